@@ -1,0 +1,42 @@
+# Every target makes its own environment, so a fresh machine needs only Python 3.11+ and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: demo test lint bench gallery clean
+
+demo: $(VENV)/has-core
+	mkdir -p out
+	cd out && "$(abspath $(BIN))/firesim" render
+	@echo "The pictures are in out/"
+
+test: $(VENV)/has-dev
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m bench
+
+gallery: $(VENV)/has-core
+	$(BIN)/python docs/gallery.py
+
+clean:
+	rm -rf .venv out build dist .hypothesis .*_cache
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-core: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/has-dev $(VENV)/has-bench: $(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	touch $@
