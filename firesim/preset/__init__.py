@@ -1,0 +1,8 @@
+"""TOML in, a checked and immutable `Preset` out. Every mistake in a preset is found here."""
+
+from firesim.preset.library import DEFAULT, bundled
+from firesim.preset.loader import load, parse
+from firesim.preset.overrides import parse_setting
+from firesim.preset.schema import Preset
+
+__all__ = ["DEFAULT", "Preset", "bundled", "load", "parse", "parse_setting"]

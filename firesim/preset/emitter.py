@@ -1,0 +1,190 @@
+"""Every key of an `[emitter.NAME]` table, declared once.
+
+A `Trait` stands for three keys: `name`, `name_end` and `name_over_life`.
+"""
+
+from firesim.preset import kinds as k
+from firesim.preset.table import ColorTrait, Key, Table, Trait, VectorTrait
+
+FAR = 1e9  # bounds lengths, speeds and accelerations, so that their squares fit a float32
+ALWAYS = 1e6  # seconds
+
+
+class Sway(Table):
+    """A sideways wind: strength * sin(2 pi (frequency * t + y / wavelength) + phase)."""
+
+    strength = Key(k.Number(-FAR, FAR), 0, "Peak acceleration along x.", "units/s²")
+    frequency = Key(k.Number(-1000, 1000), 1, "Swings a second.", "1/s")
+    wavelength = Key(
+        k.Number(-FAR, FAR), 0, "Height of one wave; 0 sways all heights alike.", "units"
+    )
+    phase = Key(k.Number(-360, 360), 0, "Where the swing starts.", "degrees")
+
+
+class Sheet(Table):
+    """Particles born in order, row after row, that tile into a thin surface of flame or smoke."""
+
+    points = Key(
+        k.Whole(1, 100_000), 64, "Particles in one row of one ring, or of the whole shape."
+    )
+    rings = Key(
+        k.Whole(0, 10_000), 0, "Small rings spread over the shape; 0 uses the shape's own line."
+    )
+    ring_radius = Key(k.Range(0, FAR), 20, "Radius of each small ring.", "units")
+    taper = Key(k.Number(0, 1), 0, "How much shorter life is at the shape's edge.")
+    wobble = Key(k.Number(0, FAR), 0, "How far the line of birth wanders.", "units")
+    tongues = Key(k.Number(0, 1), 0, "Noise on lifetime, which cuts the sheet into tongues.")
+    mottle = Key(k.Number(0, 2), 0, "Noise on brightness.")
+    ragged = Key(k.Number(0, 0.5), 0, "Noise on the moment of appearing.", "lives")
+    noise_size = Key(k.Number(1e-3, FAR), 40, "Wavelength of these noises.", "units")
+    noise_frequency = Key(k.Number(0, 1000), 3.5, "How often they change.", "1/s")
+    tear = Key(
+        k.Number(1e-3, FAR), 16, "Gap between neighbours at which the sheet has faded.", "units"
+    )
+
+
+class Puff(Table):
+    """Draws each particle as a billow of smoke: lobes upon lobes, made of small dots."""
+
+    points = Key(k.Whole(16, 1_000_000), 4000, "Dots in one puff.")
+    density = Key(k.Number(0, 1000), 8, "Optical depth through the puff at `alpha = 1`.")
+    fray = Key(k.Number(0, 1), 0.08, "How far swirls tear the billows.", "radii")
+    fray_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `fray`.")
+    skin = Key(k.Number(0, 1), 0.5, "How much cooler the outside is than the core.")
+
+
+class Sprite(Table):
+    """An image drawn in place of the dot. `sprite = "FILE"` is short for `{ image = "FILE" }`."""
+
+    image = Key(k.ImageFile(), k.REQUIRED, "The image or atlas.")
+    columns = Key(k.Whole(1, 256), 1, "Cells across the atlas.")
+    rows = Key(k.Whole(1, 256), 1, "Cells down the atlas.")
+    cell = Key(k.Choice("random", "life"), "random", "Pick one cell, or play them all over life.")
+    align = Key(k.Flag(), False, "Point the image's top along the velocity.")
+
+
+class Emitter(Table):
+    """A source of particles, with their motion and their look."""
+
+    # When
+    enabled = Key(k.Flag(), True, "`false` takes the emitter out.")
+    rate = Key(k.Number(0, 1e9), 0, "Births a second; for a sheet, rows a second.", "1/s")
+    burst = Key(k.WholeRange(0, 50_000_000), 0, "Births at `start`, or at each death or hit.")
+    start = Key(
+        k.Number(0, ALWAYS), 0, "When it begins; a child counts from its parent's birth.", "s"
+    )
+    stop = Key(k.Optional(k.Number(0, ALWAYS)), None, "When it ends.", "s")
+    ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full vigour.", "s")
+    die_down = Key(k.Number(0, ALWAYS), 0, "Time before `stop` over which it dwindles.", "s")
+    parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
+    on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that sets it off.")
+    chance = Key(k.Number(0, 1), 1, "The probability that it does.")
+    generations = Key(k.Optional(k.Whole(1, 64)), None, "Times round a cycle of parents.")
+    steps_per_second = Key(
+        k.Optional(k.Number(1, 10_000)),
+        None,
+        "Its own simulation rate, which children share.",
+        "1/s",
+    )
+
+    # Birth
+    lifetime = Key(k.Lifetime(ALWAYS), 1, 'How long a particle lives, or `"forever"`.', "s")
+    position = Key(k.PointRange(FAR), {}, "Place of birth, from the parent.", "units")
+    move = Key(
+        k.Optional(k.Moves(FAR)), None, "Keyframes `[seconds, offset]` for the emitter to follow."
+    )
+    shape = Key(
+        k.Choice(
+            "point", "line", "box", "disc", "ring", "sphere", "cone", "path", "image", "outline"
+        ),
+        "point",
+        "The region of birth, around `position`.",
+    )
+    radius = Key(k.Number(0, FAR), 0, "Radius of a disc, ring, sphere or cone's base.", "units")
+    extent = Key(k.Point(FAR), {}, "Full extent of a line or box; x is an image's width.", "units")
+    path = Key(k.Points(FAR), [], "The corners of a path.", "units")
+    image = Key(k.Optional(k.ImageFile()), None, "The picture whose opaque pixels or outline emit.")
+    direction = Key(k.Direction(), {"y": 1}, "Direction of `speed`, and the axis of round shapes.")
+    spread = Key(
+        k.Number(0, 360), 0, "Full angle of the fan or cone around `direction`.", "degrees"
+    )
+    speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s")
+    outward = Key(k.Range(-FAR, FAR), 0, "Speed away from the shape's centre.", "units/s")
+    velocity = Key(k.PointRange(FAR), {}, "Added to the velocity at birth.", "units/s")
+    inherit_velocity = Key(k.Number(-10, 10), 0, "The share taken of the parent's, or of `move`.")
+    inherit_color = Key(k.Flag(), False, "Multiply the colour by the one the parent was born with.")
+
+    # Motion
+    gravity = Trait(k.Range(-FAR, FAR), 0, "Downward acceleration.", "units/s²")
+    buoyancy = Trait(k.Range(-FAR, FAR), 0, "Upward acceleration.", "units/s²")
+    wind = VectorTrait(k.PointRange(FAR), {}, "Acceleration in any direction.", "units/s²")
+    sway = Key(k.Inline(Sway), {}, "A swinging sideways wind.")
+    sway_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies the sway's strength.")
+    turbulence = VectorTrait(
+        k.PointRange(FAR, or_number=True),
+        0,
+        "Random acceleration, each particle's own.",
+        "units/s²",
+    )
+    turbulence_frequency = Key(
+        k.Number(0, 10_000), 10, "Changes of `turbulence` and `zigzag`.", "1/s"
+    )
+    zigzag = Key(k.Number(0, 10), 0, "Sharp random swerves, as a share of the speed.")
+    drag = Trait(k.Range(0, 1e4), 0, "Speed through the air falls by exp(-drag t).", "1/s")
+    flow = Key(
+        k.Optional(k.Name()), None, "The air that carries it: through `drag`, or else exactly."
+    )
+    turn = Trait(
+        k.Range(-36_000, 36_000), 0, "Turns the direction of travel about `axis`.", "degrees/s"
+    )
+    center = Key(
+        k.Optional(k.Point(FAR)), None, "Centre of the next five; by default `position`.", "units"
+    )
+    axis = Key(k.Optional(k.Direction()), None, "Their axis; by default z in 2D and y in 3D.")
+    radial = Trait(k.Range(-FAR, FAR), 0, "Acceleration away from the centre.", "units/s²")
+    tangential = Trait(k.Range(-FAR, FAR), 0, "Acceleration anticlockwise around it.", "units/s²")
+    centripetal = Trait(k.Range(-100, 100), 0, "Pull to the centre; 1 holds a circular orbit.")
+    vortex = Trait(k.Range(-36_000, 36_000), 0, "Carries particles around the axis.", "degrees/s")
+    attraction = Trait(k.Range(-FAR, FAR), 0, "Pull at `reach`; below 0 it repels.", "units/s²")
+    reach = Key(
+        k.Number(1e-3, FAR), 100, "Beyond it `attraction` falls as the inverse square.", "units"
+    )
+
+    # Contact
+    collide = Key(
+        k.Optional(k.Choice("bounce", "stick", "die")), None, "What a hit on a collider does."
+    )
+    bounce = Key(k.Range(0, 1), 0.5, "The share of the speed into a surface that comes back.")
+    friction = Key(k.Number(0, 10), 0, "Coefficient of friction along a surface.")
+
+    # Look
+    size = Trait(
+        k.Range(0, FAR), 10, "Diameter of a dot or puff; a sprite's width; a sheet's blur.", "units"
+    )
+    color = ColorTrait("white", "A colour, or a list from which each particle picks one.")
+    alpha = Trait(k.Range(0, 1), 1, "Opacity at a dot's centre, or of a sheet seen face on.")
+    intensity = Trait(k.Range(0, 1e6), 1, "Multiplies the light that it gives off.")
+    temperature = Trait(
+        k.Range(0, 40_000), 0, "Above 0, it glows: from nothing at 900 to 1 at 1900.", "K"
+    )
+    ramp = Key(
+        k.HeatRamp(),
+        "blackbody",
+        "Colour by temperature: a name, a colour, or colours cool to hot.",
+    )
+    flicker = Key(k.Number(0, 1), 0, "Depth of each particle's own twinkle.")
+    flicker_frequency = Key(k.Number(0, 1000), 8, "Rate of that twinkle.", "1/s")
+    blend = Key(k.Choice("add", "alpha"), "add", "Add light, or cover what is behind.")
+    lit = Key(k.Flag(), False, "Smoke: `color` reflects the lights, and it casts shadows.")
+    aspect = Key(k.Range(1e-3, 1000), 1, "A dot's height over its width.")
+    rotation = Key(k.Range(-36_000, 36_000), 0, "Anticlockwise angle at birth.", "degrees")
+    spin = Trait(
+        k.Range(-36_000, 36_000), 0, "Rate of rotation; a puff rolls outwards.", "degrees/s"
+    )
+    trail = Key(k.Number(0, 60), 0, "Length of the path left behind.", "s")
+    trail_taper = Key(k.Number(0, 1), 1, "How much a trail thins and fades towards its end.")
+    sprite = Key(
+        k.Optional(k.Inline(Sprite, shorthand="image")), None, "An image in place of the dot."
+    )
+    sheet = Key(k.Optional(k.Inline(Sheet)), None, "Makes the particles a thin surface.")
+    puff = Key(k.Optional(k.Inline(Puff)), None, "Makes each particle a billow.")

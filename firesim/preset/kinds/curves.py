@@ -1,0 +1,102 @@
+"""Values that change with time: curves and ramps over a life, and keyframes."""
+
+from itertools import pairwise
+from typing import TypeVar
+
+from firesim.preset.kinds.colors import OneColor
+from firesim.preset.kinds.numbers import Number
+from firesim.preset.kinds.vectors import Point
+from firesim.preset.reading import (
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    pair_schema,
+)
+from firesim.preset.values import Color, Keyframes, Vector
+from firesim.preset.wording import quoted
+
+T = TypeVar("T")
+MOST_STOPS = 32
+MOST_KEYFRAMES = 64
+LARGEST_MULTIPLIER = 1e6
+LATEST_KEYFRAME = 1e6  # seconds
+
+
+class Stops(Kind[tuple[tuple[float, T], ...]]):
+    """`[[time, value], ...]` in order of time."""
+
+    def __init__(self, time: Number, value: Kind[T], most: int) -> None:
+        self.time, self.value, self.most = time, value, most
+
+    def read(self, value: object, place: Place) -> tuple[tuple[float, T], ...]:
+        stops = []
+        for stop in self.items(value, 1, self.most):
+            if not isinstance(stop, list | tuple) or len(stop) != 2:
+                raise self.refusal(value)
+            time = _part("time", self.time, stop[0], place)
+            stops.append((time, _part("value", self.value, stop[1], place)))
+        for (earlier, _), (later, _) in pairwise(stops):
+            if later < earlier:
+                raise Mistake(f"has the time {later:g} after {earlier:g}. Put the times in order.")
+        return tuple(stops)
+
+    def schema(self) -> JsonSchema:
+        return list_schema(pair_schema(self.time.schema(), self.value.schema()), 1, self.most)
+
+
+class LifeStops(Stops[T]):
+    """Stops from birth at 0 to death at 1. Bare values are evenly spaced."""
+
+    def __init__(self, value: Kind[T]) -> None:
+        super().__init__(Number(0, 1), value, MOST_STOPS)
+
+    def read(self, value: object, place: Place) -> tuple[tuple[float, T], ...]:
+        stops = self.items(value, 1, self.most)
+        if not any(isinstance(stop, list | tuple) for stop in stops):
+            stops = [(index / max(len(stops) - 1, 1), stop) for index, stop in enumerate(stops)]
+        return super().read(stops, place)
+
+    def schema(self) -> JsonSchema:
+        return any_schema(list_schema(self.value.schema(), 1, self.most), super().schema())
+
+
+class LifeCurve(LifeStops[float]):
+    def __init__(self, signed: bool = True) -> None:
+        super().__init__(Number(-LARGEST_MULTIPLIER if signed else 0, LARGEST_MULTIPLIER))
+
+    def describe(self) -> str:
+        return "a curve such as [0, 1, 0] or [[0, 0], [0.1, 1], [1, 0]]"
+
+
+class LifeRamp(LifeStops[Color]):
+    def __init__(self) -> None:
+        super().__init__(OneColor())
+
+    def describe(self) -> str:
+        return 'a curve of colours such as ["white", "red"] or [[0, "white"], [0.2, "red"]]'
+
+
+class Moves(Stops[Vector]):
+    def __init__(self, limit: float) -> None:
+        super().__init__(Number(0, LATEST_KEYFRAME), Point(limit), MOST_KEYFRAMES)
+
+    def read(self, value: object, place: Place) -> Keyframes:
+        keyframes = super().read(value, place)
+        for (earlier, _), (later, _) in pairwise(keyframes):
+            if later == earlier:
+                raise Mistake(f"has two keyframes at {later:g} s. Give each its own time.")
+        return keyframes
+
+    def describe(self) -> str:
+        return "keyframes such as [[0, { x = -100 }], [2, { x = 100 }]]"
+
+
+def _part(name: str, kind: Kind[T], value: object, place: Place) -> T:
+    try:
+        return kind.read(value, place)
+    except Mistake as mistake:
+        example = "" if mistake.better is None else f" Write it as {quoted(mistake.better)}."
+        raise Mistake(f"has a {name} that {mistake}{example}") from None

@@ -1,0 +1,105 @@
+"""Numbers, and the ranges from which particles draw them."""
+
+import math
+from numbers import Integral, Real
+
+from firesim.preset.kinds.words import Choice
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
+from firesim.preset.values import Span
+from firesim.preset.wording import amount, quoted
+
+
+class Number(Kind[float]):
+    """A finite number between inclusive limits."""
+
+    noun, json_type = "a number", "number"
+
+    def __init__(self, low: float, high: float) -> None:
+        self.low, self.high = low, high
+
+    def read(self, value: object, place: Place) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise self.refusal(value, _unquoted(value))
+        number = int(value) if isinstance(value, Integral) else float(value)
+        if isinstance(number, float) and not math.isfinite(number):
+            raise Mistake(f"must be a finite number, not {number}.")
+        if not self.low <= number <= self.high:
+            raise Mistake(f"must be {self.limits()}, not {quoted(number)}.")
+        return float(number)
+
+    def limits(self) -> str:
+        return f"from {amount(self.low)} to {amount(self.high)}"
+
+    def describe(self) -> str:
+        return f"{self.noun} {self.limits()}"
+
+    def schema(self) -> JsonSchema:
+        return {"type": self.json_type, "minimum": self.low, "maximum": self.high}
+
+
+class Whole(Number, Kind[int]):
+    """A whole number, however it is spelt: `1e3` and `60.0` serve."""
+
+    noun, json_type = "a whole number", "integer"
+
+    def read(self, value: object, place: Place) -> int:
+        number = super().read(value, place)
+        if not number.is_integer():
+            raise self.refusal(value)
+        return int(value) if isinstance(value, Integral) else int(number)
+
+
+class Range(Kind[Span]):
+    """A constant, or `[low, high]` in either order."""
+
+    element = Number
+
+    def __init__(self, low: float, high: float) -> None:
+        self.number = self.element(low, high)
+
+    def read(self, value: object, place: Place) -> Span:
+        if isinstance(value, Real):
+            value = (value, value)
+        if not isinstance(value, list | tuple) or len(value) not in (1, 2):
+            raise self.refusal(value, _unquoted(value))
+        ends = [self.number.read(end, place) for end in value]
+        return Span(min(ends), max(ends))
+
+    def describe(self) -> str:
+        return f"{self.number.noun} or range {self.number.limits()}"
+
+    def schema(self) -> JsonSchema:
+        return any_schema(self.number.schema(), list_schema(self.number.schema(), 1, 2))
+
+
+class WholeRange(Range):
+    element = Whole
+
+
+class Lifetime(Range):
+    """A range of seconds, or "forever", which is `Span(inf, inf)`."""
+
+    def __init__(self, longest: float) -> None:
+        super().__init__(0, longest)
+
+    def read(self, value: object, place: Place) -> Span:
+        if isinstance(value, str) and value.lower() == "forever":
+            return Span(math.inf, math.inf)
+        if isinstance(value, float) and value == math.inf:
+            raise self.refusal(value, "forever")
+        return super().read(value, place)
+
+    def describe(self) -> str:
+        return f'{super().describe()}, or "forever"'
+
+    def schema(self) -> JsonSchema:
+        return any_schema(super().schema(), Choice("forever").schema())
+
+
+def _unquoted(value: object) -> float | None:
+    """The number in a string such as "50"."""
+    try:
+        number = float(value) if isinstance(value, str) else math.nan
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

@@ -1,0 +1,134 @@
+"""Kinds that hold other kinds. A table notes each key's mistake and reads on."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from firesim.preset.reading import (
+    Fault,
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    table_schema,
+)
+from firesim.preset.record import REQUIRED, Entry, Table
+from firesim.preset.wording import nearest, quoted, suggestion, written
+
+T = TypeVar("T")
+TableT = TypeVar("TableT", bound=Table)
+FEW_KEYS = 12  # a message lists the keys of a table up to this size
+
+
+class Optional(Kind[T | None]):
+    """TOML has no null, so `false` clears a key that an extended preset has set."""
+
+    def __init__(self, kind: Kind[T]) -> None:
+        self.kind = kind
+
+    def read(self, value: object, place: Place) -> T | None:
+        return None if value is None or value is False else self.kind.read(value, place)
+
+    def describe(self) -> str:
+        return self.kind.describe()
+
+    def schema(self) -> JsonSchema:
+        return any_schema(self.kind.schema(), {"const": False})
+
+
+class Inline(Kind[TableT]):
+    """A table. With `shorthand`, a lone value stands for a table with just that key."""
+
+    def __init__(self, table: type[TableT], shorthand: str | None = None) -> None:
+        self.table, self.shorthand = table, shorthand
+
+    def read(self, value: object, place: Place) -> TableT:
+        if not isinstance(value, Mapping):
+            if self.shorthand is None:
+                raise self.refusal(value)
+            value = {self.shorthand: value}
+        stated = {}
+        for key, item in value.items():
+            if key not in self.table.entries:
+                place.faults.append(self._unknown(str(key), place))
+                continue
+            try:
+                stated[key] = self.table.entries[key].kind.read(item, place.within(key))
+            except Mistake as mistake:
+                _note(mistake, place.within(key))
+        return self.table().restated(stated)
+
+    def _unknown(self, key: str, place: Place) -> Fault:
+        known = self.table.entries
+        listing = "" if len(known) <= FEW_KEYS else "`firesim schema --markdown` lists the keys."
+        owner = ".".join(place.path) or "a preset"
+        message = f"{owner} has no key {quoted(key)}. {suggestion(key, known, listing)}"
+        return Fault((*place.path, key), message, (*place.path, nearest(key, known) or key))
+
+    def describe(self) -> str:
+        if self.shorthand is None:
+            return "a table"
+        return f"{self.table.entries[self.shorthand].kind.describe()} or a table"
+
+    def schema(self) -> JsonSchema:
+        table = table_schema({key: _annotated(entry) for key, entry in self.table.entries.items()})
+        if self.shorthand is None:
+            return table
+        return any_schema(table, self.table.entries[self.shorthand].kind.schema())
+
+
+class Several(Kind[tuple[TableT, ...]]):
+    """A list of tables."""
+
+    def __init__(self, table: type[TableT], most: int) -> None:
+        self.table, self.most = table, most
+
+    def read(self, value: object, place: Place) -> tuple[TableT, ...]:
+        tables = [value] if isinstance(value, Mapping) else self.items(value, 0, self.most)
+        if not all(isinstance(table, Mapping) for table in tables):
+            raise self.refusal(value)
+        one = Inline(self.table)
+        return tuple(one.read(table, place.within(str(i))) for i, table in enumerate(tables))
+
+    def describe(self) -> str:
+        return f"a list of up to {self.most} tables"
+
+    def schema(self) -> JsonSchema:
+        one = Inline(self.table).schema()
+        return any_schema(list_schema(one, 0, self.most), one)
+
+
+class ByName(Kind[dict[str, TableT]]):
+    """Tables that the user names."""
+
+    def __init__(self, table: type[TableT]) -> None:
+        self.table = table
+
+    def read(self, value: object, place: Place) -> dict[str, TableT]:
+        if not isinstance(value, Mapping) or not all(
+            isinstance(table, Mapping) for table in value.values()
+        ):
+            raise Mistake(f"needs a name for each table. Write [{'.'.join(place.path)}.NAME].")
+        one = Inline(self.table)
+        return {name: one.read(table, place.within(name)) for name, table in value.items()}
+
+    def describe(self) -> str:
+        return "tables by name"
+
+    def schema(self) -> JsonSchema:
+        return {"type": "object", "additionalProperties": Inline(self.table).schema()}
+
+
+def _note(mistake: Mistake, place: Place) -> None:
+    message = f"{'.'.join(place.path)} {mistake}"
+    if mistake.better is not None:
+        message += f" Write: {place.path[-1]} = {written(mistake.better)}"
+    place.faults.append(Fault(place.path, message))
+
+
+def _annotated(entry: Entry) -> JsonSchema:
+    description = f"{entry.help} ({entry.unit})" if entry.unit else entry.help
+    has_default = entry.default is not None and entry.default is not REQUIRED
+    default = {"default": entry.default} if has_default else {}
+    return {"description": description, **default, **entry.kind.schema()}

@@ -1,0 +1,129 @@
+"""Vectors, which name their axes: `{ x = 10, y = -20 }`."""
+
+import math
+from collections.abc import Mapping
+from typing import TypeVar
+
+from firesim.preset.kinds.numbers import Number, Range
+from firesim.preset.kinds.words import Choice
+from firesim.preset.reading import (
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    table_schema,
+)
+from firesim.preset.values import Vector, VectorSpan
+from firesim.preset.wording import quoted
+
+T = TypeVar("T")
+AXES = ("x", "y", "z")
+MOST_POINTS = 1024
+COMPASS = {
+    "up": Vector(y=1.0),
+    "down": Vector(y=-1.0),
+    "left": Vector(x=-1.0),
+    "right": Vector(x=1.0),
+}
+
+
+class Point(Kind[Vector]):
+    def __init__(self, limit: float) -> None:
+        self.axis = Number(-limit, limit)
+
+    def read(self, value: object, place: Place) -> Vector:
+        return Vector(*_axes(self, self.axis, value, place))
+
+    def describe(self) -> str:
+        return "a vector"
+
+    def schema(self) -> JsonSchema:
+        return table_schema(dict.fromkeys(AXES, self.axis.schema()))
+
+
+class Direction(Point):
+    """A vector of any length but 0, or a word; resolved to length 1."""
+
+    words = Choice(*COMPASS)
+
+    def __init__(self) -> None:
+        super().__init__(1e9)
+
+    def read(self, value: object, place: Place) -> Vector:
+        if isinstance(value, str):
+            return COMPASS[self.words.read(value, place)]
+        vector = super().read(value, place)
+        length = math.hypot(*vector)
+        if length == 0:
+            raise Mistake('has no length, so it points nowhere. Give an axis, or a word like "up".')
+        return Vector(*(axis / length for axis in vector))
+
+    def describe(self) -> str:
+        return f"a vector, {self.words.describe()}"
+
+    def schema(self) -> JsonSchema:
+        return any_schema(super().schema(), self.words.schema())
+
+
+class PointRange(Kind[VectorSpan]):
+    """A vector whose axes may be ranges. With `or_number`, one number or range serves them all."""
+
+    def __init__(self, limit: float, or_number: bool = False) -> None:
+        self.axis = Range(-limit, limit)
+        self.or_number = or_number
+
+    def read(self, value: object, place: Place) -> VectorSpan:
+        is_triple = isinstance(value, list | tuple) and len(value) == len(AXES)
+        if self.or_number and not isinstance(value, Mapping) and not is_triple:
+            value = dict.fromkeys(AXES, value)
+        return VectorSpan(*_axes(self, self.axis, value, place))
+
+    def describe(self) -> str:
+        vector = "a vector of numbers or ranges"
+        return f"a number, a range or {vector}" if self.or_number else vector
+
+    def schema(self) -> JsonSchema:
+        vector = table_schema(dict.fromkeys(AXES, self.axis.schema()))
+        return any_schema(vector, self.axis.schema()) if self.or_number else vector
+
+
+class Points(Kind[tuple[Vector, ...]]):
+    def __init__(self, limit: float) -> None:
+        self.point = Point(limit)
+
+    def read(self, value: object, place: Place) -> tuple[Vector, ...]:
+        points = self.items(value, 0, MOST_POINTS)
+        if not all(isinstance(point, Mapping) for point in points):
+            better = [with_axes(point) or point for point in points]
+            raise self.refusal(value, better if all(isinstance(p, dict) for p in better) else None)
+        return tuple(self.point.read(point, place) for point in points)
+
+    def describe(self) -> str:
+        return f"a list of up to {MOST_POINTS} vectors"
+
+    def schema(self) -> JsonSchema:
+        return list_schema(self.point.schema(), 0, MOST_POINTS)
+
+
+def with_axes(value: object) -> dict[str, object] | None:
+    """The vector that a list such as `[0, -220]` stands for."""
+    if isinstance(value, list | tuple) and len(value) in (2, 3):
+        return dict(zip(AXES, value, strict=False))
+    return None
+
+
+def _axes(vector: Kind[object], axis: Kind[T], value: object, place: Place) -> list[T]:
+    if better := with_axes(value):
+        raise Mistake("is a vector, which names its axes.", better)
+    if not isinstance(value, Mapping):
+        example = "such as { x = 10, y = -20 }"
+        raise Mistake(f"must be {vector.describe()}, {example}; not {quoted(value)}.")
+    for name in value:
+        if name not in AXES:
+            raise Mistake(f"has no axis {quoted(name)}. Use x, y or z.")
+    try:
+        return [axis.read(value.get(name, 0), place) for name in AXES]
+    except Mistake as mistake:
+        raise Mistake(f"has an axis that {mistake}") from None

@@ -1,0 +1,5 @@
+"""How much a preset may ask for."""
+
+MAX_PRESET_BYTES = 1_000_000
+MAX_EXTENDS_DEPTH = 16
+MAX_PARTICLES = 50_000_000

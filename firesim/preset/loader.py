@@ -1,0 +1,121 @@
+"""Text, the files that it extends and overrides in; a checked `Preset` out, or all its mistakes."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from firesim.errors import InputError
+from firesim.preset import files
+from firesim.preset import overrides as overriding
+from firesim.preset.checks import findings
+from firesim.preset.kinds import Inline
+from firesim.preset.library import DEFAULT
+from firesim.preset.limits import MAX_EXTENDS_DEPTH
+from firesim.preset.lineage import living
+from firesim.preset.origin import Origin, Problem, Source
+from firesim.preset.reading import Mistake, Place
+from firesim.preset.schema import Preset
+from firesim.preset.syntax import parse_toml
+from firesim.preset.wording import KeyPath, quoted
+
+Overrides = Mapping[str, object]
+
+
+def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None = None) -> Preset:
+    """Reads a file, a bundled preset, or "-" for standard input.
+
+    `overrides` maps dotted keys, such as "emitter.fire.rate", to values as TOML would give them.
+    Raises `InputError` with every mistake that was found.
+    """
+    if source == "-":
+        return parse(files.read_standard_input(), "stdin", overrides=overrides)
+    name = source if isinstance(source, str) else os.path.join(os.curdir, source)
+    file = files.find_preset(name, Path.cwd())
+    return _Assembly(file.stem).finish(_opened(file), overrides or {})
+
+
+def parse(
+    text: str,
+    name: str = "preset",
+    folder: str | os.PathLike[str] = ".",
+    overrides: Overrides | None = None,
+) -> Preset:
+    """Reads a preset's text. Files that it names are found from `folder`."""
+    return _Assembly(name).finish(Source(name, {}, Path(folder).absolute(), text), overrides or {})
+
+
+def _opened(file: Path) -> Source:
+    return Source(files.shown_path(file), {}, file.parent, files.read_file(file), file)
+
+
+class _Assembly:
+    """A preset being built up source by source, with the problems met so far."""
+
+    def __init__(self, name: str) -> None:
+        self.preset = Preset().with_origin(Origin(name, ()))
+        self.problems: list[Problem] = []
+        self.unsound: set[KeyPath] = set()  # keys whose value was lost to a mistake; () is all
+
+    def finish(self, source: Source, overrides: Overrides) -> Preset:
+        self.add_file(source, ())
+        if () not in self.unsound:
+            for key, value in overrides.items():
+                self.add_override(key, value)
+        origin = self.preset.origin
+        for paths, message in findings(self.preset, sound=not self.problems):
+            # A finding about a key that could not be read would only echo that mistake.
+            if not any(path[: len(lost)] == lost for path in paths for lost in self.unsound):
+                self.problems.append(origin.problem(paths, message))
+        if self.problems:
+            raise origin.error(self.problems)
+        return living(self.preset)
+
+    def add_file(self, source: Source, extending: tuple[Source, ...]) -> None:
+        source, problems, whole = parse_toml(source)
+        self.problems += problems
+        if not whole:
+            self.unsound.add(())
+        version = source.data.get("format")
+        if isinstance(version, int | float) and Preset().format < version < float("inf"):
+            message = (
+                f"this preset is in format {quoted(version)}, and this firesim reads format "
+                f"{Preset().format}. Upgrade firesim."
+            )
+            raise self.preset.origin.error([Problem(source, message, ("format",))])
+        if isinstance(base := source.data.get("extends"), str):
+            chain = (*extending, source)
+            try:
+                opened = _opened(_base_file(base, chain))
+            except InputError as error:
+                self.problems.append(Problem(source, str(error), ("extends",)))
+                self.unsound.add(())
+            else:
+                self.add_file(opened, chain)
+        self.add(source)
+
+    def add_override(self, key: str, value: object) -> None:
+        try:
+            self.add(overriding.override(key, value, self.preset, self.preset.origin.sources))
+        except Mistake as mistake:
+            source = Source(overriding.label(key, value), {}, Path())
+            self.problems.append(Problem(source, str(mistake)))
+
+    def add(self, source: Source) -> None:
+        place = Place((), source.folder, [])
+        layer = Inline(Preset).read(source.data, place)
+        for path, message, meant in place.faults:
+            self.problems.append(Problem(source, message, path))
+            self.unsound.add(() if (meant or path) == ("extends",) else meant or path)
+        name, sources = self.preset.origin
+        self.preset = self.preset.merged(layer).with_origin(Origin(name, (*sources, source)))
+
+
+def _base_file(name: str, chain: tuple[Source, ...]) -> Path:
+    """The file that the last of a chain of sources extends."""
+    if len(chain) > MAX_EXTENDS_DEPTH:
+        raise InputError(f"extends goes deeper than the limit of {MAX_EXTENDS_DEPTH} files.")
+    file = files.find_preset(name, chain[-1].folder)
+    if any(source.file and source.file.samefile(file) for source in chain):
+        circle = " -> ".join([*(source.label for source in chain), files.shown_path(file)])
+        raise InputError(f"extends goes round in a circle: {circle}. Remove one link.")
+    return file

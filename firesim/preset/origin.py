@@ -1,0 +1,82 @@
+"""Where a preset's keys were written: turns key paths and messages into one error for the user."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from firesim.errors import InputError
+from firesim.preset.wording import KeyPath, printable, shortened
+
+MOST_SHOWN = 50  # problems
+
+
+class Source(NamedTuple):
+    """One file or override. An override has no text."""
+
+    label: str
+    data: Mapping[str, object]
+    folder: Path
+    text: str = ""
+    file: Path | None = None
+
+    def lookup(self, path: KeyPath) -> tuple[int, object]:
+        """How many of the path's keys this source has, and the value that they lead to."""
+        value: object = self.data
+        for depth, key in enumerate(path):
+            if not isinstance(value, Mapping) or key not in value:
+                return depth, value
+            value = value[key]
+        return len(path), value
+
+
+class Problem(NamedTuple):
+    """A message with its place: a line, or else a key whose line is looked up when it is shown."""
+
+    source: Source
+    message: str
+    path: KeyPath = ()
+    line: int = 0
+
+
+class Origin(NamedTuple):
+    """A preset's name and its sources, each laid over those before it."""
+
+    name: str
+    sources: tuple[Source, ...]
+
+    def problem(self, paths: Sequence[KeyPath], message: str) -> Problem:
+        """Blames the last source that states one of the keys, or else their table."""
+        places = [(source, path) for source in reversed(self.sources) for path in paths]
+        for source, path in places:
+            if source.lookup(path)[0] == len(path):
+                return Problem(source, message, path)
+        files = [place for place in places if place[0].text]
+        if not files:
+            return Problem(Source(self.name, {}, Path()), message)
+        source, path = max(files, key=lambda place: place[0].lookup(place[1])[0])
+        return Problem(source, message, path)
+
+    def error(self, problems: Iterable[Problem]) -> InputError:
+        """All the problems, in the order of their sources and lines."""
+        from firesim.preset.locate import key_lines, line_of
+
+        by_label: dict[str, list[Problem]] = {source.label: [] for source in self.sources}
+        for problem in problems:
+            by_label.setdefault(problem.source.label, []).append(problem)
+        located: list[Problem] = []
+        for group in filter(None, by_label.values()):
+            lines = key_lines(group[0].source.text)
+            numbered = [p._replace(line=p.line or line_of(p.path, lines)) for p in group]
+            located += sorted(numbered, key=lambda problem: problem.line)
+        shown = [_shown(problem) for problem in located[:MOST_SHOWN]]
+        if len(located) > MOST_SHOWN:
+            shown.append(f"... and {len(located) - MOST_SHOWN} more.")
+        return InputError("\n".join(shown))
+
+
+def _shown(problem: Problem) -> str:
+    source, message, _, number = problem
+    if not number:
+        return printable(f"{source.label}: {message}")
+    line = shortened(source.text.split("\n")[number - 1].rstrip().expandtabs(4))
+    return printable(f"{source.label}:{number}: {message}") + f"\n{number:5} | {printable(line)}"

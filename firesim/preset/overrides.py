@@ -1,0 +1,110 @@
+"""`--set KEY=VALUE` and its kin: dotted paths and values in, sources to lay over a preset out."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from firesim.errors import InputError
+from firesim.preset import kinds as k
+from firesim.preset.kinds.vectors import AXES, COMPASS
+from firesim.preset.origin import Source
+from firesim.preset.reading import Kind, Mistake
+from firesim.preset.record import Entry
+from firesim.preset.schema import Preset
+from firesim.preset.wording import KeyPath, quoted, shortened, suggestion
+
+NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+def parse_setting(setting: str) -> tuple[str, object]:
+    """Splits `KEY=VALUE`. The value is TOML, but words, colours and paths need no quotes."""
+    key, equals, text = (part.strip() for part in setting.partition("="))
+    if not key or not equals:
+        raise InputError(f"{quoted(setting)} must be KEY=VALUE, such as image.bloom=0.2.")
+    is_compound = text.startswith(("[", "{"))
+    tokens = r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s,=\[\]{}]++(?!\s*=)|[^\s,=\[\]{}]+\s*="""
+    toml = re.sub(tokens, lambda token: _as_toml(token[0]), text) if is_compound else _as_toml(text)
+    try:
+        (value,) = tomllib.loads(f"value = {toml}").values()
+    except (ValueError, RecursionError):
+        if not is_compound:
+            return key, text
+        examples = "a list such as [1, 2] or a table such as {x=1, y=2}"
+        raise InputError(f"{shortened(setting)}: the value must be {examples}.") from None
+    return key, value
+
+
+def _as_toml(word: str) -> str:
+    if word.startswith(('"', "'")) or word.endswith("="):
+        return word
+    if word.lower() in ("true", "false"):
+        return word.lower()
+    if re.fullmatch(r"[-+]?[0-9][0-9_]*", word):
+        return re.sub(r"(?<![0-9_])0+(?=[0-9])", "", word)
+    if re.fullmatch(rf"{NUMBER}|[-+]?(?:inf|nan)", word):
+        return repr(float(word))
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def label(key: str, value: object) -> str:
+    return f"override {shortened(key)}={quoted(value)}"
+
+
+def override(key: str, value: object, preset: Preset, earlier: Sequence[Source]) -> Source:
+    """The source that sets one key. Raises `Mistake`, with a whole sentence, for a bad path."""
+    path = tuple(key.split("."))
+    if path[0] == "extends":
+        raise Mistake("extends can be set only in a file.")
+    known = preset.value_of(path[0]) if path[0] in Preset.entries else None
+    if isinstance(known, dict) and len(path) > 1 and path[1] not in known:
+        raise Mistake(
+            f"{preset.name} has no {path[0]} {quoted(path[1])}. {suggestion(path[1], known)}"
+        )
+    depth, entry = _leaf(path)
+    data = value
+    if entry is not None and depth < len(path):
+        # A vector or list is replaced whole, so the rest of it is carried over.
+        found = (source.lookup(path[:depth]) for source in reversed(earlier))
+        whole = next((item for reached, item in found if reached == depth), entry.default)
+        data, path = _patched(whole, path[depth:], value), path[:depth]
+    for name in reversed(path[1:]):
+        data = {name: data}
+    return Source(label(key, value), {path[0]: data}, Path.cwd())
+
+
+def _leaf(path: KeyPath) -> tuple[int, Entry | None]:
+    """The first key along the path that is not a table, and the length of the path to it."""
+    kind: Kind[object] = k.Inline(Preset)
+    for depth, key in enumerate(path, start=1):
+        if isinstance(kind, k.ByName):
+            kind = k.Inline(kind.table)
+        elif isinstance(kind, k.Inline) and key in kind.table.entries:
+            entry = kind.table.entries[key]
+            kind = entry.kind.kind if isinstance(entry.kind, k.Optional) else entry.kind
+            if not isinstance(kind, k.Inline | k.ByName):
+                return depth, entry
+        else:
+            break
+    return len(path), None
+
+
+def _patched(whole: object, path: KeyPath, value: object) -> object:
+    """A copy of a vector or list with one part changed."""
+    if not path:
+        return value
+    key, rest = path[0], path[1:]
+    if isinstance(whole, list | tuple) and key not in AXES:
+        indices = [str(index) for index in range(len(whole))]
+        if key not in indices:
+            raise Mistake(f"the list has no entry {quoted(key)}. {suggestion(key, indices)}")
+        return [
+            _patched(item, rest, value) if index == key else item
+            for index, item in zip(indices, whole, strict=True)
+        ]
+    if isinstance(whole, str) and whole.lower() in COMPASS:
+        whole = COMPASS[whole.lower()]._asdict()
+    elif key in AXES and isinstance(whole, int | float | list) and whole is not False:
+        whole = dict.fromkeys(AXES, whole)
+    parts = whole if isinstance(whole, Mapping) else {}
+    return {**parts, key: _patched(parts.get(key), rest, value)}

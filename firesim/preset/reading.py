@@ -1,0 +1,80 @@
+"""What every kind of value has in common: how it is read, described, and found at fault."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from firesim.preset.wording import KeyPath, quoted
+
+T_co = TypeVar("T_co", covariant=True)
+JsonSchema = dict[str, object]
+
+
+class Mistake(Exception):
+    """A value is wrong. The message continues a sentence that starts with the key's path."""
+
+    def __init__(self, message: str, better: object = None) -> None:
+        super().__init__(message)
+        self.better = better  # the value that was probably meant
+
+
+class Fault(NamedTuple):
+    """A mistake in one file or override, with the key where it stands."""
+
+    path: KeyPath
+    message: str
+    meant: KeyPath | None = None  # the key that a misspelt one leaves unset
+
+
+class Place(NamedTuple):
+    """Where a value stands. Tables add to `faults` and read on, so that all are found at once."""
+
+    path: KeyPath
+    folder: Path
+    faults: list[Fault]
+
+    def within(self, key: str) -> "Place":
+        return self._replace(path=(*self.path, key))
+
+
+class Kind(ABC, Generic[T_co]):
+    """A type of value with its limits."""
+
+    @abstractmethod
+    def read(self, value: object, place: Place) -> T_co:
+        """Resolves a value from TOML, or raises `Mistake`."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A noun phrase for messages and the reference page."""
+
+    @abstractmethod
+    def schema(self) -> JsonSchema:
+        """The JSON Schema of what `read` accepts."""
+
+    def refusal(self, value: object, better: object = None) -> Mistake:
+        return Mistake(f"must be {self.describe()}, not {quoted(value)}.", better)
+
+    def items(self, value: object, fewest: int, most: int) -> list[object]:
+        """The entries of a list whose length is within bounds."""
+        if not isinstance(value, list | tuple) or len(value) < fewest:
+            raise self.refusal(value)
+        if len(value) > most:
+            raise Mistake(f"has {len(value)} entries, and the limit is {most}.")
+        return list(value)
+
+
+def list_schema(item: JsonSchema, fewest: int, most: int) -> JsonSchema:
+    return {"type": "array", "items": item, "minItems": fewest, "maxItems": most}
+
+
+def pair_schema(first: JsonSchema, second: JsonSchema) -> JsonSchema:
+    return {"type": "array", "items": [first, second], "minItems": 2, "maxItems": 2}
+
+
+def table_schema(properties: dict[str, JsonSchema]) -> JsonSchema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def any_schema(*options: JsonSchema) -> JsonSchema:
+    return {"anyOf": list(options)}

@@ -1,0 +1,143 @@
+"""`Table`: an immutable record of the keys that were stated, with defaults for the rest."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
+
+from firesim.preset.reading import Kind, Place
+from firesim.preset.wording import KeyPath
+
+T = TypeVar("T")
+REQUIRED = object()
+"""The default of a key that must be stated."""
+
+
+class Entry:
+    """One key as a file spells it. `default` is written as it would be in a file."""
+
+    def __init__(self, kind: Kind[object], default: object, help: str, unit: str = "") -> None:
+        self.kind, self.default, self.help, self.unit = kind, default, help, unit
+
+    @cached_property
+    def resolved_default(self) -> object:
+        if self.default is REQUIRED:
+            return None
+        return self.kind.read(self.default, Place((), Path(), []))
+
+
+class Field(Generic[T]):
+    """An attribute of a table, made from one or more of the file's keys."""
+
+    name: str
+    entries: dict[str, Entry]
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        self.entries = self.declare()
+
+    def declare(self) -> dict[str, Entry]:
+        raise NotImplementedError
+
+    def join(self, parts: list[Any]) -> T:
+        """The attribute, from the values of its keys."""
+        return cast(T, parts[0])
+
+    def split(self, value: T) -> tuple[object, ...]:
+        """The inverse of `join`."""
+        return (value,)
+
+    @overload
+    def __get__(self, table: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, table: "Table", owner: type) -> T: ...
+    def __get__(self, table: "Table | None", owner: type) -> "T | Self":
+        if table is None:
+            return self
+        value = self.join([table.value_of(key) for key in self.entries])
+        vars(table)[self.name] = value  # shadows this descriptor from now on
+        return value
+
+
+class Table:
+    """`Emitter()` has every default; `Emitter(rate=5.0)` and `replace` take resolved values."""
+
+    fields: ClassVar[dict[str, Field[Any]]] = {}
+    entries: ClassVar[dict[str, Entry]] = {}
+    stated: Mapping[str, object]
+
+    def __init_subclass__(cls) -> None:
+        cls.fields = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
+        cls.entries = {
+            key: entry for field in cls.fields.values() for key, entry in field.entries.items()
+        }
+
+    def __init__(self, **values: object) -> None:
+        stated: dict[str, object] = {}
+        for name, value in values.items():
+            if name not in self.fields:
+                raise TypeError(f"{type(self).__name__} has no attribute {name!r}")
+            field = self.fields[name]
+            stated.update(zip(field.entries, field.split(value), strict=True))
+        vars(self)["stated"] = stated
+
+    def restated(self, stated: Mapping[str, object]) -> Self:
+        """A copy with these keys, named as in a file, set to resolved values."""
+        table = type(self)()
+        extras = {name: value for name, value in vars(self).items() if name not in self.fields}
+        vars(table).update(extras, stated={**self.stated, **stated})
+        return table
+
+    def replace(self, **values: object) -> Self:
+        """A copy with these attributes changed. Nothing is checked."""
+        return self.restated(type(self)(**values).stated)
+
+    def merged(self, later: Self) -> Self:
+        """This table with another laid over it: tables merge, and all else replaces."""
+        return self.restated(_merged(self.stated, later.stated))
+
+    def value_of(self, key: str) -> object:
+        return self.stated[key] if key in self.stated else self.entries[key].resolved_default
+
+    def tables(self, path: KeyPath = ()) -> Iterator[tuple[KeyPath, "Table"]]:
+        """This table and every stated one inside it, each with its path."""
+        yield path, self
+        for key, value in self.stated.items():
+            if isinstance(value, Table):
+                yield from value.tables((*path, key))
+            elif isinstance(value, dict):
+                for name, table in value.items():
+                    yield from table.tables((*path, key, name))
+
+    def _values(self) -> tuple[object, ...]:
+        values = map(self.value_of, self.entries)
+        return tuple(tuple(v.items()) if isinstance(v, dict) else v for v in values)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(self._values())
+
+    def __repr__(self) -> str:
+        stated = ", ".join(f"{key}={value!r}" for key, value in self.stated.items())
+        return f"{type(self).__name__}({stated})"
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable: use replace({name}=...)")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+
+def _merged(earlier: Mapping[str, object], later: Mapping[str, object]) -> dict[str, object]:
+    result = dict(earlier)
+    for key, new in later.items():
+        old = earlier.get(key)
+        if isinstance(old, Table) and isinstance(new, Table):
+            result[key] = old.merged(new)
+        elif isinstance(old, dict) and isinstance(new, dict):
+            result[key] = _merged(old, new)
+        else:
+            result[key] = new
+    return result

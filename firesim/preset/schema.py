@@ -1,0 +1,158 @@
+"""Every key of a preset outside its emitters, declared once: kind, limits, default, unit, help.
+
+Validation, `--set`, the JSON Schema and the reference page all come from these declarations.
+Defaults are written as they would be in a file.
+"""
+
+from firesim.preset import kinds as k
+from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.table import Document, Key, Named, Table
+
+LONGEST = 14_400  # seconds; the kernels' float32 clock is still good to a millisecond here
+
+
+class Image(Table):
+    """The picture and how it is developed."""
+
+    width = Key(k.Whole(1, 16_384), 800, "Width of the picture.", "pixels")
+    height = Key(k.Whole(1, 16_384), 600, "Height of the picture.", "pixels")
+    background = Key(k.Backdrop(), "black", "A colour, a gradient from top to bottom, or an image.")
+    transparent = Key(k.Flag(), False, "Write alpha in place of the background.")
+    exposure = Key(k.Number(0, 1e6), 1, "Multiplies the effect's light.")
+    bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
+    bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
+    tone = Key(
+        k.Choice("none", "filmic"), "none", "`filmic` rolls fire off to yellow; `none` clips."
+    )
+    blend_space = Key(
+        k.Choice("linear", "display"), "linear", "`display` blends sRGB values, as old engines do."
+    )
+
+
+class Time(Table):
+    """Which moments are shown."""
+
+    warmup = Key(k.Number(0, LONGEST), 3, "Time simulated before the first frame.", "s")
+    at = Key(k.Number(0, LONGEST), 0, "The still's time after the warm-up.", "s")
+    duration = Key(k.Number(0.001, LONGEST), 2, "Length of an animation.", "s")
+    fps = Key(k.Number(0.01, 1000), 25, "Frame rate of an animation.", "1/s")
+    loop = Key(k.Flag(), False, "Render a variant that repeats exactly after `duration`.")
+    steps_per_second = Key(k.Number(1, 10_000), 60, "Rate of the simulation.", "1/s")
+
+
+class Camera(Table):
+    """Where the effect is seen from."""
+
+    scale = Key(k.Number(1e-6, 1e6), 1, "Magnification at the target.", "pixels/unit")
+    target = Key(k.Point(FAR), {}, "The point at the picture's centre.", "units")
+    position = Key(
+        k.Optional(k.Point(FAR)), None, "The eye; by default on the target's +z side.", "units"
+    )
+    fov = Key(k.Number(0, 170), 0, "Vertical field of view; 0 is orthographic.", "degrees")
+    tilt = Key(k.Number(-90, 90), 0, "Raises the eye about the target, to look down.", "degrees")
+    turn = Key(k.Number(-360, 360), 0, "Swings the eye about the vertical.", "degrees")
+    orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
+    shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
+
+
+class Adjust(Table):
+    """Broad changes to a whole effect, which work alike on any preset."""
+
+    height = Key(k.Number(0.1, 10), 1, "Above 1 the fire is taller.")
+    width = Key(k.Number(0.1, 10), 1, "Above 1 the fire is wider.")
+    turbulence = Key(k.Number(0, 10), 1, "Above 1 the fire is wilder.")
+    wind = Key(k.Number(-10, 10), 0, "A wind to the right; 1 is a stiff breeze.")
+    smoke = Key(k.Number(0, 100), 1, "Above 1 the smoke is thicker; 0 clears it.")
+    color = Key(k.Optional(k.HeatRamp()), None, "A `ramp` for everything that has a temperature.")
+
+
+class Eddies(Table):
+    """One octave of curl noise in a flow."""
+
+    size = Key(k.Number(1e-3, FAR), 100, "Wavelength.", "units")
+    speed = Key(k.Number(0, FAR), 50, "Root mean square speed along each axis.", "units/s")
+    carry = Key(k.Number(0, 2), 0.75, "How fast the eddies rise; 1 keeps up with the gas.")
+    churn = Key(k.Number(0, 100), 1, "How often they change shape.", "1/s")
+
+
+class Roll(Table):
+    """A rising vortex ring in a flow: the cap of a mushroom cloud."""
+
+    radius = Key(k.Number(1e-3, FAR), 100, "From the axis to the ring's core.", "units")
+    speed = Key(k.Number(-FAR, FAR), 100, "Speed of the air up through the middle.", "units/s")
+    rise = Key(k.Number(-FAR, FAR), 100, "Speed at which the ring leaves the base.", "units/s")
+    growth = Key(k.Number(0, FAR), 0, "Speed at which its radius grows.", "units/s")
+
+
+class Flow(Table):
+    """Moving air, which carries the emitters that name it."""
+
+    position = Key(k.Point(FAR), {}, "The base of the rising column.", "units")
+    rise = Key(k.Number(0, FAR), 100, "Upward speed at the base.", "units/s")
+    lift = Key(k.Number(0, FAR), 0, "Upward acceleration of the gas.", "units/s²")
+    top_speed = Key(k.Number(0, FAR), FAR, "The gas rises no faster than this.", "units/s")
+    pull = Key(
+        k.Number(-20, 20), 0, "Inward draught: 1 keeps the gas's volume; below 0 spreads it."
+    )
+    puff = Key(k.Number(0, 100), 0, "Strength of the rhythmic squeeze that sheds puffs.", "1/s")
+    puff_frequency = Key(k.Number(0, 100), 2, "Rhythm of that squeeze.", "1/s")
+    swirl = Key(k.Number(-36_000, 36_000), 0, "Spin of the column about its axis.", "degrees/s")
+    swirl_radius = Key(k.Number(1e-3, FAR), 100, "Distance at which the spin has halved.", "units")
+    height = Key(k.Number(1e-3, FAR), 200, "Height over which wind and eddies build up.", "units")
+    wind = Key(k.Point(FAR), {}, "The air's drift from `height` up.", "units/s")
+    calm = Key(k.Number(0, 1), 0.25, "The eddies' share of their speed at the base.")
+    stretch = Key(k.Number(0.05, 20), 1, "Makes eddies taller than they are wide.")
+    eddies = Key(k.Several(Eddies, 6), [], "Octaves of curl noise, which rise with the gas.")
+    roll = Key(k.Optional(k.Inline(Roll)), None, "A rising vortex ring.")
+
+
+class Light(Table):
+    """A light on emitters that are `lit`."""
+
+    color = Key(k.OneColor(), "white", "Colour of the light.")
+    intensity = Key(k.Number(0, 1e6), 1, "Strength of the light.")
+    direction = Key(
+        k.Optional(k.Direction()),
+        None,
+        "Towards the light. With none it is ambient, with no shadow.",
+    )
+    emitter = Key(
+        k.Optional(k.Name()), None, "Takes its place, colour and flicker from this emitter's glow."
+    )
+    shadow = Key(k.Number(0, 10), 0.7, "How much of this light the smoke stops.")
+
+
+class Collider(Table):
+    """An invisible solid. Particles with `collide` hit it, and flows part around it."""
+
+    shape = Key(k.Choice("plane", "sphere", "box", "capsule"), "plane", "The solid's shape.")
+    position = Key(k.Point(FAR), {}, "Its centre, or a point of a plane.", "units")
+    normal = Key(k.Direction(), {"y": 1}, "A plane's open side; the y axis of a box or capsule.")
+    radius = Key(k.Number(0, FAR), 50, "Radius of a sphere or capsule.", "units")
+    size = Key(
+        k.Point(FAR),
+        {"x": 100, "y": 100, "z": 100},
+        "A box's full extent; the vector between the centres of a capsule's ends.",
+        "units",
+    )
+    hide = Key(k.Flag(), False, "Hides what is behind it.")
+    softness = Key(k.Number(0, FAR), 4, "Width of the edge over which it hides.", "units")
+
+
+class Preset(Document):
+    """One effect."""
+
+    format = Key(k.Whole(1, 1), 1, "Version of the preset format.")
+    description = Key(k.Text(), "", "One line, shown by `firesim presets`.")
+    extends = Key(k.Optional(k.Text()), None, "A bundled preset or a file to start from.")
+    seed = Key(k.Whole(0, 2**63 - 1), 42, "Picks one of the effect's variations.")
+    space = Key(k.Choice("2d", "3d"), "2d", "`2d` keeps every particle at z = 0.")
+    quality = Key(k.Choice("draft", "normal", "high"), "normal", "Fineness of sheets and puffs.")
+    image = Key(k.Inline(Image), {}, "The picture.")
+    time = Key(k.Inline(Time), {}, "The moments shown.")
+    camera = Key(k.Inline(Camera), {}, "The point of view.")
+    adjust = Key(k.Inline(Adjust), {}, "Broad changes.")
+    flows = Named("flow", Flow, 32)
+    lights = Named("light", Light, 8)
+    colliders = Named("collider", Collider, 64)
+    emitters = Named("emitter", Emitter, 256)

@@ -1,0 +1,87 @@
+"""What a preset's values are once they have been read and checked."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """A range from which each particle draws uniformly. A constant has low == high."""
+
+    low: float
+    high: float
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def scaled(self, factor: float) -> "Span":
+        return Span(self.low * factor, self.high * factor)
+
+
+class Vector(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+
+
+class VectorSpan(NamedTuple):
+    """A vector whose axes are drawn separately."""
+
+    x: Span
+    y: Span
+    z: Span
+
+    @property
+    def middle(self) -> Vector:
+        return Vector(self.x.middle, self.y.middle, self.z.middle)
+
+
+class Color(NamedTuple):
+    """sRGB-encoded channels and a straight alpha, each from 0 to 1."""
+
+    red: float
+    green: float
+    blue: float
+    alpha: float = 1.0
+
+
+class ColorSpan(NamedTuple):
+    """A colour whose channels are drawn separately. A plain colour has low == high."""
+
+    low: Color
+    high: Color
+
+
+Curve = tuple[tuple[float, float], ...]
+"""(fraction of life, multiplier) in order of time; linear between stops, level beyond them."""
+
+Ramp = tuple[tuple[float, Color], ...]
+"""A curve of colours."""
+
+Keyframes = tuple[tuple[float, Vector], ...]
+"""(seconds, position) in strictly rising order of time."""
+
+Background = tuple[Color, ...] | Path
+"""One colour, a gradient from top to bottom, or an image file."""
+
+
+class Varying(NamedTuple):
+    """A number over one life: lerp(start, end, life) * over_life(life)."""
+
+    start: Span
+    end: Span | None
+    over_life: Curve | None
+
+
+class VaryingVector(NamedTuple):
+    start: VectorSpan
+    end: VectorSpan | None
+    over_life: Curve | None
+
+
+class VaryingColor(NamedTuple):
+    """`start` and `end` are palettes, from which each particle picks one entry."""
+
+    start: tuple[ColorSpan, ...]
+    end: tuple[ColorSpan, ...] | None
+    over_life: Ramp | None
