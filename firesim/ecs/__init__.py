@@ -1,0 +1,11 @@
+"""The component manager: which row of which component belongs to which particle.
+
+It keeps the relations and the caller keeps the data. It needs only numpy and knows nothing of fire.
+"""
+
+from firesim.ecs.catalogue import Rule
+from firesim.ecs.manager import CapacityError, Manager
+from firesim.ecs.remap import Remap
+from firesim.ecs.run import Run
+
+__all__ = ["CapacityError", "Manager", "Remap", "Rule", "Run"]

@@ -1,0 +1,134 @@
+"""Births and removals go in; rows to fill, runs to walk and rows to move come out."""
+
+from collections.abc import Iterable, Mapping
+from operator import index
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firesim.ecs.catalogue import PLACE, Catalogue, Rule
+from firesim.ecs.marks import Marks
+from firesim.ecs.remap import Remap
+from firesim.ecs.run import Run
+from firesim.ecs.table import Table
+from firesim.errors import FiresimError
+
+_LARGEST = 2**63 - 1  # the table holds 64-bit integers
+
+
+class CapacityError(FiresimError):
+    """An `add` did not fit, and added nothing."""
+
+
+class Manager:
+    """Keeps particles, each a set of components fixed at birth, as dense rows by component.
+
+    A tag is a component without data, and a derived tag is one that a rule gives out. Both have
+    rows like any component. `capacity` limits the particles held at once, the marked included.
+    """
+
+    def __init__(
+        self,
+        components: Iterable[str],
+        tags: Iterable[str] = (),
+        derived: Mapping[str, Rule] | None = None,
+        capacity: int = 2**31 - 1,
+    ) -> None:
+        self._catalogue = Catalogue(components, tags, derived or {})
+        self._capacity = _whole_number("capacity", capacity)
+        self._table = Table(self._catalogue)
+        self._marks = Marks()
+        self._settled = self._table.totals  # each component's count at the last arrange
+        self._runs: list[Run] | None = None
+
+    def add(self, components: Iterable[str], n: int = 1, *, group: int = 0) -> Run:
+        """Adds `n` particles after all others, and returns the rows for the caller to fill."""
+        kind = self._catalogue.kind(components)
+        n, group = _whole_number("n", n), _whole_number("group", group)
+        starts = self._table.totals
+        if starts[PLACE] + n > self._capacity:
+            raise CapacityError(
+                f"no room for {n:,} more particles: {starts[PLACE]:,} of {self._capacity:,} are "
+                "in use; raise the capacity, or remove some and arrange"
+            )
+        if n:
+            self._table.append(kind, group, n)
+            self._runs = None
+        return Run(kind.numbers, starts, n, group)
+
+    def count(self, component: str) -> int:
+        """The rows in use, those of marked particles included."""
+        return self._table.totals[self._catalogue.number(component)]
+
+    def runs(self, component: str | None = None) -> list[Run]:
+        """All runs, or those that have `component`, in order of rows."""
+        if self._runs is None:
+            self._runs = self._table.runs()
+        if component is None:
+            return self._runs.copy()
+        self._catalogue.number(component)
+        return [run for run in self._runs if component in run]
+
+    def sibling(self, component: str, row: int, other: str) -> int | None:
+        """The same particle's row in `other`, or None if it has none."""
+        row = index(row)
+        if not 0 <= row < self.count(component):
+            raise self._no_such_row(component, row)
+        number = self._catalogue.number
+        return self._table.sibling(number(component), row, number(other))
+
+    def remove(self, component: str, row: SupportsIndex | NDArray[np.integer[Any]]) -> None:
+        """Marks the whole particle that owns `row`, or each of an array of rows.
+
+        It stays readable until `arrange`, and marking it again is harmless.
+        """
+        number = self._catalogue.number(component)
+        given = np.asarray(row).ravel()
+        if not given.size:
+            return
+        if given.dtype.kind not in "iu":
+            raise TypeError(
+                f"rows are 64-bit integers, not {given.dtype}; for a mask, use np.flatnonzero(mask)"
+            )
+        rows = given.astype(np.int64)  # a copy, so that the caller may reuse the array
+        worst = rows.view(np.uint64).argmax()  # read as unsigned, a negative row is huge
+        if not 0 <= rows[worst] < self._table.totals[number]:
+            raise self._no_such_row(component, given[worst])
+        self._marks.add(number, rows)
+
+    def arrange(self) -> Remap:
+        """Erases the marked, closes the holes, and orders rows by group, then by birth."""
+        before, settled = self._table, self._settled
+        dead = self._marks.places(before)
+        if not self._marks and before.totals == settled:
+            return Remap(self._catalogue, None, dead, settled)
+        self._table = before.arranged(dead)
+        self._marks = Marks()
+        self._settled = self._table.totals
+        self._runs = None
+        return Remap(self._catalogue, before, dead, settled)
+
+    def verify(self) -> None:
+        """Raises AssertionError, naming each invariant that does not hold."""
+        table = self._table
+        settled_groups = table.groups[table.bounds[PLACE, :-1] < self._settled[PLACE]]
+        invariants = table.invariants() | {
+            "particles fit the capacity": table.totals[PLACE] <= self._capacity,
+            "marks name rows in use": self._marks.lie_within(table),
+            "settled rows are in use": np.less_equal(self._settled, table.totals).all(),
+            "settled rows are in order of group": (np.diff(settled_groups) >= 0).all(),
+            "remembered runs are current": self._runs in (None, table.runs()),
+        }
+        if broken := [claim for claim, holds in invariants.items() if not holds]:
+            raise AssertionError(f"the manager is corrupt; no longer true: {'; '.join(broken)}")
+
+    def _no_such_row(self, component: str, row: int) -> IndexError:
+        return IndexError(f"{component!r} has no row {row}; {self.count(component)} are in use")
+
+
+def _whole_number(name: str, value: int) -> int:
+    value = index(value)
+    if not 0 <= value <= _LARGEST:
+        raise ValueError(f"{name} must be from 0 to {_LARGEST}, not {value}")
+    return value

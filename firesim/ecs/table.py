@@ -1,0 +1,118 @@
+"""The table of runs, which is all that is stored about living particles.
+
+Run r holds rows `bounds[c, r]` up to `bounds[c, r + 1]` of component c: none, or one a particle.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firesim.ecs.catalogue import PLACE, Catalogue, Integers, Kind
+from firesim.ecs.run import Run
+
+# The store has a column for each boundary between runs. Its first lines describe the run that
+# ends there, and the others say how many rows each component has used so far.
+_GROUP, _KIND = 0, 1
+_LABELS, _BOUNDS = slice(2), slice(2, None)
+_SPARE_RUNS = 16
+
+
+class Table:
+    """Runs in order of place. It only grows: erasing and sorting make a new one."""
+
+    def __init__(self, catalogue: Catalogue, room: int = 0) -> None:
+        self._catalogue = catalogue
+        self._store = np.zeros((_BOUNDS.start + catalogue.width, room + _SPARE_RUNS), np.int64)
+        self._length = 0
+        self.totals = [0] * catalogue.width  # the last bounds, as quick Python integers
+
+    @property
+    def groups(self) -> Integers:
+        return self._store[_GROUP, 1 : self._length + 1]
+
+    @property
+    def bounds(self) -> Integers:
+        return self._store[_BOUNDS, : self._length + 1]
+
+    def holds(self) -> NDArray[np.bool_]:
+        """Whether each component (down) is part of each run (across)."""
+        bounds = self.bounds
+        return bounds[:, 1:] > bounds[:, :-1]
+
+    def append(self, kind: Kind, group: int, count: int) -> None:
+        """Lengthens the last run if these particles are like it, or else starts another."""
+        last = self._store[_LABELS, self._length].tolist()
+        if not self._length or last != [group, kind.serial]:
+            self._length += 1
+            if self._length == self._store.shape[1]:
+                self._store = np.hstack((self._store, np.zeros_like(self._store)))
+        # A new list, because runs that were handed out keep the old one as their starts.
+        totals = self.totals.copy()
+        totals[PLACE] += count
+        for number in kind.numbers.values():
+            totals[number] += count
+        self._store[:, self._length] = (group, kind.serial, *totals)
+        self.totals = totals
+
+    def runs(self) -> list[Run]:
+        kinds = self._catalogue.kinds
+        runs = []
+        starts = [0] * self._catalogue.width
+        for group, serial, *stops in self._store[:, 1 : self._length + 1].T.tolist():
+            runs.append(Run(kinds[serial].numbers, starts, stops[PLACE] - starts[PLACE], group))
+            starts = stops
+        return runs
+
+    def sibling(self, number: int, row: int, other: int) -> int | None:
+        bounds = self.bounds
+        run = bounds[number].searchsorted(row, "right") - 1
+        start, stop = bounds[other, run : run + 2].tolist()
+        return int(start + row - bounds[number, run]) if start < stop else None
+
+    def places(self, number: int, rows: Integers) -> Integers:
+        """Where the owners of these rows stand among all particles."""
+        bounds = self.bounds
+        own = bounds[number]
+        return rows + (bounds[PLACE] - own)[own[1:].searchsorted(rows, "right")]
+
+    def arranged(self, dead: Integers) -> "Table":
+        """The table without the particles at `dead` (rising, distinct), sorted by group."""
+        edges = self.bounds[PLACE]
+        edges = edges - dead.searchsorted(edges)
+        survivors = edges[1:] - edges[:-1]
+        order = self.groups.argsort(kind="stable")
+        order = order[survivors[order].nonzero()]
+
+        columns = self._store.take(order + 1, axis=1)
+        sizes = self.holds().take(order, axis=1) * survivors[order]
+        np.add.accumulate(sizes, axis=1, out=columns[_BOUNDS])
+        # Bounds are running totals, so dropping a column joins its run to the next.
+        columns = columns.compress(_differs_from_next(columns), axis=1)
+
+        table = Table(self._catalogue, room=columns.shape[1])
+        table._length = columns.shape[1]
+        table._store[:, 1 : table._length + 1] = columns
+        table.totals = table._store[_BOUNDS, table._length].tolist()
+        return table
+
+    def invariants(self) -> dict[str, bool]:
+        """Each thing that must be true of a table, and whether it is."""
+        bounds, kinds = self.bounds, self._catalogue.kinds
+        columns = self._store[:, 1 : self._length + 1]
+        sizes = np.diff(bounds)
+        footprints = np.array([kind.footprint for kind in kinds]).reshape(-1, len(bounds))
+        known = np.isin(columns[_KIND], range(len(kinds))).all()
+        return {
+            "rows start at 0": not bounds[:, 0].any(),
+            "no run is empty": bool((sizes[PLACE] > 0).all()),
+            "a particle has one row in each of its components and none elsewhere": bool(known)
+            and np.array_equal(sizes, footprints[columns[_KIND]].T * sizes[PLACE]),
+            "neighbouring runs differ": bool(_differs_from_next(columns).all()),
+            "counts match the runs": self.totals == bounds[:, -1].tolist(),
+        }
+
+
+def _differs_from_next(columns: Integers) -> NDArray[np.bool_]:
+    differs = np.ones(columns.shape[1], np.bool_)
+    changes = columns[_LABELS, 1:] != columns[_LABELS, :-1]
+    np.logical_or(changes[_GROUP], changes[_KIND], out=differs[:-1])
+    return differs
