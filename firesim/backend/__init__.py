@@ -1,0 +1,1 @@
+"""How kernels are declared, compiled, cached and run. Nothing outside this package sees numba."""

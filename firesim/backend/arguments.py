@@ -1,0 +1,115 @@
+"""The types that a kernel's parameters may have, and how arguments are packed for a call.
+
+`int` is int64 and `float` is float32. Arrays are dense along their last axis.
+"""
+
+from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform, get_origin
+
+import numpy as np
+
+
+class Layout(NamedTuple):
+    """An array parameter. Only a `strided` one may be a slice of a wider array."""
+
+    dtype: np.dtype[Any]
+    dimensions: int
+    strided: bool = False
+
+
+def layout(dtype: Any, dimensions: int = 1, strided: bool = False) -> Layout:
+    return Layout(np.dtype(dtype), dimensions, strided)
+
+
+FloatArray = Annotated[np.ndarray, layout(np.float32)]
+IntArray = Annotated[np.ndarray, layout(np.int64)]
+WordArray = Annotated[np.ndarray, layout(np.uint32)]
+ByteArray = Annotated[np.ndarray, layout(np.uint8)]
+IntTable = Annotated[np.ndarray, layout(np.int64, 2)]
+Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
+"""Fields by rows: `columns[field, row]`. A field may hold the bits of an integer."""
+
+Double = Annotated[float, np.float64]
+Triple = Annotated[Any, (np.float32, 3)]
+
+
+@dataclass_transform(kw_only_default=True)
+class Record:
+    """A C struct that kernels read, declared by annotations. Fields left out are zero.
+
+    A field is an `int`, `float`, `bool`, another record, or `Annotated[..., dtype]`.
+    """
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = [(name, _field_dtype(kind)) for name, kind in cls.__annotations__.items()]
+        cls.dtype = np.dtype(fields, align=True)
+
+    def __init__(self, **values: Any) -> None:
+        self.__dict__.update(values)
+        self.array = np.zeros(1, self.dtype)
+        for name, value in values.items():
+            field = self.array[name]
+            if isinstance(value, list):  # the first entries of a fixed-size table
+                for index, entry in enumerate(value):
+                    field[0, index] = entry.array[0] if isinstance(entry, Record) else entry
+            else:
+                field[0] = value.array[0] if isinstance(value, Record) else value
+        self.address: int = self.array.ctypes.data
+
+
+def _field_dtype(kind: Any) -> Any:
+    if get_origin(kind) is Annotated:
+        return kind.__metadata__[0]
+    return {int: np.int64, float: np.float32, bool: np.bool_}.get(kind) or kind.dtype
+
+
+Parameter = Layout | type[Record] | type[int] | type[float]
+
+
+def parameters(function: Any) -> dict[str, Parameter]:
+    return {
+        name: kind.__metadata__[0] if get_origin(kind) is Annotated else kind
+        for name, kind in function.__annotations__.items()
+        if name != "return"
+    }
+
+
+def block_format(kinds: dict[str, Parameter]) -> str:
+    """The `struct` format of a call's block: eight bytes a slot.
+
+    An array takes its address, its shape and its strides; a record takes its address.
+    """
+    return "".join(
+        "q" * (1 + 2 * kind.dimensions)
+        if isinstance(kind, Layout)
+        else "f4x"
+        if kind is float
+        else "q"
+        for kind in kinds.values()
+    )
+
+
+def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
+    """The values for `block_format`. Machine code checks nothing, so every type is checked here."""
+    values: list[Any] = []
+    for (name, kind), argument in zip(kinds.items(), arguments, strict=True):
+        if isinstance(kind, Layout):
+            if not _fits(argument, kind):
+                raise TypeError(f"{name} must be a dense {kind.dimensions}-d {kind.dtype} array")
+            values += (argument.ctypes.data, *argument.shape, *argument.strides)
+        elif kind is int or kind is float:
+            values.append(argument)
+        elif type(argument) is kind:
+            values.append(argument.address)  # type: ignore[union-attr]
+        else:
+            raise TypeError(f"{name} must be a {kind.__name__}")
+    return values
+
+
+def _fits(array: Any, kind: Layout) -> bool:
+    if not isinstance(array, np.ndarray) or array.dtype != kind.dtype:
+        return False
+    if array.ndim != kind.dimensions:
+        return False
+    return array.flags.c_contiguous or (kind.strided and array.strides[-1] == array.itemsize)

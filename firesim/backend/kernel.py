@@ -1,0 +1,53 @@
+"""The two decorators that mark code for compiling. Neither imports numba.
+
+A kernel is a module-level function with one signature, given by its annotations. It returns
+nothing, and neither allocates nor raises. In kernels and their helpers a literal such as `0.5`
+is a float32; an int64 mixed with a float32 still makes a float64, so write `1.0 - x`.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from firesim.backend import arguments
+
+P = ParamSpec("P")
+F = TypeVar("F", bound=Callable[..., Any])
+
+KERNELS: dict[str, "Kernel[...]"] = {}
+HELPERS: list[tuple[Callable[..., Any], bool]] = []  # each with whether it is always inlined
+
+
+def inline(function: F) -> F:
+    """Mark a helper that kernels may call, and that is merged into each of its callers."""
+    HELPERS.append((function, True))
+    return function
+
+
+def subroutine(function: F) -> F:
+    """Mark a helper that is large and has several callers, so that it is compiled only once."""
+    HELPERS.append((function, False))
+    return function
+
+
+class Kernel(Generic[P]):
+    """A function that runs as machine code, without the GIL."""
+
+    def __init__(self, function: Callable[P, None]) -> None:
+        self.function = function
+        self.name = f"{function.__module__}.{function.__name__}"
+        self.parameters = arguments.parameters(function)
+        self.block = struct.Struct(arguments.block_format(self.parameters))
+        self.entry: Callable[[bytes], None] | None = None
+        self.__doc__ = function.__doc__
+        KERNELS[self.name] = self
+
+    def __call__(self, *values: P.args, **_: P.kwargs) -> None:
+        if self.entry is None:
+            from firesim.backend import loader
+
+            self.entry = loader.entry(self.name)
+        self.entry(self.block.pack(*arguments.slots(self.parameters, values)))
+
+
+kernel = Kernel

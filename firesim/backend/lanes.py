@@ -1,0 +1,140 @@
+"""The vocabulary of kernels that work on a gang of rows at once, one row to a lane.
+
+A kernel is written as if for one particle or pixel, and each value holds `LANES` of them.
+Arithmetic and comparisons work lane by lane, and a scalar stands for itself in every lane.
+The bodies here state each operation's meaning in numpy; `simd` gives the same as vector code.
+"""
+
+from typing import Any
+
+import numpy as np
+
+LANES = 16
+
+# numba checks these types when it compiles; to mypy they only document.
+Floats = Any  # float32 lanes
+Words = Any  # uint32 lanes, which wrap
+Mask = Any  # a truth value per lane; combine with &, | and ~
+Vec3 = Any  # three Floats, as .x, .y and .z; arithmetic works axis by axis
+
+
+def lane_numbers() -> Words:
+    return np.arange(LANES, dtype=np.uint32)
+
+
+def floats(value: Any) -> Floats:
+    """Convert to float lanes. Words count as signed."""
+    if isinstance(value, np.ndarray) and value.dtype == np.uint32:
+        value = value.view(np.int32)
+    return np.broadcast_to(value, LANES).astype(np.float32)
+
+
+def words(value: Any) -> Words:
+    """Convert to words, in two's complement. Floats are cut towards zero; huge ones give anything."""
+    return np.broadcast_to(value, LANES).astype(np.int64).astype(np.uint32)
+
+
+def bits_of(value: Floats) -> Words:
+    return value.view(np.uint32)
+
+
+def from_bits(value: Words) -> Floats:
+    return value.view(np.float32)
+
+
+def vec3(x: Floats, y: Floats, z: Floats) -> Vec3:
+    return np.rec.fromarrays([floats(x), floats(y), floats(z)], names="x,y,z")
+
+
+def where(mask: Mask, chosen: Any, otherwise: Any) -> Any:
+    return np.where(mask, chosen, otherwise)
+
+
+def some(mask: Mask) -> bool:
+    return bool(mask.any())
+
+
+def lane(value: Any, index: int) -> Any:
+    return value[index]
+
+
+def fma(a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, rounded once where the CPU can. Nothing else is ever fused or reordered."""
+    return (np.float64(a) * b + c).astype(np.float32)
+
+
+def lesser(a: Any, b: Any) -> Any:
+    """The minimum; `b` if either is NaN."""
+    return np.where(a < b, a, b)
+
+
+def greater(a: Any, b: Any) -> Any:
+    """The maximum; `b` if either is NaN."""
+    return np.where(a > b, a, b)
+
+
+def magnitude(value: Floats) -> Floats:
+    return np.abs(value)
+
+
+def sqrt(value: Floats) -> Floats:
+    return np.sqrt(value)
+
+
+def floor(value: Floats) -> Floats:
+    return np.floor(value)
+
+
+def nearest(value: Floats) -> Floats:
+    return np.rint(value)
+
+
+def load(columns: np.ndarray, field: int, row: int) -> Floats:
+    """One field of the gang that starts at `row`. Lanes past the last row read 0."""
+    found = columns[field, row : row + LANES]
+    return np.pad(found, (0, LANES - len(found)))
+
+
+def store(columns: np.ndarray, field: int, row: int, value: Floats) -> None:
+    """Lanes past the last row are dropped."""
+    target = columns[field, row : row + LANES]
+    target[:] = floats(value)[: len(target)]
+
+
+def gather(columns: np.ndarray, field: int, rows: Words) -> Floats:
+    """One field of any rows. A row out of range reads the last."""
+    return columns[field, np.minimum(rows, columns.shape[1] - 1)]
+
+
+def read(array: np.ndarray, index: int) -> Any:
+    """`LANES` entries of a dense float32 or uint32 array, which must have them."""
+    return array.ravel()[index : index + LANES].copy()
+
+
+def write(array: np.ndarray, index: int, value: Any) -> None:
+    array.ravel()[index : index + LANES] = value
+
+
+def write_square(array: np.ndarray, index: int, stride: int, value: Floats) -> None:
+    """Write the lanes as four rows of four."""
+    for line, four in enumerate(value.reshape(4, 4)):
+        array.ravel()[index + line * stride :][:4] = four
+
+
+def evens(low: Floats, high: Floats) -> Floats:
+    """Every other lane of two gangs laid end to end."""
+    return np.concatenate([low, high])[::2]
+
+
+def zip_low(a: Floats, b: Floats) -> Floats:
+    """a0 b0 a1 b1 ... from the first halves."""
+    return np.stack([a, b], axis=1).ravel()[:LANES]
+
+
+def zip_high(a: Floats, b: Floats) -> Floats:
+    return np.stack([a, b], axis=1).ravel()[LANES:]
+
+
+def move_rows(columns: np.ndarray, field: int, source: int, target: int, count: int) -> None:
+    """Copy a block of rows within one field; the two places may overlap."""
+    columns[field, target : target + count] = columns[field, source : source + count]

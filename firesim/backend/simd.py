@@ -1,0 +1,332 @@
+"""Teaches numba the vocabulary of `lanes`, as portable LLVM vectors.
+
+Every operation is typed and lowered directly, through numba's low-level extension API: an
+`@overload` for each would be a function to compile, and would treble the first run's time.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+)
+from numba.extending import lower_builtin, lower_getattr_generic, models, register_model
+
+from firesim.backend import lanes
+from firesim.backend.lanes import LANES
+
+I32, I64 = ir.IntType(32), ir.IntType(64)
+FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+WORD_VECTOR = ir.VectorType(I32, LANES)
+
+
+class Gang(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+
+
+FLOATS, WORDS, MASK, VEC3 = Gang("Floats"), Gang("Words"), Gang("Mask"), Gang("Vec3")
+LLVM_TYPES = {
+    FLOATS: FLOAT_VECTOR,
+    WORDS: WORD_VECTOR,
+    MASK: ir.VectorType(ir.IntType(1), LANES),
+    VEC3: ir.ArrayType(FLOAT_VECTOR, 3),
+}
+SCALARS = {FLOATS: types.float32, WORDS: types.uint32, MASK: types.boolean}
+register_model(Gang)(lambda manager, gang: models.PrimitiveModel(manager, gang, LLVM_TYPES[gang]))
+
+
+@infer_getattr
+class Axes(AttributeTemplate):  # type: ignore[misc]
+    key = Gang
+
+    def generic_resolve(self, gang: Gang, name: str) -> Gang | None:
+        return FLOATS if gang == VEC3 and name in ("x", "y", "z") else None
+
+
+lower_getattr_generic(Gang)(
+    lambda context, builder, gang, value, name: builder.extract_value(value, "xyz".index(name))
+)
+
+
+class Call:
+    """One use of an operation, while its code is being emitted."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.builder, self.values = context, builder, values
+        self.types, self.result = signature.args, signature.return_type
+
+    def scalar(self, index: int, kind: Any = types.int64) -> Any:
+        return self.context.cast(self.builder, self.values[index], self.types[index], kind)
+
+    def gang(self, index: int, gang: Gang, axis: int = 0) -> Any:
+        """An argument as lanes: a scalar is spread over them, and a Vec3 gives one axis."""
+        if self.types[index] == VEC3:
+            return self.builder.extract_value(self.values[index], axis)
+        if isinstance(self.types[index], Gang):
+            return self.values[index]
+        return self.spread(self.scalar(index, SCALARS[gang]))
+
+    def spread(self, value: Any) -> Any:
+        empty = ir.VectorType(value.type, LANES)(None)
+        return self.shuffle(self.builder.insert_element(empty, value, I32(0)), empty, [0] * LANES)
+
+    def shuffle(self, first: Any, second: Any, picks: Any) -> Any:
+        order = ir.VectorType(I32, len(picks))(list(picks))
+        return self.builder.shuffle_vector(first, second, order)
+
+    def intrinsic(self, name: str, result: Any, *values: Any) -> Any:
+        signature = ir.FunctionType(result, [value.type for value in values])
+        function = cgutils.get_or_insert_function(self.builder.module, signature, f"llvm.{name}")
+        return self.builder.call(function, values)
+
+    def array(self) -> Any:
+        return self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
+
+    def entry(self, index: Any, vector: Any) -> Any:
+        """A pointer to lanes within the first argument, a dense array."""
+        return self.builder.bitcast(
+            self.builder.gep(self.array().data, [index]), vector.as_pointer()
+        )
+
+    def field(self) -> tuple[Any, Any]:
+        """For arguments (columns, field, ...): the field's first entry, and the number of rows."""
+        array, builder = self.array(), self.builder
+        offset = builder.mul(self.scalar(1), builder.extract_value(array.strides, 0))
+        return cgutils.pointer_add(builder, array.data, offset), builder.extract_value(
+            array.shape, 1
+        )
+
+    def rows(self) -> tuple[Any, Any]:
+        """For arguments (columns, field, row, ...): a pointer to the gang, and the lanes in range."""
+        start, count = self.field()
+        builder, row = self.builder, self.scalar(2)
+        left = self.spread(builder.trunc(builder.sub(count, row), I32))
+        inside = builder.icmp_signed("<", WORD_VECTOR(list(range(LANES))), left)
+        return builder.bitcast(builder.gep(start, [row]), FLOAT_VECTOR.as_pointer()), inside
+
+
+def define(function: Any, result: Any, emit: Callable[[Call], Any], *forms: Any) -> None:
+    """`result` is a type, or finds one from the arguments' types. `forms` narrow an operator."""
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, given: Any, _: Any) -> Any:
+            found = result if isinstance(result, types.Type) else result(*given)
+            return None if found is None else found(*given)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value = emit(Call(context, builder, signature, values))
+        return context.get_dummy_value() if signature.return_type == types.void else value
+
+    infer_global(function)(Typing)
+    for form in forms or [(types.VarArg(types.Any),)]:
+        lower_builtin(function, *form)(lower)
+
+
+def widest(*given: Any) -> Gang | None:
+    """The type that mixed arguments are worked in. Floats and words never mix."""
+    gangs = {FLOATS if kind == VEC3 else kind for kind in given if isinstance(kind, Gang)}
+    if len(gangs) != 1 or (
+        FLOATS not in gangs and any(kind in types.real_domain for kind in given)
+    ):
+        return None
+    return VEC3 if VEC3 in given else gangs.pop()
+
+
+def lanewise(emit: Callable[..., Any], skip: int = 0) -> Callable[[Call], Any]:
+    """Apply `emit(call, *lanes)` once, or to each axis of a Vec3."""
+
+    def whole(call: Call) -> Any:
+        indices = range(skip, len(call.types))
+        gang = widest(*call.types[skip:]) or FLOATS
+        if gang != VEC3:
+            return emit(call, *(call.gang(index, gang) for index in indices))
+        axes = [
+            emit(call, *(call.gang(index, FLOATS, axis) for index in indices)) for axis in range(3)
+        ]
+        return cgutils.pack_array(call.builder, axes)
+
+    return whole
+
+
+def compare(call: Call, symbol: str, a: Any, b: Any) -> Any:
+    if a.type == FLOAT_VECTOR:
+        return call.builder.fcmp_ordered(symbol, a, b)
+    return call.builder.icmp_unsigned(symbol, a, b)
+
+
+def define_operators() -> None:
+    pairs = (Gang, Gang), (Gang, types.Number), (types.Number, Gang)
+
+    def arithmetic(on_floats: str, on_words: str) -> Callable[[Call], Any]:
+        return lanewise(
+            lambda call, a, b: getattr(
+                call.builder, on_floats if a.type == FLOAT_VECTOR else on_words
+            )(a, b)
+        )
+
+    def ordering(symbol: str) -> Callable[[Call], Any]:
+        return lanewise(lambda call, a, b: compare(call, symbol, a, b))
+
+    for name, on_floats, on_words in (
+        ("add", "fadd", "add"),
+        ("sub", "fsub", "sub"),
+        ("mul", "fmul", "mul"),
+        ("truediv", "fdiv", ""),
+        ("and", "", "and_"),
+        ("or", "", "or_"),
+        ("xor", "", "xor"),
+        ("lshift", "", "shl"),
+        ("rshift", "", "lshr"),
+    ):
+        for method in (f"__{name}__", f"__i{name}__"):
+            define(getattr(operator, method), widest, arithmetic(on_floats, on_words), *pairs)
+    for name, symbol in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
+        define(
+            getattr(operator, name),
+            lambda *given: widest(*given) and MASK,
+            ordering(symbol),
+            *pairs,
+        )
+    define(operator.neg, widest, lanewise(lambda call, a: call.builder.fneg(a)), (Gang,))
+    define(operator.invert, widest, lambda call: call.builder.not_(call.values[0]), (Gang,))
+
+
+def define_arithmetic() -> None:
+    def intrinsic(name: str) -> Callable[[Call], Any]:
+        return lanewise(
+            lambda call, *given: call.intrinsic(f"{name}.v{LANES}f32", FLOAT_VECTOR, *given)
+        )
+
+    def extreme(symbol: str) -> Callable[[Call], Any]:
+        return lanewise(lambda call, a, b: call.builder.select(compare(call, symbol, a, b), a, b))
+
+    def to_floats(call: Call) -> Any:
+        if call.types[0] == WORDS:
+            return call.builder.sitofp(call.values[0], FLOAT_VECTOR)
+        return call.gang(0, FLOATS)
+
+    def to_words(call: Call) -> Any:
+        if call.types[0] != FLOATS:
+            return call.gang(0, WORDS)
+        # Out of range, LLVM's conversion is undefined, which would let it drop later bounds checks.
+        low, high = FLOAT_VECTOR([-2e9] * LANES), FLOAT_VECTOR([2e9] * LANES)
+        value = call.builder.select(compare(call, ">", call.values[0], low), call.values[0], low)
+        value = call.builder.select(compare(call, "<", value, high), value, high)
+        return call.builder.fptosi(value, WORD_VECTOR)
+
+    def in_floats(*given: Any) -> Gang:
+        return widest(*given) or FLOATS
+
+    def some(call: Call) -> Any:
+        return call.intrinsic(f"vector.reduce.or.v{LANES}i1", ir.IntType(1), call.values[0])
+
+    for function, name in (
+        (lanes.fma, "fmuladd"),
+        (lanes.magnitude, "fabs"),
+        (lanes.sqrt, "sqrt"),
+        (lanes.floor, "floor"),
+        (lanes.nearest, "rint"),
+    ):
+        define(function, in_floats, intrinsic(name))
+    define(lanes.lesser, in_floats, extreme("<"))
+    define(lanes.greater, in_floats, extreme(">"))
+    define(
+        lanes.where,
+        lambda _, *given: in_floats(*given),
+        lanewise(lambda call, a, b: call.builder.select(call.gang(0, MASK), a, b), skip=1),
+    )
+    define(lanes.some, types.boolean, some)
+    define(lanes.floats, FLOATS, to_floats)
+    define(lanes.words, WORDS, to_words)
+    define(lanes.bits_of, WORDS, lambda call: call.builder.bitcast(call.values[0], WORD_VECTOR))
+    define(lanes.from_bits, FLOATS, lambda call: call.builder.bitcast(call.values[0], FLOAT_VECTOR))
+    define(lanes.lane_numbers, WORDS, lambda call: WORD_VECTOR(list(range(LANES))))
+    define(
+        lanes.lane,
+        lambda gang, _: SCALARS[gang],
+        lambda call: call.builder.extract_element(call.values[0], call.scalar(1)),
+    )
+    define(
+        lanes.vec3,
+        VEC3,
+        lambda call: cgutils.pack_array(
+            call.builder, [call.gang(axis, FLOATS) for axis in range(3)]
+        ),
+    )
+
+
+def define_memory() -> None:
+    vector = f"v{LANES}f32"
+
+    def load(call: Call) -> Any:
+        pointer, inside = call.rows()
+        zero = FLOAT_VECTOR(None)
+        return call.intrinsic(
+            f"masked.load.{vector}.p0", FLOAT_VECTOR, pointer, I32(4), inside, zero
+        )
+
+    def store(call: Call) -> None:
+        pointer, inside = call.rows()
+        value = call.gang(3, FLOATS)
+        call.intrinsic(f"masked.store.{vector}.p0", ir.VoidType(), value, pointer, I32(4), inside)
+
+    def gather(call: Call) -> Any:
+        # Lane by lane: on the CPUs measured, that beats the gather instruction.
+        start, count = call.field()
+        builder, rows = call.builder, call.values[2]
+        last = call.spread(builder.trunc(builder.sub(count, I64(1)), I32))
+        rows = builder.select(compare(call, "<", rows, last), rows, last)
+        found = FLOAT_VECTOR(None)
+        for index in map(I32, range(LANES)):
+            row = builder.zext(builder.extract_element(rows, index), I64)
+            found = builder.insert_element(found, builder.load(builder.gep(start, [row])), index)
+        return found
+
+    def held(array: Any, *_: Any) -> Gang:
+        return {types.float32: FLOATS, types.uint32: WORDS}[array.dtype]
+
+    def read(call: Call) -> Any:
+        return call.builder.load(call.entry(call.scalar(1), LLVM_TYPES[call.result]), align=4)
+
+    def write(call: Call) -> None:
+        value = call.gang(2, held(call.types[0]))
+        call.builder.store(value, call.entry(call.scalar(1), value.type), align=4)
+
+    def write_square(call: Call) -> None:
+        for line in range(4):
+            four = call.shuffle(call.values[3], call.values[3], range(4 * line, 4 * line + 4))
+            index = call.builder.add(call.scalar(1), call.builder.mul(call.scalar(2), I64(line)))
+            call.builder.store(four, call.entry(index, four.type), align=4)
+
+    def move_rows(call: Call) -> None:
+        start, builder = call.field()[0], call.builder
+        source, target = (builder.gep(start, [call.scalar(index)]) for index in (2, 3))
+        cgutils.raw_memmove(builder, target, source, call.scalar(4), 4)
+
+    def shuffled(picks: Any) -> Callable[[Call], Any]:
+        return lambda call: call.shuffle(call.values[0], call.values[1], picks)
+
+    zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
+    define(lanes.load, FLOATS, load)
+    define(lanes.store, types.void, store)
+    define(lanes.gather, FLOATS, gather)
+    define(lanes.read, held, read)
+    define(lanes.write, types.void, write)
+    define(lanes.write_square, types.void, write_square)
+    define(lanes.move_rows, types.void, move_rows)
+    define(lanes.evens, FLOATS, shuffled(range(0, 2 * LANES, 2)))
+    define(lanes.zip_low, FLOATS, shuffled(zipped[:LANES]))
+    define(lanes.zip_high, FLOATS, shuffled(zipped[LANES:]))
+
+
+define_operators()
+define_arithmetic()
+define_memory()

@@ -1,0 +1,86 @@
+"""A plain pool of threads that share out a kernel's rows. Results never depend on their number."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from firesim.backend.lanes import LANES
+
+T = TypeVar("T")
+
+
+def available() -> int:
+    """The cores that this process may use, within its affinity and its container's quota."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores, -(-quota // period))
+    return cores
+
+
+class Pool:
+    """The calling thread works too, so a pool of one starts no thread."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or available()
+        self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._started = 0
+
+    def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
+        """Call `work` on every item, in any order, and wait for all."""
+        waiting = list(items)[::-1]
+        helpers = min(self.size, len(waiting)) - 1
+        outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+
+        def drain() -> None:
+            try:
+                while waiting:
+                    try:
+                        item = waiting.pop()
+                    except IndexError:  # another thread took the last
+                        break
+                    work(item)
+            except BaseException as error:
+                waiting.clear()
+                outcomes.put(error)
+            else:
+                outcomes.put(None)
+
+        for _ in range(self._started, helpers):
+            threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
+            self._started += 1
+        for _ in range(helpers):
+            self._jobs.put(drain)
+        drain()
+        for error in [outcomes.get() for _ in range(max(helpers, 0) + 1)]:
+            if error:
+                raise error
+
+    def rows(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
+        """Run `kernel(*arguments, first, last)` over `count` rows, at least `grain` to a call."""
+        share = max(grain, -(-count // (4 * self.size)))
+        share = min(share, 64 * grain)  # short calls let Ctrl-C through
+        share += -share % LANES if grain >= LANES else 0
+        if count <= share:
+            kernel(*arguments, 0, count)
+        else:
+            self.each(
+                lambda first: kernel(*arguments, first, min(first + share, count)),
+                range(0, count, share),
+            )
+
+    def __del__(self) -> None:
+        for _ in range(self._started):
+            self._jobs.put(None)
+
+
+def _serve(jobs: "SimpleQueue[Callable[[], None] | None]") -> None:
+    while job := jobs.get():
+        job()
+        del job  # it may hold the last reference to the pool
