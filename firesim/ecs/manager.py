@@ -118,8 +118,9 @@ class Manager:
             "marks name rows in use": self._marks.lie_within(table),
             "settled rows are in use": np.less_equal(self._settled, table.totals).all(),
             "settled rows are in order of group": (np.diff(settled_groups) >= 0).all(),
-            "remembered runs are current": self._runs in (None, table.runs()),
         }
+        if all(invariants.values()):  # runs can be read only from a sound table
+            invariants["remembered runs are current"] = self._runs in (None, table.runs())
         if broken := [claim for claim, holds in invariants.items() if not holds]:
             raise AssertionError(f"the manager is corrupt; no longer true: {'; '.join(broken)}")
 

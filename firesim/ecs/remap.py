@@ -14,9 +14,9 @@ from firesim.ecs.table import Table
 class _Pieces(NamedTuple):
     """Unbroken stretches of survivors, in their new order."""
 
-    run: Integers
-    offset: Integers  # from the start of that run
-    count: Integers
+    runs: Integers
+    offsets: Integers  # from the start of the run
+    counts: Integers
 
 
 class Remap:

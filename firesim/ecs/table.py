@@ -72,7 +72,9 @@ class Table:
         """Where the owners of these rows stand among all particles."""
         bounds = self.bounds
         own = bounds[number]
-        return rows + (bounds[PLACE] - own)[own[1:].searchsorted(rows, "right")]
+        runs = own[1:].searchsorted(rows, "right")
+        shifts: Integers = (bounds[PLACE] - own)[runs]
+        return rows + shifts
 
     def arranged(self, dead: Integers) -> "Table":
         """The table without the particles at `dead` (rising, distinct), sorted by group."""
