@@ -1,0 +1,1 @@
+"""Pixels in, files out: a module per format, each imported only when it is asked for."""

@@ -1,0 +1,152 @@
+"""Puts output where it belongs, whole or not at all.
+
+A file is written beside its target and renamed. Standard output (a path of None), a device and
+a FIFO cannot be replaced, so they are written to directly.
+"""
+
+import errno
+import os
+import stat
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from firesim.errors import InputError, RenderError
+
+_unfinished: set[Path] = set()
+_lock = threading.RLock()  # re-entrant, since a signal handler may interrupt its holder
+_stopped = threading.Event()
+
+
+def check_writable(path: Path) -> None:
+    """Raise InputError if `path` could not be written. Makes no folder and leaves no file."""
+    try:
+        with suppress(FileNotFoundError):
+            if stat.S_ISDIR(path.stat().st_mode):
+                raise OSError(errno.EISDIR, "it is a folder; name a file inside it")
+            if not os.access(path, os.W_OK):
+                raise OSError(errno.EACCES, "it is read-only")
+        if not _is_stream(path):
+            folder = next(parent for parent in path.resolve().parents if parent.exists())
+            # Only trying tells: permission bits know nothing of mounts, quotas and access lists.
+            with _temporary(folder):
+                pass
+    except NotADirectoryError:
+        raise InputError(f"cannot write {path}: a folder in its path is a file") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {_reason(error)}") from None
+
+
+@contextmanager
+def staged(path: Path | None) -> Iterator[Path]:
+    """Yield an empty temporary file, whose contents become `path` if the block ends well."""
+    with reported(path):
+        if path is None or _is_stream(path):
+            import shutil
+
+            with _temporary(scratch_folder(path)) as temporary:
+                yield temporary
+                with temporary.open("rb") as source, _stream(path) as sink:
+                    shutil.copyfileobj(source, sink)
+        else:
+            target = path.resolve()  # a link stays a link, and what it points to is replaced
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with _temporary(target.parent) as temporary:
+                yield temporary
+                with suppress(OSError):  # there may be no earlier file, or no modes on this disk
+                    temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+                temporary.replace(target)
+
+
+@contextmanager
+def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
+    """Like `staged`, but yields an open file. A stream that need not seek is not spooled."""
+    if not seekable and (path is None or _is_stream(path)):
+        with reported(path), _stream(path) as sink:
+            yield sink
+    else:
+        # "r+" cannot bring back a file that discard_staged() has just removed.
+        with staged(path) as temporary, temporary.open("r+b") as file:
+            yield file
+
+
+@contextmanager
+def reported(path: Path | None) -> Iterator[None]:
+    """Turn a failure of the operating system into one line that names the output."""
+    try:
+        yield
+    except OSError as error:
+        raise RenderError(f"cannot write {path or 'standard output'}: {_reason(error)}") from None
+
+
+def scratch_folder(path: Path | None) -> Path:
+    """Where to spool for `path`: on its own disk, since the system's folder may be in memory."""
+    if path is None or _is_stream(path):
+        import tempfile
+
+        return Path(tempfile.gettempdir())
+    return path.resolve().parent
+
+
+def discard_staged() -> None:
+    """Remove every unfinished file of this process and refuse new ones, ahead of an exit."""
+    with _lock:
+        _stopped.set()
+        for temporary in list(_unfinished):
+            with suppress(OSError):
+                temporary.unlink()
+
+
+@contextmanager
+def _temporary(folder: Path) -> Iterator[Path]:
+    temporary = folder / f".firesim-{os.urandom(8).hex()}.part"
+    try:
+        with _lock:
+            if _stopped.is_set():
+                raise OSError(errno.EINTR, "interrupted")
+            _unfinished.add(temporary)
+            temporary.touch(exist_ok=False)
+        yield temporary
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+        _unfinished.discard(temporary)
+
+
+def _is_stream(path: Path) -> bool:
+    # These name an open descriptor, which the shell may have pointed at an ordinary file.
+    if path.as_posix().startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
+        return True
+    try:
+        mode = path.stat().st_mode
+    except OSError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
+@contextmanager
+def _stream(path: Path | None) -> Iterator[BinaryIO]:
+    if path is not None:
+        with path.open("ab") as file:  # never truncate what the shell opened with >>
+            yield file
+        return
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "it is closed")
+    try:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    except OSError:
+        # Python would try the same bytes again at exit, and complain a second time.
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        raise
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, BrokenPipeError):
+        return "the reader closed the pipe"
+    text = getattr(error, "strerror", None) or str(error)
+    return " ".join((text[:1].lower() + text[1:]).split())

@@ -1,0 +1,83 @@
+"""Writes PNG directly: grey, RGB or RGBA, in 8 or 16 bits.
+
+Fire is smooth, so the Up filter leaves small numbers and long runs of zero, and a search for
+longer matches would cost several times as much as it saves.
+"""
+
+import struct
+import zlib
+from typing import BinaryIO
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+
+BAND_BYTES = 1 << 18
+"""Rows are deflated in bands of about this size, whatever the number of threads."""
+
+_COLOR_TYPE = {1: 0, 3: 2, 4: 6}  # by channels
+_UP = 2
+_ZLIB_HEADER = b"\x78\x01"
+_LAST_BLOCK = b"\x03\x00"  # empty, and marked final
+
+
+def write(file: BinaryIO, pixels: np.ndarray, pool: Pool | None = None) -> None:
+    file.write(header(pixels))
+    file.writelines(chunk(b"IDAT", part) for part in compress(pixels, pool))
+    file.write(chunk(b"IEND"))
+
+
+def chunk(kind: bytes, body: bytes = b"") -> bytes:
+    checksum = zlib.crc32(body, zlib.crc32(kind))
+    return b"".join((len(body).to_bytes(4), kind, body, checksum.to_bytes(4)))
+
+
+def header(pixels: np.ndarray) -> bytes:
+    """The signature, and the chunks that describe pictures like this one."""
+    height, width, channels = np.atleast_3d(pixels).shape
+    shape = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOR_TYPE[channels])
+    # A grey picture is a mask: its values are shares, which a viewer should leave alone.
+    color_space = chunk(b"sRGB", b"\0") if channels > 1 else b""
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", shape) + color_space
+
+
+def compress(pixels: np.ndarray, pool: Pool | None = None) -> list[bytes]:
+    """The filtered rows as one zlib stream, in parts."""
+    big_endian = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">"))
+    rows = big_endian.reshape(len(pixels), -1).view(np.uint8)
+    step = max(1, BAND_BYTES // rows.shape[1])
+    firsts = range(0, len(rows), step)
+    bands: dict[int, tuple[bytes, int, int]] = {}
+
+    def deflate(first: int) -> None:
+        filtered = _filtered(rows, first, min(first + step, len(rows)))
+        packer = zlib.compressobj(1, wbits=-15, memLevel=9, strategy=zlib.Z_RLE)
+        packed = packer.compress(filtered) + packer.flush(zlib.Z_SYNC_FLUSH)
+        bands[first] = packed, zlib.adler32(filtered), len(filtered)
+
+    (pool or Pool(1)).each(deflate, firsts)
+    parts, checksum = [], zlib.adler32(b"")
+    for first in firsts:
+        packed, band_checksum, length = bands[first]
+        parts.append(packed)
+        checksum = _joined_adler(checksum, band_checksum, length)
+    parts[0] = _ZLIB_HEADER + parts[0]
+    parts[-1] += _LAST_BLOCK + checksum.to_bytes(4)
+    return parts
+
+
+def _filtered(rows: np.ndarray, first: int, last: int) -> memoryview:
+    band = np.empty((last - first, 1 + rows.shape[1]), np.uint8)
+    band[:, 0] = _UP
+    band[0, 1:] = rows[first] - rows[first - 1] if first else rows[0]
+    np.subtract(rows[first + 1 : last], rows[first : last - 1], out=band[1:, 1:])
+    return band.reshape(-1).data
+
+
+def _joined_adler(head: int, tail: int, tail_length: int) -> int:
+    """The Adler-32 of two pieces of data in a row, from that of each."""
+    modulus = 65521
+    head_sum = (head & 0xFFFF) - 1
+    low = (head_sum + (tail & 0xFFFF)) % modulus
+    high = ((head >> 16) + (tail >> 16) + tail_length * head_sum) % modulus
+    return high << 16 | low

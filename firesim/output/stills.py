@@ -1,0 +1,34 @@
+"""One array in, one picture file out."""
+
+from pathlib import Path
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.output import files, png
+from firesim.output.formats import Format
+
+
+def write_still(
+    path: Path | None,
+    format: Format,
+    pixels: np.ndarray,
+    *,
+    premultiplied: bool = False,
+    pool: Pool | None = None,
+) -> None:
+    """Write (H, W), (H, W, 3) or (H, W, 4) pixels to `path`, or to standard output for None.
+
+    They are uint8, or uint16 for a deep format, or float32 for a linear one.
+    """
+    with files.opened(path) as file:
+        if format.name == "png":
+            png.write(file, pixels, pool)
+        elif format.name == "exr":
+            from firesim.output import exr
+
+            file.write(exr.encode(pixels))
+        else:
+            from firesim.output import plain
+
+            file.write(plain.encode(format.name, pixels, premultiplied))
