@@ -4,7 +4,7 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,12 +32,12 @@ def folders() -> Iterator[Path]:
             yield spare
 
 
-def fetch() -> tuple[Path, Objects] | None:
+def fetch(say: Callable[[str], None]) -> tuple[Path, Objects] | None:
     """The kernels and their file, compiled now if need be. None if no folder can be written."""
     name = f"kernels-{sources.key()}.bin"
     for folder in folders():
         with suppress(OSError):
-            return folder / name, _read(folder / name) or _make(folder / name)
+            return folder / name, _read(folder / name) or _make(folder / name, say)
     return None
 
 
@@ -50,7 +50,7 @@ def _read(file: Path) -> Objects | None:
     return None
 
 
-def _make(file: Path) -> Objects:
+def _make(file: Path, say: Callable[[str], None]) -> Objects:
     import fcntl
     import shutil
 
@@ -64,6 +64,7 @@ def _make(file: Path) -> Objects:
         scratch = file.parent / f"compiling-{os.getpid()}"
         scratch.mkdir()
         try:
+            say("compiling for this CPU; only the first run waits for this.")
             objects = _compile(scratch)
             content = marshal.dumps(objects)
             (scratch / "all").write_bytes(zlib.crc32(content).to_bytes(4) + content)
@@ -79,10 +80,6 @@ def _make(file: Path) -> Objects:
 def _compile(scratch: Path) -> Objects:
     import subprocess
 
-    if announce:
-        print(
-            "firesim: compiling for this CPU; only the first run waits for this.", file=sys.stderr
-        )
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")
     }
@@ -103,7 +100,3 @@ def _compile(scratch: Path) -> Objects:
 
 class BuildError(Exception):
     """The kernels could not be made into objects."""
-
-
-announce = True
-"""Whether to say on standard error why the first run is slow."""

@@ -9,6 +9,9 @@ from functools import cache as once
 from pathlib import Path
 from typing import Any
 
+quiet = False
+"""Whether to keep from saying, on standard error, why a run is slow to start."""
+
 _lock = threading.Lock()
 
 
@@ -43,13 +46,18 @@ def _objects() -> tuple[Path | None, dict[str, bytes]]:
         from firesim.backend import cache
 
         try:
-            if found := cache.fetch():
+            if found := cache.fetch(_say):
                 return found
             reason = "no cache folder can be written (set FIRESIM_CACHE_DIR)"
         except cache.BuildError as error:
             reason = f"the cache could not be built ({str(error).strip().rpartition(chr(10))[2]})"
-    print(f"firesim: compiling for this run alone, because {reason}.", file=sys.stderr)
+    _say(f"compiling for this run alone, because {reason}.")
     return None, {}
+
+
+def _say(text: str) -> None:
+    if not quiet:
+        print(f"firesim: {text}", file=sys.stderr)
 
 
 @once

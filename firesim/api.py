@@ -1,0 +1,98 @@
+"""The Python interface: a preset in, arrays out, with the same pixels as the command line's."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+import numpy as np
+
+from firesim import pipeline
+from firesim.backend.threads import Pool
+from firesim.errors import InputError
+from firesim.job import looks, shots
+from firesim.job.plan import color_look, picture_size, settled
+from firesim.job.request import Request, Size
+from firesim.output.formats import Alpha
+from firesim.preset import DEFAULT, Preset, load
+
+__all__ = ["frames", "load", "render"]
+
+Source = Preset | str | os.PathLike[str]
+
+
+def render(
+    preset: Source = DEFAULT,
+    *,
+    seed: int | None = None,
+    size: tuple[int, int] | None = None,
+    alpha: Alpha | None = None,
+    bits: Literal[8, 16] = 8,
+    threads: int | None = None,
+) -> np.ndarray:
+    """The still, as sRGB rows from the top: (height, width, 3), or 4 channels with alpha.
+
+    `preset` is a file, a bundled name, or what `load` returned. `size` is (width, height).
+    `alpha` is "opaque", "straight" or "premultiplied"; by default `image.transparent` decides.
+    Raises `InputError` for a bad preset or argument.
+    """
+    return next(_pictures(_request(preset, seed, size, alpha, bits), threads, still=True))
+
+
+def frames(
+    preset: Source = DEFAULT,
+    *,
+    seed: int | None = None,
+    size: tuple[int, int] | None = None,
+    alpha: Alpha | None = None,
+    bits: Literal[8, 16] = 8,
+    threads: int | None = None,
+) -> Iterator[np.ndarray]:
+    """Each frame of the preset's clip, rendered when it is asked for. Options are as for `render`.
+
+    Mistakes are raised by this call, not by the first frame. Each array is the caller's to keep.
+    """
+    return _pictures(_request(preset, seed, size, alpha, bits), threads, still=False)
+
+
+def _request(
+    source: Source,
+    seed: int | None,
+    size: tuple[int, int] | None,
+    alpha: Alpha | None,
+    bits: Literal[8, 16],
+) -> Request:
+    preset = source if isinstance(source, Preset) else load(source)
+    if seed is not None:
+        preset = preset.replace(seed=_whole("seed", seed, 0, 2**63 - 1))
+    if alpha is not None:
+        if alpha not in get_args(Alpha):
+            raise InputError(f"alpha must be one of {get_args(Alpha)}, not {alpha!r}.")
+        preset = preset.replace(image=preset.image.replace(transparent=alpha != "opaque"))
+    if bits not in (8, 16):
+        raise InputError(f"bits must be 8 or 16, not {bits!r}.")
+    if size is not None:
+        if np.shape(size) != (2,):
+            raise InputError(f"size must be (width, height), not {size!r}.")
+        size = Size(*(_whole("each side of size", side, 1, 2**31) for side in size))
+    return Request(preset, size=size, premultiplied=alpha == "premultiplied", bits=bits)
+
+
+def _pictures(request: Request, threads: int | None, *, still: bool) -> Iterator[np.ndarray]:
+    pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
+    size, look = picture_size(request), color_look(request)
+    preset, clip, notes = settled(request)
+    if still:
+        wanted = iter([shots.still_shot(preset, size)])
+    else:
+        wanted = shots.clip_shots(preset, size, clip)
+    for note in (*notes, *pipeline.notes(preset)):
+        warnings.warn(note, stacklevel=3)
+    exposures = pipeline.exposures(preset, wanted, pool)
+    return (looks.pixels_of(exposure, look, clip.fps) for exposure in exposures)
+
+
+def _whole(name: str, value: object, low: int, high: int) -> int:
+    if not isinstance(value, int | np.integer) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    return int(value)

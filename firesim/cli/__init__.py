@@ -1,0 +1,1 @@
+"""The command line: one file a command, each importing the engine only when it runs."""

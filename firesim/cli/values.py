@@ -1,0 +1,70 @@
+"""The types of the options' values. Each refuses nan, inf and what is out of range."""
+
+import math
+import re
+
+import click
+
+from firesim.job.request import Size
+
+
+class Number(click.ParamType[float]):
+    name = "number"
+
+    def __init__(self, low: float = 0, high: float = math.inf) -> None:
+        self.low, self.high = low, high
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> float:
+        try:
+            number = self.parse(str(value))
+        except ValueError:
+            raise click.BadParameter(f"{value!r} is not a {self.name}.") from None
+        if number < self.low:
+            raise click.BadParameter(f"it must be at least {self.low:,}, not {value}.")
+        if number > self.high:
+            raise click.BadParameter(f"it must be at most {self.high:,}, not {value}.")
+        return number
+
+    def parse(self, text: str) -> float:
+        if not math.isfinite(number := float(text)):
+            raise ValueError
+        return number
+
+
+class Whole(Number):
+    """`1e3` and `60.0` serve."""
+
+    name = "whole number"
+
+    def parse(self, text: str) -> int:
+        if not (number := super().parse(text)).is_integer():
+            raise ValueError
+        return int(text if text.isdigit() else number)  # a float would round a long seed
+
+
+class Times(click.ParamType[tuple[float, ...]]):
+    name = "times"
+
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: object
+    ) -> tuple[float, ...]:
+        return tuple(Number().convert(part, param, ctx) for part in str(value).split(","))
+
+
+class Dimensions(click.ParamType[Size]):
+    name = "size"
+
+    def __init__(self, example: object) -> None:
+        self.example = example
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> Size:
+        sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", str(value))
+        if not sides or 0 in (size := Size(int(sides[1]), int(sides[2]))):
+            raise click.BadParameter(
+                f"{value!r} must be two whole numbers above 0, such as {self.example}."
+            )
+        return size
+
+
+def choice(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)

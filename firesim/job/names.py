@@ -1,0 +1,69 @@
+"""The names of output files: frame numbers, companions, and the clashes between them."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from firesim.errors import InputError
+from firesim.job.request import STANDARD_OUTPUT
+from firesim.output.files import check_writable
+
+FRAME = re.compile(r"\{frame(?::(0[0-9]{1,2}|[1-9])?d?)?\}")
+
+
+def is_numbered(name: str) -> bool:
+    if re.search(r"\{frame\b", FRAME.sub("", name)):
+        raise InputError(f"{name}: write the frame's number as {{frame}} or {{frame:04}}.")
+    return bool(FRAME.search(name))
+
+
+def numbered(name: str, frame: int) -> str:
+    """Any other brace in the name stays as it is."""
+    return FRAME.sub(lambda field: str(frame).zfill(int(field[1] or 0)), name)
+
+
+def companion(name: str, label: str, extension: str = "") -> str:
+    """`fire.png` and `smoke` give `fire.smoke.png`. A label cannot leave the folder."""
+    stem, _, own = name.rpartition(".")
+    label = re.sub(r"[^\w-]", "_", label)
+    return f"{stem}.{label}.{extension or own}"
+
+
+def check_names(
+    singles: Iterable[str], series: Iterable[tuple[str, range]], inputs: Iterable[Path]
+) -> None:
+    """Refuse a file that cannot be written, would be written twice or would replace an input."""
+    twice = "two outputs would be written to {}. Give each a name of its own."
+    source = "{} is an input of this render, and would be overwritten. Choose another name."
+    taken = {os.path.realpath(file): source for file in inputs}
+
+    def claim(name: str) -> None:
+        if name == STANDARD_OUTPUT:
+            place, shown = name, "standard output"
+        else:
+            if name.endswith(("/", os.sep)):
+                raise InputError(f"cannot write {name}: it is a folder; name a file inside it")
+            check_writable(Path(name))
+            place, shown = os.path.realpath(name), name
+        if place in taken:
+            raise InputError(taken[place].format(shown))
+        taken[place] = twice
+
+    for name in singles:
+        claim(name)
+    # A series may be long, so only its ends are tried and remembered.
+    series = list(series)
+    for name, frames in series:
+        for frame in sorted({frames[0], frames[-1]}):
+            claim(numbered(name, frame))
+    for name, frames in series:
+        resolved = os.path.realpath(name)
+        for frame in frames[1:-1]:
+            if complaint := taken.get(numbered(resolved, frame)):
+                raise InputError(complaint.format(numbered(name, frame)))
+
+
+def motion_sidecar(name: str, frames: range) -> str:
+    """Where the scale of the vectors in `NAME.motion.png` is recorded: by a series' first file."""
+    return numbered(name, frames[0]).rpartition(".")[0] + ".json"

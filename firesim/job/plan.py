@@ -1,0 +1,232 @@
+"""A request in, a plan out, or the user's mistake: before numpy is imported or a step is run."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from firesim.errors import InputError, RenderError
+from firesim.job import names, timing
+from firesim.job.products import Clip, Look, Product, Target
+from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
+from firesim.output import formats
+from firesim.preset import Preset
+from firesim.preset.limits import MAX_PIXELS
+
+MAX_SIDE = 16_384  # of one exposure
+MAX_MOSAIC_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
+MAX_CELLS = 65_536  # of a sheet or a strip
+
+
+class Plan(NamedTuple):
+    preset: Preset  # with its duration and transparency settled
+    products: tuple[Product, ...]  # the first is the one whose particles are counted
+    notes: tuple[str, ...]  # what differs from the request
+
+
+def make_plan(request: Request) -> Plan:
+    preset, clip, notes = settled(request)
+    request = request._replace(preset=preset)
+    products = list(_products(request, clip))
+    for product in products:
+        notes += _checked(product, clip)
+    _check_options(request, products)
+    _check_files(preset, products)
+    if request.device != "cpu":
+        raise RenderError(f"there is no back end for {request.device} yet. Use --device cpu.")
+    return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)))
+
+
+def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
+    """The preset as it will be simulated, its clip, and a note if that changed its duration."""
+    preset, notes = request.preset, []
+    if request.sheet:
+        if "transparent" not in preset.image.stated:
+            preset = preset.replace(image=preset.image.replace(transparent=True))
+        clip = timing.sheet_clip(preset, _counted("cells", math.prod(request.sheet.grid)))
+    else:
+        clip = timing.clip_of(preset)
+    time = preset.time
+    if time.loop and not math.isclose(clip.duration, time.duration):
+        preset = preset.replace(time=time.replace(duration=clip.duration))
+        if not request.sheet:
+            notes.append(
+                f"the loop lasts {clip.duration:g} s, not {time.duration:g}, to be a whole number "
+                f"of frames at {clip.fps:g} fps."
+            )
+    return preset, clip, notes
+
+
+def picture_size(request: Request) -> Size:
+    image = request.preset.image
+    return _exposable("the picture", request.size or Size(image.width, image.height))
+
+
+def color_look(request: Request, linear: bool = False) -> Look:
+    if not request.preset.image.transparent:
+        return Look("opaque", request.bits, linear)
+    premultiplied = request.premultiplied or linear
+    return Look("premultiplied" if premultiplied else "straight", request.bits, linear)
+
+
+def _products(request: Request, clip: Clip) -> Iterator[Product]:
+    stills: list[Target] = []
+    frames: list[Target] = []
+    animations: list[Target] = []
+    for target in _targets(request, request.outputs):
+        if not names.is_numbered(target.name):
+            (animations if target.format.animated else stills).append(target)
+        elif target.format.animated:
+            raise InputError(
+                f"{target.name}: an animation is one file. Remove {{frame}}, or write .png frames."
+            )
+        else:
+            frames.append(target)
+    if stills:
+        yield Product("still", picture_size(request), clip, _with_passes(request, stills))
+    if frames:
+        yield Product("frames", picture_size(request), clip, _with_passes(request, frames))
+    for target in animations:
+        own = timing.slowed(clip, target.format.max_fps)
+        yield Product("animation", picture_size(request), own, (target,))
+    if sheet := request.sheet:
+        targets = _with_passes(request, _mosaic_targets(request, sheet))
+        yield Product(sheet, _sheet_size(sheet), clip, targets)
+    if strip := request.strip:
+        timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
+        yield Product(strip, _strip_size(strip), clip, _mosaic_targets(request, strip))
+
+
+def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
+    for name in outputs:
+        if name != STANDARD_OUTPUT:
+            format = formats.format_of(Path(name))
+        elif request.format:
+            format = formats.format_of(request.format)
+        else:
+            raise InputError("-o - needs --format, such as --format png.")
+        yield Target(name, format, color_look(request, format.linear))
+
+
+def _mosaic_targets(request: Request, mosaic: Sheet | Strip) -> tuple[Target, ...]:
+    targets = tuple(_targets(request, mosaic.outputs))
+    for target in targets:
+        if target.format.animated or names.is_numbered(target.name):
+            noun = type(mosaic).__name__.lower()
+            raise InputError(
+                f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
+                "`firesim render` writes animations and numbered frames."
+            )
+    return targets
+
+
+def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ...]:
+    targets = []
+    for color in colors:
+        targets.append(color)
+        if color.path is None:
+            continue
+        for channel in dict.fromkeys(request.passes):
+            look = color.look._replace(channel=channel)
+            if channel in ("mask", "motion"):
+                look = look._replace(alpha="opaque")
+            for emitter in request.preset.emitters if channel == "mask" else [""]:
+                name = names.companion(color.name, f"{channel}-{emitter}" if emitter else channel)
+                targets.append(Target(name, color.format, look._replace(emitter=emitter)))
+    return tuple(targets)
+
+
+def _sheet_size(sheet: Sheet) -> Size:
+    cell = _exposable("a cell", sheet.cell)
+    if not 0 <= 2 * sheet.gutter < min(cell):
+        raise InputError(
+            f"a gutter of {sheet.gutter} leaves nothing of a {cell} cell. "
+            f"Use at most {(min(cell) - 1) // 2}."
+        )
+    size = Size(sheet.grid.width * cell.width, sheet.grid.height * cell.height)
+    return _within("the sheet", size, MAX_MOSAIC_PIXELS, "--grid or --cell")
+
+
+def _strip_size(strip: Strip) -> Size:
+    panel = _exposable("a panel", strip.panel)
+    panels = _counted("panels", len(strip.times) or strip.panels)
+    size = Size(panels * panel.width, panel.height)
+    return _within("the strip", size, MAX_MOSAIC_PIXELS, "--frames or --panel")
+
+
+def _counted(noun: str, count: int) -> int:
+    if not 1 <= count <= MAX_CELLS:
+        raise InputError(f"there must be from 1 to {MAX_CELLS:,} {noun}, not {count:,}.")
+    return count
+
+
+def _exposable(subject: str, size: Size) -> Size:
+    if not all(1 <= side <= MAX_SIDE for side in size):
+        raise InputError(f"{subject} must be from 1 to {MAX_SIDE:,} pixels a side, not {size}.")
+    return _within(subject, size, MAX_PIXELS, "its size")
+
+
+def _within(subject: str, size: Size, limit: int, cure: str) -> Size:
+    if size.width * size.height > limit:
+        raise InputError(
+            f"{subject} would be {size}, over the limit of {limit:,} pixels. Reduce {cure}."
+        )
+    return size
+
+
+def _checked(product: Product, asked: Clip) -> Iterator[str]:
+    """Holds a product to its formats' limits, and yields a note for each that bent it."""
+    size, clip = product.size, product.clip
+    for _, format, look in product.targets:
+        formats.check(
+            format,
+            width=size.width,
+            height=size.height,
+            frames=len(clip.frames),
+            fps=clip.fps,
+            alpha=look.alpha,
+            bits=look.bits,
+        )
+        if clip != asked:
+            yield (
+                f".{format.name} cannot play above {format.max_fps:g} fps, so it gets "
+                f"{len(clip.frames)} frames at {clip.fps:.4g} fps over the same duration."
+            )
+        if (stored := Size(*format.stored_size(*size))) != size:
+            yield f".{format.name} needs even sides, so it is {stored}, not {size}."
+
+
+def _check_options(request: Request, products: list[Product]) -> None:
+    """Refuses options that would have no effect."""
+    targets = [target for product in products for target in product.targets]
+    if request.format and all(target.path for target in targets):
+        raise InputError("--format is for -o -. A file's format comes from its extension.")
+    if request.passes and not any(target.look.channel for target in targets):
+        raise InputError(
+            "--pass writes beside stills, numbered frames and sheets. Add one, such as -o fire.png."
+        )
+    if request.sheet and request.sheet.meta and STANDARD_OUTPUT in request.sheet.outputs:
+        raise InputError("--meta writes beside the sheet and names it, so it cannot go with -o -.")
+
+
+def sidecars(product: Product, target: Target) -> list[str]:
+    """The small files that describe a target."""
+    if target.look.channel == "motion" and not target.look.linear:
+        return [names.motion_sidecar(target.name, product.clip.frames)]
+    if isinstance(product.kind, Sheet) and product.kind.meta and not target.look.channel:
+        from firesim.output.sheet_meta import meta_path
+
+        return [str(meta_path(Path(target.name), kind)) for kind in product.kind.meta]
+    return []
+
+
+def _check_files(preset: Preset, products: list[Product]) -> None:
+    singles, series = [], []
+    for product in products:
+        for target in product.targets:
+            if product.kind == "frames":
+                series.append((target.name, product.clip.frames))
+            else:
+                singles.append(target.name)
+            singles += sidecars(product, target)
+    names.check_names(singles, series, preset.files)

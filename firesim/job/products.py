@@ -1,0 +1,47 @@
+"""What a plan is made of: a product is a series of moments in one framing, and its files."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from firesim.job.request import STANDARD_OUTPUT, Pass, Sheet, Size, Strip
+from firesim.output.formats import Alpha, Format
+
+
+class Look(NamedTuple):
+    """One way to turn an exposure into pixels."""
+
+    alpha: Alpha
+    bits: Literal[8, 16]
+    linear: bool = False  # float32 values in place of `bits`
+    channel: Pass | None = None  # None is the colour
+    emitter: str = ""  # whose mask it is
+
+
+class Target(NamedTuple):
+    """One file, or one series of numbered files."""
+
+    name: str
+    format: Format
+    look: Look
+
+    @property
+    def path(self) -> Path | None:
+        return None if self.name == STANDARD_OUTPUT else Path(self.name)
+
+
+class Clip(NamedTuple):
+    """Frame k lies k / fps after the warm-up."""
+
+    frames: range
+    fps: float
+
+    @property
+    def duration(self) -> float:
+        return len(self.frames) / self.fps
+
+
+class Product(NamedTuple):
+    kind: Literal["still", "frames", "animation"] | Sheet | Strip
+    size: Size  # of each file
+    clip: Clip  # a still and a strip take only its rate, for motion vectors
+    targets: tuple[Target, ...]

@@ -1,0 +1,149 @@
+"""A recorder names the shots that one product needs, and writes its files as they arrive."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.job import looks, names, shots
+from firesim.job.plan import sidecars
+from firesim.job.products import Look, Product, Target
+from firesim.output import files
+from firesim.output.stills import write_still
+from firesim.pipeline import Exposure, Shot
+from firesim.preset import Preset
+
+Entry = dict[str, object]  # one item of the report's "outputs"
+
+
+class Studio(NamedTuple):
+    """What the recorders of one run share."""
+
+    preset: Preset
+    pool: Pool
+    unfinished: ExitStack  # closing it completes the open files, or on an error discards them
+    note: Callable[[str], None]
+
+
+class Take:
+    """One exposure, developed once for each look however many files show it."""
+
+    def __init__(self, exposure: Exposure) -> None:
+        self.exposure = exposure
+        self._pixels: dict[Look, np.ndarray] = {}
+
+    def pixels(self, look: Look, fps: float) -> np.ndarray:
+        if look.channel:  # rarely shared, and there may be hundreds of masks
+            return looks.pixels_of(self.exposure, look, fps)
+        if look not in self._pixels:
+            self._pixels[look] = looks.pixels_of(self.exposure, look, fps)
+        return self._pixels[look]
+
+
+class Recorder(ABC):
+    shots: Iterable[tuple[int, Shot]]  # in rising time, each with its place in the product
+    count: int
+    counted = 0  # the place of the shot whose particles are reported
+
+    def __init__(self, product: Product, studio: Studio) -> None:
+        self.product, self.studio = product, studio
+        self._motion_scale: float | None = None
+
+    @abstractmethod
+    def record(self, place: int, take: Take) -> None: ...
+
+    def finish(self, target: Target) -> Entry:
+        """Completes a target after the last shot, and describes it."""
+        width, height = target.format.stored_size(*self.product.size)
+        entry: Entry = {"path": target.name, "width": width, "height": height, "frames": self.count}
+        if target.look.channel == "motion" and not target.look.linear:
+            entry |= {"motion_scale": self._motion_scale, "meta": [self._describe_motion(target)]}
+        return entry
+
+    def pixels(self, take: Take, target: Target) -> np.ndarray:
+        look, fps = target.look, self.product.clip.fps
+        pixels = take.pixels(look, fps)
+        if look.channel == "motion" and not look.linear:
+            self._motion_scale = looks.motion_scale(len(pixels), fps)
+            if pixels.min() == 1 or pixels.max() == 2**look.bits - 1:
+                self.studio.note(
+                    f"motion above {self._motion_scale:g} pixels a frame was clipped in "
+                    f"{target.name}. An .exr holds any speed."
+                )
+        return pixels
+
+    def write(self, target: Target, pixels: np.ndarray) -> None:
+        premultiplied = target.look.alpha == "premultiplied"
+        pool = self.studio.pool
+        write_still(target.path, target.format, pixels, premultiplied=premultiplied, pool=pool)
+
+    def _describe_motion(self, target: Target) -> str:
+        import json
+
+        rest = looks.rest_level(target.look)
+        facts = {
+            "scale": self._motion_scale,
+            "rest": rest,
+            "fps": self.product.clip.fps,
+            "decode": "pixels moved by the next frame = (value - rest) / (rest - 1) * scale",
+            "red": "right",
+            "green": "down",
+        }
+        (name,) = sidecars(self.product, target)
+        with files.opened(Path(name)) as file:
+            file.write(json.dumps(facts, indent=2).encode() + b"\n")
+        return name
+
+
+class StillRecorder(Recorder):
+    def __init__(self, product: Product, studio: Studio) -> None:
+        super().__init__(product, studio)
+        self.shots, self.count = [(0, shots.still_shot(studio.preset, product.size))], 1
+
+    def record(self, place: int, take: Take) -> None:
+        for target in self.product.targets:
+            self.write(target, self.pixels(take, target))
+
+
+class ClipRecorder(Recorder):
+    def __init__(self, product: Product, studio: Studio) -> None:
+        super().__init__(product, studio)
+        frames = product.clip.frames
+        wanted = shots.clip_shots(studio.preset, product.size, product.clip)
+        self.shots = zip(frames, wanted, strict=True)
+        self.count, self.counted = len(frames), frames[0]
+
+    def finish(self, target: Target) -> Entry:
+        return super().finish(target) | {"fps": self.product.clip.fps}
+
+
+class FramesRecorder(ClipRecorder):
+    def record(self, place: int, take: Take) -> None:
+        for target in self.product.targets:
+            frame = target._replace(name=names.numbered(target.name, place))
+            self.write(frame, self.pixels(take, target))
+
+
+class AnimationRecorder(ClipRecorder):
+    def __init__(self, product: Product, studio: Studio) -> None:
+        from firesim.output.animation import open_animation
+
+        super().__init__(product, studio)
+        (self.target,) = product.targets
+        animation = open_animation(
+            self.target.path,
+            self.target.format,
+            width=product.size.width,
+            height=product.size.height,
+            fps=product.clip.fps,
+            frames=self.count,
+            alpha=self.target.look.alpha != "opaque",
+        )
+        self.animation = studio.unfinished.enter_context(animation)
+
+    def record(self, place: int, take: Take) -> None:
+        self.animation.add(self.pixels(take, self.target))

@@ -1,0 +1,52 @@
+"""What a caller may ask for, in the terms of the command line. Nothing here is checked yet."""
+
+from typing import Literal, NamedTuple
+
+from firesim.preset import Preset
+
+Pass = Literal["emission", "smoke", "mask", "motion"]
+STANDARD_OUTPUT = "-"
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}"
+
+
+class Strip(NamedTuple):
+    """Moments of one run, side by side."""
+
+    outputs: tuple[str, ...]
+    panels: int = 4
+    times: tuple[float, ...] = ()  # seconds from the simulation's start; they replace `panels`
+    panel: Size = Size(200, 300)
+    fit: bool = True
+
+
+class Sheet(NamedTuple):
+    """The frames of one clip, in rows from the top left."""
+
+    outputs: tuple[str, ...]
+    grid: Size = Size(8, 8)
+    cell: Size = Size(256, 256)
+    gutter: int = 0  # empty pixels inside each edge of a cell
+    fit: bool = True
+    meta: tuple[str, ...] = ()
+
+
+class Request(NamedTuple):
+    """Everything that is wanted of one simulation."""
+
+    preset: Preset
+    outputs: tuple[str, ...] = ()  # stills, numbered frames and animations, told by their names
+    strip: Strip | None = None
+    sheet: Sheet | None = None
+    format: str | None = None  # of standard output
+    size: Size | None = None
+    premultiplied: bool = False
+    bits: Literal[8, 16] = 8
+    passes: tuple[Pass, ...] = ()
+    device: str = "cpu"
