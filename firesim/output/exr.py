@@ -1,4 +1,4 @@
-"""Writes float32 light as OpenEXR, losslessly. The format's alpha is premultiplied by definition."""
+"""Encodes float32 light as lossless OpenEXR, whose alpha is premultiplied by definition."""
 
 import io
 

@@ -1,0 +1,109 @@
+"""Frames in, one animation file out. It is encoded on a thread of its own, as they arrive."""
+
+import importlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from queue import Queue
+
+import numpy as np
+
+from firesim.output import files
+from firesim.output.clip import Clip
+from firesim.output.formats import Format
+
+BACKLOG = 2
+"""Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
+
+_SEQUENTIAL = ("gif", "apng")  # the others go back to fill in sizes and indexes
+
+
+@contextmanager
+def open_animation(
+    path: Path | None,
+    format: Format,
+    *,
+    width: int,
+    height: int,
+    fps: float,
+    frames: int,
+    alpha: bool,
+) -> Iterator["Animation"]:
+    """Write exactly `frames` frames to `path`, or to standard output for None.
+
+    The file appears when the block ends well. After an exception there is no trace of it.
+    """
+    if not format.min_fps <= fps <= format.max_fps:
+        raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
+    rate = Fraction(fps).limit_denominator(10_000)
+    clip = Clip(path, format, width, height, rate, frames, alpha)
+    module = "video" if format.extra == "video" else format.name
+    write = importlib.import_module(f"firesim.output.{module}").write
+    with files.opened(path, seekable=format.name not in _SEQUENTIAL) as file:
+        animation = Animation(clip, lambda pictures: write(file, clip, pictures))
+        try:
+            yield animation
+        finally:
+            animation._stop()
+        animation._raise_failure()
+
+
+class Animation:
+    """The renderer's end of the queue that leads to an encoder."""
+
+    def __init__(self, clip: Clip, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
+        self._clip = clip
+        self._added = 0
+        self._queue: Queue[np.ndarray | None] = Queue(BACKLOG)
+        self._failure: BaseException | None = None
+        self._thread = threading.Thread(target=self._run, args=(encode,), daemon=True)
+        self._thread.start()
+
+    def add(self, pixels: np.ndarray) -> None:
+        """Queue an (H, W, 3) frame, or (H, W, 4) with alpha, which must not be changed afterwards.
+
+        It is uint8, or uint16 for a deep format. Raises whatever has stopped the encoder.
+        """
+        self._raise_failure()
+        clip = self._clip
+        shape = (clip.height, clip.width, 4 if clip.alpha else 3)
+        dtypes = (np.uint8, np.uint16) if clip.format.deep else (np.uint8,)
+        if pixels.shape != shape or pixels.dtype not in dtypes:
+            raise ValueError(f"a {pixels.dtype} frame of {pixels.shape} does not fit {clip}")
+        if self._added == clip.frames:
+            raise ValueError(f"the clip has only {clip.frames} frames")
+        self._added += 1
+        self._queue.put(np.ascontiguousarray(pixels))
+
+    def _run(self, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
+        arriving = self._arriving()
+        try:
+            encode(self._whole_clip(arriving))
+        except BaseException as error:
+            self._failure = error
+        for _ in arriving:  # never leave the renderer waiting at a full queue
+            pass
+
+    def _arriving(self) -> Iterator[np.ndarray]:
+        while (pixels := self._queue.get()) is not None:
+            yield pixels
+
+    def _whole_clip(self, arriving: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+        """Raises if the frames stop early, so that no encoder finishes an abandoned file."""
+        for number in range(self._clip.frames):
+            pixels = next(arriving, None)
+            if pixels is None:
+                raise ValueError(f"the clip ended after {number} of {self._clip.frames} frames")
+            yield pixels
+
+    def _stop(self) -> None:
+        self._queue.put(None)
+        self._thread.join()
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            # Named here, since on its way out it passes through the blocks of other outputs.
+            with files.reported(self._clip.path):
+                raise self._failure

@@ -1,0 +1,57 @@
+"""What the animation encoders share: a clip's shape and timing, and the part of it that moves."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.output.formats import Format
+
+
+class Clip(NamedTuple):
+    path: Path | None
+    format: Format
+    width: int
+    height: int
+    fps: Fraction
+    frames: int
+    alpha: bool
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def of(self, pixels: np.ndarray) -> np.ndarray:
+        return pixels[self.top : self.top + self.height, self.left : self.left + self.width]
+
+
+def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:
+    """Each frame's time in whole ticks. The moments are rounded, so that errors never add up."""
+    period = ticks_per_second / fps
+    for frame in range(frames):
+        yield int((frame + 1) * period + Fraction(1, 2)) - int(frame * period + Fraction(1, 2))
+
+
+def bounds(marked: np.ndarray) -> Box:
+    """The least box around the marked pixels. With none it is one pixel: a frame needs that."""
+    rows = np.flatnonzero(marked.reshape(len(marked), -1).any(axis=1))
+    if not len(rows):
+        return Box(0, 0, 1, 1)
+    top, bottom = int(rows[0]), int(rows[-1]) + 1
+    columns = np.nonzero(marked[top:bottom].any(axis=0))[0]
+    left, right = int(columns[0]), int(columns[-1]) + 1
+    return Box(left, top, right - left, bottom - top)
+
+
+def changes(frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Box]]:
+    """Each frame, with the box in which it differs from the one before."""
+    previous = None
+    for frame in frames:
+        height, width = frame.shape[:2]
+        yield frame, Box(0, 0, width, height) if previous is None else bounds(frame != previous)
+        previous = frame

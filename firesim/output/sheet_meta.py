@@ -1,0 +1,158 @@
+"""Describes a sprite sheet to a game engine, in a file beside the sheet."""
+
+import json
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from firesim.output import files
+from firesim.output.clip import Box, delays
+from firesim.version import __version__
+
+
+class SheetLayout(NamedTuple):
+    name: str  # of the animation
+    columns: int
+    rows: int
+    cell_width: int
+    cell_height: int
+    fps: float
+    loop: bool
+    pivot: tuple[float, float]  # pixels from a cell's top left
+    premultiplied: bool
+
+    def cells(self) -> list[Box]:
+        """In playing order: by rows, from the top left."""
+        width, height = self.cell_width, self.cell_height
+        return [
+            Box(column * width, row * height, width, height)
+            for row in range(self.rows)
+            for column in range(self.columns)
+        ]
+
+
+def meta_path(sheet_path: Path, kind: str) -> Path:
+    return sheet_path.with_suffix(_KINDS[kind][0])
+
+
+def write_meta(kind: str, sheet_path: Path, layout: SheetLayout) -> None:
+    text = _KINDS[kind][1](sheet_path.name, layout)
+    with files.opened(meta_path(sheet_path, kind)) as file:
+        file.write(text.encode(errors="replace") + b"\n")  # a file's name may not be Unicode
+
+
+def _texturepacker(image: str, layout: SheetLayout) -> str:
+    """The "JSON (Hash)" atlas, with the `animations` table that PixiJS reads."""
+    frames = {
+        f"{layout.name}_{number:04}": _atlas_frame(cell, layout)
+        for number, cell in enumerate(layout.cells())
+    }
+    meta = _atlas_meta(image, layout)
+    return json.dumps(
+        {"frames": frames, "animations": {layout.name: list(frames)}, "meta": meta}, indent=2
+    )
+
+
+def _aseprite(image: str, layout: SheetLayout) -> str:
+    """Phaser finds frames by their number, and makes an animation of each tag."""
+    cells = layout.cells()
+    durations = delays(Fraction(layout.fps), len(cells), 1000)
+    frames = {
+        # To Phaser a duration of 0 is none given.
+        str(number): {**_atlas_frame(cell, layout), "duration": max(milliseconds, 1)}
+        for number, (cell, milliseconds) in enumerate(zip(cells, durations, strict=True))
+    }
+    tag = {"name": layout.name, "from": 0, "to": len(cells) - 1, "direction": "forward"}
+    if not layout.loop:
+        tag["repeat"] = "1"
+    x, y = map(round, layout.pivot)
+    key = {"frame": 0, "bounds": _rectangle(cells[0]), "pivot": {"x": x, "y": y}}
+    meta = {
+        **_atlas_meta(image, layout),
+        "frameTags": [tag],
+        "layers": [],
+        "slices": [{"name": "pivot", "color": "#0000ffff", "keys": [key]}],
+    }
+    return json.dumps({"frames": frames, "meta": meta}, indent=2)
+
+
+def _atlas_frame(cell: Box, layout: SheetLayout) -> dict[str, Any]:
+    x, y = layout.pivot
+    pivot = {"x": round(x / cell.width, 6), "y": round(y / cell.height, 6)}
+    return {
+        "frame": _rectangle(cell),
+        "rotated": False,
+        "trimmed": False,
+        "spriteSourceSize": _rectangle(cell._replace(left=0, top=0)),
+        "sourceSize": {"w": cell.width, "h": cell.height},
+        "pivot": pivot,
+        "anchor": pivot,  # the name that PixiJS reads
+    }
+
+
+def _atlas_meta(image: str, layout: SheetLayout) -> dict[str, Any]:
+    return {
+        "app": "firesim",
+        "version": __version__,
+        "image": image,
+        "format": "RGBA8888",
+        "size": {"w": layout.columns * layout.cell_width, "h": layout.rows * layout.cell_height},
+        "scale": "1",
+        "fps": layout.fps,
+        "loop": layout.loop,
+        "premultipliedAlpha": layout.premultiplied,
+    }
+
+
+def _rectangle(box: Box) -> dict[str, int]:
+    return {"x": box.left, "y": box.top, "w": box.width, "h": box.height}
+
+
+def _godot(image: str, layout: SheetLayout) -> str:
+    """A Godot 4 SpriteFrames resource. The image's path is relative, so the pair can be moved."""
+    cells = layout.cells()
+    textures = [
+        f'[sub_resource type="AtlasTexture" id="cell_{number}"]\n'
+        'atlas = ExtResource("sheet")\n'
+        f"region = Rect2({cell.left}, {cell.top}, {cell.width}, {cell.height})"
+        for number, cell in enumerate(cells)
+    ]
+    frames = ",\n".join(
+        f'{{"duration": 1.0, "texture": SubResource("cell_{number}")}}'
+        for number in range(len(cells))
+    )
+    # The offset that puts a centred sprite's pivot on its node.
+    x, y = layout.cell_width / 2 - layout.pivot[0], layout.cell_height / 2 - layout.pivot[1]
+    resource = (
+        "[resource]\n"
+        "animations = [{\n"
+        f'"frames": [\n{frames}\n],\n'
+        f'"loop": {json.dumps(layout.loop)},\n'
+        f'"name": &{_godot_string(layout.name)},\n'
+        f'"speed": {float(layout.fps)}\n'
+        "}]\n"
+        f"metadata/offset = Vector2({x:g}, {y:g})\n"
+        f"metadata/premultiplied_alpha = {json.dumps(layout.premultiplied)}"
+    )
+    return "\n\n".join(
+        (
+            f'[gd_resource type="SpriteFrames" load_steps={len(cells) + 2} format=3]',
+            f'[ext_resource type="Texture2D" path={_godot_string(image)} id="sheet"]',
+            *textures,
+            resource,
+        )
+    )
+
+
+def _godot_string(text: str) -> str:
+    """Godot's parser reads the same escapes as JSON's."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+_KINDS: dict[str, tuple[str, Callable[[str, SheetLayout], str]]] = {
+    "texturepacker": (".json", _texturepacker),
+    "aseprite": (".aseprite.json", _aseprite),
+    "godot": (".tres", _godot),
+}
+META = tuple(_KINDS)

@@ -1,0 +1,105 @@
+"""Streams frames through PyAV to H.264 MP4, VP9 WebM or ProRes 4444, converted to BT.709."""
+
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple, cast
+
+import av
+import numpy as np
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    Interpolation,
+    VideoReformatter,
+)
+
+from firesim.output.clip import Clip
+
+
+class Recipe(NamedTuple):
+    codec: str
+    planes: str  # the pixel format, without alpha
+    options: dict[str, str]
+    container_options: dict[str, str]
+
+
+RECIPES = {
+    "mp4": Recipe(
+        "libx264",
+        "yuv420p",  # the only sampling that every player decodes
+        # Mode 3 of adaptive quantisation spends bits on the dark, where glow would band.
+        {"preset": "veryfast", "crf": "16", "x264-params": "aq-mode=3:fast-pskip=0:dct-decimate=0"},
+        {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
+    ),
+    "webm": Recipe(
+        "libvpx-vp9",
+        "yuv420p",
+        {"crf": "16", "b": "0", "deadline": "good", "cpu-used": "5", "lag-in-frames": "0"},
+        {},
+    ),
+    "mov": Recipe(
+        "prores_ks",
+        "yuv444p10le",
+        # A fixed quantiser (2, in FFmpeg's 118ths) spares the search for one in every slice.
+        {"profile": "4444", "vendor": "apl0", "flags": "+qscale", "global_quality": "236"},
+        {},
+    ),
+}
+
+THREADS = 2
+"""An encoder's bytes depend on its number of threads, so that never follows the machine."""
+
+_SOURCE_FORMATS = {(3, 1): "rgb24", (4, 1): "rgba", (3, 2): "rgb48le", (4, 2): "rgba64le"}
+_RESAMPLING = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.BITEXACT
+
+
+def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+    recipe = RECIPES[clip.format.name]
+    options = {"fflags": "+bitexact", **recipe.container_options}  # no random ids, no dates
+    try:
+        # By name, because moving the index to the front opens the file a second time.
+        with av.open(file.name, "w", clip.format.name, container_options=options) as container:
+            stream = _add_stream(container, clip, recipe)
+            converter = VideoReformatter()
+            for number, pixels in enumerate(frames):
+                frame = _converted(pixels, stream, converter)
+                frame.pts = number
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+    except av.FFmpegError as error:
+        raise OSError(error.errno, error.strerror) from error
+
+
+def _add_stream(
+    container: av.container.OutputContainer, clip: Clip, recipe: Recipe
+) -> av.VideoStream:
+    stream = cast(av.VideoStream, container.add_stream(recipe.codec, clip.fps, recipe.options))
+    codec = stream.codec_context
+    codec.width, codec.height = clip.format.stored_size(clip.width, clip.height)
+    codec.pix_fmt = recipe.planes.replace("yuv", "yuva") if clip.alpha else recipe.planes
+    codec.colorspace = Colorspace.ITU709
+    codec.color_primaries = ColorPrimaries.BT709
+    codec.color_trc = ColorTrc.BT709
+    codec.color_range = ColorRange.MPEG
+    codec.thread_count = THREADS
+    return stream
+
+
+def _converted(
+    pixels: np.ndarray, stream: av.VideoStream, converter: VideoReformatter
+) -> av.VideoFrame:
+    height, width, channels = pixels.shape
+    if (width, height) != (stream.width, stream.height):
+        margins = (0, stream.height - height), (0, stream.width - width), (0, 0)
+        pixels = np.pad(pixels, margins, mode="edge")
+    return converter.reformat(
+        av.VideoFrame.from_ndarray(pixels, _SOURCE_FORMATS[channels, pixels.itemsize]),
+        format=stream.pix_fmt,
+        dst_colorspace=Colorspace.ITU709,
+        dst_color_range=ColorRange.MPEG,
+        dst_color_trc=ColorTrc.BT709,
+        dst_color_primaries=ColorPrimaries.BT709,
+        interpolation=_RESAMPLING,
+        threads=1,
+    )

@@ -1,0 +1,59 @@
+"""Streams frames to an animated WebP that loops forever: lossy colour, lossless alpha.
+
+Pillow's animation writer holds every frame, so it encodes stills and they are joined here.
+"""
+
+import errno
+import io
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from firesim.output.clip import Clip, delays
+
+_OPTIONS = {
+    "quality": 95,  # any lower, and dark glow breaks into blocks
+    "method": 2,
+    "alpha_quality": 100,
+    "exact": True,  # keeps colour where alpha is 0, which is all there is of premultiplied glow
+}
+_ANIMATED, _HAS_ALPHA = 0x02, 0x10
+_NO_BLENDING = b"\x02"
+_MOST_BYTES = 2**32 - 2
+
+
+def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+    size = _three_bytes(clip.width - 1) + _three_bytes(clip.height - 1)
+    features = _ANIMATED | (_HAS_ALPHA if clip.alpha else 0)
+    file.write(b"RIFF" + bytes(4) + b"WEBP")
+    file.write(_chunk(b"VP8X", features.to_bytes(4, "little") + size))
+    file.write(_chunk(b"ANIM", bytes(6)))  # a clear canvas, and no end to the loops
+    for pixels, milliseconds in zip(frames, delays(clip.fps, clip.frames, 1000), strict=True):
+        placing = bytes(6) + size + _three_bytes(milliseconds) + _NO_BLENDING
+        file.write(_chunk(b"ANMF", placing + b"".join(_picture_chunks(pixels))))
+        if file.tell() > _MOST_BYTES:
+            raise OSError(errno.EFBIG, "a WebP file holds at most 4 GB; write .webm instead")
+    length = file.tell() - 8
+    file.seek(4)
+    file.write(length.to_bytes(4, "little"))
+
+
+def _picture_chunks(pixels: np.ndarray) -> Iterator[bytes]:
+    encoded = io.BytesIO()
+    Image.fromarray(pixels).save(encoded, "WEBP", **_OPTIONS)
+    encoded.seek(12)
+    while kind := encoded.read(4):
+        length = int.from_bytes(encoded.read(4), "little")
+        body = encoded.read(length + length % 2)[:length]
+        if kind in (b"ALPH", b"VP8 "):
+            yield _chunk(kind, body)
+
+
+def _chunk(kind: bytes, body: bytes) -> bytes:
+    return kind + len(body).to_bytes(4, "little") + body + bytes(len(body) % 2)
+
+
+def _three_bytes(value: int) -> bytes:
+    return value.to_bytes(3, "little")
