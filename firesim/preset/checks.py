@@ -1,14 +1,147 @@
 """A merged preset in, the mistakes that lie between its keys out."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 
+from firesim.preset import lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.finding import Finding, finding
+from firesim.preset.record import REQUIRED
 from firesim.preset.schema import Preset
-from firesim.preset.wording import KeyPath, quoted, suggestion
+from firesim.preset.table import Named
+from firesim.preset.wording import KeyPath, either, quoted, suggestion
+
+LOOKS = ("sprite", "sheet", "puff", "trail")
+SHEET_LINES = ("ring", "line", "path", "outline")
 
 
-def findings(preset: Preset, sound: bool) -> Iterator[tuple[list[KeyPath], str]]:
+def overcrowding(preset: Preset) -> Iterator[Finding]:
+    """Too many named tables. The other checks are quick only within these limits."""
+    for field in preset.fields.values():
+        if (
+            isinstance(field, Named)
+            and len(tables := getattr(preset, field.name)) > field.max_count
+        ):
+            message = f"there are {len(tables)} {field.name}, and the limit is {field.max_count}."
+            yield Finding([(field.key, list(tables)[field.max_count])], message)
+
+
+def contradictions(preset: Preset) -> Iterator[Finding]:
+    if preset.camera.position == preset.camera.target:
+        message = "looks at itself. Move its position away from its target."
+        yield finding(("camera",), "position target", message)
+    for name, light in preset.lights.items():
+        yield from _unknown(("light", name), "emitter", light.emitter, "emitter", preset.emitters)
+    yield from _cycles(preset)
     for name, emitter in preset.emitters.items():
+        if not emitter.enabled:
+            continue
+        path = ("emitter", name)
         for parent in emitter.parent:
-            if parent not in preset.emitters:
-                cure = suggestion(parent, preset.emitters)
-                yield [("emitter", name, "parent")], f"there is no emitter {quoted(parent)}. {cure}"
+            yield from _unknown(path, "parent", parent, "emitter", preset.emitters)
+        yield from _unknown(path, "flow", emitter.flow, "flow", preset.flows)
+        yield from _parents(path, emitter, preset)
+        for keys, message in (*_timing(emitter), *_form(emitter), *_sheet(emitter)):
+            yield finding(path, keys, message)
+        if preset.time.loop and emitter.lifetime.high == math.inf:
+            yield Finding(
+                [("time", "loop"), (*path, "lifetime")],
+                f'a loop cannot hold emitter.{name}, whose lifetime is "forever". '
+                "Give it a lifetime in seconds, or turn the loop off (--no-loop).",
+            )
+        for inner, table in emitter.tables(path):
+            for key, entry in table.entries.items():
+                if entry.default is REQUIRED and key not in table.stated:
+                    yield finding(inner, key, f"needs {key}: {entry.kind.describe()}.")
+
+
+def _unknown(
+    table: KeyPath, key: str, name: str | None, noun: str, known: Mapping[str, object]
+) -> Iterator[Finding]:
+    if name is not None and name not in known:
+        cure = suggestion(name, known, "" if known else f"Add a table [{noun}.{name}].")
+        yield finding(table, key, f"names the {noun} {quoted(name)}, and there is none. {cure}")
+
+
+def _cycles(preset: Preset) -> Iterator[Finding]:
+    """Cycles that remain when every emitter that counts generations is taken out."""
+    uncounted = {
+        name: below
+        for name, below in lineage.children(preset).items()
+        if preset.emitters[name].generations is None and preset.emitters[name].enabled
+    }
+    for cycle in lineage.cycles(uncounted):
+        yield Finding(
+            [("emitter", name, key) for key in ("parent", "generations") for name in cycle],
+            f"the cycle of parents through {either(cycle, 'and')} would never end. "
+            "Give one of its emitters a limit, such as generations = 4.",
+        )
+
+
+def _parents(path: KeyPath, emitter: Emitter, preset: Preset) -> Iterator[Finding]:
+    for name in emitter.parent:
+        parent = preset.emitters.get(name)
+        if parent is None or not parent.enabled:
+            continue
+        if parent.sheet is not None:
+            yield Finding(
+                [(*path, "parent"), ("emitter", name, "sheet")],
+                f"emitter.{path[1]} has the parent {quoted(name)}, but a sheet cannot be a parent. "
+                "Name an emitter of plain particles.",
+            )
+        elif emitter.on == "hit" and parent.collide is None:
+            yield Finding(
+                [(*path, "on"), ("emitter", name, "collide")],
+                f"emitter.{path[1]} waits for a hit, but its parent never collides. "
+                f'Add collide = "bounce" to emitter.{name}.',
+            )
+
+
+def _timing(emitter: Emitter) -> Iterator[tuple[str, str]]:
+    if emitter.on != "birth":
+        event = f"has on = {quoted(emitter.on)}"
+        if not emitter.parent:
+            yield "on parent", f'{event} but no parent. Add parent = "NAME".'
+        if emitter.rate > 0:
+            yield "rate on", f"{event}, which takes a burst and no rate. Remove the rate."
+        elif emitter.burst.high == 0:
+            yield "on burst rate", f"{event} but no burst. Add one, such as burst = 20."
+    if emitter.parent and emitter.steps_per_second is not None:
+        cure = "Set steps_per_second on the emitter that has no parent."
+        yield "steps_per_second parent", f"steps with its parent. {cure}"
+    if emitter.stop is not None and emitter.stop < emitter.start:
+        times = f"stops at {emitter.stop:g} s, before it starts at {emitter.start:g} s"
+        yield "stop start", f"{times}. Make stop the later time."
+    if emitter.stop is None and emitter.die_down > 0:
+        yield "die_down stop", "has die_down but never stops. Add stop = SECONDS."
+
+
+def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
+    if emitter.shape == "path" and len(emitter.path) < 2:
+        example = "path = [{ x = -50 }, { x = 50 }]"
+        yield "path shape", f'has shape = "path", which needs two or more points: {example}'
+    if emitter.shape in ("image", "outline") and emitter.image is None:
+        yield "shape image", f'has shape = {quoted(emitter.shape)}. Add image = "FILE".'
+    looks = [look for look in LOOKS if getattr(emitter, look)]
+    if len(looks) > 1:
+        cure = "Keep one; `false` clears an inherited table, and 0 a trail."
+        yield " ".join(reversed(looks)), f"has a {' and a '.join(looks)}. {cure}"
+    if emitter.lit and emitter.blend != "alpha":
+        yield "lit blend", 'is lit, so it must cover what is behind it. Add blend = "alpha".'
+
+
+def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
+    if emitter.sheet is None:
+        return
+    if emitter.burst.high > 0:
+        yield "burst sheet", "is a sheet, which is born row by row. Use a rate, not a burst."
+    elif emitter.rate == 0:
+        yield "rate sheet burst", "is a sheet, which needs rows a second, such as rate = 120."
+    if emitter.lifetime.high == math.inf:
+        yield "lifetime sheet", "is a sheet, which cannot live forever. Give its life in seconds."
+    if emitter.collide is not None:
+        cure = "Remove collide; a flow carries it around colliders."
+        yield "collide sheet", f"is a sheet, which cannot collide. {cure}"
+    if emitter.sheet.rings == 0 and emitter.shape not in SHEET_LINES:
+        cure = f"Set shape to {either(SHEET_LINES)}, or sheet.rings above 0."
+        yield "shape sheet", f"is a sheet with no line to start from. {cure}"

@@ -26,20 +26,29 @@ def find_preset(name: str, folder: Path) -> Path:
     library = bundled()
     if name.lower() in library:
         return library[name.lower()]
+    if "\0" in name:
+        raise InputError(f"{quoted(name)} cannot be the name of a file.")
     path = find_file(name, folder)
-    if os.path.exists(path) and not path.is_dir():
-        return path
-    if os.path.isdir(path):
+    if not os.access(path, os.F_OK):
+        near = [str(Path(name).parent / f) for f in neighbours(path) if f.lower().endswith(".toml")]
+        cure = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
+        raise InputError(f"there is no file or bundled preset {quoted(name)}. {cure}")
+    if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a preset file in it.")
-    beside = os.listdir(path.parent) if os.access(path.parent, os.R_OK | os.X_OK) else []
-    near = [os.path.join(os.path.dirname(name), f) for f in beside if f.lower().endswith(".toml")]
-    cure = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
-    raise InputError(f"there is no file or bundled preset {quoted(name)}. {cure}")
+    return path
+
+
+def neighbours(path: Path) -> list[str]:
+    """The names in a file's folder, among which to look for the one that was meant."""
+    try:
+        return sorted(entry.name for entry in path.parent.iterdir())
+    except OSError:
+        return []
 
 
 def read_file(path: Path) -> str:
     try:
-        with open(path, "rb") as stream:
+        with path.open("rb") as stream:
             return _read(stream, shown_path(path))
     except OSError as error:
         raise InputError(f"{shown_path(path)} cannot be read: {error.strerror}.") from None

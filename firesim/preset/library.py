@@ -3,12 +3,12 @@
 from pathlib import Path
 
 DEFAULT = "campfire"
+PACKAGE = Path(__file__).absolute().parent.parent
 
 
 def bundled() -> dict[str, Path]:
     """Each bundled preset's file by name, in alphabetical order."""
-    package = Path(__file__).absolute().parent.parent
-    folder = package / "presets"
+    folder = PACKAGE / "presets"
     if not folder.is_dir():  # a checkout keeps them beside the package
-        folder = package.parent / "presets"
+        folder = PACKAGE.parent / "presets"
     return dict(sorted((file.stem, file) for file in folder.glob("*.toml")))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
@@ -31,17 +30,41 @@ def descendants(family: Family, names: Iterable[str]) -> set[str]:
     return found
 
 
+def cycles(family: Family) -> list[list[str]]:
+    """The groups of emitters in which each descends from every other, in the file's order."""
+    below = {name: descendants(family, [name]) for name in family}
+    groups = (
+        tuple(other for other in family if other in below[name] and name in below[other])
+        for name in family
+        if name in below[name]
+    )
+    return [list(group) for group in dict.fromkeys(groups)]
+
+
 def started_by_root(preset: Preset) -> set[str]:
-    """Emitters with no parent; and of each cycle that nothing feeds, the first with `generations`."""
-    family = children(preset)
-    started = {name for name, emitter in preset.emitters.items() if not emitter.parent}
-    for name, emitter in preset.emitters.items():
-        if emitter.parent and emitter.generations is not None:
-            below = descendants(family, [name])
-            above = {other for other in family if name in descendants(family, [other])}
-            if name in below and above <= below and not above & started:
-                started.add(name)
+    """Emitters with no parent, and the first with `generations` in each cycle that none feeds."""
+    emitters = preset.emitters
+    started = {name for name, emitter in emitters.items() if not emitter.parent}
+    for cycle in cycles(children(preset)):
+        if {parent for name in cycle for parent in emitters[name].parent} <= set(cycle):
+            started.update([name for name in cycle if emitters[name].generations][:1])
     return started
+
+
+def parents_first(preset: Preset) -> list[str]:
+    """The emitters, each after its parents; but one with `generations` may come before them."""
+    order: dict[str, None] = {}
+
+    def visit(name: str) -> None:
+        if name not in order:
+            emitter = preset.emitters[name]
+            for parent in () if emitter.generations else emitter.parent:
+                visit(parent)
+            order[name] = None
+
+    for name in preset.emitters:
+        visit(name)
+    return list(order)
 
 
 def living(preset: Preset) -> Preset:
@@ -53,7 +76,7 @@ def living(preset: Preset) -> Preset:
     roots = {name for name in started_by_root(preset) if preset.emitters[name].enabled}
     alive = roots | descendants(family, roots)
     emitters = {
-        name: emitter.replace(parent=tuple(p for p in emitter.parent if p in alive))
+        name: _with_parents(emitter, tuple(p for p in emitter.parent if p in alive))
         for name, emitter in preset.emitters.items()
         if name in alive
     }
@@ -65,6 +88,11 @@ def living(preset: Preset) -> Preset:
     return preset.replace(emitters=emitters, lights=lights)
 
 
+def _with_parents(emitter: Emitter, parents: tuple[str, ...]) -> Emitter:
+    """When a cycle is broken, the emitter at which the root starts it may have no parent left."""
+    return emitter.replace(parent=parents, on=emitter.on if parents else "birth")
+
+
 def longest_life(emitter: Emitter) -> float:
     """Seconds. A sheet's tongues stretch some lives."""
     return emitter.lifetime.high * (math.exp(2 * emitter.sheet.tongues) if emitter.sheet else 1)
@@ -73,7 +101,7 @@ def longest_life(emitter: Emitter) -> float:
 def last_birth(emitter: Emitter, parent_life: float) -> float:
     """Seconds from a parent's birth to the last birth that it can cause; -inf if it causes none."""
     if emitter.on != "birth":
-        return parent_life + emitter.start if parent_life < math.inf else math.inf
+        return parent_life + emitter.start
     if emitter.rate > 0:
         return min(parent_life, math.inf if emitter.stop is None else emitter.stop)
     return min(parent_life, emitter.start) if emitter.burst.high > 0 else -math.inf
@@ -85,33 +113,21 @@ def most_passes(preset: Preset) -> int:
 
 
 def reach(preset: Preset) -> dict[str, float]:
-    """By emitter, the most seconds from a particle's birth until it and its descendants are gone."""
-    family = children(preset)
-    spans: dict[str, float] = {}
-
-    # `spans` holds the answers for a lineage with one more pass behind it.
+    """By emitter, the most seconds from a birth until that particle and all its line are gone."""
+    emitters, family = preset.emitters, children(preset)
+    order = parents_first(preset)[::-1]
+    spans: dict[str, float] = {}  # for lineages with `passes` behind them
+    later: dict[str, float] = {}  # for those with one more
     for passes in range(most_passes(preset), -1, -1):
-
-        @cache
-        def span(name: str, passes: int = passes, later: Mapping[str, float] = spans) -> float:
-            life = longest = longest_life(preset.emitters[name])
+        spans, later = {}, spans
+        for name in order:
+            life = spans[name] = longest_life(emitters[name])
             for child in family[name]:
-                emitter = preset.emitters[child]
-                delay = last_birth(emitter, life)
-                if delay < 0:
-                    continue
-                if emitter.generations is None:
-                    longest = max(longest, delay + span(child))
-                elif passes < emitter.generations:
-                    longest = max(longest, delay + later[child])
-            return longest
-
-        # A particle of an emitter with `generations` has made one pass already.
-        spans = {
-            name: spans[name] if passes == 0 and emitter.generations else span(name)
-            for name, emitter in preset.emitters.items()
-        }
-    return spans
+                limit, delay = emitters[child].generations, last_birth(emitters[child], life)
+                if delay >= 0 and (limit is None or passes < limit):
+                    spans[name] = max(spans[name], delay + (later if limit else spans)[child])
+    # A particle of an emitter with `generations` has made one pass already.
+    return {name: (later if e.generations else spans)[name] for name, e in emitters.items()}
 
 
 def last_death(preset: Preset) -> float:

@@ -1,18 +1,20 @@
 """Text, the files that it extends and overrides in; a checked `Preset` out, or all its mistakes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset import files
 from firesim.preset import overrides as overriding
-from firesim.preset.checks import findings
-from firesim.preset.kinds import Inline
+from firesim.preset.checks import contradictions, overcrowding
+from firesim.preset.finding import Finding
+from firesim.preset.kinds.tables import Inline, homes
 from firesim.preset.library import DEFAULT
-from firesim.preset.limits import MAX_EXTENDS_DEPTH
+from firesim.preset.limits import MAX_EXTENDS_DEPTH, excesses, overpopulation
 from firesim.preset.lineage import living
 from firesim.preset.origin import Origin, Problem, Source
+from firesim.preset.pictures import picture_faults
 from firesim.preset.reading import Mistake, Place
 from firesim.preset.schema import Preset
 from firesim.preset.syntax import parse_toml
@@ -29,8 +31,7 @@ def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None =
     """
     if source == "-":
         return parse(files.read_standard_input(), "stdin", overrides=overrides)
-    name = source if isinstance(source, str) else os.path.join(os.curdir, source)
-    file = files.find_preset(name, Path.cwd())
+    file = files.find_preset(os.fspath(source), Path.cwd())
     return _Assembly(file.stem).finish(_opened(file), overrides or {})
 
 
@@ -61,14 +62,31 @@ class _Assembly:
         if () not in self.unsound:
             for key, value in overrides.items():
                 self.add_override(key, value)
-        origin = self.preset.origin
-        for paths, message in findings(self.preset, sound=not self.problems):
-            # A finding about a key that could not be read would only echo that mistake.
-            if not any(path[: len(lost)] == lost for path in paths for lost in self.unsound):
-                self.problems.append(origin.problem(paths, message))
+        if crowded := list(overcrowding(self.preset)):
+            self.report(crowded)
+        elif () not in self.unsound:
+            self.check()
         if self.problems:
-            raise origin.error(self.problems)
-        return living(self.preset)
+            raise self.preset.origin.error(self.problems)
+        return self.preset
+
+    def check(self) -> None:
+        """Checks the merged preset, and drops the emitters that are switched off."""
+        contradicted = list(contradictions(self.preset))
+        self.report(contradicted)
+        if not contradicted:
+            self.preset = living(self.preset)
+            self.report(overpopulation(self.preset))
+        self.report(excesses(self.preset))
+        self.report(picture_faults(self.preset))
+
+    def report(self, findings: Iterable[Finding]) -> None:
+        for paths, message in findings:
+            # A finding on a key that could not be read would only echo that mistake.
+            if not any(
+                path[:end] in self.unsound for path in paths for end in range(len(path) + 1)
+            ):
+                self.problems.append(self.preset.origin.problem(paths, message))
 
     def add_file(self, source: Source, extending: tuple[Source, ...]) -> None:
         source, problems, whole = parse_toml(source)
@@ -101,7 +119,7 @@ class _Assembly:
             self.problems.append(Problem(source, str(mistake)))
 
     def add(self, source: Source) -> None:
-        place = Place((), source.folder, [])
+        place = Place((), source.folder, [], homes(Preset))
         layer = Inline(Preset).read(source.data, place)
         for path, message, meant in place.faults:
             self.problems.append(Problem(source, message, path))

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from firesim.preset.wording import KeyPath
 
@@ -24,11 +24,11 @@ def statements(text: str) -> Iterator[tuple[int, str]]:
             start, line, depth = token.end(), line + statement.count("\n") + 1, 0
 
 
-def key_lines(text: str) -> dict[KeyPath, int]:
+def key_lines(numbered_statements: Iterable[tuple[int, str]]) -> dict[KeyPath, int]:
     """The line on which each key or table is first named. A list's entries are "0", "1"..."""
     lines: dict[KeyPath, int] = {}
     table: KeyPath = ()
-    for number, statement in statements(text):
+    for number, statement in numbered_statements:
         try:
             paths = list(_paths(tomllib.loads(statement), ()))
         except (ValueError, RecursionError):

@@ -18,6 +18,7 @@ class Source(NamedTuple):
     folder: Path
     text: str = ""
     file: Path | None = None
+    mended: Mapping[int, str] | None = None  # statements by line, if the text was not sound TOML
 
     def lookup(self, path: KeyPath) -> tuple[int, object]:
         """How many of the path's keys this source has, and the value that they lead to."""
@@ -58,14 +59,15 @@ class Origin(NamedTuple):
 
     def error(self, problems: Iterable[Problem]) -> InputError:
         """All the problems, in the order of their sources and lines."""
-        from firesim.preset.locate import key_lines, line_of
+        from firesim.preset.locate import key_lines, line_of, statements
 
         by_label: dict[str, list[Problem]] = {source.label: [] for source in self.sources}
         for problem in problems:
             by_label.setdefault(problem.source.label, []).append(problem)
         located: list[Problem] = []
         for group in filter(None, by_label.values()):
-            lines = key_lines(group[0].source.text)
+            text, mended = group[0].source.text, group[0].source.mended
+            lines = key_lines(statements(text) if mended is None else mended.items())
             numbered = [p._replace(line=p.line or line_of(p.path, lines)) for p in group]
             located += sorted(numbered, key=lambda problem: problem.line)
         shown = [_shown(problem) for problem in located[:MOST_SHOWN]]

@@ -12,6 +12,7 @@ from firesim.preset.origin import Source
 from firesim.preset.reading import Kind, Mistake
 from firesim.preset.record import Entry
 from firesim.preset.schema import Preset
+from firesim.preset.syntax import DEEPEST_NESTING
 from firesim.preset.wording import KeyPath, quoted, shortened, suggestion
 
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -22,6 +23,10 @@ def parse_setting(setting: str) -> tuple[str, object]:
     key, equals, text = (part.strip() for part in setting.partition("="))
     if not key or not equals:
         raise InputError(f"{quoted(setting)} must be KEY=VALUE, such as image.bloom=0.2.")
+    if len(re.findall(r"[\[{](?=\s*[\[{])", text)) > DEEPEST_NESTING:
+        raise InputError(
+            f"{shortened(setting)}: nested deeper than the limit of {DEEPEST_NESTING}."
+        )
     is_compound = text.startswith(("[", "{"))
     tokens = r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s,=\[\]{}]++(?!\s*=)|[^\s,=\[\]{}]+\s*="""
     toml = re.sub(tokens, lambda token: _as_toml(token[0]), text) if is_compound else _as_toml(text)
@@ -54,6 +59,8 @@ def label(key: str, value: object) -> str:
 def override(key: str, value: object, preset: Preset, earlier: Sequence[Source]) -> Source:
     """The source that sets one key. Raises `Mistake`, with a whole sentence, for a bad path."""
     path = tuple(key.split("."))
+    if len(path) > DEEPEST_NESTING:
+        raise Mistake(f"the key has more parts than the limit of {DEEPEST_NESTING}.")
     if path[0] == "extends":
         raise Mistake("extends can be set only in a file.")
     known = preset.value_of(path[0]) if path[0] in Preset.entries else None

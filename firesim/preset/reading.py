@@ -1,6 +1,7 @@
 """What every kind of value has in common: how it is read, described, and found at fault."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -32,6 +33,7 @@ class Place(NamedTuple):
     path: KeyPath
     folder: Path
     faults: list[Fault]
+    homes: Mapping[str, str]  # where each key belongs, for one that is found elsewhere
 
     def within(self, key: str) -> "Place":
         return self._replace(path=(*self.path, key))

@@ -23,7 +23,7 @@ class Entry:
     def resolved_default(self) -> object:
         if self.default is REQUIRED:
             return None
-        return self.kind.read(self.default, Place((), Path(), []))
+        return self.kind.read(self.default, Place((), Path(), [], {}))
 
 
 class Field(Generic[T]):

@@ -41,6 +41,8 @@ def printable(text: str) -> str:
 
 def amount(number: float) -> str:
     """A limit or a count, with its thousands grouped."""
+    if isinstance(number, int):
+        return f"{number:,}" if abs(number) >= 10_000 else str(number)
     return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.6g}"
 
 
@@ -50,12 +52,12 @@ def either(words: Iterable[str], conjunction: str = "or") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.65) -> str | None:
     """The known word that `word` is probably a slip for."""
     import difflib
 
     by_lower_case = {name.lower(): name for name in known}
-    matches = difflib.get_close_matches(word.lower()[:LONGEST_QUOTE], by_lower_case, 1, 0.7)
+    matches = difflib.get_close_matches(word.lower()[:LONGEST_QUOTE], by_lower_case, 1, cutoff)
     return by_lower_case[matches[0]] if matches else None
 
 

@@ -162,8 +162,8 @@ class Backdrop(Kind[Background]):
 
 def find_file(name: str, folder: Path) -> Path:
     """The absolute path of a file that a preset names, though it was written on Windows."""
-    path = Path(os.path.abspath(folder / os.path.expanduser(name)))
-    if "\\" in name and not os.path.exists(path):
+    path = (Path.home() / name[2:] if name.startswith("~/") else folder / name).absolute()
+    if "\\" in name and not os.access(path, os.F_OK):
         return find_file(name.replace("\\", "/"), folder)
     return path
 

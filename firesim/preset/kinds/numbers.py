@@ -2,22 +2,27 @@
 
 import math
 from numbers import Integral, Real
+from typing import TypeVar
 
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 from firesim.preset.values import Span
 from firesim.preset.wording import amount, quoted
 
+NumberT = TypeVar("NumberT", int, float)
 
-class Number(Kind[float]):
+
+class Bounded(Kind[NumberT]):
     """A finite number between inclusive limits."""
 
-    noun, json_type = "a number", "number"
+    noun: str
+    json_type: str
 
     def __init__(self, low: float, high: float) -> None:
         self.low, self.high = low, high
 
-    def read(self, value: object, place: Place) -> float:
+    def checked(self, value: object) -> float:
+        """Whole numbers stay `int`, since a seed has more digits than a float holds."""
         if isinstance(value, bool) or not isinstance(value, Real):
             raise self.refusal(value, _unquoted(value))
         number = int(value) if isinstance(value, Integral) else float(value)
@@ -25,34 +30,41 @@ class Number(Kind[float]):
             raise Mistake(f"must be a finite number, not {number}.")
         if not self.low <= number <= self.high:
             raise Mistake(f"must be {self.limits()}, not {quoted(number)}.")
-        return float(number)
+        return number
 
     def limits(self) -> str:
         return f"from {amount(self.low)} to {amount(self.high)}"
 
     def describe(self) -> str:
-        return f"{self.noun} {self.limits()}"
+        return f"{self.noun} {self.limits()}" if self.low < self.high else amount(self.low)
 
     def schema(self) -> JsonSchema:
         return {"type": self.json_type, "minimum": self.low, "maximum": self.high}
 
 
-class Whole(Number, Kind[int]):
+class Number(Bounded[float]):
+    noun, json_type = "a number", "number"
+
+    def read(self, value: object, place: Place) -> float:
+        return float(self.checked(value))
+
+
+class Whole(Bounded[int]):
     """A whole number, however it is spelt: `1e3` and `60.0` serve."""
 
     noun, json_type = "a whole number", "integer"
 
     def read(self, value: object, place: Place) -> int:
-        number = super().read(value, place)
-        if not number.is_integer():
+        number = self.checked(value)
+        if number != int(number):
             raise self.refusal(value)
-        return int(value) if isinstance(value, Integral) else int(number)
+        return int(number)
 
 
 class Range(Kind[Span]):
     """A constant, or `[low, high]` in either order."""
 
-    element = Number
+    element: type[Number | Whole] = Number
 
     def __init__(self, low: float, high: float) -> None:
         self.number = self.element(low, high)

@@ -63,7 +63,13 @@ class Inline(Kind[TableT]):
         known = self.table.entries
         listing = "" if len(known) <= FEW_KEYS else "`firesim schema --markdown` lists the keys."
         owner = ".".join(place.path) or "a preset"
-        message = f"{owner} has no key {quoted(key)}. {suggestion(key, known, listing)}"
+        if key in place.homes:
+            match = nearest(key, known, cutoff=0.85)
+            alternative = f" Or did you mean {quoted(match)}?" if match else ""
+            cure = f"It belongs {place.homes[key]}.{alternative}"
+        else:
+            cure = suggestion(key, known, listing)
+        message = f"{owner} has no key {quoted(key)}. {cure}"
         return Fault((*place.path, key), message, (*place.path, nearest(key, known) or key))
 
     def describe(self) -> str:
@@ -118,6 +124,18 @@ class ByName(Kind[dict[str, TableT]]):
 
     def schema(self) -> JsonSchema:
         return {"type": "object", "additionalProperties": Inline(self.table).schema()}
+
+
+def homes(top: type[Table]) -> dict[str, str]:
+    """Where each key of a top table, or of the tables in it, may be written."""
+    headings: dict[str, list[str]] = {}
+    for name, entry in top.entries.items():
+        if isinstance(entry.kind, Inline | ByName):
+            heading = f"[{name}.NAME]" if isinstance(entry.kind, ByName) else f"[{name}]"
+            for key in entry.kind.table.entries:
+                headings.setdefault(key, []).append(heading)
+    under = {key: f"under {' or '.join(found)}" for key, found in headings.items()}
+    return dict.fromkeys(top.entries, "at the top, above every [table]") | under
 
 
 def _note(mistake: Mistake, place: Place) -> None:

@@ -1,0 +1,89 @@
+"""A preset in, an estimate of each emitter's greatest number of live particles out.
+
+It follows from rates, bursts and lifetimes alone, so a runaway preset is refused before it runs.
+Where particles draw a burst or a chance, the mean is taken; a parent counts as hitting once.
+"""
+
+import math
+from typing import NamedTuple
+
+from firesim.preset import lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.schema import Preset
+
+TRAIL_COST = 64  # particles
+HIGH_QUALITY_COST = 2.5
+COUNTLESS = 1e100  # counts stop here, short of overflow
+
+
+class Births(NamedTuple):
+    """Within any w seconds there are at most min(total, lump + flow * w), none before `first`."""
+
+    total: float
+    lump: float
+    flow: float
+    first: float
+
+    def within(self, seconds: float) -> float:
+        return min(self.total, self.lump + self.flow * seconds)
+
+
+ROOT = Births(total=1, lump=1, flow=0, first=0)
+
+
+def census(preset: Preset, seconds: float) -> dict[str, float]:
+    """By emitter, the live particles over the first `seconds`, counting each dot of a puff."""
+    emitters = preset.emitters
+    started = lineage.started_by_root(preset)
+    counts = dict.fromkeys(emitters, 0.0)
+    order = lineage.parents_first(preset)
+    earlier: dict[str, Births] = {}  # of lineages with one pass fewer behind them
+    for passes in range(lineage.most_passes(preset) + 1):
+        current: dict[str, Births] = {}
+        for name in order:
+            emitter = emitters[name]
+            counted = emitter.generations is not None
+            if passes > (emitter.generations or math.inf):
+                continue
+            parents = earlier if counted else current
+            sources = [(parents[p], emitters[p]) for p in emitter.parent if p in parents]
+            streams = [_births(emitter, *source, seconds) for source in sources]
+            if name in started and passes == int(counted):
+                streams.append(_births(emitter, ROOT, None, seconds))
+            if streams := [stream for stream in streams if stream.first <= seconds]:
+                totals, lumps, flows, firsts = zip(*streams, strict=True)
+                sums = (min(sum(parts), COUNTLESS) for parts in (totals, lumps, flows))
+                current[name] = Births._make((*sums, min(firsts)))
+                # However short its life, a particle is stored for a step.
+                step = 1 / (emitter.steps_per_second or preset.time.steps_per_second)
+                life = min(max(lineage.longest_life(emitter), step), seconds)
+                counts[name] += current[name].within(life) * _cost(emitter, preset)
+        earlier = current
+    return counts
+
+
+def _births(emitter: Emitter, carriers: Births, parent: Emitter | None, seconds: float) -> Births:
+    """The births of an emitter that each of `carriers` carries. No parent means the root."""
+    is_at_death = parent is not None and emitter.on == "death"
+    first = carriers.first + (parent.lifetime.low if parent and is_at_death else emitter.start)
+    life = math.inf if parent is None else lineage.longest_life(parent)
+    stop = math.inf if emitter.stop is None else emitter.stop
+    active = max(0, min(life, stop, seconds - carriers.first) - emitter.start)
+    burst = emitter.burst.middle * emitter.chance if parent else emitter.burst.high
+    rate = emitter.rate * (emitter.chance if parent else 1)
+    return Births(
+        total=carriers.total * (burst + rate * active),
+        lump=carriers.lump * burst,
+        flow=carriers.flow * burst + carriers.within(active) * rate,
+        first=first,
+    )
+
+
+def _cost(emitter: Emitter, preset: Preset) -> float:
+    """The particles that one birth stands for."""
+    fineness = HIGH_QUALITY_COST if preset.quality == "high" else 1
+    if emitter.sheet is not None:
+        return emitter.sheet.points * max(emitter.sheet.rings, 1) * preset.adjust.width * fineness
+    if emitter.puff is not None:
+        return emitter.puff.points * fineness
+    return TRAIL_COST if emitter.trail > 0 else 1

@@ -1,0 +1,44 @@
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+from click.testing import CliRunner
+
+from firesim.cli.new import command
+from firesim.errors import InputError
+from firesim.preset import DEFAULT, library, load, parse
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(library, "PACKAGE", tmp_path)
+    Path("presets").mkdir()
+    Path(f"presets/{DEFAULT}.toml").write_text("emitter.flame.rate = 5")
+
+
+def test_the_starter_loads_and_meets_the_schema_that_it_names():
+    assert CliRunner().invoke(command, ["fires/mine"]).exit_code == 0
+    assert load("fires/mine.toml").emitters == load().emitters
+    text = Path("fires/mine.toml").read_text(encoding="utf-8")
+    schema = Path("fires", text.splitlines()[0].removeprefix("#:schema "))
+    uncommented = re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.M)
+    jsonschema.validate(tomllib.loads(uncommented), json.loads(schema.read_text()))
+    assert list(parse(uncommented).emitters) == ["flame", "glitter"]
+
+
+def test_nothing_is_overwritten():
+    precious = [Path("mine.toml"), Path("firesim.schema.json")]
+    for file in precious:
+        file.write_text("precious")
+    assert "exists already" in str(CliRunner().invoke(command, ["mine.toml"]).exception)
+    assert CliRunner().invoke(command, ["other"]).exit_code == 0
+    assert [file.read_text() for file in precious] == ["precious"] * 2
+
+
+@pytest.mark.parametrize("name", ["", "folder/", "presets/campfire.toml/mine", "x" * 999 + "/a"])
+def test_a_name_that_cannot_be_a_file_is_refused(name):
+    assert isinstance(CliRunner().invoke(command, [name]).exception, InputError)

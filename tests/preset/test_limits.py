@@ -1,0 +1,65 @@
+import pytest
+
+from firesim.preset import parse
+from firesim.preset.census import census
+
+SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
+
+
+@pytest.mark.parametrize(
+    ("text", "live"),
+    [
+        ("a = { rate = 10, lifetime = [1, 2] }", 20),
+        ('a = { rate = 10, lifetime = "forever" }', 1000),
+        ("a = { rate = 10, lifetime = 9, stop = 1, burst = 5 }", 15),
+        ("a = { rate = 10, start = 200, burst = 5 }", 0),
+        ("a = { rate = 10, trail = 1 }", 640),
+        ("a = { rate = 10, puff.points = 20 }", 200),
+        (f"a = {{ rate = 10, {SHEET} }}", 150),
+        ('b = { rate = 2, lifetime = 3 }\na = { parent = "b", rate = 10, chance = 0.5 }', 30),
+        ('b = { burst = 2, lifetime = 50 }\na = { parent = "b", rate = 10 }', 20),
+        ('b = { rate = 2 }\na = { parent = "b", on = "death", burst = 7, lifetime = 3 }', 42),
+        ('a = { parent = "a", burst = 2, generations = 3 }', 2 + 4 + 8),
+    ],
+)
+def test_census_over_a_hundred_seconds(text, live):
+    assert census(parse(f"[emitter]\n{text}"), 100)["a"] == pytest.approx(live)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("image = { width = 8001, height = 8000 }", "pixels, and the limit is 64,000,000"),
+        ("time = { duration = 101, fps = 1000 }", "frames, and the limit is 100,000"),
+        ("time = { warmup = 9000, at = 9000 }", "seconds, and the limit is 14,400"),
+        ("time = { warmup = 2000, steps_per_second = 1e4 }", "steps, and the limit is"),
+        ("emitter.a.rate = 50_000_001", "the limit is 50,000,000"),
+        ("emitter.a = { rate = 1e9, lifetime = 0, steps_per_second = 1 }", "live particles"),
+        ('emitter.a = { parent = "a", burst = 5e7, generations = 64 }', '"generations"'),
+    ],
+)
+def test_what_is_past_a_limit_is_refused(text, expected, refusal):
+    message = refusal(text)
+    assert message.startswith("fire.toml:1: ")
+    assert expected in message
+
+
+def test_what_is_at_a_limit_is_allowed():
+    preset = parse("image = { width = 8000, height = 8000 }\nemitter.a.rate = 5e7")
+    assert preset.emitters["a"].rate == 5e7
+
+
+@pytest.mark.parametrize(
+    ("keys", "override"),
+    [
+        ("rate = 1e6, lifetime = 100", {"time.loop": True}),
+        ("rate = 1e6, lifetime = 100", {"time.warmup": 60}),
+        ("burst = 30, puff.points = 1e6", {"quality": "high"}),
+        (f"rate = 2e6, {SHEET}", {"adjust.width": 2}),
+        ('parent = "a", on = "death", burst = 9, generations = 60', {"time.warmup": 20}),
+    ],
+)
+def test_the_rest_of_the_preset_bears_on_the_count(keys, override, refusal):
+    text = f"emitter.a = {{ {keys} }}"
+    parse(text)
+    assert "live particles" in refusal(text, override)
