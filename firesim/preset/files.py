@@ -72,6 +72,8 @@ def _read(stream: BinaryIO, label: str) -> str:
         raise InputError(
             f"{label} is over the limit of {amount(MAX_PRESET_BYTES)} bytes for a preset."
         )
+    if not data.strip():  # as a failed export or pipe leaves it
+        raise InputError(f"{label} is empty. `firesim new NAME` writes a preset to start from.")
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)

@@ -106,7 +106,9 @@ def test_standard_input(base, monkeypatch):
 
 def test_what_is_not_a_preset_file(base, write):
     write("big.toml", "#" * (MAX_PRESET_BYTES + 1))
+    write("empty.toml", "\n")
     causes = {
+        "empty.toml": "is empty",
         "big.toml": "limit",
         "library": "folder",
         "library/dot.png": "not text",

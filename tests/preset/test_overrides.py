@@ -66,7 +66,7 @@ def test_part_of_a_vector_or_list_keeps_the_rest():
 
 def test_an_image_is_found_from_the_working_folder(write):
     Image.new("RGB", (2, 2)).save("sky.png")
-    preset = load(write("deep/a.toml", ""), {"image.background": "sky.png"})
+    preset = load(write("deep/a.toml", TEXT), {"image.background": "sky.png"})
     assert preset.image.background == Path("sky.png").absolute()
 
 

@@ -81,16 +81,6 @@ flow = "aer"
     message = refusal(text)
     lines = [int(line) for line in re.findall(r"^fire.toml:(\d+):", message, re.M)]
     assert lines == [7, 9, 10, 11, 12, 13, 13, 14, 15]
-        "7",
-        "9",
-        "10",
-        "11",
-        "12",
-        "13",
-        "13",
-        "14",
-        "15",
-    ]
     assert (
         'fire.toml:10: emitter.fire has no key "lifetme". Did you mean "lifetime"?\n'
         "   10 | lifetme = [1.5, 3]\n"

@@ -7,18 +7,11 @@ from pathlib import Path
 
 from firesim.preset.color import blackbody, to_srgb
 from firesim.preset.color_names import COLOR_NAMES
+from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
 from firesim.preset.kinds.numbers import Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.ramps import RAMPS
-from firesim.preset.reading import (
-    JsonSchema,
-    Kind,
-    Mistake,
-    Place,
-    any_schema,
-    list_schema,
-    table_schema,
-)
+from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Background, Color, ColorSpan
 from firesim.preset.wording import nearest, quoted, suggestion
 

@@ -4,8 +4,9 @@ import math
 from numbers import Integral, Real
 from typing import TypeVar
 
+from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
+from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Span
 from firesim.preset.wording import amount, quoted
 

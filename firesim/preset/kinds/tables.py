@@ -3,16 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from firesim.preset.reading import (
-    Fault,
-    JsonSchema,
-    Kind,
-    Mistake,
-    Place,
-    any_schema,
-    list_schema,
-    table_schema,
-)
+from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
+from firesim.preset.reading import Fault, Kind, Mistake, Place
 from firesim.preset.record import REQUIRED, Entry, Table
 from firesim.preset.wording import nearest, quoted, suggestion, written
 

@@ -1,6 +1,7 @@
 """Flags, text, choices and the names by which tables refer to each other."""
 
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
+from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
+from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.wording import either, nearest, quoted
 
 MOST_NAMES = 256
