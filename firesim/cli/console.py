@@ -3,8 +3,8 @@
 import sys
 import time
 
-from firesim.cli import process
 from firesim.cli.options import Options
+from firesim.cli.process import ERASE_LINE
 from firesim.errors import InputError
 from firesim.job.plan import Plan, make_plan
 from firesim.job.request import Request
@@ -12,7 +12,6 @@ from firesim.output import files
 
 PATIENCE = 0.2  # seconds before progress is first shown, and between updates
 BAR = 24  # characters
-ERASE = "\r\x1b[K"
 
 
 def carry_out(request: Request, options: Options) -> None:
@@ -24,7 +23,6 @@ def carry_out(request: Request, options: Options) -> None:
     from firesim.job.run import run
 
     loader.quiet = options["quiet"]
-    process.on_interrupt.append(files.discard_staged)
     console = Console(quiet=options["quiet"])
     try:
         report = run(plan, Pool(options["threads"]), console.note, console.progress)
@@ -67,12 +65,12 @@ class Console:
         elif self.is_terminal and now - self.shown_at >= PATIENCE:
             left = (now - self.first[0]) / (done - self.first[1]) * (total - done)
             bar = ("#" * (BAR * done // total)).ljust(BAR, "-")
-            self._write(f"{ERASE}[{bar}] {100 * done // total}%, {left:.0f} s left ")
+            self._write(f"{ERASE_LINE}[{bar}] {100 * done // total}%, {left:.0f} s left ")
             self.shown_at, self.is_showing = now, True
 
     def erase(self) -> None:
         if self.is_showing:
-            self._write(ERASE)
+            self._write(ERASE_LINE)
             self.is_showing = False
 
     def _write(self, text: str) -> None:

@@ -75,6 +75,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("firesim: out of memory. Try a smaller size or fewer particles.", file=sys.stderr)
         return 1
+    except OSError as error:  # such as a full disk behind standard output
+        print(f"firesim: {error}", file=sys.stderr)
+        return 1
     except SystemExit as exit:  # from shell completion, or a pipe that closed
         return exit.code if isinstance(exit.code, int) else 1
     return status if isinstance(status, int) else 0

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-POLL = 0.1  # seconds; a signal that lands on another thread does not wake the main one
-YOUNG_OBJECTS = 200_000  # between collections: more than all the imports make, yet bounded
+POLL = 0.25  # seconds; a signal that lands on another thread does not wake the main one
+STANDARD_ERROR = 2
+ERASE_LINE = "\r\x1b[K"
 
-on_interrupt: list[Callable[[], None]] = []
-"""Called on the main thread before a signal ends the process."""
+_leaving = threading.RLock()  # taken for good by the thread whose status counts
 
 
 def supervise(work: Callable[[], int]) -> NoReturn:
@@ -23,13 +23,14 @@ def supervise(work: Callable[[], int]) -> NoReturn:
     just waits, and is free to end the process while a kernel, an encoder or the compiler is busy.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.disable()  # imports make many objects and no garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupted)
     worker = threading.Thread(target=lambda: _leave(work()), daemon=True)
     worker.start()
     while worker.is_alive():
         worker.join(POLL)
+        gc.enable()  # a run that lasts must keep its memory flat
     _leave(1)  # the worker has printed a traceback
 
 
@@ -38,16 +39,20 @@ def _leave(status: int) -> NoReturn:
     try:
         if sys.stdout:
             sys.stdout.flush()
-    except OSError as error:
-        print(f"firesim: cannot write standard output: {error.strerror}", file=sys.stderr)
+    except OSError:
         status = status or 1
+    _leaving.acquire()
     os._exit(status)
 
 
 def _interrupted(number: int, _frame: object) -> NoReturn:
-    # The worker may notice its files vanishing; that is no failure to report.
-    sys.stderr = None
-    for tidy in on_interrupt:
-        with suppress(OSError):
-            tidy()
+    from firesim.output.files import discard_staged
+
+    _leaving.acquire()
+    with suppress(OSError):
+        if os.isatty(STANDARD_ERROR):
+            os.write(STANDARD_ERROR, ERASE_LINE.encode())
+        # The worker may notice its files vanishing, which is no failure to report.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STANDARD_ERROR)
+    discard_staged()
     os._exit(128 + number)

@@ -65,7 +65,7 @@ def check_reach(preset: Preset, end: float, cure: str) -> None:
         longer = preset.replace(time=preset.time.replace(warmup=0.0, at=end))
         if excess := next(chain(limits.excesses(longer), limits.overpopulation(longer)), None):
             reason = excess.message.partition(". ")[0]
-            raise InputError(f"running until {end:g} s {reason}. {cure}")
+            raise InputError(f"{end:g} s is too long to simulate: {reason}. {cure}")
 
 
 def is_overridden(preset: Preset, *key: str) -> bool:

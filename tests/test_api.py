@@ -1,0 +1,94 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import firesim
+from firesim.cli.main import run
+
+TEXT = """
+image = { width = 40, height = 30 }
+time = { warmup = 1, duration = 0.3, fps = 10 }
+emitter.fire = { rate = 40, speed = 12, spread = 360, size = 8, color = "orange" }
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("fire.toml").write_text(TEXT)
+
+
+def read(name):
+    with Image.open(name) as image:
+        return np.asarray(image)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "options"),
+    [
+        ({}, ""),
+        ({"seed": 5, "size": (33, 21), "threads": 1}, "--seed 5 --size 33x21"),
+        ({"alpha": "straight"}, "--transparent"),
+        ({"alpha": "premultiplied"}, "--alpha premultiplied"),
+    ],
+)
+def test_the_same_pixels_as_the_command(keywords, options):
+    assert run(f"render fire.toml -o still.png -o {{frame}}.png {options}".split()) == 0
+    assert np.array_equal(firesim.render("fire.toml", **keywords), read("still.png"))
+    frames = list(firesim.frames(Path("fire.toml"), **keywords))
+    assert np.array_equal(frames, [read(f"{k}.png") for k in range(3)])
+    assert not np.array_equal(frames[0], frames[2])
+
+
+def test_a_loaded_preset_brings_its_overrides():
+    preset = firesim.load("fire.toml", {"time.at": 0.2, "image.transparent": True})
+    still = firesim.render(preset, bits=16)
+    assert (still.shape, still.dtype) == ((30, 40, 4), np.uint16)
+    opaque = firesim.render(preset, alpha="opaque")
+    assert np.array_equal(opaque, list(firesim.frames("fire.toml"))[2])
+
+
+def test_a_rounded_loop_is_a_warning():
+    preset = firesim.load("fire.toml", {"time.loop": True, "time.duration": 0.52})
+    with pytest.warns(UserWarning, match="lasts 0.5 s"):
+        assert len(list(firesim.frames(preset))) == 5
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"seed": -1},
+        {"size": 5},
+        {"size": (0, 5)},
+        {"size": (5, float("nan"))},
+        {"size": (16_000, 16_000)},
+        {"alpha": True},
+        {"bits": 12},
+        {"threads": 0},
+    ],
+)
+def test_a_bad_argument_is_refused_at_the_call(keywords):
+    with pytest.raises(firesim.InputError, match=next(iter(keywords))):
+        firesim.frames("fire.toml", **keywords)
+
+
+def test_the_library_is_light_and_leaves_its_process_alone():
+    script = """if True:
+        import gc, os, signal, sys
+        state = lambda: (gc.isenabled(), dict(os.environ), signal.getsignal(signal.SIGINT))
+        before = state()
+        import firesim
+        assert "numpy" not in sys.modules
+        firesim.render("fire.toml")
+        assert state() == before
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_public_name_exists():
+    assert all(getattr(firesim, name) for name in dir(firesim))
+    assert not hasattr(firesim, "rendr")
