@@ -3,6 +3,7 @@
 `int` is int64 and `float` is float32. Arrays are dense along their last axis.
 """
 
+from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform, get_origin
 
 import numpy as np
@@ -26,7 +27,8 @@ WordArray = Annotated[np.ndarray, layout(np.uint32)]
 ByteArray = Annotated[np.ndarray, layout(np.uint8)]
 IntTable = Annotated[np.ndarray, layout(np.int64, 2)]
 Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
-"""Fields by rows: `columns[field, row]`. A field may hold the bits of an integer."""
+"""Fields by rows: `columns[field, row]`."""
+WordColumns = Annotated[np.ndarray, layout(np.uint32, 2, strided=True)]
 
 Double = Annotated[float, np.float64]
 Triple = Annotated[Any, (np.float32, 3)]
@@ -64,7 +66,7 @@ def _field_dtype(kind: Any) -> Any:
     return {int: np.int64, float: np.float32, bool: np.bool_}.get(kind) or kind.dtype
 
 
-Parameter = Layout | type[Record] | type[int] | type[float]
+Parameter = Any  # a Layout, int, float, a Record class, or a NamedTuple class of arrays
 
 
 def parameters(function: Any) -> dict[str, Parameter]:
@@ -75,19 +77,24 @@ def parameters(function: Any) -> dict[str, Parameter]:
     }
 
 
+@cache
+def members(kind: Parameter) -> dict[str, Parameter]:
+    """The arrays of a parameter that is a NamedTuple of them; otherwise nothing."""
+    return parameters(kind) if isinstance(kind, type) and issubclass(kind, tuple) else {}
+
+
 def block_format(kinds: dict[str, Parameter]) -> str:
     """The `struct` format of a call's block: eight bytes a slot.
 
     An array takes its address, its shape and its strides; a record takes its address.
     """
-    return "".join(
-        "q" * (1 + 2 * kind.dimensions)
-        if isinstance(kind, Layout)
-        else "f4x"
-        if kind is float
-        else "q"
-        for kind in kinds.values()
-    )
+    formats = []
+    for kind in kinds.values():
+        if isinstance(kind, Layout):
+            formats.append("q" * (1 + 2 * kind.dimensions))
+        else:
+            formats.append("f4x" if kind is float else block_format(members(kind)) or "q")
+    return "".join(formats)
 
 
 def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
@@ -100,10 +107,12 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
             values += (argument.ctypes.data, *argument.shape, *argument.strides)
         elif kind is int or kind is float:
             values.append(argument)
-        elif type(argument) is kind:
-            values.append(argument.address)  # type: ignore[union-attr]
-        else:
+        elif type(argument) is not kind:
             raise TypeError(f"{name} must be a {kind.__name__}")
+        elif isinstance(argument, tuple):
+            values += slots(members(kind), argument)
+        else:
+            values.append(argument.address)
     return values
 
 

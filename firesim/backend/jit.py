@@ -13,7 +13,7 @@ from numba.extending import intrinsic, register_jitable
 from numba.np.arrayobj import populate_array
 
 from firesim.backend import simd
-from firesim.backend.arguments import Layout, Parameter
+from firesim.backend.arguments import Layout, Parameter, members
 from firesim.backend.kernel import HELPERS, KERNELS
 
 OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -64,7 +64,9 @@ def _numba_type(kind: Parameter) -> Any:
         )
     if kind is int or kind is float:
         return types.int64 if kind is int else types.float32
-    return numba.from_dtype(kind.dtype)  # type: ignore[union-attr]
+    if arrays := members(kind):
+        return types.BaseTuple.from_types([_numba_type(array) for array in arrays.values()], kind)
+    return numba.from_dtype(kind.dtype)
 
 
 def _unpacker(kinds: list[Any]) -> Any:
@@ -89,12 +91,13 @@ def _unpacker(kinds: list[Any]) -> Any:
             size = context.get_abi_sizeof(element)
             return populate_array(array, data, shape, strides, size, meminfo=None)._getvalue()
 
-        values = [
-            take_array(kind)
-            if isinstance(kind, types.Array)
-            else take(context.get_value_type(kind))
-            for kind in kinds
-        ]
-        return context.make_tuple(builder, result, values)
+        def take_any(kind: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return context.make_tuple(builder, kind, [take_any(member) for member in kind])
+            if isinstance(kind, types.Array):
+                return take_array(kind)
+            return take(context.get_value_type(kind))
+
+        return take_any(result)
 
     return intrinsic(lambda typing, block: (result(block), emit))

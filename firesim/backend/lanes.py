@@ -89,21 +89,20 @@ def nearest(value: Floats) -> Floats:
     return np.rint(value)
 
 
-def load(columns: np.ndarray, field: int, row: int) -> Floats:
-    """One field of the gang that starts at `row`. Lanes past the last row read 0."""
-    found = columns[field, row : row + LANES]
-    return np.pad(found, (0, LANES - len(found)))
+def load(columns: np.ndarray, field: int, row: int) -> Any:
+    """One field of the gang that starts at `row`. Lanes out of range read 0."""
+    return np.pad(columns[field], 2 * LANES)[row + 2 * LANES :][:LANES]
 
 
-def store(columns: np.ndarray, field: int, row: int, value: Floats) -> None:
+def store(columns: np.ndarray, field: int, row: int, value: Any) -> None:
     """Lanes past the last row are dropped."""
     target = columns[field, row : row + LANES]
-    target[:] = floats(value)[: len(target)]
+    target[:] = np.broadcast_to(value, LANES)[: len(target)]
 
 
-def gather(columns: np.ndarray, field: int, rows: Words) -> Floats:
-    """One field of any rows. A row out of range reads the last."""
-    return columns[field, np.minimum(rows, columns.shape[1] - 1)]
+def gather(columns: np.ndarray, field: int, rows: Words) -> Any:
+    """One field of any rows. A row out of range reads the first, which must exist."""
+    return columns[field, np.where(rows < columns.shape[1], rows, 0)]
 
 
 def read(array: np.ndarray, index: int) -> Any:
@@ -112,7 +111,15 @@ def read(array: np.ndarray, index: int) -> Any:
 
 
 def write(array: np.ndarray, index: int, value: Any) -> None:
-    array.ravel()[index : index + LANES] = value
+    """The reverse of `read`. An array of bytes takes all 4 * `LANES` bytes of the words."""
+    entries = value.view(array.dtype)
+    array.ravel()[index : index + len(entries)] = entries
+
+
+def three_bytes(value: Words) -> Words:
+    """The low three bytes of each word, closed up; the fourth bytes follow them."""
+    every = value.view(np.uint8).reshape(LANES, 4)
+    return np.concatenate([every[:, :3].ravel(), every[:, 3]]).view(np.uint32)
 
 
 def write_square(array: np.ndarray, index: int, stride: int, value: Floats) -> None:

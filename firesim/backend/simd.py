@@ -104,13 +104,18 @@ class Call:
             array.shape, 1
         )
 
-    def rows(self) -> tuple[Any, Any]:
-        """For arguments (columns, field, row, ...): a pointer to the gang, and the lanes in range."""
+    def rows(self) -> tuple[str, Any, Any]:
+        """For arguments (columns, field, row, ...): the gang's LLVM name, place and valid lanes."""
         start, count = self.field()
-        builder, row = self.builder, self.scalar(2)
-        left = self.spread(builder.trunc(builder.sub(count, row), I32))
-        inside = builder.icmp_signed("<", WORD_VECTOR(list(range(LANES))), left)
-        return builder.bitcast(builder.gep(start, [row]), FLOAT_VECTOR.as_pointer()), inside
+        builder, row, gang = self.builder, self.scalar(2), held(self.types[0])
+        rows = builder.add(self.spread(builder.trunc(row, I32)), WORD_VECTOR(list(range(LANES))))
+        inside = builder.icmp_unsigned("<", rows, self.spread(builder.trunc(count, I32)))
+        pointer = builder.bitcast(builder.gep(start, [row]), LLVM_TYPES[gang].as_pointer())
+        return f"v{LANES}{'f32' if gang == FLOATS else 'i32'}.p0", pointer, inside
+
+
+def held(array: Any, *_: Any) -> Gang:
+    return FLOATS if array.dtype == types.float32 else WORDS
 
 
 def define(function: Any, result: Any, emit: Callable[[Call], Any], *forms: Any) -> None:
@@ -264,41 +269,38 @@ def define_arithmetic() -> None:
 
 
 def define_memory() -> None:
-    vector = f"v{LANES}f32"
-
     def load(call: Call) -> Any:
-        pointer, inside = call.rows()
-        zero = FLOAT_VECTOR(None)
-        return call.intrinsic(
-            f"masked.load.{vector}.p0", FLOAT_VECTOR, pointer, I32(4), inside, zero
-        )
+        name, pointer, inside = call.rows()
+        vector = LLVM_TYPES[call.result]
+        return call.intrinsic(f"masked.load.{name}", vector, pointer, I32(4), inside, vector(None))
 
     def store(call: Call) -> None:
-        pointer, inside = call.rows()
-        value = call.gang(3, FLOATS)
-        call.intrinsic(f"masked.store.{vector}.p0", ir.VoidType(), value, pointer, I32(4), inside)
+        name, pointer, inside = call.rows()
+        value = call.gang(3, held(call.types[0]))
+        call.intrinsic(f"masked.store.{name}", ir.VoidType(), value, pointer, I32(4), inside)
 
     def gather(call: Call) -> Any:
-        # Lane by lane: on the CPUs measured, that beats the gather instruction.
         start, count = call.field()
-        builder, rows = call.builder, call.values[2]
-        last = call.spread(builder.trunc(builder.sub(count, I64(1)), I32))
-        rows = builder.select(compare(call, "<", rows, last), rows, last)
-        found = FLOAT_VECTOR(None)
+        builder, rows, vector = call.builder, call.values[2], LLVM_TYPES[call.result]
+        inside = compare(call, "<", rows, call.spread(builder.trunc(count, I32)))
+        rows = builder.select(inside, rows, WORD_VECTOR(None))
+        found = vector(None)
         for index in map(I32, range(LANES)):
             row = builder.zext(builder.extract_element(rows, index), I64)
             found = builder.insert_element(found, builder.load(builder.gep(start, [row])), index)
         return found
 
-    def held(array: Any, *_: Any) -> Gang:
-        return {types.float32: FLOATS, types.uint32: WORDS}[array.dtype]
+    def three_bytes(call: Call) -> Any:
+        every = call.builder.bitcast(call.values[0], ir.VectorType(ir.IntType(8), 4 * LANES))
+        picks = sorted(range(4 * LANES), key=lambda index: index % 4 == 3)
+        return call.builder.bitcast(call.shuffle(every, every, picks), WORD_VECTOR)
 
     def read(call: Call) -> Any:
         return call.builder.load(call.entry(call.scalar(1), LLVM_TYPES[call.result]), align=4)
 
     def write(call: Call) -> None:
         value = call.gang(2, held(call.types[0]))
-        call.builder.store(value, call.entry(call.scalar(1), value.type), align=4)
+        call.builder.store(value, call.entry(call.scalar(1), value.type), align=1)
 
     def write_square(call: Call) -> None:
         for line in range(4):
@@ -315,9 +317,10 @@ def define_memory() -> None:
         return lambda call: call.shuffle(call.values[0], call.values[1], picks)
 
     zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
-    define(lanes.load, FLOATS, load)
+    define(lanes.load, held, load)
     define(lanes.store, types.void, store)
-    define(lanes.gather, FLOATS, gather)
+    define(lanes.gather, held, gather)
+    define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)
     define(lanes.write, types.void, write)
     define(lanes.write_square, types.void, write_square)

@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = ("backend", "maths", "effect", "sim", "raster", "draw", "film")
+PACKAGES = ("backend", "maths", "effect", "sim", "raster", "draw", "film", "palette")
 """Kernels live in these packages, and take no helper or constant from any other."""
 
 

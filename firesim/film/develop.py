@@ -1,0 +1,122 @@
+"""Film in, pixels out: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
+
+from typing import Literal
+
+import numpy as np
+
+from firesim.backend.arguments import ByteArray, Columns, Record
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    Words,
+    floats,
+    floor,
+    fma,
+    greater,
+    lane,
+    lane_numbers,
+    load,
+    nearest,
+    some,
+    three_bytes,
+    vec3,
+    words,
+    write,
+)
+from firesim.backend.threads import Pool
+from firesim.film.tone import encode_srgb, filmic
+from firesim.maths.elementary import clamp, saturate
+from firesim.maths.vector import load3
+
+Alpha = Literal["opaque", "straight", "premultiplied"]
+
+
+class Process(Record):
+    """How one picture is developed."""
+
+    width: int
+    height: int
+    exposure: float
+    filmic: bool
+    display: bool  # the film and the backdrop hold sRGB values already
+    straight: bool
+    channels: int
+    depth: int  # bytes to a channel
+
+
+@inline
+def dither(x: int, y: int) -> Floats:
+    """A fixed, even pattern (the R2 sequence), short of half a level so that flat colours stay."""
+    bits = (lane_numbers() + x) * 0xC13FA9A9 + y * 0x91E10DA5
+    return floats(bits) * (0.47 / 2.0**31)
+
+
+@inline
+def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Floats]:
+    """Straight alpha that gives `levels` again over black, and has no dark fringe over white.
+
+    It is found from the finished sRGB values, because that is where browsers and editors blend.
+    """
+    alpha = greater(greater(levels.x, levels.y), greater(levels.z, coverage))
+    return floor(fma(levels, white / greater(alpha, 1.0), 0.5)), alpha
+
+
+@inline
+def put_pixels(
+    process: Process, pixels: np.ndarray, x: int, y: int, levels: Vec3, alpha: Words
+) -> None:
+    size = process.channels * process.depth
+    at = (y * process.width + x) * size
+    red, green, blue = words(levels.x), words(levels.y), words(levels.z)
+    low, high = red | (green << 8) | (blue << 16) | (alpha << 24), alpha
+    if process.depth == 2:
+        low, high = red | (green << 16), blue | (alpha << 16)
+    elif (process.width - x) * size >= 4 * LANES:  # any excess falls on pixels still to come
+        write(pixels, at, low if size == 4 else three_bytes(low))
+        return
+    for pixel in range(min(LANES, process.width - x)):
+        both = np.int64(lane(low, pixel)) | np.int64(lane(high, pixel)) << 32
+        for byte in range(size):
+            pixels[at + pixel * size + byte] = both >> 8 * byte & 255
+
+
+@kernel
+def develop_rows(
+    process: Process, film: Columns, backdrop: Columns, pixels: ByteArray, first: int, last: int
+) -> None:
+    """`film` is its four planes end to end; `backdrop` has a row of each channel in turn.
+
+    A backdrop only one gang wide is repeated across the picture.
+    """
+    plane, white = film.shape[0] // 4, 255.0 if process.depth == 1 else 65535.0
+    for y in range(first, last):
+        behind = shown = vec3(0.0, 0.0, 0.0)
+        resting = False  # whether `shown` is the bare backdrop, which need not be encoded again
+        for x in range(0, process.width, LANES):
+            light = vec3(load(film, y, x), load(film, plane + y, x), load(film, 2 * plane + y, x))
+            coverage = saturate(load(film, 3 * plane + y, x))
+            if x < backdrop.shape[1]:
+                behind, resting = load3(backdrop, 3 * y, x), False
+            bare = not some(light.x + light.y + light.z + coverage > 0.0)
+            if not (bare and resting):
+                light *= process.exposure
+                shown = saturate(
+                    fma(behind, 1.0 - coverage, filmic(light) if process.filmic else light)
+                )
+                shown = (shown if process.display else encode_srgb(shown)) * white
+            resting = bare
+            levels = clamp(nearest(shown + dither(x, y)), 0.0, white)
+            alpha = nearest(coverage * white)
+            if process.straight:
+                levels, alpha = unmultiplied(levels, alpha, white)
+            put_pixels(process, pixels, x, y, levels, words(alpha))
+
+
+def develop(process: Process, film: np.ndarray, backdrop: np.ndarray, pool: Pool) -> np.ndarray:
+    """A (height, width, channels) array of uint8 or uint16."""
+    pixels = np.empty((process.height, process.width, process.channels), f"u{process.depth}")
+    planes, flat = film.reshape(-1, film.shape[2]), pixels.reshape(-1).view(np.uint8)
+    pool.rows(develop_rows, process.height, 64, process, planes, backdrop, flat)
+    return pixels

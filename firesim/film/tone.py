@@ -1,0 +1,30 @@
+"""The curves between light and the numbers in a file."""
+
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import Vec3, floats, fma, lesser, sqrt, vec3, where
+
+
+@inline
+def filmic(light: Vec3) -> Vec3:
+    """Narkowicz's fit of the ACES curve, per channel, after a little of each runs into the next.
+
+    As red saturates, green catches up, so brighter fire turns from red through orange to yellow.
+    The blue that it is lent takes the core to cream; without that it would be lemon.
+    """
+    red, green, blue = light.x, light.y, light.z
+    x = vec3(red, red * 0.005 + green * 0.995, red * 0.001 + green * 0.11 + blue * 0.889)
+    x = lesser(x * 0.6, 1e4)
+    return x * fma(x, 2.51, 0.03) / fma(x, fma(x, 2.43, 0.59), 0.14)
+
+
+@inline
+def encode_srgb(light: Vec3) -> Vec3:
+    """For light from 0 to 1, within a tenth of a 16-bit level: a fit in the fourth root."""
+    s = sqrt(sqrt(light)) - 1.0
+    series = fma(fma(fma(s, 0.0660272936, 0.0853584127), s, 0.0829390066), s, -0.0466589144)
+    power = fma(fma(fma(series, s, 0.588585281), s, 1.75844196), s, floats(1.0))
+    return vec3(
+        where(light.x < 0.0031308, light.x * 12.92, power.x),
+        where(light.y < 0.0031308, light.y * 12.92, power.y),
+        where(light.z < 0.0031308, light.z * 12.92, power.z),
+    )

@@ -1,0 +1,1 @@
+"""Mathematics for kernels, on lanes. It knows nothing of particles or pixels."""

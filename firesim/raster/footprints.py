@@ -1,0 +1,162 @@
+"""Paints one splat on one tile, a block of 4x4 pixels at a time.
+
+A tile is rows of blocks, and a block is a gang of reds, then of greens, blues and coverages.
+"""
+
+import numpy as np
+
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    greater,
+    lane,
+    lane_numbers,
+    lesser,
+    magnitude,
+    read,
+    some,
+    sqrt,
+    vec3,
+    where,
+    words,
+    write,
+)
+from firesim.maths.elementary import clamp, saturate
+from firesim.raster.bins import BLOCK, TILE
+from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, X, Y
+from firesim.raster.textures import HEIGHT, LEVELS, WIDTH, Textures, bilinear
+
+BLOCK_FLOATS = 4 * LANES
+ROW_FLOATS = TILE // BLOCK * BLOCK_FLOATS
+TILE_FLOATS = TILE // BLOCK * ROW_FLOATS
+
+Corner = tuple[Floats, Floats]  # the centres of the pixels in the tile's first block
+
+
+@inline
+def first_block(left: int, top: int) -> Corner:
+    return floats((lane_numbers() & 3) + left) + 0.5, floats((lane_numbers() >> 2) + top) + 0.5
+
+
+@inline
+def add(tile: np.ndarray, at: int, color: Vec3, weight: Floats) -> None:
+    write(tile, at, fma(color.x, weight, read(tile, at)))
+    write(tile, at + LANES, fma(color.y, weight, read(tile, at + LANES)))
+    write(tile, at + 2 * LANES, fma(color.z, weight, read(tile, at + 2 * LANES)))
+
+
+@inline
+def cover(tile: np.ndarray, at: int, color: Vec3, alpha: Floats, weight: Floats) -> None:
+    kept = fma(-alpha, weight, 1.0)
+    write(tile, at, fma(read(tile, at), kept, color.x * weight))
+    write(tile, at + LANES, fma(read(tile, at + LANES), kept, color.y * weight))
+    write(tile, at + 2 * LANES, fma(read(tile, at + 2 * LANES), kept, color.z * weight))
+    write(tile, at + 3 * LANES, fma(read(tile, at + 3 * LANES), kept, alpha * weight))
+
+
+@inline
+def clip_beneath(tile: np.ndarray, at: int, touched: Floats) -> None:
+    """A display cannot hold more than white, so that is all there is to cover."""
+    ceiling = where(touched > 0.0, 1.0, 1e30)
+    for channel in range(3):
+        write(tile, at + channel * LANES, lesser(read(tile, at + channel * LANES), ceiling))
+
+
+@inline
+def paint_ellipse(
+    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: int, covers: bool, display: bool
+) -> None:
+    """Callers pass constant flags, so that each case becomes a loop of its own."""
+    left, right, top, bottom = blocks & 255, blocks >> 8 & 255, blocks >> 16 & 255, blocks >> 24
+    narrow, lean, squat = splat[SHAPE], splat[SHAPE + 1], splat[SHAPE + 2]
+    color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
+    rimmed = display and splat[KIND] == RIMMED
+    dx, dy = corner[0] - splat[X], corner[1] - splat[Y]
+    starts, ends = words(left), words(right)
+    if right - left > 4:
+        starts, ends = chords(splat, lane(dx, 0), lane(dy, 0), left, right)
+    for down in range(top, bottom + 1):
+        y = dy + down * BLOCK
+        v = y * squat
+        room, u_start = fma(-v, v, 1.0), fma(y, -lean, dx) * narrow
+        start, end = np.int64(lane(starts, down)), np.int64(lane(ends, down))
+        x = floats(start * BLOCK)
+        for across in range(start, end + 1):
+            u = fma(x, narrow, u_start)
+            x += BLOCK
+            inside = greater(fma(-u, u, room), 0.0)  # 1 - q
+            weight = gaussian(inside) if rimmed else inside * inside * inside
+            at = down * ROW_FLOATS + across * BLOCK_FLOATS
+            if not covers:
+                add(tile, at, color, weight)
+            else:
+                if display:
+                    clip_beneath(tile, at, weight)
+                cover(tile, at, color, alpha, weight)
+
+
+@inline
+def gaussian(inside: Floats) -> Floats:
+    """exp(-3 q) within 0.0012, and 0 from q = 1."""
+    q = 1.0 - inside
+    series = fma(fma(fma(q, 0.891984474, -2.94429167), q, 4.06319031), q, -2.95995342)
+    return where(inside > 0.0, fma(series, q, 1.0), 0.0)
+
+
+@inline
+def chords(splat: np.ndarray, dx: float, dy: float, left: int, right: int) -> tuple[Floats, Floats]:
+    """The first and last block that a wide ellipse can touch, for each row of blocks."""
+    middle = floats(lane_numbers() * BLOCK) + (dy + 1.5)
+    v = greater(magnitude(middle) - 1.5, 0.0) * splat[SHAPE + 2]
+    half = sqrt(greater(1.0 - v * v, 0.0)) / splat[SHAPE] + abs(splat[SHAPE + 1]) * 1.5 + 0.01
+    centre = middle * splat[SHAPE + 1] - dx
+    starts = clamp((centre - half + 1.0) * 0.25, left, right)
+    return words(starts), words(clamp((centre + half) * 0.25, left, right))
+
+
+@inline
+def paint_sprite(
+    tile: np.ndarray,
+    corner: Corner,
+    splat: np.ndarray,
+    blocks: int,
+    images: Textures,
+    display: bool,
+) -> None:
+    """Trilinear, and blended between two cells when the splat's cell is not a whole number."""
+    cos, sin, cell = splat[SHAPE], splat[SHAPE + 1], np.int64(splat[SHAPE + 2])
+    next_cell = splat[SHAPE + 2] - np.float32(cell)
+    level = (np.int64(splat[KIND]) - SPRITE) * LEVELS
+    width, height = (
+        np.float32(images.levels[level, WIDTH]),
+        np.float32(images.levels[level, HEIGHT]),
+    )
+    half_width, tall = 1.0 / np.sqrt(cos * cos + sin * sin), height / width
+    texels_per_pixel = width * 0.5 / half_width
+    while texels_per_pixel >= 2.0 and level % LEVELS < LEVELS - 2:
+        texels_per_pixel, level = texels_per_pixel * 0.5, level + 1
+    next_level = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
+    tint = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2])
+    for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):
+        for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
+            x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
+            u, v = x * cos - y * sin, (x * sin + y * cos) / tall
+            edge = saturate((1.0 - magnitude(u)) * half_width + 0.5)
+            edge *= saturate((1.0 - magnitude(v)) * (half_width * tall) + 0.5)
+            if not some(edge > 0.0):
+                continue
+            color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
+            for tap in range(4):
+                share = next_level if tap & 1 else 1.0 - next_level
+                share *= next_cell if tap >> 1 else 1.0 - next_cell
+                if share > 0.0:
+                    found, covered = bilinear(images, level + (tap & 1), cell + (tap >> 1), u, v)
+                    color, alpha = fma(found, share, color), fma(covered, share, alpha)
+            at = down * ROW_FLOATS + across * BLOCK_FLOATS
+            if display:
+                clip_beneath(tile, at, alpha * splat[ALPHA] * edge)
+            cover(tile, at, color * tint, alpha * splat[ALPHA], edge)
