@@ -1,14 +1,14 @@
 """Writes PNG directly: grey, RGB or RGBA, in 8 or 16 bits.
 
-Fire is smooth, so the Up filter leaves small numbers and long runs of zero, and a search for
-longer matches would cost several times as much as it saves.
+Fire is smooth, so the Up filter leaves small numbers and long runs of zero. ISA-L deflates those
+four times as fast as zlib's quickest setting, to about the same size.
 """
 
 import struct
-import zlib
 from typing import BinaryIO
 
 import numpy as np
+from isal import isal_zlib as zlib
 
 from firesim.backend.threads import Pool
 
@@ -51,9 +51,7 @@ def compress(pixels: np.ndarray, pool: Pool | None = None) -> list[bytes]:
 
     def deflate(first: int) -> None:
         filtered = _filtered(rows, first, min(first + step, len(rows)))
-        packer = zlib.compressobj(1, wbits=-15, memLevel=9, strategy=zlib.Z_RLE)
-        packed = packer.compress(filtered) + packer.flush(zlib.Z_SYNC_FLUSH)
-        bands[first] = packed, zlib.adler32(filtered), len(filtered)
+        bands[first] = _deflated(filtered), zlib.adler32(filtered), len(filtered)
 
     (pool or Pool(1)).each(deflate, firsts)
     parts, checksum = [], zlib.adler32(b"")
@@ -72,6 +70,18 @@ def _filtered(rows: np.ndarray, first: int, last: int) -> memoryview:
     band[0, 1:] = rows[first] - rows[first - 1] if first else rows[0]
     np.subtract(rows[first + 1 : last], rows[first : last - 1], out=band[1:, 1:])
     return band.reshape(-1).data
+
+
+def _deflated(data: memoryview) -> bytes:
+    """Blocks that end on a whole byte, so that more may follow.
+
+    Started with no history, ISA-L gives other bytes about one time in 5,000, by where its memory
+    lies. So the first few bytes are stored as they are, and become its history.
+    """
+    lead, rest = data[:16], data[16:]
+    packer = zlib.compressobj(1, wbits=-15, zdict=lead)
+    stored = struct.pack("<xHH", len(lead), len(lead) ^ 0xFFFF)
+    return b"".join((stored, lead, packer.compress(rest), packer.flush(zlib.Z_SYNC_FLUSH)))
 
 
 def _joined_adler(head: int, tail: int, tail_length: int) -> int:
