@@ -18,6 +18,7 @@ BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
 
 _SEQUENTIAL = ("gif", "apng")  # the others go back to fill in sizes and indexes
+_LOSSY_WITH_ALPHA = ("webp", "webm")  # ProRes is for editing, and is kept as it is
 
 
 @contextmanager
@@ -30,10 +31,12 @@ def open_animation(
     fps: float,
     frames: int,
     alpha: bool,
+    straight: bool = False,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
 
     The file appears when the block ends well. After an exception there is no trace of it.
+    `straight` says that colour counts only as far as alpha, so a lossy format may spare bits.
     """
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
@@ -41,8 +44,16 @@ def open_animation(
     clip = Clip(path, format, width, height, rate, frames, alpha)
     module = "video" if format.extra == "video" else format.name
     write = importlib.import_module(f"firesim.output.{module}").write
+
+    def encode(pictures: Iterator[np.ndarray]) -> None:
+        if alpha and straight and format.name in _LOSSY_WITH_ALPHA:
+            from firesim.palette.faint import calmed
+
+            pictures = map(calmed, pictures)
+        write(file, clip, pictures)
+
     with files.opened(path, seekable=format.name not in _SEQUENTIAL) as file:
-        animation = Animation(clip, lambda pictures: write(file, clip, pictures))
+        animation = Animation(clip, encode)
         try:
             yield animation
         finally:

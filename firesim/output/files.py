@@ -30,7 +30,11 @@ def check_writable(path: Path) -> None:
             if not os.access(path, os.W_OK):
                 raise OSError(errno.EACCES, "it is read-only")
         if not _is_stream(path):
-            folder = next(parent for parent in path.resolve().parents if parent.exists())
+            target = path.resolve()
+            folder = next(parent for parent in target.parents if parent.exists())
+            for name in target.relative_to(folder).parts:
+                with suppress(FileNotFoundError):  # raises if the disk holds no name that long
+                    (folder / name).lstat()
             # Only trying tells: permission bits know nothing of mounts, quotas and access lists.
             with _temporary(folder):
                 pass
@@ -137,6 +141,12 @@ def _stream(path: Path | None) -> Iterator[BinaryIO]:
         raise OSError(errno.EBADF, "it is closed")
     try:
         yield sys.stdout.buffer
+    finally:
+        _flush_standard_output()
+
+
+def _flush_standard_output() -> None:
+    try:
         sys.stdout.buffer.flush()
     except OSError:
         # Python would try the same bytes again at exit, and complain a second time.

@@ -28,14 +28,14 @@ RECIPES = {
     "mp4": Recipe(
         "libx264",
         "yuv420p",  # the only sampling that every player decodes
-        # Mode 3 of adaptive quantisation spends bits on the dark, where glow would band.
-        {"preset": "veryfast", "crf": "16", "x264-params": "aq-mode=3:fast-pskip=0:dct-decimate=0"},
+        # Glow bands first where it is dark, and in its colour: both get more than their share.
+        {"preset": "superfast", "crf": "17", "x264-params": "aq-mode=3:chroma-qp-offset=-4"},
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
     ),
     "webm": Recipe(
         "libvpx-vp9",
         "yuv420p",
-        {"crf": "16", "b": "0", "deadline": "good", "cpu-used": "5", "lag-in-frames": "0"},
+        {"crf": "10", "b": "0", "deadline": "realtime", "cpu-used": "5", "lag-in-frames": "0"},
         {},
     ),
     "mov": Recipe(

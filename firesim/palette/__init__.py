@@ -1,1 +1,1 @@
-"""Indexed colour for GIF: choosing a palette, dithering to it and compressing the indices."""
+"""Fewer colours, for the encoders: a GIF's palette, dither and LZW, and calm for lossy alpha."""

@@ -47,8 +47,8 @@ def _representatives(channels: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """k-means, from a start that splitting gives, around the flat colours."""
     commonest = np.argsort(-counts, kind="stable")[:MOST_FLAT]
     flat = channels[:, commonest[counts[commonest] >= FLAT_SHARE * counts.sum()]]
-    # The root keeps a wide dim glow from taking the colours that small bright flames need.
-    weights = (16 * np.sqrt(counts)).astype(np.int64)
+    # The power keeps a wide dim glow from taking the colours that small bright flames need.
+    weights = (16 * counts**0.7).astype(np.int64)
     free = CLEAR_INDEX - flat.shape[1]
     palette = np.ascontiguousarray(np.hstack([_split(channels, weights, free), flat]), np.int32)
     for _ in range(ROUNDS):

@@ -13,7 +13,7 @@ CLEAR_INDEX = 255
 
 # A GIF's pixel is there or not. Between these alphas a growing share of pixels is drawn, which
 # softens the edge. Fainter glow is left out, because it would become a haze of bright specks.
-FAINTEST, SOLID = 40, 168
+FAINTEST, SOLID = 56, 144
 
 Bytes = Annotated[np.ndarray, layout(np.uint8, 3)]
 Colors = Annotated[np.ndarray, layout(np.uint32, 2)]
@@ -35,7 +35,7 @@ def unpacked(colors: np.ndarray) -> np.ndarray:
 @inline
 def threshold(x: int, y: int) -> int:
     """A fixed pattern of 0..255, with little but high frequencies: the R2 sequence in 256ths."""
-    return (193 * x + 146 * y) & 255
+    return (146 * x + 193 * y) & 255
 
 
 @inline
@@ -43,8 +43,12 @@ def nearest(palette: Channels, red: int, green: int, blue: int) -> int:
     """The index of the closest colour. All are tried: in vectors, that beats any tree."""
     best = np.int32(0x7FFFFFFF)
     for index in range(palette.shape[1]):
-        r, g, b = palette[0, index] - red, palette[1, index] - green, palette[2, index] - blue
-        best = min(best, np.int32((r * r + g * g + b * b) << 8 | index))
+        # numba widens every sum to 64 bits, of which a vector holds half as many.
+        r = np.int32(palette[0, index] - red)
+        g = np.int32(palette[1, index] - green)
+        b = np.int32(palette[2, index] - blue)
+        distance = np.int32(np.int32(r * r) + np.int32(g * g) + np.int32(b * b))
+        best = min(best, np.int32(np.int32(distance << 8) | np.int32(index)))
     return int(best & 255)
 
 

@@ -26,9 +26,12 @@ def compress(indices: np.ndarray, canvas: np.ndarray) -> bytes:
     find_codes(indices.ravel(), canvas.ravel(), longer, np.empty(CODES, np.int64), codes, count)
     packed = np.empty(2 * count[0] + 2, np.uint8)
     pack_codes(codes[: count[0]], packed, count)
-    data = packed[: count[0]].tobytes()
-    blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
-    return b"\x08" + b"".join(bytes([len(block)]) + block for block in blocks) + b"\0"
+    return b"\x08" + _in_blocks(packed[: count[0]]) + b"\0"
+
+
+def _in_blocks(data: np.ndarray) -> bytes:
+    starts = np.arange(0, len(data), BLOCK)
+    return np.insert(data, starts, np.minimum(len(data) - starts, BLOCK)).tobytes()
 
 
 @inline
