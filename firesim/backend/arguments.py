@@ -46,6 +46,9 @@ class Record:
     def __init_subclass__(cls) -> None:
         fields = [(name, _field_dtype(kind)) for name, kind in cls.__annotations__.items()]
         cls.dtype = np.dtype(fields, align=True)
+        for name, kind in cls.__annotations__.items():
+            if kind in (int, float, bool):
+                setattr(cls, name, kind())
 
     def __init__(self, **values: Any) -> None:
         self.__dict__.update(values)

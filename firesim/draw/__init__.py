@@ -1,0 +1,1 @@
+"""A world and a camera in, splats out. It reads the world and never writes to it."""

@@ -15,11 +15,17 @@ from firesim.backend.lanes import LANES, Floats, evens, floats, fma, load, store
 from firesim.backend.threads import Pool
 
 OCTAVES = 6
+FADE = 0.3  # of the shorter side, over which a contained glow dies away
 LEVEL_SIGMA = 0.91  # down to level k and up again is a blur of this many times 2^k pixels
 
 # Both ways the filter is (1 5 10 10 5 1). Coarse texel i covers fine ones 2i - 4 to 2i + 1,
 # so each level is two texels larger than half, and no light is lost over its edge.
-TAPS = (1.0, 5.0, 10.0, 10.0, 5.0, 1.0)
+
+
+@inline
+def tap(index: int) -> float:
+    inwards = min(index, 5 - index)
+    return 1.0 if inwards == 0 else 5.0 if inwards == 1 else 10.0
 
 
 @inline
@@ -35,7 +41,7 @@ def shrink(fine: Columns, coarse: Columns, line: Columns) -> None:
         for x in range(0, fine.shape[1], LANES):
             total = floats(0.0)
             for source in range(max(2 * y - 4, 0), min(2 * y + 2, fine.shape[0])):
-                total = fma(load(fine, source, x), TAPS[source - 2 * y + 4], total)
+                total = fma(load(fine, source, x), tap(source - 2 * y + 4), total)
             store(line, 0, x, total)
         for x in range(0, coarse.shape[1], LANES):
             both = evens(filtered(line, 2 * x - 4), filtered(line, 2 * x - 4 + LANES))
@@ -94,3 +100,17 @@ def add_bloom(planes: np.ndarray, strength: float, sigma: float, pool: Pool) -> 
             gain = 1.0
 
     pool.each(bloom_plane, planes)
+
+
+def add_contained_bloom(planes: np.ndarray, strength: float, sigma: float, pool: Pool) -> None:
+    """The same, with a glow that dies away before the edges, so that a sprite shows no box."""
+    bare = planes.copy()
+    add_bloom(planes, strength, sigma, pool)
+    planes -= bare
+    height, width = planes.shape[1:]
+    for size, shape in ((height, (-1, 1)), (width, (-1,))):
+        inwards = np.minimum(np.arange(size), np.arange(size)[::-1]) / (FADE * min(height, width))
+        planes *= (
+            (np.sin(np.minimum(inwards, 1) * (np.pi / 2)) ** 3).astype(np.float32).reshape(shape)
+        )
+    planes += bare

@@ -57,7 +57,8 @@ def census(preset: Preset, seconds: float) -> dict[str, float]:
                 # However short its life, a particle is stored for a step.
                 step = 1 / (emitter.steps_per_second or preset.time.steps_per_second)
                 life = min(max(lineage.longest_life(emitter), step), seconds)
-                counts[name] += current[name].within(life) * _cost(emitter, preset)
+                alive = min(current[name].within(life), emitter.capacity or math.inf)
+                counts[name] += alive * _cost(emitter, preset)
         earlier = current
     return counts
 

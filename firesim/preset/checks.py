@@ -109,6 +109,9 @@ def _timing(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.parent and emitter.steps_per_second is not None:
         cure = "Set steps_per_second on the emitter that has no parent."
         yield "steps_per_second parent", f"steps with its parent. {cure}"
+    if emitter.capacity and (emitter.parent or emitter.sheet or emitter.burst.high > 0):
+        cure = "Remove capacity, and lower the rate or burst."
+        yield "capacity", f"has a capacity, which is for a plain rate with no parent. {cure}"
     if emitter.stop is not None and emitter.stop < emitter.start:
         times = f"stops at {emitter.stop:g} s, before it starts at {emitter.start:g} s"
         yield "stop start", f"{times}. Make stop the later time."

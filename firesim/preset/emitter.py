@@ -32,6 +32,7 @@ class Sheet(Table):
     )
     ring_radius = Key(k.Range(0, FAR), 20, "Radius of each small ring.", "units")
     taper = Key(k.Number(0, 1), 0, "How much shorter life is at the shape's edge.")
+    close = Key(k.Number(0, 1), 0, "How far each small ring has shrunk by death: 1 is a cone.")
     wobble = Key(k.Number(0, FAR), 0, "How far the line of birth wanders.", "units")
     tongues = Key(k.Number(0, 1), 0, "Noise on lifetime, which cuts the sheet into tongues.")
     mottle = Key(k.Number(0, 2), 0, "Noise on brightness.")
@@ -79,6 +80,9 @@ class Emitter(Table):
     parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
     on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that sets it off.")
     chance = Key(k.Number(0, 1), 1, "The probability that it does.")
+    capacity = Key(
+        k.Optional(k.Whole(1, 1_000_000)), None, "Most alive at once; `rate` waits for room."
+    )
     generations = Key(k.Optional(k.Whole(1, 64)), None, "Times round a cycle of parents.")
     steps_per_second = Key(
         k.Optional(k.Number(1, 10_000)),
@@ -109,6 +113,10 @@ class Emitter(Table):
         k.Number(0, 360), 0, "Full angle of the fan or cone around `direction`.", "degrees"
     )
     speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s")
+    distance = Key(k.Range(-FAR, FAR), 0, "Born this far along its direction.", "units")
+    distance_end = Key(
+        k.Optional(k.Range(-FAR, FAR)), None, "Adds the speed to be this far at death.", "units"
+    )
     outward = Key(k.Range(-FAR, FAR), 0, "Speed away from the shape's centre.", "units/s")
     velocity = Key(k.PointRange(FAR), {}, "Added to the velocity at birth.", "units/s")
     inherit_velocity = Key(k.Number(-10, 10), 0, "The share taken of the parent's, or of `move`.")
@@ -177,7 +185,7 @@ class Emitter(Table):
     blend = Key(k.Choice("add", "alpha"), "add", "Add light, or cover what is behind.")
     lit = Key(k.Flag(), False, "Smoke: `color` reflects the lights, and it casts shadows.")
     aspect = Key(k.Range(1e-3, 1000), 1, "A dot's height over its width.")
-    rotation = Key(k.Range(-36_000, 36_000), 0, "Anticlockwise angle at birth.", "degrees")
+    rotation = Trait(k.Range(-36_000, 36_000), 0, "Anticlockwise angle.", "degrees")
     spin = Trait(
         k.Range(-36_000, 36_000), 0, "Rate of rotation; a puff rolls outwards.", "degrees/s"
     )

@@ -121,7 +121,8 @@ def reach(preset: Preset) -> dict[str, float]:
     for passes in range(most_passes(preset), -1, -1):
         spans, later = {}, spans
         for name in order:
-            life = spans[name] = longest_life(emitters[name])
+            life = longest_life(emitters[name])
+            spans[name] = life + emitters[name].trail  # a trail outlasts its particle
             for child in family[name]:
                 limit, delay = emitters[child].generations, last_birth(emitters[child], life)
                 if delay >= 0 and (limit is None or passes < limit):

@@ -27,7 +27,7 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import clamp, saturate
 from firesim.raster.bins import BLOCK, TILE
-from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, X, Y
+from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, STREAK, X, Y
 from firesim.raster.textures import HEIGHT, LEVELS, WIDTH, Textures, bilinear
 
 BLOCK_FLOATS = 4 * LANES
@@ -116,6 +116,33 @@ def chords(splat: np.ndarray, dx: float, dy: float, left: int, right: int) -> tu
     centre = middle * splat[SHAPE + 1] - dx
     starts = clamp((centre - half + 1.0) * 0.25, left, right)
     return words(starts), words(clamp((centre + half) * 0.25, left, right))
+
+
+@inline
+def swept(along: Floats) -> Floats:
+    """The share of a dot's light that lies before a line across it, less a half."""
+    t = clamp(along * 1.14, -1.0, 1.0)
+    return t * fma(fma(t * t, 0.1875, -0.625), t * t, 0.9375)
+
+
+@inline
+def paint_streak(
+    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: int, display: bool
+) -> None:
+    cos, sin, half = splat[SHAPE], splat[SHAPE + 1], splat[SHAPE + 2]
+    color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
+    slope = (splat[KIND] - np.float32(STREAK)) / (half + 1.0)
+    for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):
+        for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
+            x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
+            u, v = x * cos + y * sin, y * cos - x * sin
+            inside = greater(fma(-v, v, 1.0), 0.0)
+            weight = greater(swept(u + half) - swept(u - half), 0.0) * (inside * inside * inside)
+            if some(weight > 0.0):
+                at = down * ROW_FLOATS + across * BLOCK_FLOATS
+                if display:
+                    clip_beneath(tile, at, alpha * weight)
+                cover(tile, at, color, alpha, weight * fma(u, slope, 1.0))
 
 
 @inline

@@ -25,6 +25,7 @@ from firesim.raster.footprints import (
     first_block,
     paint_ellipse,
     paint_sprite,
+    paint_streak,
 )
 from firesim.raster.order import DIGITS, PASSES, needs_sorting, sort_by_depth
 from firesim.raster.splats import ALPHA, KIND, SPRITE, Splats
@@ -75,6 +76,8 @@ def paint_tiles(
             splat, blocks = splats[entry], np.int64(entries[entry, BLOCKS])
             if splat[KIND] >= SPRITE:
                 paint_sprite(tile, corner, splat, blocks, images, display != 0)
+            elif splat[KIND] < 0.0:
+                paint_streak(tile, corner, splat, blocks, display != 0)
             elif display:
                 paint_ellipse(tile, corner, splat, blocks, splat[ALPHA] > 0.0, True)
             elif splat[ALPHA] > 0.0:

@@ -20,6 +20,7 @@ from firesim.backend.lanes import (
     magnitude,
     sqrt,
     store,
+    vec3,
     where,
     words,
 )
@@ -27,7 +28,8 @@ from firesim.maths.elementary import clamp
 from firesim.maths.vector import store3
 
 # Fields of `Splats.values`. The three of SHAPE are, for an ellipse, 1 / half its central chord,
-# its lean in x per y, and 1 / half its height; for a sprite, (cos, sin) / half its width, and cell.
+# its lean in x per y, and 1 / half its height; for a sprite, (cos, sin) / half its width, and cell;
+# for a streak, its direction / its radius, and half its length / its radius.
 X, Y, DEPTH, SHAPE, KIND, COLOR, ALPHA, FIELDS = 0, 1, 2, 3, 6, 7, 10, 11
 # Fields of `Splats.boxes`: the first pixel touched | one past the last << 16. Both 0 if none is.
 ACROSS, DOWN = 0, 1
@@ -36,7 +38,9 @@ ACROSS, DOWN = 0, 1
 SOFT = 0  # (1 - q)^3, which starts like the Gaussian and lands on 0 without an edge
 RIMMED = 1  # exp(-3 q), cut off at q = 1, as old engines draw it
 SPRITE = 2  # plus the number of the texture
+STREAK = -2  # a dot swept along a line; plus how much brighter its head is, from -1 to 1
 
+STREAK_AREA = 32 / 35  # per unit of length, at radius 1
 SOFT_AREA = np.pi / 4  # the integral of SOFT at radius 1
 RIMMED_AREA = np.pi * (1 - np.exp(-3)) / 3
 SMALLEST = 1.76  # pixels; at this radius SOFT's sum over the pixel grid is steady within 1%
@@ -102,3 +106,29 @@ def put_ellipse(
     has_rim = widening < (1e-3 if rimmed else -1.0)  # a rim on a tiny dot would shimmer
     store(splats.values, KIND, row, where(has_rim, RIMMED, SOFT))
     return chord * tall * where(has_rim, RIMMED_AREA, SOFT_AREA)
+
+
+@inline
+def put_streak(
+    splats: Splats,
+    row: int,
+    canvas: Canvas,
+    ends: tuple[Vec3, Vec3],
+    radius: Floats,
+    slope: Floats,
+    shown: Mask,
+) -> Floats:
+    """From tail to head. Streaks laid end to end add up to an even line. Returns the integral."""
+    tail, head = ends
+    radius = greater(radius, SMALLEST)
+    dx, dy = head.x - tail.x, head.y - tail.y
+    dx = where(magnitude(dx) + magnitude(dy) < 1e-3, 1e-3, dx)
+    length = sqrt(fma(dx, dx, dy * dy))
+    half = greater(length * 0.5, radius * 0.02)  # any shorter, its two ends would cancel to noise
+    cos, sin = dx / length, dy / length
+    wide = magnitude(cos) * half + radius * 1.15
+    tall = magnitude(sin) * half + radius * 1.15
+    put_place(splats, row, canvas, (tail + head) * 0.5, wide, tall, shown)
+    store3(splats.values, SHAPE, row, vec3(cos, sin, half) / radius)
+    store(splats.values, KIND, row, clamp(slope, -1.0, 1.0) + STREAK)
+    return half * radius * (2.0 * STREAK_AREA)

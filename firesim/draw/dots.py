@@ -1,0 +1,143 @@
+"""Draws each particle as one splat: a soft ellipse, a streak or a sprite."""
+
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Mask,
+    Vec3,
+    floats,
+    floor,
+    fma,
+    greater,
+    lesser,
+    magnitude,
+    sqrt,
+    store,
+    vec3,
+    where,
+)
+from firesim.draw.appearance import Sketch, aged, ink, pigment, rewound, shine
+from firesim.draw.camera import Camera, project, visibility
+from firesim.effect.clock import Moment
+from firesim.effect.components import POSITION, PREVIOUS, Particles
+from firesim.effect.look import Look
+from firesim.maths.curves import follow, mean_so_far
+from firesim.maths.elementary import cosine, sine
+from firesim.maths.random import Key, slot, uniform
+from firesim.maths.solids import Solids
+from firesim.maths.vector import load3, store3
+from firesim.raster.splats import (
+    KIND,
+    RIMMED_AREA,
+    SHAPE,
+    SOFT_AREA,
+    SPRITE,
+    put_ellipse,
+    put_place,
+    put_streak,
+)
+from firesim.sim.life import age_at, end_of, key_of, share_lived
+
+CELL = slot("cell")
+HEAD_START = 0.8  # a streak is this much brighter at its head, and dimmer at its tail
+
+
+@kernel
+def draw_dots(
+    look: Look,
+    camera: Camera,
+    solids: Solids,
+    moment: Moment,
+    particles: Particles,
+    sketch: Sketch,
+    first: int,
+    last: int,
+) -> None:
+    for row in range(first, last, LANES):
+        key, splats = key_of(particles, row), sketch.splats
+        age, life, behind, alive = aged(look, moment, particles, row)
+        seconds, place = age * moment.tick, rewound(particles.body, POSITION, PREVIOUS, row, behind)
+        centre, scale = project(camera, place)
+        color, alpha = pigment(look, particles, row, key, life)
+        alpha = where(alive, lesser(alpha, 1.0), 0.0)
+        peak = alpha * visibility(camera, solids, place)
+        size = follow(look.size, key, life)
+        radius, aspect = size * scale * 0.5, follow(look.aspect, key, life)
+        shown = (peak > 0.0) & (radius > 0.0)
+        area = radius * radius * aspect * (RIMMED_AREA if look.rimmed else SOFT_AREA)
+        if look.shutter > 0.0:
+            exposed = lesser(seconds, look.shutter) / moment.tick
+            ends = (
+                project(camera, place - pace_of(look, moment, particles, row) * exposed)[0],
+                centre,
+            )
+            slope = floats(0.0 if look.covers else HEAD_START)
+            peak *= area / put_streak(splats, row, camera.canvas, ends, radius, slope, shown)
+        else:
+            cos, sin = floats(1.0), floats(0.0)
+            if look.rotation.active or look.spin.active:
+                turns = fma(
+                    mean_so_far(look.spin, key, life), seconds, follow(look.rotation, key, life)
+                )
+                cos, sin = cosine(turns), sine(turns)
+            if look.texture >= 0:
+                if look.aligned:
+                    way = project(camera, place + pace_of(look, moment, particles, row))[0] - centre
+                    cos, sin = aligned(way, cos, sin)
+                peak *= put_sprite(
+                    look, camera, sketch, row, key, life, centre, vec3(cos, sin, radius), shown
+                )
+            else:
+                wide, tall = radius * radius, radius * radius * aspect * aspect
+                shape = vec3(
+                    fma(wide * cos, cos, tall * sin * sin),
+                    (tall - wide) * cos * sin,
+                    fma(wide * sin, sin, tall * cos * cos),
+                )
+                peak *= area / put_ellipse(
+                    splats, row, camera.canvas, centre, shape, look.rimmed, shown
+                )
+        light = shine(look, key, life, seconds, color, floats(1.0))
+        ink(look, sketch, row, place, color, light, peak, alpha * area / (scale * scale))
+
+
+@inline
+def pace_of(look: Look, moment: Moment, particles: Particles, row: int) -> Vec3:
+    """Units a step. One that is only just born has not moved, and has its velocity to go by."""
+    lived = share_lived(age_at(particles, row, moment.step), end_of(particles, row, look.mortal))
+    moved = load3(particles.body, POSITION, row) - load3(particles.body, PREVIOUS, row)
+    return where(lived > 0.01, moved / lived, load3(particles.velocity, 0, row) * moment.tick)
+
+
+@inline
+def aligned(way: Vec3, cos: Floats, sin: Floats) -> tuple[Floats, Floats]:
+    """Adds the angle that points a sprite's top along `way`, whose y is down."""
+    speed = sqrt(fma(way.x, way.x, way.y * way.y))
+    up, left = where(speed > 0.0, -way.y / speed, 1.0), where(speed > 0.0, -way.x / speed, 0.0)
+    return cos * up - sin * left, sin * up + cos * left
+
+
+@inline
+def put_sprite(
+    look: Look,
+    camera: Camera,
+    sketch: Sketch,
+    row: int,
+    key: Key,
+    life: Floats,
+    centre: Vec3,
+    pose: Vec3,
+    shown: Mask,
+) -> Floats:
+    """`pose` is (cos, sin, half the width). Returns the dimming of one too small to draw as it is."""
+    cos, sin, half = pose.x, pose.y, greater(pose.z, 1.0)
+    wide = (magnitude(cos) + magnitude(sin) * look.cell_aspect) * half + 1.0
+    tall = (magnitude(sin) + magnitude(cos) * look.cell_aspect) * half + 1.0
+    put_place(sketch.splats, row, camera.canvas, centre, wide, tall, shown)
+    cell = life * (look.cells - 1) if look.plays else floor(uniform(key, CELL) * look.cells)
+    store3(
+        sketch.splats.values, SHAPE, row, vec3(cos / half, sin / half, lesser(cell, look.cells - 1))
+    )
+    store(sketch.splats.values, KIND, row, SPRITE + look.texture)
+    return pose.z * pose.z / (half * half)

@@ -1,0 +1,45 @@
+"""A preset's `[collider]` tables in, the record of its solids out."""
+
+import math
+
+from firesim.effect.frames import frame
+from firesim.maths.solids import Solid, Solids
+from firesim.preset.schema import Collider, Preset
+
+SKIN = 0.01  # pixels
+PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow could start to turn
+
+
+def solids(preset: Preset) -> Solids:
+    pixel = 1 / preset.camera.scale
+    each = [_solid(collider, pixel) for collider in preset.colliders.values()]
+    return Solids(count=len(each), skin=SKIN * pixel, each=each)
+
+
+def _solid(collider: Collider, pixel: float) -> Solid:
+    shape, axis, radius = collider.shape, collider.normal, collider.radius
+    half, girth = (0.0, 0.0, 0.0), radius
+    if shape == "plane":
+        girth = PLANE_GIRTH * pixel
+    elif shape == "box":
+        x, y, z = (abs(side) / 2 for side in collider.size)
+        half, radius, girth = (x, y, z), 0, sorted((x, y, z))[1]
+    elif shape == "capsule":
+        half = 0.0, math.hypot(*collider.size) / 2, 0.0
+        if "size" not in collider.stated:
+            half = 0.0, collider.size.y / 2, 0.0
+        elif half[1] and "normal" not in collider.stated:
+            axis = collider.size
+    side, up, front = frame(axis)
+    return Solid(
+        is_plane=shape == "plane",
+        hides=collider.hide,
+        centre=collider.position,
+        side=side,
+        up=up,
+        front=front,
+        half=half,
+        radius=radius,
+        girth=max(girth, pixel),
+        softness=max(collider.softness, SKIN * pixel),
+    )

@@ -1,0 +1,57 @@
+"""The one way through: preset, effect, world, splats, film. Every command and the API use it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from firesim.backend.threads import Pool
+from firesim.draw.camera import Framing
+from firesim.effect.adjust import adjusted
+from firesim.effect.clock import clock
+from firesim.effect.compile import compiled
+from firesim.effect.looping import looped
+from firesim.film.darkroom import Darkroom
+from firesim.film.exposure import Exposure
+from firesim.preset import Preset
+from firesim.sim.simulation import Simulation
+
+__all__ = ["Exposure", "Framing", "Shot", "aligned_warmup", "exposures", "fit", "notes"]
+
+
+class Shot(NamedTuple):
+    time: float  # seconds from the simulation's start
+    framing: Framing
+
+
+def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
+    """One for each shot, which must come in order of time. Each holds until the next is taken."""
+    effect = compiled(preset)
+    simulation, darkroom = Simulation(effect, pool), Darkroom(effect, pool)
+    for time, framing in shots:
+        simulation.advance(time)
+        yield Exposure(darkroom, simulation.world, time, framing)
+
+
+def fit(
+    preset: Preset, times: Sequence[float], width: int, height: int, pool: Pool, margin: int
+) -> Framing:
+    """The framing that holds nearly all the visible light and smoke of these moments."""
+    from firesim.film.fitting import fitted, samples
+
+    draft = preset.replace(quality="draft", image=preset.image.replace(bloom=0.0))
+
+    def survey(framing: Framing) -> Iterator[Exposure]:
+        return exposures(draft, (Shot(time, framing) for time in samples(times)), pool)
+
+    return fitted(survey, preset.image, width, height, margin)
+
+
+def aligned_warmup(preset: Preset) -> float:
+    """The warm-up in seconds, rounded to the nearest step."""
+    time = preset.time
+    rate = clock(time.steps_per_second, time.duration if time.loop else None).rate
+    return round(time.warmup * rate) / rate
+
+
+def notes(preset: Preset) -> list[str]:
+    """What had to bend to make a loop."""
+    return looped(adjusted(preset))[1] if preset.time.loop else []

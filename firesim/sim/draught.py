@@ -1,0 +1,77 @@
+"""The velocity of a flow's air, at any place and time. It is a formula, and keeps no state."""
+
+from firesim.backend.kernel import inline, subroutine
+from firesim.backend.lanes import Floats, Vec3, fma, greater, lesser, sqrt, vec3, where
+from firesim.effect.air import Air
+from firesim.maths.elementary import exp, saturate, sine
+from firesim.maths.solids import Solids, surface
+from firesim.maths.vector import dot, length, vector
+from firesim.maths.waves import curl
+
+PUFF_LAG = 1.4  # a squeeze climbs this many times slower than the gas
+
+
+@subroutine
+def draught(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
+    """The gas rises at w = sqrt(rise^2 + 2 lift y), and is drawn in by pull (dw/dy) / 2.
+
+    Eddies are looked up by the gas's travel time rather than its height, so they rise with it and
+    lengthen as it speeds up.
+    """
+    offset = place - vector(air.base)
+    height = greater(offset.y, 0.0)
+    climbed = lesser(height, air.climb)
+    speed = sqrt(fma(climbed, 2.0 * air.lift, air.rise * air.rise))
+    slowness = 1.0 / greater(speed, air.slowest)
+    travel = fma(
+        offset.y - climbed, slowness, climbed * 2.0 / greater(speed + air.rise, air.slowest)
+    )
+    squeeze = where(height < air.climb, slowness * (0.5 * air.pull * air.lift), 0.0)
+    if air.puff > 0.0:
+        squeeze = fma(sine(fma(travel, -PUFF_LAG, time) * air.puff_frequency), air.puff, squeeze)
+    risen = saturate(height * (1.0 / air.height))
+    velocity = fma(vector(air.wind), risen, vec3(-offset.x * squeeze, speed, -offset.z * squeeze))
+    level = fma(travel, air.eddy_speed, offset.y * air.eddy_squash)
+    eddies = curl(air.eddies, vec3(offset.x, level, offset.z), time)
+    velocity = fma(eddies, fma(risen, 1.0 - air.calm, air.calm), velocity)
+    if air.swirl != 0.0:
+        velocity += swirl(air, offset)
+    if air.roll_speed != 0.0:
+        velocity += roll(air, offset, time)
+    if solids.count:
+        velocity = parted(air, solids, place, velocity)
+    return velocity
+
+
+@inline
+def swirl(air: Air, offset: Vec3) -> Vec3:
+    """It turns as one body near the axis, and as a free vortex far from it."""
+    distance = fma(offset.x, offset.x, offset.z * offset.z) / (air.swirl_radius * air.swirl_radius)
+    return vec3(offset.z, 0.0, -offset.x) * (air.swirl / (1.0 + distance))
+
+
+@inline
+def roll(air: Air, offset: Vec3, time: Floats) -> Vec3:
+    """From the stream function r^2 exp(-(r^2 + y^2) / R^2), so it keeps the gas's volume."""
+    inverse = 1.0 / fma(time, air.roll_growth, air.roll_radius)
+    x, y, z = offset.x * inverse, fma(time, -air.roll_rise, offset.y) * inverse, offset.z * inverse
+    across = fma(x, x, z * z)
+    return vec3(x * y, 1.0 - across, z * y) * (exp(-fma(y, y, across)) * air.roll_speed)
+
+
+@inline
+def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
+    """Potential flow past a sphere, taken along each solid's own normals.
+
+    That alone would pile gas up against a flat face, so there it is turned towards the edges.
+    """
+    for index in range(solids.count):
+        solid = solids.each[index]
+        distance, normal = surface(solid, place)
+        nearness = solid.girth / (solid.girth + greater(distance, 0.0))
+        stopped = dot(velocity, normal) * (nearness * nearness * nearness)
+        aside = place - vector(air.base if solid.is_plane else solid.centre)
+        aside -= normal * dot(aside, normal)
+        spread = greater(-stopped, 0.0) / (length(aside) + 0.2 * solid.girth)
+        velocity += aside * spread - normal * stopped
+    return velocity
