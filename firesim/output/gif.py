@@ -6,13 +6,13 @@ After that one thread dithers them while another compresses.
 
 import struct
 import tempfile
+import zlib
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import IO, BinaryIO
 
 import numpy as np
-from isal import isal_zlib as zlib
 
 from firesim.output import files
 from firesim.output.clip import Box, Clip, bounds, changes, delays

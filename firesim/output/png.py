@@ -1,14 +1,14 @@
 """Writes PNG directly: grey, RGB or RGBA, in 8 or 16 bits.
 
-Fire is smooth, so the Up filter leaves small numbers and long runs of zero. ISA-L deflates those
-four times as fast as zlib's quickest setting, to about the same size.
+Fire is smooth, so the Up filter leaves small numbers and long runs of zero. Deflating by runs and
+Huffman codes alone is several times faster than searching for matches, and about as small.
 """
 
 import struct
+import zlib
 from typing import BinaryIO
 
 import numpy as np
-from isal import isal_zlib as zlib
 
 from firesim.backend.threads import Pool
 
@@ -73,15 +73,9 @@ def _filtered(rows: np.ndarray, first: int, last: int) -> memoryview:
 
 
 def _deflated(data: memoryview) -> bytes:
-    """Blocks that end on a whole byte, so that more may follow.
-
-    Started with no history, ISA-L gives other bytes about one time in 5,000, by where its memory
-    lies. So the first few bytes are stored as they are, and become its history.
-    """
-    lead, rest = data[:16], data[16:]
-    packer = zlib.compressobj(1, wbits=-15, zdict=lead)
-    stored = struct.pack("<xHH", len(lead), len(lead) ^ 0xFFFF)
-    return b"".join((stored, lead, packer.compress(rest), packer.flush(zlib.Z_SYNC_FLUSH)))
+    """Blocks that end on a whole byte, so that more may follow."""
+    packer = zlib.compressobj(1, wbits=-15, strategy=zlib.Z_RLE)
+    return packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 
 def _joined_adler(head: int, tail: int, tail_length: int) -> int:
