@@ -4,6 +4,7 @@ Run as `python -m firesim.backend.build FOLDER`. Several such processes share th
 claims the next kernel that nobody has begun, and leaves its object in the folder.
 """
 
+import gc
 import importlib
 import os
 import sys
@@ -56,6 +57,22 @@ def target_machine() -> Any:
     )
 
 
+def skip_running_code() -> None:
+    """numba optimises every helper and makes machine code of it, which this process never runs.
+
+    These are private methods. If numba renames one, the build is slower and no less right.
+    """
+    from numba.core.codegen import JITCodeLibrary
+
+    def address(library: Any, name: str) -> int:
+        library._ensure_finalized()
+        return 1
+
+    for name in ("_optimize_functions", "_optimize_final_module", "_finalize_specific"):
+        setattr(JITCodeLibrary, name, lambda *_: None)
+    JITCodeLibrary.get_pointer_to_function = address
+
+
 def all_kernels() -> list[str]:
     for module in sources.kernel_modules():
         importlib.import_module(module)
@@ -63,6 +80,8 @@ def all_kernels() -> list[str]:
 
 
 def main(folder: Path) -> None:
+    gc.disable()
+    skip_running_code()
     machine = target_machine()
     for name in all_kernels():
         try:

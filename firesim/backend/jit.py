@@ -16,7 +16,7 @@ from firesim.backend import simd
 from firesim.backend.arguments import Layout, Parameter, members
 from firesim.backend.kernel import HELPERS, KERNELS
 
-OPTIONS = {"error_model": "numpy", "_nrt": False}
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
 
 _lock = threading.Lock()
 _prepared: set[Callable[..., Any]] = set()
