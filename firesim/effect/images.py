@@ -9,18 +9,18 @@ import numpy as np
 from firesim.errors import InputError
 from firesim.preset.color import to_linear
 from firesim.preset.emitter import Sprite
-from firesim.preset.files import shown_path
+from firesim.preset.files import image_source, shown_image
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def open_rgba(file: Path) -> "Image":
+def open_rgba(file: Path | bytes) -> "Image":
     """Upright, with eight bits a channel and straight alpha, whatever the file's own mode."""
     from PIL import Image, ImageOps
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file) as stored:
+        with warnings.catch_warnings(action="ignore"), Image.open(image_source(file)) as stored:
             image = ImageOps.exif_transpose(stored)
             if image.mode[0] not in "IF":
                 return image.convert("RGBA")
@@ -31,7 +31,7 @@ def open_rgba(file: Path) -> "Image":
             alpha = np.where(deep == image.info.get("transparency", -1), 0, 255)
             return Image.fromarray(np.dstack([grey, grey, grey, alpha]).astype(np.uint8))
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(f"{shown_path(file)} is damaged ({error}). Save it again.") from None
+        raise InputError(f"{shown_image(file)} is damaged ({error}). Save it again.") from None
 
 
 def decoded(levels: np.ndarray, display: bool) -> np.ndarray:

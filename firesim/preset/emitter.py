@@ -57,7 +57,7 @@ class Puff(Table):
 class Sprite(Table):
     """An image drawn in place of the dot. `sprite = "FILE"` is short for `{ image = "FILE" }`."""
 
-    image = Key(k.ImageFile(), k.REQUIRED, "The image or atlas.")
+    image = Key(k.SpriteImage(), k.REQUIRED, "The image or atlas; a PNG may be a data URL.")
     columns = Key(k.Whole(1, 256), 1, "Cells across the atlas.")
     rows = Key(k.Whole(1, 256), 1, "Cells down the atlas.")
     cell = Key(k.Choice("random", "life"), "random", "Pick one cell, or play them all over life.")

@@ -1,6 +1,7 @@
 """A name or a path in; a preset's text out, however it was saved."""
 
 import codecs
+import io
 import os
 import sys
 from pathlib import Path
@@ -64,6 +65,15 @@ def shown_path(path: Path) -> str:
     """A path as the user would type it from here."""
     here = Path.cwd()
     return printable(str(path.relative_to(here) if path.is_relative_to(here) else path))
+
+
+def shown_image(image: Path | bytes) -> str:
+    return shown_path(image) if isinstance(image, Path) else "the data URL"
+
+
+def image_source(image: Path | bytes) -> Path | BinaryIO:
+    """What Pillow can open."""
+    return image if isinstance(image, Path) else io.BytesIO(image)
 
 
 def _read(stream: BinaryIO, label: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset.emitter import Sprite
-from firesim.preset.files import neighbours, shown_path
+from firesim.preset.files import image_source, neighbours, shown_image
 from firesim.preset.finding import Finding, finding
 from firesim.preset.limits import MAX_PIXELS, MAX_SPRITE_SIDE
 from firesim.preset.schema import Preset
@@ -21,14 +21,14 @@ def picture_faults(preset: Preset) -> Iterator[Finding]:
     disabled = {("emitter", name) for name, e in preset.emitters.items() if not e.enabled}
     for path, table in preset.tables():
         for key, file in table.stated.items():
-            if not isinstance(file, Path) or path[:2] in disabled:
+            if not isinstance(file, Path | bytes) or path[:2] in disabled:
                 continue
             try:
                 size = _size(file)
             except InputError as error:
                 # A sprite may be a lone file name, with no `image` key to point at.
                 paths = [(*path, key), path] if isinstance(table, Sprite) else [(*path, key)]
-                yield Finding(paths, f"{'.'.join(paths[-1])}: {shown_path(file)} {error}")
+                yield Finding(paths, f"{'.'.join(paths[-1])}: {shown_image(file)} {error}")
                 continue
             if isinstance(table, Sprite):
                 yield from _atlas_faults(path, table, *size)
@@ -44,19 +44,24 @@ def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Ite
             yield finding(path, f"{key} image", f"{message} Correct {key}, or pad the atlas.")
 
 
-def _size(file: Path) -> tuple[int, int]:
-    """Width and height as the picture is seen."""
+def _check_presence(file: Path) -> None:
     if not os.access(file, os.F_OK):
         otherwise = "A path counts from the preset that names it."
         raise InputError(f"does not exist. {suggestion(file.name, neighbours(file), otherwise)}")
     if not file.is_file():
         raise InputError("is not a file. Name an image, such as a PNG.")
 
+
+def _size(file: Path | bytes) -> tuple[int, int]:
+    """Width and height as the picture is seen."""
+    if isinstance(file, Path):
+        _check_presence(file)
+
     from PIL import Image
 
     too_large = InputError(f"is over the limit of {amount(MAX_PIXELS)} pixels. Scale it down.")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(image_source(file)) as image:
             width, height = image.size
             # `getexif` would decode a whole PNG in search of a late chunk.
             is_turned = (

@@ -4,6 +4,7 @@ from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, floats, fma, greater, lesser, load, vec3, where
 from firesim.effect.colors import Palette
 from firesim.effect.components import BORN, END, KEY, LEAD, Particles
+from firesim.maths.elementary import saturate
 from firesim.maths.random import Key, slot, uniform, uniform3
 
 FOREVER = 1e30
@@ -34,7 +35,7 @@ def share_lived(age: Floats, end: Floats) -> Floats:
 
 @subroutine
 def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
-    """A particle's own colour and alpha."""
+    """A particle's own colour and alpha. A range may overhang 0 to 1, and a draw may not."""
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
     choice = uniform(key, address) * colors.count
     shares, alpha_share = uniform3(key, address + 1), uniform(key, address + 4)
@@ -44,4 +45,4 @@ def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
         drawn = fma(shares, vec3(table[at + 4], table[at + 5], table[at + 6]), low)
         color = where(choice >= index, drawn, color)
         alpha = where(choice >= index, fma(alpha_share, table[at + 7], table[at + 3]), alpha)
-    return color, alpha
+    return vec3(saturate(color.x), saturate(color.y), saturate(color.z)), saturate(alpha)

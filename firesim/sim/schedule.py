@@ -132,37 +132,41 @@ def _listed(
 class Berths:
     """The births of an emitter with a `capacity`, whose one carrier is the root.
 
-    Birth n takes berth n mod capacity, at its usual time or when that berth's last holder dies.
-    That needs hashed lifetimes but no particles, so skipped ones cost little and change nothing.
+    Birth n falls at its usual time, or at death n - capacity if that is later. That needs hashed
+    lifetimes but no particles, so skipped ones cost little and change nothing.
     """
 
     def __init__(self, source: Source) -> None:
-        self._source, self._size = source, source.emitter.capacity or 0
-        self._numbers = np.arange(1, self._size + 1)
-        self._times = self._usual(self._numbers)
+        self._source, size = source, source.emitter.capacity or 0
+        # The latest round of births, and when each berth is free after them, soonest first.
+        self._numbers, self._times = np.arange(1 - size, 1), np.full(size, -math.inf)
+        self._vacancies = self._times
 
-    def _usual(self, numbers: np.ndarray) -> np.ndarray:
-        emitter = self._source.emitter
-        times: np.ndarray = (emitter.start + numbers / emitter.rate) * self._source.clock.rate
-        return times
+    def _next_round(self, key: Key) -> None:
+        """A newcomer may die in time to make room for another, so times shrink until they agree."""
+        emitter, rate, size = self._source.emitter, self._source.clock.rate, len(self._numbers)
+        self._numbers, (low, high) = self._numbers + size, emitter.lifetime
+        shares = drawn(descend(key, self._numbers.astype(np.uint32)), LIFETIME)
+        lives = np.maximum((low + shares * (high - low) if high > low else high) * rate, 1)
+        usual = (emitter.start + self._numbers / emitter.rate) * rate
+        deaths, tried = self._vacancies, np.empty(0)
+        while not np.array_equal(times := np.maximum(usual, deaths[:size]), tried):
+            tried, deaths = times, np.sort(np.concatenate([self._vacancies, times + lives]))
+        self._times, self._vacancies = times, deaths[size:]
 
     def due(self, root: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
-        source, emitter, rate = self._source, self._source.emitter, self._source.clock.rate
-        now, (low, high) = root.age[0] + SLACK, emitter.lifetime
-        until = now if emitter.stop is None else min(now, emitter.stop * rate + SLACK)
+        source, stop, now = self._source, self._source.emitter.stop, root.age[0] + SLACK
+        until = now if stop is None else min(now, stop * source.clock.rate + SLACK)
         key, found = held_keys(source, root.particles, np.zeros(1, np.int64)), []
-        while len(berths := (self._times <= until).nonzero()[0]):
-            times, numbers = self._times[berths], self._numbers[berths]
-            if (wanted := times > now - steps).any():
-                found.append((times[wanted], numbers[wanted]))
-            shares = drawn(descend(key, numbers.astype(np.uint32)), LIFETIME)
-            lives = (low + shares * (high - low) if high > low else high) * rate
-            self._numbers[berths] += self._size
-            self._times[berths] = np.maximum(
-                times + np.maximum(lives, 1), self._usual(numbers + self._size)
-            )
+        while True:
+            first, last = self._times.searchsorted([now - steps, until], "right")
+            if first < last:
+                found.append((self._times[first:last], self._numbers[first:last]))
+            if last < len(self._times):
+                break
+            self._next_round(key)
         if found:
             times, numbers = map(np.concatenate, zip(*found, strict=True))
-            order, owner = np.lexsort((numbers, times)), numbers * 0
+            owner = numbers * 0
             keys = key[0][owner], key[1][owner]
-            yield len(order), iter([Due(owner, keys, numbers[order], times[order], 0)])
+            yield len(numbers), iter([Due(owner, keys, numbers, times, 0)])

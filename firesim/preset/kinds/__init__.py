@@ -1,6 +1,13 @@
 """The kinds of value that a key can take. Each reads TOML, describes itself and has a schema."""
 
-from firesim.preset.kinds.colors import Backdrop, HeatRamp, ImageFile, OneColor, Palette
+from firesim.preset.kinds.colors import (
+    Backdrop,
+    HeatRamp,
+    ImageFile,
+    OneColor,
+    Palette,
+    SpriteImage,
+)
 from firesim.preset.kinds.curves import LifeCurve, LifeRamp, Moves
 from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
 from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
@@ -33,6 +40,7 @@ __all__ = [
     "Points",
     "Range",
     "Several",
+    "SpriteImage",
     "Text",
     "Whole",
     "WholeRange",

@@ -1,18 +1,20 @@
 """Colours, lists of them, and the image files that may stand in for them."""
 
+import binascii
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from firesim.preset.color import blackbody, to_srgb
 from firesim.preset.color_names import COLOR_NAMES
 from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
-from firesim.preset.kinds.numbers import Range
+from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.ramps import RAMPS
 from firesim.preset.reading import Kind, Mistake, Place
-from firesim.preset.values import Background, Color, ColorSpan
+from firesim.preset.values import Background, Color, ColorSpan, Span
 from firesim.preset.wording import nearest, quoted, suggestion
 
 MOST_COLORS = 16
@@ -21,6 +23,7 @@ COOLEST, HOTTEST = 500, 40_000  # kelvins
 HEX_DIGITS = "(?:[0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})"
 KELVINS = r"[0-9]+(?:\.[0-9]+)? ?[kK]"
 EXAMPLES = 'Use a CSS name, "#ff8c1a" or "1850K".'
+PNG_URL, PNG_MARK = "data:image/png;base64,", b"\x89PNG\r\n\x1a\n"
 
 
 class OneColor(Kind[Color]):
@@ -63,9 +66,12 @@ class Colors(Kind[tuple[Color, ...]]):
 
 
 class Palette(Kind[tuple[ColorSpan, ...]]):
-    """Colours to pick from. An entry may give a range for each channel."""
+    """Colours to pick from. An entry may give a range for each channel.
 
-    channel = Range(0, 1)
+    A range may overhang. Draws are held within 0 to 1, so the overhang is a share at the limit.
+    """
+
+    level, spread = Number(0, 1), Range(-1, 2)
 
     def read(self, value: object, place: Place) -> tuple[ColorSpan, ...]:
         return tuple(self._entry(entry, place) for entry in _entries(self, value, MOST_COLORS))
@@ -80,18 +86,21 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
                 raise Mistake(f"has no channel {quoted(name)}. {cure}")
         channels = {"red": 0, "green": 0, "blue": 0, "alpha": 1, **value}
         try:
-            lows, highs = zip(
-                *(self.channel.read(c, place) for c in channels.values()), strict=True
-            )
+            lows, highs = zip(*(self._channel(c, place) for c in channels.values()), strict=True)
         except Mistake as mistake:
             raise Mistake(f"has a channel that {mistake}") from None
         return ColorSpan(Color(*lows), Color(*highs))
+
+    def _channel(self, value: object, place: Place) -> Span:
+        if not isinstance(value, list | tuple):
+            value = self.level.read(value, place)
+        return self.spread.read(value, place)
 
     def describe(self) -> str:
         return f"a colour or a list of up to {MOST_COLORS}"
 
     def schema(self) -> JsonSchema:
-        channels = table_schema(dict.fromkeys(Color._fields, self.channel.schema()))
+        channels = table_schema(dict.fromkeys(Color._fields, self.spread.schema()))
         entry = any_schema(OneColor().schema(), channels)
         return any_schema(entry, list_schema(entry, 1, MOST_COLORS))
 
@@ -132,6 +141,27 @@ class ImageFile(Kind[Path]):
 
     def schema(self) -> JsonSchema:
         return {"type": "string", "minLength": 1}
+
+
+class SpriteImage(Kind[Path | bytes]):
+    """A file, or a PNG written in place as a data URL, so that a preset can stand alone."""
+
+    file = ImageFile()
+
+    def read(self, value: object, place: Place) -> Path | bytes:
+        if not isinstance(value, str) or not value.startswith("data:"):
+            return self.file.read(value, place)
+        with suppress(ValueError):
+            png = binascii.a2b_base64(value.removeprefix(PNG_URL))
+            if png.startswith(PNG_MARK):
+                return png
+        raise Mistake(f'is a data URL, which must be "{PNG_URL}" and then a PNG in base64.')
+
+    def describe(self) -> str:
+        return self.file.describe()
+
+    def schema(self) -> JsonSchema:
+        return self.file.schema()
 
 
 class Backdrop(Kind[Background]):

@@ -1,0 +1,142 @@
+"""A file's entries in; its emitter out, with y up and the runtimes' differences settled."""
+
+import math
+from typing import Literal, NamedTuple
+
+from firesim.errors import InputError
+from firesim.preset.designer.settings import Settings, Varied
+from firesim.preset.designer.syntax import EXPECTED, Listing
+
+Runtime = Literal["Cocos", "71squared", "Starling"]
+Colors = tuple[Varied, ...]  # red, green, blue and alpha
+
+FRAME = 1 / 60  # seconds; a runtime emits once a frame
+SAME_AS_START = -1  # a Cocos end size or end radius
+CHANNELS = "Red", "Green", "Blue", "Alpha"
+HALLMARKS = "maxParticles", "particleLifespan", "startParticleSize", "emitterType"
+# Where the editor showed the emitter, and what happens when a game moves it.
+IDLE = ["sourcePositionx", "sourcePositiony", "absolutePosition", "positionType"]
+
+
+class Flight(NamedTuple):
+    """Gravity mode."""
+
+    box: tuple[float, float]  # half sizes
+    speed: Varied
+    gravity: tuple[float, float]
+    radial: Varied
+    tangential: Varied
+
+
+class Orbit(NamedTuple):
+    """Radial mode."""
+
+    radius: Varied
+    radius_end: Varied | None
+    turning: Varied  # degrees a second
+
+
+class Config(NamedTuple):
+    """Angles are in degrees, anticlockwise as seen. An end of None keeps each particle's start."""
+
+    runtime: Runtime  # the one that the file was made for
+    y_up: bool  # how the file's own y was read
+    y_guessed: bool  # nothing in the file said so
+    capacity: int
+    rate: float
+    stop: float | None
+    lifetime: Varied
+    angle: Varied  # from the emitter to the particle
+    motion: Flight | Orbit
+    size: Varied
+    size_end: Varied | None
+    rotation: Varied
+    rotation_end: Varied
+    faces_travel: bool
+    color: Colors
+    color_end: Colors
+    blend: tuple[int, int]  # GL factors of the source and the destination
+    texture_name: str
+    texture_data: object  # base64, or a binary plist's bytes; None if there is none
+
+
+def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str]]:
+    settings = Settings(listing.entries, label)
+    if not any(name in settings for name in HALLMARKS):
+        raise InputError(f"{label} describes no particles: it has no maxParticles. {EXPECTED}")
+    flag = settings.number("yCoordFlipped")
+    runtime: Runtime = "Cocos" if not listing.is_pex else "71squared" if flag == 1 else "Starling"
+    y_up = (runtime != "Starling" and flag != -1) != flip_y
+    up, is_cocos = 1 if y_up else -1, runtime == "Cocos"
+    if (mode := settings.number("emitterType")) not in (0, 1):
+        settings.refuse("emitterType", "0 for gravity or 1 for radial")
+    if (capacity := int(settings.needed("maxParticles", 100))) < 0:
+        settings.refuse("maxParticles", "0 or more")
+    flight, orbit = _flight(settings, up), _orbit(settings, up, is_cocos)
+    lifetime, angle = settings.varied("particleLifespan", default=1), settings.varied("angle")
+    duration = settings.number("duration", -1, largest=math.inf)
+    size = settings.varied("startParticleSize", default=32)
+    size_end = settings.varied("finishParticleSize", default=size.base)
+    color, spin = _colors(settings, "start", (Varied(1),) * 4), -up if is_cocos else up
+    found = Config(
+        runtime=runtime,
+        y_up=y_up,
+        y_guessed=runtime == "Starling",
+        capacity=capacity,
+        rate=_rate(settings, capacity, lifetime, runtime),
+        stop=max(duration, FRAME) if duration >= 0 else None,
+        lifetime=lifetime,
+        # Radial mode subtracts the radius from the emitter's place.
+        angle=Varied(angle.base * up + 180 * mode, angle.variance),
+        motion=orbit if mode else flight,
+        size=size,
+        size_end=None if is_cocos and size_end.base == SAME_AS_START else size_end,
+        rotation=settings.varied("rotationStart").times(spin),
+        rotation_end=settings.varied("rotationEnd").times(spin),
+        faces_travel=bool(settings.number("rotationIsDir")) and not mode,
+        color=color,
+        color_end=_colors(settings, "finish", color),
+        blend=_blend(settings),
+        texture_name=settings.text("textureFileName"),
+        texture_data=settings.raw("textureImageData"),
+    )
+    return found, settings.close(IDLE)
+
+
+def _rate(settings: Settings, capacity: int, lifetime: Varied, runtime: Runtime) -> float:
+    """However short the lifespan, one frame can do no more than fill the emitter."""
+    stated = settings.number("emissionRate")
+    count = capacity - 1 if runtime == "Starling" and capacity > 1 else capacity
+    return min(stated, capacity / FRAME) if stated > 0 else count / max(lifetime.base, FRAME)
+
+
+def _flight(settings: Settings, up: int) -> Flight:
+    wide, tall = (abs(settings.number(f"sourcePositionVariance{axis}")) for axis in "xy")
+    return Flight(
+        box=(wide, tall),
+        speed=settings.varied("speed"),
+        gravity=(settings.number("gravityx"), settings.number("gravityy") * up),
+        radial=settings.varied("radialAcceleration", "radialAccelVariance"),
+        tangential=settings.varied("tangentialAcceleration", "tangentialAccelVariance").times(up),
+    )
+
+
+def _orbit(settings: Settings, up: int, is_cocos: bool) -> Orbit:
+    parts = [settings.varied(name) for name in ("maxRadius", "minRadius", "rotatePerSecond")]
+    if settings.text("configName") and is_cocos:  # cocos2d-x then reads whole numbers
+        parts = [part._replace(base=math.trunc(part.base)) for part in parts]
+    start, end, turning = parts
+    return Orbit(start, None if is_cocos and end.base == SAME_AS_START else end, turning.times(up))
+
+
+def _colors(settings: Settings, when: str, defaults: Colors) -> Colors:
+    return tuple(
+        settings.varied(f"{when}Color{channel}", f"{when}ColorVariance{channel}", default.base)
+        for channel, default in zip(CHANNELS, defaults, strict=True)
+    )
+
+
+def _blend(settings: Settings) -> tuple[int, int]:
+    source, destination = 770, 1 if settings.number("blendAdditive", 1) else 771
+    read = settings.number if "blendAdditive" in settings else settings.needed
+    return int(read("blendFuncSource", source)), int(read("blendFuncDestination", destination))

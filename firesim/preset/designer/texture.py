@@ -1,0 +1,137 @@
+"""An emitter's embedded or named texture in, a PNG out. One that cannot be had gives a note."""
+
+import binascii
+import io
+import os
+import warnings
+import zlib
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, NamedTuple
+
+from firesim.preset.designer.config import Config
+from firesim.preset.files import neighbours
+from firesim.preset.wording import amount, quoted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_BYTES = 20_000_000  # unpacked; enough for the largest texture as a plain TIFF
+MAX_SIDE = 2048
+FORMATS = "PNG", "TIFF", "JPEG", "GIF", "BMP", "WEBP", "TGA"
+PACKED = b"\x1f\x8b", b"\x78"  # how gzip and zlib begin
+EITHER_HEADER = 32 + zlib.MAX_WBITS
+
+
+class Texture(NamedTuple):
+    png: bytes | None  # None for a soft dot
+    aspect: float = 1.0  # height over width
+    brightness: float = 1.0  # the mean of its brightest channel, where it covers
+
+
+class Unusable(Exception):
+    """The message continues a sentence about the texture."""
+
+
+def texture(config: Config, folder: Path) -> tuple[Texture, Path | None, list[str]]:
+    """The texture; the file that holds it or should, which no output may replace; and notes.
+
+    Embedded data comes first, since a file of that name may well be an earlier render.
+    """
+    name, is_square = config.texture_name, config.runtime != "Starling"
+    file, faults = _located(name, folder), []
+    if config.texture_data is not None:
+        try:
+            data = _unpacked(config.texture_data)
+            return _texture(data, is_square), file if file and _is_twin(file, data) else None, []
+        except Unusable as fault:
+            faults.append(f"the embedded texture {fault}")
+    try:
+        if file is None:
+            raise Unusable("cannot be the name of a file" if name else "")
+        found = _texture(_contents(file), is_square)
+    except Unusable as fault:
+        faults += [f"the texture {quoted(name)} {fault}"] if name else []
+        note = f"{', and '.join(faults) or 'there is no texture'}. A soft dot is drawn instead."
+        return Texture(None), file, [note]
+    return found, file, [f"{fault}, so the file {quoted(name)} is used." for fault in faults]
+
+
+def _located(name: str, folder: Path) -> Path | None:
+    """Names come from other machines, with their folders and their disregard for letter case."""
+    if not name or not name.isprintable():
+        return None
+    stated, bare = folder / name.replace("\\", "/"), PureWindowsPath(name).name
+    alike = [other for other in neighbours(folder / "_") if other.lower() == bare.lower()]
+    places = [stated, folder / bare, *(folder / other for other in alike)]
+    return next((place for place in places if os.path.isfile(place)), stated)  # noqa: PTH113
+
+
+def _contents(file: Path) -> bytes:
+    try:
+        if not file.is_file():
+            raise Unusable("is missing")
+        with file.open("rb") as stream:
+            return _within_limit(stream.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise Unusable(f"cannot be read ({error.strerror})") from None
+
+
+def _unpacked(stored: object) -> bytes:
+    try:
+        # Surplus padding is harmless, and some editors leave theirs out.
+        data = binascii.a2b_base64(stored + "==") if isinstance(stored, str) else stored
+        if not isinstance(data, bytes):
+            raise Unusable("is not base64")
+        if data.startswith(PACKED):
+            data = zlib.decompressobj(EITHER_HEADER).decompress(data, MAX_BYTES + 1)
+    except (ValueError, zlib.error):
+        raise Unusable("is damaged") from None
+    return _within_limit(data)
+
+
+def _within_limit(data: bytes) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise Unusable(f"is over the limit of {amount(MAX_BYTES)} bytes")
+    return data
+
+
+def _opened(data: bytes) -> "Image":
+    from PIL import Image
+
+    too_large = Unusable(f"is over the limit of {MAX_SIDE} pixels a side")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=FORMATS)
+            if max(image.size) > MAX_SIDE:
+                raise too_large
+            image.load()
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError):
+        raise Unusable("is damaged, or not an image") from None
+    return image
+
+
+def _is_twin(file: Path, data: bytes) -> bool:
+    """Whether a file seems to be the texture that is also embedded."""
+    try:
+        return _opened(_contents(file)).size == _opened(data).size
+    except Unusable:
+        return False
+
+
+def _texture(data: bytes, is_square: bool) -> Texture:
+    """A sprite keeps its image's shape, so for square quads the image is stretched."""
+    from PIL import Image, ImageStat
+
+    stored = _opened(data)
+    is_deep = stored.mode.startswith("I")  # Pillow's own conversion clips these
+    image = (stored.convert("I").point(lambda v: v / 257) if is_deep else stored).convert("RGBA")
+    if is_square and image.width != image.height:
+        image = image.resize((max(image.size),) * 2, Image.Resampling.BILINEAR)
+    if stored.format != "PNG" or image.size != stored.size:
+        stream = io.BytesIO()
+        image.save(stream, "PNG", icc_profile=None)
+        data = stream.getvalue()
+    means = ImageStat.Stat(image, image.getchannel("A")).mean
+    return Texture(data, image.height / image.width, max(means[:3]) / 255)
