@@ -1,0 +1,286 @@
+// Shows the server's state, and sends it what is chosen. All text goes in as text, never as markup.
+
+import { Player } from "./player.js";
+
+const MARGIN = 16; // CSS pixels around the picture
+const MAX_SEED = 2n ** 63n - 1n;
+
+const $ = (id) => document.getElementById(id);
+const player = new Player($("picture"), showFrame);
+let state = null;
+let isConnected = false;
+
+// Choices
+
+let unsent = {};
+let sending = null;
+
+/** Shows a choice at once. They are sent one at a time, so that the last one made wins. */
+function choose(choices) {
+  if (!isConnected) return;
+  Object.assign(unsent, choices);
+  showState();
+  if (!sending) send();
+}
+
+async function send() {
+  while (Object.keys(unsent).length) {
+    [sending, unsent] = [unsent, {}];
+    const headers = { "Content-Type": "application/json" };
+    const sent = fetch("view", { method: "POST", headers, body: JSON.stringify(sending) });
+    if ((await sent.catch(() => null))?.ok) Object.assign(state.view, sending);
+  }
+  sending = null;
+  showState();
+}
+
+const view = () => ({ ...state?.view, ...sending, ...unsent });
+const isSeen = (name) => (view().solo ? view().solo === name : !view().hidden.includes(name));
+const buttonsOf = (choice) => [...document.querySelectorAll(`[data-choice=${choice}] button`)];
+
+function cycle(choice, step) {
+  const values = buttonsOf(choice).map((button) => button.value);
+  choose({ [choice]: values.at((values.indexOf(view()[choice]) + step) % values.length) });
+}
+
+function stepSeed(step) {
+  const seed = BigInt(view().seed) + step;
+  if (seed >= 0n) choose({ seed: String(seed & MAX_SEED) });
+}
+
+function typeSeed() {
+  const digits = $("seed").value.trim();
+  const isSeed = /^\d*$/.test(digits) && BigInt(digits) <= MAX_SEED;
+  $("seed").setCustomValidity(isSeed ? "" : `A seed is a whole number from 0 to ${MAX_SEED}.`);
+  if ($("seed").reportValidity()) choose({ seed: digits || null });
+}
+
+function toggleHidden(name) {
+  const hidden = state.clip.emitters.filter((one) => isSeen(one) === (one === name));
+  choose({ hidden, solo: null });
+}
+
+const toggleSolo = (name) => choose({ solo: view().solo === name ? null : name });
+const toggleLoop = () => choose({ loop: !view().loop });
+
+/** The server renders from the playhead on, so a paused frame is the first to be renewed. */
+const sendPlayhead = () => choose({ playhead: player.isPlaying ? 0 : player.index });
+
+function seek(index) {
+  player.seek(index);
+  sendPlayhead();
+}
+
+function togglePlay() {
+  if (player.isPlaying) player.seek(player.index);
+  else player.play();
+  sendPlayhead();
+}
+
+async function copy() {
+  try {
+    await navigator.clipboard.writeText($("command").textContent);
+    setText($("copy"), "Copied");
+    setTimeout(() => setText($("copy"), "Copy"), 1200);
+  } catch {
+    getSelection().selectAllChildren($("command"));
+  }
+}
+
+// Showing
+
+/** Leaves equal text alone, which keeps a selection and spares a screen reader. */
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function element(tag, ...children) {
+  const node = document.createElement(tag);
+  node.append(...children);
+  return node;
+}
+
+/** Builds a list anew only when its items differ, which keeps the focus and the scrolling. */
+function setList(node, items, build) {
+  const key = JSON.stringify(items);
+  if (node.dataset.items !== key) node.replaceChildren(...items.map(build));
+  node.dataset.items = key;
+}
+
+function status() {
+  if (!isConnected) return ["bad", "The preview has stopped"];
+  if (state.mistake) return ["bad", state.clip ? "Showing the last good save" : "Cannot render"];
+  if (state.activity === "compiling") return ["busy", "Starting"];
+  if (state.activity === "rendering" || !state.clip) return ["busy", "Rendering"];
+  return ["good", "Up to date"];
+}
+
+function showState() {
+  const { source, clip, mistake, activity } = state;
+  const [mood, words] = status();
+  document.title = `${source} · firesim`;
+  document.body.classList.toggle("stale", Boolean(mistake));
+  setText($("source"), source);
+  setText($("status"), words);
+  $("status").dataset.mood = mood;
+  const compiling = "Starting. The very first run compiles the kernels, which takes about a minute.";
+  const waiting = mistake ? "The effect will appear once this is mended and saved." : "Rendering…";
+  setText($("waiting"), activity === "compiling" ? compiling : waiting);
+  $("mistake").hidden = !mistake;
+  setList($("mistake"), mistake.split("\n"), mistakeLine);
+  showChoices();
+  if (clip) showClip(clip);
+  showFrame();
+}
+
+function mistakeLine(line) {
+  const quoted = line.match(/^ *(\d+ \| )(.*)/s);
+  if (quoted) return element("pre", element("span", quoted[1]), quoted[2]);
+  const placed = line.match(/^(.+?:\d+):( .*)/s);
+  return placed ? element("p", element("b", placed[1]), placed[2]) : element("p", line);
+}
+
+function showChoices() {
+  const { seed, loop } = view();
+  if (seed !== null && $("seed").defaultValue !== seed) $("seed").defaultValue = seed;
+  if (document.activeElement !== $("seed")) {
+    $("seed").value = $("seed").defaultValue;
+    $("seed").setCustomValidity("");
+  }
+  $("loop").setAttribute("aria-checked", loop);
+  for (const choice of ["background", "quality"]) {
+    for (const button of buttonsOf(choice)) {
+      button.setAttribute("aria-pressed", button.value === view()[choice]);
+    }
+  }
+}
+
+function showClip(clip) {
+  setText($("description"), clip.description);
+  setText($("format"), `${clip.width} × ${clip.height}, ${Number(clip.fps.toFixed(2))} fps`);
+  setList($("notes"), clip.notes, (note) => element("li", note));
+  setList($("emitters"), clip.emitters, emitterRow);
+  for (const row of $("emitters").children) {
+    const { name } = row.dataset;
+    row.classList.toggle("unseen", !isSeen(name));
+    row.querySelector(".show").setAttribute("aria-pressed", !isSeen(name));
+    row.querySelector(".solo").setAttribute("aria-pressed", view().solo === name);
+  }
+  const stops = clip.ready.map((span) => {
+    const [from, to] = span.map((index) => `${(100 * index) / clip.count}%`);
+    return `#0000 0 ${from}, var(--accent) 0 ${to}`;
+  });
+  $("scrubber").max = clip.count - 1;
+  $("scrubber").style.setProperty("--ready", `linear-gradient(90deg, ${stops}, #0000 0)`);
+}
+
+function emitterRow(name) {
+  const row = $("emitter").content.firstElementChild.cloneNode(true);
+  const [show, label, solo] = row.children;
+  row.dataset.name = label.textContent = label.title = name;
+  show.title = show.ariaLabel = `Hide ${name}`;
+  solo.ariaLabel = `Solo ${name}`;
+  show.onclick = () => toggleHidden(name);
+  solo.onclick = () => toggleSolo(name);
+  return row;
+}
+
+function showFrame() {
+  const { clip, index, drawn, isPlaying } = player;
+  document.body.classList.toggle("playing", isPlaying);
+  $("play").ariaLabel = isPlaying ? "Pause" : "Play";
+  $("picture").hidden = !drawn;
+  $("waiting").hidden = Boolean(drawn);
+  if (!drawn) return;
+  const last = String(clip.count - 1);
+  $("scrubber").value = index;
+  setText($("time"), `${(drawn.index / drawn.clip.fps).toFixed(2)} s`);
+  setText($("frame"), `${String(drawn.index).padStart(last.length, "\u2007")} / ${last}`);
+  setText($("subject"), isPlaying ? "This clip" : "This frame");
+  setText($("command"), isPlaying ? drawn.clip.command : drawn.command);
+  const counts = new Map(Object.entries(drawn.particles));
+  for (const row of $("emitters").children) {
+    setText(row.querySelector(".count"), counts.get(row.dataset.name)?.toLocaleString() ?? "");
+  }
+  setText($("particles"), [...counts.values()].reduce((a, b) => a + b, 0).toLocaleString());
+  fitPicture();
+}
+
+/** A picture shrinks to fit, and grows only by whole steps, which keep it sharp. */
+function fitPicture() {
+  const { width, height, style } = $("picture");
+  const { clientWidth, clientHeight } = $("stage");
+  const fit = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
+  const zoom = fit < 1 ? Math.max(fit, 0) : Math.floor(fit);
+  style.width = `${width * zoom}px`;
+  style.height = `${height * zoom}px`;
+  style.left = `${Math.round((clientWidth - width * zoom) / 2)}px`;
+  style.top = `${Math.round((clientHeight - height * zoom) / 2)}px`;
+  style.imageRendering = zoom > 1 ? "pixelated" : "auto";
+}
+
+// Input
+
+const KEYS = {
+  " ": togglePlay,
+  arrowleft: (shift) => seek(player.index - (shift ? 10 : 1)),
+  arrowright: (shift) => seek(player.index + (shift ? 10 : 1)),
+  home: () => seek(0),
+  end: () => seek(-1),
+  n: (shift) => stepSeed(shift ? -1n : 1n),
+  b: (shift) => cycle("background", shift ? -1 : 1),
+  q: (shift) => cycle("quality", shift ? -1 : 1),
+  l: toggleLoop,
+  c: copy,
+};
+
+function onKey(event) {
+  const { key, code, target, shiftKey } = event;
+  if (target === $("seed")) {
+    if (key === "Escape") target.value = target.defaultValue;
+    if (key === "Enter") typeSeed();
+    if (key === "Escape" || (key === "Enter" && target.validity.valid)) target.blur();
+    return;
+  }
+  if (!state || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (key === " " && target.matches("button, summary")) return;
+  // Digits go by their place on the keyboard, since Shift changes what they type.
+  const emitter = /^Digit[1-9]$/.test(code) && state.clip?.emitters[code.at(-1) - 1];
+  const action = KEYS[key.toLowerCase()];
+  if (emitter) (shiftKey ? toggleSolo : toggleHidden)(emitter);
+  else if (action) action(shiftKey);
+  else return;
+  event.preventDefault();
+}
+
+addEventListener("keydown", onKey);
+// A button that kept the focus after a click would take the space bar for itself.
+addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
+$("play").onclick = $("picture").onclick = togglePlay;
+$("back").onclick = () => seek(player.index - 1);
+$("forward").onclick = () => seek(player.index + 1);
+$("scrubber").onpointerdown = () => seek(player.index);
+$("scrubber").oninput = () => seek($("scrubber").valueAsNumber);
+$("seed").onchange = typeSeed;
+$("seed").onblur = showChoices;
+$("next-seed").onclick = () => stepSeed(1n);
+$("loop").onclick = toggleLoop;
+$("copy").onclick = copy;
+for (const choice of ["background", "quality"]) {
+  for (const button of buttonsOf(choice)) button.onclick = () => choose({ [choice]: button.value });
+}
+new ResizeObserver(fitPicture).observe($("stage"));
+
+const states = new EventSource("states");
+states.onmessage = (event) => {
+  const isNew = !isConnected;
+  state = JSON.parse(event.data);
+  isConnected = true;
+  if (state.clip) player.load(state.clip);
+  if (isNew) sendPlayhead();
+  showState();
+};
+states.onerror = () => {
+  isConnected = false;
+  if (state) showState();
+};

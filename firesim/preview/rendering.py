@@ -1,0 +1,139 @@
+"""A preset and a view in; the clip's frames out as PNG, each with the command that gives it."""
+
+import io
+import os
+import re
+import secrets
+import shlex
+import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+from firesim import pipeline
+from firesim.backend.threads import Pool
+from firesim.job import looks, shots
+from firesim.job.plan import color_look, picture_size, settled
+from firesim.job.request import Request
+from firesim.output import png
+from firesim.output.formats import format_of
+from firesim.preset import Preset, load
+from firesim.preview.view import View
+
+T = TypeVar("T")
+
+# Frames are held in memory, here and in the page, at about half a byte a pixel.
+MOST_PIXELS = 500_000_000
+MOST_FRAMES = 3000
+
+
+class Cancelled(Exception):
+    """Nobody wants these frames any more."""
+
+
+class Frame(NamedTuple):
+    png: bytes
+    particles: dict[str, int]
+    command: str
+
+
+class Rendering:
+    """One state of the file, seen through one view."""
+
+    def __init__(self, source: str, saved: Preset, view: View, threads: int | None) -> None:
+        changes = list(view.changes(saved))
+        overrides = {key: value for change in changes for key, value in change.overrides.items()}
+        request = Request(load(source, overrides))
+        self._size, self._look = picture_size(request), color_look(request)
+        self._preset, self._clip, self._notes = settled(request)
+        self._notes += pipeline.notes(self._preset)
+        self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
+        self._words += [word for change in changes for word in change.options]
+        self._stem = re.sub(r"^\W|[^\w.-]", "_", saved.name)
+        self._pool = _CancellablePool(threads)
+
+        self.id = secrets.token_hex(6)  # a page may outlive the process, so a count would repeat
+        self.frames: dict[int, Frame] = {}
+        whole, pixels = len(self._clip.frames), self._size.width * self._size.height
+        self.count = min(whole, MOST_FRAMES, MOST_PIXELS // pixels)
+        if self.count < whole:
+            self._notes.append(f"only the first {self.count:,} of {whole:,} frames are previewed.")
+        if not saved.emitters:
+            self._notes.append("there is no emitter, so nothing is drawn.")
+
+    def cancel(self) -> None:
+        self._pool.is_cancelled = True
+
+    def next_missing(self, playhead: int) -> int | None:
+        """The frame that playing on from here would need first. None if no more are wanted."""
+        playhead = min(playhead, self.count - 1)
+        order = (
+            () if self._pool.is_cancelled else chain(range(playhead, self.count), range(playhead))
+        )
+        return next((index for index in order if index not in self.frames), None)
+
+    def render(self, first: int) -> Iterator[tuple[int, Frame]]:
+        """Frames from `first` on. Raises `Cancelled` soon after `cancel`, even in the warm-up."""
+        clip = self._clip._replace(frames=range(first, self.count))
+        wanted = shots.clip_shots(self._preset, self._size, clip)
+        exposures = pipeline.exposures(self._preset, wanted, self._pool)
+        for index, exposure in zip(clip.frames, exposures, strict=True):
+            file = io.BytesIO()
+            png.write(file, looks.pixels_of(exposure, self._look, clip.fps), self._pool)
+            at = repr(index / clip.fps).removesuffix(".0")
+            command = self._command("--at", at, "-o", f"{self._stem}.png")
+            yield index, Frame(file.getvalue(), exposure.particles, command)
+
+    def described(self) -> dict[str, object]:
+        preset, stem = self._preset, self._stem
+        is_playable = self._clip.fps <= format_of("apng").max_fps
+        return {
+            "id": self.id,
+            "description": preset.description,
+            "width": self._size.width,
+            "height": self._size.height,
+            "fps": self._clip.fps,
+            "count": self.count,
+            "ready": _spans(self.frames),
+            "emitters": list(preset.emitters),
+            "notes": self._notes,
+            "command": self._command(
+                "-o", f"{stem}.apng" if is_playable else f"{stem}-{{frame}}.png"
+            ),
+        }
+
+    def _command(self, *more: str) -> str:
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return join([*self._words, *more])
+
+
+class _CancellablePool(Pool):
+    """All heavy work passes through a pool in short calls, so here is where it can be stopped."""
+
+    is_cancelled = False
+
+    def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
+        def unless_cancelled(item: T) -> None:
+            self._check()
+            work(item)
+
+        super().each(unless_cancelled, items)
+
+    def rows(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
+        self._check()
+        super().rows(kernel, count, grain, *arguments)
+
+    def _check(self) -> None:
+        if self.is_cancelled:
+            raise Cancelled
+
+
+def _spans(numbers: Iterable[int]) -> list[list[int]]:
+    """Runs of consecutive numbers, each as its first and one past its last."""
+    spans: list[list[int]] = []
+    for number in sorted(numbers):
+        if spans and spans[-1][1] == number:
+            spans[-1][1] += 1
+        else:
+            spans.append([number, number + 1])
+    return spans

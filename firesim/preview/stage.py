@@ -1,0 +1,184 @@
+"""Saves and the page's choices in; the state that the page shows, and its frames, out.
+
+One thread reads the file and another renders, so that a save is noticed while a render is busy.
+"""
+
+import threading
+import time
+import traceback
+from collections.abc import Iterator, Mapping
+from typing import Self
+
+from firesim.backend import loader
+from firesim.errors import FiresimError, InputError
+from firesim.preset import Preset
+from firesim.preview.rendering import Cancelled, Frame, Rendering
+from firesim.preview.view import View
+from firesim.preview.watch import Watch
+
+RETRY = 0.2  # seconds between readings of a preset that has a mistake
+
+State = dict[str, object]
+
+
+class Stage:
+    """Works from the start of a `with` block to its end."""
+
+    def __init__(self, source: str, threads: int | None = None) -> None:
+        self._source, self._threads, self._watch = source, threads, Watch(source)
+        self._workers = [
+            threading.Thread(target=work, daemon=True) for work in (self._read, self._render)
+        ]
+        self._changed = threading.Condition()  # guards all that follows
+        self._version = 0
+        self._is_open, self._is_compiled = True, False
+        self._view, self._playhead = View(), 0
+        self._saved: Preset | None = None  # the file, when it was last sound
+        self._wanted: Rendering | None = None  # the newest
+        self._shown: Rendering | None = None  # the newest that has a frame
+        self._mistake = self._failure = ""  # in reading the file, and in rendering it
+
+    def __enter__(self) -> Self:
+        for worker in self._workers:
+            worker.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._is_open = False
+            self._want(None)
+        self._watch.wake()
+        for worker in self._workers:
+            worker.join()
+
+    def states(self, patience: float) -> Iterator[State]:
+        """The state now and after each change, or again after `patience` seconds without one."""
+        while True:
+            with self._changed:
+                if not self._is_open:
+                    return
+                state, version = self._state(), self._version
+            yield state
+            with self._changed:
+                self._changed.wait_for(lambda seen=version: self._version != seen, patience)  # type: ignore[misc]
+
+    def frame(self, rendering: str, index: int) -> Frame | None:
+        shown = self._shown
+        return shown.frames.get(index) if shown and shown.id == rendering else None
+
+    def choose(self, choices: Mapping[str, object]) -> None:
+        """Takes fields of the view, and "playhead": the frame that is to be rendered first."""
+        fields = dict(choices)
+        with self._changed:
+            playhead = fields.pop("playhead", self._playhead)
+            if not isinstance(playhead, int) or playhead < 0:
+                raise InputError("The playhead is the number of a frame.")
+            before, self._view, self._playhead = self._view, self._view.chosen(fields), playhead
+            if self._view != before:
+                self._watch.wake()
+                self._announce()
+
+    def _read(self) -> None:
+        suspected = ""
+        while self._is_open:
+            started = time.monotonic()
+            try:
+                self._take(self._watch.read())
+            except Exception as error:
+                # A file that is caught in mid-save looks like a mistake, so one must show twice.
+                message = _message(error)
+                if message == suspected != self._mistake:
+                    with self._changed:
+                        self._mistake = message
+                        self._announce()
+                suspected = message
+                # The cure may lie in a file that is not known yet, such as one that is missing.
+                self._watch.wait(max(RETRY, 5 * (time.monotonic() - started)))
+            else:
+                suspected = ""
+                if self._is_open:
+                    self._watch.wait()
+
+    def _take(self, saved: Preset) -> None:
+        with self._changed:
+            view = self._view = self._view.after_save(self._saved or saved, saved)
+            self._saved = saved
+        rendering = Rendering(self._source, saved, view, self._threads)
+        with self._changed:
+            self._mistake = self._failure = ""
+            self._want(rendering if self._is_open else None)
+
+    def _want(self, rendering: Rendering | None) -> None:
+        if self._wanted:
+            self._wanted.cancel()
+        self._wanted = rendering
+        self._announce()
+
+    def _render(self) -> None:
+        loader.prepare()
+        with self._changed:
+            self._is_compiled = True
+            self._announce()
+        while work := self._next_work():
+            rendering, first = work
+            try:
+                self._fill(rendering, first)
+            except Cancelled:
+                pass
+            except Exception as error:
+                with self._changed:
+                    if rendering is self._wanted:
+                        self._failure = _message(error)
+                        self._want(None)
+
+    def _next_work(self) -> tuple[Rendering, int] | None:
+        with self._changed:
+            while self._is_open:
+                wanted = self._wanted
+                if wanted and (first := wanted.next_missing(self._playhead)) is not None:
+                    return wanted, first
+                self._changed.wait()
+        return None
+
+    def _fill(self, rendering: Rendering, first: int) -> None:
+        """Renders on for as long as the next frame is the one that is needed most."""
+        for index, frame in rendering.render(first):
+            with self._changed:
+                if rendering is not self._wanted:
+                    return
+                rendering.frames[index], self._shown = frame, rendering
+                self._announce()
+                if rendering.next_missing(self._playhead) != index + 1:
+                    return
+
+    def _announce(self) -> None:
+        self._version += 1
+        self._changed.notify_all()
+
+    def _state(self) -> State:
+        view, saved, wanted = self._view, self._saved or Preset(), self._wanted
+        activity = "idle"
+        if not self._is_compiled:
+            activity = "compiling"
+        elif wanted and len(wanted.frames) < wanted.count:
+            activity = "rendering"
+        return {
+            "source": self._source,
+            "activity": activity,
+            "mistake": self._mistake or self._failure,
+            "view": view._asdict()
+            | {
+                "seed": str(saved.seed if view.seed is None else view.seed),
+                "loop": saved.time.loop if view.loop is None else view.loop,
+            },
+            "clip": self._shown and self._shown.described(),
+        }
+
+
+def _message(error: Exception) -> str:
+    """Whatever went wrong goes to the page, and the next save gets a fresh try."""
+    if isinstance(error, FiresimError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try a smaller size or fewer particles."
+    return "".join(["This is a fault in firesim.\n", *traceback.format_exception(error)]).strip()

@@ -1,0 +1,57 @@
+"""A preset's name in; the preset out, and word of when any file that it is made from is saved.
+
+Files are polled by path. That costs a few `stat` calls, and sees alike a write in place, a rename
+over the file, a link that is pointed elsewhere, and a save across a network or container mount.
+"""
+
+import math
+import threading
+import time
+from pathlib import Path
+
+from firesim.preset import Preset, load
+
+POLL = 0.03  # seconds between looks, and of stillness before a save counts as complete
+
+Stamp = tuple[int, ...]
+
+
+class Watch:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._files: tuple[Path, ...] = ()
+        self._seen: list[Stamp] = []
+        self._woken = threading.Event()
+
+    def read(self) -> Preset:
+        """Stamps are taken before the reading, so that a save in the midst of it is not lost."""
+        self._woken.clear()
+        while True:
+            self._seen = self._stamps()
+            preset = load(self._source)
+            if preset.files == self._files:
+                return preset
+            self._files = preset.files
+
+    def wait(self, seconds: float = math.inf) -> None:
+        """Returns once a file differs from what `read` saw, on `wake`, or when the time is up."""
+        deadline, previous = time.monotonic() + seconds, self._seen
+        while not self._woken.wait(POLL) and time.monotonic() < deadline:
+            stamps = self._stamps()
+            if stamps != self._seen and stamps == previous:
+                return
+            previous = stamps
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _stamps(self) -> list[Stamp]:
+        return [_stamp(file) for file in self._files]
+
+
+def _stamp(file: Path) -> Stamp:
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
