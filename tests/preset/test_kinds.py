@@ -19,7 +19,7 @@ def emitter(line):
     ("line", "expected"),
     [
         ("burst = 1e3", Span(1000, 1000)),
-        ("rotation = [6, 3]", Span(3, 6)),
+        ("aspect = [6, 3]", Span(3, 6)),
         ('lifetime = "Forever"', Span(math.inf, math.inf)),
         ("lifetime = 0", ZERO),
         ('blend = "ALPHA"', "alpha"),
