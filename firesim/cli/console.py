@@ -47,10 +47,11 @@ def _check_standard_output(plan: Plan, options: Options) -> None:
 class Console:
     """Standard error, where a line of progress is kept below the notes."""
 
-    def __init__(self, *, quiet: bool) -> None:
+    def __init__(self, *, quiet: bool, unit: str = "frames") -> None:
+        self.unit = unit
         self.stream = None if quiet else sys.stderr
         self.is_terminal = bool(self.stream and self.stream.isatty())
-        self.first: tuple[float, int] | None = None  # when the first shots were done, and how many
+        self.first: tuple[float, float] | None = None  # when the first work ended, and how much
         self.shown_at = time.monotonic()
         self.is_showing = False
 
@@ -58,15 +59,24 @@ class Console:
         self.erase()
         self._write(f"firesim: {text}\n")
 
-    def progress(self, done: int, total: int) -> None:
+    def progress(self, done: float, total: float | None) -> None:
         now = time.monotonic()
         if self.first is None:  # the warm-up says nothing about the rate
             self.first = now, done
-        elif self.is_terminal and now - self.shown_at >= PATIENCE:
-            left = (now - self.first[0]) / (done - self.first[1]) * (total - done)
-            bar = ("#" * (BAR * done // total)).ljust(BAR, "-")
-            self._write(f"{ERASE_LINE}[{bar}] {100 * done // total}%, {left:.0f} s left ")
+        elif self.is_terminal and now - self.shown_at >= PATIENCE and done > self.first[1]:
+            rate = (done - self.first[1]) / max(now - self.first[0], 1e-6)
+            pace = f"{rate:.{0 if rate >= 10 else 2}f} {self.unit}/s"
+            if total:
+                share, left = min(done / total, 1), _spoken(max(total - done, 0) / rate)
+                bar = ("#" * int(BAR * share)).ljust(BAR, "-")
+                self._write(f"{ERASE_LINE}[{bar}] {int(100 * share)}%, {pace}, {left} left ")
+            else:
+                self._write(f"{ERASE_LINE}{done:.0f} {self.unit}, {pace} ")
             self.shown_at, self.is_showing = now, True
+
+    def restart(self) -> None:
+        """Measures the rate anew, as after work that took no time."""
+        self.first = None
 
     def erase(self) -> None:
         if self.is_showing:
@@ -77,3 +87,9 @@ class Console:
         if self.stream:
             self.stream.write(text)
             self.stream.flush()
+
+
+def _spoken(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

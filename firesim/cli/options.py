@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from firesim import preset as presets
-from firesim.cli.values import Dimensions, Number, Times, Whole, choice
+from firesim.cli.values import Dimensions, Number, Setting, Times, Whole, choice
 from firesim.errors import InputError
 from firesim.job.request import Pass, Request, Strip
 from firesim.preset.files import read_standard_input
@@ -103,37 +103,36 @@ shared = together(
             metavar="COLOUR|IMAGE",
             help="A colour, a gradient such as [navy,black], or an image file.",
         ),
-        click.option("--bits", type=choice("8", "16"), default="8", help="Bits a channel."),
+        click.option("--bits", type=choice("8", "16"), help="Bits a channel.  [default: 8]"),
         click.option(
             "--quality", type=choice("draft", "normal", "high"), help="Fineness of flame and smoke."
         ),
         click.option(
             "--set",
             "settings",
+            type=Setting(),
             multiple=True,
             metavar="KEY=VALUE",
             help="Change any key of the preset, such as emitter.fire.rate=80. Repeats.",
         ),
         click.option("--format", metavar="NAME", help="The format of `-o -`, such as png."),
         _whole("--threads", type=Whole(1, MAX_THREADS), help="By default, one for each core."),
-        click.option(
-            "--device", type=choice("cpu", "cuda"), default="cpu", help="Only cpu works so far."
-        ),
+        click.option("--device", type=choice("cpu", "cuda"), help="Only cpu works so far."),
         click.option("--json", is_flag=True, help="Print a report of what was written."),
         click.option("-q", "--quiet", is_flag=True, help="No progress and no notes; only errors."),
     ]
 )
 
 
-def request_from(options: Options) -> Request:
+def request_from(preset: presets.Preset, options: Options) -> Request:
     """The request that the shared options stand for. A command adds its outputs."""
     return Request(
-        _preset(options),
+        preset,
         format=options["format"],
         premultiplied=options["alpha"] == "premultiplied",
         bits=16 if options["bits"] == "16" else 8,
         passes=options.get("passes", ()),
-        device=options["device"],
+        device=options["device"] or "cpu",
     )
 
 
@@ -142,10 +141,11 @@ def strip_from(options: Options, names: tuple[str, ...]) -> Strip:
     return Strip(names, fit=options["fit"] != "none", **given)
 
 
-def _preset(options: Options) -> presets.Preset:
+def preset_from(options: Options, read: Callable[[], str] = read_standard_input) -> presets.Preset:
+    """The preset with its overrides. `read` gives the text of the preset "-"."""
     load: Callable[..., presets.Preset] = partial(presets.load, options["preset"])
     if options["preset"] == "-":  # it can be read only once
-        load = partial(presets.parse, read_standard_input(), "stdin")
+        load = partial(presets.parse, read(), "stdin")
     overrides = _overrides(options)
     preset = load(overrides=overrides)
     if (steps := options["warmup_frames"]) is None:
@@ -159,9 +159,13 @@ def _overrides(options: Options) -> dict[str, object]:
     given = {**options, "transparent": _transparency(options)}
     if (background := options["background"]) and background.lstrip().startswith("["):
         _, given["background"] = presets.parse_setting(f"--background={background}")
-    overrides: dict[str, object] = {}
-    settings = list(map(presets.parse_setting, options["settings"]))
+    settings = list(options["settings"])
     settings += [(key, given[name]) for name, key in PRESET_KEYS.items() if given[name] is not None]
+    return in_order(settings)
+
+
+def in_order(settings: Iterable[tuple[str, object]]) -> dict[str, object]:
+    overrides: dict[str, object] = {}
     for key, value in settings:
         overrides.pop(key, None)  # the last one given is applied last
         overrides[key] = value

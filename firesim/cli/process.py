@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 POLL = 0.25  # seconds; a signal that lands on another thread does not wake the main one
@@ -14,6 +14,7 @@ STANDARD_ERROR = 2
 ERASE_LINE = "\r\x1b[K"
 
 _leaving = threading.RLock()  # taken for good by the thread whose status counts
+_last_rites: list[Callable[[], None]] = []
 
 
 def supervise(work: Callable[[], int]) -> NoReturn:
@@ -32,6 +33,16 @@ def supervise(work: Callable[[], int]) -> NoReturn:
         worker.join(POLL)
         gc.enable()  # a run that lasts must keep its memory flat
     _leave(1)  # the worker has printed a traceback
+
+
+@contextmanager
+def if_interrupted(tidy: Callable[[], None]) -> Iterator[None]:
+    """Has `tidy` called, on another thread, should a signal end the process within the block."""
+    _last_rites.append(tidy)
+    try:
+        yield
+    finally:
+        _last_rites.remove(tidy)
 
 
 def _leave(status: int) -> NoReturn:
@@ -55,4 +66,6 @@ def _interrupted(number: int, _frame: object) -> NoReturn:
         # The worker may notice its files vanishing, which is no failure to report.
         os.dup2(os.open(os.devnull, os.O_WRONLY), STANDARD_ERROR)
     discard_staged()
+    for tidy in list(_last_rites):
+        tidy()
     os._exit(128 + number)

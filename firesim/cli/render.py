@@ -8,6 +8,13 @@ from firesim.cli import options
 from firesim.cli.console import carry_out
 from firesim.cli.values import Dimensions
 from firesim.errors import InputError
+from firesim.job.request import Request
+from firesim.preset import Preset
+
+size = click.option(
+    "--size", type=Dimensions("1920x1080"), metavar="WxH", help="The same view at this resolution."
+)
+timeline = click.option("--timeline", metavar="FILE", help="Also write the timeline strip.")
 
 
 @click.command("render")
@@ -16,25 +23,28 @@ from firesim.errors import InputError
     "A still (.png .jpg .tif .tga .exr), numbered frames (such as 'f{frame:04}.png'), an "
     "animation (.gif .webp .apng .mp4 .webm .mov), or - for standard output. Repeats."
 )
-@click.option(
-    "--size", type=Dimensions("1920x1080"), metavar="WxH", help="The same view at this resolution."
-)
+@size
 @options.passes
 @options.shared
-@click.option("--timeline", metavar="FILE", help="Also write the timeline strip.")
+@timeline
 @options.strip
 def command(**given: Any) -> None:
     """Render PRESET: a file, a bundled name, or - for standard input.
 
     With no -o it writes NAME.png, NAME-timeline.png and NAME.gif.
     """
-    request = options.request_from(given)
-    outputs, timeline = given["outputs"], given["timeline"]
-    if not outputs:
-        name = request.preset.name
-        outputs, timeline = (f"{name}.png", f"{name}.gif"), timeline or f"{name}-timeline.png"
+    preset = options.preset_from(given)
+    if not given["outputs"]:
+        given["outputs"] = f"{preset.name}.png", f"{preset.name}.gif"
+        given["timeline"] = given["timeline"] or f"{preset.name}-timeline.png"
+    carry_out(request(preset, given), given)
+
+
+def request(preset: Preset, given: options.Options) -> Request:
+    strip_name = given["timeline"]
     for option in ("times", "panel", "fit"):
-        if given[option] and timeline is None:
+        if given[option] and strip_name is None:
             raise InputError(f"--{option} shapes the timeline strip. Add --timeline FILE.")
-    strip = None if timeline is None else options.strip_from(given, (timeline,))
-    carry_out(request._replace(outputs=outputs, size=given["size"], strip=strip), given)
+    strip = None if strip_name is None else options.strip_from(given, (strip_name,))
+    shared = options.request_from(preset, given)
+    return shared._replace(outputs=given["outputs"], size=given["size"], strip=strip)

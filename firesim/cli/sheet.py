@@ -7,40 +7,44 @@ import click
 from firesim.cli import options
 from firesim.cli.console import carry_out
 from firesim.cli.values import Dimensions, Whole, choice
-from firesim.job.request import Sheet
+from firesim.job.request import Request, Sheet
 from firesim.output.sheet_meta import META
+from firesim.preset import Preset
 
 DEFAULTS = Sheet(())
 
+layout = options.together(
+    [
+        click.option(
+            "--grid",
+            type=Dimensions(DEFAULTS.grid),
+            metavar="CxR",
+            help=f"Columns and rows of the sheet.  [default: {DEFAULTS.grid}]",
+        ),
+        click.option(
+            "--cell",
+            type=Dimensions(DEFAULTS.cell),
+            metavar="WxH",
+            help=f"Size of a cell, with its gutter.  [default: {DEFAULTS.cell}]",
+        ),
+        click.option(
+            "--gutter", type=Whole(), metavar="N", help="Empty pixels inside each edge of a cell."
+        ),
+        click.option(
+            "--meta",
+            type=choice(*META),
+            multiple=True,
+            help="Describe the sheet beside it. Repeats.",
+        ),
+    ]
+)
 
-@click.command("sheet", context_settings={"show_default": True})
+
+@click.command("sheet")
 @options.preset
 @options.outputs("A still, or - for standard output. Repeats.  [default: NAME-sheet.png]")
-@click.option(
-    "--grid",
-    type=Dimensions(DEFAULTS.grid),
-    default=str(DEFAULTS.grid),
-    metavar="CxR",
-    help="Columns and rows.",
-)
-@click.option(
-    "--cell",
-    type=Dimensions(DEFAULTS.cell),
-    default=str(DEFAULTS.cell),
-    metavar="WxH",
-    help="Size of a cell, with its gutter.",
-)
-@click.option(
-    "--gutter",
-    type=Whole(),
-    default=DEFAULTS.gutter,
-    metavar="N",
-    help="Empty pixels inside each edge of a cell.",
-)
+@layout
 @options.fit
-@click.option(
-    "--meta", type=choice(*META), multiple=True, help="Describe the sheet beside it. Repeats."
-)
 @options.passes
 @options.no_size("--grid and --cell")
 @options.shared
@@ -50,13 +54,13 @@ def command(**given: Any) -> None:
     It is transparent by default. Its rate is its cells over its duration, and a one-shot effect
     runs until its last particle dies.
     """
-    request = options.request_from(given)
-    sheet = Sheet(
-        outputs=given["outputs"] or (f"{request.preset.name}-sheet.png",),
-        grid=given["grid"],
-        cell=given["cell"],
-        gutter=given["gutter"],
-        fit=given["fit"] != "none",
-        meta=tuple(dict.fromkeys(given["meta"])),
-    )
-    carry_out(request._replace(sheet=sheet), given)
+    preset = options.preset_from(given)
+    given["outputs"] = given["outputs"] or (f"{preset.name}-sheet.png",)
+    carry_out(request(preset, given), given)
+
+
+def request(preset: Preset, given: options.Options) -> Request:
+    stated = {name: given[name] for name in ("grid", "cell", "gutter") if given[name]}
+    meta = tuple(dict.fromkeys(given["meta"]))
+    sheet = Sheet(given["outputs"], fit=given["fit"] != "none", meta=meta, **stated)
+    return options.request_from(preset, given)._replace(sheet=sheet)

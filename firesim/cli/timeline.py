@@ -23,4 +23,4 @@ def command(**given: Any) -> None:
     if panels and times and panels != len(times):
         raise InputError(f"--times names {len(times)} panels and --frames {panels}. Give only one.")
     strip = options.strip_from(given, given["outputs"] or ("timeline.png",))
-    carry_out(options.request_from(given)._replace(strip=strip), given)
+    carry_out(options.request_from(options.preset_from(given), given)._replace(strip=strip), given)

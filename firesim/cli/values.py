@@ -6,6 +6,7 @@ import re
 import click
 
 from firesim.job.request import Size
+from firesim.preset import parse_setting
 
 
 class Number(click.ParamType[float]):
@@ -64,6 +65,15 @@ class Dimensions(click.ParamType[Size]):
                 f"{value!r} must be two whole numbers above 0, such as {self.example}."
             )
         return size
+
+
+class Setting(click.ParamType[tuple[str, object]]):
+    name = "setting"
+
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: object
+    ) -> tuple[str, object]:
+        return parse_setting(str(value))
 
 
 def choice(*words: str) -> click.Choice[str]:

@@ -31,7 +31,11 @@ def companion(name: str, label: str, extension: str = "") -> str:
 
 
 def check_names(
-    singles: Iterable[str], series: Iterable[tuple[str, range]], inputs: Iterable[Path]
+    singles: Iterable[str],
+    series: Iterable[tuple[str, range]],
+    inputs: Iterable[Path],
+    *,
+    rehearse: bool,
 ) -> None:
     """Refuse a file that cannot be written, would be written twice or would replace an input."""
     twice = "two outputs would be written to {}. Give each a name of its own."
@@ -44,7 +48,8 @@ def check_names(
         else:
             if name.endswith(("/", os.sep)):
                 raise InputError(f"cannot write {name}: it is a folder; name a file inside it")
-            check_writable(Path(name))
+            if rehearse:
+                check_writable(Path(name))
             place, shown = os.path.realpath(name), name
         if place in taken:
             raise InputError(taken[place].format(shown))

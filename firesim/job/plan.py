@@ -24,14 +24,15 @@ class Plan(NamedTuple):
     notes: tuple[str, ...]  # what differs from the request
 
 
-def make_plan(request: Request) -> Plan:
+def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
+    """`rehearse` tries a write beside each output, so that a bad folder is known at once."""
     preset, clip, notes = settled(request)
     request = request._replace(preset=preset)
     products = list(_products(request, clip))
     for product in products:
         notes += _checked(product, clip)
     _check_options(request, products)
-    _check_files(preset, products)
+    _check_files(preset, products, rehearse)
     if request.device != "cpu":
         raise RenderError(f"there is no back end for {request.device} yet. Use --device cpu.")
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)))
@@ -220,7 +221,16 @@ def sidecars(product: Product, target: Target) -> list[str]:
     return []
 
 
-def _check_files(preset: Preset, products: list[Product]) -> None:
+def files_of(product: Product, target: Target) -> Iterator[str]:
+    """Every file that a target stands for."""
+    if product.kind == "frames":
+        yield from (names.numbered(target.name, frame) for frame in product.clip.frames)
+    else:
+        yield target.name
+    yield from sidecars(product, target)
+
+
+def _check_files(preset: Preset, products: list[Product], rehearse: bool) -> None:
     singles, series = [], []
     for product in products:
         for target in product.targets:
@@ -229,4 +239,4 @@ def _check_files(preset: Preset, products: list[Product]) -> None:
             else:
                 singles.append(target.name)
             singles += sidecars(product, target)
-    names.check_names(singles, series, preset.files)
+    names.check_names(singles, series, preset.files, rehearse=rehearse)

@@ -41,7 +41,7 @@ class Clip(NamedTuple):
 
 
 class Product(NamedTuple):
-    kind: Literal["still", "frames", "animation"] | Sheet | Strip
+    kind: Literal["still", "frames", "animation", "reel"] | Sheet | Strip
     size: Size  # of each file
     clip: Clip  # a still and a strip take only its rate, for motion vectors
     targets: tuple[Target, ...]

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from firesim.output import files
 from firesim.output.stills import write_still
 from firesim.pipeline import Exposure, Shot
 from firesim.preset import Preset
+
+if TYPE_CHECKING:
+    from firesim.output.animation import Animation
 
 Entry = dict[str, object]  # one item of the report's "outputs"
 
@@ -130,20 +133,24 @@ class FramesRecorder(ClipRecorder):
 
 class AnimationRecorder(ClipRecorder):
     def __init__(self, product: Product, studio: Studio) -> None:
-        from firesim.output.animation import open_animation
-
         super().__init__(product, studio)
         (self.target,) = product.targets
-        animation = open_animation(
-            self.target.path,
-            self.target.format,
-            width=product.size.width,
-            height=product.size.height,
-            fps=product.clip.fps,
-            frames=self.count,
-            alpha=self.target.look.alpha != "opaque",
-        )
-        self.animation = studio.unfinished.enter_context(animation)
+        self.animation = studio.unfinished.enter_context(encoder(product))
 
     def record(self, place: int, take: Take) -> None:
         self.animation.add(self.pixels(take, self.target))
+
+
+def encoder(product: Product) -> AbstractContextManager["Animation"]:
+    from firesim.output.animation import open_animation
+
+    (target,) = product.targets
+    return open_animation(
+        target.path,
+        target.format,
+        width=product.size.width,
+        height=product.size.height,
+        fps=product.clip.fps,
+        frames=len(product.clip.frames),
+        alpha=target.look.alpha != "opaque",
+    )

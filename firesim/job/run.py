@@ -14,7 +14,7 @@ from firesim.job.plan import Plan
 from firesim.job.products import Product
 from firesim.job.recorders import Entry, Recorder, Studio, Take
 from firesim.job.request import Sheet
-from firesim.pipeline import Shot
+from firesim.pipeline import Exposure, Shot
 
 
 class Report(TypedDict):
@@ -36,9 +36,16 @@ class Booking(NamedTuple):
 
 
 def run(
-    plan: Plan, pool: Pool, note: Callable[[str], None], progress: Callable[[int, int], None]
+    plan: Plan,
+    pool: Pool,
+    note: Callable[[str], None],
+    progress: Callable[[int, int], None] | None = None,
+    watch: Callable[[Booking, Exposure], None] | None = None,
 ) -> Report:
-    """Calls `note` once for each remark to the user, and `progress` with shots done and in all."""
+    """Calls `note` once for each remark to the user, and `progress` with shots done and in all.
+
+    `watch` sees each exposure after it has been recorded.
+    """
     started, preset = time.perf_counter(), plan.preset
     said: set[str] = set()
 
@@ -58,12 +65,16 @@ def run(
         exposures = pipeline.exposures(preset, (bookings[0].shot for bookings in asked), pool)
         for exposure, bookings in zip(exposures, answered, strict=True):
             take = Take(exposure)
-            for _, recorder, place in bookings:
+            for booking in bookings:
+                _, recorder, place = booking
                 if recorder is crew[0] and place == recorder.counted:
                     particles = dict(exposure.particles)
                 recorder.record(place, take)
+                if watch:
+                    watch(booking, exposure)
             done += len(bookings)
-            progress(done, total)
+            if progress:
+                progress(done, total)
         outputs = [
             recorder.finish(target) for recorder in crew for target in recorder.product.targets
         ]
@@ -83,6 +94,10 @@ def _recorder(product: Product, studio: Studio) -> Recorder:
         return recorders.FramesRecorder(product, studio)
     if product.kind == "animation":
         return recorders.AnimationRecorder(product, studio)
+    if product.kind == "reel":
+        from firesim.job.reels import ReelRecorder
+
+        return ReelRecorder(product, studio)
     from firesim.job import mosaics
 
     if isinstance(product.kind, Sheet):

@@ -1,0 +1,120 @@
+"""One planned job on its way: its tasks go out, and their outcomes become files and a record."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from firesim.batch import manifest, provenance, tasks
+from firesim.batch.jobs import Job
+from firesim.batch.manifest import Record
+from firesim.batch.staging import Staging, deliver
+from firesim.batch.tasks import Outcome, Result, Task
+from firesim.errors import RenderError
+from firesim.job.plan import Plan, files_of, sidecars
+from firesim.job.products import Product, Target
+from firesim.output import files
+
+
+class Assignment:
+    def __init__(self, job: Job, plan: Plan) -> None:
+        self.job, self.plan = job, plan
+        self.first_output = plan.products[0].targets[0].name
+        self.inputs = provenance.inputs(plan.preset)
+        self.fingerprint = provenance.fingerprint(job.options, self.inputs.values())
+        self.parts = 0
+        self.outcomes: dict[int, Outcome] = {}  # by part
+        self._staging: Staging | None = None
+        self._split: int | None = None
+
+    def files(self) -> Iterator[str]:
+        return (name for pair in _targets(self.plan) for name in files_of(*pair))
+
+    def is_done(self, record: Record | None) -> bool:
+        """Whether a record is of this very job, and its files are still as they were made."""
+        if not record or record.get("fingerprint") != self.fingerprint:
+            return False
+        if not all(Path(name).is_file() for name in self.files()):
+            return False
+        try:
+            found = [provenance.digest(map(Path, _pictures(*pair))) for pair in _targets(self.plan)]
+        except OSError:
+            return False
+        return found == [entry.get("sha256") for entry in record["outputs"]]
+
+    @property
+    def home(self) -> Path:
+        """Where it is staged: with its first file, so that a move to there is only a renaming."""
+        return Path(os.path.realpath(next(self.files()))).parent
+
+    def begin(self, split: int | None, *, survey: bool) -> list[Task]:
+        for name in self.files():
+            # Staging tries the folder; these are the faults that it would not meet.
+            if os.path.isdir(name) or (os.path.exists(name) and not os.access(name, os.W_OK)):  # noqa: PTH110, PTH112
+                files.check_writable(Path(name))
+        with files.reported(Path(self.first_output)):
+            self._staging = Staging(self.home)
+        plans = tasks.split(tasks.portable(self.plan), split)
+        self.parts, self._split = len(plans), split
+        folder = self._staging.folder
+        return [Task(self.job.number, *part, folder, survey) for part in enumerate(plans)]
+
+    def finish(self) -> Record:
+        """Puts the files in place, once every part has its outcome."""
+        results = []
+        for _, outcome in sorted(self.outcomes.items()):
+            if isinstance(outcome, str):
+                raise RenderError(outcome)
+            results.append(outcome)
+        assert self._staging
+        folder = self._staging.folder
+        staged = tasks.renamed(tasks.portable(self.plan), lambda target: f"{folder}/{target.name}")
+        self._join_reels(staged)
+        with files.reported(Path(self.first_output)):
+            record = self._record(results, staged)
+        for pair, staged_pair in zip(_targets(self.plan), _targets(staged), strict=True):
+            for name, source in zip(files_of(*pair), files_of(*staged_pair), strict=True):
+                deliver(Path(source), name)
+        return record
+
+    def close(self) -> None:
+        if self._staging:
+            self._staging.close()
+
+    def _join_reels(self, staged: Plan) -> None:
+        for product in staged.products:
+            if self._split and product.kind == "animation" and tasks.is_cut(product, self._split):
+                from firesim.job import reels
+
+                reels.join(product, tasks.stretches(product.clip.frames, self._split))
+
+    def _record(self, results: list[Result], staged: Plan) -> Record:
+        first = results[0]
+        outputs: list[dict[str, Any]] = []
+        for entry, (product, target), staged_pair in zip(
+            first.report["outputs"], _targets(self.plan), _targets(staged), strict=True
+        ):
+            entry["path"] = target.name
+            if "meta" in entry:
+                entry["meta"] = sidecars(product, target)
+            if tasks.is_cut(product, self._split):
+                entry["frames"] = len(product.clip.frames)
+            entry["sha256"] = provenance.digest(map(Path, _pictures(*staged_pair)))
+            outputs.append(entry)
+        record = manifest.record_of(self.job, "done")
+        record |= {"outputs": outputs, "particles": first.report["particles"]}
+        if first.machine:
+            record["boxes"] = first.boxes
+            if first.frame_boxes:
+                record["frame_boxes"] = [boxes for part in results for boxes in part.frame_boxes]
+        record["seconds"] = round(sum(part.report["seconds"] for part in results), 3)
+        return record | first.machine | {"inputs": self.inputs, "fingerprint": self.fingerprint}
+
+
+def _targets(plan: Plan) -> list[tuple[Product, Target]]:
+    return [(product, target) for product in plan.products for target in product.targets]
+
+
+def _pictures(product: Product, target: Target) -> Iterator[str]:
+    described = sidecars(product, target)
+    return (name for name in files_of(product, target) if name not in described)

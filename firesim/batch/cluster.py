@@ -1,0 +1,209 @@
+"""The crew on a Dask cluster. Presets and images go out with the tasks, and files come back."""
+
+import logging
+import threading
+import time
+import warnings
+from collections import ChainMap, OrderedDict, deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from firesim import version
+from firesim.batch import parcels, provenance
+from firesim.batch.tasks import Outcome, Task, drained
+from firesim.errors import InputError, RenderError
+
+PATIENCE = 5  # seconds for the scheduler to answer
+CENSUS = 2.0  # seconds between counts of the workers, which come and go
+SPARE = 16  # tasks under way beyond the workers' own, to cover the round trip
+IMAGES_KEPT = 64  # on the cluster, for later jobs
+
+
+class ClusterCrew:
+    def __init__(self, address: str, threads: int, note: Callable[[str], None]) -> None:
+        self._address, self._threads = address, threads
+        self._client = _connect(address)
+        self._under_way: dict[Any, Task] = {}  # by future
+        self._ended: SimpleQueue[Any] = SimpleQueue()
+        self._images: OrderedDict[str, Any] = OrderedDict()  # futures by digest, oldest first
+        self._suspects: deque[Task] = deque()  # the first is being tried again
+        self._is_stopped = False
+        self._unpacking = threading.Lock()
+        self._slots, self._counted_at = 0, -CENSUS
+        try:
+            self._check_workers()
+            if self.capacity() == SPARE:
+                note(f"{address} has no workers yet. Waiting for them.")
+        except BaseException:
+            self.close()
+            raise
+
+    def capacity(self) -> int:
+        if time.monotonic() - self._counted_at >= CENSUS:
+            self._slots = sum(self._ask(self._client.nthreads).values())
+            self._counted_at = time.monotonic()
+        return 2 * self._slots + SPARE
+
+    def submit(self, task: Task) -> None:
+        images = provenance.images(task.plan.preset)
+        arguments = version.__version__, parcels.pack(task, images), self._threads
+        future = self._send(_gate(), *arguments, *map(self._image, images))
+        self._under_way[future] = task
+        future.add_done_callback(self._ended.put)
+
+    def collect(self, timeout: float) -> list[tuple[Task, Outcome]]:
+        futures = drained(self._ended, timeout)
+        if self._client.status != "running":
+            raise self._lost()
+        replies = {}
+        with suppress(Exception):  # one round trip for all; `_outcome` meets any failure again
+            if sound := [future for future in futures if future.status == "finished"]:
+                replies = dict(zip(sound, self._client.gather(sound), strict=True))
+        ended = []
+        for future in futures:
+            task = self._under_way.pop(future)
+            if (outcome := self._outcome(task, future, replies.get(future))) is not None:
+                ended.append((task, outcome))
+        return ended
+
+    def stop(self) -> None:
+        with self._unpacking:
+            self._is_stopped = True
+
+    def close(self) -> None:
+        self.stop()
+        with suppress(Exception):
+            self._client.close(timeout=PATIENCE)
+
+    def _outcome(self, task: Task, future: Any, reply: Any) -> Outcome | None:
+        """None if the task is to be tried again."""
+        from distributed import KilledWorker
+
+        was_suspect = bool(self._suspects) and self._suspects[0] is task
+        if was_suspect:
+            self._suspects.popleft()
+            if self._suspects:
+                self.submit(self._suspects[0])
+        try:
+            reply = reply or future.result()
+        except KilledWorker:
+            if was_suspect:
+                return "it ended every worker that tried it, as when memory runs out."
+            # Dask blames all the tasks that a dying worker held, so each is tried once more, apart.
+            self._suspects.append(task)
+            if len(self._suspects) == 1:
+                self.submit(task)
+            return None
+        except Exception as error:
+            if future.cancelled() or self._client.status != "running":
+                raise self._lost() from None
+            return f"{type(error).__name__}: {error}"
+        if isinstance(reply, dict):  # from a worker that joined after the start
+            raise _refusal(reply)
+        with self._unpacking:
+            return None if self._is_stopped else parcels.unpack(reply, task.folder)
+
+    def _image(self, image: Path) -> Any:
+        """An image crosses to the cluster once, and the workers pass it on."""
+        digest = provenance.image_digest(image)
+        if digest not in self._images:
+            # As a task and not scattered, so that it outlives the workers that hold it.
+            self._images[digest] = self._send(bytes, image.read_bytes())
+            if len(self._images) > IMAGES_KEPT:
+                self._images.popitem(last=False)
+        self._images.move_to_end(digest)
+        return self._images[digest]
+
+    def _check_workers(self) -> None:
+        answers = self._ask(self._client.run, _gate(), version.__version__)
+        if strangers := dict(ChainMap(*answers.values())):
+            raise _refusal(strangers)
+
+    def _send(self, function: Callable[..., object], *arguments: object) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # Dask frowns on an image's size
+            return self._ask(self._client.submit, function, *arguments, pure=False)
+
+    def _ask(self, method: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except Exception as error:
+            if isinstance(error, OSError) or self._client.status != "running":
+                raise self._lost() from None
+            raise RenderError(f"the cluster at {self._address} failed: {error!r}") from None
+
+    def _lost(self) -> RenderError:
+        return RenderError(
+            f"lost the scheduler at {self._address}. When it is back, add --resume to go on."
+        )
+
+
+def _gate() -> Callable[..., object]:
+    """What a worker runs: it opens a task only under the right version, or else says what it has.
+
+    A nested function travels as code, so this runs even where firesim is not installed.
+    """
+
+    def firesim(wanted: str, *arguments: Any) -> object:
+        try:
+            from firesim.version import __version__ as found
+        except ImportError:
+            found = ""
+        if found != wanted:
+            import os
+            import socket
+
+            return {f"process {os.getpid()} on {socket.gethostname()}": found}
+        if not arguments:
+            return {}
+        from firesim.batch.parcels import carry_out
+
+        return carry_out(*arguments)
+
+    return firesim
+
+
+def _refusal(versions: dict[str, str]) -> RenderError:
+    found = ", ".join(
+        f"{worker} has {f'firesim {other}' if other else 'no firesim'}"
+        for worker, other in sorted(versions.items())
+    )
+    return RenderError(
+        f"every worker needs firesim {version.__version__}, but {found}. "
+        "Install that version there, and restart the worker."
+    )
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            '--scheduler needs the cluster extra: pip install "firesim[cluster]"'
+        ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets one line here
+    if not address.strip():  # Dask would start a cluster of its own
+        raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
+    answers: SimpleQueue[object] = SimpleQueue()
+
+    def call() -> None:
+        try:
+            answers.put(distributed.Client(address, timeout=PATIENCE, set_as_default=False))
+        except Exception as error:
+            answers.put(error)
+
+    # Dask's own timeout does not cover a port that accepts the call and then says nothing.
+    threading.Thread(target=call, daemon=True).start()
+    (answer,) = drained(answers, PATIENCE) or [TimeoutError()]
+    if isinstance(answer, ValueError | TypeError | AssertionError):
+        raise InputError(
+            f"--scheduler {address} is not an address such as tcp://HOST:8786: {answer}"
+        )
+    if isinstance(answer, Exception):
+        raise RenderError(
+            f"no Dask scheduler answered at {address} within {PATIENCE} s. "
+            "Check the address, and that `dask scheduler` is running there."
+        )
+    return answer

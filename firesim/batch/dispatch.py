@@ -1,0 +1,192 @@
+"""Jobs in; files, records and a tally out. Only as many jobs are held as keep the crew busy."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from firesim.batch import jobs, manifest, provenance, staging
+from firesim.batch.assignment import Assignment
+from firesim.batch.claims import Claims
+from firesim.batch.jobs import Interpreter, Job
+from firesim.batch.manifest import Manifest, Record
+from firesim.batch.tasks import Crew, Outcome, Task
+from firesim.errors import FiresimError, InputError
+from firesim.job.plan import make_plan
+
+BUSY_POLL = 0.5  # seconds between looks at a full crew, which may have grown
+MOST_NOTES = 20
+GRACE = 2.0  # seconds that an interruption waits for files to be put in place
+
+
+class Audience(Protocol):
+    def note(self, text: str) -> None: ...
+    def progress(self, done: float, total: float | None) -> None: ...
+    def restart(self) -> None: ...
+
+
+class Policy(NamedTuple):
+    resume: bool = False
+    split: int | None = None  # frames to a task
+    survey: bool = False  # whether records hold boxes and machines
+
+
+class Batch(ExitStack):
+    def __init__(
+        self,
+        interpret: Interpreter,
+        policy: Policy,
+        audience: Audience,
+        total: int | None,
+    ) -> None:
+        super().__init__()
+        self.done = self.skipped = self.failed = 0
+        self.manifest: Manifest | None = None
+        self.listeners: list[Callable[[Record], None]] = []  # hear of every job, skipped ones too
+        self._interpret, self._policy, self._audience = interpret, policy, audience
+        self.total = total
+        self._claims = self.enter_context(closing(Claims()))
+        self._cleared = self.enter_context(closing(Claims()))  # of what killed batches left
+        self._failures = self.enter_context(
+            tempfile.SpooledTemporaryFile(1 << 16, "w+", encoding="utf-8", errors="replace")  # noqa: SIM115
+        )
+        self._open: dict[int, Assignment] = {}
+        self._crew: Crew | None = None
+        self._notes: set[str] = set()
+        self._progress = 0.0  # jobs, with parts as fractions
+        self._writing = threading.RLock()
+
+    def reserve(self, name: str, role: str) -> None:
+        """Keeps jobs from writing over a file that the batch itself uses."""
+        if (other := self._claims.claim(name, role)) not in (None, role):
+            raise InputError(f"{name} cannot be both {other} and {role}. Choose another name.")
+
+    def pending(self, stream: Iterable[Job | None]) -> Iterator[Assignment | None]:
+        """The jobs that are sound and not yet done. A pause in the stream is passed on."""
+        for job in stream:
+            if job is None:
+                yield None
+                continue
+            try:
+                job, request = jobs.resolved(job, self._interpret)
+                assignment = Assignment(job, make_plan(request, rehearse=False))
+                for name in assignment.files():
+                    if owner := self._claims.claim(name, f"an output of {job.place}"):
+                        raise InputError(f"{name} is already {owner}. Choose another name.")
+            except FiresimError as error:
+                self._fail(job, error)
+                continue
+            earlier = self._policy.resume and self.manifest
+            record = earlier.done(assignment.first_output) if earlier else None
+            if record and assignment.is_done(record):
+                self._skip(assignment, record)
+            else:
+                yield assignment
+
+    def run(self, stream: Iterable[Job | None], crew: Crew) -> None:
+        self._crew = crew
+        tasks, under_way, is_drained = self._tasks(stream), 0, False
+        try:
+            while under_way or not is_drained:
+                wait = BUSY_POLL
+                while not is_drained and under_way < crew.capacity():
+                    try:
+                        task = next(tasks)
+                    except StopIteration:
+                        is_drained = True
+                        break
+                    if task is None:  # the stream has done the waiting
+                        wait = 0
+                        break
+                    crew.submit(task)
+                    under_way += 1
+                for task, outcome in crew.collect(wait) if under_way else ():
+                    under_way -= 1
+                    self._receive(task, outcome)
+        finally:
+            self._discard()
+        if self.manifest:
+            with self._writing:
+                self.manifest.end()
+
+    def interrupt(self) -> None:
+        """Leaves no worker and no staged file. It is for another thread, just before an exit."""
+        self._writing.acquire(timeout=GRACE)  # and kept, so that nothing more begins
+        self._discard()
+
+    def failures(self) -> Iterator[str]:
+        self._failures.seek(0)
+        return iter(self._failures)
+
+    def _tasks(self, stream: Iterable[Job | None]) -> Iterator[Task | None]:
+        for assignment in self.pending(stream):
+            if assignment is None:
+                yield None
+                continue
+            self._clear(assignment.home)
+            with self._writing:
+                try:
+                    tasks = assignment.begin(self._policy.split, survey=self._policy.survey)
+                except FiresimError as error:
+                    self._fail(assignment.job, error)
+                    continue
+                self._open[assignment.job.number] = assignment
+            yield from tasks
+
+    def _receive(self, task: Task, outcome: Outcome) -> None:
+        assignment = self._open[task.job]
+        assignment.outcomes[task.part] = outcome
+        for note in () if isinstance(outcome, str) else outcome.notes:
+            if note not in self._notes and len(self._notes) < MOST_NOTES:
+                self._notes.add(note)
+                self._audience.note(note)
+        if len(assignment.outcomes) < assignment.parts:
+            self._advance(1 / assignment.parts)
+            return
+        self._progress -= 1 - 1 / assignment.parts  # it now counts as a whole
+        with self._writing:
+            try:
+                record = assignment.finish()
+            except FiresimError as error:
+                self._fail(assignment.job, error)
+            else:
+                self.done += 1
+                self._tell(record)
+            self._open.pop(task.job).close()
+
+    def _skip(self, assignment: Assignment, record: Record) -> None:
+        self.skipped += 1
+        if self._crew:
+            self._clear(assignment.home)
+        self._audience.restart()
+        self._tell(record | {"index": assignment.job.number}, is_new=False)
+
+    def _fail(self, job: Job, error: FiresimError) -> None:
+        self.failed += 1
+        self._failures.write(f"{job.place}: {error}".replace("\n", "\n  ") + "\n")
+        record = manifest.record_of(job, "failed") | {"outputs": [], "error": str(error)}
+        self._tell(record | provenance.machine() if self._policy.survey else record)
+
+    def _tell(self, record: Record, *, is_new: bool = True) -> None:
+        if is_new and self.manifest and self._crew:
+            self.manifest.add(record)
+        for listener in self.listeners:
+            listener(record)
+        self._advance(1)
+
+    def _advance(self, share: float) -> None:
+        self._progress += share
+        self._audience.progress(self._progress, self.total)
+
+    def _clear(self, folder: Path) -> None:
+        if not self._cleared.claim(os.fspath(folder), "cleared"):
+            staging.clear_abandoned(folder)
+
+    def _discard(self) -> None:
+        if self._crew:
+            self._crew.stop()
+        for assignment in list(self._open.values()):
+            assignment.close()

@@ -1,0 +1,86 @@
+"""A job as the user states it: the options of `render` or `sheet`, by name, as JSON values."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from firesim.batch import template
+from firesim.errors import InputError
+from firesim.job.request import STANDARD_OUTPUT, Request
+from firesim.preset import DEFAULT
+
+Options = dict[str, Any]
+Interpreter = Callable[[Options], Request]
+"""Checks options and gives their request. What they mean is the command line's business."""
+
+DEFAULT_OUTPUT = "{preset}-{index}.png"
+
+
+class Job(NamedTuple):
+    number: int  # its index in the batch, from 0
+    place: str  # how a message names it
+    options: Options
+    fault: str = ""  # why its line could not be read
+
+
+class Shard(NamedTuple):
+    """Every `of`-th job."""
+
+    first: int = 0
+    of: int = 1
+
+    def holds(self, number: int) -> bool:
+        return number % self.of == self.first
+
+    def numbers(self, total: int) -> range:
+        return range(self.first, total, self.of)
+
+
+def overlaid(options: Options, later: Options) -> Options:
+    """`later` wins, but the keys of `set` add up."""
+    merged = options | later
+    if isinstance(earlier := options.get("set"), dict) and "set" in later:
+        kept = {key: value for key, value in earlier.items() if key not in later["set"]}
+        merged["set"] = kept | later["set"]
+    return merged
+
+
+def templates(options: Options) -> list[str]:
+    """The names of a job's files, with their fields still in them."""
+    outputs = options.get("output") or []
+    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    return [*names, options["timeline"]] if options.get("timeline") else names
+
+
+def with_output(options: Options) -> Options:
+    has_one = options.get("output") or options.get("timeline")
+    return options if has_one else options | {"output": DEFAULT_OUTPUT}
+
+
+def fields(job: Job, request: Request) -> template.Fields:
+    preset = request.preset
+    known = {"index": job.number, "preset": preset.name, "seed": preset.seed}
+    if background := job.options.get("background"):
+        known["background"] = background
+    return {**job.options.get("set", {}), **known}
+
+
+def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
+    """The job with its seed stated and its names filled in, and the request that it makes."""
+    if job.fault:
+        raise InputError(job.fault)
+    options = {"preset": DEFAULT} | with_output(job.options)
+    request = interpret(options)
+    if STANDARD_OUTPUT in templates(options):
+        raise InputError("jobs end in any order, so they cannot write to -o -. Name a file.")
+    values = fields(job, request)
+
+    def filled(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(template.fill(name, values) for name in names)
+
+    sheet = request.sheet and request.sheet._replace(outputs=filled(request.sheet.outputs))
+    strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))
+    request = request._replace(outputs=filled(request.outputs), sheet=sheet, strip=strip)
+    options = options | {"seed": request.preset.seed, "output": list((sheet or request).outputs)}
+    if strip:
+        (options["timeline"],) = strip.outputs
+    return job._replace(options=options), request

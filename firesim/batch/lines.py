@@ -1,0 +1,149 @@
+"""A file or a pipe of JSON Lines in, a job for each line out, as the lines arrive."""
+
+import codecs
+import io
+import json
+import math
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from queue import Empty, Queue
+from typing import Any
+
+from firesim.batch import manifest
+from firesim.batch.jobs import Job, Options, Shard, overlaid
+from firesim.errors import InputError
+from firesim.preset.wording import printable
+
+EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
+READ_AHEAD = 256  # lines
+PAUSE = 0.02  # seconds without a line, after which the caller gets its turn
+MARKS = {
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"{\0": "utf-16-le",
+    b"\0{": "utf-16-be",
+}
+
+
+class JobFile:
+    """`common` is laid over every line. A line that cannot be read is a job that fails."""
+
+    def __init__(self, name: str, common: Options) -> None:
+        self.name, self.common = name, common
+        self.count: int | None = None  # a pipe's is not known
+        if not (name == "-" or Path(name).is_fifo() or Path(name).is_char_device()):
+            self.count = sum(1 for _ in self._lines())
+
+    def jobs(self, shard: Shard) -> Iterator[Job | None]:
+        """None stands for a pause in a pipe, during which the caller has other work to do."""
+        jobs = (
+            self._job(number, *line)
+            for number, line in enumerate(self._lines())
+            if shard.holds(number)
+        )
+        return _unblocked(jobs) if self.count is None else jobs
+
+    def _job(self, number: int, line_number: int, line: str) -> Job:
+        place = printable(f"{'stdin' if self.name == '-' else self.name}:{line_number}")
+        try:
+            options = overlaid(_parsed(line), self.common)
+            if self.name == options.get("preset") == "-":
+                raise InputError("standard input holds the jobs, so it cannot hold a preset too.")
+        except InputError as error:
+            return Job(number, place, {}, str(error))
+        return Job(number, place, options)
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        with self._opened() as stream:
+            encoding = MARKS.get(stream.peek(2)[:2], "utf-8")
+            errors = "surrogateescape" if encoding == "utf-8" else "replace"
+            text = io.TextIOWrapper(stream, encoding, errors)
+            try:
+                for number, line in enumerate(text, start=1):
+                    # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
+                    line = _mended(line).strip("\ufeff\x1a").strip()
+                    if line and not line.startswith("#"):
+                        yield number, line
+            finally:
+                text.detach()
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        try:
+            if self.name != "-":
+                with Path(self.name).open("rb") as stream:
+                    yield stream
+            elif sys.stdin is None:
+                raise InputError("standard input is closed, so there are no jobs to read.")
+            else:
+                yield sys.stdin.buffer
+        except OSError as error:
+            raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
+
+
+def _mended(line: str) -> str:
+    """A line that was not UTF-8 is taken for Windows-1252."""
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return line.encode(errors="surrogateescape").decode("cp1252", "replace")
+    return line
+
+
+def _parsed(line: str) -> Options:
+    try:
+        options = json.loads(
+            line, object_pairs_hook=_distinct, parse_float=_finite, parse_constant=_finite
+        )
+    except json.JSONDecodeError as error:
+        reason = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+        raise InputError(f"not JSON: {reason}. Write each job on one line, as {EXAMPLE}.") from None
+    except (ValueError, RecursionError):
+        raise InputError("a number is too long, or lists are nested too deeply.") from None
+    if not isinstance(options, dict):
+        raise InputError(f"a job must be an object on one line, such as {EXAMPLE}.")
+    if "status" in options:
+        options = manifest.options_of(options)
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _distinct(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    table: dict[str, object] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f'"{printable(key)}" is given twice. Give it once, or as a list.')
+        table[key] = value
+    return table
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise InputError(f"{text} is not a finite number.")
+    return number
+
+
+def _unblocked(jobs: Iterator[Job]) -> Iterator[Job | None]:
+    arrivals: Queue[Job | BaseException] = Queue(READ_AHEAD)
+
+    def read() -> None:
+        try:
+            while True:
+                arrivals.put(next(jobs))
+        except BaseException as ending:
+            arrivals.put(ending)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        try:
+            arrival = arrivals.get(timeout=PAUSE)
+        except Empty:
+            yield None
+            continue
+        if isinstance(arrival, StopIteration):
+            return
+        if isinstance(arrival, BaseException):
+            raise arrival
+        yield arrival

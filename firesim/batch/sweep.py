@@ -1,0 +1,199 @@
+"""Presets, backgrounds, listed values and seeds in; a job for each combination of them out.
+
+Any job follows from its number, so a sweep of any size takes no time to begin and no memory.
+"""
+
+import hashlib
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from firesim.batch import template
+from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
+from firesim.errors import InputError
+from firesim.preset import parse_setting
+from firesim.preset.wording import amount, printable, quoted
+
+MAX_JOBS = 10**12
+MAX_SEED = 2**63 - 1
+DIGITS = 5  # to which a drawn value resolves its range
+
+
+class Axis(NamedTuple):
+    name: str  # as a field of a template
+    values: "Sequence[Any] | Seeds"
+    is_key: bool = False  # of the preset, as opposed to an option
+
+    def stated(self, value: object) -> Options:
+        return {"set": {self.name: value}} if self.is_key else {self.name: value}
+
+
+class Draw(NamedTuple):
+    """A key that takes a random value in each job."""
+
+    key: str
+    low: float
+    high: float
+    whole: bool = False
+
+    def value(self, identity: str) -> float:
+        digest = hashlib.blake2b(f"{self.key} {identity}".encode(), digest_size=8).digest()
+        share, span = (int.from_bytes(digest) >> 11) / 2**53, self.high - self.low
+        if self.whole:
+            return int(self.low) + int(share * (span + 1))
+        rounded = round(self.low + share * span, DIGITS - 1 - math.floor(math.log10(span)))
+        return min(max(rounded, self.low), self.high)
+
+
+class Seeds:
+    """The seeds of `1-500` or `1,5,10-20`, in that order."""
+
+    def __init__(self, text: str) -> None:
+        self.runs: list[range] = []
+        for part in text.split(","):
+            ends = re.fullmatch(r"\s*([0-9]{1,19})\s*(?:-\s*([0-9]{1,19})\s*)?", part)
+            if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) <= MAX_SEED:
+                raise InputError(
+                    f"--seeds: {quoted(part)} must be a seed, or a rising range such as 1-100."
+                )
+            self.runs.append(range(int(ends[1]), int(ends[2] or ends[1]) + 1))
+        for run, later in pairwise(sorted(self.runs, key=lambda run: run.start)):
+            if later.start < run.stop:
+                raise InputError(f"--seeds names {later.start} twice. Give each seed once.")
+        self.count = _within_limit(sum(run.stop - run.start for run in self.runs))
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[int]:
+        return chain.from_iterable(self.runs)
+
+    def __getitem__(self, place: int) -> int:
+        for run in self.runs:
+            if place < len(run):
+                return run[place]
+            place -= len(run)
+        raise IndexError(place)
+
+
+class Sweep:
+    """Later axes turn faster, as the digits of a number do."""
+
+    def __init__(self, common: Options, axes: Sequence[Axis], draws: Sequence[Draw] = ()) -> None:
+        self.common, self.axes, self.draws = common, axes, draws
+        lengths = [len(axis.values) for axis in axes]
+        self.count = _within_limit(math.prod(lengths))
+        self.strides = [math.prod(lengths[place + 1 :]) for place in range(len(axes))]
+
+    def values_of(self, name: str) -> Iterable[Any]:
+        return next((axis.values for axis in self.axes if axis.name == name), ())
+
+    def jobs(self, shard: Shard) -> Iterator[Job]:
+        return map(self.job, shard.numbers(self.count))
+
+    def job(self, number: int) -> Job:
+        options, chosen, label = self.common, {}, []
+        for axis, stride in zip(self.axes, self.strides, strict=True):
+            chosen[axis.name] = value = axis.values[number // stride % len(axis.values)]
+            options = overlaid(options, axis.stated(value))
+            if len(axis.values) > 1:
+                label.append(f"{axis.name}={template.spelled(value)}")
+        if self.draws:
+            # Not by number, so that a job keeps its values when the sweep is widened.
+            identity = json.dumps(chosen | {"seed": options.get("seed")}, sort_keys=True)
+            drawn = {draw.key: draw.value(identity) for draw in self.draws}
+            options = overlaid(options, {"set": drawn})
+        place = f"job {number} ({', '.join(label)})" if label else f"job {number}"
+        return Job(number, printable(place), options)
+
+    def samples(self) -> Iterator[Job]:
+        """Jobs that between them try each preset, listed value and end of a range."""
+        first = self.job(0)
+        yield first
+        for axis, stride in zip(self.axes, self.strides, strict=True):
+            if axis.is_key or axis.name == "preset":
+                yield from (self.job(place * stride) for place in range(1, len(axis.values)))
+        for key, *ends, _ in self.draws:
+            for end in ends:
+                yield first._replace(options=overlaid(first.options, {"set": {key: end}}))
+
+
+def build(
+    common: Options,
+    interpret: Interpreter,
+    *,
+    presets: Sequence[str],
+    seeds: str | None = None,
+    vary: Sequence[str] = (),
+    backgrounds: str | None = None,
+) -> Sweep:
+    axes, draws = [Axis("preset", presets)], []
+    if backgrounds is not None:
+        axes.append(Axis("background", images_in(backgrounds)))
+    variations = list(map(_variation, vary))
+    keys = [variation[0] for variation in variations]
+    for key in keys:
+        if key == "seed":
+            raise InputError("--vary cannot take the seed. Use --seeds, such as --seeds 1-100.")
+        if keys.count(key) > 1:
+            raise InputError(f"--vary names {key} twice. List its values once, as {key}=1,2,3.")
+    for variation in variations:
+        if isinstance(variation, Axis):
+            axes.append(variation)
+        else:
+            options = Sweep(common, axes).job(0).options
+            draws.append(variation._replace(whole=_is_whole(variation, options, interpret)))
+    if seeds is not None:
+        axes.append(Axis("seed", Seeds(seeds)))
+    return Sweep(common, axes, draws)
+
+
+def images_in(folder: str) -> list[str]:
+    try:
+        names = sorted(entry.name for entry in Path(folder).iterdir() if not entry.is_dir())
+    except OSError as error:
+        raise InputError(f"--backgrounds: {folder} cannot be listed: {error.strerror}.") from None
+    # Hidden files include the `._photo.jpg` that macOS leaves beside each picture.
+    names = [name for name in names if template.is_image(name) and not name.startswith(".")]
+    if not names:
+        raise InputError(f"--backgrounds: {folder} holds no images, such as .jpg or .png files.")
+    paths = (os.fspath(Path(folder, name)) for name in names)
+    # A background that starts with a bracket would be read as a gradient.
+    return [f"./{path}" if path.lstrip().startswith("[") else path for path in paths]
+
+
+def _variation(text: str) -> Axis | Draw:
+    key, _, values = (part.strip() for part in text.partition("="))
+    if not key or not values.strip(", "):
+        raise InputError(f"--vary {printable(text)} must be KEY=A,B,C or KEY=LOW..HIGH.")
+    try:
+        low, high = map(float, values.split(".."))
+    except ValueError:
+        _, listed = parse_setting(f"{key}=[{values}]")
+        assert isinstance(listed, list)
+        return Axis(key, listed, is_key=True)
+    if not 0 < high - low < math.inf or "..." in values:
+        raise InputError(f"--vary {text}: a range must rise, such as 0.5..2.")
+    return Draw(key, low, high)
+
+
+def _is_whole(draw: Draw, options: Options, interpret: Interpreter) -> bool:
+    """Whether the key counts things, which shows in its refusing a fraction."""
+    if not (draw.low.is_integer() and draw.high.is_integer()):
+        return False
+    try:
+        interpret(overlaid(options, {"set": {draw.key: draw.low + 0.5}}))
+    except InputError as error:
+        return "whole number" in str(error)
+    return False
+
+
+def _within_limit(jobs: int) -> int:
+    if jobs > MAX_JOBS:
+        raise InputError(f"a sweep of {amount(jobs)} jobs is over the limit of {amount(MAX_JOBS)}.")
+    return jobs

@@ -1,0 +1,67 @@
+"""A task in, its files and its outcome out: the part of a batch that renders, in either crew."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from firesim.backend.threads import Pool
+from firesim.batch import provenance, tasks
+from firesim.batch.tasks import Boxes, Outcome, Result, Task
+from firesim.errors import FiresimError
+from firesim.job.plan import Plan
+from firesim.job.request import Sheet
+from firesim.job.run import Booking, run
+from firesim.pipeline import Exposure
+
+_pool = cache(Pool)
+
+
+def execute(task: Task, threads: int) -> Outcome:
+    """Whatever goes wrong is this task's alone, so it is returned."""
+    prefix = f"{task.folder}{os.sep}"
+    plan = tasks.renamed(task.plan, lambda target: prefix + target.name)
+    notes: list[str] = []
+    survey = Survey(plan)
+    try:
+        watch = survey.watch if task.survey else None
+        report: dict[str, Any] = dict(run(plan, _pool(threads), notes.append, watch=watch))
+    except FiresimError as error:
+        return _unstaged(str(error), task.folder)
+    except MemoryError:
+        return "out of memory. Try fewer --jobs, a smaller size or fewer particles."
+    except Exception as error:
+        return _unstaged(f"{type(error).__name__}: {error}", task.folder)
+    notes = [_unstaged(note, task.folder) for note in notes]
+    machine = provenance.machine() if task.survey else {}
+    return Result(report, notes, survey.boxes, survey.frame_boxes, machine)
+
+
+class Survey:
+    """Gathers the box around each emitter's visible effect, in the pixels of the files."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.boxes: Boxes = {}
+        self.frame_boxes: list[Boxes] = []
+
+    def watch(self, booking: Booking, exposure: Exposure) -> None:
+        product = booking.recorder.product
+        is_counted = product is self.plan.products[0] and booking.place == booking.recorder.counted
+        if is_counted or product.kind == "frames":
+            inset = product.kind.gutter if isinstance(product.kind, Sheet) else 0
+            found = {name: exposure.bounds(name) for name in self.plan.preset.emitters}
+            boxes = {
+                name: [int(edge) + inset for edge in box] if box else None
+                for name, box in found.items()
+            }
+            if is_counted:
+                self.boxes = boxes
+            if product.kind == "frames":
+                self.frame_boxes.append(boxes)
+
+
+def _unstaged(message: str, folder: Path) -> str:
+    """A message with bare file names in place of paths that the user never chose."""
+    return re.sub(re.escape(f"{folder}{os.sep}") + r"[0-9]+[/\\]", "", message)

@@ -1,0 +1,43 @@
+"""A reel is a stretch of an animation, not yet encoded, so that stretches can be rendered apart.
+
+Joining reels feeds the encoder the very pixels that one run would, so the file is the same.
+"""
+
+import gzip
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from firesim.job.products import Product
+from firesim.job.recorders import ClipRecorder, Studio, Take, encoder
+from firesim.output import files
+
+
+class ReelRecorder(ClipRecorder):
+    def __init__(self, product: Product, studio: Studio) -> None:
+        super().__init__(product, studio)
+        (self.target,) = product.targets
+        file = studio.unfinished.enter_context(files.opened(_path(product, product.clip.frames)))
+        self.reel = studio.unfinished.enter_context(gzip.open(file, "wb", compresslevel=1))  # noqa: SIM115
+
+    def record(self, place: int, take: Take) -> None:
+        self.reel.write(self.pixels(take, self.target).tobytes())
+
+
+def join(animation: Product, stretches: Iterable[range]) -> None:
+    """Encodes an animation from the reels that lie beside it, and removes them."""
+    (target,) = animation.targets
+    shape = animation.size.height, animation.size.width, 3 if target.look.alpha == "opaque" else 4
+    with encoder(animation) as film:
+        for frames in stretches:
+            with gzip.open(_path(animation, frames)) as reel:
+                for _ in frames:
+                    pixels = np.empty(shape, f"uint{target.look.bits}")
+                    reel.readinto(pixels.reshape(-1).view(np.uint8).data)
+                    film.add(pixels)
+            _path(animation, frames).unlink()
+
+
+def _path(product: Product, frames: range) -> Path:
+    return Path(product.targets[0].name).with_name(f"{frames[0]}.reel")

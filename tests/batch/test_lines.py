@@ -1,0 +1,111 @@
+"""Job files, as people write and save them."""
+
+import codecs
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from batch.conftest import PATIENCE, records, started, wait_for, write_jobs
+
+JOBS = [
+    {"preset": "dot.toml", "seed": 1, "output": ["café noir.png"]},
+    {"preset": "glow.toml", "seed": 2, "output": ["b.png"], "set": {"image.bloom": 0.5}},
+]
+TEXT = "".join(json.dumps(job, ensure_ascii=False) + "\n" for job in JOBS)
+SAVED = {
+    "marked": codecs.BOM_UTF8 + TEXT.encode(),
+    "joined": b"".join(codecs.BOM_UTF8 + line for line in TEXT.encode().splitlines(True)),
+    "crlf": TEXT.replace("\n", "\r\n").encode(),
+    "cr": TEXT.replace("\n", "\r").encode(),
+    "blank lines": ("\n# a remark\n" + TEXT.replace("\n", "  \n \t\n")).encode(),
+    "no last newline": TEXT.strip().encode(),
+    "utf-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 unmarked": TEXT.encode("utf-16-be"),
+    "windows-1252": TEXT.encode("cp1252"),
+}
+BAD = {
+    "{": "not JSON",
+    "[1]": "an object",
+    "render dot.toml": "not JSON",
+    '{"seed": NaN}': "finite",
+    '{"at": 1e999}': "finite",
+    '{"seed": 1, "seed": 2}': "twice",
+    '{"seed": ' + "9" * 5000 + "}": "too long",
+    "[" * 5000: "nested",
+    '{"sede": 1}': '"seed"',
+    '{"image.bloom": 1}': '"set"',
+    '{"threads": 1}': "--threads",
+    '{"seed": "x"}': "whole number",
+    '{"seed": true}': "whole number",
+    '{"seed": [1, 2]}': "one value",
+    '{"preset": "dot.toml", "seed": 1e30}': "seed",
+    '{"loop": "perhaps"}': "loop",
+    '{"size": 64}': "1920x1080",
+    '{"set": ["a=1"]}': "an object",
+    '{"output": 5}': "text",
+    '{"output": "a\\u0000.png"}': "character",
+    '{"output": "\\ud800.png"}': "character",
+    '{"preset": "nowhere.toml"}': "nowhere.toml",
+    '{"preset": "dot.toml", "set": {"emitter.fire.rate": 1}}': '"fire"',
+    '{"preset": "dot.toml", "set": {"emitter.dot.rate": null}}': "rate",
+    '{"preset": "dot.toml", "output": "{sede}.png"}': "{seed}",
+    '{"preset": "dot.toml", "output": "./first.png"}': "already an output of jobs.jsonl:1",
+    '{"preset": "dot.toml", "output": "glow.toml/a.png"}': "cannot write",
+    '{"preset": "dot.toml", "output": "folder.png"}': "folder",
+    '{"preset": "dot.toml", "output": "' + "x" * 300 + '.png"}': "cannot write",
+    '{"preset": "dot.toml", "device": "cuda"}': "--device cpu",
+    '{"status": "failed", "preset": null}': "holds no job",
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(firesim, saved):
+    Path("jobs.jsonl").write_bytes(SAVED[saved])
+    out = firesim.ok("batch --from jobs.jsonl --dry-run").out
+    assert [json.loads(line) for line in out.splitlines()] == JOBS
+
+
+def test_each_bad_line_fails_alone_and_is_named_by_number(firesim):
+    Path("folder.png").mkdir()
+    first, last = ({"preset": "dot.toml", "output": f"{name}.png"} for name in ("first", "last"))
+    write_jobs(first, "", *BAD, last)
+    status, out, err = firesim("batch --from jobs.jsonl --manifest manifest.jsonl --json")
+    assert (status, json.loads(out)["done"]) == (1, 2)
+    *listed, tally = err.splitlines()
+    assert tally == f"firesim: {len(BAD)} jobs failed."
+    by_place = dict(line.split(": ", 1) for line in listed)
+    for number, hint in enumerate(BAD.values(), start=3):
+        assert hint in by_place[f"jobs.jsonl:{number}"]
+    assert [record["status"] for record in records()] == ["done", *["failed"] * len(BAD), "done"]
+    assert firesim.written() == {
+        *("first.png", "last.png", "folder.png", "jobs.jsonl", "manifest.jsonl")
+    }
+
+
+def test_the_command_line_is_laid_over_every_line(firesim):
+    write_jobs({"preset": "dot.toml", "bits": 16, "set": {"image.bloom": 1, "time.at": 0.1}})
+    line = "batch --from jobs.jsonl --dry-run --bits 8 --set image.bloom=2 -o {time.at}.png"
+    assert json.loads(firesim.ok(line).out) == {
+        "preset": "dot.toml",
+        "seed": 42,
+        "bits": "8",
+        "set": {"time.at": 0.1, "image.bloom": 2},
+        "output": ["0.1.png"],
+    }
+
+
+def test_a_piped_job_is_done_before_the_next_is_sent(firesim):
+    with started("batch --from - --manifest -", stdin=subprocess.PIPE) as process:
+        for seed in (1, 2):
+            process.stdin.write(b'{"preset": "dot.toml", "seed": %d}\r\n' % seed)
+            process.stdin.flush()
+            wait_for(Path(f"dot-{seed - 1}.png").exists, process)
+            assert json.loads(process.stdout.readline())["seed"] == seed
+        assert process.communicate(timeout=PATIENCE)[0] == b""
+    assert process.returncode == 0
+
+
+def test_no_jobs_is_said_and_is_no_failure(firesim):
+    write_jobs()
+    assert "no jobs" in firesim.ok("batch --from jobs.jsonl --contact-sheet c.png").err
