@@ -4,7 +4,7 @@
 """
 
 from functools import cache
-from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform, get_origin
+from typing import Annotated, Any, ClassVar, NamedTuple, get_origin
 
 import numpy as np
 
@@ -30,11 +30,11 @@ Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
 """Fields by rows: `columns[field, row]`."""
 WordColumns = Annotated[np.ndarray, layout(np.uint32, 2, strided=True)]
 
+Index = int | np.int64
 Double = Annotated[float, np.float64]
 Triple = Annotated[Any, (np.float32, 3)]
 
 
-@dataclass_transform(kw_only_default=True)
 class Record:
     """A C struct that kernels read, declared by annotations. Fields left out are zero.
 
@@ -110,7 +110,7 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
             values += (argument.ctypes.data, *argument.shape, *argument.strides)
         elif kind is int or kind is float:
             values.append(argument)
-        elif type(argument) is not kind:
+        elif not isinstance(argument, kind):
             raise TypeError(f"{name} must be a {kind.__name__}")
         elif isinstance(argument, tuple):
             values += slots(members(kind), argument)

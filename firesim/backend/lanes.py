@@ -30,7 +30,7 @@ def floats(value: Any) -> Floats:
 
 
 def words(value: Any) -> Words:
-    """Convert to words, in two's complement. Floats are cut towards zero; huge ones give anything."""
+    """Convert to words, in two's complement. Floats are cut towards 0; huge ones give anything."""
     return np.broadcast_to(value, LANES).astype(np.int64).astype(np.uint32)
 
 
@@ -43,7 +43,7 @@ def from_bits(value: Words) -> Floats:
 
 
 def vec3(x: Floats, y: Floats, z: Floats) -> Vec3:
-    return np.rec.fromarrays([floats(x), floats(y), floats(z)], names="x,y,z")
+    return np.rec.fromarrays([floats(x), floats(y), floats(z)], formats="f4,f4,f4", names="x,y,z")
 
 
 def where(mask: Mask, chosen: Any, otherwise: Any) -> Any:

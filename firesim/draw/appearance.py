@@ -56,7 +56,7 @@ class Sketch(NamedTuple):
 def aged(
     look: Look, moment: Moment, particles: Particles, row: int
 ) -> tuple[Floats, Floats, Floats, Mask]:
-    """The age in steps; the share of life; how far back along the last step; whether it is alive."""
+    """The age in steps; the share of life; how far back along the last step; whether it lives."""
     latest, end = age_at(particles, row, moment.step), end_of(particles, row, look.mortal)
     age = latest - moment.back
     behind = (lesser(latest, end) - age) / greater(share_lived(latest, end), 1e-6)

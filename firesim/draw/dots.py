@@ -130,7 +130,7 @@ def put_sprite(
     pose: Vec3,
     shown: Mask,
 ) -> Floats:
-    """`pose` is (cos, sin, half the width). Returns the dimming of one too small to draw as it is."""
+    """`pose` is (cos, sin, half the width). Returns the dimming of one too small to draw."""
     cos, sin, half = pose.x, pose.y, greater(pose.z, 1.0)
     wide = (magnitude(cos) + magnitude(sin) * look.cell_aspect) * half + 1.0
     tall = (magnitude(sin) + magnitude(cos) * look.cell_aspect) * half + 1.0

@@ -77,7 +77,8 @@ def _emitter(emitter: Emitter, preset: Preset) -> Emitter:
     if emitter.flow is None:
         gust = adjust.wind * GUST * preset.image.height / preset.camera.scale
         start, end, curve = emitter.wind
-        start, end = (wind and wind._replace(x=_moved(wind.x, gust)) for wind in (start, end))
+        start = start._replace(x=_moved(start.x, gust))
+        end = end and end._replace(x=_moved(end.x, gust))
         emitter = emitter.replace(wind=VaryingVector(start, end, curve))
     if emitter.blend == "alpha" and emitter.temperature.start.high == 0:
         emitter = emitter.replace(alpha=_scaled(emitter.alpha, adjust.smoke))

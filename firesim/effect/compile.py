@@ -111,6 +111,7 @@ class _Compiler:
         with self.blaming(name, "image"):
             places = seats(emitter, self.flat, self.stream("seats", name))
         sheet, puff = emitter.sheet, emitter.puff
+        woven = weave(emitter, sheet, self.stream("weave", name), self.period) if sheet else None
         return Source(
             name=name,
             group=list(preset.emitters).index(name),
@@ -120,7 +121,7 @@ class _Compiler:
             components=self.components(name, forces),
             clock=clock,
             birth=birth(emitter, preset, forces.trail.samples),
-            weave=sheet and weave(emitter, sheet, self.stream("weave", name), self.period),
+            weave=woven,
             seats=places,
             motion=forces,
             air=self.airs[emitter.flow] if emitter.flow else Air(),

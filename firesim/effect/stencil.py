@@ -30,7 +30,7 @@ class Stencil(NamedTuple):
         """Centred on the origin, with y up."""
         height, width = self.opacity.shape
         x, y = columns - (width - 1) / 2, (height - 1) / 2 - rows
-        return np.stack([x, y, 0 * x], axis=1) * self.pixel
+        return np.stack([x * self.pixel, y * self.pixel, 0 * x], axis=1)
 
     def filled(self) -> np.ndarray:
         return self.places(*np.nonzero(self.opacity > 0.5))

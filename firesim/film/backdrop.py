@@ -13,11 +13,12 @@ BLACK = (Color(0.0, 0.0, 0.0),)
 
 
 def to_linear(levels: np.ndarray) -> np.ndarray:
-    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    curved: np.ndarray = ((levels + 0.055) / 1.055) ** 2.4
+    return np.where(levels <= 0.04045, levels / 12.92, curved)
 
 
 def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
-    """(3 * height, columns): a row of each channel in turn. Colours need only one gang of columns."""
+    """(3 * height, columns): a row of each channel in turn. A colour needs one gang of columns."""
     if isinstance(background, Path):
         return _photograph(background, width, height, display)
     rows = np.empty((height, 3, LANES), np.float32)

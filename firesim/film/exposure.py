@@ -116,7 +116,7 @@ class Exposure:
         return visible_box(self.mask(emitter))
 
     def motion(self, seconds: float) -> np.ndarray:
-        """(height, width, 2): pixels that what shows there will move right and down in `seconds`."""
+        """(height, width, 2): how many pixels what shows will move right and down in `seconds`."""
         later = self._drawn(GLANCE).splats.values[X : X + 2].copy()
         splats = self._drawn().splats
         with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
@@ -150,7 +150,7 @@ class Exposure:
 
     def _weights(self, values: np.ndarray) -> np.ndarray:
         """How much each splat shows: its opacity, or else the light that it adds."""
-        light = values[COLOR:ALPHA].max(axis=0) * np.float32(self._room.image.exposure)
+        light: np.ndarray = values[COLOR:ALPHA].max(axis=0) * np.float32(self._room.image.exposure)
         return np.where(values[ALPHA] > 0, values[ALPHA], light)
 
     def _painted(self, painter: Painter, splats: Splats) -> np.ndarray:

@@ -44,7 +44,7 @@ def fitted(
     height: int,
     margin: int,
 ) -> Framing:
-    """Starts from twice the preset's view, and looks further or closer until the effect fills it."""
+    """Starts from twice the preset's view, and moves in or out until the effect fills it."""
     view = Framing(SURVEY, SURVEY, SURVEY / (2 * max(image.width, image.height)))
     best = Framing(width, height, height / image.height)
     for _ in range(MOST_SURVEYS):

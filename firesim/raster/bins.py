@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import IntArray, WordColumns, layout
+from firesim.backend.arguments import Index, IntArray, WordColumns, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.raster.splats import ACROSS, DOWN, FIELDS
 
@@ -22,7 +22,7 @@ Entries = Annotated[np.ndarray, layout(np.uint32, 2)]
 
 
 @inline
-def pixels(box: Any) -> tuple[int, int]:
+def pixels(box: Any) -> tuple[Index, Index]:
     """The first and last pixel. For an empty box the last is -1, so ranges over it are empty."""
     return np.int64(box) & 0xFFFF, (np.int64(box) >> 16) - 1
 
@@ -38,7 +38,7 @@ def count_entries(boxes: WordColumns, columns: int, counts: IntArray) -> None:
 
 
 @inline
-def blocks_within(first: int, last: int, tile: int) -> int:
+def blocks_within(first: Index, last: Index, tile: int) -> Index:
     start = tile << TILE_BITS
     return max(first - start, 0) >> 2 | (min(last - start, TILE - 1) >> 2) << 8
 

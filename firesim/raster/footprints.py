@@ -5,6 +5,7 @@ A tile is rows of blocks, and a block is a gang of reds, then of greens, blues a
 
 import numpy as np
 
+from firesim.backend.arguments import Index
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (
     LANES,
@@ -68,7 +69,7 @@ def clip_beneath(tile: np.ndarray, at: int, touched: Floats) -> None:
 
 @inline
 def paint_ellipse(
-    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: int, covers: bool, display: bool
+    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: Index, covers: bool, display: bool
 ) -> None:
     """Callers pass constant flags, so that each case becomes a loop of its own."""
     left, right, top, bottom = blocks & 255, blocks >> 8 & 255, blocks >> 16 & 255, blocks >> 24
@@ -108,7 +109,9 @@ def gaussian(inside: Floats) -> Floats:
 
 
 @inline
-def chords(splat: np.ndarray, dx: float, dy: float, left: int, right: int) -> tuple[Floats, Floats]:
+def chords(
+    splat: np.ndarray, dx: float, dy: float, left: Index, right: Index
+) -> tuple[Floats, Floats]:
     """The first and last block that a wide ellipse can touch, for each row of blocks."""
     middle = floats(lane_numbers() * BLOCK) + (dy + 1.5)
     v = greater(magnitude(middle) - 1.5, 0.0) * splat[SHAPE + 2]
@@ -127,7 +130,7 @@ def swept(along: Floats) -> Floats:
 
 @inline
 def paint_streak(
-    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: int, display: bool
+    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: Index, display: bool
 ) -> None:
     cos, sin, half = splat[SHAPE], splat[SHAPE + 1], splat[SHAPE + 2]
     color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
@@ -150,7 +153,7 @@ def paint_sprite(
     tile: np.ndarray,
     corner: Corner,
     splat: np.ndarray,
-    blocks: int,
+    blocks: Index,
     images: Textures,
     display: bool,
 ) -> None:

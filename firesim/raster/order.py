@@ -13,17 +13,17 @@ PASSES = 3
 @inline
 def needs_sorting(entries: np.ndarray, start: int, count: int) -> bool:
     """Order matters only if something covers, and the list's own order may already be right."""
-    covers, disordered, deepest = False, False, 0
+    covers, disordered, deepest = False, False, np.int64(0)
     for index in range(start, start + count):
         depth = sortable(entries[np.uint64(index), DEPTH])
         covers |= entries[np.uint64(index), ALPHA] != 0
-        disordered |= depth < deepest
+        disordered |= bool(depth < deepest)
         deepest = depth
     return covers and disordered
 
 
 @inline
-def sortable(bits: int) -> int:
+def sortable(bits: int) -> np.int64:
     """A float32's bits as an integer with the same order, in which both zeros are equal."""
     size = np.int64(bits) & 0x7FFFFFFF
     return 0x80000000 + (-size if bits >> 31 else size)

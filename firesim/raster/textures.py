@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import IntTable, WordColumns
+from firesim.backend.arguments import Index, IntTable, WordColumns
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
@@ -54,10 +54,12 @@ def halved(cells: np.ndarray, axis: int) -> np.ndarray:
     size = cells.shape[axis]
     lines = np.moveaxis(cells, axis, -1)
     if size % 2 == 0:
-        return np.moveaxis((lines[..., ::2] + lines[..., 1::2]) / 2, -1, axis)
-    edges = np.linspace(0, size, size // 2 + 2)
-    shares = np.diff(np.clip(edges[:, None] - np.arange(size), 0, 1), axis=0) / edges[1]
-    return np.moveaxis(lines @ shares.T.astype(np.float32), -1, axis)
+        means: np.ndarray = (lines[..., ::2] + lines[..., 1::2]) / 2
+    else:
+        edges = np.linspace(0, size, size // 2 + 2)
+        shares = np.diff(np.clip(edges[:, None] - np.arange(size), 0, 1), axis=0) / edges[1]
+        means = lines @ shares.T.astype(np.float32)
+    return np.moveaxis(means, -1, axis)
 
 
 @inline
@@ -69,7 +71,9 @@ def texel(texels: np.ndarray, index: Words) -> tuple[Vec3, Floats]:
 
 
 @subroutine
-def bilinear(images: Textures, level: int, cell: int, u: Floats, v: Floats) -> tuple[Vec3, Floats]:
+def bilinear(
+    images: Textures, level: Index, cell: Index, u: Floats, v: Floats
+) -> tuple[Vec3, Floats]:
     """`u` and `v` run from -1 to 1 across and down the cell."""
     width, height = images.levels[level, WIDTH], images.levels[level, HEIGHT]
     start = images.levels[level, START] + cell * width * height

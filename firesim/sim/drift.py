@@ -44,7 +44,7 @@ def drift(
     first: int,
     last: int,
 ) -> None:
-    """dx/dt = own velocity + grip * air, by the midpoint rule. With drag, the grip grows with age."""
+    """dx/dt = own velocity + grip * air, by the midpoint rule. With drag, grip grows with age."""
     for row in range(first, last, LANES):
         key, sheet = key_of(particles, row), particles.sheet
         pace, end = load(particles.lifetime, PACE, row), load(particles.lifetime, END, row)

@@ -47,7 +47,7 @@ class Simulation:
             now, target = self._steps[index], moment(family.clock, seconds).step
             if target == now:
                 continue
-            # What is born before the horizon is gone, with all its line, by the time that is wanted.
+            # What is born before the horizon is gone, with all its line, by the wanted time.
             horizon = target - 2 - max(source.reach for source in family.founders)
             if now < horizon:
                 now = math.floor(horizon)
@@ -59,7 +59,7 @@ class Simulation:
                 self._leap(index, now, target)
 
     def _leap(self, index: int, now: int, target: int) -> None:
-        """Nothing waits on these particles, so they are all born first and take all steps at once."""
+        """Nothing waits on these particles, so all are born first and take every step at once."""
         self._found(index, now, target, target)
         self._steps[index] = target
         self._rounds += 1
@@ -75,7 +75,7 @@ class Simulation:
                     self._move(source, run, first, min(first + MOST_STEPS_A_CALL - 1, target))
 
     def _step(self, index: int, step: int, target: int) -> None:
-        """Each run moves, and then bears. The newborn live out the rest of the step in their turn."""
+        """Each run moves, and then bears. The newborn live out the rest of the step in turn."""
         members = self.effect.families[index].members
         self._steps[index] = step
         waiting = deque(run for source in members for run in self.world.runs(source.group))
@@ -102,7 +102,7 @@ class Simulation:
             )
 
     def _found(self, index: int, now: int, until: int, target: int) -> list[Run]:
-        """The births that the family's roots owe after step `now`, and that will matter at `target`."""
+        """The births that the family's roots owe after step `now` and that matter at `target`."""
         family, group = self.effect.families[index], len(self._sources) + index
         self._add_roots(index, group, now, until)
         born = []
@@ -186,8 +186,8 @@ class Simulation:
             1 + UNTIDY_SHARE
         ):
             raise RenderError(
-                f"emitter.{source.name} took the live particles past the limit of {MAX_PARTICLES:,}. "
-                "Lower its burst, rate, chance or generations."
+                f"emitter.{source.name} took the live particles past the limit of "
+                f"{MAX_PARTICLES:,}. Lower its burst, rate, chance or generations."
             )
 
 
