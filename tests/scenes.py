@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
 from firesim.effect.components import KEY, POSITION
 from firesim.pipeline import Exposure, Framing, Shot
-from firesim.preset import parse
+from firesim.preset import load, parse
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 
 SIZE = 96, 64
+BUNDLED = sorted(file.stem for file in Path(__file__).parents[1].glob("presets/*.toml"))
 
 SHEET = """
 [flow.heat]
@@ -105,8 +107,11 @@ def toml(keys: str) -> str:
 
 def preset(text: str, **overrides: object):
     """`time__loop=True` overrides `time.loop`."""
-    dotted = {key.replace("__", "."): value for key, value in overrides.items()}
-    return parse(toml(text), overrides=dotted)
+    return parse(toml(text), overrides=_dotted(overrides))
+
+
+def _dotted(overrides: dict[str, object]) -> dict[str, object]:
+    return {key.replace("__", "."): value for key, value in overrides.items()}
 
 
 class Flock(NamedTuple):
@@ -170,6 +175,18 @@ def film(text: str, time: float = 0, **options) -> np.ndarray:
     return films(text, [time], **options)[0]
 
 
+def shots(name: str, times, size=(80, 60), threads=1, **overrides) -> Iterator[Exposure]:
+    """A bundled preset's own view of itself, as a draft unless `quality` is given."""
+    stated = load(name, overrides=_dotted({"quality": "draft", **overrides}))
+    framing = Framing(*size, size[1] / stated.image.height)
+    return pipeline.exposures(stated, [Shot(time, framing) for time in times], Pool(threads))
+
+
+def still_time(name: str) -> float:
+    stated = load(name)
+    return pipeline.aligned_warmup(stated) + stated.time.at
+
+
 def red(text: str, time: float = 0, **options) -> np.ndarray:
     return film(text, time, **options)[..., 0].astype(float)
 
@@ -186,6 +203,14 @@ def centroid(plane: np.ndarray) -> np.ndarray:
 
 def covariance(plane: np.ndarray) -> np.ndarray:
     return np.cov([axis.ravel() for axis in offsets(plane)], aweights=plane.ravel(), ddof=0)
+
+
+def from_srgb(levels: np.ndarray) -> np.ndarray:
+    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(light: np.ndarray) -> np.ndarray:
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def assert_uniform(shares: np.ndarray) -> None:

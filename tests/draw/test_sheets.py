@@ -1,0 +1,98 @@
+"""Sheets: patches that tile into a surface, from any side and at any fineness."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+from scenes import SHEET, film, offsets, red
+
+CURTAIN = """rate = 20; lifetime = 1; shape = "line"; extent = { x = 60 }; position = { y = -24 }
+    speed = 48; alpha = 0.5; sheet = { points = 24 }; """
+TUBE = """rate = 40; lifetime = 1; shape = "ring"; radius = 20; position = { y = -24 }
+    speed = 48; sheet = { points = 96 }; """
+
+
+@pytest.mark.parametrize("quality", ["draft", "normal", "high"])
+@pytest.mark.parametrize("zoom", [0.5, 1, 4])
+def test_a_sheet_seen_face_on_is_even_and_as_bright_as_its_alpha(zoom, quality):
+    plane = red(CURTAIN, 2.013, size=(int(32 * zoom), int(24 * zoom)), zoom=zoom, quality=quality)
+    assert_allclose(plane, 0.5, rtol=0.03)
+
+
+def test_a_stretched_flame_stays_as_bright_and_stretched_smoke_thins():
+    text = CURTAIN + "buoyancy = 60"
+    flame = red(text, 2, emitter__a__rate=60)[8:50, 48]
+    assert_allclose(flame, 0.5, rtol=0.04)
+    smoke = film(text, 2, emitter__a__rate=60, emitter__a__blend="alpha")[8:50, 48, 3]
+    speed = np.sqrt(48**2 + 2 * 60 * (56 - np.arange(8, 50) - 0.5))
+    assert_allclose(smoke, 1 - np.exp(-0.5 * 48 / speed), rtol=0.04)
+
+
+def test_a_sheet_fades_where_it_is_torn():
+    column = red(CURTAIN + "buoyancy = 400", 2, emitter__a__sheet__tear=8)[:, 48]
+    assert column[50] > 0.3
+    assert not column[:15].any()
+
+
+@pytest.mark.parametrize("turn", [0, 50, 90, 200])
+def test_a_tube_is_brightest_at_its_limbs_from_any_side(turn):
+    plane = red(TUBE, 2, space="3d", camera__turn=turn)
+    x = offsets(plane)[0][32, 32:64]
+    assert_allclose(plane[32, 32:64], 2 / np.sqrt(1 - (x / 20) ** 2), rtol=0.03)
+    assert_allclose(plane.sum(), 2 * np.pi * 20 * 48, rtol=0.01)
+
+
+def test_a_tube_seen_from_above_is_a_ring_with_all_its_light():
+    plane = red(TUBE, 2, space="3d", camera__tilt=90)
+    assert not plane[np.abs(np.hypot(*offsets(plane)) - 20) > 3].any()
+    assert_allclose(plane.sum(), 2 * np.pi * 20 * 48, rtol=0.01)
+
+
+def test_a_moving_line_sweeps_an_even_sheet():
+    text = CURTAIN + "move = [[0, {}], [1, { y = 48 }]]"
+    assert_allclose(red(text, 0.99, emitter__a__speed=0)[20:44, 32:64], 0.5, rtol=0.03)
+
+
+def test_an_outline_carries_a_sheet(tmp_path):
+    Image.new("RGBA", (40, 30), "white").save(file := tmp_path / "card.png")
+    text = f"""rate = 60; shape = "outline"; image = '{file}'; velocity = {{ z = 10 }}
+        sheet = {{ points = 140 }}"""
+    plane = red(text, 2, space="3d")
+    right, up = offsets(plane)
+    assert not plane[np.abs(np.maximum(np.abs(right) - 20, np.abs(up) - 15)) > 3].any()
+    assert_allclose(plane.sum(), 140 * 10, rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        {"flow__heat__rise": 0},
+        {"flow__heat__rise": 0, "flow__heat__lift": 0},
+        {"flow__heat__top_speed": 0},
+        {"emitter__flame__radius": 0},
+        {"emitter__flame__sheet__points": 1},
+        {"emitter__flame__sheet__rings": 1},
+        {"emitter__flame__sheet__ring_radius": 0},
+        {"emitter__flame__sheet__taper": 1, "emitter__flame__sheet__close": 1},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("space", ["2d", "3d"])
+def test_a_degenerate_fire_still_renders(space, overrides):
+    found = film(SHEET, 1, space=space, **overrides)
+    assert np.isfinite(found).all()
+    assert 0 < found.sum() < 10 * film(SHEET, 1, space=space).sum()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'shape = "ring"',
+        'shape = "line"',
+        'shape = "path"; path = [{}, {}]',
+        'shape = "line"; extent = { x = 9 }; lifetime = 0',
+    ],
+)
+@pytest.mark.parametrize("points", [1, 8])
+def test_a_sheet_of_no_area_is_an_empty_frame(line, points):
+    assert not film(f"rate = 60; speed = 30; {line}; sheet = {{ points = {points} }}", 1).any()

@@ -1,0 +1,48 @@
+"""Glow: how much, how wide, and the same at every resolution."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scenes import centroid, covariance, films, offsets, red
+
+DOT = "burst = 1; lifetime = 9; size = 6"
+
+
+def glow(text=DOT, zoom=1, side=160, **options):
+    view = {"size": (round(side * zoom),) * 2, "zoom": zoom}
+    return red(text, image__bloom=0.5, **view, **options) - red(text, **view)
+
+
+@pytest.mark.parametrize("radius", [0.01, 0.07, 0.12, 0.2])
+def test_bloom_adds_its_share_of_the_light_about_the_same_centre(radius):
+    added = glow(DOT + "; position = { x = 5.3, y = -2.6 }", image__bloom_radius=radius)
+    assert added.min() > -1e-6
+    assert_allclose(added.sum(), 0.5 * np.pi / 16 * 36, rtol=0.01)
+    assert_allclose(centroid(added), [5.3, -2.6], atol=0.03)
+
+
+def test_the_glow_is_six_gaussians_an_octave_apart():
+    variance = np.mean((0.12 * 64 / 2.0 ** np.arange(6)) ** 2) + 0.9  # the last is the dot's own
+    assert_allclose(covariance(glow().clip(0)), np.eye(2) * variance, rtol=0.15, atol=0.01)
+
+
+@pytest.mark.parametrize("zoom", [0.7, 1.3, 2, 3.1, 6])
+def test_the_glow_is_the_same_at_every_resolution(zoom):
+    def within(zoom):
+        added = glow(zoom=zoom, side=100) / zoom**2
+        distance = np.hypot(*offsets(added)) / zoom
+        return [np.sum(added * np.exp(-((distance / reach) ** 2))) for reach in (4, 8, 16, 32)]
+
+    assert_allclose(within(zoom), within(4), rtol=0.04)
+
+
+def test_the_glow_ends():
+    added = glow()
+    assert not added[np.abs(offsets(added)).max(axis=0) > 8 * 0.12 * 64].any()
+
+
+def test_the_glow_does_not_pulse_as_its_source_moves():
+    text = "burst = 1; lifetime = 99; size = 6; velocity = { x = 1 }"
+    frames = films(text, np.arange(17), image__bloom=1)
+    beside = [frame[32, 48 + step + 10, 0] for step, frame in enumerate(frames)]
+    assert np.ptp(beside) < 0.05 * np.mean(beside)

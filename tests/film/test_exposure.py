@@ -1,0 +1,91 @@
+"""Passes: layers, masks and motion vectors."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+from scenes import EVERYTHING, PUFFS, SHEET, exposure, exposures, film
+
+VEILED = """[emitter.fire]; burst = 1; size = 30; color = "red"; intensity = 0.01
+    [emitter.smoke]; burst = 1; size = 30; position = { x = 8 }; color = "blue"; blend = "alpha"
+"""
+
+
+@pytest.mark.parametrize("space", ["linear", "display"])
+def test_emission_is_the_fire_as_the_smoke_dims_it(space):
+    shot = exposure(VEILED, image__background="lime", image__bloom=0.3, image__blend_space=space)
+    whole = shot.linear(transparent=True)
+    assert_allclose(shot.layer("emission").linear(True), whole * [1, 0, 0, 0], atol=1e-6)
+    assert_allclose(shot.layer("smoke").linear(True), whole * [0, 0, 1, 1], atol=1e-6)
+    assert not shot.layer("smoke").picture()[..., :2].any()
+
+
+def test_the_layers_add_up_and_leave_the_picture_as_it_was():
+    shot = exposure(EVERYTHING, 1.3, image__bloom=0.3)
+    emission, smoke = (shot.layer(name).linear(True) for name in ("emission", "smoke"))
+    shot.mask("flame"), shot.motion(1)
+    whole = film(EVERYTHING, 1.3, image__bloom=0.3)
+    assert min(emission.sum(), smoke[..., :3].sum()) > 10
+    assert_allclose(emission + smoke, whole, atol=1e-5)
+    assert_array_equal(shot.linear(True), whole)
+
+
+def test_a_mask_is_what_shows_of_one_emitter():
+    shot = exposure(VEILED)
+    light = shot.linear(transparent=True)
+    assert_allclose(shot.mask("smoke"), light[..., 3], atol=1e-6)
+    assert_allclose(shot.mask("fire"), light[..., 0], atol=1e-5)
+    blazing = exposure(VEILED, emitter__fire__intensity=1e6).mask("fire")
+    assert 0.999 < blazing.max() <= 1
+    assert_allclose(shot.bounds("smoke"), [45, 21, 67, 43], atol=1)
+
+
+def test_the_mask_of_a_sprite_is_its_shape_whatever_its_colour(tmp_path):
+    pixels = np.zeros((4, 6, 4), np.uint8)
+    pixels[1:3, 2:] = 0, 0, 0, 255
+    Image.fromarray(pixels).save(file := tmp_path / "soot.png")
+    shot = exposure(f"""burst = 1; size = 6; blend = "alpha"; sprite = '{file}'""", size=(6, 4))
+    assert_allclose(shot.mask("a"), pixels[..., 3] / 255, atol=1e-4)
+
+
+@pytest.mark.parametrize("time", [0.5, 0.507])
+@pytest.mark.parametrize(
+    "look",
+    [
+        "burst = 1",
+        'burst = 1; blend = "alpha"',
+        "burst = 1; size = 30; puff = { points = 64, fray = 0 }",
+        'rate = 30; shape = "line"; extent = { x = 20 }; sheet = { points = 9 }',
+    ],
+)
+def test_motion_is_pixels_right_and_down(look, time):
+    shot = exposure(f"{look}; velocity = {{ x = -10, y = 25 }}", time, zoom=2)
+    vectors, light = shot.motion(0.1), shot.linear(transparent=True)[..., 0]
+    assert_allclose(vectors[light > 0.01] - [-2, -5], 0, atol=0.01)
+    assert not vectors[light == 0].any()
+
+
+def test_a_moving_camera_moves_what_stands_still():
+    text = "burst = 1; position = { z = 20 }"
+    vectors = exposure(text, 0, space="3d", camera__orbit=90).motion(0.1)
+    assert_allclose(vectors[32, 48], [-np.pi, 0], atol=0.01)
+
+
+def warped(plane, vectors):
+    """Each pixel takes what was one vector behind it."""
+    rows, columns = np.indices(plane.shape) - vectors.transpose(2, 0, 1)[::-1]
+    total = np.zeros(plane.shape)
+    for row in (np.floor(rows), np.floor(rows) + 1):
+        for column in (np.floor(columns), np.floor(columns) + 1):
+            share = (1 - np.abs(rows - row)) * (1 - np.abs(columns - column))
+            total += share * plane[row.astype(int) % len(plane), column.astype(int) % plane.shape[1]]
+    return total
+
+
+@pytest.mark.parametrize("text", [SHEET, PUFFS], ids=["flame", "smoke"])
+def test_a_frame_warped_by_its_motion_approaches_the_next(text):
+    (now, vectors), (then, _) = (
+        (shot.linear(transparent=True)[..., 0], shot.motion(0.02))
+        for shot in exposures(text, [1.3, 1.32], size=(192, 160), zoom=2, space="3d")
+    )
+    assert np.abs(warped(now, vectors) - then).sum() < 0.7 * np.abs(now - then).sum()

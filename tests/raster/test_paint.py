@@ -1,0 +1,124 @@
+"""The rasterizer against a plain painter, which lays one dot at a time over every pixel."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scenes import exposure, film, flocks, from_srgb, offsets
+
+from firesim.raster import paint
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    z: float
+    size: float
+    color: tuple[int, int, int]
+    alpha: float
+    blend: str
+    aspect: float = 1
+    rotation: float = 0
+
+    def keys(self):
+        return f"""burst = 1; position = {{ x = {self.x}, y = {self.y}, z = {self.z} }}
+            size = {self.size}; color = "#{bytes(self.color).hex()}"; alpha = {self.alpha}
+            blend = "{self.blend}"; aspect = {self.aspect}; rotation = {self.rotation}"""
+
+
+def painted(dots, width, height, display=False):
+    """Far to near, and otherwise in the order given."""
+    canvas = np.zeros((height, width, 4))
+    right, up = offsets(canvas)
+    for dot in sorted(dots, key=lambda dot: dot.z):
+        turned = (right - dot.x + 1j * (up - dot.y)) * np.exp(-1j * np.radians(dot.rotation))
+        q = (turned.real**2 + (turned.imag / dot.aspect) ** 2) / (dot.size / 2) ** 2
+        weight = dot.alpha * (q < 1) * (np.exp(-3 * q) if display else (1 - q) ** 3)
+        color, covers = np.array(dot.color) / 255, dot.blend == "alpha"
+        canvas *= 1 - weight[..., None] * covers
+        canvas += weight[..., None] * [*(color if display else from_srgb(color)), covers]
+        if display:
+            canvas = canvas.clip(0, 1)
+    return canvas
+
+
+def scattered(count, width, height, depths=(0,)):
+    """Small and large, round and oval, and some partly or wholly outside the picture."""
+    random = np.random.default_rng(width)
+    return [
+        Dot(
+            *random.uniform(-0.6, 0.6, 2) * (width + 8, height + 8),
+            z=random.choice(depths),
+            size=8 * 20 ** random.random() ** 2,
+            color=random.integers(256, size=3).tolist(),
+            alpha=random.uniform(0.2, 1),
+            blend=random.choice(["add", "alpha"]),
+            aspect=random.choice([1, 0.5, 6]),
+            rotation=random.uniform(0, 360),
+        )
+        for _ in range(count)
+    ]
+
+
+def scene(dots):
+    return "\n".join(f"[emitter.dot{index}]; {dot.keys()}" for index, dot in enumerate(dots))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 70), (63, 5), (64, 64), (65, 67), (201, 131)])
+def test_dots_in_linear_light(size):
+    dots = scattered(60, *size)
+    assert_allclose(film(scene(dots), size=size), painted(dots, *size), atol=1e-4)
+
+
+def test_dots_blended_as_display_values_are_clipped_after_each():
+    dots, size = scattered(120, 130, 90), (130, 90)
+    found = exposure(scene(dots), size=size, image__blend_space="display").picture("premultiplied")
+    wanted = painted(dots, *size, display=True)
+    assert np.mean(wanted[..., :3] == 1) > 0.02
+    assert_allclose(found, wanted * 255, atol=2)
+
+
+def test_depth_decides_and_then_the_order_in_the_file():
+    dots = scattered(120, 130, 90, depths=(-1e6, -3.5, -1e-9, 0, 1e-9, 2, 2.000001, 7e5))
+    assert_allclose(film(scene(dots), size=(130, 90), space="3d"), painted(dots, 130, 90), atol=1e-4)
+
+
+CROWD = """burst = 5000; position = { x = [-40, 40], y = [-9, 9], z = [-9, 9] }; size = 6
+    blend = "alpha"; alpha = 0.5"""
+CROWDS = f'[emitter.a]; {CROWD}; color = "red"; [emitter.b]; {CROWD}; color = "blue"'
+
+
+def test_a_crowd_is_sorted_by_depth():
+    places = flocks(CROWDS, space="3d")
+    dots = [
+        Dot(*place, 6, color, 0.5, "alpha")
+        for name, color in (("a", (255, 0, 0)), ("b", (0, 0, 255)))
+        for place in places[name].place
+    ]
+    assert_allclose(
+        film(CROWDS, size=(70, 9), threads=3, space="3d"), painted(dots, 70, 9), atol=1e-4
+    )
+
+
+def test_at_one_depth_the_youngest_is_on_top():
+    text = """rate = 30; velocity = { x = 40 }; size = 20; blend = "alpha"
+        color_over_life = ["red", "blue"]"""
+    wanted = np.zeros((64, 96, 4))
+    right, up = offsets(wanted)
+    for age in np.arange(29, -1, -1) / 30:
+        weight = np.maximum(1 - ((right - 40 * age) ** 2 + up**2) / 100, 0)[..., None] ** 3
+        wanted += weight * ([1 - age, 0, age, 1] - wanted)
+    assert_allclose(film(text, 2), wanted, atol=1e-4)
+
+
+def test_painting_a_few_tiles_at_a_time_changes_nothing(monkeypatch):
+    whole = film(CROWDS, size=(200, 130), zoom=3, space="3d")
+    monkeypatch.setattr(paint, "MOST_ENTRIES", 3000)
+    assert_array_equal(film(CROWDS, size=(200, 130), zoom=3, threads=2, space="3d"), whole)
+
+
+@pytest.mark.parametrize("size", [(16_384, 1), (1, 16_384)])
+def test_the_far_ends_of_the_longest_picture(size):
+    dots = [Dot(*end * (np.array(size) > 1), 0, 30, (255, 0, 0), 1, "add") for end in (-8190, 8190)]
+    assert_allclose(film(scene(dots), size=size), painted(dots, *size), atol=1e-4)

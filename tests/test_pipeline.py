@@ -1,0 +1,138 @@
+"""What holds for any effect, from preset to picture."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scenes import (
+    BUNDLED,
+    EVERYTHING,
+    FAMILY,
+    PUFFS,
+    SHEET,
+    exposure,
+    exposures,
+    film,
+    films,
+    history,
+    shots,
+    still_time,
+)
+
+from firesim.sim.world import World
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def last_light(taken):
+    """Exposures that are never looked at still advance the simulation."""
+    for shot in taken:
+        last = shot
+    return last.linear(transparent=True), last.particles
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_moment_has_the_same_bits_however_it_is_reached(name):
+    """Directly, which skips births; by frames on three threads; by frames of another rate."""
+    end = still_time(name) + 0.013
+    light, particles = last_light(shots(name, [end]))
+    assert light.any()
+    for times, threads in ((np.arange(0, end, 1 / 6), 3), (end - np.arange(9, 0, -1) / 144, 1)):
+        again, counted = last_light(shots(name, [*times, end], threads=threads))
+        assert_array_equal(again, light)
+        assert counted == particles
+
+
+@pytest.mark.parametrize("loop", [False, True])
+@pytest.mark.parametrize("steps", [7, 60])
+def test_every_frame_of_a_clip_is_the_still_at_its_time(steps, loop):
+    times = np.arange(100) / 24
+    options = {"time__steps_per_second": steps, "time__loop": loop, "image__bloom": 0.3}
+    clip = films(EVERYTHING, times, **options)
+    for frame in range(0, 100, 9):
+        assert_array_equal(film(EVERYTHING, times[frame], **options), clip[frame])
+
+
+def test_one_run_may_jump_far_ahead_and_change_its_framing():
+    times = [0.5, 0.5, 1, 700, 700.01, 9000]
+    for time, frame in zip(times, films(EVERYTHING, times), strict=True):
+        assert_array_equal(film(EVERYTHING, time), frame)
+
+
+@pytest.mark.parametrize("threads", [2, 5, 16])
+def test_threads_change_no_bit_of_any_pass(threads):
+    def passes(count):
+        crowded = {"emitter__spark__rate": 3000, "emitter__flame__sheet__points": 200}
+        shot = exposure(EVERYTHING, 1.3, size=(301, 203), zoom=3, threads=count, **crowded)
+        return shot.linear(True), shot.picture(), shot.mask("smoke"), shot.motion(0.04)
+
+    for many, one in zip(passes(threads), passes(1), strict=True):
+        assert_array_equal(many, one)
+
+
+def test_a_long_warm_up_bears_no_more_than_a_short_one(monkeypatch):
+    births, add = [], World.add
+
+    def counting(world, components, count, group):
+        births[-1] += count
+        return add(world, components, count, group)
+
+    monkeypatch.setattr(World, "add", counting)
+    for time in (3, 3000):
+        births.append(0)
+        exposure(EVERYTHING, time)
+    assert_allclose(births[1], births[0], rtol=0.05)
+
+
+@pytest.mark.parametrize(
+    "newcomer",
+    [
+        "[emitter.new]; rate = 99; steps_per_second = 500",
+        '[emitter.new]; parent = "spark"; rate = 30; lifetime = 4; inherit_color = true; trail = 2',
+        '[flow.new]; eddies = [{}]; [emitter.new]; rate = 9; flow = "new"',
+    ],
+)
+def test_adding_an_emitter_leaves_the_others_as_they_were(newcomer):
+    scene = SHEET + PUFFS + FAMILY
+    dark = {"emitter__new__alpha": 0}
+    for text in (f"{newcomer}; {scene}", f"{scene}; {newcomer}"):
+        before, after = (next(history(one, [2.5])) for one in (scene, text))
+        assert len(after.pop("new").age)
+        np.testing.assert_equal(after, before)
+        assert_array_equal(film(text, 2.5, **dark), film(scene, 2.5))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 9), (15, 1), (17, 3), (63, 65), (129, 31)])
+def test_a_picture_of_any_size_is_the_middle_of_a_larger_one(size):
+    width, height = size
+    whole = film(EVERYTHING, 1.3, size=(width + 40, height + 40))
+    assert_allclose(film(EVERYTHING, 1.3, size=size), whole[20:-20, 20:-20], atol=1e-4, rtol=1e-3)
+    shot = exposure(EVERYTHING, 1.3, size=size, image__bloom=0.3)
+    assert shot.picture().shape == (height, width, 3)
+    assert shot.picture("straight", 16).shape == (height, width, 4)
+
+
+@pytest.mark.parametrize("text", [EVERYTHING, "rate = 0", "burst = 5; lifetime = 0"], ids="abc")
+def test_an_empty_frame_is_the_background_in_every_pass(text):
+    shot = exposure(text, 0, image__background="#123456", image__bloom=0.3)
+    assert (shot.picture() == [0x12, 0x34, 0x56]).all()
+    assert not any(shot.particles.values())
+    for nothing in (shot.picture("straight"), shot.layer("smoke").picture(), shot.motion(1)):
+        assert not nothing.any()
+    assert all(shot.bounds(name) is None for name in shot.particles)
+
+
+def test_a_picture_is_the_callers_to_keep():
+    pictures = [(shot.picture(), shot.linear(True)) for shot in exposures(EVERYTHING, [1, 2])]
+    alone = exposure(EVERYTHING, 1)
+    np.testing.assert_equal(pictures[0], (alone.picture(), alone.linear(True)))
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_an_effect_is_as_bright_at_every_size_and_quality(name):
+    def light(**options):
+        return next(shots(name, [still_time(name)], **options)).linear(True).mean(axis=(0, 1))
+
+    normal = light(size=(640, 480), quality="normal")
+    assert_allclose(light(size=(200, 150), quality="normal"), normal, rtol=0.1)
+    for quality in ("draft", "high"):
+        assert_allclose(light(size=(640, 480), quality=quality), normal, rtol=0.1)
