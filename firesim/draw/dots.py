@@ -1,4 +1,4 @@
-"""Draws each particle as one splat: a soft ellipse, a streak or a sprite."""
+"""Draws each particle as one splat: a soft ellipse, smeared by its motion, or a sprite."""
 
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
@@ -35,12 +35,10 @@ from firesim.raster.splats import (
     SPRITE,
     put_ellipse,
     put_place,
-    put_streak,
 )
 from firesim.sim.life import age_at, end_of, key_of, share_lived
 
 CELL = slot("cell")
-HEAD_START = 0.8  # a streak is this much brighter at its head, and dimmer at its tail
 
 
 @kernel
@@ -66,40 +64,42 @@ def draw_dots(
         radius, aspect = size * scale * 0.5, follow(look.aspect, key, life)
         shown = (peak > 0.0) & (radius > 0.0)
         area = radius * radius * aspect * (RIMMED_AREA if look.rimmed else SOFT_AREA)
-        if look.shutter > 0.0:
-            exposed = lesser(seconds, look.shutter) / moment.tick
-            ends = (
-                project(camera, place - pace_of(look, moment, particles, row) * exposed)[0],
-                centre,
-            )
-            slope = floats(0.0 if look.covers else HEAD_START)
-            peak *= area / put_streak(splats, row, camera.canvas, ends, radius, slope, shown)
+        cos, sin, way = floats(1.0), floats(0.0), vec3(0.0, 0.0, 0.0)
+        if look.rotation.active or look.spin.active:
+            start = follow(look.rotation, key, life)
+            turns = fma(mean_so_far(look.spin, key, life), seconds, start)
+            cos, sin = cosine(turns), sine(turns)
+        if look.aligned or look.shutter > 0.0:
+            way = project(camera, place + pace_of(look, moment, particles, row))[0] - centre
+        if look.texture >= 0:
+            if look.aligned:
+                cos, sin = aligned(way, cos, sin)
+            pose = vec3(cos, sin, radius)
+            peak *= put_sprite(look, camera, sketch, row, key, life, centre, pose, shown)
         else:
-            cos, sin = floats(1.0), floats(0.0)
-            if look.rotation.active or look.spin.active:
-                turns = fma(
-                    mean_so_far(look.spin, key, life), seconds, follow(look.rotation, key, life)
-                )
-                cos, sin = cosine(turns), sine(turns)
-            if look.texture >= 0:
-                if look.aligned:
-                    way = project(camera, place + pace_of(look, moment, particles, row))[0] - centre
-                    cos, sin = aligned(way, cos, sin)
-                peak *= put_sprite(
-                    look, camera, sketch, row, key, life, centre, vec3(cos, sin, radius), shown
-                )
-            else:
-                wide, tall = radius * radius, radius * radius * aspect * aspect
-                shape = vec3(
-                    fma(wide * cos, cos, tall * sin * sin),
-                    (tall - wide) * cos * sin,
-                    fma(wide * sin, sin, tall * cos * cos),
-                )
-                peak *= area / put_ellipse(
-                    splats, row, camera.canvas, centre, shape, look.rimmed, shown
-                )
+            smear = way * (lesser(seconds, look.shutter) / moment.tick)
+            shape = ellipse(radius, aspect, cos, sin) + smeared(smear)
+            middle = vec3(fma(smear.x, -0.5, centre.x), fma(smear.y, -0.5, centre.y), centre.z)
+            rimmed = look.rimmed
+            peak *= area / put_ellipse(splats, row, camera.canvas, middle, shape, rimmed, shown)
         light = shine(look, key, life, seconds, color, floats(1.0))
         ink(look, sketch, row, place, color, light, peak, alpha * area / (scale * scale))
+
+
+@inline
+def ellipse(radius: Floats, aspect: Floats, cos: Floats, sin: Floats) -> Vec3:
+    wide, tall = radius * radius, radius * radius * aspect * aspect
+    xx, yy = fma(wide * cos, cos, tall * sin * sin), fma(wide * sin, sin, tall * cos * cos)
+    return vec3(xx, (tall - wide) * cos * sin, yy)
+
+
+@inline
+def smeared(way: Vec3) -> Vec3:
+    """Added to an ellipse, this spreads its light as widely as an even sweep along `way` would.
+
+    The sweep's variance is a twelfth of its length squared, and a dot's a tenth of its radius's.
+    """
+    return vec3(way.x * way.x, way.x * way.y, way.y * way.y) * (10 / 12)
 
 
 @inline

@@ -56,6 +56,7 @@ def draw_puffs(
         seconds, life = first_lane(age) * moment.tick, first_lane(life)
         color, alpha = first_vector(color), first_lane(where(alive, alpha, 0.0))
         radius, fray = follow(look.size, key, life) * 0.5, follow(look.fray, key, life)
+        skin = follow(look.skin, key, life)
         mass = radius * radius * alpha * (SILHOUETTE * look.density)
 
         # It starts any way up, and rolls like the rim of a smoke ring: up inside, down outside.
@@ -78,14 +79,14 @@ def draw_puffs(
             place = fma(offset, radius, middle)
             centre, scale = project(camera, place)
             area = mass * load(dots, billow.SHARE, dot_row)
-            blur = load(dots, billow.RADIUS, dot_row) * radius * scale * fma(fray, 2.0, 1.0)
+            blur = load(dots, billow.RADIUS, dot_row) * radius * scale * (fray + 1.0)
             shape = vec3(blur * blur, 0.0, blur * blur)
             depth = area * scale * scale * visibility(camera, solids, place)
             depth /= put_ellipse(
                 sketch.splats, row, camera.canvas, centre, shape, False, depth > 0.0
             )
             openness = load(dots, billow.OPENNESS, dot_row)
-            warmth = saturate(1.0 - look.skin * fma(swirl.x, 0.22, openness * 1.3))
+            warmth = saturate(1.0 - skin * fma(swirl.x, 0.25, openness * 1.3))
             light = shine(look, key, life, seconds, color, warmth)
             peak = opacity(depth) if look.covers else depth
             ink(

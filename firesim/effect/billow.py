@@ -1,4 +1,4 @@
-"""The dots of a puff of radius 1: buds on lobes, each bud covered by an even lattice.
+"""The dots of a puff of radius 1: pimples on buds on lobes, each bud covered by an even lattice.
 
 Random dots would stipple; a lattice tiles into a smooth skin that can be lit like a surface.
 """
@@ -15,7 +15,9 @@ from firesim.maths.waves import lattice
 # A dot's place and normal; its radius; its share of the puff's mass; how open to the sky it is.
 PLACE, NORMAL, RADIUS, SHARE, OPENNESS, FIELDS = 0, 3, 6, 7, 8, 9
 LOBES, BUDS = 10, 7
-OVERLAP = 1.75  # a dot's radius over the gap to its neighbours
+OVERLAP = 1.6  # a dot's radius over the gap to its neighbours
+SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
+PIMPLE, PIMPLE_HEIGHT = 0.17, 0.06  # in radii of the puff
 
 
 def billow(points: int, stream: Stream) -> np.ndarray:
@@ -23,14 +25,22 @@ def billow(points: int, stream: Stream) -> np.ndarray:
     count = max(points // LANES, 1) * LANES
     centres, radii = _buds(stream)
     # Dots are dealt out by area, so that all are about the same size.
-    ends = np.rint((radii**2).cumsum() / (radii**2).sum() * count).astype(int)
-    dealt = np.diff(ends, prepend=0)
+    areas = 4 * math.pi * radii**2
+    dealt = np.diff(np.rint(areas.cumsum() / areas.sum() * count * SURPLUS).astype(int), prepend=0)
     normals = np.concatenate([lattice(dots) for dots in dealt if dots])
-    places = centres.repeat(dealt, axis=0) + normals * radii.repeat(dealt)[:, None]
-    gap = math.sqrt(4 * math.pi * (radii**2).sum() / count)
+    owners = np.arange(len(radii)).repeat(dealt)
+    places = centres[owners] + normals * radii[owners, None]
+    room = _room(places, owners, centres, radii)
+    kept = np.sort(np.argsort(-room, kind="stable")[:count])
+    places, normals, room = places[kept], normals[kept], room[kept]
+
+    gap = math.sqrt(areas.sum() / (count * SURPLUS))
+    heights, slopes = _pimples(places, min(PIMPLE / (4 * gap), 1))
     depth = np.sqrt((places * places).sum(axis=1))
-    facing = (normals * normalised(places)).sum(axis=1)
-    openness = np.clip((depth - 0.35) / 0.6, 0, 1) * (0.6 + 0.4 * facing)
+    openness = np.clip((depth - 0.3) / 0.6, 0, 1) * np.clip(0.65 + room / 0.2, 0, 1)
+    openness *= 1 + 0.5 * heights
+    places += normals * (heights * PIMPLE_HEIGHT)[:, None]
+    normals = normalised(normals - slopes * PIMPLE_HEIGHT)
     even = np.ones(count)
     table = np.vstack([places.T, normals.T, even * OVERLAP * gap, even / count, openness])
     return table.astype(np.float32, order="C")
@@ -47,3 +57,24 @@ def _buds(stream: Stream) -> tuple[np.ndarray, np.ndarray]:
     centres = lobes[:, None] + buds * sizes[..., None]
     radii = 0.21 * (0.5 + 0.8 * drawn(LOBES, BUDS)) * sizes
     return centres.reshape(-1, 3), radii.ravel()
+
+
+def _room(
+    places: np.ndarray, owners: np.ndarray, centres: np.ndarray, radii: np.ndarray
+) -> np.ndarray:
+    """How far each dot is from the nearest other bud; negative inside it."""
+    x, y, z = places.T.astype(np.float32, order="C")
+    room = np.ones(len(places), np.float32)
+    for bud, (a, b, c, radius) in enumerate(np.column_stack([centres, radii]).tolist()):
+        distance = np.sqrt((x - a) ** 2 + (y - b) ** 2 + (z - c) ** 2) - radius
+        np.minimum(room, distance, out=room, where=owners != bud)
+    return room
+
+
+def _pimples(places: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
+    """Round bumps with sharp creases between them: heights about 0, and their gradients."""
+    numbers = lattice(14)[:7] * (math.pi / PIMPLE) * np.linspace(0.8, 1.25, 7)[:, None]
+    phases = (places[:, None] * numbers).sum(axis=2) + np.arange(7)
+    wave = np.sin(phases).sum(axis=1) * 0.4
+    slopes = (np.cos(phases)[..., None] * numbers).sum(axis=1) * (0.4 * np.sign(wave))[:, None]
+    return (np.abs(wave) - 0.6) * strength, slopes * strength

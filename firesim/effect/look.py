@@ -9,7 +9,7 @@ from firesim.maths.random import Stream
 from firesim.maths.waves import Waves, octave, together
 from firesim.preset.emitter import Emitter, Puff, Sheet
 from firesim.preset.schema import Preset
-from firesim.preset.values import Color, Span
+from firesim.preset.values import Color
 
 WHITE = ((0.0, Color(1.0, 1.0, 1.0)),)
 
@@ -33,7 +33,7 @@ class Look(Record):
     aspect: Track
     rotation: Track
     spin: Track
-    shutter: float  # above 0, dots are streaks
+    shutter: float  # seconds over which a moving dot is smeared
     texture: int  # -1 for none
     cells: int
     cell_aspect: float
@@ -42,7 +42,7 @@ class Look(Record):
     trail: Trail
     tear: float
     density: float
-    skin: float
+    skin: Track
     fray: Track
     swirls: Waves
     axis_x: float  # puffs roll away from this upright line
@@ -67,7 +67,6 @@ def look(
         else []
     )
     is_crisp = emitter.sheet is not None and "size" not in emitter.stated
-    is_round = not sprite and emitter.aspect == Span(1, 1)
     return Look(
         mortal=motion.mortal,
         covers=emitter.blend == "alpha",
@@ -87,7 +86,7 @@ def look(
         aspect=track("aspect", emitter.aspect),
         rotation=track("rotation", emitter.rotation, 1 / 360),
         spin=track("spin", emitter.spin, 1 / 360),
-        shutter=preset.camera.shutter if is_round and not emitter.trail else 0,
+        shutter=0 if emitter.trail else preset.camera.shutter,
         texture=texture,
         cells=sprite.columns * sprite.rows if sprite else 0,
         cell_aspect=cell_aspect,
@@ -96,7 +95,7 @@ def look(
         trail=motion.trail,
         tear=(emitter.sheet or Sheet()).tear,
         density=puff.density,
-        skin=puff.skin,
+        skin=steady("skin", puff.skin, puff.skin_over_life),
         fray=steady("fray", puff.fray, puff.fray_over_life),
         swirls=together(swirls),
         axis_x=motion.centre[0],

@@ -51,7 +51,8 @@ class Puff(Table):
     density = Key(k.Number(0, 1000), 8, "Optical depth through the puff at `alpha = 1`.")
     fray = Key(k.Number(0, 1), 0.08, "How far swirls tear the billows.", "radii")
     fray_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `fray`.")
-    skin = Key(k.Number(0, 1), 0.5, "How much cooler the outside is than the core.")
+    skin = Key(k.Number(0, 10), 0.5, "Cools the outside; from 1 up only the cracks glow.")
+    skin_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `skin`.")
 
 
 class Sprite(Table):
