@@ -53,5 +53,6 @@ def aligned_warmup(preset: Preset) -> float:
 
 
 def notes(preset: Preset) -> list[str]:
-    """What had to bend to make a loop."""
-    return looped(adjusted(preset))[1] if preset.time.loop else []
+    """What had to bend to read a particle file, or to make a loop."""
+    read = [note for source in preset.origin.sources for note in source.notes]
+    return read + (looped(adjusted(preset))[1] if preset.time.loop else [])

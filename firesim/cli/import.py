@@ -28,7 +28,7 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     label = files.shown_path(source) if source else "stdin"
     folder = source.parent if source else Path.cwd()
     effect = translated(files.read_bytes(source), label, folder, flip_y)
-    parse(effect.text(), label)  # nothing is written that would not load
+    parse(effect.text(), f"{label} (imported)")  # nothing is written that would not load
     target = _target(output, source)
     written, sprite = [], None
     if target:

@@ -19,6 +19,7 @@ COMMANDS = {
     "batch": "Render thousands of jobs, on this machine or a cluster.",
     "presets": "List the bundled presets.",
     "new": "Write a preset to start from.",
+    "import": "Turn a Particle Designer .pex or .plist into a preset.",
     "preview": "Play a preset in a browser, rendered again at every save.",
     "check": "Find the mistakes in presets without rendering.",
     "schema": "Print the JSON Schema of a preset, for editors.",

@@ -4,15 +4,18 @@ import codecs
 import io
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from firesim.errors import InputError
 from firesim.preset.kinds.colors import find_file
 from firesim.preset.library import bundled
-from firesim.preset.limits import MAX_PRESET_BYTES
+from firesim.preset.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.preset.wording import amount, printable, quoted, suggestion
 
+PARTICLE_SUFFIXES = ".pex", ".plist"
+BINARY_PLIST = b"bplist0"
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -31,12 +34,26 @@ def find_preset(name: str, folder: Path) -> Path:
         raise InputError(f"{quoted(name)} cannot be the name of a file.")
     path = find_file(name, folder)
     if not os.access(path, os.F_OK):
-        near = [str(Path(name).parent / f) for f in neighbours(path) if f.lower().endswith(".toml")]
+        near = _near(name, path, (".toml", *PARTICLE_SUFFIXES))
         cure = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
         raise InputError(f"there is no file or bundled preset {quoted(name)}. {cure}")
     if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a preset file in it.")
     return path
+
+
+def find_particle_file(name: str) -> Path:
+    path = find_file(name, Path.cwd())
+    if not os.access(path, os.F_OK):
+        cure = suggestion(name, _near(name, path, PARTICLE_SUFFIXES), "Name a .pex or .plist.")
+        raise InputError(f"there is no file {quoted(name)}. {cure}")
+    if path.is_dir():
+        raise InputError(f"{quoted(name)} is a folder. Name a .pex or .plist in it.")
+    return path
+
+
+def _near(name: str, path: Path, suffixes: tuple[str, ...]) -> list[str]:
+    return [str(Path(name).parent / f) for f in neighbours(path) if f.lower().endswith(suffixes)]
 
 
 def neighbours(path: Path) -> list[str]:
@@ -47,18 +64,61 @@ def neighbours(path: Path) -> list[str]:
         return []
 
 
-def read_file(path: Path) -> str:
+def read_bytes(path: Path | None) -> bytes:
+    """A preset or a particle file. None is standard input."""
+    label = shown_path(path) if path else "stdin"
     try:
-        with path.open("rb") as stream:
-            return _read(stream, shown_path(path))
+        if path:
+            with path.open("rb") as stream:
+                data = stream.read(MAX_PARTICLE_FILE_BYTES + 1)
+        elif sys.stdin is None:
+            raise InputError("standard input is closed, so there is no preset to read.")
+        else:
+            data = sys.stdin.buffer.read(MAX_PARTICLE_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{shown_path(path)} cannot be read: {error.strerror}.") from None
+        raise InputError(f"{label} cannot be read: {error.strerror}.") from None
+    if is_particle_file(data, label):
+        limit, kind = MAX_PARTICLE_FILE_BYTES, "particle file"
+    else:
+        limit, kind = MAX_PRESET_BYTES, "preset"
+    if len(data) > limit:
+        raise InputError(f"{label} is over the limit of {amount(limit)} bytes for a {kind}.")
+    return data
 
 
 def read_standard_input() -> str:
-    if sys.stdin is None:
-        raise InputError("standard input is closed, so there is no preset to read.")
-    return _read(sys.stdin.buffer, "stdin")
+    data = read_bytes(None)
+    if data.startswith(BINARY_PLIST):
+        raise InputError("stdin is a binary plist. Pipe it through `firesim import - -o -` first.")
+    return text_of(data, "stdin")
+
+
+def is_particle_file(contents: bytes | str, name: str) -> bool:
+    """By its name, or else by a beginning that TOML cannot have. A .toml file never is."""
+    if name.lower().endswith((".toml", *PARTICLE_SUFFIXES)):
+        return not name.lower().endswith(".toml")
+    start = contents[:256]
+    if isinstance(start, str):
+        start = start.encode(errors="replace")
+    letters = start.translate(None, b"\0\xef\xbb\xbf\xfe\xff")  # in any UTF, with any mark
+    return letters.lstrip().startswith((b"<", b"{")) or start.startswith(BINARY_PLIST)
+
+
+def text_of(data: bytes, label: str) -> str:
+    if not data.strip():  # as a failed export or pipe leaves it
+        raise InputError(f"{label} is empty. `firesim new NAME` writes a preset to start from.")
+    if (text := decoded(data)) is None:
+        raise InputError(f"{label} is not text. A preset is a TOML file, best saved as UTF-8.")
+    return text
+
+
+def decoded(data: bytes, declared: str | None = None) -> str | None:
+    """None if it is not text. Editors save in another encoding and leave the declared one."""
+    for encoding in _encodings(data, declared):
+        with suppress(ValueError, LookupError):
+            if "\0" not in (text := data.decode(encoding)):
+                return text
+    return None
 
 
 def shown_path(path: Path) -> str:
@@ -76,28 +136,11 @@ def image_source(image: Path | bytes) -> Path | BinaryIO:
     return image if isinstance(image, Path) else io.BytesIO(image)
 
 
-def _read(stream: BinaryIO, label: str) -> str:
-    data = stream.read(MAX_PRESET_BYTES + 1)
-    if len(data) > MAX_PRESET_BYTES:
-        raise InputError(
-            f"{label} is over the limit of {amount(MAX_PRESET_BYTES)} bytes for a preset."
-        )
-    if not data.strip():  # as a failed export or pipe leaves it
-        raise InputError(f"{label} is empty. `firesim new NAME` writes a preset to start from.")
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise InputError(f"{label} is not text. A preset is a TOML file, best saved as UTF-8.")
-
-
-def _encodings(data: bytes) -> list[str]:
+def _encodings(data: bytes, declared: str | None) -> list[str]:
     for mark, encoding in MARKS.items():
         if data.startswith(mark):
             return [encoding]
     if b"\0" in data[:2]:  # UTF-16 without a mark: TOML starts with an ASCII character
         return ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    return ["utf-8", "cp1252"]
+    is_narrow = declared and not declared.lower().startswith(("utf", "ucs"))
+    return ["utf-8", *([declared] if declared and is_narrow else []), "cp1252"]

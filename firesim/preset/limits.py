@@ -9,6 +9,7 @@ from firesim.preset.schema import LONGEST, Preset
 from firesim.preset.wording import amount, either
 
 MAX_PRESET_BYTES = 1_000_000
+MAX_PARTICLE_FILE_BYTES = 30_000_000  # it may hold its texture
 MAX_EXTENDS_DEPTH = 16
 MAX_PIXELS = 64_000_000
 MAX_SPRITE_SIDE = 8192

@@ -24,7 +24,7 @@ Overrides = Mapping[str, object]
 
 
 def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None = None) -> Preset:
-    """Reads a file, a bundled preset, or "-" for standard input.
+    """Reads a file, a bundled preset, or "-" for standard input. A file may be a .pex or .plist.
 
     `overrides` maps dotted keys, such as "emitter.fire.rate", to values as TOML would give them.
     Raises `InputError` with every mistake that was found.
@@ -42,11 +42,27 @@ def parse(
     overrides: Overrides | None = None,
 ) -> Preset:
     """Reads a preset's text. Files that it names are found from `folder`."""
-    return _Assembly(name).finish(Source(name, {}, Path(folder).absolute(), text), overrides or {})
+    source = _source(text, name, Path(folder).absolute())
+    return _Assembly(name).finish(source, overrides or {})
 
 
 def _opened(file: Path) -> Source:
-    return Source(files.shown_path(file), {}, file.parent, files.read_file(file), file)
+    return _source(files.read_bytes(file), files.shown_path(file), file.parent)._replace(file=file)
+
+
+def _source(contents: bytes | str, label: str, folder: Path) -> Source:
+    if not files.is_particle_file(contents, label):
+        text = contents if isinstance(contents, str) else files.text_of(contents, label)
+        return Source(label, {}, folder, text)
+
+    from firesim.preset.designer import translated
+
+    effect = translated(contents, label, folder)
+    axis = f"{effect.axis}. If it is upside down, use `firesim import --flip-y`."
+    notes = tuple(f"{label}: {note}" for note in (axis, *effect.notes))
+    # Lines in messages are those of the translation, so the label must not pass for the file's.
+    source = Source(f"{label} (imported)", {}, folder, effect.text())
+    return source._replace(texture=effect.texture_file, notes=notes)
 
 
 class _Assembly:

@@ -19,6 +19,8 @@ class Source(NamedTuple):
     text: str = ""
     file: Path | None = None
     mended: Mapping[int, str] | None = None  # statements by line, if the text was not sound TOML
+    texture: Path | None = None  # of a particle file; the text holds a copy
+    notes: tuple[str, ...] = ()  # what a particle file's translation assumed or left out
 
     def lookup(self, path: KeyPath) -> tuple[int, object]:
         """How many of the path's keys this source has, and the value that they lead to."""

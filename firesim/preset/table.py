@@ -95,7 +95,7 @@ class Document(Table):
     @property
     def files(self) -> tuple[Path, ...]:
         """Every file that was read or is named."""
-        read = [source.file for source in self.origin.sources]
+        read = [file for source in self.origin.sources for file in (source.file, source.texture)]
         named = [value for _, table in self.tables() for value in table.stated.values()]
         return tuple(dict.fromkeys(file for file in read + named if isinstance(file, Path)))
 

@@ -41,7 +41,6 @@ class Config(NamedTuple):
 
     runtime: Runtime  # the one that the file was made for
     y_up: bool  # how the file's own y was read
-    y_guessed: bool  # nothing in the file said so
     capacity: int
     rate: float
     stop: float | None
@@ -81,7 +80,6 @@ def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str
     found = Config(
         runtime=runtime,
         y_up=y_up,
-        y_guessed=runtime == "Starling",
         capacity=capacity,
         rate=_rate(settings, capacity, lifetime, runtime),
         stop=max(duration, FRAME) if duration >= 0 else None,

@@ -35,7 +35,7 @@ class Listing(NamedTuple):
 
 def listing(data: bytes | str, label: str) -> Listing:
     """The contents tell the format, whatever the file is called."""
-    if isinstance(data, bytes) and data.startswith(b"bplist"):
+    if isinstance(data, bytes) and data.startswith(files.BINARY_PLIST):
         return _dictionary(_binary_plist(data, label), label)
     text = (data if isinstance(data, str) else _text(data, label)).lstrip("\ufeff")
     if not text.strip():

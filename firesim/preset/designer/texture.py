@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from firesim.preset import schema
 from firesim.preset.designer.config import Config
 from firesim.preset.files import neighbours
 from firesim.preset.wording import amount, quoted
@@ -33,7 +34,7 @@ class Unusable(Exception):
 
 
 def texture(config: Config, folder: Path) -> tuple[Texture, Path | None, list[str]]:
-    """The texture; the file that holds it or should, which no output may replace; and notes.
+    """The texture; the file that holds it, which no output may replace; and notes.
 
     Embedded data comes first, since a file of that name may well be an earlier render.
     """
@@ -48,11 +49,13 @@ def texture(config: Config, folder: Path) -> tuple[Texture, Path | None, list[st
     try:
         if file is None:
             raise Unusable("cannot be the name of a file" if name else "")
-        found = _texture(_contents(file), is_square)
+        if _is_render(data := _contents(file)):
+            raise Unusable("is taken for an earlier render, by its size and lack of alpha")
+        found = _texture(data, is_square)
     except Unusable as fault:
         faults += [f"the texture {quoted(name)} {fault}"] if name else []
         note = f"{', and '.join(faults) or 'there is no texture'}. A soft dot is drawn instead."
-        return Texture(None), file, [note]
+        return Texture(None), file if file and _is_precious(file) else None, [note]
     return found, file, [f"{fault}, so the file {quoted(name)} is used." for fault in faults]
 
 
@@ -110,6 +113,20 @@ def _opened(data: bytes) -> "Image":
     except (OSError, ValueError, SyntaxError, EOFError, TypeError):
         raise Unusable("is damaged, or not an image") from None
     return image
+
+
+def _is_render(data: bytes) -> bool:
+    """`firesim render fire.plist` writes fire.png, which is often the name of a lost texture."""
+    image, picture = _opened(data), schema.Image()
+    return image.mode == "RGB" and image.size == (picture.width, picture.height)
+
+
+def _is_precious(file: Path) -> bool:
+    """Whether a file that could not be used must still be kept."""
+    try:
+        return not _is_render(_contents(file))
+    except Unusable:
+        return os.path.isfile(file) and os.access(file, os.R_OK)  # noqa: PTH113
 
 
 def _is_twin(file: Path, data: bytes) -> bool:
