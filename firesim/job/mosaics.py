@@ -8,12 +8,12 @@ from firesim import pipeline
 from firesim.job import looks, shots, timing
 from firesim.job.plan import sidecars
 from firesim.job.products import Look, Product, Target
-from firesim.job.recorders import Entry, Recorder, Studio, Take
+from firesim.job.recorders import Entry, Recorder, Studio, Take, write
 from firesim.job.request import Sheet, Size, Strip
 from firesim.pipeline import Shot
 
 SEPARATOR_SRGB, SEPARATOR_LINEAR = 0.25, 0.05  # the same dark grey
-MARGIN = 0.02  # of a tile's shorter side, left around a fitted effect
+MARGIN = 0.05  # of a tile's shorter side: room for the faint rim that fitting leaves out
 VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
 STRAY = 0.04  # the share of one edge that embers may cross without a warning
 
@@ -55,7 +55,7 @@ class MosaicRecorder(Recorder):
             self.canvases[look][top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
 
     def finish(self, target: Target) -> Entry:
-        self.write(target, self.canvases[target.look])
+        write(target, self.canvases[target.look], self.studio.pool)
         return super().finish(target)
 
 

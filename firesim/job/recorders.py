@@ -18,6 +18,8 @@ from firesim.pipeline import Exposure, Shot
 from firesim.preset import Preset
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from firesim.output.animation import Animation
 
 Entry = dict[str, object]  # one item of the report's "outputs"
@@ -79,11 +81,6 @@ class Recorder(ABC):
                 )
         return pixels
 
-    def write(self, target: Target, pixels: np.ndarray) -> None:
-        premultiplied = target.look.alpha == "premultiplied"
-        pool = self.studio.pool
-        write_still(target.path, target.format, pixels, premultiplied=premultiplied, pool=pool)
-
     def _describe_motion(self, target: Target) -> str:
         import json
 
@@ -109,7 +106,7 @@ class StillRecorder(Recorder):
 
     def record(self, place: int, take: Take) -> None:
         for target in self.product.targets:
-            self.write(target, self.pixels(take, target))
+            write(target, self.pixels(take, target), self.studio.pool)
 
 
 class ClipRecorder(Recorder):
@@ -125,23 +122,53 @@ class ClipRecorder(Recorder):
 
 
 class FramesRecorder(ClipRecorder):
+    """Given more than one thread, it writes each file while the next picture is rendered."""
+
+    def __init__(self, product: Product, studio: Studio) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        super().__init__(product, studio)
+        self._scribe = studio.unfinished.enter_context(ThreadPoolExecutor(1))
+        self._pool = Pool(max(1, studio.pool.size - 1))  # the renderer would wait on a shared one
+        self._writing: Future[None] | None = None
+
     def record(self, place: int, take: Take) -> None:
         for target in self.product.targets:
             frame = target._replace(name=names.numbered(target.name, place))
-            self.write(frame, self.pixels(take, target))
+            pixels = self.pixels(take, target)
+            if self.studio.pool.size == 1:
+                write(frame, pixels, self._pool)
+            else:
+                self._catch_up()
+                self._writing = self._scribe.submit(write, frame, pixels, self._pool)
+
+    def finish(self, target: Target) -> Entry:
+        self._catch_up()
+        return super().finish(target)
+
+    def _catch_up(self) -> None:
+        if self._writing:
+            self._writing.result()
 
 
 class AnimationRecorder(ClipRecorder):
     def __init__(self, product: Product, studio: Studio) -> None:
         super().__init__(product, studio)
         (self.target,) = product.targets
-        self.animation = studio.unfinished.enter_context(encoder(product))
+        self.animation = studio.unfinished.enter_context(
+            encoder(product, overlap=studio.pool.size > 1)
+        )
 
     def record(self, place: int, take: Take) -> None:
         self.animation.add(self.pixels(take, self.target))
 
 
-def encoder(product: Product) -> AbstractContextManager["Animation"]:
+def write(target: Target, pixels: np.ndarray, pool: Pool) -> None:
+    premultiplied = target.look.alpha == "premultiplied"
+    write_still(target.path, target.format, pixels, premultiplied=premultiplied, pool=pool)
+
+
+def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager["Animation"]:
     from firesim.output.animation import open_animation
 
     (target,) = product.targets
@@ -153,4 +180,6 @@ def encoder(product: Product) -> AbstractContextManager["Animation"]:
         fps=product.clip.fps,
         frames=len(product.clip.frames),
         alpha=target.look.alpha != "opaque",
+        straight=target.look.alpha == "straight",
+        overlap=overlap,
     )

@@ -32,16 +32,18 @@ def open_animation(
     frames: int,
     alpha: bool,
     straight: bool = False,
+    overlap: bool = True,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
 
     The file appears when the block ends well. After an exception there is no trace of it.
     `straight` says that colour counts only as far as alpha, so a lossy format may spare bits.
+    Without `overlap` the renderer waits for each frame to be encoded, and so keeps to one core.
     """
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
     rate = Fraction(fps).limit_denominator(10_000)
-    clip = Clip(path, format, width, height, rate, frames, alpha)
+    clip = Clip(path, format, width, height, rate, frames, alpha, overlap)
     module = "video" if format.extra == "video" else format.name
     write = importlib.import_module(f"firesim.output.{module}").write
 
@@ -87,6 +89,8 @@ class Animation:
             raise ValueError(f"the clip has only {clip.frames} frames")
         self._added += 1
         self._queue.put(np.ascontiguousarray(pixels))
+        if not clip.overlap:
+            self._queue.join()
 
     def _run(self, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
         arriving = self._arriving()
@@ -100,6 +104,7 @@ class Animation:
     def _arriving(self) -> Iterator[np.ndarray]:
         while (pixels := self._queue.get()) is not None:
             yield pixels
+            self._queue.task_done()
 
     def _whole_clip(self, arriving: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
         """Raises if the frames stop early, so that no encoder finishes an abandoned file."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, NamedTuple
 
 from firesim.output.formats import Format
+
+if TYPE_CHECKING:
+    from numpy import ndarray
 
 
 class Clip(NamedTuple):
@@ -18,6 +19,7 @@ class Clip(NamedTuple):
     fps: Fraction
     frames: int
     alpha: bool
+    overlap: bool  # whether there is a core to spare for encoding
 
 
 class Box(NamedTuple):
@@ -26,7 +28,7 @@ class Box(NamedTuple):
     width: int
     height: int
 
-    def of(self, pixels: np.ndarray) -> np.ndarray:
+    def of(self, pixels: "ndarray") -> "ndarray":
         return pixels[self.top : self.top + self.height, self.left : self.left + self.width]
 
 
@@ -37,18 +39,18 @@ def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:
         yield int((frame + 1) * period + Fraction(1, 2)) - int(frame * period + Fraction(1, 2))
 
 
-def bounds(marked: np.ndarray) -> Box:
+def bounds(marked: "ndarray") -> Box:
     """The least box around the marked pixels. With none it is one pixel: a frame needs that."""
-    rows = np.flatnonzero(marked.reshape(len(marked), -1).any(axis=1))
+    rows = marked.reshape(len(marked), -1).any(axis=1).nonzero()[0]
     if not len(rows):
         return Box(0, 0, 1, 1)
     top, bottom = int(rows[0]), int(rows[-1]) + 1
-    columns = np.nonzero(marked[top:bottom].any(axis=0))[0]
+    columns = marked[top:bottom].any(axis=0).nonzero()[0]
     left, right = int(columns[0]), int(columns[-1]) + 1
     return Box(left, top, right - left, bottom - top)
 
 
-def changes(frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Box]]:
+def changes(frames: Iterator["ndarray"]) -> Iterator[tuple["ndarray", Box]]:
     """Each frame, with the box in which it differs from the one before."""
     previous = None
     for frame in frames:

@@ -43,7 +43,8 @@ def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
         file.write(b"GIF89a")
         file.write(struct.pack("<HHBBx", clip.width, clip.height, _FULL_PALETTE, CLEAR_INDEX))
         file.write(palette.tobytes().ljust(3 * 256, b"\0") + _LOOP_FOREVER)
-        with closing(_ahead(_dithered(_replayed(spool), Ditherer(palette)))) as patches:
+        dithered = _dithered(_replayed(spool), Ditherer(palette))
+        with closing(_ahead(dithered) if clip.overlap else dithered) as patches:
             file.writelines(_images(clip, patches))
         file.write(b";")
 
@@ -73,7 +74,7 @@ def _replayed(spool: IO[bytes]) -> Iterator[Patch]:
         yield box, np.frombuffer(data, np.uint32).reshape(box.height, box.width)
 
 
-def _dithered(patches: Iterator[Patch], ditherer: Ditherer) -> Iterator[Patch]:
+def _dithered(patches: Iterator[Patch], ditherer: Ditherer) -> Generator[Patch, None, None]:
     return ((box, ditherer.indices(colors, box.left, box.top)) for box, colors in patches)
 
 

@@ -1,5 +1,6 @@
 import io
 import json
+import threading
 from pathlib import Path
 
 import av
@@ -9,6 +10,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from firesim import pipeline
+from firesim.job import looks, recorders
 
 
 def delays(name):
@@ -55,6 +57,41 @@ def test_frame_k_is_the_still_at_its_time(firesim, fps):
         still = firesim.picture(f"render glow.toml --at {k / fps}")
         assert np.array_equal(firesim.read(f"f0{k}.png"), still)
     assert not np.array_equal(firesim.read("f00.png"), firesim.read("f03.png"))
+
+
+def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
+    developed, pixels_of, write = threading.Semaphore(0), looks.pixels_of, recorders.write
+
+    def late(target, *rest):
+        if target.name == "0.png":
+            assert developed.acquire(timeout=60) and developed.acquire(timeout=60)
+        write(target, *rest)
+
+    monkeypatch.setattr(looks, "pixels_of", lambda *given: developed.release() or pixels_of(*given))
+    monkeypatch.setattr(recorders, "write", late)
+    firesim.ok("render glow.toml --threads 2 -o '{frame}.png'")
+    assert len(firesim.written()) == 4
+
+
+@pytest.mark.parametrize("frame", [1, 3])
+def test_a_frame_that_cannot_be_written_ends_the_run(firesim, monkeypatch, frame):
+    def write(target, *rest, write=recorders.write):
+        if target.name == f"{frame}.png":
+            Path(target.name).symlink_to("glow.toml/a.png")
+        write(target, *rest)
+
+    monkeypatch.setattr(recorders, "write", write)
+    status, _, err = firesim("render glow.toml --threads 2 -o '{frame}.png'")
+    assert (status, err.count("\n"), len(firesim.written())) == (1, 1, frame + 1)
+    assert f"cannot write {frame}.png" in err
+
+
+@pytest.mark.parametrize(("alpha", "calls"), [("straight", 4), ("premultiplied", 0)])
+def test_only_straight_alpha_is_calmed_for_a_lossy_format(firesim, monkeypatch, alpha, calls):
+    seen = []
+    monkeypatch.setattr("firesim.palette.faint.calmed", lambda pixels: seen.append(1) or pixels)
+    firesim.ok(f"render glow.toml --alpha {alpha} -o a.webp")
+    assert len(seen) == calls
 
 
 def test_particles_are_counted_in_the_still_or_else_the_first_frame(firesim):

@@ -64,7 +64,8 @@ def test_a_cut_effect_is_mentioned_once(firesim):
 
 
 def test_passes_are_sheets_of_the_same_layout(firesim):
-    firesim.ok("sheet dot.toml --grid 2x2 --cell 40x40 --gutter 2 --pass mask --pass motion")
+    line = "sheet dot.toml --warmup 0.1 --grid 2x2 --cell 40x40 --gutter 2"
+    firesim.ok(f"{line} --pass mask --pass motion")
     sheet = firesim.read("dot-sheet.png")
     mask, motion = (firesim.read(f"dot-sheet.{name}.png") for name in ("mask-dot", "motion"))
     assert mask.shape == motion.shape[:2] == sheet.shape[:2]
