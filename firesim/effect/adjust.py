@@ -81,8 +81,21 @@ def _emitter(emitter: Emitter, preset: Preset) -> Emitter:
         end = end and end._replace(x=_moved(end.x, gust))
         emitter = emitter.replace(wind=VaryingVector(start, end, curve))
     if emitter.blend == "alpha" and emitter.temperature.start.high == 0:
-        emitter = emitter.replace(alpha=_scaled(emitter.alpha, adjust.smoke))
+        emitter = _thickened(emitter, adjust.smoke)
     return emitter
+
+
+def _thickened(smoke: Emitter, amount: float) -> Emitter:
+    """Opacity alone soon has nothing left to hide, so more smoke is also wider and lasts longer."""
+    bulk = max(amount, 1) ** 0.4
+    if sheet := smoke.sheet:
+        sheet = sheet.replace(ring_radius=sheet.ring_radius.scaled(bulk), tear=sheet.tear * bulk)
+    return smoke.replace(
+        alpha=_scaled(smoke.alpha, amount),
+        size=_scaled(smoke.size, bulk),
+        lifetime=smoke.lifetime.scaled(math.sqrt(bulk)),
+        sheet=sheet,
+    )
 
 
 def _stretched(emitter: Emitter, preset: Preset) -> Emitter:

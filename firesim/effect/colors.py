@@ -14,6 +14,7 @@ from firesim.preset.values import Color, ColorSpan
 # Close together where the hue changes fast: the line between two stops is within 0.01.
 PLANCK_STOPS = (900, 1200, 1500, 1850, 2300, 3000, 4200, 5500, 6600, 8500, 13_000, 40_000)
 RAMP_KELVINS = 1000, 2200  # the coolest and hottest colours of any other ramp
+PALLOR = 0, 0.01, 0.05, 0.2
 
 
 class Palette(Record):
@@ -38,7 +39,8 @@ def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:
     if isinstance(ramp, str):
         encode = to_srgb if display else float
         return gradient([(at, [*map(encode, blackbody(at))]) for at in PLANCK_STOPS])
-    kelvins = np.linspace(*RAMP_KELVINS, len(ramp)).tolist()
-    return gradient(
-        [(at, working(color, display)) for at, color in zip(kelvins, ramp, strict=True)]
-    )
+    colors = [working(color, display)[:3] for color in ramp]
+    if len(colors) == 1:  # a fire of one colour still pales towards its core
+        pure = np.divide(colors[0], max(*colors[0], 1e-9))
+        colors = [pure + (1 - pure) * pallor for pallor in PALLOR]
+    return gradient(list(zip(np.linspace(*RAMP_KELVINS, len(colors)), colors, strict=True)))
