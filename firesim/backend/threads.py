@@ -8,6 +8,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+import numpy as np
+
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
@@ -25,7 +27,12 @@ def available() -> int:
 
 
 class Pool:
-    """The calling thread works too, so a pool of one starts no thread."""
+    """The calling thread works too, so a pool of one starts no thread.
+
+    A GPU's pool has the same methods, and the engine makes its buffers through whichever it has.
+    """
+
+    arrays: Any = np  # the module that makes arrays where the kernels run
 
     def __init__(self, size: int | None = None) -> None:
         self.size = size or available()
@@ -74,6 +81,14 @@ class Pool:
                 lambda first: kernel(*arguments, first, min(first + share, count)),
                 range(0, count, share),
             )
+
+    def variant(self, stage: T) -> T:
+        """The function or class that does the work of `stage` here. A GPU has a few of its own."""
+        return stage
+
+    def fetch(self, array: np.ndarray) -> np.ndarray:
+        """One of `arrays`, in the host's memory."""
+        return array
 
     def __del__(self) -> None:
         for _ in range(self._started):

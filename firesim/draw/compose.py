@@ -56,7 +56,8 @@ class Easel:
         held = self._buffers.get((owner, name))
         if held is None or held.shape[1] < rows:
             room = (rows * 3 // 2 // LANES | 1) * LANES + 2 * LANES
-            held = self._buffers[owner, name] = np.empty((len(like), room), like.dtype)
+            held = self._pool.arrays.empty((len(like), room), like.dtype)
+            self._buffers[owner, name] = held
         return held[:, :rows]
 
     def _draw_source(
@@ -77,17 +78,15 @@ class Easel:
                 from firesim.draw.sheets import draw_sheet
 
                 size = _padded(run.count)
-                pool.rows(draw_sheet, run.count, GRAIN, *scene, sketch.part(start, start + size))
+                pool.rows(draw_sheet, size, GRAIN, *scene, sketch.part(start, start + size))
             else:
                 size, heads = _padded(run.count), start + trail.samples * spacing
                 if trail.samples:
                     from firesim.draw.trails import draw_trails
 
                     grain = max(GRAIN // trail.samples, LANES)
-                    pool.rows(
-                        draw_trails, run.count, grain, *scene, sketch.part(start, heads), spacing
-                    )
-                pool.rows(draw_dots, run.count, GRAIN, *scene, sketch.part(heads, heads + size))
+                    pool.rows(draw_trails, size, grain, *scene, sketch.part(start, heads), spacing)
+                pool.rows(draw_dots, size, GRAIN, *scene, sketch.part(heads, heads + size))
             start += size
 
 

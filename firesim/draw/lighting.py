@@ -63,11 +63,7 @@ def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
     preset = effect.preset
     lit = [sketch for sketch in sketches.values() if sketch.motes.size]
     motes = [sketch.motes for sketch in lit]
-    extremes = [
-        pick.reduce(part[PLACE : PLACE + 3], axis=1)
-        for part in motes
-        for pick in (np.fmin, np.fmax)
-    ]
+    extremes = np.concatenate([pool.variant(corners)(part[PLACE : PLACE + 3]) for part in motes])
     if np.isnan(extremes).all():
         return
     bounds = np.array([np.fmin.reduce(extremes), np.fmax.reduce(extremes)], float).clip(-1e18, 1e18)
@@ -76,10 +72,10 @@ def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
     shadows: list[Shadow] = [NO_SHADOW] * len(lights)
 
     def prepare(index: int) -> None:
-        lamp = lamps[index] = _lamp(lights[index], effect, sketches)
+        lamp = lamps[index] = _lamp(lights[index], effect, sketches, pool)
         if lamp.shadow and any(lamp.towards) and any(lamp.color):
             shadows[index] = shadow(
-                motes, bounds, lamp.towards, preset.camera.target, _cell(effect)
+                motes, bounds, lamp.towards, preset.camera.target, _cell(effect), pool
             )
 
     pool.each(prepare, range(len(lights)))
@@ -91,7 +87,12 @@ def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
             )
 
 
-def _lamp(light: Light, effect: Effect, sketches: Mapping[str, Sketch]) -> Lamp:
+def corners(places: np.ndarray) -> np.ndarray:
+    """The lowest and the highest of a box around those that are not NaN."""
+    return np.array([np.fmin.reduce(places, axis=1), np.fmax.reduce(places, axis=1)])
+
+
+def _lamp(light: Light, effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> Lamp:
     display = effect.preset.image.blend_space == "display"
     color = np.multiply(working(light.color, display)[:3], light.intensity)
     if light.emitter is None:
@@ -100,12 +101,12 @@ def _lamp(light: Light, effect: Effect, sketches: Mapping[str, Sketch]) -> Lamp:
     places, power = glow[PLACE : PLACE + 3], glow[COLOR_OF_MOTE : COLOR_OF_MOTE + 3]
     weights = power[0] + power[1] + power[2]
     # Summed in double precision and rounded, so that dead rows in between change nothing.
-    total = weights.sum(dtype=float) + 1e-30
+    total = float(weights.sum(dtype=float)) + 1e-30
     moments = places * weights
-    middle = moments.sum(axis=1, dtype=float) / total
-    spread = (moments * places).sum(dtype=float) / total - middle @ middle
+    middle = pool.fetch(moments.sum(axis=1, dtype=float)) / total
+    spread = float((moments * places).sum(dtype=float)) / total - middle @ middle
     return Lamp(
-        color=color * power.sum(axis=1, dtype=float) / math.pi,
+        color=color * pool.fetch(power.sum(axis=1, dtype=float)) / math.pi,
         towards=light.direction or FROM_BELOW,
         shadow=light.shadow,
         falls_off=True,

@@ -26,6 +26,7 @@ from firesim.backend.lanes import (
     vec3,
     words,
 )
+from firesim.backend.threads import Pool
 from firesim.draw.appearance import MASS, PLACE
 from firesim.effect.frames import frame
 from firesim.maths.elementary import clamp
@@ -115,6 +116,7 @@ def shadow(
     towards: Sequence[float],
     centre: Sequence[float],
     cell: float,
+    pool: Pool,
 ) -> Shadow:
     """`bounds` is the lowest and the highest corner of a box around the motes."""
     across, up, down = frame(towards) / cell
@@ -135,8 +137,13 @@ def shadow(
         slice=width * height,
         cell=cell,
     )
-    depths = np.zeros((1, length * height * width), np.float32)
+    return Shadow(grid, pool.variant(optical_depths)(grid, length, motes))
+
+
+def optical_depths(grid: Grid, length: int, motes: Sequence[np.ndarray]) -> np.ndarray:
+    """One row of cells, in `length` slices."""
+    depths = np.zeros((1, length * grid.slice), np.float32)
     for part in motes:
         deposit(grid, part, depths)
     accumulate(depths.reshape(length, -1))
-    return Shadow(grid, depths)
+    return depths

@@ -92,11 +92,12 @@ def add_bloom(planes: np.ndarray, strength: float, sigma: float, pool: Pool) -> 
         levels = [plane]
         for _ in weights[1:]:
             height, width = levels[-1].shape
-            levels.append(np.empty(((height + 1) // 2 + 2, (width + 1) // 2 + 2), np.float32))
-            shrink(levels[-2], levels[-1], np.empty((1, width), np.float32))
+            shape = (height + 1) // 2 + 2, (width + 1) // 2 + 2
+            levels.append(pool.arrays.empty(shape, np.float32))
+            pool.variant(shrink)(levels[-2], levels[-1], pool.arrays.empty((1, width), np.float32))
         gain = weights[-1]
         for (coarse, fine), keep in zip(pairwise(levels[::-1]), weights[-2::-1], strict=True):
-            grow(coarse, gain, fine, keep)
+            pool.variant(grow)(coarse, gain, fine, keep)
             gain = 1.0
 
     pool.each(bloom_plane, planes)
@@ -110,7 +111,6 @@ def add_contained_bloom(planes: np.ndarray, strength: float, sigma: float, pool:
     height, width = planes.shape[1:]
     for size, shape in ((height, (-1, 1)), (width, (-1,))):
         inwards = np.minimum(np.arange(size), np.arange(size)[::-1]) / (FADE * min(height, width))
-        planes *= (
-            (np.sin(np.minimum(inwards, 1) * (np.pi / 2)) ** 3).astype(np.float32).reshape(shape)
-        )
+        fade = np.sin(np.minimum(inwards, 1) * (np.pi / 2)) ** 3
+        planes *= pool.arrays.asarray(fade, np.float32).reshape(shape)
     planes += bare

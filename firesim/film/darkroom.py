@@ -17,7 +17,7 @@ class Darkroom:
         self.effect, self.pool, self.image = effect, pool, effect.preset.image
         self.display = self.image.blend_space == "display"
         self.easel = Easel(effect, pool)
-        self.painter = Painter(pool, textures(effect.atlases), self.display)
+        self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
         self._films: dict[tuple[int, int], np.ndarray] = {}
         self._backdrops: dict[tuple[int, int, bool], np.ndarray] = {}
 
@@ -29,11 +29,11 @@ class Darkroom:
             if (texture := source.look.texture) >= 0:
                 channels = shapes[texture][..., : 4 if source.look.covers else 3]
                 shapes[texture] = channels.max(axis=3, keepdims=True).repeat(4, axis=3)
-        return Painter(self.pool, textures(shapes))
+        return self.pool.variant(Painter)(self.pool, textures(shapes))
 
     def film(self, width: int, height: int) -> np.ndarray:
         if (width, height) not in self._films:
-            self._films[width, height] = blank_film(width, height)
+            self._films[width, height] = self.pool.variant(blank_film)(width, height)
         return self._films[width, height]
 
     def backdrop(self, width: int, height: int, black: bool) -> np.ndarray:

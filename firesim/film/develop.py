@@ -65,7 +65,7 @@ def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Fl
 
 @inline
 def put_pixels(
-    process: Process, pixels: np.ndarray, x: int, y: int, levels: Vec3, alpha: Words
+    process: Process, pixels: np.ndarray, x: int, y: int, stop: int, levels: Vec3, alpha: Words
 ) -> None:
     size = process.channels * process.depth
     at = (y * process.width + x) * size
@@ -73,31 +73,33 @@ def put_pixels(
     low, high = red | (green << 8) | (blue << 16) | (alpha << 24), alpha
     if process.depth == 2:
         low, high = red | (green << 16), blue | (alpha << 16)
-    elif (process.width - x) * size >= 4 * LANES:  # any excess falls on pixels still to come
+    elif (stop - x) * size >= 4 * LANES:  # any excess falls on pixels still to come
         write(pixels, at, low if size == 4 else three_bytes(low))
         return
-    for pixel in range(min(LANES, process.width - x)):
+    for pixel in range(min(LANES, stop - x)):
         both = np.int64(lane(low, pixel)) | np.int64(lane(high, pixel)) << 32
         for byte in range(size):
             pixels[at + pixel * size + byte] = both >> 8 * byte & 255
 
 
 @kernel
-def develop_rows(
+def develop_pixels(
     process: Process, film: Columns, backdrop: Columns, pixels: ByteArray, first: int, last: int
 ) -> None:
     """`film` is its four planes end to end; `backdrop` has a row of each channel in turn.
 
-    A backdrop only one gang wide is repeated across the picture.
+    A backdrop only one gang wide is repeated across the picture. The range counts pixels.
     """
     plane, white = film.shape[0] // 4, 255.0 if process.depth == 1 else 65535.0
-    for y in range(first, last):
-        behind = shown = vec3(0.0, 0.0, 0.0)
+    width = process.width
+    for y in range(first // width, (last + width - 1) // width):
+        start, stop = max(first - y * width, 0), min(last - y * width, width)
+        behind = shown = load3(backdrop, 3 * y, 0)
         resting = False  # whether `shown` is the bare backdrop, which need not be encoded again
-        for x in range(0, process.width, LANES):
+        for x in range(start, stop, LANES):
             light = vec3(load(film, y, x), load(film, plane + y, x), load(film, 2 * plane + y, x))
             coverage = saturate(load(film, 3 * plane + y, x))
-            if x < backdrop.shape[1]:
+            if backdrop.shape[1] == width:
                 behind, resting = load3(backdrop, 3 * y, x), False
             bare = not some(light.x + light.y + light.z + coverage > 0.0)
             if not (bare and resting):
@@ -111,12 +113,13 @@ def develop_rows(
             alpha = nearest(coverage * white)
             if process.straight:
                 levels, alpha = unmultiplied(levels, alpha, white)
-            put_pixels(process, pixels, x, y, levels, words(alpha))
+            put_pixels(process, pixels, x, y, stop, levels, words(alpha))
 
 
 def develop(process: Process, film: np.ndarray, backdrop: np.ndarray, pool: Pool) -> np.ndarray:
     """A (height, width, channels) array of uint8 or uint16."""
-    pixels = np.empty((process.height, process.width, process.channels), f"u{process.depth}")
+    height, width = process.height, process.width
+    pixels = pool.arrays.empty((height, width, process.channels), f"u{process.depth}")
     planes, flat = film.reshape(-1, film.shape[2]), pixels.reshape(-1).view(np.uint8)
-    pool.rows(develop_rows, process.height, 64, process, planes, backdrop, flat)
-    return pixels
+    pool.rows(develop_pixels, height * width, 64 * width, process, planes, backdrop, flat)
+    return pool.fetch(pixels)

@@ -66,7 +66,7 @@ class Exposure:
     def linear(self, transparent: bool) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
         room, (width, height) = self._room, self._size
-        pixels = self._film[:, :height, :width].transpose(1, 2, 0).copy()
+        pixels = room.pool.fetch(self._film[:, :height, :width].transpose(1, 2, 0).copy())
         light = pixels[..., :3]
         light *= room.image.exposure
         if not transparent:
@@ -107,7 +107,7 @@ class Exposure:
         shares: np.ndarray = (
             total.clip(0, 1) if covers else total * (total + 1) / (total * (total + 1) + 1)
         )
-        return shares
+        return self._room.pool.fetch(shares)
 
     def bounds(self, emitter: str) -> tuple[int, int, int, int] | None:
         """(left, top, right, bottom) around what shows of an emitter, without its strays."""
@@ -126,7 +126,7 @@ class Exposure:
         splats.values[COLOR + 2] = weights
         right, down, weight, _ = self._cropped(self._painted(self._room.tracer, splats))
         vectors: np.ndarray = np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None]
-        return vectors
+        return self._room.pool.fetch(vectors)
 
     @cached_property
     def _film(self) -> np.ndarray:
@@ -154,7 +154,7 @@ class Exposure:
         return np.where(values[ALPHA] > 0, values[ALPHA], light)
 
     def _painted(self, painter: Painter, splats: Splats) -> np.ndarray:
-        film = blank_film(*self._size)
+        film = self._room.pool.variant(blank_film)(*self._size)
         painter.paint(splats, film)
         return film
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import FloatArray, IntArray, layout
+from firesim.backend.arguments import FloatArray, Index, IntArray, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, floats, read, write, write_square
 from firesim.backend.threads import Pool
@@ -22,6 +22,7 @@ from firesim.raster.footprints import (
     BLOCK_FLOATS,
     ROW_FLOATS,
     TILE_FLOATS,
+    Corner,
     first_block,
     paint_ellipse,
     paint_sprite,
@@ -50,6 +51,27 @@ def copy_out(tile: np.ndarray, film: np.ndarray, left: int, top: int) -> None:
                 write(tile, at, floats(0.0))
 
 
+@inline
+def paint_splat(
+    tile: np.ndarray,
+    corner: Corner,
+    splat: np.ndarray,
+    blocks: Index,
+    images: Textures,
+    display: bool,
+) -> None:
+    if splat[KIND] >= SPRITE:
+        paint_sprite(tile, corner, splat, blocks, images, display)
+    elif splat[KIND] < 0.0:
+        paint_streak(tile, corner, splat, blocks, display)
+    elif display:
+        paint_ellipse(tile, corner, splat, blocks, splat[ALPHA] > 0.0, True)
+    elif splat[ALPHA] > 0.0:
+        paint_ellipse(tile, corner, splat, blocks, True, False)
+    else:
+        paint_ellipse(tile, corner, splat, blocks, False, False)
+
+
 @kernel
 def paint_tiles(
     entries: Entries,
@@ -74,16 +96,7 @@ def paint_tiles(
         for index in range(count):
             entry = np.uint64(start + (index if order < 0 else scratch[order + index] & 0xFFFFFFFF))
             splat, blocks = splats[entry], np.int64(entries[entry, BLOCKS])
-            if splat[KIND] >= SPRITE:
-                paint_sprite(tile, corner, splat, blocks, images, display != 0)
-            elif splat[KIND] < 0.0:
-                paint_streak(tile, corner, splat, blocks, display != 0)
-            elif display:
-                paint_ellipse(tile, corner, splat, blocks, splat[ALPHA] > 0.0, True)
-            elif splat[ALPHA] > 0.0:
-                paint_ellipse(tile, corner, splat, blocks, True, False)
-            else:
-                paint_ellipse(tile, corner, splat, blocks, False, False)
+            paint_splat(tile, corner, splat, blocks, images, display != 0)
         copy_out(tile, film, across * TILE, down * TILE)
 
 

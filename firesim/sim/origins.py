@@ -36,10 +36,10 @@ def origins(source: Source, parents: Carriers, due: Due) -> Origins:
     steps = np.ceil(since - SLACK)
     lead = np.maximum(steps - since, 0)
     born = steps.astype(np.int64) + particles.identity[parent.BORN, due.carrier].view(np.int32)
-    names = np.empty((PASSES + 1, count), np.uint32)
+    names = np.empty((PASSES + 1, count), np.uint32, like=born)
     names[KEY], names[KEY + 1], names[NUMBER], names[BORN] = *due.key, due.number, born
     names[PASSES] = particles.emitter[0, due.carrier] + bool(emitter.generations)
-    times = np.ones((VIGOUR + 1, count), np.float32)
+    times = np.ones((VIGOUR + 1, count), np.float32, like=born)
     times[LEAD] = lead
     if source.weave:
         times[TIME] = (born % clock.period - lead) * clock.tick
@@ -50,7 +50,7 @@ def origins(source: Source, parents: Carriers, due: Due) -> Origins:
         times[VIGOUR] = np.minimum((emitter.stop - seconds) / emitter.die_down, times[VIGOUR])
     if parents.is_root and not (emitter.move or source.birth.inherit_color):
         return Origins(names, times, AT_THE_ORIGIN)
-    places = np.zeros((len(AT_THE_ORIGIN), count), np.float32)
+    places = np.zeros((len(AT_THE_ORIGIN), count), np.float32, like=born)
     places[TINT:] = particles.tint[:, due.carrier] if particles.tint.size else 1
     if not parents.is_root:
         with np.errstate(all="ignore"):  # a parent may have flown off to infinity
@@ -77,7 +77,8 @@ def _carried(source: Source, parents: Carriers, due: Due, places: np.ndarray) ->
 
 
 def _moved(source: Source, seconds: np.ndarray, places: np.ndarray) -> None:
-    keys, offsets = (np.array(part, float) for part in zip(*source.emitter.move or (), strict=True))
+    stops = zip(*source.emitter.move or (), strict=True)
+    keys, offsets = (np.array(part, float, like=seconds) for part in stops)
     speeds = np.diff(offsets, axis=0) / np.diff(keys)[:, None]
     leg = keys.searchsorted(seconds - SLACK * source.clock.tick)
     places[VELOCITY:TINT] += np.pad(speeds, ((1, 1), (0, 0)))[leg].T

@@ -2,6 +2,8 @@
 
 Times are in steps and in double precision, counted from each carrier's own birth. They follow
 from ages alone, so one long stretch of steps gives the same births as many short ones.
+
+The arrays may be a GPU's, which do not mix with numpy's: so each new one is made `like` another.
 """
 
 import math
@@ -10,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firesim.backend.threads import Pool
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
 from firesim.effect.components import BORN, END, HIT, KEY, LEAD, Particles
@@ -46,7 +49,7 @@ def carriers(particles: Particles, step: int, is_root: bool) -> Carriers:
 
 
 def word(value: int) -> np.ndarray:
-    return np.array([value & 0xFFFFFFFF], np.uint32)
+    return np.array(value & 0xFFFFFFFF, np.uint32)
 
 
 def drawn(key: Key, address: int) -> np.ndarray:
@@ -112,7 +115,7 @@ def _listed(
     def batches() -> Iterator[Due]:
         size = max(BATCH // (source.seats.shape[1] if source.weave else 1), 1)
         for first in range(0, total, size):
-            index = np.arange(first, min(first + size, total))
+            index = np.arange(first, min(first + size, total), like=ends)
             owner = ends.searchsorted(index, "right")
             number, keys = index + shifts[owner], (key[0][owner], key[1][owner])
             if events is None:
@@ -136,11 +139,11 @@ class Berths:
     lifetimes but no particles, so skipped ones cost little and change nothing.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, pool: Pool) -> None:
         self._source, size = source, source.emitter.capacity or 0
         # The latest round of births, and when each berth is free after them, soonest first.
-        self._numbers, self._times = np.arange(1 - size, 1), np.full(size, -math.inf)
-        self._vacancies = self._times
+        self._numbers = pool.arrays.arange(1 - size, 1)
+        self._vacancies = self._times = pool.arrays.full(size, -math.inf)
 
     def _next_round(self, key: Key) -> None:
         """A newcomer may die in time to make room for another, so times shrink until they agree."""
@@ -149,17 +152,18 @@ class Berths:
         shares = drawn(descend(key, self._numbers.astype(np.uint32)), LIFETIME)
         lives = np.maximum((low + shares * (high - low) if high > low else high) * rate, 1)
         usual = (emitter.start + self._numbers / emitter.rate) * rate
-        deaths, tried = self._vacancies, np.empty(0)
+        deaths, tried = self._vacancies, self._times[:0]
         while not np.array_equal(times := np.maximum(usual, deaths[:size]), tried):
             tried, deaths = times, np.sort(np.concatenate([self._vacancies, times + lives]))
         self._times, self._vacancies = times, deaths[size:]
 
     def due(self, root: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
-        source, stop, now = self._source, self._source.emitter.stop, root.age[0] + SLACK
+        source, stop, now = self._source, self._source.emitter.stop, float(root.age[0]) + SLACK
         until = now if stop is None else min(now, stop * source.clock.rate + SLACK)
-        key, found = held_keys(source, root.particles, np.zeros(1, np.int64)), []
+        key, found = held_keys(source, root.particles, np.zeros(1, np.int64, like=root.age)), []
+        window = np.array([now - steps, until], like=root.age)
         while True:
-            first, last = self._times.searchsorted([now - steps, until], "right")
+            first, last = self._times.searchsorted(window, "right").tolist()
             if first < last:
                 found.append((self._times[first:last], self._numbers[first:last]))
             if last < len(self._times):

@@ -33,10 +33,13 @@ class Simulation:
     def __init__(self, effect: Effect, pool: Pool) -> None:
         sources = list(effect.sources.values())
         self.effect, self._pool, self._sources = effect, pool, sources
-        self.world = World(max((one.motion.trail.samples for one in sources), default=0), pool)
+        trail_samples = max((one.motion.trail.samples for one in sources), default=0)
+        self.world = pool.variant(World)(trail_samples, pool)
         self._steps = [-NEVER if effect.preset.time.loop else -1] * len(effect.families)
         self._berths = {
-            one.name: Berths(one) for one in sources if one.emitter.capacity and one.emitter.rate
+            one.name: Berths(one, pool)
+            for one in sources
+            if one.emitter.capacity and one.emitter.rate
         }
         self._cycles = [-NEVER if effect.preset.time.loop else 0] * len(effect.families)  # the next
         self._newcomers = self._rounds = 0
@@ -146,7 +149,7 @@ class Simulation:
         first = max(self._cycles[index], math.floor((now - min(end, NEVER)) / period))
         if first <= until // period:
             self._cycles[index] = until // period + 1
-            births = np.arange(first, self._cycles[index]) * period
+            births = self._pool.arrays.arange(first, self._cycles[index]) * period
             roots = self.world.particles(self.world.add(ROOT, len(births), group))
             key = Stream(self.effect.preset.seed, "root").bits()
             roots.identity[KEY + 1], roots.identity[KEY] = divmod(key, 1 << 32)
@@ -156,7 +159,7 @@ class Simulation:
     def _clear(self, family: Family) -> None:
         if runs := [run for source in family.members for run in self.world.runs(source.group)]:
             for run in runs:
-                self.world.remove(run, np.arange(run.count))
+                self.world.remove(run, self._pool.arrays.arange(run.count))
             self.world.arrange()
 
     def _reap(self) -> None:

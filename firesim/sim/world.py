@@ -45,7 +45,7 @@ class World:
     def __init__(self, trail_samples: int, pool: Pool) -> None:
         self.manager, self._pool = Manager(Particles._fields), pool
         self._columns = {
-            name: np.zeros((fields, LANES), np.uint32 if name in WORDS else np.float32)
+            name: pool.arrays.zeros((fields, LANES), np.uint32 if name in WORDS else np.float32)
             for name, fields in field_counts(trail_samples).items()
         }
         self._absent = {name: columns[:, :0] for name, columns in self._columns.items()}
@@ -59,7 +59,7 @@ class World:
                 # Untouched room costs no memory. An odd number of cache lines keeps the fields
                 # from competing for the same few places in the cache.
                 room = (2 * rows.stop // LANES | 1) * LANES + 2 * LANES
-                self._columns[name] = np.empty((len(old), room), old.dtype)
+                self._columns[name] = self._pool.arrays.empty((len(old), room), old.dtype)
                 self._columns[name][:, : rows.start] = old[:, : rows.start]
         return run
 
