@@ -66,6 +66,8 @@ def _surely_distinct(sweep: Sweep, interpret: Interpreter) -> bool:
         used = template.names_in(name)
         if used & {draw.key for draw in sweep.draws} or not ("index" in used or varied <= used):
             return False
+        if "/../" in name.partition("{")[2]:  # it may undo a field
+            return False
         for stencil in _stencils(sweep, name, interpret):
             runs = NUMBER.findall(stencil)
             layout = ["" if run.isdigit() else run for run in runs]

@@ -183,7 +183,8 @@ def _connect(address: str) -> Any:
         raise InputError(
             '--scheduler needs the cluster extra: pip install "firesim[cluster]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets one line here
+    for logger in ("distributed", "distributed.client"):  # each failure gets one line here
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
     answers: SimpleQueue[object] = SimpleQueue()

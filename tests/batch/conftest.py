@@ -13,7 +13,7 @@ import psutil
 import pytest
 from cli.conftest import firesim  # noqa: F401
 
-PATIENCE = 120  # seconds; only a hang takes this long
+PATIENCE = 60  # seconds; only a hang takes this long
 
 
 @pytest.fixture(autouse=True)

@@ -35,7 +35,7 @@ def tally(firesim, line):
 
 
 def is_rendering():
-    return any(Path("out").glob(".firesim-job-*/*/3.png"))
+    return any(Path("out").glob("*/.firesim-job-*/*/3.png"))
 
 
 class Fatal:
@@ -91,7 +91,7 @@ def test_workers_do_not_outlive_a_killed_batch(firesim):
         process.kill()
         wait_for(lambda: not any(map(is_alive, workers)))
     assert workers
-    assert not any(Path("out").glob(".firesim-job-*/*/2999.png"))
+    assert not any(Path("out").glob("*/.firesim-job-*/*/2999.png"))
 
 
 @pytest.mark.parametrize("option", ["--manifest manifest.jsonl", ""])

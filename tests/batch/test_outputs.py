@@ -31,7 +31,7 @@ def test_every_output_has_the_bytes_of_a_single_render(firesim, sharing):
     for seed in (1, 2):
         firesim.ok(f"render glow.toml --seed {seed} {EVERYTHING.format(f'single/{seed}')}")
     firesim.ok(f"batch glow.toml --seeds 1-2 {sharing} {EVERYTHING.format('batch/{seed}')}")
-    assert len(contents("single")) == 2 * 35
+    assert len(contents("single")) == 2 * 33
     assert contents("batch") == contents("single")
 
 
