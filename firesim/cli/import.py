@@ -23,6 +23,7 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     from firesim.output import files as outputs
     from firesim.preset import files, parse
     from firesim.preset.designer import translated
+    from firesim.preset.limits import MAX_PRESET_BYTES
 
     source = None if file == "-" else files.find_particle_file(file)
     label = files.shown_path(source) if source else "stdin"
@@ -30,6 +31,8 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     effect = translated(files.read_bytes(source), label, folder, flip_y)
     parse(effect.text(), f"{label} (imported)")  # nothing is written that would not load
     target = _target(output, source)
+    if target is None and len(effect.text()) > MAX_PRESET_BYTES:
+        raise InputError(f"{label} has too large a texture to go in a preset. Name a file with -o.")
     written, sprite = [], None
     if target:
         outputs.check_writable(target)
