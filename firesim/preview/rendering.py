@@ -81,7 +81,7 @@ class Rendering:
             file = io.BytesIO()
             png.write(file, looks.pixels_of(exposure, self._look, clip.fps), self._pool)
             at = repr(index / clip.fps).removesuffix(".0")
-            command = self._command("--at", at, "-o", f"{self._stem}.png")
+            command = self._command("--at", at, "-o", f"{self._stem}-{index:04}.png")
             yield index, Frame(file.getvalue(), exposure.particles, command)
 
     def described(self) -> dict[str, object]:

@@ -168,7 +168,7 @@ function showClip(clip) {
   }
   const stops = clip.ready.map((span) => {
     const [from, to] = span.map((index) => `${(100 * index) / clip.count}%`);
-    return `#0000 0 ${from}, var(--accent) 0 ${to}`;
+    return `#0000 0 ${from}, var(--muted) 0 ${to}`;
   });
   $("scrubber").max = clip.count - 1;
   $("scrubber").style.setProperty("--ready", `linear-gradient(90deg, ${stops}, #0000 0)`);
@@ -217,6 +217,7 @@ function fitPicture() {
   style.left = `${Math.round((clientWidth - width * zoom) / 2)}px`;
   style.top = `${Math.round((clientHeight - height * zoom) / 2)}px`;
   style.imageRendering = zoom > 1 ? "pixelated" : "auto";
+  setText($("zoom"), player.drawn && zoom !== 1 ? `${Math.round(100 * zoom)}%` : "");
 }
 
 // Input

@@ -1,0 +1,118 @@
+"""The page in a real browser, worked by keyboard and mouse."""
+
+import io
+
+import numpy as np
+import pytest
+from browser import Browser
+from PIL import Image
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("profile")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, preview):
+    """Paused on frame 0. Afterwards it has raised nothing, and asked no other site for anything."""
+    browser.events.clear()
+    browser.call("Page.navigate", url=preview.url)
+    browser.until(lambda: browser.text("#status") == "Up to date" and browser.text("#command"))
+    browser.press("Home")
+    showing(browser, "--at 0 ")
+    yield browser
+    for event in browser.events:
+        assert event.get("method") != "Runtime.exceptionThrown", event
+        assert "Content Security Policy" not in str(event)
+        if event.get("method") == "Network.requestWillBeSent":
+            assert event["params"]["request"]["url"].startswith(preview.url)
+    browser.call("Page.navigate", url="about:blank")
+
+
+def showing(page, *words, without="\0"):
+    """Waits for the picture whose command has these words, and returns that command."""
+
+    def command():
+        text = page.text("#command")
+        return all(word in text for word in words) and without not in text and text
+
+    return page.until(command)
+
+
+def on_screen(page):
+    """The canvas's pixels, out of a screenshot."""
+    page.value("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    box = page.value("document.querySelector('canvas').getBoundingClientRect().toJSON()")
+    corners = [round(box[side]) for side in ("left", "top", "right", "bottom")]
+    shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    return np.asarray(shot.crop(corners).resize((64, 48), Image.Resampling.NEAREST))
+
+
+def test_the_screen_shows_exactly_what_its_command_renders(page, preview):
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "n", "b", "2"):
+        page.press(key)
+    command = showing(page, "--at 0.2 ", "--seed 43", "--background black", "green.alpha=0")
+    seen = on_screen(page)
+    with preview.carry_out(command) as still:
+        assert np.array_equal(seen, still)
+    assert seen[..., 0].max() > 200
+    assert not seen[..., 1:].any()
+    assert [page.text(f"li:nth-child({row}) .count") for row in (1, 2)] == ["20", "30"]
+    assert page.text("#particles") == "50"
+
+
+def test_it_plays_pauses_and_scrubs(page):
+    page.press(" ")
+    assert showing(page, ".apng") == "firesim render 'my fire.toml' --quality draft -o my_fire.apng"
+    frames = set()
+    page.until(lambda: frames.add(page.text("#time")) or len(frames) > 3)
+    page.click("#scrubber", across=0.99)
+    showing(page, "--at 1.1 ")
+    page.click("#forward")
+    showing(page, "--at 0 ")
+
+
+def test_the_mouse_solos_and_changes_the_background(page):
+    page.click("[aria-label='Solo green']")
+    page.click("[value=white]")
+    showing(page, "--background white", "red.alpha=0", without="green")
+    assert on_screen(page)[0, 0].tolist() == [255] * 3
+    page.click("[aria-label='Solo green']")
+    page.click("[value=chequered]")
+    showing(page, "--transparent", without="alpha")
+    assert len(np.unique(on_screen(page)[-1])) == 2  # two greys
+
+
+def test_tab_reaches_every_control_and_each_has_a_name(page):
+    count = page.value("document.querySelectorAll('button, input, summary').length")
+    name = "(e => e.ariaLabel || e.innerText || e.labels[0].innerText)(document.activeElement)"
+    names = set()
+    for _ in range(count):
+        page.press("Tab")
+        names.add(here := page.value(name))
+        if here == "Seed":
+            for key in ("7", "Enter"):
+                page.press(key)
+            showing(page, "--seed 7 ")
+        if here == "Seamless loop":
+            page.press(" ")
+            showing(page, "--loop", "--at 0 ")
+    assert len(names) == count
+    assert {"Seed", "Seamless loop"} < names
+
+
+def test_a_mistake_shows_as_text_with_its_line_and_the_picture_stays(page, preview):
+    markup = "<img src=x onerror=alert(1)>"
+    preview.edit("first", markup)
+    page.until(lambda: page.text("#description") == markup and page.text("#status") == "Up to date")
+    good = on_screen(page)
+    preview.edit('"lime"', f'"{markup}"')
+    page.until(lambda: "my fire.toml:18" in page.text("#mistake"))
+    assert f'18 | color = "{markup}"' in page.text("#mistake")
+    assert page.value("document.images.length") == 1  # the logo
+    assert np.array_equal(on_screen(page), good)
+    preview.edit(f'color = "{markup}"', 'color = "yellow"')
+    page.until(lambda: not np.array_equal(on_screen(page), good))
+    assert page.value("document.querySelector('#mistake').hidden")

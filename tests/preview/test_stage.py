@@ -1,0 +1,133 @@
+"""Saves and choices in, frames out."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scenes import EVERYTHING
+
+from firesim.preset import load
+from firesim.preview.rendering import Cancelled, Rendering
+from firesim.preview.view import View
+
+
+def pixels(png):
+    return np.asarray(Image.open(io.BytesIO(png)))
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"seed": str(2**63 - 1), "background": "white", "hidden": ["green"], "playhead": 5},
+        {"loop": True, "background": "chequered", "quality": "high", "solo": "green"},
+    ],
+)
+def test_the_commands_give_exactly_the_frames(preview, choices):
+    plain = preview.clip()
+    before, _ = preview.frame(plain, 7)
+    assert preview.choose(**choices).status == 204
+    clip = preview.clip(after=plain)
+    png, facts = preview.frame(clip, 7)
+    assert png != before
+    with preview.carry_out(facts["command"]) as still:
+        assert np.array_equal(still, pixels(png))
+    with preview.carry_out(clip["command"]) as animation:
+        assert animation.n_frames == clip["count"] == 12
+        for index in range(12):
+            animation.seek(index)
+            assert np.array_equal(animation, pixels(preview.frame(clip, index)[0]))
+
+
+def test_every_kind_of_emitter_can_be_hidden_and_its_children_stay(start):
+    Path("all.toml").write_text(f"image = {{ width = 96, height = 64 }}\n{EVERYTHING}")
+    preset = load("all.toml")
+
+    def frame(**view):
+        return pixels(next(Rendering("all.toml", preset, View(**view), 1).render(0))[1].png)
+
+    assert not frame(hidden=tuple(preset.emitters)).any()
+    assert frame(solo="chip").any()
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_save_of_a_base_is_seen(start, in_place):
+    Path("child.toml").write_text('extends = "my fire.toml"')
+    preview = start("child.toml")
+    clip = preview.clip()
+    for old, new in (("first", "other"), ("other", "third")):  # the size stays the same
+        if in_place:
+            Path("my fire.toml").write_text(Path("my fire.toml").read_text().replace(old, new))
+        else:
+            preview.edit(old, new)
+        assert (clip := preview.clip(after=clip))["description"] == new
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'image.background = "art.png"',
+        'emitter.red.sprite = "art.png"',
+        'emitter.red = { shape = "image", image = "art.png", extent = { x = 40 } }',
+    ],
+)
+def test_a_named_image_is_awaited_and_then_watched(start, keys):
+    Path("child.toml").write_text(f'extends = "my fire.toml"\n{keys}')
+    preview, clip, seen = start("child.toml"), None, set()
+    assert "art.png does not exist" in preview.until(lambda state: state["mistake"])["mistake"]
+    for corner in (0, 4):
+        art = Image.new("RGBA", (8, 8))
+        art.paste("white", (corner, corner, corner + 4, corner + 4))
+        art.save("draft.png")
+        Path("draft.png").replace("art.png")
+        seen.add(preview.frame(clip := preview.clip(after=clip), 0)[0])
+    assert len(seen) == 2
+
+
+def test_a_newer_save_overtakes_a_render_that_would_take_hours(preview):
+    clip = preview.clip()
+    slow = "rate = 1e6\nlifetime = 'forever'\nstop = 0.2\nturbulence = 9\nsteps_per_second = 2000"
+    preview.edit("warmup = 1", "warmup = 4000")
+    preview.edit("rate = 20", slow)
+    preview.until(lambda _: preview.stage._saved.emitters["red"].stop)
+    preview.edit(slow, "rate = 5")
+    preview.edit("first", "other")
+    while clip["description"] != "other":
+        clip = preview.clip(after=clip)
+
+
+def test_a_cancelled_rendering_stops_at_once(start):
+    rendering = Rendering("my fire.toml", load("my fire.toml"), View(), 1)
+    frames = rendering.render(0)
+    next(frames)
+    rendering.cancel()
+    with pytest.raises(Cancelled):
+        next(frames)
+
+
+def test_the_paused_frame_is_rendered_first(start):
+    rendering = Rendering("my fire.toml", load("my fire.toml"), View(), 1)
+    rendering.frames |= rendering.render(rendering.next_missing(9))
+    assert rendering.described()["ready"] == [[9, 12]]
+    assert rendering.next_missing(9) == 0
+
+
+def test_a_file_that_goes_away_leaves_its_picture_until_it_is_back(preview):
+    clip = preview.clip()
+    Path("my fire.toml").rename("away")
+    state = preview.until(lambda state: state["mistake"])
+    assert "there is no file" in state["mistake"]
+    assert state["clip"] == clip
+    Path("away").rename("my fire.toml")
+    preview.clip(after=clip)
+
+
+def test_an_edit_outranks_the_same_choice_on_the_page(preview):
+    clip = preview.clip()
+    preview.choose(seed="5", background="white")
+    clip = preview.clip(after=clip)
+    preview.edit("description", "seed = 9\ndescription")
+    preview.clip(after=clip)
+    view = preview.until(bool)["view"]
+    assert (view["seed"], view["background"]) == ("9", "white")
