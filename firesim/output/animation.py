@@ -18,7 +18,7 @@ BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
 
 _SEQUENTIAL = ("gif", "apng")  # the others go back to fill in sizes and indexes
-_LOSSY_WITH_ALPHA = ("webp", "webm")  # ProRes is for editing, and is kept as it is
+_LOSSY_WITH_ALPHA = ("webp", "webm", "mov")
 
 
 @contextmanager
@@ -51,7 +51,8 @@ def open_animation(
         if alpha and straight and format.name in _LOSSY_WITH_ALPHA:
             from firesim.palette.faint import calmed
 
-            pictures = map(calmed, pictures)
+            # With 16 bits there is little rounding to calm.
+            pictures = (calmed(pixels) if pixels.itemsize == 1 else pixels for pixels in pictures)
         write(file, clip, pictures)
 
     with files.opened(path, seekable=format.name not in _SEQUENTIAL) as file:

@@ -135,7 +135,7 @@ def test_every_frame_begins_within_half_a_tick_of_its_time(name, tick, fps, glow
     assert np.cumsum(durations) == pytest.approx(np.arange(1, 38) * 1000 / fps, abs=tick * 0.501)
 
 
-@pytest.mark.parametrize("name", ["webp", "webm"])
+@pytest.mark.parametrize("name", ["webp", "webm", "mov"])
 def test_the_colour_of_faint_straight_alpha_costs_few_bits(name, write_clip):
     light = np.random.default_rng(1).integers(1, 3, size=(3, 64, 96, 3))  # dither, and no more
     alpha = light.max(axis=-1, keepdims=True)
