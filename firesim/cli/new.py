@@ -27,7 +27,8 @@ def command(name: str) -> None:
     if not _create(path, reference.starter(SCHEMA_FILE)):
         raise InputError(f"{shown} exists already. Choose another name, or remove it.")
     _create(path.with_name(SCHEMA_FILE), reference.json_schema())
-    click.echo(f"Wrote {shown}. Edit it, then run: firesim render {shown} -o fire.png", err=True)
+    word = f'"{shown}"' if " " in shown else shown
+    click.echo(f"Wrote {shown}. To watch it as you edit, run: firesim preview {word}", err=True)
 
 
 def _create(path: Path, text: str) -> bool:

@@ -64,10 +64,13 @@ def override(key: str, value: object, preset: Preset, earlier: Sequence[Source])
     if path[0] == "extends":
         raise Mistake("extends can be set only in a file.")
     known = preset.value_of(path[0]) if path[0] in Preset.entries else None
-    if isinstance(known, dict) and len(path) > 1 and path[1] not in known:
-        raise Mistake(
-            f"{preset.name} has no {path[0]} {quoted(path[1])}. {suggestion(path[1], known)}"
-        )
+    if isinstance(known, dict) and len(path) > 1:
+        # A name may hold dots of its own.
+        ends = [end for end in range(2, len(path) + 1) if ".".join(path[1:end]) in known]
+        if not ends:
+            cure = suggestion(path[1], known)
+            raise Mistake(f"{preset.name} has no {path[0]} {quoted(path[1])}. {cure}")
+        path = path[0], ".".join(path[1 : ends[-1]]), *path[ends[-1] :]
     depth, entry = _leaf(path)
     data = value
     if entry is not None and depth < len(path):

@@ -42,10 +42,12 @@ extends = "{base}"  # Any name from `firesim presets`, or another file.
 # [emitter.glitter]
 # rate = 40
 # lifetime = [1, 2]
-# speed = [120, 200]
-# spread = 30
-# size = 3
-# color = "1900K"
+# position = {{ x = [-90, 90], y = 120 }}
+# speed = [160, 260]
+# spread = 70
+# size = 8
+# color = "gold"
+# intensity_over_life = [4, 0]
 """
 HEAD = "| Key | Default | Unit | Meaning | Takes |\n|---|---|---|---|---|"
 Section = tuple[str, type[Table]]

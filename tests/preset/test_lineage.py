@@ -54,6 +54,7 @@ def test_disabling_drops_descendants_and_lights():
         ("rate = 1, stop = 4", 5),
         ('burst = 1, lifetime = "forever"', math.inf),
         ('rate = 1, stop = 4, shape = "ring", sheet.tongues = 0.5', 4 + math.e),
+        ("burst = 1, trail = 0.25", 1.25),
         ("rate = 0", 0),
     ],
 )

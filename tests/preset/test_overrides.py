@@ -87,3 +87,9 @@ def test_errors_name_the_override(key, value, cure, refusal):
     message = refusal(TEXT, {key: value})
     assert message.startswith(f"override {key}={value}: ")
     assert cure in message
+
+
+def test_a_name_may_hold_dots():
+    text = 'emitter.a.rate = 1\nemitter."a.b".rate = 2'
+    emitters = parse(text, overrides={"emitter.a.b.rate": 4, "emitter.a.rate": 3}).emitters
+    assert {name: emitter.rate for name, emitter in emitters.items()} == {"a": 3, "a.b": 4}
