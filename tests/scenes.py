@@ -22,6 +22,7 @@ BUNDLED = sorted(file.stem for file in Path(__file__).parents[1].glob("presets/*
 
 SHEET = """
 [flow.heat]
+position = { y = -24 }
 rise = 40
 lift = 60
 pull = 0.5
@@ -39,7 +40,7 @@ flow = "heat"
 temperature = 1800
 intensity = 0.3
 alpha_over_life = [0, 1, 1, 0]
-sheet = { rings = 3, points = 32, ring_radius = 6, wobble = 1, tongues = 0.2, mottle = 0.4 }
+sheet = { rings = 8, points = 24, ring_radius = 6, wobble = 1, tongues = 0.2, mottle = 0.4 }
 """
 
 PUFFS = """

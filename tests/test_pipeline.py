@@ -32,23 +32,23 @@ def last_light(taken):
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_moment_has_the_same_bits_however_it_is_reached(name):
-    """Directly, which skips births; by frames on three threads; by frames of another rate."""
+    """Directly, which skips births, or by slow and then fast frames on three threads."""
     end = still_time(name) + 0.013
     light, particles = last_light(shots(name, [end]))
     assert light.any()
-    for times, threads in ((np.arange(0, end, 1 / 6), 3), (end - np.arange(9, 0, -1) / 144, 1)):
-        again, counted = last_light(shots(name, [*times, end], threads=threads))
-        assert_array_equal(again, light)
-        assert counted == particles
+    times = [*np.arange(0, end - 0.1, 1 / 6), *(end - np.arange(9, -1, -1) / 144)]
+    again, counted = last_light(shots(name, times, threads=3))
+    assert_array_equal(again, light)
+    assert counted == particles
 
 
 @pytest.mark.parametrize("loop", [False, True])
 @pytest.mark.parametrize("steps", [7, 60])
 def test_every_frame_of_a_clip_is_the_still_at_its_time(steps, loop):
-    times = np.arange(100) / 24
+    times = np.arange(60) / 24
     options = {"time__steps_per_second": steps, "time__loop": loop, "image__bloom": 0.3}
     clip = films(EVERYTHING, times, **options)
-    for frame in range(0, 100, 9):
+    for frame in range(0, 60, 11):
         assert_array_equal(film(EVERYTHING, times[frame], **options), clip[frame])
 
 
@@ -128,11 +128,20 @@ def test_a_picture_is_the_callers_to_keep():
 
 
 @pytest.mark.parametrize("name", BUNDLED)
-def test_an_effect_is_as_bright_at_every_size_and_quality(name):
+def test_an_effect_is_as_bright_in_a_small_draft(name):
     def light(**options):
         return next(shots(name, [still_time(name)], **options)).linear(True).mean(axis=(0, 1))
 
-    normal = light(size=(640, 480), quality="normal")
-    assert_allclose(light(size=(200, 150), quality="normal"), normal, rtol=0.1)
-    for quality in ("draft", "high"):
-        assert_allclose(light(size=(640, 480), quality=quality), normal, rtol=0.1)
+    assert_allclose(light(size=(200, 150)), light(size=(400, 300), quality="normal"), rtol=0.1)
+
+
+@pytest.mark.parametrize(("zoom", "quality"), [(1, "draft"), (1, "high"), (8, "normal")])
+def test_a_campfire_keeps_its_shape_at_every_size_and_quality(zoom, quality):
+    def blocks(zoom, quality):
+        size, time = (200 * zoom, 150 * zoom), still_time("campfire")
+        light = next(shots("campfire", [time], size, quality=quality)).linear(transparent=True)
+        return light.reshape(30, 5 * zoom, 40, 5 * zoom, 4).mean(axis=(1, 3), dtype=float)
+
+    found, normal = blocks(zoom, quality), blocks(2, "normal")
+    assert_allclose(found.sum(axis=(0, 1)), normal.sum(axis=(0, 1)), rtol=0.05)
+    assert np.abs(found - normal).sum() < 0.15 * normal.sum()

@@ -24,7 +24,7 @@ from firesim.effect.clock import Moment
 from firesim.effect.components import PACE, Particles
 from firesim.effect.look import Look
 from firesim.maths.curves import along, follow, shade_of
-from firesim.maths.elementary import saturate
+from firesim.maths.elementary import clamp, saturate
 from firesim.maths.random import Key, slot, wander
 from firesim.maths.vector import dot, load3, store3
 from firesim.raster.splats import Splats, put_color
@@ -124,9 +124,9 @@ def ink(
         store3(sketch.motes, NORMAL, row, vec3(0.0, 0.0, 0.0))
         store(sketch.motes, MASS, row, area)
     if sketch.lamps.shape[1]:
-        counts = (area > 0.0) & (dot(place, place) + area < 1e30)
+        counts = (area > 0.0) & (dot(place, place) < 1e18)  # so that its moments stay finite
         store3(sketch.lamps, PLACE, row, where(counts, place, 0.0))
-        store3(sketch.lamps, COLOR_OF_MOTE, row, where(counts, light * area, 0.0))
+        store3(sketch.lamps, COLOR_OF_MOTE, row, where(counts, clamp(light * area, 0.0, 1e18), 0.0))
 
 
 @inline

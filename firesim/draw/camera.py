@@ -7,10 +7,21 @@ import numpy as np
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, floats, fma, greater, vec3, where
+from firesim.backend.lanes import (
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    greater,
+    lesser,
+    magnitude,
+    sqrt,
+    vec3,
+    where,
+)
 from firesim.maths.elementary import clamp, smooth
-from firesim.maths.solids import Solid, Solids, surface
-from firesim.maths.vector import dot, length, unit, vector
+from firesim.maths.solids import Solid, Solids, in_frame, surface
+from firesim.maths.vector import cross, dot, length, unit, vector
 from firesim.preset import Preset
 from firesim.raster.splats import Canvas
 
@@ -107,6 +118,8 @@ def clearance(solid: Solid, place: Vec3, way: Vec3, room: Floats) -> Floats:
     """
     if solid.is_plane:
         return surface(solid, place)[0]
+    if solid.radius == 0.0:
+        return -depth_in_outline(solid, place, way, room)
     size = length(vector(solid.half)) + solid.radius
     middle = dot(vector(solid.centre) - place, way)
     near, far = clamp(middle - size, 0.0, room), clamp(middle + size, 0.0, room)
@@ -117,3 +130,26 @@ def clearance(solid: Solid, place: Vec3, way: Vec3, room: Floats) -> Floats:
         closing = dot(normal, way) < 0.0
         near, far = where(closing, middle, near), where(closing, far, middle)
     return distance
+
+
+@inline
+def depth_in_outline(box: Solid, place: Vec3, way: Vec3, room: Floats) -> Floats:
+    """How far within a box's outline a line of sight passes. A thin wall hides like a thick one.
+
+    Each edge of the outline is parallel to an axis. The line must also reach the box in `room`.
+    """
+    offset, way, half = (
+        in_frame(box, place - vector(box.centre)),
+        in_frame(box, way),
+        vector(box.half),
+    )
+    slope = greater(magnitude(way), 1e-6)
+    after, before = vec3(slope.y, slope.z, slope.x), vec3(slope.z, slope.x, slope.y)
+    widths = vec3(half.y, half.z, half.x) * before + vec3(half.z, half.x, half.y) * after
+    sines = sqrt(after * after + before * before)
+    # Along an axis that it runs parallel to, there is no edge.
+    margins = (widths - magnitude(cross(offset, way))) / sines + greater(1e-3 - sines, 0.0) * 1e20
+    middles = -offset * way / (slope * slope)
+    leaves, enters = half / slope + middles, half / slope - middles + room
+    least = lesser(margins, lesser(leaves, enters))
+    return lesser(least.x, lesser(least.y, least.z))

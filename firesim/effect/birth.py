@@ -12,6 +12,7 @@ from firesim.maths.random import Stream
 from firesim.maths.waves import Waves, octave, together
 from firesim.preset.emitter import Emitter, Sheet
 from firesim.preset.schema import Preset
+from firesim.preset.values import Span
 
 POINT, LINE, BOX, DISC, RING, SPHERE, CONE, SEATED = range(8)
 SHAPES = {
@@ -23,6 +24,7 @@ SHAPES = {
     "sphere": SPHERE,
     "cone": CONE,
 }
+CREEP = 1e-9  # one that starts at rest has this speed, to remember which way it is to speed up
 
 
 class Birth(Record):
@@ -71,6 +73,9 @@ def birth(emitter: Emitter, preset: Preset, trail_samples: int) -> Birth:
     flat, mortal = preset.space == "2d", emitter.lifetime.high < math.inf
     side, direction, front = frame(emitter.direction)
     plane_x, plane_y = round_plane(direction, flat)
+    speed, final, _ = emitter.speed
+    if final and speed == Span(0, 0):
+        speed = Span(*[math.copysign(CREEP, final.middle)] * 2)
     return Birth(
         flat=flat,
         mortal=mortal,
@@ -85,7 +90,7 @@ def birth(emitter: Emitter, preset: Preset, trail_samples: int) -> Birth:
         direction=direction,
         front=front,
         half_spread=emitter.spread / 720,
-        speed=track("speed", emitter.speed.start),
+        speed=track("speed", speed),
         distance=track("distance", emitter.distance),
         distance_end=track("distance_end", emitter.distance_end or emitter.distance),
         travels=mortal and emitter.distance_end is not None,

@@ -12,18 +12,19 @@ PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow cou
 
 def solids(preset: Preset) -> Solids:
     pixel = 1 / preset.camera.scale
-    each = [_solid(collider, pixel) for collider in preset.colliders.values()]
+    each = [_solid(collider, pixel, preset.space == "2d") for collider in preset.colliders.values()]
     return Solids(count=len(each), skin=SKIN * pixel, each=each)
 
 
-def _solid(collider: Collider, pixel: float) -> Solid:
+def _solid(collider: Collider, pixel: float, flat: bool) -> Solid:
     shape, axis, radius = collider.shape, collider.normal, collider.radius
     half, girth = (0.0, 0.0, 0.0), radius
     if shape == "plane":
         girth = PLANE_GIRTH * pixel
     elif shape == "box":
         x, y, z = (abs(side) / 2 for side in collider.size)
-        half, radius, girth = (x, y, z), 0, sorted((x, y, z))[1]
+        deep = 2 * max(x, y, z) + collider.softness if flat else z  # in 2D nothing can go round it
+        half, radius, girth = (x, y, deep), 0, sorted((x, y, z))[1]
     elif shape == "capsule":
         half = 0.0, math.hypot(*collider.size) / 2, 0.0
         if "size" not in collider.stated:

@@ -1,6 +1,5 @@
 """A preset in, an effect out: each emitter as records, in families that step together."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from firesim.effect.clock import Clock, clock
 from firesim.effect.colliders import solids
 from firesim.effect.images import atlas
 from firesim.effect.look import Look, look
-from firesim.effect.looping import looped
+from firesim.effect.looping import interleaves, looped
 from firesim.effect.motion import Motion, motion
 from firesim.effect.seats import seats
 from firesim.errors import InputError
@@ -50,6 +49,7 @@ class Family(NamedTuple):
     clock: Clock
     members: list[Source]
     founders: list[Source]  # those that the root carries
+    stepwise: bool  # whether births must be taken a step at a time, to come in their order
 
 
 class Effect(NamedTuple):
@@ -68,7 +68,9 @@ def compiled(preset: Preset) -> Effect:
         rates = [preset.emitters[name].steps_per_second for name in names if name in started]
         shared = clock(max(rate or preset.time.steps_per_second for rate in rates), compiler.period)
         members = [compiler.source(name, shared) for name in names]
-        families.append(Family(shared, members, [one for one in members if one.name in started]))
+        founders = [one for one in members if one.name in started]
+        stepwise = any(one.children or interleaves(one.emitter, compiler.period) for one in members)
+        families.append(Family(shared, members, founders, stepwise))
     found = {source.name: source for family in families for source in family.members}
     sources = {name: found[name] for name in preset.emitters}
     return Effect(preset, sources, families, solids(preset), compiler.atlases)
@@ -135,7 +137,7 @@ class _Compiler:
         has = {
             "identity": True,
             "body": True,
-            "lifetime": emitter.lifetime.high < math.inf or emitter.collide == "die",
+            "lifetime": forces.mortal,
             "velocity": True,
             "emitter": children,
             "tint": any(heir.inherit_color and heir.parent for heir in heirs),

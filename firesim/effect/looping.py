@@ -39,6 +39,13 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
     return preset.replace(emitters=emitters, camera=camera.replace(orbit=orbit)), notes
 
 
+def interleaves(emitter: Emitter, period: float | None) -> bool:
+    """Whether the births of one period's root may fall among those of another's."""
+    if period is None or emitter.stop is None or not emitter.rate:
+        return False
+    return emitter.burst.high > 0 or emitter.stop - emitter.start > period
+
+
 def _steady(emitter: Emitter, period: float) -> Emitter:
     rate = emitter.rate
     if emitter.capacity:  # the rate that it settles to

@@ -37,7 +37,6 @@ class Motion(Record):
     zigzag: float
     drag: Track
     speed: Track
-    direction: Triple
     turn: Track
     central: bool  # any of the next five but `vortex`, which is no acceleration
     radial: Track
@@ -67,13 +66,13 @@ def trail(emitter: Emitter, clock: Clock) -> Trail:
 
 def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> Motion:
     sway = emitter.sway
+    cut_short = emitter.collide == "die" or emitter.ignite > 0 or emitter.die_down > 0
     central = {
-        name: track(name, getattr(emitter, name))
-        for name in ("radial", "tangential", "centripetal", "attraction")
+        name: track(name, getattr(emitter, name)) for name in ("radial", "tangential", "centripetal", "attraction")
     }
     return Motion(
         flat=flat,
-        mortal=emitter.lifetime.high < math.inf or emitter.collide == "die",
+        mortal=emitter.lifetime.high < math.inf or cut_short,
         gravity=track("gravity", emitter.gravity),
         buoyancy=track("buoyancy", emitter.buoyancy),
         wind=track3("wind", emitter.wind),
@@ -86,7 +85,6 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
         zigzag=emitter.zigzag,
         drag=track("drag", emitter.drag),
         speed=track("speed", emitter.speed),
-        direction=emitter.direction,
         turn=track("turn", emitter.turn, 1 / 360),
         central=any(force.active for force in central.values()),
         **central,

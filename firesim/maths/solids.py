@@ -31,14 +31,19 @@ class Solids(Record):
     each: Annotated[Any, (Solid.dtype, MOST_SOLIDS)]
 
 
+@inline
+def in_frame(solid: Solid, offset: Vec3) -> Vec3:
+    side, up, front = vector(solid.side), vector(solid.up), vector(solid.front)
+    return vec3(dot(offset, side), dot(offset, up), dot(offset, front))
+
+
 @subroutine
 def surface(solid: Solid, point: Vec3) -> tuple[Floats, Vec3]:
     """The distance to the surface, negative inside, and the outward normal there."""
     offset, up = point - vector(solid.centre), vector(solid.up)
     if solid.is_plane:
         return dot(offset, up), up
-    side, front = vector(solid.side), vector(solid.front)
-    local = vec3(dot(offset, side), dot(offset, up), dot(offset, front))
+    side, front, local = vector(solid.side), vector(solid.front), in_frame(solid, offset)
     beyond = magnitude(local) - vector(solid.half)
     outside = greater(beyond, 0.0)
     gap, deepest = length(outside), greater(beyond.x, greater(beyond.y, beyond.z))

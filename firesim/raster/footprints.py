@@ -170,13 +170,14 @@ def paint_sprite(
     while texels_per_pixel >= 2.0 and level % LEVELS < LEVELS - 2:
         texels_per_pixel, level = texels_per_pixel * 0.5, level + 1
     next_level = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
+    thickness = min(2.0 * half_width * tall, 1.0)  # the most of a pixel that it can cover
     tint = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2])
     for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):
         for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
             x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
             u, v = x * cos - y * sin, (x * sin + y * cos) / tall
             edge = saturate((1.0 - magnitude(u)) * half_width + 0.5)
-            edge *= saturate((1.0 - magnitude(v)) * (half_width * tall) + 0.5)
+            edge *= clamp((1.0 - magnitude(v)) * (half_width * tall) + 0.5, 0.0, thickness)
             if not some(edge > 0.0):
                 continue
             color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)

@@ -3,9 +3,10 @@
 So nothing passes through a thin solid, and a bounce is the same at any rate of steps.
 """
 
-from firesim.backend.kernel import inline
+from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
+    Mask,
     Vec3,
     floats,
     fma,
@@ -29,6 +30,7 @@ from firesim.effect.components import (
     Particles,
 )
 from firesim.effect.motion import BOUNCE, DIE, STICK, Motion
+from firesim.maths.elementary import exp
 from firesim.maths.solids import Solids, expel, skin_at, surface
 from firesim.maths.vector import dot, length, load3, store3
 
@@ -80,19 +82,33 @@ def first_hit(solids: Solids, arc: Arc, limit: Floats) -> tuple[Floats, Vec3]:
     return soonest, facing
 
 
-@inline
-def rebounded(arc: Arc, normal: Vec3, bounce: Floats, friction: float, tick: float) -> Arc:
-    """Coulomb friction. A hop that would be over within a step becomes rest on the surface."""
+@subroutine
+def rebounded(
+    arc: Arc, normal: Vec3, bounce: Floats, damping: Floats, friction: float, tick: float
+) -> Arc:
+    """Coulomb friction. A hop that would be over within a step becomes rest on the surface.
+
+    Part of the acceleration is -damping * velocity, which turns round with the velocity.
+    """
     place, velocity, acceleration = arc
-    impact, weight = -dot(velocity, normal), greater(-dot(acceleration, normal), 0.0)
-    rests = 2.0 * impact * bounce <= weight * tick
-    rebound = where(rests, 0.0, impact * bounce)
-    slide = fma(normal, impact, velocity)
-    slide *= greater(1.0 - friction * (impact + rebound) / greater(length(slide), 1e-9), 0.0)
+    impact, pushed = -dot(velocity, normal), fma(velocity, damping, acceleration)
+    weight, rebound = greater(-dot(pushed, normal), 0.0), greater(impact * bounce, -impact)
+    rests = 2.0 * rebound <= weight * tick
+    rebound = where(rests, 0.0, rebound)
+    slide, blow = fma(normal, impact, velocity), greater(impact + rebound, 0.0)
+    slide *= greater(1.0 - friction * blow / greater(length(slide), 1e-9), 0.0)
+    velocity = fma(normal, rebound, slide)
+    acceleration = fma(velocity, -damping, pushed)
     supported = fma(normal, weight, acceleration)
     halt = supported + slide / tick  # what friction would have to cancel to stop it
     supported -= halt * lesser(friction * weight / greater(length(halt), 1e-9), 1.0)
-    return place, fma(normal, rebound, slide), where(rests, supported, acceleration)
+    return place, velocity, where(rests, supported, acceleration)
+
+
+@inline
+def either(mask: Mask, chosen: Arc, otherwise: Arc) -> Arc:
+    """Of two arcs from one place."""
+    return chosen[0], where(mask, chosen[1], otherwise[1]), where(mask, chosen[2], otherwise[2])
 
 
 @inline
@@ -105,31 +121,37 @@ def collide(
     free: tuple[Vec3, Vec3],
     seconds: Floats,
     bounce: Floats,
+    drag: Floats,
     tick: float,
 ) -> tuple[Vec3, Vec3]:
     """The place and velocity after a step from `start` (which has the age too) towards `free`.
 
+    Air, a vortex and the like move a particle without changing its velocity. So one arc is its
+    path, which finds the hits, and another is its own motion, which remembers them.
     Writes `contact`, and the age at death of those that a hit kills.
     """
     place, velocity, age = start
-    bend = (free[0] - place - velocity * seconds) * (2.0 / greater(seconds * seconds, 1e-30))
-    arc, left = (place, velocity, bend), seconds
+    gain, often = free[1] - velocity, 1.0 / greater(seconds, 1e-9)
+    arc = place, fma(free[0] - place, often, gain * -0.5), gain * often
+    own, left = (place, velocity, gain * often), seconds
+    damping = (1.0 - exp(-drag * seconds)) * often
     state, touched = load(particles.contact, STATE, row), seconds < 0.0
     for _ in range(MOST_HITS):
         time, normal = first_hit(solids, arc, left)
         hit = time < left
-        arc, left = flown(arc, time), left - time
+        arc, own, left = flown(arc, time), flown(own, time), left - time
         if not some(hit):
             break
         # One that lies or rolls on a surface is pressed into it all the time, which is no event.
         hard = dot(arc[1], normal) < 2.0 * tick * lesser(dot(arc[2], normal), 0.0) - solids.skin
         news = hit & ~touched & (hard | (state == UNTOUCHED))
-        when = age + (seconds - left) / tick
+        # A step owns its end and not its start, so a hit there is told a rounding error later.
+        when = greater(age + (seconds - left) / tick, fma(age, 1.0 + 3e-7, 1e-5))
         store(particles.contact, HIT, row, where(news, when, load(particles.contact, HIT, row)))
         last_place = load3(particles.contact, HIT_PLACE, row)
         store3(particles.contact, HIT_PLACE, row, where(news, arc[0], last_place))
-        after = rebounded(arc, normal, bounce, motion.friction, tick)
-        arc = arc[0], where(hit, after[1], arc[1]), where(hit, after[2], arc[2])
+        arc = either(hit, rebounded(arc, normal, bounce, damping, motion.friction, tick), arc)
+        own = either(hit, rebounded(own, normal, bounce, damping, motion.friction, tick), own)
         touched |= hit
         state = where(hit, STUCK if motion.collide == STICK else TOUCHED, state)
         if motion.collide == DIE:
@@ -139,5 +161,5 @@ def collide(
         if motion.collide != BOUNCE:
             break
     store(particles.contact, STATE, row, state)
-    velocity = where(state == STUCK, 0.0, where(touched, arc[1], free[1]))
+    velocity = where(state == STUCK, 0.0, where(touched, own[1], free[1]))
     return expel(solids, where(touched, arc[0], free[0])), velocity

@@ -1,7 +1,19 @@
 """The accelerations that an emitter's keys ask for, and motion under them with drag."""
 
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, floats, fma, greater, lesser, some, vec3, where
+from firesim.backend.lanes import (
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    greater,
+    lesser,
+    magnitude,
+    some,
+    sqrt,
+    vec3,
+    where,
+)
 from firesim.effect.motion import Motion
 from firesim.effect.tracks import Track3
 from firesim.maths.curves import at_birth, at_death, follow
@@ -33,27 +45,33 @@ def weather(motion: Motion, key: Key, life: Floats, age: Floats, time: Floats, y
 
 
 @inline
-def central(motion: Motion, key: Key, life: Floats, offset: Vec3, velocity: Vec3) -> Vec3:
-    """With r the offset from the centre, and v' the velocity across r:
-
-    outwards, radial - centripetal v'^2 / r - attraction min(r / reach, reach^2 / r^2);
-    around the axis, tangential.
-    """
-    distance, away = length(offset), unit(offset)
-    receding, reaches = dot(velocity, away), distance / motion.reach
-    orbiting = (dot(velocity, velocity) - receding * receding) / greater(distance, 1e-6)
-    push = follow(motion.radial, key, life) - follow(motion.centripetal, key, life) * orbiting
+def central(motion: Motion, key: Key, life: Floats, offset: Vec3) -> Vec3:
+    """Outwards, radial - attraction min(r / reach, reach^2 / r^2); around the axis, tangential."""
+    reaches, away = length(offset) / motion.reach, unit(offset)
+    push = follow(motion.radial, key, life)
     push -= follow(motion.attraction, key, life) * lesser(reaches, 1.0 / (reaches * reaches))
     around = unit(cross(vector(motion.axis), away))
     return away * push + around * follow(motion.tangential, key, life)
 
 
+@subroutine
+def swung(offset: Vec3, velocity: Vec3, centripetal: Floats, seconds: Floats) -> Vec3:
+    """After half a step of the pull centripetal v'^2 / r, where v' is the velocity across r.
+
+    The kick aims along a chord of the circle, so that an orbit keeps its radius at any step.
+    """
+    distance, away = length(offset), unit(offset)
+    across = velocity - away * dot(velocity, away)
+    square = lesser(dot(across, across), distance * distance / greater(seconds * seconds, 1e-18))
+    inner = sqrt(greater(fma(square, -seconds * seconds, distance * distance), 0.0))
+    return velocity - away * (centripetal * square * seconds / greater(distance + inner, 1e-6))
+
+
 @inline
 def thrust(motion: Motion, key: Key, velocity: Vec3, lives_a_second: Floats) -> Vec3:
     """Takes the speed to `speed_end`, along the way that the particle is going."""
-    change = at_death(motion.speed, key) - at_birth(motion.speed, key)
-    ahead = where(dot(velocity, velocity) > 0.0, unit(velocity), vector(motion.direction))
-    return ahead * (change * lives_a_second)
+    change = magnitude(at_death(motion.speed, key)) - magnitude(at_birth(motion.speed, key))
+    return unit(velocity) * (change * lives_a_second)
 
 
 @inline

@@ -26,7 +26,7 @@ from firesim.maths.solids import Solids, expel
 from firesim.maths.vector import length, load3, rotate, store3, vector
 from firesim.sim.contact import collide
 from firesim.sim.draught import draught
-from firesim.sim.forces import central, glide, in_space, thrust, weather
+from firesim.sim.forces import central, glide, in_space, swung, thrust, weather
 from firesim.sim.life import age_at, end_of, key_of, share_lived
 
 ZIGZAG = slot("zigzag")
@@ -61,8 +61,9 @@ def move(
                 ahead = flight(motion, air, solids, key, when, centre, place, velocity, seconds)
                 if motion.collide != PASS:
                     bounce, start = at_birth(motion.bounce, key), (place, velocity, began)
+                    drag, tick = follow(motion.drag, key, when[0]), clock.tick
                     ahead = collide(
-                        motion, solids, particles, row, start, ahead, seconds, bounce, clock.tick
+                        motion, solids, particles, row, start, ahead, seconds, bounce, drag, tick
                     )
                 elif air.blows and solids.count:
                     ahead = expel(solids, ahead[0]), ahead[1]
@@ -97,14 +98,17 @@ def flight(
     half_turn = follow(motion.turn, key, life) * half
     if motion.turn.active:
         velocity = rotate(velocity, axis, half_turn)
+    grip = follow(motion.centripetal, key, life)
+    if motion.centripetal.active:
+        velocity = swung(place - centre, velocity, grip, seconds)
     midway = fma(velocity, half, place)
     push, carried = weather(motion, key, life, age, time, midway.y), velocity * 0.0
     if motion.speed.has_end:
         push += thrust(motion, key, velocity, lives_a_second)
     if motion.central:
-        guess = push + central(motion, key, life, place - centre, velocity)
+        guess = push + central(motion, key, life, place - centre)
         offset = fma(guess, half * half * 0.5, midway) - centre
-        push += central(motion, key, life, offset, fma(guess, half, velocity))
+        push += central(motion, key, life, offset)
     if air.blows and motion.drag.active:
         push = fma(draught(air, solids, midway, time), drag, push)
     elif air.blows:
@@ -117,6 +121,8 @@ def flight(
         swerve = scatter(key, ZIGZAG, floor(age * motion.turbulence_frequency))
         shift = fma(swerve, length(shift) * motion.zigzag, shift)
     place = fma(carried, seconds, place + shift)
+    if motion.centripetal.active:
+        after = swung(place - centre, after, grip, seconds)
     if motion.turn.active:
         after = rotate(after, axis, half_turn)
     if motion.vortex.active:

@@ -68,22 +68,22 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
     emitter, rate = source.emitter, source.clock.rate
     start = emitter.start * rate
     now, before, end = parents.age + SLACK, parents.age + SLACK - steps, parents.end
+    # The root always starts a cycle; its chance is that of going round again.
+    chance = 1 if parents.is_root and emitter.parent else emitter.chance
     if emitter.generations:
         end = np.where(parents.particles.emitter[0] < emitter.generations, end, -1)
     on = "birth" if parents.is_root else emitter.on
     if emitter.burst.high:
         moments = {"birth": start, "death": end}.get(on)
         event = now * 0 + (parents.particles.contact[HIT] if moments is None else moments)
-        slack = 1e-3 if on == "hit" else 0  # a hit's age was summed in single precision
-        rows = (
-            (before - slack < event) & (event <= now + slack) & (event >= 0) & (event <= end)
-        ).nonzero()[0]
+        rows = ((before < event) & (event <= now) & (event >= 0) & (event <= end)).nonzero()[0]
         if len(rows):
             key, delay = held_keys(source, parents.particles, rows), 0 if on == "birth" else start
             if on == "hit":
                 key = descend(key, event[rows].astype(np.float32).view(np.uint32))
             low, high = emitter.burst
             counts = int(low) + (drawn(key, BURST) * (high - low + 1)).astype(np.int64)
+            counts = _by_chance(counts, key, chance)
             yield _listed(source, rows, key, counts, counts * 0, event[rows], delay)
     if emitter.rate:
         last = np.minimum(end, math.inf if emitter.stop is None else emitter.stop * rate) + SLACK
@@ -93,7 +93,12 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
         )
         if len(rows := (by_now > so_far).nonzero()[0]):
             key = held_keys(source, parents.particles, rows)
-            yield _listed(source, rows, key, (by_now - so_far)[rows], so_far[rows], None, 0)
+            counts = _by_chance((by_now - so_far)[rows], key, chance)
+            yield _listed(source, rows, key, counts, so_far[rows], None, 0)
+
+
+def _by_chance(counts: np.ndarray, key: Key, chance: float) -> np.ndarray:
+    return counts * (drawn(key, CHANCE) < chance) if chance < 1 else counts
 
 
 def _listed(
@@ -107,8 +112,6 @@ def _listed(
 ) -> tuple[int, Iterator[Due]]:
     """Count, prefix sum, fill. A rate has no `events`: birth n falls at start + n / rate."""
     emitter, rate = source.emitter, source.clock.rate
-    if emitter.chance < 1:
-        counts = counts * (drawn(key, CHANCE) < emitter.chance)
     ends = counts.cumsum()
     total, shifts = int(ends[-1]), earlier + counts - ends + 1
 
@@ -133,17 +136,21 @@ def _listed(
 
 
 class Berths:
-    """The births of an emitter with a `capacity`, whose one carrier is the root.
+    """The births of an emitter with a `capacity`, which only roots carry.
 
     Birth n falls at its usual time, or at death n - capacity if that is later. That needs hashed
     lifetimes but no particles, so skipped ones cost little and change nothing.
     """
 
     def __init__(self, source: Source, pool: Pool) -> None:
-        self._source, size = source, source.emitter.capacity or 0
+        self._source, self._arrays = source, pool.arrays
+        self._rewind()
+
+    def _rewind(self) -> None:
+        size, self._reached = self._source.emitter.capacity or 0, -math.inf
         # The latest round of births, and when each berth is free after them, soonest first.
-        self._numbers = pool.arrays.arange(1 - size, 1)
-        self._vacancies = self._times = pool.arrays.full(size, -math.inf)
+        self._numbers = self._arrays.arange(1 - size, 1)
+        self._vacancies = self._times = self._arrays.full(size, -math.inf)
 
     def _next_round(self, key: Key) -> None:
         """A newcomer may die in time to make room for another, so times shrink until they agree."""
@@ -157,20 +164,29 @@ class Berths:
             tried, deaths = times, np.sort(np.concatenate([self._vacancies, times + lives]))
         self._times, self._vacancies = times, deaths[size:]
 
-    def due(self, root: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
-        source, stop, now = self._source, self._source.emitter.stop, float(root.age[0]) + SLACK
-        until = now if stop is None else min(now, stop * source.clock.rate + SLACK)
-        key, found = held_keys(source, root.particles, np.zeros(1, np.int64, like=root.age)), []
-        window = np.array([now - steps, until], like=root.age)
+    def due(self, roots: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
+        source, stop = self._source, self._source.emitter.stop
+        key = held_keys(source, roots.particles, np.zeros(1, np.int64, like=roots.age))
+        for root, age in enumerate(roots.age.tolist()):
+            until = age if stop is None else min(age, stop * source.clock.rate)
+            if found := self._between(key, age - steps + SLACK, until + SLACK):
+                times, numbers = map(np.concatenate, zip(*found, strict=True))
+                first = numbers * 0
+                keys = key[0][first], key[1][first]
+                yield len(numbers), iter([Due(first + root, keys, numbers, times, 0)])
+
+    def _between(self, key: Key, since: float, until: float) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Times and numbers. In a loop the next root asks for the same births again."""
+        if until <= since:
+            return []
+        if since < self._reached - SLACK:
+            self._rewind()
+        self._reached, found = until, []
+        window = np.array([since, until], like=self._times)
         while True:
             first, last = self._times.searchsorted(window, "right").tolist()
             if first < last:
                 found.append((self._times[first:last], self._numbers[first:last]))
             if last < len(self._times):
-                break
+                return found
             self._next_round(key)
-        if found:
-            times, numbers = map(np.concatenate, zip(*found, strict=True))
-            owner = numbers * 0
-            keys = key[0][owner], key[1][owner]
-            yield len(numbers), iter([Due(owner, keys, numbers, times, 0)])

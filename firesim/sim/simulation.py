@@ -55,7 +55,7 @@ class Simulation:
             if now < horizon:
                 now = math.floor(horizon)
                 self._clear(family)
-            if any(source.children for source in family.members):
+            if family.stepwise:
                 for step in range(now + 1, target + 1):
                     self._step(index, step, target)
             else:

@@ -26,7 +26,7 @@ def centre(keys, time=0.5, **overrides):
         ("intensity = 8; intensity_end = 0; intensity_over_life = [0, 2]", [3, 3, 3, 0]),
         ("intensity_over_life = [[0.5, 2], [1, 0]]", [2, 2, 2, 0]),
         ("temperature = 900", [0] * 4),
-        ('temperature = 1900; ramp = "blue"', [0, 0, 1, 0]),
+        ('temperature = 1900; ramp = ["blue", "blue"]', [0, 0, 1, 0]),
     ],
 )
 def test_the_centre_of_a_dot(keys, pixel):
@@ -89,4 +89,5 @@ def test_the_shutter_spreads_a_dots_light_along_its_path(speed):
 
 def test_a_streak_starts_no_earlier_than_its_birth():
     plane = red("burst = 1; size = 4; velocity = { x = 400 }", 0.05, camera__shutter=1)
-    assert_allclose(np.flatnonzero(plane.any(axis=0))[[0, -1]] - 48, [-2, 21], atol=1)
+    assert_allclose(centroid(plane), [10, 0], atol=0.05)
+    assert_allclose(covariance(plane)[0, 0], 20**2 / 12 + 0.4, rtol=0.02)

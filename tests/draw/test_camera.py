@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose
 from scenes import centroid, exposure, exposures, film, red
 
-
 POINT = "burst = 1; lifetime = 9; size = 8; position = { x = 12, y = 6, z = 20 }"
 LIGHT = np.pi / 16 * 8**2
 ROOT_HALF = np.sqrt(0.5)

@@ -81,6 +81,6 @@ def test_a_hot_puff_glows_inside_a_skin_of_soot():
 
 
 def test_drifting_smoke_does_not_flicker():
-    text = PUFF + 'velocity = { x = 7, y = 3 }; [light.sun]; direction = { x = -1, y = 1 }'
+    text = PUFF + "velocity = { x = 7, y = 3 }; [light.sun]; direction = { x = -1, y = 1 }"
     totals = [one[..., 0].sum() for one in films(text, np.arange(20) / 50, space="3d")]
     assert np.abs(np.diff(totals)).max() < 0.01 * np.mean(totals)

@@ -45,7 +45,9 @@ def test_a_trail_starts_at_the_birth_and_outlasts_the_death():
     shots = films(text + "; trail = 0.5; trail_taper = 0", [0.1, 0.305, 0.5, 0.805, 0.91])
     lit = [np.flatnonzero(one[31, :, 0] > 0.4) - 48 for one in shots]
     assert [len(columns) for columns in lit[::4]] == [0, 0]
-    assert_allclose([columns[[0, -1]] for columns in lit[1:4]], [[0, 20], [0, 29], [20, 29]], atol=1)
+    assert_allclose(
+        [columns[[0, -1]] for columns in lit[1:4]], [[0, 20], [0, 29], [20, 29]], atol=1
+    )
 
 
 def test_each_piece_keeps_the_colour_that_the_particle_had_there():

@@ -56,14 +56,18 @@ def test_the_filmic_curve_takes_fire_from_red_through_orange_to_cream():
 
 
 @pytest.mark.parametrize(
-    "image", [{}, {"tone": "filmic", "bloom": 0.4, "exposure": 3}, {"blend_space": "display"}], ids=str
+    "image",
+    [{}, {"tone": "filmic", "bloom": 0.4, "exposure": 3}, {"blend_space": "display"}],
+    ids=str,
 )
 def test_both_kinds_of_alpha_are_the_render_over_black(image):
     options = {f"image__{key}": value for key, value in image.items()}
     black = exposure(EVERYTHING, 1.3, size=(97, 63), **options).picture()
     shot = exposure(EVERYTHING, 1.3, size=(97, 63), image__background="teal", **options)
     straight, premultiplied = shot.picture("straight"), shot.picture("premultiplied")
-    over_black = Image.alpha_composite(Image.new("RGBA", (97, 63), "black"), Image.fromarray(straight))
+    over_black = Image.alpha_composite(
+        Image.new("RGBA", (97, 63), "black"), Image.fromarray(straight)
+    )
     assert_array_equal(np.asarray(over_black)[..., :3], black)
     assert_array_equal(premultiplied[..., :3], black)
     assert_allclose(premultiplied[..., 3], shot.linear(transparent=True)[..., 3] * 255, atol=0.501)
@@ -82,5 +86,7 @@ def test_glow_leaves_no_dark_fringe_over_white():
 
 
 def test_linear_light_keeps_its_full_range():
-    found = film("burst = 1; intensity = 5000", size=(1, 1), image__exposure=3, image__tone="filmic")
+    found = film(
+        "burst = 1; intensity = 5000", size=(1, 1), image__exposure=3, image__tone="filmic"
+    )
     assert_allclose(found[0, 0], [15_000] * 3 + [0], rtol=1e-5)

@@ -48,7 +48,7 @@ def test_the_mask_of_a_sprite_is_its_shape_whatever_its_colour(tmp_path):
     assert_allclose(shot.mask("a"), pixels[..., 3] / 255, atol=1e-4)
 
 
-@pytest.mark.parametrize("time", [0.5, 0.507])
+@pytest.mark.parametrize("time", [31 / 60, 0.507])
 @pytest.mark.parametrize(
     "look",
     [
@@ -78,7 +78,9 @@ def warped(plane, vectors):
     for row in (np.floor(rows), np.floor(rows) + 1):
         for column in (np.floor(columns), np.floor(columns) + 1):
             share = (1 - np.abs(rows - row)) * (1 - np.abs(columns - column))
-            total += share * plane[row.astype(int) % len(plane), column.astype(int) % plane.shape[1]]
+            total += (
+                share * plane[row.astype(int) % len(plane), column.astype(int) % plane.shape[1]]
+            )
     return total
 
 

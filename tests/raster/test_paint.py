@@ -81,7 +81,9 @@ def test_dots_blended_as_display_values_are_clipped_after_each():
 
 def test_depth_decides_and_then_the_order_in_the_file():
     dots = scattered(120, 130, 90, depths=(-1e6, -3.5, -1e-9, 0, 1e-9, 2, 2.000001, 7e5))
-    assert_allclose(film(scene(dots), size=(130, 90), space="3d"), painted(dots, 130, 90), atol=1e-4)
+    assert_allclose(
+        film(scene(dots), size=(130, 90), space="3d"), painted(dots, 130, 90), atol=1e-4
+    )
 
 
 CROWD = """burst = 5000; position = { x = [-40, 40], y = [-9, 9], z = [-9, 9] }; size = 6

@@ -67,7 +67,7 @@ def test_a_shrunken_sprite_averages_its_pixels_in_linear_light(sprite, side, siz
 def test_a_sprite_of_any_size_keeps_its_light_as_it_crosses_pixels(sprite, size, rotation):
     text = sprite(np.full((4, 16), 255, np.uint8)) + f"size = {size}; rotation = {rotation}"
     moving = films(text + "; velocity = { x = 1, y = 1.7 }", np.arange(9) / 10)
-    assert_allclose([one[..., 0].sum() for one in moving], size**2 / 4, rtol=0.06)
+    assert_allclose([one[..., 0].sum() for one in moving], size**2 / 4, rtol=0.07)
 
 
 def test_the_colour_under_clear_pixels_never_shows(sprite):

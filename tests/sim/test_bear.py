@@ -77,7 +77,7 @@ def test_a_path_is_covered_evenly_by_length():
 
 
 def test_distance_runs_to_its_end_over_the_life():
-    text = 'burst = 9; lifetime = 2; distance = 10; distance_end = 50; spread = 360'
+    text = "burst = 9; lifetime = 2; distance = 10; distance_end = 50; spread = 360"
     assert_allclose(norm(flock(text, 1.5).place, axis=1), 40, rtol=1e-4)
 
 

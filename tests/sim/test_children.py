@@ -68,6 +68,13 @@ def test_every_hit_is_one_event_at_its_own_place_and_moment(collide):
     assert_allclose(end["b"].place[:, 1], 0, atol=0.011)
 
 
+def test_every_death_by_a_hit_is_one_event():
+    text = """[collider.floor]
+        [emitter.a]; burst = 20_000; position = { y = [1, 50] }; speed = -100; collide = "die"
+        [emitter.b]; parent = "a"; on = "death"; burst = 1; lifetime = 9"""
+    assert len(flocks(text, 1)["b"].age) == 20_000
+
+
 def test_chance_and_a_range_of_bursts_are_drawn_for_each_parent():
     text = """[emitter.a]; burst = 4000; position = { x = [0, 1e6] }
         [emitter.b]; parent = "a"; chance = 0.25; burst = [2, 4]"""

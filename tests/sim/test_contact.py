@@ -6,7 +6,9 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from scenes import flock, flocks, history
 
-BALL = '[collider.floor]; [emitter.a]; burst = 1; lifetime = 99; collide = "bounce"; gravity = 200\n'
+BALL = (
+    '[collider.floor]; [emitter.a]; burst = 1; lifetime = 99; collide = "bounce"; gravity = 200\n'
+)
 
 
 def path(text, seconds, steps=60, **overrides):
@@ -49,6 +51,17 @@ def test_a_bounce_is_as_high_at_any_rate_of_steps(steps):
     text = BALL + "position = { y = 900 }; bounce = 0.5"  # it lands at 3 s, and tops out at 4.5 s
     top = flock(text, 4.5, time__steps_per_second=steps)
     assert_allclose([top.place[0, 1], top.velocity[0, 1]], [225, 0], atol=0.3)
+
+
+@pytest.mark.parametrize("steps", [20, 60, 600])
+@pytest.mark.parametrize(
+    ("keys", "y"),
+    [("drag = 2", 50 * -np.expm1(-2) - 12), ("speed_over_life = [0.5, 0.5]", 50 - 12)],
+)
+def test_a_perfect_bounce_is_the_mirror_image_of_a_free_flight(keys, y, steps):
+    text = f"position = {{ y = 12 }}; speed = -100; bounce = 1; {keys}"
+    ball = flock(BALL + text, 1, emitter__a__gravity=0, time__steps_per_second=steps)
+    assert_allclose(ball.place[0, 1], y, rtol=0.015)
 
 
 @pytest.mark.parametrize("steps", [15, 60, 240])

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scenes import assert_uniform, flock, history
 
 E, PI = np.e, np.pi
+SPIRAL = np.array([np.cos(2 * np.arctan(0.5)), np.sin(2 * np.arctan(0.5))])  # one of Cotes's
 RING = "position = { x = 50 }; center = {}"
 
 
@@ -19,7 +20,9 @@ def after_a_second(keys, **overrides):
 @pytest.mark.parametrize("drag", [0, 1e-3, 2, 30, 10_000])
 def test_steady_forces_with_drag_are_exact_at_any_rate_of_steps(drag, steps):
     keys = f"velocity = {{ x = 30, y = 80 }}; gravity = 90; buoyancy = 20; drag = {drag}"
-    one = after_a_second(keys + "; wind = { x = -8, z = 5 }", space="3d", time__steps_per_second=steps)
+    one = after_a_second(
+        keys + "; wind = { x = -8, z = 5 }", space="3d", time__steps_per_second=steps
+    )
     start, push, k = np.array([30, 80, 0]), np.array([-8, -70, 5]), drag or 1e-6
     eased = -np.expm1(-k) / k
     assert_allclose(one.place[0], start * eased + push * (1 - eased) / k, rtol=1e-4, atol=1e-5)
@@ -35,11 +38,17 @@ def test_steady_forces_with_drag_are_exact_at_any_rate_of_steps(drag, steps):
         ("speed = 100; speed_end = 20", 0, 80),
         ("speed = 0; speed_end = 80", 0, 20),
         ("speed = -100; speed_end = -20", 0, -80),
+        ('speed = 0; speed_end = -80; direction = "left"', 20, 0),
+        (f"{RING}; speed = 50; centripetal = 0.75", *(50 * 1.25**0.5 * SPIRAL)),
         ("speed = 100; speed_over_life = [1, 0]", 0, 75),
         ("speed = 100; drag = 0; drag_end = 4", 0, 74.682),  # the integral of exp(-t^2)
         ("sway = { strength = 100, frequency = 0.5 }", 100 / PI, 0),
         ("sway = { strength = 100, frequency = 0, phase = 30 }", 25, 0),
-        ("sway = { strength = 100, frequency = 0, wavelength = 40 }; position = { y = 10 }", 50, 10),
+        (
+            "sway = { strength = 100, frequency = 0, wavelength = 40 }; position = { y = 10 }",
+            50,
+            10,
+        ),
         ("speed = 100; turn = 90", -200 / PI, 200 / PI),
         (f"{RING}; radial = 40", 70, 0),
         (f"{RING}; vortex = 90", 0, 50),
@@ -55,18 +64,30 @@ def test_a_force_moves_a_particle_as_its_formula_says(keys, x, y):
 
 
 def test_in_three_dimensions_things_turn_about_the_vertical():
-    assert_allclose(after_a_second(f"{RING}; vortex = 90", space="3d").place, [[0, 0, -50]], atol=0.01)
+    assert_allclose(
+        after_a_second(f"{RING}; vortex = 90", space="3d").place, [[0, 0, -50]], atol=0.01
+    )
 
 
-def test_an_orbit_keeps_its_radius_for_a_long_time():
-    text = f'burst = 1; lifetime = "forever"; {RING}; speed = 150; centripetal = 1'
+@pytest.mark.parametrize("pull", ["centripetal = 1", "attraction = 1800; reach = 25"])
+def test_an_orbit_keeps_its_radius_for_a_long_time(pull):
+    text = f'burst = 1; lifetime = "forever"; {RING}; speed = 150; {pull}'
     assert_allclose(norm(flock(text, 60).place), 50, rtol=0.01)
+
+
+def test_those_that_start_at_rest_speed_up_each_in_its_own_direction():
+    x, y, _ = flock("burst = 999; lifetime = 2; speed = 0; speed_end = 80; spread = 360", 1).place.T
+    assert_allclose(np.hypot(x, y), 20, rtol=1e-3)
+    assert_uniform(np.arctan2(y, x) / (2 * PI) % 1)
 
 
 def test_each_particle_draws_its_own_start_and_end():
     text = "burst = 5000; lifetime = 2; wind = { x = [0, 1] }; wind_end = { x = [0, 1] }"
     half = flock(text, 1)
-    x, v = half.place[:, 0], half.velocity[:, 0]  # x = (5 start + end) / 12; v = (3 start + end) / 4
+    x, v = (
+        half.place[:, 0],
+        half.velocity[:, 0],
+    )  # x = (5 start + end) / 12; v = (3 start + end) / 4
     start, end = 6 * x - 2 * v, 10 * v - 18 * x
     assert_uniform(start)
     assert_uniform(end)
