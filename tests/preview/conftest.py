@@ -59,7 +59,9 @@ class Preview:
         for state in self.stage.states(1):
             if condition(state):
                 return state
-            assert time.monotonic() < deadline, state
+            if time.monotonic() > deadline:
+                break
+        raise AssertionError(state)
 
     def clip(self, after=None):
         """The next whole one."""
