@@ -63,7 +63,7 @@ def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
     preset = effect.preset
     lit = [sketch for sketch in sketches.values() if sketch.motes.size]
     motes = [sketch.motes for sketch in lit]
-    extremes = np.concatenate([pool.variant(corners)(part[PLACE : PLACE + 3]) for part in motes])
+    extremes = [end for part in motes for end in pool.variant(corners)(part[PLACE : PLACE + 3])]
     if np.isnan(extremes).all():
         return
     bounds = np.array([np.fmin.reduce(extremes), np.fmax.reduce(extremes)], float).clip(-1e18, 1e18)
