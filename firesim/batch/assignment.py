@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class Assignment:
             return False
         return found == [entry.get("sha256") for entry in record["outputs"]]
 
-    @property
+    @cached_property
     def home(self) -> Path:
         """Where it is staged: with its first file, so that a move to there is only a renaming."""
         return Path(os.path.realpath(next(self.files()))).parent

@@ -79,6 +79,10 @@ class Batch(ExitStack):
             except FiresimError as error:
                 self._fail(job, error)
                 continue
+            except UnicodeEncodeError as error:
+                cure = "Set PYTHONUTF8=1, or use a UTF-8 locale."
+                self._fail(job, InputError(f"{error.object!a} is no name in this locale. {cure}"))
+                continue
             earlier = self._policy.resume and self.manifest
             record = earlier.done(assignment.first_output) if earlier else None
             if record and assignment.is_done(record):

@@ -115,7 +115,11 @@ shared = together(
             metavar="KEY=VALUE",
             help="Change any key of the preset, such as emitter.fire.rate=80. Repeats.",
         ),
-        click.option("--format", metavar="NAME", help="The format of `-o -`, such as png."),
+        click.option(
+            "--format",
+            metavar="NAME",
+            help="The format of `-o -`, such as png, or png-frames for a stream of them.",
+        ),
         _whole("--threads", type=Whole(1, MAX_THREADS), help="By default, one for each core."),
         click.option("--device", type=choice("cpu", "cuda"), help="Only cpu works so far."),
         click.option("--json", is_flag=True, help="Print a report of what was written."),

@@ -16,6 +16,7 @@ from firesim.preset.limits import MAX_PIXELS
 MAX_SIDE = 16_384  # of one exposure
 MAX_MOSAIC_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
 MAX_CELLS = 65_536  # of a sheet or a strip
+PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
 
 class Plan(NamedTuple):
@@ -75,7 +76,7 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     frames: list[Target] = []
     animations: list[Target] = []
     for target in _targets(request, request.outputs):
-        if not names.is_numbered(target.name):
+        if not _is_series(request, target):
             (animations if target.format.animated else stills).append(target)
         elif target.format.animated:
             raise InputError(
@@ -103,16 +104,24 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
         if name != STANDARD_OUTPUT:
             format = formats.format_of(Path(name))
         elif request.format:
-            format = formats.format_of(request.format)
+            format = formats.format_of(
+                "png" if request.format.lower() == PNG_FRAMES else request.format
+            )
         else:
             raise InputError("-o - needs --format, such as --format png.")
         yield Target(name, format, color_look(request, format.linear))
 
 
+def _is_series(request: Request, target: Target) -> bool:
+    if target.path is None:
+        return str(request.format).lower() == PNG_FRAMES
+    return names.is_numbered(target.name)
+
+
 def _mosaic_targets(request: Request, mosaic: Sheet | Strip) -> tuple[Target, ...]:
     targets = tuple(_targets(request, mosaic.outputs))
     for target in targets:
-        if target.format.animated or names.is_numbered(target.name):
+        if target.format.animated or _is_series(request, target):
             noun = type(mosaic).__name__.lower()
             raise InputError(
                 f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
@@ -234,7 +243,7 @@ def _check_files(preset: Preset, products: list[Product], rehearse: bool) -> Non
     singles, series = [], []
     for product in products:
         for target in product.targets:
-            if product.kind == "frames":
+            if product.kind == "frames" and target.path:
                 series.append((target.name, product.clip.frames))
             else:
                 singles.append(target.name)

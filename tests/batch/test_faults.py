@@ -26,7 +26,7 @@ from firesim.job.request import Request
 from firesim.preset import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-LONG = "batch glow.toml --seeds 1-9 --duration 300 -o out/{seed}.gif -o out/{seed}/{frame}.png"
+LONG = "batch glow.toml --seeds 1-3 --duration 200 -o out/{seed}.gif -o out/{seed}/{frame}.png"
 
 
 def tally(firesim, line):
@@ -91,7 +91,7 @@ def test_workers_do_not_outlive_a_killed_batch(firesim):
         process.kill()
         wait_for(lambda: not any(map(is_alive, workers)))
     assert workers
-    assert not any(Path("out").glob("*/.firesim-job-*/*/2999.png"))
+    assert not any(Path("out").glob("*/.firesim-job-*/*/1999.png"))
 
 
 @pytest.mark.parametrize("option", ["--manifest manifest.jsonl", ""])

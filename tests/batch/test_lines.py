@@ -2,7 +2,9 @@
 
 import codecs
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -104,6 +106,17 @@ def test_a_piped_job_is_done_before_the_next_is_sent(firesim):
             assert json.loads(process.stdout.readline())["seed"] == seed
         assert process.communicate(timeout=PATIENCE)[0] == b""
     assert process.returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere names are always Unicode")
+def test_a_name_that_the_locale_lacks_fails_alone(firesim):
+    write_jobs(*JOBS)
+    narrow = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    with started("batch --from jobs.jsonl --dry-run", env=narrow) as process:
+        out, err = process.communicate(timeout=PATIENCE)
+    assert (process.returncode, json.loads(out)) == (1, JOBS[1])
+    assert err.startswith(b"jobs.jsonl:1: ")
+    assert b"UTF-8" in err
 
 
 def test_no_jobs_is_said_and_is_no_failure(firesim):

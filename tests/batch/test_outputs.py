@@ -111,6 +111,39 @@ def test_boxes_hold_what_each_picture_shows(firesim):
     assert record["frame_boxes"][9] == {"dot": None}  # it has died
 
 
+def test_a_stray_and_an_invisible_haze_do_not_stretch_a_box(firesim):
+    Path("stray.toml").write_text("""
+        image = { width = 400, height = 200 }
+        time = { warmup = 0, at = 1.5 }
+        [emitter.early]
+        rate = 1
+        lifetime = 9
+        position = { x = 150 }
+        [emitter.crowd]
+        burst = 2000
+        lifetime = 9
+        position = { x = [-60, 60], y = [-60, 60] }
+        [emitter.fire]
+        parent = ["early", "crowd"]
+        burst = 1
+        lifetime = 9
+        size = 6
+        [emitter.haze]
+        burst = 1
+        lifetime = 9
+        size = 400
+        blend = "alpha"
+        color = "black"
+        alpha = 0.02
+    """)
+    firesim.ok("batch stray.toml -o a.png --pass mask --manifest manifest.jsonl")
+    boxes = records()[0]["boxes"]
+    assert firesim.read("a.mask-fire.png")[100, 350] > 100
+    assert boxes["fire"] == pytest.approx([140, 40, 260, 160], abs=3)
+    assert firesim.read("a.mask-haze.png").any()
+    assert boxes["haze"] is None
+
+
 def test_a_sheets_box_is_that_of_its_first_cell(firesim):
     line = "batch dot.toml --warmup 0.1 --grid 2x1 --cell 84x68 --gutter 10 --fit none -o s.png"
     firesim.ok(f"{line} --no-transparent --manifest manifest.jsonl")

@@ -65,6 +65,7 @@ MISTAKES = {
     "sheet glow.toml -o a.jpg": "--no-transparent",
     "sheet glow.toml -o a.png -o a.tga --meta godot": "a.tres",
     "sheet glow.toml -o - --format png --meta godot": "--meta",
+    "sheet glow.toml -o - --format png-frames": "one still",
     "sheet dot.toml --warmup 2": "--warmup 0",
 }
 

@@ -141,6 +141,11 @@ def test_from_standard_input_to_standard_output(firesim, monkeypatch):
     assert outcome.out == Path("file.png").read_bytes()
 
 
+def test_frames_on_standard_output_are_the_numbered_ones_end_to_end(firesim):
+    out = firesim.ok("render glow.toml -o - --format PNG-frames -o '{frame}.png'").out
+    assert out == b"".join(Path(f"{frame}.png").read_bytes() for frame in range(4))
+
+
 def test_a_fast_gif_keeps_its_duration_and_leaves_other_outputs_alone(firesim):
     line = "render glow.toml --fps 60 --duration 0.2 -o a.gif -o 'f{frame}.png'"
     outcome = firesim.ok(f"{line} --json")
