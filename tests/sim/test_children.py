@@ -1,5 +1,7 @@
 """Emitters that particles carry."""
 
+import cProfile
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -119,3 +121,15 @@ def test_a_child_orbits_the_place_of_its_birth():
     keys = 'on = "death"; burst = 1; position = { x = 10 }; center = {}; vortex = 90'
     child = flocks(ROCKET.replace("0.107", "0.5") + keys, 2)["child"]
     assert_allclose(child.place, [[1500, 10, 0]], atol=0.02)
+
+
+def test_pythons_work_does_not_grow_with_the_number_of_emitters():
+    def calls(parents):
+        text = f"""[emitter.a]; burst = {parents}; lifetime = 9
+            [emitter.b]; parent = "a"; rate = 20; lifetime = 0.1"""
+        with cProfile.Profile() as profile:
+            assert len(flocks(text, 0.5)["b"].age) == 2 * parents
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(10)  # which imports and loads
+    assert calls(2000) < 1.2 * calls(10)

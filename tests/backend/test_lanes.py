@@ -1,0 +1,96 @@
+"""The vector code of each operation against its meaning in numpy."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from probes import compiled
+
+from firesim.backend import lanes
+from firesim.backend.arguments import ByteArray, Columns, FloatArray, WordColumns
+from firesim.backend.lanes import LANES, floats, load, store, where, words
+
+AWKWARD = [0, -0.0, 0.5, -0.5, 1.5, 2.5, -7.25, 1e-40, 3e38, np.inf, -np.inf, np.nan]
+
+
+def float_operations(given: Columns, found: Columns) -> None:
+    for row in range(0, given.shape[1], LANES):
+        a, b = load(given, 0, row), load(given, 1, row)
+        store(found, 0, row, -(a + b) * (a - 0.1) / b)
+        store(found, 1, row, lanes.lesser(a, b))
+        store(found, 2, row, lanes.greater(a, b))
+        store(found, 3, row, lanes.sqrt(lanes.magnitude(a)))
+        store(found, 4, row, lanes.floor(a))
+        store(found, 5, row, lanes.nearest(a))
+        store(found, 6, row, where((a < b) | (a >= 2.0), a, b))
+        store(found, 7, row, where(~(a <= b) & (b > -1.0), a, b))
+        store(found, 8, row, where(a == b, a, floats(lanes.lane(b, 3))))
+        store(found, 9, row, lanes.fma(a, 2.0, b * 1e-3))
+        store(found, 10, row, lanes.evens(a, b))
+        store(found, 11, row, lanes.zip_low(a, b))
+        store(found, 12, row, lanes.zip_high(a, b))
+        store(found, 13, row, a if lanes.some(a > 1e30) else b)
+
+
+def word_operations(given: WordColumns, found: WordColumns) -> None:
+    for row in range(0, given.shape[1], LANES):
+        a, b = load(given, 0, row), load(given, 1, row)
+        store(found, 0, row, a * b + (a - b) * 0x9E3779B9)
+        store(found, 1, row, (a >> 7) ^ (b << 9) | (a & b))
+        store(found, 2, row, where(a < b, lanes.greater(a, b), lanes.lane_numbers()))
+        store(found, 3, row, lanes.bits_of(floats(a)))
+        store(found, 4, row, words(floats(a) * 0.001))
+        store(found, 5, row, lanes.bits_of(lanes.from_bits(a >> 2) * 2.0))
+        store(found, 6, row, lanes.gather(given, 1, where(a < b, a & 63, a)))
+        store(found, 7, row, lanes.three_bytes(a))
+        store(found, 8, row, load(given, 0, row - 5) + load(given, 1, row + 5))
+
+
+def memory_operations(given: FloatArray, found: FloatArray, raw: ByteArray, moved: Columns) -> None:
+    lanes.write(found, 1, lanes.read(given, 3))
+    lanes.write_square(found, 21, 7, lanes.read(given, 9))
+    lanes.write(raw, 3, lanes.bits_of(lanes.read(given, 0)))
+    lanes.move_rows(moved, 0, 2, 5, 20)
+    lanes.move_rows(moved, 1, 5, 2, 20)
+
+
+def both_ways(function, *arrays):
+    """Each table is a slice of a wider one, whose margins must be left alone too."""
+    results = []
+    for run in (compiled(function), function):
+        copies = [array.copy() for array in arrays]
+        with np.errstate(all="ignore"):
+            run(*(one[:, LANES:-LANES] if one.ndim == 2 else one for one in copies))
+        results.append(copies)
+    for found, meant in zip(*results, strict=True):
+        assert_array_equal(found, meant)
+
+
+def test_floats():
+    pairs = np.reshape(np.meshgrid(AWKWARD, AWKWARD), (2, -1))
+    given = np.hstack([np.random.default_rng(0).normal(size=(2, 55)), pairs, np.ones((2, LANES))])
+    both_ways(float_operations, given.astype(np.float32), np.ones((14, given.shape[1]), np.float32))
+
+
+def test_words():
+    given = np.random.default_rng(0).integers(1 << 32, size=(2, 75), dtype=np.uint32)
+    both_ways(word_operations, given, np.ones((9, 75), np.uint32))
+
+
+def test_memory():
+    given = np.arange(128, dtype=np.float32)
+    both_ways(memory_operations, given, -given, np.ones(99, np.uint8), given.reshape(2, 64))
+
+
+def test_a_kernel_refuses_what_machine_code_would_misread():
+    def clear(table: Columns, line: FloatArray) -> None:
+        line[0] = table[0, 0]
+
+    probe, table, line = compiled(clear), np.ones((4, 8), np.float32), np.zeros(8, np.float32)
+    for wrong in (table.astype(float), table[:, ::2], table.T, line, table.tolist()):
+        with pytest.raises(TypeError, match="table must be a dense 2-d float32"):
+            probe(wrong, line)
+    with pytest.raises(TypeError, match="line must be"):
+        probe(table, line[::2])
+    assert not line.any()
+    probe(table[1:, 2:5], line)
+    assert line[0] == 1

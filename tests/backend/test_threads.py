@@ -1,0 +1,55 @@
+"""The pool: every row once, failures passed on, and no threads left behind."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from firesim.backend.lanes import LANES
+from firesim.backend.threads import Pool
+
+
+@pytest.mark.parametrize("size", [1, 2, 7])
+@pytest.mark.parametrize("count", [0, 1, 100, 4097, 100_003])
+def test_rows_are_shared_out_once_each_and_in_whole_gangs(size, count):
+    ranges = []
+    Pool(size).rows(lambda first, last: ranges.append(range(first, last)), count, 50)
+    ranges.sort(key=lambda rows: rows.start)
+    assert [row for rows in ranges for row in rows] == list(range(count))
+    assert all(rows.start % LANES == 0 for rows in ranges)
+
+
+def test_a_pool_works_on_as_many_threads_as_its_size_and_ends_them():
+    everyone, seen, pool = threading.Barrier(3, timeout=60), set(), Pool(3)
+    pool.each(lambda _: (everyone.wait(), seen.add(threading.current_thread())), range(9))
+    assert len(seen) == 3
+    del pool
+    for thread in seen - {threading.current_thread()}:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("failure", [MemoryError, KeyboardInterrupt])
+def test_a_failure_on_any_thread_stops_the_rest_and_reaches_the_caller(failure):
+    def work(item):
+        begun.append(item)
+        raise failure
+
+    begun, done, pool = [], [], Pool(3)
+    with pytest.raises(failure):
+        pool.each(work, range(100))
+    assert len(begun) <= 3
+    pool.each(done.append, range(100))
+    assert sorted(done) == list(range(100))
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="the system has no affinities")
+def test_the_default_size_keeps_within_the_affinity():
+    script = """if True:
+        import os
+        from firesim.backend.threads import Pool
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:1])
+        print(Pool().size)"""
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"1"
