@@ -189,9 +189,11 @@ def _connect(address: str) -> Any:
         raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
     answers: SimpleQueue[object] = SimpleQueue()
 
+    client: Callable[..., object] = distributed.Client
+
     def call() -> None:
         try:
-            answers.put(distributed.Client(address, timeout=PATIENCE, set_as_default=False))
+            answers.put(client(address, timeout=PATIENCE, set_as_default=False))
         except Exception as error:
             answers.put(error)
 

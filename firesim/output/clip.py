@@ -41,11 +41,13 @@ def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:
 
 def bounds(marked: "ndarray") -> Box:
     """The least box around the marked pixels. With none it is one pixel: a frame needs that."""
-    rows = marked.reshape(len(marked), -1).any(axis=1).nonzero()[0]
+    import numpy as np  # not above, since a sheet is checked without it
+
+    rows = np.flatnonzero(marked.reshape(len(marked), -1).any(axis=1))
     if not len(rows):
         return Box(0, 0, 1, 1)
     top, bottom = int(rows[0]), int(rows[-1]) + 1
-    columns = marked[top:bottom].any(axis=0).nonzero()[0]
+    columns = np.nonzero(marked[top:bottom].any(axis=0))[0]
     left, right = int(columns[0]), int(columns[-1]) + 1
     return Box(left, top, right - left, bottom - top)
 
