@@ -14,7 +14,7 @@ from firesim.effect.clock import Clock, clock
 from firesim.effect.colliders import solids
 from firesim.effect.images import atlas
 from firesim.effect.look import Look, look
-from firesim.effect.looping import interleaves, looped
+from firesim.effect.looping import interleaves, last_from_root, looped
 from firesim.effect.motion import Motion, motion
 from firesim.effect.seats import seats
 from firesim.errors import InputError
@@ -32,6 +32,7 @@ class Source(NamedTuple):
     emitter: Emitter
     children: list[str]
     reach: float  # steps from a birth until that particle and all its line are gone
+    last_from_root: float  # steps from a root's birth until it bears no more of these
     components: tuple[str, ...]
     clock: Clock
     birth: Birth
@@ -120,6 +121,7 @@ class _Compiler:
             emitter=emitter,
             children=self.children[name],
             reach=self.reach[name] * clock.rate,
+            last_from_root=last_from_root(emitter, self.period) * clock.rate,
             components=self.components(name, forces),
             clock=clock,
             birth=birth(emitter, preset, forces.trail.samples),

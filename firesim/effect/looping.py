@@ -4,7 +4,10 @@ Each period has a root particle of its own, with the same key. So if a steady em
 whole number in one period, the next period bears the same particles again.
 """
 
+import math
+
 from firesim.maths.waves import periodic
+from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span
@@ -16,9 +19,9 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
     if not preset.time.loop:
         return preset, []
     period, notes = preset.time.duration, []
-    emitters = dict(preset.emitters)
+    emitters, started = dict(preset.emitters), lineage.started_by_root(preset)
     for name, emitter in emitters.items():
-        if emitter.rate and emitter.stop is None and not emitter.parent:
+        if name in started and emitter.rate and _outlasts(emitter, period):
             emitters[name] = steady = _steady(emitter, period)
             if (
                 abs(steady.rate - emitter.rate)
@@ -41,9 +44,18 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
 
 def interleaves(emitter: Emitter, period: float | None) -> bool:
     """Whether the births of one period's root may fall among those of another's."""
-    if period is None or emitter.stop is None or not emitter.rate:
-        return False
-    return emitter.burst.high > 0 or emitter.stop - emitter.start > period
+    return period is not None and emitter.rate > 0 and emitter.burst.high > 0
+
+
+def last_from_root(emitter: Emitter, period: float | None) -> float:
+    """Seconds from a root's birth to the last that it causes. In a loop the next takes over."""
+    last = lineage.last_birth(emitter.replace(on="birth"), math.inf)
+    return last if period is None else min(last, emitter.start + period)
+
+
+def _outlasts(emitter: Emitter, period: float) -> bool:
+    """One that does not is played whole in each period."""
+    return emitter.stop is None or emitter.stop - emitter.start > period
 
 
 def _steady(emitter: Emitter, period: float) -> Emitter:
@@ -52,15 +64,10 @@ def _steady(emitter: Emitter, period: float) -> Emitter:
         rate = min(rate, emitter.capacity / max(emitter.lifetime.middle, 1e-9))
     multiple = 2 if emitter.sheet else 1  # rows are staggered in pairs
     births = max(round(rate * period / multiple), 1) * multiple
+    emitter = emitter.replace(rate=births / period, ignite=0.0, die_down=0.0)
+    if emitter.parent:  # it starts a cycle, and its other keys are for later generations too
+        return emitter
     move = emitter.move
     if move and move[-1][0] > 0:
         move = tuple((at * period / move[-1][0], offset) for at, offset in move)
-    return emitter.replace(
-        rate=births / period,
-        start=0.0,
-        stop=period,
-        ignite=0.0,
-        burst=Span(0, 0),
-        capacity=None,
-        move=move,
-    )
+    return emitter.replace(start=0.0, stop=period, burst=Span(0, 0), capacity=None, move=move)

@@ -38,7 +38,7 @@ def cosine(turns: Floats) -> Floats:
 
 @inline
 def exp(x: Floats) -> Floats:
-    """Within one part in a million, for x from -80 to 80; level beyond."""
+    """Within one part in a million near 0, and six at x = 80 or -80; level beyond."""
     octaves = clamp(x, -80.0, 80.0) * 1.44269504
     whole = nearest(octaves)
     f = octaves - whole

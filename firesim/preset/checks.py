@@ -125,6 +125,10 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
         yield "path shape", f'has shape = "path", which needs two or more points: {example}'
     if emitter.shape in ("image", "outline") and emitter.image is None:
         yield "shape image", f'has shape = {quoted(emitter.shape)}. Add image = "FILE".'
+    speed, final, _ = emitter.speed
+    if final and (final.high < 0 < speed.low or speed.high < 0 < final.low):
+        cure = "To go back the way it came, use speed_over_life = [1, -1]."
+        yield "speed_end speed", f"has a speed_end of the other sign than its speed. {cure}"
     looks = [look for look in LOOKS if getattr(emitter, look)]
     if len(looks) > 1:
         cure = "Keep one; `false` clears an inherited table, and 0 a trail."

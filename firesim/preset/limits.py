@@ -1,5 +1,6 @@
 """How much a preset may ask for. The limits of single keys are in the schema."""
 
+import math
 from collections.abc import Iterator
 
 from firesim.preset import lineage
@@ -51,7 +52,13 @@ def overpopulation(preset: Preset) -> Iterator[Finding]:
     """Too many live particles, in a preset whose family of emitters is sound."""
     seconds = simulated_seconds(preset)
     if preset.time.loop:  # it has been burning for as long as anything lives
-        seconds += min(max(lineage.reach(preset).values(), default=0), COUNTLESS)
+        reach = lineage.reach(preset)
+        past = max(reach.values(), default=0)
+        if MAX_SECONDS < past < math.inf:
+            message = _over(past, "seconds before the loop", MAX_SECONDS, "its lifetime")
+            yield finding(("emitter", max(reach, key=reach.__getitem__)), "lifetime", message)
+            return
+        seconds += min(past, COUNTLESS)
     counts = census(preset, seconds)
     if (total := sum(counts.values())) <= MAX_PARTICLES:
         return

@@ -86,7 +86,8 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
             counts = _by_chance(counts, key, chance)
             yield _listed(source, rows, key, counts, counts * 0, event[rows], delay)
     if emitter.rate:
-        last = np.minimum(end, math.inf if emitter.stop is None else emitter.stop * rate) + SLACK
+        stop = math.inf if emitter.stop is None else emitter.stop * rate
+        last = np.minimum(end, source.last_from_root if parents.is_root else stop) + SLACK
         so_far, by_now = (
             (np.maximum(np.minimum(age, last) - start, 0) * (emitter.rate / rate)).astype(np.int64)
             for age in (before, now)

@@ -12,7 +12,6 @@ from firesim.effect.compile import Effect, Family, Source
 from firesim.effect.components import BORN, END, KEY, LEAD
 from firesim.errors import RenderError
 from firesim.maths.random import Stream
-from firesim.preset import lineage
 from firesim.preset.census import TRAIL_COST
 from firesim.preset.limits import MAX_PARTICLES
 from firesim.sim.bear import bear
@@ -141,10 +140,7 @@ class Simulation:
     def _add_roots(self, index: int, group: int, now: int, until: int) -> None:
         """One root is born at step 0, and in a loop another every period before and after."""
         family = self.effect.families[index]
-        founders = [source.emitter.replace(on="birth") for source in family.founders]
-        end = (
-            max(0, *(lineage.last_birth(one, math.inf) for one in founders)) * family.clock.rate + 1
-        )
+        end = max(0, *(source.last_from_root for source in family.founders)) + 1
         period = family.clock.period
         first = max(self._cycles[index], math.floor((now - min(end, NEVER)) / period))
         if first <= until // period:

@@ -63,6 +63,34 @@ def test_an_outline_carries_a_sheet(tmp_path):
     assert_allclose(plane.sum(), 140 * 10, rtol=0.02)
 
 
+def test_a_sheet_flows_around_a_collider():
+    text = """rate = 60; lifetime = 3; shape = "line"; extent = { x = 16 }; position = { y = -30 }
+        flow = "air"; sheet = { points = 200, tear = 4 }; [flow.air]; rise = 30
+        [collider.log]; shape = "sphere"; radius = 10"""
+    plane = red(text, 4)
+    right, up = offsets(plane)
+    assert not plane[np.hypot(right, up) < 7].any()
+    for side in (right > 0, right < 0):
+        assert plane[side & (up > 12)].sum() > 50
+
+
+def test_a_sheet_catches_grows_and_dies_down():
+    timing = {"emitter__flame__ignite": 2, "emitter__flame__stop": 6, "emitter__flame__die_down": 2}
+    times = [0.7, 1.3, 3, 5.3, 6, 7]
+    shares = [red(SHEET, time, **timing).sum() / red(SHEET, time).sum() for time in times]
+    assert 0 < shares[0] < shares[1] < shares[2] == 1 > shares[3] > shares[4] > shares[5] == 0
+
+
+@pytest.mark.parametrize("noise", ["tongues = 0.4", "mottle = 0.5", "ragged = 0.3"])
+def test_noise_on_a_sheet_is_shared_between_neighbours(noise):
+    text = f"""rate = 48; shape = "line"; extent = {{ x = 200 }}; position = {{ y = -24 }}
+        speed = 48; alpha_over_life = [0, 1, 0]; sheet = {{ points = 200, {noise} }}"""
+    plane = red(text, 3)
+    lumps = plane - plane.mean(axis=1, keepdims=True)
+    assert lumps.std() > 0.03
+    assert np.corrcoef(lumps[:, 3:].ravel(), lumps[:, :-3].ravel())[0, 1] > 0.7
+
+
 @pytest.mark.parametrize(
     "overrides",
     [

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scenes import BUNDLED, EVERYTHING, SHEET, exposures, film, films, history, preset, shots
 
 from firesim import load, pipeline
+from firesim.errors import InputError
 from firesim.preset.lineage import last_death
 
 CONTINUOUS = [name for name in BUNDLED if last_death(load(name)) == math.inf]
@@ -49,6 +50,13 @@ def test_a_flame_changes_evenly_all_the_way_round():
     assert np.abs(np.diff(steps)).max() < 0.2 * steps.mean()
 
 
+def test_no_seam_rides_up_a_sheet():
+    text = """rate = 50; lifetime = 2; shape = "line"; extent = { x = 200 }; speed = 50
+        position = { y = -50 }; sheet = { points = 200, mottle = 0.5, noise_frequency = 0.9 }"""
+    bends = np.abs(np.diff(film(text, 1, **loop(1.3))[..., 0], 2, axis=0)).mean(axis=1)
+    assert 0 < bends[28:35].max() < 2 * np.delete(bends, slice(28, 35)).max()
+
+
 @pytest.mark.parametrize(
     "keys",
     [
@@ -65,8 +73,9 @@ def test_no_force_jumps_where_the_clock_wraps(keys):
     assert 0 < jerks[115:125].max() < 2 * np.delete(jerks, slice(115, 125)).max()
 
 
-def test_a_loop_has_burned_since_forever():
-    text = "rate = 10; lifetime = 7; start = 2; ignite = 3"
+@pytest.mark.parametrize("end", ["", "stop = 30; die_down = 2"])
+def test_a_loop_has_burned_since_forever(end):
+    text = f"rate = 10; lifetime = 7; start = 2; ignite = 3; {end}"
     counts = {shot.particles["a"] for shot in exposures(text, np.arange(20) / 9, **loop(1))}
     assert counts == {70}
 
@@ -77,6 +86,8 @@ def test_a_loop_has_burned_since_forever():
         "burst = 5; start = 0.2",
         "burst = 5; start = 2.2",
         "rate = 20; start = 0.3; stop = 2.6; ignite = 0.5",
+        "rate = 20; start = 0.3; stop = 1.2; burst = 3; ignite = 0.5",
+        'rate = 3.3; start = 0.2; parent = "a"; generations = 2',
         "rate = 20; capacity = 4",
         "rate = 20; capacity = 4; stop = 0.8",
         "rate = 20; move = [[0, {}], [2, { x = 30 }], [3, {}]]",
@@ -96,6 +107,12 @@ def test_a_rate_that_had_to_be_rounded_is_named():
     assert pipeline.notes(preset("rate = 10.3", time__duration=1.5)) == []
     (note,) = pipeline.notes(preset("rate = 10.3", **loop(1.5)))
     assert "emitter.a bears 10 a second, not 10.3" in note
+
+
+def test_a_past_too_long_to_simulate_is_refused():
+    assert preset("rate = 1; lifetime = 1e6")
+    with pytest.raises(InputError, match=r"emitter\.a .* before the loop.* Lower its lifetime"):
+        preset("rate = 1; lifetime = 1e6", **loop(2))
 
 
 def test_a_rare_birth_is_not_rounded_away():

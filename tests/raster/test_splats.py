@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from scenes import centroid, exposure, film, films
+from scenes import centroid, exposure, film, films, flock
 
 from firesim.errors import InputError
 
@@ -43,7 +43,7 @@ LOOKS = {
 }
 RUNAWAYS = [
     "speed = 1e9; gravity = 1e9; turbulence = 1e9; size = [0, 1e9]",
-    "speed = 99; centripetal = -100; attraction = -1e9; reach = 1e9; size = 1e9; intensity = 1e6",
+    "speed = 99; centripetal = -100; attraction = -1e9; radial = 1e9; size = 1e9; intensity = 1e6",
     'flow = "air"; speed = 9; [flow.air]; lift = 1e9; pull = -20; puff = 100; eddies = [{}]',
     'flow = "air"; [flow.air]; rise = 0.001; lift = 1e9; pull = 20; swirl = 36000',
 ]
@@ -67,12 +67,19 @@ def test_particles_that_fly_off_to_infinity_leave_a_finite_picture(tmp_path, cam
     assert np.isfinite([shot.mask("a"), *shot.motion(0.04).transpose(2, 0, 1)]).all()
 
 
+def test_some_of_those_runaways_really_leave_the_numbers_behind():
+    keys = "rate = 20; lifetime = 9; spread = 360; "
+    assert not all(np.isfinite(flock(keys + runaway, 3).place).all() for runaway in RUNAWAYS)
+
+
 def test_children_of_a_lost_parent_are_lost_too():
     text = """[emitter.calm]; burst = 1; lifetime = 9
-        [emitter.a]; burst = 9; lifetime = 9; position = { x = 999 }; center = {}
-        attraction = -1e9; reach = 0.001; speed = 1e9; centripetal = -100; collide = "bounce"
+        [emitter.a]; burst = 9; lifetime = 9; position = { x = 999 }; collide = "bounce"
+        flow = "air"; [flow.air]; rise = 0.001; lift = 1e9; pull = -20; puff = 100; swirl = 36000
+        puff_frequency = 0.2
         [emitter.b]; parent = "a"; rate = 50; inherit_velocity = 1; trail = 0.2
         [collider.floor]; position = { y = -999 }"""
+    assert not np.isfinite(flock(text, 4).place).all()
     assert_array_equal(film(text, 4), film(text, 4, emitter__a__enabled=False))
 
 

@@ -6,6 +6,8 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from scenes import assert_uniform, flock, history
 
+from firesim.errors import InputError
+
 E, PI = np.e, np.pi
 SPIRAL = np.array([np.cos(2 * np.arctan(0.5)), np.sin(2 * np.arctan(0.5))])  # one of Cotes's
 RING = "position = { x = 50 }; center = {}"
@@ -41,6 +43,7 @@ def test_steady_forces_with_drag_are_exact_at_any_rate_of_steps(drag, steps):
         ('speed = 0; speed_end = -80; direction = "left"', 20, 0),
         (f"{RING}; speed = 50; centripetal = 0.75", *(50 * 1.25**0.5 * SPIRAL)),
         ("speed = 100; speed_over_life = [1, 0]", 0, 75),
+        ("speed = 100; speed_over_life = [1, -3]", 0, 0),
         ("speed = 100; drag = 0; drag_end = 4", 0, 74.682),  # the integral of exp(-t^2)
         ("sway = { strength = 100, frequency = 0.5 }", 100 / PI, 0),
         ("sway = { strength = 100, frequency = 0, phase = 30 }", 25, 0),
@@ -61,6 +64,11 @@ def test_steady_forces_with_drag_are_exact_at_any_rate_of_steps(drag, steps):
 )
 def test_a_force_moves_a_particle_as_its_formula_says(keys, x, y):
     assert_allclose(after_a_second(keys).place[0], [x, y, 0], atol=0.04)
+
+
+def test_speed_end_cannot_turn_a_particle_round():
+    with pytest.raises(InputError, match="speed_over_life"):
+        after_a_second("speed = 100; speed_end = -100")
 
 
 def test_in_three_dimensions_things_turn_about_the_vertical():
