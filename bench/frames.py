@@ -1,0 +1,57 @@
+"""Whole campfire frames: what a second thread gives, and the cost of finishing a picture."""
+
+import io
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from bench.measure import race, report, versus
+from firesim.backend.threads import Pool
+from firesim.film.backdrop import backdrop
+from firesim.film.bloom import add_bloom
+from firesim.film.develop import Process, develop
+from firesim.output import png
+from firesim.pipeline import Framing, Shot, exposures
+from firesim.preset import Preset, load
+from firesim.raster.paint import blank_film
+
+WIDTH, HEIGHT = 1920, 1080
+FRAMES = 10
+
+
+def main() -> None:
+    preset = load("campfire")
+    best = race({threads: player(preset, threads) for threads in (1, 2)})
+    detail = versus(best[2] / FRAMES, best[1] / FRAMES)
+    report("A campfire frame on two threads", best[1] / best[2], "x one", detail, least=1.5)
+    finishing(preset)
+
+
+def player(preset: Preset, threads: int) -> Callable[[], object]:
+    shots = (Shot(3 + frame / 25, Framing(800, 600)) for frame in itertools.count())
+    taken = exposures(preset, shots, Pool(threads))
+    return lambda: [next(taken).picture() for _ in range(FRAMES)]
+
+
+def finishing(preset: Preset) -> None:
+    image, pool = preset.image, Pool(1)
+    bare = preset.replace(image=image.replace(bloom=0.0))
+    shot = Shot(preset.time.warmup, Framing(WIDTH, HEIGHT, HEIGHT / image.height))
+    light = next(exposures(bare, [shot], pool)).linear(transparent=True).transpose(2, 0, 1).copy()
+    film, behind = blank_film(WIDTH, HEIGHT), backdrop(image.background, WIDTH, HEIGHT, False)
+    process = Process(width=WIDTH, height=HEIGHT, exposure=1, filmic=True, channels=3, depth=1)
+
+    def finish() -> np.ndarray:
+        add_bloom(film[:3, :HEIGHT], image.bloom, image.bloom_radius * HEIGHT, pool)
+        png.write(io.BytesIO(), pixels := develop(process, film, behind, pool), pool)
+        return pixels
+
+    refill = partial(np.copyto, film[:, :HEIGHT], light)
+    refill()
+    picture = Image.fromarray(finish())
+    best = race({"": refill, "ours": finish, "peer": lambda: picture.save(io.BytesIO(), "PNG")})
+    share, detail = best["ours"] / best["peer"], versus(best["ours"], best["peer"])
+    report("Bloom, tone curve and PNG at 1080p", share, "of Pillow's save", detail, most=0.333)

@@ -1,0 +1,67 @@
+"""What the parts share: timing in turns, whole processes, scenes, and the form of a result."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from firesim.backend.threads import Pool
+from firesim.effect.compile import compiled
+from firesim.preset import parse
+from firesim.sim.simulation import Simulation
+
+FIRESIM = str(Path(sys.executable).with_name("firesim"))
+
+
+def race(runners: Mapping[Any, Callable[[], object]], rounds: int = 9) -> dict[Any, float]:
+    """The least seconds that each takes. They run in turns, so a busy spell slows all alike."""
+    best = dict.fromkeys(runners, float("inf"))
+    for _ in range(rounds):
+        for name, run in runners.items():
+            start = time.perf_counter()
+            run()
+            best[name] = min(best[name], time.perf_counter() - start)
+    return best
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def process(*command: str | Path, **variables: str) -> Usage:
+    """Runs a command as a user's shell would: with compiled Python files, and no tuning."""
+    unwanted = "PYTHONDONTWRITEBYTECODE", "OPENBLAS_NUM_THREADS"
+    environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment | variables)
+    _, status, used = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes)
+
+
+def simulation(text: str, seconds: float, folder: str | Path = ".") -> Simulation:
+    """The preset in `text`, on one thread, brought to `seconds`."""
+    running = Simulation(compiled(parse(text, folder=folder)), Pool(1))
+    running.advance(seconds)
+    return running
+
+
+def report(
+    name: str, figure: float, unit: str, detail: str = "", least: float = 0, most: float = 0
+) -> None:
+    goal = f"at least {least:g}" if least else f"at most {most:g}" if most else ""
+    missed = figure < least or 0 < most < figure
+    verdict = f"{'MISSED' if missed else 'met'}: {goal}" if goal else ""
+    print(f"{name:46}{figure:8.2f} {unit:18}{verdict:22}{detail}", flush=True)
+
+
+def versus(ours: float, theirs: float) -> str:
+    return f"{ours * 1000:.1f} ms against {theirs * 1000:.1f}"
