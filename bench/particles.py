@@ -10,7 +10,7 @@ import numpy as np
 
 from bench.measure import race, report, simulation, versus
 from firesim.effect.components import BORN, END, LEAD, PACE, POSITION, PREVIOUS, Particles
-from firesim.sim.move import move
+from firesim.sim.coast import coast
 from firesim.sim.simulation import Simulation
 
 RATE, TICK, CHURN = 60, np.float32(1 / 60), 4  # steps a second; their length; seconds
@@ -82,8 +82,8 @@ def gangs(running: Simulation) -> list[tuple[object, Particles]]:
 def move_all(running: Simulation) -> None:
     """The latest step again, which costs what it did the first time."""
     for source, particles in gangs(running):
-        around = source.motion, source.air, running.effect.solids, source.clock
-        move(*around, particles, CHURN * RATE, CHURN * RATE, 0, particles.body.shape[1])
+        steps = CHURN * RATE, CHURN * RATE
+        coast(source.motion, source.clock, particles, *steps, 0, particles.body.shape[1])
 
 
 def touch(running: Simulation) -> None:

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import (
@@ -25,6 +25,8 @@ from firesim.backend.lanes import LANES
 I32, I64 = ir.IntType(32), ir.IntType(64)
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 WORD_VECTOR = ir.VectorType(I32, LANES)
+# Without AVX-512 masks are slow, so a whole gang is moved without one.
+CHEAP_MASKS = binding.get_host_cpu_features().get("avx512f", False)
 
 
 class Gang(types.Type):  # type: ignore[misc]
@@ -72,20 +74,11 @@ class Call:
             return self.builder.extract_value(self.values[index], axis)
         if isinstance(self.types[index], Gang):
             return self.values[index]
-        return self.spread(self.scalar(index, SCALARS[gang]))
-
-    def spread(self, value: Any) -> Any:
-        empty = ir.VectorType(value.type, LANES)(None)
-        return self.shuffle(self.builder.insert_element(empty, value, I32(0)), empty, [0] * LANES)
+        return spread(self.builder, self.scalar(index, SCALARS[gang]))
 
     def shuffle(self, first: Any, second: Any, picks: Any) -> Any:
         order = ir.VectorType(I32, len(picks))(list(picks))
         return self.builder.shuffle_vector(first, second, order)
-
-    def intrinsic(self, name: str, result: Any, *values: Any) -> Any:
-        signature = ir.FunctionType(result, [value.type for value in values])
-        function = cgutils.get_or_insert_function(self.builder.module, signature, f"llvm.{name}")
-        return self.builder.call(function, values)
 
     def array(self) -> Any:
         return self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
@@ -104,14 +97,58 @@ class Call:
             array.shape, 1
         )
 
-    def rows(self) -> tuple[str, Any, Any]:
-        """For arguments (columns, field, row, ...): the gang's LLVM name, place and valid lanes."""
-        start, count = self.field()
-        builder, row, gang = self.builder, self.scalar(2), held(self.types[0])
-        rows = builder.add(self.spread(builder.trunc(row, I32)), WORD_VECTOR(list(range(LANES))))
-        inside = builder.icmp_unsigned("<", rows, self.spread(builder.trunc(count, I32)))
-        pointer = builder.bitcast(builder.gep(start, [row]), LLVM_TYPES[gang].as_pointer())
-        return f"v{LANES}{'f32' if gang == FLOATS else 'i32'}.p0", pointer, inside
+    def transfer(self, *value: Any) -> Any:
+        """For arguments (columns, field, row): load the gang there, or store `value`."""
+        (start, count), row = self.field(), self.scalar(2)
+        vector = LLVM_TYPES[held(self.types[0])]
+        place = self.builder.bitcast(self.builder.gep(start, [row]), vector.as_pointer())
+        mover = transfer_function(self.builder.module, vector, storing=bool(value))
+        return self.builder.call(mover, [place, row, count, *value])
+
+
+def spread(builder: Any, value: Any) -> Any:
+    empty = ir.VectorType(value.type, LANES)(None)
+    first = builder.insert_element(empty, value, I32(0))
+    return builder.shuffle_vector(first, empty, WORD_VECTOR(None))
+
+
+def intrinsic_call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
+    return builder.call(function, values)
+
+
+def transfer_function(module: Any, vector: Any, storing: bool) -> Any:
+    """Loads or stores those lanes of the gang at `row` that lie within `count` rows."""
+    verb, kind = "store" if storing else "load", "f32" if vector == FLOAT_VECTOR else "i32"
+    given = [vector.as_pointer(), I64, I64, *[vector] * storing]
+    signature = ir.FunctionType(ir.VoidType() if storing else vector, given)
+    function = cgutils.get_or_insert_function(module, signature, f"{verb}_gang_{kind}")
+    if function.blocks:
+        return function
+    function.linkage = "linkonce_odr"
+    function.attributes.add("alwaysinline")
+    builder, (place, row, count, *value) = (
+        ir.IRBuilder(function.append_basic_block()),
+        function.args,
+    )
+
+    def finish(result: Any) -> None:
+        builder.ret_void() if storing else builder.ret(result)
+
+    if not CHEAP_MASKS:
+        whole = builder.icmp_signed("<=", builder.add(row, I64(LANES)), count)
+        if not storing:
+            whole = builder.and_(whole, builder.icmp_signed(">=", row, I64(0)))
+        with builder.if_then(whole, likely=True):
+            finish(builder.store(*value, place, 4) if storing else builder.load(place, align=4))
+    first, end = (spread(builder, builder.trunc(number, I32)) for number in (row, count))
+    inside = builder.icmp_unsigned("<", builder.add(first, WORD_VECTOR(list(range(LANES)))), end)
+    given = [*value, place, I32(4), inside] if storing else [place, I32(4), inside, vector(None)]
+    finish(
+        intrinsic_call(builder, f"masked.{verb}.v{LANES}{kind}.p0", signature.return_type, *given)
+    )
+    return function
 
 
 def held(array: Any, *_: Any) -> Gang:
@@ -207,7 +244,9 @@ def define_operators() -> None:
 def define_arithmetic() -> None:
     def intrinsic(name: str) -> Callable[[Call], Any]:
         return lanewise(
-            lambda call, *given: call.intrinsic(f"{name}.v{LANES}f32", FLOAT_VECTOR, *given)
+            lambda call, *given: intrinsic_call(
+                call.builder, f"{name}.v{LANES}f32", FLOAT_VECTOR, *given
+            )
         )
 
     def extreme(symbol: str) -> Callable[[Call], Any]:
@@ -231,7 +270,9 @@ def define_arithmetic() -> None:
         return widest(*given) or FLOATS
 
     def some(call: Call) -> Any:
-        return call.intrinsic(f"vector.reduce.or.v{LANES}i1", ir.IntType(1), call.values[0])
+        return intrinsic_call(
+            call.builder, f"vector.reduce.or.v{LANES}i1", ir.IntType(1), call.values[0]
+        )
 
     for function, name in (
         (lanes.fma, "fmuladd"),
@@ -269,20 +310,10 @@ def define_arithmetic() -> None:
 
 
 def define_memory() -> None:
-    def load(call: Call) -> Any:
-        name, pointer, inside = call.rows()
-        vector = LLVM_TYPES[call.result]
-        return call.intrinsic(f"masked.load.{name}", vector, pointer, I32(4), inside, vector(None))
-
-    def store(call: Call) -> None:
-        name, pointer, inside = call.rows()
-        value = call.gang(3, held(call.types[0]))
-        call.intrinsic(f"masked.store.{name}", ir.VoidType(), value, pointer, I32(4), inside)
-
     def gather(call: Call) -> Any:
         start, count = call.field()
         builder, rows, vector = call.builder, call.values[2], LLVM_TYPES[call.result]
-        inside = compare(call, "<", rows, call.spread(builder.trunc(count, I32)))
+        inside = compare(call, "<", rows, spread(builder, builder.trunc(count, I32)))
         rows = builder.select(inside, rows, WORD_VECTOR(None))
         found = vector(None)
         for index in map(I32, range(LANES)):
@@ -317,8 +348,8 @@ def define_memory() -> None:
         return lambda call: call.shuffle(call.values[0], call.values[1], picks)
 
     zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
-    define(lanes.load, held, load)
-    define(lanes.store, types.void, store)
+    define(lanes.load, held, Call.transfer)
+    define(lanes.store, types.void, lambda call: call.transfer(call.gang(3, held(call.types[0]))))
     define(lanes.gather, held, gather)
     define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)

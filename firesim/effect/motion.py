@@ -25,6 +25,7 @@ class Trail(Record):
 class Motion(Record):
     flat: bool
     mortal: bool
+    coasts: bool  # it feels only the weather and drag
     gravity: Track
     buoyancy: Track
     wind: Track3
@@ -71,8 +72,13 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
         name: track(name, getattr(emitter, name))
         for name in ("radial", "tangential", "centripetal", "attraction")
     }
+    turn, vortex = (track(name, getattr(emitter, name), 1 / 360) for name in ("turn", "vortex"))
+    speed = track("speed", emitter.speed)
+    steered = any(force.active for force in (*central.values(), turn, vortex))
+    steered |= speed.has_end or emitter.speed.over_life is not None or emitter.zigzag > 0
     return Motion(
         flat=flat,
+        coasts=not (steered or emitter.flow or emitter.collide or emitter.trail),
         mortal=emitter.lifetime.high < math.inf or emitter.collide == "die",
         gravity=track("gravity", emitter.gravity),
         buoyancy=track("buoyancy", emitter.buoyancy),
@@ -85,12 +91,12 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
         turbulence_frequency=emitter.turbulence_frequency,
         zigzag=emitter.zigzag,
         drag=track("drag", emitter.drag),
-        speed=track("speed", emitter.speed),
+        speed=speed,
         direction=emitter.direction,
-        turn=track("turn", emitter.turn, 1 / 360),
+        turn=turn,
         central=any(force.active for force in central.values()),
         **central,
-        vortex=track("vortex", emitter.vortex, 1 / 360),
+        vortex=vortex,
         reach=emitter.reach,
         centre=emitter.center or emitter.position.middle,
         axis=emitter.axis or ((0, 0, 1) if flat else (0, 1, 0)),

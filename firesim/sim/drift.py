@@ -5,7 +5,7 @@ The air moves all three, so the particle knows how its patch is stretched and re
 """
 
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, floats, fma, greater, load, some, where
+from firesim.backend.lanes import LANES, floats, fma, load, some, where
 from firesim.effect.air import Air
 from firesim.effect.birth import Weave
 from firesim.effect.clock import Clock
@@ -28,7 +28,7 @@ from firesim.maths.solids import Solids, expel
 from firesim.maths.vector import load3, store3
 from firesim.sim.draught import draught
 from firesim.sim.forces import glide, in_space, weather
-from firesim.sim.life import age_at, key_of, share_lived
+from firesim.sim.life import age_at, key_of, midstep, share_lived
 
 
 @kernel
@@ -61,9 +61,8 @@ def drift(
             share = share_lived(age, end)
             if not some(share > 0.0):
                 continue
-            seconds, middle = share * clock.tick, fma(share, 0.5, greater(age - 1.0, 0.0))
-            time = (floats(step % clock.period) - (age - middle)) * clock.tick
-            life, lived = middle * pace, middle * clock.tick
+            middle, time = midstep(clock, step % clock.period, age, share)
+            seconds, life, lived = share * clock.tick, middle * pace, middle * clock.tick
             drag = follow(motion.drag, key, life)
             shift, after = glide(
                 own, weather(motion, key, life, lived, time, place.y), drag, seconds

@@ -8,7 +8,6 @@ from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
-    floats,
     floor,
     fma,
     greater,
@@ -27,7 +26,7 @@ from firesim.maths.vector import length, load3, rotate, store3, vector
 from firesim.sim.contact import collide
 from firesim.sim.draught import draught
 from firesim.sim.forces import central, glide, in_space, thrust, weather
-from firesim.sim.life import age_at, end_of, key_of, share_lived
+from firesim.sim.life import age_at, end_of, key_of, midstep, share_lived
 
 ZIGZAG = slot("zigzag")
 
@@ -55,8 +54,7 @@ def move(
                 share = where(load(particles.contact, STATE, row) == STUCK, 0.0, share)
             if some(share > 0.0):
                 began, seconds = greater(age - 1.0, 0.0), share * clock.tick
-                middle = fma(share, 0.5, began)
-                time = (floats(step % clock.period) - (age - middle)) * clock.tick
+                middle, time = midstep(clock, step % clock.period, age, share)
                 when = middle * pace, middle * clock.tick, time, pace * clock.rate
                 ahead = flight(motion, air, solids, key, when, centre, place, velocity, seconds)
                 if motion.collide != PASS:

@@ -16,6 +16,7 @@ from firesim.preset import lineage
 from firesim.preset.census import TRAIL_COST
 from firesim.preset.limits import MAX_PARTICLES
 from firesim.sim.bear import bear
+from firesim.sim.coast import coast
 from firesim.sim.drift import drift
 from firesim.sim.move import move
 from firesim.sim.origins import origins
@@ -94,15 +95,15 @@ class Simulation:
         self._reap()
 
     def _move(self, source: Source, run: Run, first_step: int, last_step: int) -> None:
-        around = source.air, self.effect.solids, source.clock, self.world.particles(run)
+        motion, around = source.motion, (source.air, self.effect.solids)
+        steps = source.clock, self.world.particles(run), first_step, last_step
         grain = max(GRAIN // (last_step - first_step + 1), 16)
         if source.weave:
-            arguments = source.motion, source.weave, *around, first_step, last_step
-            self._pool.rows(drift, run.count, grain, *arguments)
+            self._pool.rows(drift, run.count, grain, motion, source.weave, *around, *steps)
+        elif motion.coasts:
+            self._pool.rows(coast, run.count, 4 * grain, motion, *steps)
         else:
-            self._pool.rows(
-                move, run.count, 4 * grain, source.motion, *around, first_step, last_step
-            )
+            self._pool.rows(move, run.count, 4 * grain, motion, *around, *steps)
 
     def _found(self, index: int, now: int, until: int, target: int) -> list[Run]:
         """The births that the family's roots owe after step `now` and that matter at `target`."""
