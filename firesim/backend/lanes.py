@@ -116,16 +116,20 @@ def write(array: np.ndarray, index: int, value: Any) -> None:
     array.ravel()[index : index + len(entries)] = entries
 
 
+def stream(array: np.ndarray, index: int, value: Floats) -> None:
+    """`write`, to the start of a cache line, without first fetching what that line held."""
+    write(array, index, value)
+
+
 def three_bytes(value: Words) -> Words:
     """The low three bytes of each word, closed up; the fourth bytes follow them."""
     every = value.view(np.uint8).reshape(LANES, 4)
     return np.concatenate([every[:, :3].ravel(), every[:, 3]]).view(np.uint32)
 
 
-def write_square(array: np.ndarray, index: int, stride: int, value: Floats) -> None:
-    """Write the lanes as four rows of four."""
-    for line, four in enumerate(value.reshape(4, 4)):
-        array.ravel()[index + line * stride :][:4] = four
+def read_fours(array: np.ndarray, index: int, stride: int) -> Floats:
+    """Four runs of four entries, `stride` apart."""
+    return np.concatenate([array.ravel()[index + run * stride :][:4] for run in range(4)])
 
 
 def evens(low: Floats, high: Floats) -> Floats:

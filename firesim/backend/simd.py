@@ -333,11 +333,18 @@ def define_memory() -> None:
         value = call.gang(2, held(call.types[0]))
         call.builder.store(value, call.entry(call.scalar(1), value.type), align=1)
 
-    def write_square(call: Call) -> None:
-        for line in range(4):
-            four = call.shuffle(call.values[3], call.values[3], range(4 * line, 4 * line + 4))
-            index = call.builder.add(call.scalar(1), call.builder.mul(call.scalar(2), I64(line)))
-            call.builder.store(four, call.entry(index, four.type), align=4)
+    def stream(call: Call) -> None:
+        builder = call.builder
+        store = builder.store(call.values[2], call.entry(call.scalar(1), FLOAT_VECTOR), align=64)
+        store.set_metadata("nontemporal", builder.module.add_metadata([I32(1)]))
+
+    def read_fours(call: Call) -> Any:
+        builder, four = call.builder, ir.VectorType(ir.FloatType(), 4)
+        starts = (
+            builder.add(call.scalar(1), builder.mul(call.scalar(2), I64(n))) for n in range(4)
+        )
+        a, b, c, d = (builder.load(call.entry(start, four), align=4) for start in starts)
+        return call.shuffle(call.shuffle(a, b, range(8)), call.shuffle(c, d, range(8)), range(16))
 
     def move_rows(call: Call) -> None:
         start, builder = call.field()[0], call.builder
@@ -354,7 +361,8 @@ def define_memory() -> None:
     define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)
     define(lanes.write, types.void, write)
-    define(lanes.write_square, types.void, write_square)
+    define(lanes.stream, types.void, stream)
+    define(lanes.read_fours, FLOATS, read_fours)
     define(lanes.move_rows, types.void, move_rows)
     define(lanes.evens, FLOATS, shuffled(range(0, 2 * LANES, 2)))
     define(lanes.zip_low, FLOATS, shuffled(zipped[:LANES]))

@@ -11,6 +11,7 @@ from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
+    Words,
     floats,
     fma,
     greater,
@@ -77,20 +78,18 @@ def paint_ellipse(
     color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
     rimmed = display and splat[KIND] == RIMMED
     dx, dy = corner[0] - splat[X], corner[1] - splat[Y]
-    starts, ends = words(left), words(right)
-    if right - left > 4:
-        starts, ends = chords(splat, lane(dx, 0), lane(dy, 0), left, right)
+    wide = right - left > 8
+    spans = chords(splat, lane(dx, 0), lane(dy, 0), left, right) if wide else words(0)
+    y = dy + top * BLOCK
     for down in range(top, bottom + 1):
-        y = dy + down * BLOCK
-        v = y * squat
-        room, u_start = fma(-v, v, 1.0), fma(y, -lean, dx) * narrow
-        start, end = np.int64(lane(starts, down)), np.int64(lane(ends, down))
-        x = floats(start * BLOCK)
+        start, end = left, right
+        if wide:
+            start, end = np.int64(lane(spans, down)) & 255, np.int64(lane(spans, down)) >> 8
+        v, u = y * squat, (fma(y, -lean, dx) + start * BLOCK) * narrow
+        room, y = fma(-v, v, 1.0), y + BLOCK
         for across in range(start, end + 1):
-            u = fma(x, narrow, u_start)
-            x += BLOCK
-            inside = greater(fma(-u, u, room), 0.0)  # 1 - q
-            weight = gaussian(inside) if rimmed else inside * inside * inside
+            inside, u = fma(-u, u, room), u + narrow * 4.0  # 1 - q
+            weight = gaussian(inside) if rimmed else inside * inside * greater(inside, 0.0)
             at = down * ROW_FLOATS + across * BLOCK_FLOATS
             if not covers:
                 add(tile, at, color, weight)
@@ -109,16 +108,14 @@ def gaussian(inside: Floats) -> Floats:
 
 
 @inline
-def chords(
-    splat: np.ndarray, dx: float, dy: float, left: Index, right: Index
-) -> tuple[Floats, Floats]:
-    """The first and last block that a wide ellipse can touch, for each row of blocks."""
+def chords(splat: np.ndarray, dx: float, dy: float, left: Index, right: Index) -> Words:
+    """For each row of blocks, the first that a wide ellipse can touch | the last << 8."""
     middle = floats(lane_numbers() * BLOCK) + (dy + 1.5)
     v = greater(magnitude(middle) - 1.5, 0.0) * splat[SHAPE + 2]
     half = sqrt(greater(1.0 - v * v, 0.0)) / splat[SHAPE] + abs(splat[SHAPE + 1]) * 1.5 + 0.01
     centre = middle * splat[SHAPE + 1] - dx
     starts = clamp((centre - half + 1.0) * 0.25, left, right)
-    return words(starts), words(clamp((centre + half) * 0.25, left, right))
+    return words(starts) | words(clamp((centre + half) * 0.25, left, right)) << 8
 
 
 @inline

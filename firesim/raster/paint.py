@@ -7,7 +7,7 @@ import numpy as np
 
 from firesim.backend.arguments import FloatArray, Index, IntArray, layout
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, floats, read, write, write_square
+from firesim.backend.lanes import LANES, floats, read_fours, stream, write
 from firesim.backend.threads import Pool
 from firesim.raster.bins import (
     BLOCK,
@@ -41,14 +41,16 @@ MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large th
 @inline
 def copy_out(tile: np.ndarray, film: np.ndarray, left: int, top: int) -> None:
     """Move the tile to the film, and leave it clear for the next."""
-    width = film.shape[2]
     for down in range(TILE // BLOCK):
         for channel in range(4):
-            line = (channel * film.shape[1] + top + down * BLOCK) * width + left
-            for across in range(TILE // BLOCK):
-                at = down * ROW_FLOATS + across * BLOCK_FLOATS + channel * LANES
-                write_square(film, line + across * BLOCK, width, read(tile, at))
-                write(tile, at, floats(0.0))
+            for line in range(BLOCK):
+                y = channel * film.shape[1] + top + down * BLOCK + line
+                at = down * ROW_FLOATS + channel * LANES + line * BLOCK
+                for x in range(0, TILE, LANES):
+                    pixels = read_fours(tile, at + x // BLOCK * BLOCK_FLOATS, BLOCK_FLOATS)
+                    stream(film, y * film.shape[2] + left + x, pixels)
+        for at in range(down * ROW_FLOATS, (down + 1) * ROW_FLOATS, LANES):
+            write(tile, at, floats(0.0))
 
 
 @inline
@@ -109,6 +111,8 @@ class Painter:
 
     def paint(self, splats: Splats, film: Planes) -> None:
         """Replace all that the film holds. The splats must have been put on a canvas within it."""
+        if film.ctypes.data % (4 * LANES):
+            raise ValueError("the film must come from blank_film")
         columns = film.shape[2] // TILE
         tiles, total = film.shape[1] // TILE * columns, splats.values.shape[1]
         share = max(-(-total // self._pool.size), 4096)
