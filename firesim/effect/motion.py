@@ -38,7 +38,6 @@ class Motion(Record):
     zigzag: float
     drag: Track
     speed: Track
-    direction: Triple
     turn: Track
     central: bool  # any of the next five but `vortex`, which is no acceleration
     radial: Track
@@ -68,6 +67,7 @@ def trail(emitter: Emitter, clock: Clock) -> Trail:
 
 def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> Motion:
     sway = emitter.sway
+    cut_short = emitter.collide == "die" or emitter.ignite > 0 or emitter.die_down > 0
     central = {
         name: track(name, getattr(emitter, name))
         for name in ("radial", "tangential", "centripetal", "attraction")
@@ -79,7 +79,7 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
     return Motion(
         flat=flat,
         coasts=not (steered or emitter.flow or emitter.collide or emitter.trail),
-        mortal=emitter.lifetime.high < math.inf or emitter.collide == "die",
+        mortal=emitter.lifetime.high < math.inf or cut_short,
         gravity=track("gravity", emitter.gravity),
         buoyancy=track("buoyancy", emitter.buoyancy),
         wind=track3("wind", emitter.wind),
@@ -92,7 +92,6 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
         zigzag=emitter.zigzag,
         drag=track("drag", emitter.drag),
         speed=speed,
-        direction=emitter.direction,
         turn=turn,
         central=any(force.active for force in central.values()),
         **central,
