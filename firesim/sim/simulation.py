@@ -90,8 +90,10 @@ class Simulation:
             self._move(source, run, step, step)
             if source.children:
                 parents = carriers(self.world.particles(run), step, is_root=False)
-                for name in source.children:
-                    waiting += self._bear(self.effect.sources[name], parents, 1)
+                for child in map(self.effect.sources.__getitem__, source.children):
+                    delay = child.emitter.start * child.clock.rate
+                    if step + delay + child.reach >= target - 2:  # or it would never be seen
+                        waiting += self._bear(child, parents, 1)
         self._reap()
 
     def _move(self, source: Source, run: Run, first_step: int, last_step: int) -> None:
