@@ -24,7 +24,7 @@ bench: $(VENV)/has-bench
 	$(BIN)/python -m bench
 
 gallery: $(VENV)/has-core
-	$(BIN)/python docs/gallery.py
+	$(BIN)/python tools/gallery.py
 
 clean:
 	rm -rf .venv out build dist .hypothesis .*_cache

@@ -1,0 +1,54 @@
+"""The bundled presets keep their looks. `ACCEPT_GOLDEN=1 pytest` takes new ones as right."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import firesim
+from firesim.preset import bundled
+
+GOLDEN = Path(__file__).parent / "golden"
+HEIGHT = 120
+# Levels by which another CPU may differ: on average, and at all but one pixel in a thousand.
+MEAN_TOLERANCE, PEAK_TOLERANCE = 0.1, 4
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_a_preset_looks_as_it_did(name, tmp_path):
+    image = firesim.load(name).image
+    pixels = firesim.render(name, size=(HEIGHT * image.width // image.height, HEIGHT))
+    if os.environ.get("ACCEPT_GOLDEN"):
+        Image.fromarray(pixels).save(GOLDEN / f"{name}.png", optimize=True)
+    Image.fromarray(pixels).save(new := tmp_path / f"{name}.png")
+    error = np.abs(pixels.astype(int) - np.array(Image.open(GOLDEN / f"{name}.png")))
+    advice = f"Look at {new}. If it is better, run again with ACCEPT_GOLDEN=1."
+    assert error.mean() <= MEAN_TOLERANCE, advice
+    assert np.quantile(error, 0.999) <= PEAK_TOLERANCE, advice
+
+
+def test_every_golden_picture_has_its_preset():
+    assert {file.stem for file in GOLDEN.iterdir()} == set(bundled())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_campfire_is_orange_and_inside_its_frame(seed):
+    preset = firesim.load("campfire", {"seed": seed, "time.at": seed * 0.7, "quality": "draft"})
+    red, green, blue = firesim.render(preset, size=(400, 300)).transpose(2, 0, 1) / 255
+    flame = red > 0.7
+    assert 0.05 < flame.mean() < 0.12
+    assert (blue[flame] > 0.85).mean() < 0.01
+    assert (green[flame] >= red[flame]).mean() < 0.01
+    assert ((green / red.clip(0.7))[flame] < 0.8).mean() > 0.35
+    assert flame[5:-5, 5:-5].sum() > 0.999 * flame.sum()
+
+
+def test_a_long_campfire_does_not_repeat():
+    """No two moments of 20 seconds are much more alike than any others."""
+    preset = firesim.load("campfire", {"time.duration": 20, "time.fps": 10, "quality": "draft"})
+    clip = np.array([frame[..., 0].ravel() for frame in firesim.frames(preset, size=(120, 90))])
+    likeness = np.corrcoef(clip - clip.mean(axis=0))
+    by_lag = [np.diagonal(likeness, lag).mean() for lag in range(5, 150)]
+    assert max(by_lag) < 0.3
