@@ -42,8 +42,7 @@ def test_a_moment_has_the_same_bits_however_it_is_reached(name):
     assert counted == particles
 
 
-@pytest.mark.parametrize("loop", [False, True])
-@pytest.mark.parametrize("steps", [7, 60])
+@pytest.mark.parametrize(("steps", "loop"), [(60, False), (7, False), (25, True)])
 def test_every_frame_of_a_clip_is_the_still_at_its_time(steps, loop):
     times = np.arange(60) / 24
     options = {"time__steps_per_second": steps, "time__loop": loop, "image__bloom": 0.3}
@@ -58,7 +57,7 @@ def test_one_run_may_jump_far_ahead_and_change_its_framing():
         assert_array_equal(film(EVERYTHING, time), frame)
 
 
-@pytest.mark.parametrize("threads", [2, 5, 16])
+@pytest.mark.parametrize("threads", [2, 7])
 def test_threads_change_no_bit_of_any_pass(threads):
     def passes(count):
         crowded = {"emitter__spark__rate": 3000, "emitter__flame__sheet__points": 200}

@@ -47,7 +47,7 @@ def word_operations(given: WordColumns, found: WordColumns) -> None:
 
 def memory_operations(given: FloatArray, found: FloatArray, raw: ByteArray, moved: Columns) -> None:
     lanes.write(found, 1, lanes.read(given, 3))
-    lanes.write_square(found, 21, 7, lanes.read(given, 9))
+    lanes.write(found, 21, lanes.read_fours(given, 9, 7))
     lanes.write(raw, 3, lanes.bits_of(lanes.read(given, 0)))
     lanes.move_rows(moved, 0, 2, 5, 20)
     lanes.move_rows(moved, 1, 5, 2, 20)

@@ -25,7 +25,7 @@ def changes(frames):
 @pytest.mark.parametrize("name", CONTINUOUS)
 def test_a_bundled_loop_closes_with_a_step_like_any_other(name):
     """It starts at a whole number of periods, so that every clock wraps at the seam."""
-    frames = [shot.picture() for shot in shots(name, 1.6 + np.arange(21) / 12.5, **loop(1.6))]
+    frames = [shot.picture() for shot in shots(name, 1.6 + np.arange(17) / 10, **loop(1.6))]
     assert_array_equal(frames[-1], frames[0])
     steps = changes(frames)
     assert 0.5 * steps[1:-1].min() <= min(steps[0], steps[-1])

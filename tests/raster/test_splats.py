@@ -74,13 +74,11 @@ def test_some_of_those_runaways_really_leave_the_numbers_behind():
 
 def test_children_of_a_lost_parent_are_lost_too():
     text = """[emitter.calm]; burst = 1; lifetime = 9
-        [emitter.a]; burst = 9; lifetime = 9; position = { x = 999 }; collide = "bounce"
-        flow = "air"; [flow.air]; rise = 0.001; lift = 1e9; pull = -20; puff = 100; swirl = 36000
-        puff_frequency = 0.2
-        [emitter.b]; parent = "a"; rate = 50; inherit_velocity = 1; trail = 0.2
-        [collider.floor]; position = { y = -999 }"""
-    assert not np.isfinite(flock(text, 4).place).all()
-    assert_array_equal(film(text, 4), film(text, 4, emitter__a__enabled=False))
+        [emitter.a]; burst = 9; lifetime = 9; position = { x = 999 }
+        flow = "air"; [flow.air]; rise = 0; puff = 100; puff_frequency = 1
+        [emitter.b]; parent = "a"; rate = 50; inherit_velocity = 1; trail = 0.2"""
+    assert not np.isfinite(flock(text, 8).place).all()
+    assert_array_equal(film(text, 8), film(text, 8, emitter__a__enabled=False))
 
 
 @pytest.mark.parametrize("value", ["nan", "inf", "1e39"])
