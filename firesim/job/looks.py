@@ -5,7 +5,7 @@ import numpy as np
 from firesim.job.products import Look
 from firesim.pipeline import Exposure
 
-FASTEST = 2.0  # picture heights a second: the speed that fills a motion vector's range
+FASTEST = 4.0  # picture heights a second: the speed that fills a motion vector's range
 
 
 def pixels_of(exposure: Exposure, look: Look, fps: float) -> np.ndarray:
