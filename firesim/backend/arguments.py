@@ -16,6 +16,11 @@ class Layout(NamedTuple):
     dimensions: int
     strided: bool = False
 
+    def admits(self, array: np.ndarray) -> bool:
+        if array.dtype != self.dtype or array.ndim != self.dimensions:
+            return False
+        return array.flags.c_contiguous or (self.strided and array.strides[-1] == array.itemsize)
+
 
 def layout(dtype: Any, dimensions: int = 1, strided: bool = False) -> Layout:
     return Layout(np.dtype(dtype), dimensions, strided)
@@ -105,7 +110,7 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
     values: list[Any] = []
     for (name, kind), argument in zip(kinds.items(), arguments, strict=True):
         if isinstance(kind, Layout):
-            if not _fits(argument, kind):
+            if not (isinstance(argument, np.ndarray) and kind.admits(argument)):
                 raise TypeError(f"{name} must be a dense {kind.dimensions}-d {kind.dtype} array")
             values += (argument.ctypes.data, *argument.shape, *argument.strides)
         elif kind is int or kind is float:
@@ -117,11 +122,3 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
         else:
             values.append(argument.address)
     return values
-
-
-def _fits(array: Any, kind: Layout) -> bool:
-    if not isinstance(array, np.ndarray) or array.dtype != kind.dtype:
-        return False
-    if array.ndim != kind.dimensions:
-        return False
-    return array.flags.c_contiguous or (kind.strided and array.strides[-1] == array.itemsize)

@@ -9,6 +9,8 @@ import struct
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
+import numpy as np
+
 from firesim.backend import arguments
 
 P = ParamSpec("P")
@@ -28,6 +30,13 @@ def subroutine(function: F) -> F:
     """Mark a helper that is large and has several callers, so that it is compiled only once."""
     HELPERS.append((function, False))
     return function
+
+
+def narrowed(constant: Any) -> Any:
+    """A constant, or a tuple of them, with each float in single precision."""
+    if type(constant) is tuple:
+        return tuple(map(narrowed, constant))
+    return np.float32(constant) if type(constant) is float else constant
 
 
 class Kernel(Generic[P]):

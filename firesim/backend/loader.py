@@ -46,16 +46,16 @@ def _objects() -> tuple[Path | None, dict[str, bytes]]:
         from firesim.backend import cache
 
         try:
-            if found := cache.fetch(_say):
+            if found := cache.fetch(say):
                 return found
             reason = "no cache folder can be written (set FIRESIM_CACHE_DIR)"
         except cache.BuildError as error:
             reason = f"the cache could not be built ({str(error).strip().rpartition(chr(10))[2]})"
-    _say(f"compiling for this run alone, because {reason}.")
+    say(f"compiling for this run alone, because {reason}.")
     return None, {}
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     if not quiet:
         print(f"firesim: {text}", file=sys.stderr)
 

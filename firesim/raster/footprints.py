@@ -3,6 +3,8 @@
 A tile is rows of blocks, and a block is a gang of reds, then of greens, blues and coverages.
 """
 
+import math
+
 import numpy as np
 
 from firesim.backend.arguments import Index
@@ -165,7 +167,7 @@ def paint_sprite(
         np.float32(images.levels[level, WIDTH]),
         np.float32(images.levels[level, HEIGHT]),
     )
-    half_width, tall = 1.0 / np.sqrt(cos * cos + sin * sin), height / width
+    half_width, tall = 1.0 / math.sqrt(cos * cos + sin * sin), height / width
     texels_per_pixel = width * 0.5 / half_width
     while texels_per_pixel >= 2.0 and level % LEVELS < LEVELS - 2:
         texels_per_pixel, level = texels_per_pixel * 0.5, level + 1

@@ -1,0 +1,126 @@
+"""The vocabulary of `lanes`, one lane wide, in plain Python for the simulator.
+
+A float is numpy's float32 and a truth is numpy's bool. Words and vectors are the classes here.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from firesim.backend import lanes
+from firesim.backend.cuda.kernel import private_pixel
+
+Operation = Callable[..., Any]
+
+
+class Word(int):
+    """32 bits, which wrap."""
+
+    __array_ufunc__ = None  # so that numpy's scalars leave arithmetic with it to this class
+
+
+class Vector:
+    __slots__ = ("x", "y", "z")
+    __array_ufunc__ = None
+
+    def __init__(self, x: Any, y: Any, z: Any) -> None:
+        self.x, self.y, self.z = floats(x), floats(y), floats(z)
+
+
+def floats(value: Any) -> np.float32:
+    if type(value) is np.float32:
+        return value
+    return np.float32(value - (value >> 31 << 32) if type(value) is Word else value)
+
+
+def words(value: Any) -> Word:
+    if type(value) is np.float32:
+        value = min(value, 2e9) if value > -2e9 else -2e9
+    return Word(int(value) & 0xFFFFFFFF)
+
+
+def by_axis(operation: Operation) -> Operation:
+    """Converts the arguments to the type that they are worked in, and takes vectors apart."""
+
+    def whole(*given: Any) -> Any:
+        kinds = [*map(type, given)]
+        if Vector in kinds:
+            axes = [(v.x, v.y, v.z) if type(v) is Vector else (floats(v),) * 3 for v in given]
+            return Vector(*map(operation, *axes))
+        return operation(*map(words if Word in kinds else floats, given))
+
+    return whole
+
+
+def on_words(operation: Operation, finish: Operation) -> Operation:
+    return lambda a, b: finish(operation(int(a) & 0xFFFFFFFF, int(b) & 0xFFFFFFFF))
+
+
+def overload(kind: type, name: str, method: Operation) -> None:
+    setattr(kind, f"__{name}__", method)
+    setattr(kind, f"__r{name}__", lambda b, a: method(a, b))
+
+
+for _name in ("add", "sub", "mul", "and", "or", "xor", "lshift", "rshift"):
+    overload(Word, _name, on_words(getattr(operator, f"__{_name}__"), words))
+for _name in ("lt", "le", "gt", "ge", "eq"):
+    setattr(Word, f"__{_name}__", on_words(getattr(operator, _name), np.bool_))
+for _name in ("add", "sub", "mul", "truediv"):
+    overload(Vector, _name, by_axis(getattr(operator, _name)))
+Vector.__neg__ = by_axis(operator.neg)  # type: ignore[attr-defined]
+
+
+def where(mask: Any, chosen: Any, otherwise: Any) -> Any:
+    return by_axis(lambda a, b: a if mask else b)(chosen, otherwise)
+
+
+def entry(array: np.ndarray, value: Any) -> Any:
+    return value if array.dtype == np.float32 else Word(value)
+
+
+def load(columns: np.ndarray, field: int, row: int) -> Any:
+    inside = 0 <= row < columns.shape[1]
+    return entry(columns, columns[field, row] if inside else columns.dtype.type(0))
+
+
+def store(columns: np.ndarray, field: int, row: int, value: Any) -> None:
+    if 0 <= row < columns.shape[1]:
+        columns[field, row] = value if columns.dtype == np.float32 else int(words(value))
+
+
+def gather(columns: np.ndarray, field: int, row: Word) -> Any:
+    return load(columns, field, int(row) if row < columns.shape[1] else 0)
+
+
+def write(array: np.ndarray, index: int, value: Any) -> None:
+    entries = np.array([value], np.uint32 if type(value) is Word else np.float32).view(array.dtype)
+    array.reshape(-1)[index : index + len(entries)] = entries
+
+
+VOCABULARY: dict[Operation, Operation] = {
+    lanes.fma: by_axis(lambda a, b, c: np.float32(float(a) * float(b) + float(c))),
+    lanes.magnitude: by_axis(abs),
+    lanes.sqrt: by_axis(np.sqrt),
+    lanes.floor: by_axis(np.floor),
+    lanes.nearest: by_axis(np.rint),
+    lanes.lesser: by_axis(lambda a, b: a if a < b else b),
+    lanes.greater: by_axis(lambda a, b: a if a > b else b),
+    lanes.where: where,
+    lanes.floats: floats,
+    lanes.words: words,
+    lanes.bits_of: lambda value: Word(value.view(np.uint32)),
+    lanes.from_bits: lambda value: np.uint32(int(value)).view(np.float32),
+    lanes.vec3: Vector,
+    lanes.lane_numbers: Word,
+    lanes.some: bool,
+    lanes.lane: lambda value, _: int(value) if type(value) is Word else value,
+    lanes.three_bytes: words,
+    lanes.load: load,
+    lanes.store: store,
+    lanes.gather: gather,
+    lanes.read: lambda array, index: entry(array, array.flat[index]),
+    lanes.write: write,
+    private_pixel: private_pixel,
+}

@@ -1,0 +1,255 @@
+"""Teaches numba-cuda the vocabulary of `lanes`, one lane wide, as `simd` does for the CPU.
+
+A lane is a type of its own, so that words wrap and an integer never widens a float.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.cuda import cgutils, types
+from numba.cuda.extending import lower_builtin, lower_getattr_generic, models, register_model
+from numba.cuda.np.arrayobj import populate_array
+from numba.cuda.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+)
+
+from firesim.backend import lanes
+from firesim.backend.cuda.kernel import private_pixel
+
+F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+
+VOCABULARY: dict[Callable[..., Any], Callable[..., Any]] = {}
+"""What a twin calls in place of each operation. The CPU's compiler has claimed the originals."""
+
+
+class Lane(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+
+
+FLOAT, WORD, TRUTH, VEC3 = Lane("OneFloat"), Lane("OneWord"), Lane("OneTruth"), Lane("OneVec3")
+LLVM_TYPES = {FLOAT: F32, WORD: I32, TRUTH: ir.IntType(1), VEC3: ir.ArrayType(F32, 3)}
+SCALARS = {FLOAT: types.float32, WORD: types.uint32, TRUTH: types.boolean}
+register_model(Lane)(lambda manager, lane: models.PrimitiveModel(manager, lane, LLVM_TYPES[lane]))
+
+
+@infer_getattr
+class LaneAxes(AttributeTemplate):  # type: ignore[misc]
+    key = Lane
+
+    def generic_resolve(self, lane: Lane, name: str) -> Lane | None:
+        return FLOAT if lane == VEC3 and name in ("x", "y", "z") else None
+
+
+lower_getattr_generic(Lane)(
+    lambda context, builder, lane, value, name: builder.extract_value(value, "xyz".index(name))
+)
+
+
+class Use:
+    """One use of an operation, while its code is being emitted."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.builder, self.values = context, builder, values
+        self.types, self.result = signature.args, signature.return_type
+
+    def given(self, index: int, kind: Any = types.int64, axis: int = 0) -> Any:
+        """An argument: a scalar is converted to `kind`, and a Vec3 gives one axis."""
+        if self.types[index] == VEC3:
+            return self.builder.extract_value(self.values[index], axis)
+        if isinstance(self.types[index], Lane):
+            return self.values[index]
+        kind = SCALARS.get(kind, kind)
+        return self.context.cast(self.builder, self.values[index], self.types[index], kind)
+
+    def library(self, name: str, *values: Any) -> Any:
+        """A function of NVIDIA's libdevice."""
+        signature = ir.FunctionType(F32, [F32] * len(values))
+        function = cgutils.get_or_insert_function(self.builder.module, signature, f"__nv_{name}")
+        return self.builder.call(function, values)
+
+    def compare(self, symbol: str, a: Any, b: Any) -> Any:
+        builder = self.builder
+        return (builder.fcmp_ordered if a.type == F32 else builder.icmp_unsigned)(symbol, a, b)
+
+    def array(self) -> Any:
+        return self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
+
+    def cell(self, row: Any) -> tuple[Any, Any]:
+        """For arguments (columns, field, ...): the place of a row, and whether there is one."""
+        array, builder = self.array(), self.builder
+        offset = builder.mul(self.given(1), builder.extract_value(array.strides, 0))
+        start = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        inside = builder.icmp_unsigned("<", row, builder.extract_value(array.shape, 1))
+        return builder.gep(builder.bitcast(start, array.data.type), [row]), inside
+
+    def loaded(self, row: Any) -> Any:
+        (place, inside), builder = self.cell(row), self.builder
+        found = cgutils.alloca_once(builder, LLVM_TYPES[self.result])
+        builder.store(LLVM_TYPES[self.result](0), found)
+        with builder.if_then(inside):
+            builder.store(builder.load(place), found)
+        return builder.load(found)
+
+
+Emit = Callable[[Use], Any]
+
+
+def teach(key: Any, result: Any, emit: Emit, *forms: Any) -> None:
+    """`result` is a type, or finds one from the arguments' types."""
+
+    def generic(_: Any, given: Any, __: Any) -> Any:
+        found = result if isinstance(result, types.Type) else result(*given)
+        return found and found(*given)
+
+    def lower(context: Any, *rest: Any) -> Any:
+        value = emit(Use(context, *rest))
+        return context.get_dummy_value() if value is None else value
+
+    typing = type("LaneTyping", (AbstractTemplate,), {"key": key, "generic": generic})
+    infer_global(key, types.Function(typing))
+    for form in forms:
+        lower_builtin(key, *form)(lower)
+
+
+def define(operation: Callable[..., Any], result: Any, emit: Emit) -> None:
+    def stand_in(*_: Any) -> None: ...
+
+    stand_in.__name__ = stand_in.__qualname__ = operation.__name__
+    VOCABULARY[operation] = stand_in
+    teach(stand_in, result, emit, (types.VarArg(types.Any),))
+
+
+def held(array: Any, *_: Any) -> Lane:
+    return FLOAT if array.dtype == types.float32 else WORD
+
+
+def shared(*given: Any) -> Lane | None:
+    """The type that mixed arguments are worked in. The CPU's compiler refuses bad mixtures."""
+    return next((lane for lane in (VEC3, FLOAT, WORD, TRUTH) if lane in given), None)
+
+
+def in_floats(*given: Any) -> Lane:
+    return shared(*given) or FLOAT
+
+
+def by_axis(emit: Callable[..., Any], skip: int = 0) -> Emit:
+    """Apply `emit(use, *values)` once, or to each axis of a Vec3."""
+
+    def whole(use: Use) -> Any:
+        indices, lane = range(skip, len(use.types)), in_floats(*use.types[skip:])
+        if lane != VEC3:
+            return emit(use, *(use.given(index, lane) for index in indices))
+        axes = ([use.given(index, FLOAT, axis) for index in indices] for axis in range(3))
+        return cgutils.pack_array(use.builder, [emit(use, *values) for values in axes])
+
+    return whole
+
+
+def define_operators() -> None:
+    pairs = (Lane, Lane), (Lane, types.Number), (types.Number, Lane)
+
+    def instruction(on_words: str, on_floats: str = "") -> Emit:
+        return by_axis(
+            lambda use, a, b: getattr(use.builder, on_floats if a.type == F32 else on_words)(a, b)
+        )
+
+    def ordering(symbol: str) -> Emit:
+        return by_axis(lambda use, a, b: use.compare(symbol, a, b))
+
+    instructions = {name: instruction(name, f"f{name}") for name in ("add", "sub", "mul")}
+    instructions["truediv"] = instruction("", "fdiv")
+    bitwise = {"and": "and_", "or": "or_", "xor": "xor", "lshift": "shl", "rshift": "lshr"}
+    instructions |= {name: instruction(method) for name, method in bitwise.items()}
+    for name, emit in instructions.items():
+        teach(getattr(operator, f"__{name}__"), shared, emit, *pairs)
+        teach(getattr(operator, f"__i{name}__"), shared, emit, *pairs)
+    for name, symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
+        test = getattr(operator, name)
+        teach(test, lambda *given: shared(*given) and TRUTH, ordering(symbol), *pairs)
+    # NVVM reads an LLVM that is older than `fneg`.
+    teach(operator.neg, shared, by_axis(lambda use, a: use.builder.fsub(F32(-0.0), a)), (Lane,))
+    teach(operator.invert, shared, lambda use: use.builder.not_(use.values[0]), (Lane,))
+
+
+def define_arithmetic() -> None:
+    def library(name: str) -> Emit:
+        return by_axis(lambda use, *values: use.library(name, *values))
+
+    def extreme(use: Use, symbol: str, a: Any, b: Any) -> Any:
+        return use.builder.select(use.compare(symbol, a, b), a, b)
+
+    def to_float(use: Use) -> Any:
+        value = use.given(0, FLOAT)
+        return use.builder.sitofp(value, F32) if use.types[0] == WORD else value
+
+    def to_word(use: Use) -> Any:
+        value = use.given(0, WORD)
+        if use.types[0] != FLOAT:
+            return value
+        within = extreme(use, "<", extreme(use, ">", value, F32(-2e9)), F32(2e9))
+        return use.builder.fptosi(within, I32)
+
+    def choose(use: Use, a: Any, b: Any) -> Any:
+        return use.builder.select(use.given(0, TRUTH), a, b)
+
+    def to_vector(use: Use) -> Any:
+        return cgutils.pack_array(use.builder, [use.given(axis, FLOAT) for axis in range(3)])
+
+    define(lanes.fma, in_floats, library("fmaf"))
+    define(lanes.magnitude, in_floats, library("fabsf"))
+    define(lanes.sqrt, in_floats, library("sqrtf"))
+    define(lanes.floor, in_floats, library("floorf"))
+    define(lanes.nearest, in_floats, library("rintf"))
+    define(lanes.lesser, in_floats, by_axis(lambda use, a, b: extreme(use, "<", a, b)))
+    define(lanes.greater, in_floats, by_axis(lambda use, a, b: extreme(use, ">", a, b)))
+    define(lanes.where, lambda _, *given: in_floats(*given), by_axis(choose, skip=1))
+    define(lanes.floats, FLOAT, to_float)
+    define(lanes.words, WORD, to_word)
+    define(lanes.bits_of, WORD, lambda use: use.builder.bitcast(use.values[0], I32))
+    define(lanes.from_bits, FLOAT, lambda use: use.builder.bitcast(use.values[0], F32))
+    define(lanes.vec3, VEC3, to_vector)
+    define(lanes.lane_numbers, WORD, lambda use: I32(0))
+    define(lanes.some, types.boolean, lambda use: use.values[0])
+    define(lanes.lane, lambda lane, _: SCALARS[lane], lambda use: use.values[0])
+    define(lanes.three_bytes, WORD, lambda use: use.values[0])
+
+
+def define_memory() -> None:
+    def store(use: Use) -> None:
+        (place, inside), value = use.cell(use.given(2)), use.given(3, held(use.types[0]))
+        with use.builder.if_then(inside):
+            use.builder.store(value, place)
+
+    def gather(use: Use) -> Any:
+        row = use.builder.zext(use.values[2], I64)
+        return use.loaded(use.builder.select(use.cell(row)[1], row, I64(0)))
+
+    def entry(use: Use) -> Any:
+        return use.builder.gep(use.array().data, [use.given(1)])
+
+    def write(use: Use) -> None:
+        value, size = use.given(2, held(use.types[0])), use.types[0].dtype.bitwidth // 8
+        use.builder.store(value, use.builder.bitcast(entry(use), value.type.as_pointer()), size)
+
+    def pixel(use: Use) -> Any:
+        array = use.context.make_array(use.result)(use.context, use.builder)
+        data = cgutils.alloca_once(use.builder, F32, size=4)
+        return populate_array(array, data, [I64(4)], [I64(4)], 4, meminfo=None)._getvalue()
+
+    define(lanes.load, held, lambda use: use.loaded(use.given(2)))
+    define(lanes.store, types.void, store)
+    define(lanes.gather, held, gather)
+    define(lanes.read, held, lambda use: use.builder.load(entry(use)))
+    define(lanes.write, types.void, write)
+    define(private_pixel, types.float32[::1], pixel)
+
+
+define_operators()
+define_arithmetic()
+define_memory()

@@ -1,0 +1,63 @@
+"""Motes in, a grid of optical depths out, on a GPU.
+
+Threads add to a cell in any order, so the depths are summed as integers, and come out the same.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from firesim.backend.arguments import Columns, IntArray
+from firesim.backend.cuda.kernel import add_atomically, device_kernel
+from firesim.backend.lanes import lane, lesser, load, nearest, some
+from firesim.backend.threads import Pool
+from firesim.draw.appearance import MASS, PLACE
+from firesim.draw.shadows import Grid, cell_of
+from firesim.maths.vector import load3
+
+GRAINS = 2.0**22  # to an optical depth of 1
+OPAQUE = 2.0**14  # the most that one mote adds; 2^27 such motes still fit in a sum
+
+
+@device_kernel
+def deposit_grains(grid: Grid, motes: Columns, grains: IntArray, first: int, last: int) -> None:
+    for row in range(first, last):
+        cell, shares = cell_of(grid, load3(motes, PLACE, row), 0.0)
+        mass = load(motes, MASS, row) / (grid.cell * grid.cell)
+        if some((mass > 0.0) & (mass < 1e30)):
+            for corner in range(8):
+                x, y, z = corner & 1, corner >> 1 & 1, corner >> 2
+                share = shares.x if x else 1.0 - shares.x
+                share *= shares.y if y else 1.0 - shares.y
+                share *= shares.z if z else 1.0 - shares.z
+                at = np.int64(lane(cell, 0)) + x + y * grid.line + z * grid.slice
+                part = nearest(lesser(mass * share, OPAQUE) * GRAINS)
+                add_atomically(grains, at, np.int64(lane(part, 0)))
+
+
+@device_kernel
+def sum_grains(grid: Grid, grains: IntArray, depths: Columns, first: int, last: int) -> None:
+    """Each thread walks one ray of cells, away from the light."""
+    for ray in range(first, last):
+        total = 0
+        for cell in range(ray, len(grains), grid.slice):
+            total += grains[cell]
+            depths[0, cell] = np.float32(total) / GRAINS
+
+
+def optical_depths(pool: Pool, grid: Grid, length: int, motes: Sequence[np.ndarray]) -> np.ndarray:
+    grains = pool.arrays.zeros(length * grid.slice, np.int64)
+    for part in motes:
+        pool.rows(deposit_grains, part.shape[1], 1, grid, part, grains)
+    depths: np.ndarray = pool.arrays.empty((1, len(grains)), np.float32)
+    pool.rows(sum_grains, grid.slice, 1, grid, grains, depths)
+    return depths
+
+
+def corners(pool: Pool, places: np.ndarray) -> np.ndarray:
+    """CuPy has no `fmin.reduce`."""
+    absent = np.isnan(places)
+    lowest = [axis.min() for axis in np.where(absent, np.inf, places)]
+    highest = [axis.max() for axis in np.where(absent, -np.inf, places)]
+    box = pool.fetch(np.stack(lowest + highest)).reshape(2, 3)
+    return np.where(box[0] <= box[1], box, np.nan)
