@@ -19,6 +19,7 @@ from firesim.preset import DEFAULT, Preset, load
 __all__ = ["frames", "load", "render"]
 
 Source = Preset | str | os.PathLike[str]
+Device = Literal["cpu", "cuda"]
 
 
 def render(
@@ -29,14 +30,15 @@ def render(
     alpha: Alpha | None = None,
     bits: Literal[8, 16] = 8,
     threads: int | None = None,
+    device: Device = "cpu",
 ) -> np.ndarray:
     """The still, as sRGB rows from the top: (height, width, 3), or 4 channels with alpha.
 
     `preset` is a file, a bundled name, or what `load` returned. `size` is (width, height).
     `alpha` is "opaque", "straight" or "premultiplied"; by default `image.transparent` decides.
-    Raises `InputError` for a bad preset or argument.
+    Raises `InputError` for a bad preset or argument, and `RenderError` if "cuda" cannot be used.
     """
-    return next(_pictures(_request(preset, seed, size, alpha, bits), threads, still=True))
+    return next(_pictures(_request(preset, seed, size, alpha, bits), threads, device, still=True))
 
 
 def frames(
@@ -47,12 +49,13 @@ def frames(
     alpha: Alpha | None = None,
     bits: Literal[8, 16] = 8,
     threads: int | None = None,
+    device: Device = "cpu",
 ) -> Iterator[np.ndarray]:
     """Each frame of the preset's clip, rendered when it is asked for. Options are as for `render`.
 
     Mistakes are raised by this call, not by the first frame. Each array is the caller's to keep.
     """
-    return _pictures(_request(preset, seed, size, alpha, bits), threads, still=False)
+    return _pictures(_request(preset, seed, size, alpha, bits), threads, device, still=False)
 
 
 def _request(
@@ -78,7 +81,11 @@ def _request(
     return Request(preset, size=size, premultiplied=alpha == "premultiplied", bits=bits)
 
 
-def _pictures(request: Request, threads: int | None, *, still: bool) -> Iterator[np.ndarray]:
+def _pictures(
+    request: Request, threads: int | None, device: Device, *, still: bool
+) -> Iterator[np.ndarray]:
+    if device not in get_args(Device):
+        raise InputError(f"device must be one of {get_args(Device)}, not {device!r}.")
     pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
     size, look = picture_size(request), color_look(request)
     preset, clip, notes = settled(request)
@@ -88,8 +95,13 @@ def _pictures(request: Request, threads: int | None, *, still: bool) -> Iterator
         wanted = shots.clip_shots(preset, size, clip)
     for note in (*notes, *pipeline.notes(preset)):
         warnings.warn(note, stacklevel=3)
-    exposures = pipeline.exposures(preset, wanted, pool)
-    return (looks.pixels_of(exposure, look, clip.fps) for exposure in exposures)
+
+    def pictures() -> Iterator[np.ndarray]:
+        with pipeline.engine(device, pool) as engine:
+            for exposure in pipeline.exposures(preset, wanted, engine):
+                yield looks.pixels_of(exposure, look, clip.fps)
+
+    return pictures()
 
 
 def _whole(name: str, value: object, low: int, high: int) -> int:

@@ -1,6 +1,7 @@
 """The one way through: preset, effect, world, splats, film. Every command and the API use it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from firesim.backend.threads import Pool
@@ -14,12 +15,21 @@ from firesim.film.exposure import Exposure
 from firesim.preset import Preset
 from firesim.sim.simulation import Simulation
 
-__all__ = ["Exposure", "Framing", "Shot", "aligned_warmup", "exposures", "fit", "notes"]
+__all__ = ["Exposure", "Framing", "Shot", "aligned_warmup", "engine", "exposures", "fit", "notes"]
 
 
 class Shot(NamedTuple):
     time: float  # seconds from the simulation's start
     framing: Framing
+
+
+def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
+    """The pool to render with. A GPU that is missing, or that fails within, is a `RenderError`."""
+    if device == "cpu":
+        return nullcontext(threads)
+    from firesim.gpu.variants import opened
+
+    return opened()
 
 
 def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:

@@ -117,7 +117,7 @@ shared = together(
         ),
         click.option("--format", metavar="NAME", help="The format of `-o -`, such as png."),
         _whole("--threads", type=Whole(1, MAX_THREADS), help="By default, one for each core."),
-        click.option("--device", type=choice("cpu", "cuda"), help="Only cpu works so far."),
+        click.option("--device", type=choice("cpu", "cuda"), help="cuda needs an NVIDIA GPU."),
         click.option("--json", is_flag=True, help="Print a report of what was written."),
         click.option("-q", "--quiet", is_flag=True, help="No progress and no notes; only errors."),
     ]

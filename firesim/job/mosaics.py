@@ -36,7 +36,7 @@ class MosaicRecorder(Recorder):
         inner = Size(tile.width - 2 * gutter, tile.height - 2 * gutter)
         if fit:
             margin = round(MARGIN * min(inner))
-            framing = pipeline.fit(studio.preset, sorted(times), *inner, studio.pool, margin)
+            framing = pipeline.fit(studio.preset, sorted(times), *inner, studio.engine, margin)
         else:
             framing = shots.camera_framing(studio.preset, inner)
         in_order = sorted(range(len(times)), key=times.__getitem__)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.errors import InputError, RenderError
+from firesim.errors import InputError
 from firesim.job import names, timing
 from firesim.job.products import Clip, Look, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
@@ -22,6 +22,7 @@ class Plan(NamedTuple):
     preset: Preset  # with its duration and transparency settled
     products: tuple[Product, ...]  # the first is the one whose particles are counted
     notes: tuple[str, ...]  # what differs from the request
+    device: str = "cpu"
 
 
 def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
@@ -33,9 +34,7 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
         notes += _checked(product, clip)
     _check_options(request, products)
     _check_files(preset, products, rehearse)
-    if request.device != "cpu":
-        raise RenderError(f"there is no back end for {request.device} yet. Use --device cpu.")
-    return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)))
+    return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
 
 def settled(request: Request) -> tuple[Preset, Clip, list[str]]:

@@ -29,7 +29,8 @@ class Studio(NamedTuple):
     """What the recorders of one run share."""
 
     preset: Preset
-    pool: Pool
+    pool: Pool  # for writing files
+    engine: Pool  # for rendering: the same, or a GPU
     unfinished: ExitStack  # closing it completes the open files, or on an error discards them
     note: Callable[[str], None]
 

@@ -57,12 +57,12 @@ def run(
     for text in (*plan.notes, *pipeline.notes(preset)):
         note_once(text)
     particles: dict[str, int] = {}
-    with ExitStack() as unfinished:
-        studio = Studio(preset, pool, unfinished, note_once)
+    with pipeline.engine(plan.device, pool) as engine, ExitStack() as unfinished:
+        studio = Studio(preset, pool, engine, unfinished, note_once)
         crew = [_recorder(product, studio) for product in plan.products]
         done, total = 0, sum(recorder.count for recorder in crew)
         asked, answered = tee(_schedule(crew))
-        exposures = pipeline.exposures(preset, (bookings[0].shot for bookings in asked), pool)
+        exposures = pipeline.exposures(preset, (bookings[0].shot for bookings in asked), engine)
         for exposure, bookings in zip(exposures, answered, strict=True):
             take = Take(exposure)
             for booking in bookings:

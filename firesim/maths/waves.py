@@ -20,6 +20,7 @@ GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 WAVES_PER_OCTAVE = 12
 MOST_OCTAVES = 6
 CREST_RMS = math.sqrt(1 / 840)  # of the cubic in `crest`
+NOISE_GAIN = 1 / (CREST_RMS * math.sqrt(WAVES_PER_OCTAVE))
 
 
 class Wave(Record):
@@ -59,7 +60,7 @@ def noise(waves: Waves, place: Vec3, time: Floats) -> Floats:
     total = floats(0.0)
     for index in range(WAVES_PER_OCTAVE):
         total += crest(waves.each[index], place, time)
-    return total * (1 / (CREST_RMS * WAVES_PER_OCTAVE**0.5))
+    return total * NOISE_GAIN
 
 
 def periodic(frequency: float, period: float | None) -> float:

@@ -27,9 +27,8 @@ IDLE_BYTES = 2 << 30  # that may be kept for reuse, above four times what is in 
 
 
 class Card:
-    arrays = cupy
-
     def __init__(self) -> None:
+        self.arrays = cupy
         if (version := runtime.driverGetVersion()) < DRIVER:
             found = f"this one has CUDA {version // 1000}" if version else "none was found"
             raise RenderError(

@@ -32,7 +32,7 @@ class Vector:
 def floats(value: Any) -> np.float32:
     if type(value) is np.float32:
         return value
-    return np.float32(value - (value >> 31 << 32) if type(value) is Word else value)
+    return np.float32((int(value) ^ 1 << 31) - (1 << 31) if type(value) is Word else value)
 
 
 def words(value: Any) -> Word:

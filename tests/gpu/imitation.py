@@ -1,0 +1,77 @@
+"""Stands in for a GPU: the IR that NVVM is given is compiled for this CPU, and run thread by thread.
+
+With `strict`, that takes the whole of `Card` through its paces, on scenes of full complexity.
+It says nothing of NVIDIA's compiler, the driver, CuPy's own kernels, or threads that race.
+"""
+
+import ctypes
+import re
+from functools import cache
+from types import SimpleNamespace
+
+import llvmlite.binding as llvm
+
+from firesim.backend.build import target_machine
+from firesim.backend.cuda import compiler
+from firesim.backend.cuda.kernel import ENTRY
+from gpu.strict import Arrays
+from gpu.trials import device_kernels
+
+THREADS = 3  # which stride, and run last to first
+REGISTERS = {"tid": "%thread", "ntid": THREADS, "ctaid": 0, "nctaid": 1}
+LIBDEVICE = {"fma": 3, "fabs": 1, "sqrt": 1, "floor": 1, "rint": 1}
+
+
+def library() -> str:
+    lines = ["@thread = global i32 0"]
+    for name, value in REGISTERS.items():
+        body = f"%thread = load i32, ptr @thread\n ret i32 {value}"
+        lines.append(f"define i32 @sreg.{name}.x() {{\n {body}\n}}")
+    for name, count in LIBDEVICE.items():
+        given = ", ".join(f"float %x{index}" for index in range(count))
+        body = f"%y = call float @llvm.{name}.f32({given})\n ret float %y"
+        lines.append(f"define float @__nv_{name}f({given}) {{\n {body}\n}}")
+        lines.append(f"declare float @llvm.{name}.f32({given})")
+    return "\n".join(lines)
+
+
+@cache
+def launcher(name: str):
+    kernel, machine = device_kernels()[name], target_machine()
+    whole = llvm.parse_assembly(library())
+    for text in compiler.modules(kernel):
+        text = re.sub(r"(?m)^target .*", "", text).replace("llvm.nvvm.read.ptx.", "")
+        whole.link_in(llvm.parse_assembly(text.replace("alwaysinline", "")))
+    whole.triple = machine.triple
+    for function in whole.functions:
+        if function.name != ENTRY and not function.is_declaration:
+            function.linkage = "internal"
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
+    passes.getModulePassManager().run(whole, passes)
+    engine = llvm.create_mcjit_compiler(whole, machine)
+    engine.finalize_object()
+    slots = [ctypes.c_int64] * (kernel.block.size // 8)
+    entry = ctypes.CFUNCTYPE(None, *slots)(engine.get_function_address(ENTRY))
+
+    def launch(grid, block, arguments):
+        assert grid[0] > 0 and 0 < block[0] <= 1024 and {*map(type, arguments)} == {int}
+        for thread in reversed(range(THREADS)):
+            ctypes.c_int32.from_address(engine.get_global_value_address("thread")).value = thread
+            entry(*arguments)
+
+    return launch
+
+
+class Module:
+    def load(self, name: bytes) -> None:
+        self.get_function = {ENTRY: launcher(name.decode())}.__getitem__
+
+
+def install(patch, capability: str = "90") -> Arrays:
+    arrays = Arrays()
+    device = SimpleNamespace(compute_capability=capability)
+    arrays.cuda = SimpleNamespace(Module=Module, Device=lambda: device)
+    patch.setattr("firesim.backend.cuda.card.cupy", arrays)
+    patch.setattr("cupy.cuda.runtime.driverGetVersion", lambda: 13_000)
+    patch.setattr("firesim.backend.cuda.cubins.code", lambda kernel, _: kernel.name.encode())
+    return arrays

@@ -1,0 +1,51 @@
+"""Every kernel of a GPU's compiles, with no driver, to PTX in single precision."""
+
+import re
+
+import pytest
+
+from firesim.backend.arguments import Columns
+from firesim.backend.cuda import cubins
+from firesim.backend.cuda.kernel import DEVICE_KERNELS, ENTRY, OLDEST, device_kernel
+from gpu.trials import device_kernels
+
+DOUBLE = re.compile(r"\.f64\b")  # a type; %f64 is only the name of a register
+SMALL = "firesim.gpu.world.copy_kept"
+
+
+@pytest.fixture
+def compiler():
+    from firesim.backend.cuda import compiler
+
+    return compiler
+
+
+@pytest.mark.parametrize("name", device_kernels())
+def test_a_kernel_compiles_without_float64(compiler, name):
+    kernel = device_kernels()[name]
+    ptx = compiler.ptx(kernel, OLDEST)
+    assert not DOUBLE.search(ptx)
+    assert ".extern" not in ptx and "st.global" in ptx.replace("atom.global", "st.global")
+    parameters = re.findall(rf"^\s*\.param \.(\w+) {ENTRY}_param_\d+", ptx, re.MULTILINE)
+    assert parameters == ["u64"] * (kernel.block.size // 8)
+    assert compiler.cubin(ptx, OLDEST).startswith(b"\x7fELF")
+
+
+def test_a_float64_would_be_seen(compiler):
+    @device_kernel
+    def widening(columns: Columns, first: int, last: int) -> None:
+        columns[0, first] = columns[0, first] * last + 0.1
+
+    del DEVICE_KERNELS[widening.name]
+    assert DOUBLE.search(compiler.ptx(widening, OLDEST))
+
+
+def test_a_cubin_is_kept_for_each_gpu_and_made_again_if_damaged(compiler, tmp_path, monkeypatch):
+    monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path))
+    kernel = device_kernels()[SMALL]
+    code = cubins.code(kernel, 90)
+    (file,) = tmp_path.glob("*/*")
+    file.write_bytes(file.read_bytes()[:-9])
+    assert cubins.code(kernel, 90) == code != cubins.code(kernel, 120)
+    monkeypatch.delattr(compiler, "ptx")
+    assert cubins.code(kernel, 90) == code

@@ -1,0 +1,177 @@
+"""Tiny scenes that between them use every system, and all that a pool makes of them.
+
+Run as a program, it saves that for whichever device `--device cuda` finds.
+"""
+
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import scenes
+from firesim import pipeline
+from firesim.backend.cuda.kernel import DEVICE_KERNELS
+from firesim.backend.kernel import KERNELS
+from firesim.backend.threads import Pool
+from firesim.effect.clock import moment
+from firesim.effect.compile import compiled
+from firesim.effect.components import KEY, POSITION
+from firesim.film.darkroom import Darkroom
+from firesim.pipeline import Exposure, Framing
+from firesim.sim.schedule import carriers
+from firesim.sim.simulation import Simulation
+
+ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
+WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
+
+# The CPU's kernels that have a variant in firesim.gpu. Any other must run on a GPU as it is.
+REPLACED = {
+    *("shift_rows", "count_entries", "fill_entries", "paint_tiles"),
+    *("deposit", "accumulate", "shrink", "grow"),
+}
+
+SCENES = {
+    "forces": """
+        image = { bloom = 0.3, tone = "filmic", background = ["navy", "#210"] }
+        camera = { shutter = 0.03 }
+        [emitter.a]
+        rate = 14; lifetime = [0.2, 0.5]; shape = "disc"; radius = 4; speed = [10, 30]; spread = 360
+        speed_end = 5; gravity = 20; wind = { x = 9 }; turbulence = 40; drag = 9; zigzag = 0.3
+        sway = { strength = 30 }; turn = 90; vortex = 40; radial = 8; attraction = 30
+        move = [[0, { x = -8 }], [0.5, { x = 8 }]]; inherit_velocity = 0.5; ignite = 0.1
+        size = [3, 6]; aspect = 0.6; spin = 200; spin_over_life = [1, 0]; flicker = 0.4
+        temperature = [1500, 2200]
+        [emitter.b]
+        rate = 60; capacity = 3; lifetime = [0.1, 0.2]; position = { x = [-25, 25], y = -6 }
+        size = 4; color = ["red", "#4cf"]; color_end = "white"; blend = "alpha"; alpha = 0.7
+    """,
+    "family": """
+        [collider.floor]
+        position = { y = -8 }
+        [collider.ball]
+        shape = "sphere"; radius = 3; position = { x = 7, y = -6 }
+        [emitter.a]
+        rate = 9; lifetime = [0.3, 0.4]; speed = [20, 40]; spread = 160; gravity = 400
+        collide = "bounce"; friction = 0.2; size = 3; color = ["red", "#4cf"]; trail = 0.1
+        [emitter.chip]
+        parent = ["a", "chip"]; on = "death"; generations = 2; burst = [1, 2]; chance = 0.8
+        lifetime = [0.05, 0.15]; speed = 25; spread = 360; inherit_color = true; size = 4
+        blend = "alpha"
+        [emitter.dust]
+        parent = "a"; on = "hit"; burst = 1; lifetime = 0.3; velocity = { y = 12 }; size = 3
+        [emitter.wake]
+        parent = "a"; rate = 10; lifetime = 0.1; inherit_velocity = 0.3; size = 3
+    """,
+    "sheet": """
+        space = "3d"; time = { steps_per_second = 20 }; camera = { tilt = 15 }
+        [flow.heat]
+        rise = 20; lift = 60; pull = 0.5; puff = 0.5; height = 15; swirl = 0.2
+        eddies = [{ size = 20, speed = 5 }]; roll = { radius = 8, speed = 4 }
+        [collider.log]
+        shape = "box"; size = { x = 4, y = 2, z = 4 }; position = { x = 4, z = 3 }; hide = true
+        [emitter.a]
+        rate = 20; lifetime = 0.25; position = { y = -7 }; shape = "disc"; radius = 6
+        flow = "heat"; temperature = 1800; alpha_over_life = [0, 1, 0]
+        sheet = { rings = 1, points = 8, wobble = 1, tongues = 0.2, mottle = 0.4, tear = 60 }
+    """,
+    "smoke": """
+        space = "3d"; camera = { fov = 40, turn = 20 }
+        [light.sun]
+        direction = { x = -1, y = 1 }
+        [light.fire]
+        emitter = "glow"
+        [emitter.a]
+        burst = 2; position = { x = [-9, 9], z = [-5, 5] }; speed = 5; size = 8; spin = 60
+        color = "#999"; blend = "alpha"; lit = true; puff = { points = 16, fray = 0.1 }
+        [emitter.glow]
+        burst = 4; shape = "sphere"; radius = 7; size = 5; color = "orange"; intensity = 3
+    """,
+    "sprites": f"""
+        image = {{ blend_space = "display", background = "{ART}/logo.png" }}
+        time = {{ loop = true, duration = 0.5 }}
+        [emitter.dot]
+        rate = 6; lifetime = 0.5; shape = "image"; image = "{ART}/logo.png"
+        extent = {{ x = 30, y = 16 }}; size = 7; alpha = 0.8; blend = "alpha"; color = "teal"
+        [emitter.a]
+        rate = 6; lifetime = 0.5; speed = 20; spread = 360; size = [5, 11]; rotation = [0, 90]
+        sprite = {{ image = "{ART}/runes.png", columns = 2, cell = "life", align = true }}
+    """,
+}
+
+
+def device_kernels() -> dict:
+    """Every kernel of the engine that a GPU runs, by name."""
+    from firesim.backend.build import all_kernels
+    from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
+
+    engine = [name for name in all_kernels() if not name.startswith("firesim.palette.")]
+    shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
+    return dict(sorted((shared | DEVICE_KERNELS).items()))
+
+
+def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
+    effect = compiled(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT))
+    simulation, darkroom = Simulation(effect, pool), Darkroom(effect, pool)
+    for time in TIMES:
+        simulation.advance(time)
+    simulation.world.manager.verify()
+    exposure = Exposure(darkroom, simulation.world, time, Framing(WIDTH, HEIGHT, contained=passes))
+    found = {
+        "counts": np.array([*exposure.particles.values()]),
+        "film": exposure.linear(transparent=True),
+        "picture": exposure.picture(),
+        **living(simulation, pool, time),
+    }
+    if passes:
+        found |= {
+            "alpha": exposure.picture("straight")[..., 3],
+            "deep": exposure.picture("premultiplied", bits=16),
+            "smoke": exposure.layer("smoke").linear(transparent=False),
+            "mask": exposure.mask("a"),
+            "motion": exposure.motion(0.04),
+        }
+    return found
+
+
+def living(simulation: Simulation, pool: Pool, time: float) -> dict[str, np.ndarray]:
+    keys, places = [], []
+    for source in simulation.effect.sources.values():
+        for run in simulation.world.runs(source.group):
+            step = moment(source.clock, time).step
+            particles, age, end, _ = carriers(simulation.world.particles(run), step, False)
+            alive = pool.fetch(age < end)
+            keys.append(pool.fetch(particles.identity)[KEY, alive])
+            places.append(pool.fetch(particles.body)[POSITION : POSITION + 3, alive])
+    return {"keys": np.concatenate(keys), "places": np.concatenate(places, axis=1)}
+
+
+def assert_matches(found: dict[str, np.ndarray], expected: dict[str, np.ndarray]) -> None:
+    """The tolerances of docs/gpu.md, and closer ones for what is not a picture."""
+    assert found.keys() == expected.keys()
+    assert expected["counts"].all() and expected["film"].max() > 0.1, "the scene shows too little"
+    within = {"counts": 0, "keys": 0, "picture": 1, "alpha": 1, "deep": 8, "motion": 0.01}
+    for name, wanted in expected.items():
+        got = found[name]
+        assert (type(got), got.dtype, got.shape) == (np.ndarray, wanted.dtype, wanted.shape), name
+        if wanted.dtype == np.uint8:
+            assert np.mean(got != wanted) < 0.005, name
+        slack = 0 if name in within else 1e-4
+        np.testing.assert_allclose(got * 1.0, wanted, slack, within.get(name, 1e-4), err_msg=name)
+
+
+def main(file: str, *names: str) -> None:
+    with pipeline.engine("cuda", Pool(1)) as pool:
+        launched, launch = set(), pool.rows
+
+        def noting(kernel, count, *rest):
+            launched.update([kernel.name] if count else [])
+            launch(kernel, count, *rest)
+
+        pool.rows = noting
+        outcomes = {name: outcome(name, pool, passes=name == "forces") for name in names}
+    Path(file).write_bytes(pickle.dumps((outcomes, launched)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
