@@ -68,7 +68,8 @@ def motion(emitter: Emitter, flat: bool, clock: Clock, period: float | None) -> 
     sway = emitter.sway
     cut_short = emitter.collide == "die" or emitter.ignite > 0 or emitter.die_down > 0
     central = {
-        name: track(name, getattr(emitter, name)) for name in ("radial", "tangential", "centripetal", "attraction")
+        name: track(name, getattr(emitter, name))
+        for name in ("radial", "tangential", "centripetal", "attraction")
     }
     return Motion(
         flat=flat,

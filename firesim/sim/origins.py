@@ -39,7 +39,7 @@ def origins(source: Source, parents: Carriers, due: Due) -> Origins:
     names = np.empty((PASSES + 1, count), np.uint32, like=born)
     names[KEY], names[KEY + 1], names[NUMBER], names[BORN] = *due.key, due.number, born
     names[PASSES] = particles.emitter[0, due.carrier] + bool(emitter.generations)
-    times = np.ones((VIGOUR + 1, count), np.float32, like=born)
+    times = np.ones_like(names[: VIGOUR + 1], np.float32)
     times[LEAD] = lead
     if source.weave:
         times[TIME] = (born % clock.period - lead) * clock.tick

@@ -68,7 +68,8 @@ def test_a_file_reads_the_same_however_it_was_saved(firesim, saved):
     assert [json.loads(line) for line in out.splitlines()] == JOBS
 
 
-def test_each_bad_line_fails_alone_and_is_named_by_number(firesim):
+def test_each_bad_line_fails_alone_and_is_named_by_number(firesim, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     Path("folder.png").mkdir()
     first, last = ({"preset": "dot.toml", "output": f"{name}.png"} for name in ("first", "last"))
     write_jobs(first, "", *BAD, last)

@@ -131,7 +131,8 @@ def test_an_input_is_safe_behind_a_link(firesim):
     assert "input" in firesim("render glow.toml -o alias.png").err
 
 
-def test_cuda_is_declined_in_one_line(firesim):
+def test_cuda_without_a_gpu_is_declined_in_one_line(firesim, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     status, out, err = firesim("render glow.toml --device cuda --json")
     assert (status, out, err.count("\n"), firesim.written()) == (1, b"", 1, set())
     assert "--device cpu" in err

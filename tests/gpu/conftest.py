@@ -1,4 +1,4 @@
-"""`pool` is an imitation of a GPU, or with FIRESIM_TEST_GPU=1 the real one."""
+"""`pool` is an imitation of a GPU, or with FIRESIM_TEST_GPU=real the real one."""
 
 import os
 from importlib.util import find_spec
@@ -9,7 +9,7 @@ from firesim import pipeline
 from firesim.backend.cuda.pool import _device
 from firesim.backend.threads import Pool
 
-IS_REAL = os.environ.get("FIRESIM_TEST_GPU") == "1"
+IS_REAL = os.environ.get("FIRESIM_TEST_GPU") == "real"
 
 
 @pytest.fixture(autouse=True)

@@ -19,32 +19,29 @@ from gpu.trials import device_kernels
 
 THREADS = 3  # which stride, and run last to first
 REGISTERS = {"tid": "%thread", "ntid": THREADS, "ctaid": 0, "nctaid": 1}
-LIBDEVICE = {"fma": 3, "fabs": 1, "sqrt": 1, "floor": 1, "rint": 1}
+# Without its prefix, a function of libdevice is the C library's. Inlining would only take longer.
+NVIDIAS = re.compile(r"(?m)^target .*|llvm\.nvvm\.read\.ptx\.|__nv_|alwaysinline")
 
 
-def library() -> str:
+def registers() -> str:
     lines = ["@thread = global i32 0"]
     for name, value in REGISTERS.items():
         body = f"%thread = load i32, ptr @thread\n ret i32 {value}"
         lines.append(f"define i32 @sreg.{name}.x() {{\n {body}\n}}")
-    for name, count in LIBDEVICE.items():
-        given = ", ".join(f"float %x{index}" for index in range(count))
-        body = f"%y = call float @llvm.{name}.f32({given})\n ret float %y"
-        lines.append(f"define float @__nv_{name}f({given}) {{\n {body}\n}}")
-        lines.append(f"declare float @llvm.{name}.f32({given})")
     return "\n".join(lines)
 
 
 @cache
 def launcher(name: str):
     kernel, machine = device_kernels()[name], target_machine()
-    whole = llvm.parse_assembly(library())
+    whole = llvm.parse_assembly(registers())
     for text in compiler.modules(kernel):
-        text = re.sub(r"(?m)^target .*", "", text).replace("llvm.nvvm.read.ptx.", "")
-        whole.link_in(llvm.parse_assembly(text.replace("alwaysinline", "")))
+        whole.link_in(llvm.parse_assembly(NVIDIAS.sub("", text)))
     whole.triple = machine.triple
     for function in whole.functions:
-        if function.name != ENTRY and not function.is_declaration:
+        if function.is_declaration:
+            assert function.name.startswith("llvm.") or hasattr(ctypes.CDLL(None), function.name)
+        elif function.name != ENTRY:
             function.linkage = "internal"
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
     passes.getModulePassManager().run(whole, passes)
@@ -72,6 +69,6 @@ def install(patch, capability: str = "90") -> Arrays:
     device = SimpleNamespace(compute_capability=capability)
     arrays.cuda = SimpleNamespace(Module=Module, Device=lambda: device)
     patch.setattr("firesim.backend.cuda.card.cupy", arrays)
-    patch.setattr("cupy.cuda.runtime.driverGetVersion", lambda: 13_000)
+    patch.setattr("firesim.backend.cuda.card.runtime.driverGetVersion", lambda: 13_000)
     patch.setattr("firesim.backend.cuda.cubins.code", lambda kernel, _: kernel.name.encode())
     return arrays

@@ -15,7 +15,12 @@ from firesim.pipeline import Framing, Shot
 from firesim.preset.library import bundled
 from gpu import trials
 
-SIZE = None if os.environ.get("FIRESIM_TEST_GPU") == "1" else (96, 72)
+# The imitation takes minutes over all presets, so it does them only if asked.
+ASKED = os.environ.get("FIRESIM_TEST_GPU")
+PRESETS, SIZE = (
+    bundled() if ASKED else ["classic", "fireworks"],
+    None if ASKED == "real" else (96, 72),
+)
 
 
 def assert_alike(found, expected):
@@ -32,7 +37,7 @@ def test_a_scene_matches_the_cpu_and_repeats(pool, scene):
     assert all(found[name].tobytes() == again[name].tobytes() for name in found)
 
 
-@pytest.mark.parametrize("name", bundled())
+@pytest.mark.parametrize("name", PRESETS)
 def test_a_bundled_preset_matches_the_cpu(pool, name):
     assert_alike(firesim.render(name, size=SIZE, device="cuda"), firesim.render(name, size=SIZE))
 

@@ -10,7 +10,7 @@ import firesim
 from firesim.cli.main import run
 from firesim.errors import InputError, RenderError
 
-LINE = "render classic --size 40x30 --duration 0.2 --device cuda --json -o a.png -o a.gif"
+LINE = "render classic --size 40x30 --duration 0.2 --device cuda --json -o a.gif"
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_without_cupy(complaint, monkeypatch):
 
 @pytest.mark.parametrize(("version", "said"), [(0, "none was found"), (12_040, "has CUDA 12")])
 def test_without_a_recent_driver(complaint, monkeypatch, version, said):
-    monkeypatch.setattr("cupy.cuda.runtime.driverGetVersion", lambda: version)
+    monkeypatch.setattr("firesim.backend.cuda.card.runtime.driverGetVersion", lambda: version)
     assert said in complaint()
 
 
