@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint bench gallery clean
+.PHONY: demo test test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -14,6 +14,10 @@ demo: $(VENV)/has-core
 test: $(VENV)/has-dev
 	$(BIN)/python -m pytest
 
+# This and bench-gpu need an NVIDIA GPU, and fail without one.
+test-gpu: $(VENV)/has-dev $(VENV)/has-cuda
+	FIRESIM_TEST_GPU=real $(BIN)/python -m pytest tests/gpu/test_card.py
+
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -22,6 +26,9 @@ lint: $(VENV)/has-dev
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m bench
+
+bench-gpu: $(VENV)/has-cuda
+	$(BIN)/python -m bench.gpu
 
 gallery: $(VENV)/has-core
 	$(BIN)/python docs/gallery.py
@@ -37,6 +44,6 @@ $(VENV)/has-core: pyproject.toml | $(BIN)/python
 	$(INSTALL) .
 	touch $@
 
-$(VENV)/has-dev $(VENV)/has-bench: $(VENV)/has-%: pyproject.toml | $(BIN)/python
+$(VENV)/has-dev $(VENV)/has-bench $(VENV)/has-cuda: $(VENV)/has-%: pyproject.toml | $(BIN)/python
 	$(INSTALL) ".[$*]"
 	touch $@

@@ -14,7 +14,7 @@ IS_REAL = os.environ.get("FIRESIM_TEST_GPU") == "real"
 
 @pytest.fixture(autouse=True)
 def _extra():
-    if not (IS_REAL or os.environ.get("CI") or find_spec("numba_cuda")):
+    if not (IS_REAL or find_spec("numba_cuda")):
         pytest.skip("needs the cuda extra")
     _device.cache_clear()
     yield

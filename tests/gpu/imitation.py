@@ -1,4 +1,4 @@
-"""Stands in for a GPU: the IR that NVVM is given is compiled for this CPU, and run thread by thread.
+"""Stands in for a GPU: the IR that NVVM is given is compiled for this CPU, and run in turns.
 
 With `strict`, that takes the whole of `Card` through its paces, on scenes of full complexity.
 It says nothing of NVIDIA's compiler, the driver, CuPy's own kernels, or threads that race.
@@ -10,12 +10,12 @@ from functools import cache
 from types import SimpleNamespace
 
 import llvmlite.binding as llvm
+from gpu.strict import Arrays
+from gpu.trials import device_kernels
 
 from firesim.backend.build import target_machine
 from firesim.backend.cuda import compiler
 from firesim.backend.cuda.kernel import ENTRY
-from gpu.strict import Arrays
-from gpu.trials import device_kernels
 
 THREADS = 3  # which stride, and run last to first
 REGISTERS = {"tid": "%thread", "ntid": THREADS, "ctaid": 0, "nctaid": 1}

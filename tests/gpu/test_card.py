@@ -4,16 +4,16 @@ import os
 
 import numpy as np
 import pytest
+import scenes
+from gpu import trials
 from PIL import Image
 
 import firesim
-import scenes
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.cli.main import run
 from firesim.pipeline import Framing, Shot
 from firesim.preset.library import bundled
-from gpu import trials
 
 # The imitation takes minutes over all presets, so it does them only if asked.
 ASKED = os.environ.get("FIRESIM_TEST_GPU")

@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from gpu import trials
 
 from firesim.backend.threads import Pool
-from gpu import trials
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
 import scenes
+
 from firesim import pipeline
 from firesim.backend.cuda.kernel import DEVICE_KERNELS
 from firesim.backend.kernel import KERNELS

@@ -11,7 +11,7 @@ from typing import Any
 
 import cupy
 import numpy as np
-from cupy.cuda import driver, memory, runtime
+from cupy.cuda import compiler, driver, memory, runtime
 
 from firesim.backend.arguments import Layout, Parameter, members
 from firesim.backend.cuda import cubins
@@ -24,6 +24,12 @@ MOST_BLOCKS = 1 << 20  # beyond this, threads stride
 DRIVER = 13_000  # the CUDA version that the extra is built for
 OUT_OF_MEMORY = 2  # the status, in both the driver's numbering and the runtime's
 IDLE_BYTES = 2 << 30  # that may be kept for reuse, above four times what is in use
+FAILURES = (
+    memory.OutOfMemoryError,
+    runtime.CUDARuntimeError,
+    driver.CUDADriverError,
+    compiler.CompileException,
+)
 
 
 class Card:
@@ -39,7 +45,7 @@ class Card:
             self.capability = int(cupy.cuda.Device().compute_capability)
         except runtime.CUDARuntimeError as error:
             raise RenderError(
-                f"--device cuda found no GPU to use ({_gist(error)}). "
+                f"--device cuda found no GPU to use ({cubins.gist(error)}). "
                 "Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu."
             ) from error
         if self.capability < OLDEST:
@@ -70,13 +76,15 @@ class Card:
     def in_use(self) -> Iterator[None]:
         try:
             yield
-        except (memory.OutOfMemoryError, runtime.CUDARuntimeError, driver.CUDADriverError) as error:
-            if getattr(error, "status", OUT_OF_MEMORY) == OUT_OF_MEMORY:
+        except FAILURES as error:
+            if isinstance(error, MemoryError) or getattr(error, "status", None) == OUT_OF_MEMORY:
                 raise RenderError(
                     "the GPU has too little free memory for this. Lower the size or the number of "
                     "particles, run fewer jobs on it at once, or use --device cpu."
                 ) from error
-            raise RenderError(f"the GPU failed ({_gist(error)}). Use --device cpu.") from error
+            raise RenderError(
+                f"the GPU failed ({cubins.gist(error)}). Use --device cpu."
+            ) from error
 
     def _slots(self, kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> Iterator[Any]:
         """As `arguments.slots` gives them, with addresses on the device."""
@@ -102,7 +110,3 @@ class Card:
             self._tables[id(array)] = cupy.asarray(plain)
             weakref.finalize(array, self._tables.pop, id(array)).atexit = False
         return self._tables[id(array)]
-
-
-def _gist(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

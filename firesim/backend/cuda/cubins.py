@@ -10,6 +10,7 @@ from pathlib import Path
 
 from firesim.backend import cache, loader, sources
 from firesim.backend.kernel import Kernel
+from firesim.errors import RenderError
 
 PACKAGES = ("backend/cuda", "gpu")  # besides those of the CPU's kernels
 COMPILERS = ("numba-cuda", "nvidia-nvvm", "nvidia-nvjitlink")
@@ -46,14 +47,24 @@ def key() -> str:
 
 def _compiled(kernel: Kernel[...], capability: int) -> bytes:
     _say_once()
-    from firesim.backend.cuda import compiler
+    try:
+        from firesim.backend.cuda import compiler
 
-    return compiler.cubin(compiler.ptx(kernel, capability), capability)
+        return compiler.cubin(compiler.ptx(kernel, capability), capability)
+    except Exception as error:  # four libraries take part, and each has errors of its own
+        raise RenderError(
+            f"the kernels could not be compiled for this GPU ({gist(error)}). "
+            'Try pip install --upgrade "firesim[cuda]", or use --device cpu.'
+        ) from error
 
 
 @once
 def _say_once() -> None:
     loader.say("compiling for this GPU; only the first run that needs a kernel waits for it.")
+
+
+def gist(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def _checksum(content: bytes) -> bytes:

@@ -28,6 +28,9 @@ class Vector:
     def __init__(self, x: Any, y: Any, z: Any) -> None:
         self.x, self.y, self.z = floats(x), floats(y), floats(z)
 
+    def __neg__(self) -> "Vector":
+        return Vector(-self.x, -self.y, -self.z)
+
 
 def floats(value: Any) -> np.float32:
     if type(value) is np.float32:
@@ -69,7 +72,6 @@ for _name in ("lt", "le", "gt", "ge", "eq"):
     setattr(Word, f"__{_name}__", on_words(getattr(operator, _name), np.bool_))
 for _name in ("add", "sub", "mul", "truediv"):
     overload(Vector, _name, by_axis(getattr(operator, _name)))
-Vector.__neg__ = by_axis(operator.neg)  # type: ignore[attr-defined]
 
 
 def where(mask: Any, chosen: Any, otherwise: Any) -> Any:

@@ -20,7 +20,7 @@ BLOCKS, THREADS = 2, 3  # few, because each is a thread of Python's; and so they
 
 
 class Simulator:
-    arrays = np
+    arrays: Any = np
 
     def __init__(self) -> None:
         vocabulary = plain.VOCABULARY | {add_atomically: grid.add_atomically}
