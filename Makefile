@@ -31,7 +31,7 @@ bench-gpu: $(VENV)/has-cuda
 	$(BIN)/python -m bench.gpu
 
 gallery: $(VENV)/has-core
-	$(BIN)/python docs/gallery.py
+	$(BIN)/python tools/gallery.py
 
 clean:
 	rm -rf .venv out build dist .hypothesis .*_cache
