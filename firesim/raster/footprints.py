@@ -3,8 +3,6 @@
 A tile is rows of blocks, and a block is a gang of reds, then of greens, blues and coverages.
 """
 
-import math
-
 import numpy as np
 
 from firesim.backend.arguments import Index
@@ -164,11 +162,11 @@ def paint_sprite(
         np.float32(images.levels[level, WIDTH]),
         np.float32(images.levels[level, HEIGHT]),
     )
-    half_width, tall = 1.0 / math.sqrt(cos * cos + sin * sin), height / width
+    half_width, tall = 1.0 / lane(sqrt(floats(cos * cos + sin * sin)), 0), height / width
     texels_per_pixel = width * 0.5 / half_width
     while texels_per_pixel >= 2.0 and level % LEVELS < LEVELS - 2:
         texels_per_pixel, level = texels_per_pixel * 0.5, level + 1
-    next_level: float = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
+    next_level = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
     thickness = min(2.0 * half_width * tall, 1.0)  # the most of a pixel that it can cover
     tint = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2])
     for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):

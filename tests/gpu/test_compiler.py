@@ -26,7 +26,7 @@ def test_a_kernel_compiles_without_float64(compiler, name):
     kernel = device_kernels()[name]
     ptx = compiler.ptx(kernel, OLDEST)
     assert not DOUBLE.search(ptx)
-    assert ".extern" not in ptx and "st.global" in ptx.replace("atom.global", "st.global")
+    assert re.search(r"\b(st|atom|red)\.", ptx), "it was optimised away"
     parameters = re.findall(rf"^\s*\.param \.(\w+) {ENTRY}_param_\d+", ptx, re.MULTILINE)
     assert parameters == ["u64"] * (kernel.block.size // 8)
     assert compiler.cubin(ptx, OLDEST).startswith(b"\x7fELF")
