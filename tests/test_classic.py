@@ -18,7 +18,7 @@ FIGURES = {
     "smoke": (lambda _, alive: alive["smoke"], 53, 0),
     "ember": (lambda _, alive: alive["ember"], 11.6, 1.4),
     "bright pixels": (lambda pixels, _: np.sum(pixels.sum(axis=2) > 200), 22_000, 1500),
-    # The original gave 0.097 +- 0.01. These are its equations in numpy, with unbiased turbulence.
+    # As a plain numpy model of the equations gives. The original is said to give 0.097 +- 0.01.
     "visible share": (lambda pixels, _: np.mean(pixels.sum(axis=2) > 30), 0.089, 0.0057),
     "mean level": (lambda pixels, _: pixels.mean(), 13.7, 0.4),
 }

@@ -159,7 +159,7 @@ def test_the_effect_is_framed(editor, changes):
     assert_framed(editor.save("a.plist", editor.effect(maxParticles=200, **changes)))
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs ../shared/particle-files")
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs files from real editors")
 def test_files_from_real_editors_are_framed_and_have_no_unknown_key():
     files = sorted([*SAMPLES.glob("*/*.pex"), *SAMPLES.glob("*/*.plist")])
     assert files
