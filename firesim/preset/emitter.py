@@ -84,7 +84,9 @@ class Emitter(Table):
     capacity = Key(
         k.Optional(k.Whole(1, 1_000_000)), None, "Most alive at once; `rate` waits for room."
     )
-    generations = Key(k.Optional(k.Whole(1, 64)), None, "Times round a cycle of parents.")
+    generations = Key(
+        k.Optional(k.Whole(1, 64)), None, "Most passes of a lineage through emitters with this key."
+    )
     steps_per_second = Key(
         k.Optional(k.Number(1, 10_000)),
         None,
