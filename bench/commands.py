@@ -6,7 +6,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from bench.measure import FIRESIM, process, race, report, versus
+from bench.measure import FIRESIM, process, race, report, usage, versus
 
 CLIP = "--duration", "4", "--fps", "25"
 
@@ -14,7 +14,7 @@ CLIP = "--duration", "4", "--fps", "25"
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        first = process(FIRESIM, "compile", "--quiet", FIRESIM_CACHE_DIR=name)
+        first = usage(FIRESIM, "compile", "--quiet", FIRESIM_CACHE_DIR=name)
         report(
             "The first run's compiling", first.seconds, "s", f"{first.cpu:.0f} s of CPU", most=15
         )
@@ -42,7 +42,9 @@ def stills(file: Path) -> None:
         report(name, best[name] / best["N"], "N", versus(best[name], best["N"]), most=goal)
     late = best["late"] / best["render campfire"]
     report("render campfire --warmup 300", late, "of the default", most=1.2)
-    alone = min(render("campfire", "--threads", "1") for _ in range(5))
+    alone = min(
+        usage(FIRESIM, "render", "campfire", "--threads", "1", "-o", file) for _ in range(5)
+    )
     report("render campfire --threads 1", alone.cpu, "s of CPU")
     report("its memory", alone.megabytes, "MB", most=400)
 

@@ -14,6 +14,13 @@ from firesim.preset import parse
 from firesim.sim.simulation import Simulation
 
 FIRESIM = str(Path(sys.executable).with_name("firesim"))
+WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def race(runners: Mapping[Any, Callable[[], object]], rounds: int = 9) -> dict[Any, float]:
@@ -33,18 +40,18 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def process(*command: str | Path, **variables: str) -> Usage:
+def process(*command: str | Path, **variables: str) -> str:
     """Runs a command as a user's shell would: with compiled Python files, and no tuning."""
     unwanted = "PYTHONDONTWRITEBYTECODE", "OPENBLAS_NUM_THREADS"
     environment = {name: value for name, value in os.environ.items() if name not in unwanted}
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment | variables)
-    _, status, used = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes)
+    return subprocess.check_output(command, env=environment | variables, text=True)
+
+
+def usage(*command: str | Path, **variables: str) -> Usage:
+    """A child's peak memory counts its parent's, so a small process stands in between."""
+    printed = process(sys.executable, "-S", "-c", WATCHER, *command, **variables)
+    seconds, cpu, peak = map(float, printed.split())
+    return Usage(seconds, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def simulation(text: str, seconds: float, folder: str | Path = ".") -> Simulation:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from bench.measure import FIRESIM, Usage, process, report
+from bench.measure import FIRESIM, Usage, report, usage
 
 SPRAY = """
 space = "3d"
@@ -38,7 +38,7 @@ def main() -> None:
 
         def render(*options: str, file: str = "out.png") -> Usage:
             command = FIRESIM, "render", *options, "--threads", "1", "-o", folder / file
-            return min(process(*command) for _ in range(3))
+            return min(usage(*command) for _ in range(5))
 
         def scene(text: str, count: int) -> Usage:
             (folder / "scene.toml").write_text(text.format(count))

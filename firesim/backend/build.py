@@ -1,6 +1,6 @@
 """Compiles the kernels to an object file, which can later be run without importing numba.
 
-Run as `python -m firesim.backend.build FOLDER`. Several such processes share the work: each
+Run as `python -m firesim.backend.build FOLDER NUMBER`. Several processes share the work: each
 claims the next kernel that nobody has begun, and leaves its object in the folder.
 """
 
@@ -62,7 +62,7 @@ def skip_running_code() -> None:
 
     These are private methods. If numba renames one, the build is slower and no less right.
     """
-    from numba.core.codegen import JITCodeLibrary
+    from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
     def address(library: Any, name: str) -> int:
         library._ensure_finalized()
@@ -71,19 +71,21 @@ def skip_running_code() -> None:
     for name in ("_optimize_functions", "_optimize_final_module", "_finalize_specific"):
         setattr(JITCodeLibrary, name, lambda *_: None)
     JITCodeLibrary.get_pointer_to_function = address
+    JITCPUCodegen.set_env = lambda *_: None
 
 
 def all_kernels() -> list[str]:
     for module in sources.kernel_modules():
         importlib.import_module(module)
-    return sorted(KERNELS, key=lambda name: -len(KERNELS[name].function.__code__.co_names))
+    return sorted(KERNELS)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, number: int) -> None:
     gc.disable()
     skip_running_code()
     machine = target_machine()
-    for name in all_kernels():
+    # Neighbours share helpers, so the builders work inwards from the two ends.
+    for name in all_kernels()[:: -1 if number % 2 else 1]:
         try:
             claimed = (folder / name).open("xb")
         except FileExistsError:
@@ -100,4 +102,5 @@ def leave_with_the_caller() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=leave_with_the_caller, daemon=True).start()
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))
+    os._exit(0)  # tearing numba down takes a second

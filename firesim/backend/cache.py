@@ -87,8 +87,10 @@ def _compile(scratch: Path) -> Objects:
     environment["PYTHONPATH"] = os.pathsep.join([str(sources.ROOT.parent), *filter(None, sys.path)])
     command = [sys.executable, "-P", "-m", "firesim.backend.build", str(scratch)]
     builders = [
-        subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
-        for _ in range(min(threads.available(), 4))
+        subprocess.Popen(
+            [*command, str(number)], env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+        for number in range(min(threads.available(), 4))
     ]
     for builder in builders:
         with builder:
