@@ -52,11 +52,20 @@ class Kernel(Generic[P]):
         KERNELS[self.name] = self
 
     def __call__(self, *values: P.args, **_: P.kwargs) -> None:
+        self._loaded()(self.block.pack(*arguments.slots(self.parameters, values)))
+
+    def over_rows(self, *values: Any) -> Callable[[int, int], None]:
+        """Checks and packs all but `first` and `last` once. The caller keeps the arrays alive."""
+        fixed = arguments.slots(self.parameters, (*values, 0, 0))[:-2]
+        entry, pack = self._loaded(), self.block.pack
+        return lambda first, last: entry(pack(*fixed, first, last))
+
+    def _loaded(self) -> Callable[[bytes], None]:
         if self.entry is None:
             from firesim.backend import loader
 
             self.entry = loader.entry(self.name)
-        self.entry(self.block.pack(*arguments.slots(self.parameters, values)))
+        return self.entry
 
 
 kernel = Kernel

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from firesim.backend.kernel import Kernel
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
@@ -69,18 +70,18 @@ class Pool:
             if error:
                 raise error
 
-    def rows(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
+    def rows(self, kernel: Kernel[...], count: int, grain: int, *arguments: Any) -> None:
         """Run `kernel(*arguments, first, last)` over `count` rows, at least `grain` to a call."""
+        self.ranges(kernel.over_rows(*arguments), count, grain)
+
+    def ranges(self, run: Callable[[int, int], object], count: int, grain: int) -> None:
         share = max(grain, -(-count // (4 * self.size)))
         share = min(share, 64 * grain)  # short calls let Ctrl-C through
         share += -share % LANES if grain >= LANES else 0
         if count <= share:
-            kernel(*arguments, 0, count)
+            run(0, count)
         else:
-            self.each(
-                lambda first: kernel(*arguments, first, min(first + share, count)),
-                range(0, count, share),
-            )
+            self.each(lambda first: run(first, min(first + share, count)), range(0, count, share))
 
     def variant(self, stage: T) -> T:
         """The function or class that does the work of `stage` here. A GPU has a few of its own."""

@@ -8,7 +8,7 @@ import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
@@ -119,9 +119,9 @@ class _CancellablePool(Pool):
 
         super().each(unless_cancelled, items)
 
-    def rows(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
+    def ranges(self, run: Callable[[int, int], object], count: int, grain: int) -> None:
         self._check()
-        super().rows(kernel, count, grain, *arguments)
+        super().ranges(run, count, grain)
 
     def _check(self) -> None:
         if self.is_cancelled:

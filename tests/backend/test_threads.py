@@ -15,7 +15,7 @@ from firesim.backend.threads import Pool
 @pytest.mark.parametrize("count", [0, 1, 100, 4097, 100_003])
 def test_rows_are_shared_out_once_each_and_in_whole_gangs(size, count):
     ranges = []
-    Pool(size).rows(lambda first, last: ranges.append(range(first, last)), count, 50)
+    Pool(size).ranges(lambda first, last: ranges.append(range(first, last)), count, 50)
     ranges.sort(key=lambda rows: rows.start)
     assert [row for rows in ranges for row in rows] == list(range(count))
     assert all(rows.start % LANES == 0 for rows in ranges)
