@@ -20,6 +20,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 import firesim
+from bench.measure import FIRESIM, usage
 from firesim.output.animation import open_animation
 from firesim.output.formats import format_of
 from firesim.output.stills import write_still
@@ -88,11 +89,7 @@ def compare_memory() -> None:
 
 def peak_megabytes(path: Path, frames: int) -> float:
     options = f"--size 1920x1080 --fps {FPS} --duration {frames / FPS} --quiet -o".split()
-    command = [sys.executable, "-m", "firesim", "render", "classic", *options, str(path)]
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return usage(FIRESIM, "render", "classic", *options, path).megabytes
 
 
 def ours(frames: Frames, path: Path) -> None:
