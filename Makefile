@@ -12,7 +12,7 @@ demo: $(VENV)/has-core
 	@echo "The pictures are in out/"
 
 test: $(VENV)/has-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # This and bench-gpu need an NVIDIA GPU, and fail without one.
 test-gpu: $(VENV)/has-dev $(VENV)/has-cuda
