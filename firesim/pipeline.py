@@ -13,6 +13,7 @@ from firesim.effect.looping import looped
 from firesim.film.darkroom import Darkroom
 from firesim.film.exposure import Exposure
 from firesim.preset import Preset
+from firesim.preset.lineage import last_death
 from firesim.sim.simulation import Simulation
 
 __all__ = ["Exposure", "Framing", "Shot", "aligned_warmup", "engine", "exposures", "fit", "notes"]
@@ -63,6 +64,19 @@ def aligned_warmup(preset: Preset) -> float:
 
 
 def notes(preset: Preset) -> list[str]:
-    """What had to bend to read a particle file, or to make a loop."""
+    """What had to bend to read a particle file, or to make a loop; and why nothing shows."""
     read = [note for source in preset.origin.sources for note in source.notes]
-    return read + (looped(adjusted(preset))[1] if preset.time.loop else [])
+    preset = adjusted(preset)
+    return read + looped(preset)[1] + _emptiness(preset)
+
+
+def _emptiness(preset: Preset) -> list[str]:
+    emitters, time = preset.emitters.values(), preset.time
+    if not any(emitter.rate or emitter.burst.high for emitter in emitters):
+        return ["no particle is ever born. Give an emitter a rate or a burst."]
+    if not time.loop and 0 < (end := last_death(preset)) <= time.warmup:
+        return [
+            f"the last particle dies by {end:g} s, within the warm-up of {time.warmup:g} s. "
+            f"Set time.warmup = 0, and time.at = {end / 2:g} or so for the still."
+        ]
+    return []

@@ -98,7 +98,7 @@ def _converted(name: str, value: object) -> tuple[str, Any]:
 def _value(option: click.Parameter, value: object) -> object:
     if option.name == "settings":
         if not isinstance(value, dict):
-            raise click.BadParameter('it must be an object, such as {"emitter.fire.rate": 80}.')
+            raise click.BadParameter('it must be an object, such as {"emitter.ember.rate": 80}.')
         return list(value.items())
     if option.multiple:
         values = value if isinstance(value, list) else [value]

@@ -113,7 +113,7 @@ shared = together(
             type=Setting(),
             multiple=True,
             metavar="KEY=VALUE",
-            help="Change any key of the preset, such as emitter.fire.rate=80. Repeats.",
+            help="Change any key of the preset, such as emitter.ember.rate=80. Repeats.",
         ),
         click.option(
             "--format",

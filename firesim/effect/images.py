@@ -20,7 +20,11 @@ def open_rgba(file: Path | bytes) -> "Image":
     from PIL import Image, ImageOps
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(image_source(file)) as stored:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            image_source(file) as source,
+            Image.open(source) as stored,
+        ):
             image = ImageOps.exif_transpose(stored)
             if image.mode[0] not in "IF":
                 return image.convert("RGBA")

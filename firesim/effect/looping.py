@@ -31,6 +31,12 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
                     f"emitter.{name} bears {steady.rate:.6g} a second, not {emitter.rate:.6g}, "
                     "to fit the loop."
                 )
+            before, after = (one.move[-1][0] if one.move else 0 for one in (emitter, steady))
+            if not math.isclose(before, after):
+                notes.append(
+                    f"emitter.{name} makes its move in {after:g} s, not {before:g}, "
+                    "to fit the loop."
+                )
             if steady.move and steady.move[0][1] != steady.move[-1][1]:
                 notes.append(
                     f"emitter.{name} jumps back each loop: its move does not end at its start."

@@ -125,8 +125,9 @@ class Exposure:
         splats.values[COLOR : COLOR + 2] = np.nan_to_num(shifts, posinf=0, neginf=0)
         splats.values[COLOR + 2] = weights
         right, down, weight, _ = self._cropped(self._painted(self._room.tracer, splats))
-        vectors: np.ndarray = np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None]
-        return self._room.pool.fetch(vectors)
+        with np.errstate(all="ignore"):  # a particle that was flung far away overflows the sums
+            vectors = np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None]
+        return self._room.pool.fetch(np.nan_to_num(vectors, posinf=0, neginf=0))
 
     @cached_property
     def _film(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from firesim.preset.wording import KeyPath, either, quoted, suggestion
 
 LOOKS = ("sprite", "sheet", "puff", "trail")
 SHEET_LINES = ("ring", "line", "path", "outline")
+SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}
 
 
 def overcrowding(preset: Preset) -> Iterator[Finding]:
@@ -125,12 +126,15 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
         yield "path shape", f'has shape = "path", which needs two or more points: {example}'
     if emitter.shape in ("image", "outline") and emitter.image is None:
         yield "shape image", f'has shape = {quoted(emitter.shape)}. Add image = "FILE".'
+    for key, shape in SHAPE_OF.items():
+        if key in emitter.stated and getattr(emitter, key) and "shape" not in emitter.stated:
+            yield key, f'has {key}, which does nothing without a shape. Add shape = "{shape}".'
     speed, final, _ = emitter.speed
     if final and (final.high < 0 < speed.low or speed.high < 0 < final.low):
         cure = "To go back the way it came, use speed_over_life = [1, -1]."
         yield "speed_end speed", f"has a speed_end of the other sign than its speed. {cure}"
     looks = [look for look in LOOKS if getattr(emitter, look)]
-    if len(looks) > 1:
+    if len(looks) > 1 and looks != ["sprite", "trail"]:
         cure = "Keep one; `false` clears an inherited table, and 0 a trail."
         yield " ".join(reversed(looks)), f"has a {' and a '.join(looks)}. {cure}"
     if emitter.lit and emitter.blend != "alpha":

@@ -131,9 +131,9 @@ def shown_image(image: Path | bytes) -> str:
     return shown_path(image) if isinstance(image, Path) else "the data URL"
 
 
-def image_source(image: Path | bytes) -> Path | BinaryIO:
-    """What Pillow can open."""
-    return image if isinstance(image, Path) else io.BytesIO(image)
+def image_source(image: Path | bytes) -> BinaryIO:
+    """For Pillow to open. Given a path it would map the file, and scramble a turned TIFF."""
+    return image.open("rb") if isinstance(image, Path) else io.BytesIO(image)
 
 
 def _encodings(data: bytes, declared: str | None) -> list[str]:

@@ -46,7 +46,7 @@ def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Ite
 
 def _check_presence(file: Path) -> None:
     if not os.access(file, os.F_OK):
-        otherwise = "A path counts from the preset that names it."
+        otherwise = "A path counts from its preset, or in an option from the working folder."
         raise InputError(f"does not exist. {suggestion(file.name, neighbours(file), otherwise)}")
     if not file.is_file():
         raise InputError("is not a file. Name an image, such as a PNG.")
@@ -61,7 +61,11 @@ def _size(file: Path | bytes) -> tuple[int, int]:
 
     too_large = InputError(f"is over the limit of {amount(MAX_PIXELS)} pixels. Scale it down.")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(image_source(file)) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            image_source(file) as source,
+            Image.open(source) as image,
+        ):
             width, height = image.size
             # `getexif` would decode a whole PNG in search of a late chunk.
             is_turned = (

@@ -246,3 +246,15 @@ def test_an_odd_mp4_is_reported_as_it_was_written(firesim):
         frame = next(file.decode())
     assert (entry["width"], entry["height"]) == (frame.width, frame.height)
     assert "even" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [("speed = 9", "Give an emitter a rate"), ("burst = 9", "within the warm-up of 3 s")],
+)
+def test_a_first_preset_that_shows_nothing_says_why(firesim, keys, cause):
+    Path("first.toml").write_text(f"[emitter.a]\n{keys}")
+    assert cause in firesim.ok("render first.toml --size 8x6 -o a.png").err
+    cured = "--set emitter.a.burst=9 --warmup 0 --at 0.5"
+    assert not firesim.ok(f"render first.toml --size 8x6 -o a.png {cured}").err
+    assert firesim.read("a.png").any()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 from scenes import film, films, offsets, red
 
 COMET = "burst = 1; lifetime = 9; size = 6; position = { x = -60 }; velocity = { x = 100 }; "
@@ -62,3 +63,10 @@ def test_trails_of_different_lengths_share_a_world():
     both = film(f'[emitter.a]; {short}color = "red"; [emitter.b]; {long}color = "blue"', 1)
     assert_allclose(both[..., 0], red(short, 1))
     assert_allclose(both[..., 2], red(long, 1))
+
+
+def test_a_sprite_leaves_the_trail_that_a_dot_does(tmp_path):
+    Image.new("RGB", (4, 4), "white").save(file := tmp_path / "square.png")
+    sprite, trail = f"sprite = '{file}'; ", "trail = 0.7; "
+    streak = profile(trail) - profile("")
+    assert_allclose(profile(sprite + trail), profile(sprite) + streak, atol=1e-4)

@@ -69,11 +69,13 @@ def test_sixteen_bit_colour(tmp_path):
     [(2, GREY[:, ::-1]), (3, GREY[::-1, ::-1]), (6, np.rot90(GREY)), (8, np.rot90(GREY, -1))],
     ids=["mirrored", "upside down", "turned left", "turned right"],
 )
-def test_a_photograph_is_turned_upright(tmp_path, orientation, stored):
+@pytest.mark.parametrize("name", ["photo.jpg", "scan.tif"])
+def test_a_photograph_is_turned_upright(tmp_path, name, orientation, stored):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(stored).save(tmp_path / "photo.jpg", exif=exif, quality=100)
-    assert_allclose(drawn(tmp_path / "photo.jpg", 8, 6)[..., 0], GREY, atol=2)
+    options = {"quality": 100} if name.endswith("jpg") else {}
+    Image.fromarray(stored).save(tmp_path / name, exif=exif, **options)
+    assert_allclose(drawn(tmp_path / name, 8, 6)[..., 0], GREY, atol=2)
 
 
 @pytest.mark.parametrize("keys", ["sprite", 'shape = "outline"; image'])

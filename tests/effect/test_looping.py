@@ -124,3 +124,10 @@ def test_an_orbit_is_bent_to_a_whole_turn():
     assert "orbits at 180" in pipeline.notes(preset(text, **options, **loop(2)))[0]
     start, half = films(text, [0, 1], **options, **loop(2))
     assert_allclose(half, start[:, ::-1], atol=1e-4)
+
+
+def test_a_move_that_had_to_be_retimed_is_named():
+    text = "rate = 10; move = [[0, {}], [2, { x = 30 }], [4, {}]]"
+    assert pipeline.notes(preset(text, **loop(4))) == []
+    (note,) = pipeline.notes(preset(text, **loop(1)))
+    assert "emitter.a makes its move in 1 s, not 4" in note

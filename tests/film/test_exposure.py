@@ -91,3 +91,10 @@ def test_a_frame_warped_by_its_motion_approaches_the_next(text):
         for shot in exposures(text, [1.3, 1.32], size=(192, 160), zoom=2, space="3d")
     )
     assert np.abs(warped(now, vectors) - then).sum() < 0.7 * np.abs(now - then).sum()
+
+
+def test_motion_stays_finite_where_particles_are_flung_far_away():
+    text = """rate = 9; turbulence = 1; zigzag = 1; tangential = -200; centripetal = -100
+        turbulence_frequency = 10000"""
+    for shot in exposures(text, np.arange(10, 40) / 20, camera__shutter=0.02, zoom=0.001):
+        assert np.isfinite(shot.motion(0.1)).all()

@@ -22,6 +22,8 @@ SHEET = 'rate = 9\nshape = "ring"\nsheet = {}\n'
         ('shape = "path"\npath = [{}]', "two or more points"),
         ('shape = "outline"', "Add image"),
         ("puff = {}\ntrail = 1", "a puff and a trail"),
+        ("radius = 40", 'Add shape = "disc"'),
+        ("extent = { x = 40 }", 'Add shape = "box"'),
         ("sprite = { rows = 2 }", "needs image"),
         ("lit = true", 'blend = "alpha"'),
         ("rate = 9\nsheet = {}", "no line to start from"),

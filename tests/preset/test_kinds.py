@@ -26,7 +26,7 @@ def emitter(line):
         ("position = { x = [-30, 30] }", VectorSpan(Span(-30, 30), ZERO, ZERO)),
         ("direction = { x = 3, y = -4 }", Vector(0.6, -0.8, 0)),
         ('direction = "Left"', Vector(-1, 0, 0)),
-        ("path = [{ x = 1 }, { z = 2 }]", (Vector(x=1), Vector(z=2))),
+        ("path = [{ x = 1 }, { z = 2 }]\nshape = 'path'", (Vector(x=1), Vector(z=2))),
         ("move = [[0, { x = -1 }], [2, {}]]", ((0, Vector(x=-1)), (2, Vector()))),
         ("sway_over_life = [0, 1, -1]", ((0, 0), (0.5, 1), (1, -1))),
         ("sway_over_life = [[0, 0], [0.1, 1]]", ((0, 0), (0.1, 1))),
