@@ -64,14 +64,15 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     """Potential flow past a sphere, taken along each solid's own normals.
 
     That alone would pile gas up against a flat face, so there it is turned towards the edges.
+    Air that leaves a solid is not held back, so a fire can stand on one.
     """
     for index in range(solids.count):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
         nearness = solid.girth / (solid.girth + greater(distance, 0.0))
-        stopped = dot(velocity, normal) * (nearness * nearness * nearness)
+        stopped = lesser(dot(velocity, normal), 0.0) * (nearness * nearness * nearness)
         aside = place - vector(air.base if solid.is_plane else solid.centre)
         aside -= normal * dot(aside, normal)
-        spread = greater(-stopped, 0.0) / (length(aside) + 0.2 * solid.girth)
+        spread = -stopped / (length(aside) + 0.2 * solid.girth)
         velocity += aside * spread - normal * stopped
     return velocity

@@ -143,6 +143,15 @@ def test_eddies_have_their_stated_speed_and_do_not_bunch_the_gas():
     assert counts.var() / counts.mean() < 1.2  # as even as chance
 
 
+@pytest.mark.parametrize(
+    "solid", ["", 'shape = "box"; position = { y = -50 }', 'shape = "sphere"; position.y = -50']
+)
+def test_air_rises_freely_from_a_collider_that_it_stands_on(solid):
+    text = f"""burst = 1; lifetime = 9; flow = "air"; [flow.air]; [collider.ground]; {solid}"""
+    (now,) = history(text, [1])
+    assert_allclose(now["a"].place, [[0, 100, 0]], atol=0.1)
+
+
 @pytest.mark.parametrize("shape", ["sphere", "box", "capsule"])
 def test_air_parts_around_a_collider(shape):
     text = f"""burst = 200; lifetime = 9; position = {{ x = [-15, 15], y = -80 }}; flow = "air"
