@@ -64,15 +64,18 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     """Potential flow past a sphere, taken along each solid's own normals.
 
     That alone would pile gas up against a flat face, so there it is turned towards the edges.
-    Air that leaves a solid is not held back, so a fire can stand on one.
+    Air closes in behind a round solid, unless that lies below its base. It leaves any other
+    freely, so a fire can stand on one.
     """
     for index in range(solids.count):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
         nearness = solid.girth / (solid.girth + greater(distance, 0.0))
-        stopped = lesser(dot(velocity, normal), 0.0) * (nearness * nearness * nearness)
+        stopped = dot(velocity, normal) * (nearness * nearness * nearness)
+        if solid.is_plane or solid.radius == 0.0 or solid.centre[1] < air.base[1]:
+            stopped = lesser(stopped, 0.0)
         aside = place - vector(air.base if solid.is_plane else solid.centre)
         aside -= normal * dot(aside, normal)
-        spread = -stopped / (length(aside) + 0.2 * solid.girth)
+        spread = greater(-stopped, 0.0) / (length(aside) + 0.2 * solid.girth)
         velocity += aside * spread - normal * stopped
     return velocity

@@ -59,6 +59,7 @@ def test_painting_in_coats_changes_nothing(pool, monkeypatch):
     "keys",
     ["rate = 1; start = 9", "burst = 3; lifetime = 0.1", "burst = 3; position = { x = 1e6 }"],
 )
+@pytest.mark.filterwarnings("ignore:no particle is ever born", "ignore:the last particle dies")
 def test_nothing_to_draw_leaves_the_background(pool, keys):
     preset = scenes.preset(f'{keys}; lit = true; blend = "alpha"', image__background="teal")
     assert np.array_equal(
