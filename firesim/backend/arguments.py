@@ -36,7 +36,6 @@ Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
 WordColumns = Annotated[np.ndarray, layout(np.uint32, 2, strided=True)]
 
 Index = int | np.int64
-Double = Annotated[float, np.float64]
 Triple = Annotated[Any, (np.float32, 3)]
 
 
