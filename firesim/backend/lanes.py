@@ -63,17 +63,17 @@ def fma(a: Any, b: Any, c: Any) -> Any:
     return (np.float64(a) * b + c).astype(np.float32)
 
 
-def lesser(a: Any, b: Any) -> Any:
+def minimum(a: Any, b: Any) -> Any:
     """The minimum; `b` if either is NaN."""
     return np.where(a < b, a, b)
 
 
-def greater(a: Any, b: Any) -> Any:
+def maximum(a: Any, b: Any) -> Any:
     """The maximum; `b` if either is NaN."""
     return np.where(a > b, a, b)
 
 
-def magnitude(value: Floats) -> Floats:
+def absolute(value: Floats) -> Floats:
     return np.abs(value)
 
 

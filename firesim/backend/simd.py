@@ -276,14 +276,14 @@ def define_arithmetic() -> None:
 
     for function, name in (
         (lanes.fma, "fmuladd"),
-        (lanes.magnitude, "fabs"),
+        (lanes.absolute, "fabs"),
         (lanes.sqrt, "sqrt"),
         (lanes.floor, "floor"),
         (lanes.nearest, "rint"),
     ):
         define(function, in_floats, intrinsic(name))
-    define(lanes.lesser, in_floats, extreme("<"))
-    define(lanes.greater, in_floats, extreme(">"))
+    define(lanes.minimum, in_floats, extreme("<"))
+    define(lanes.maximum, in_floats, extreme(">"))
     define(
         lanes.where,
         lambda _, *given: in_floats(*given),

@@ -12,10 +12,10 @@ from firesim.backend.lanes import (
     Vec3,
     floats,
     fma,
-    greater,
     lane_numbers,
-    lesser,
     load,
+    maximum,
+    minimum,
     store,
     vec3,
     where,
@@ -59,11 +59,11 @@ def aged(
     """The age in steps; the share of life; how far back along the last step; whether it lives."""
     latest, end = age_at(particles, row, moment.step), end_of(particles, row, look.mortal)
     age = latest - moment.back
-    behind = (lesser(latest, end) - age) / greater(share_lived(latest, end), 1e-6)
+    behind = (minimum(latest, end) - age) / maximum(share_lived(latest, end), 1e-6)
     present = lane_numbers() + row < particles.body.shape[1]
     alive = (age + INSTANT >= 0.0) & (age + INSTANT < end) & present
     life = saturate(age * load(particles.lifetime, PACE, row))
-    return greater(age, 0.0), life, lesser(behind, 1.0), alive
+    return maximum(age, 0.0), life, minimum(behind, 1.0), alive
 
 
 @inline
@@ -98,7 +98,7 @@ def shine(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, warm
         strength *= fma(wander(key, FLICKER, seconds * look.flicker_frequency).x, look.flicker, 1.0)
     if not look.temperature.active:
         return color * (strength * (0.0 if look.lit else 1.0))
-    heat = greater(follow(look.temperature, key, life) - DARKEST, 0.0) * warmth
+    heat = maximum(follow(look.temperature, key, life) - DARKEST, 0.0) * warmth
     glow = shade_of(look.ramp, heat + DARKEST) * (
         heat * heat * strength * (1.0 / (UNIT_HEAT * UNIT_HEAT))
     )

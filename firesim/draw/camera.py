@@ -10,11 +10,11 @@ from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
     Vec3,
+    absolute,
     floats,
     fma,
-    greater,
-    lesser,
-    magnitude,
+    maximum,
+    minimum,
     sqrt,
     vec3,
     where,
@@ -90,7 +90,7 @@ def project(camera: Camera, place: Vec3) -> tuple[Vec3, Floats]:
     offset, scale = place - vector(camera.target), floats(camera.scale)
     depth = dot(offset, vector(camera.back))
     if camera.nearness > 0.0:
-        scale /= greater(fma(depth, -camera.nearness, 1.0), NEAR)
+        scale /= maximum(fma(depth, -camera.nearness, 1.0), NEAR)
     x = fma(dot(offset, vector(camera.right)), scale, camera.x)
     return vec3(x, fma(dot(offset, vector(camera.up)), -scale, camera.y), depth), scale
 
@@ -143,13 +143,13 @@ def depth_in_outline(box: Solid, place: Vec3, way: Vec3, room: Floats) -> Floats
         in_frame(box, way),
         vector(box.half),
     )
-    slope = greater(magnitude(way), 1e-6)
+    slope = maximum(absolute(way), 1e-6)
     after, before = vec3(slope.y, slope.z, slope.x), vec3(slope.z, slope.x, slope.y)
     widths = vec3(half.y, half.z, half.x) * before + vec3(half.z, half.x, half.y) * after
     sines = sqrt(after * after + before * before)
     # Along an axis that it runs parallel to, there is no edge.
-    margins = (widths - magnitude(cross(offset, way))) / sines + greater(1e-3 - sines, 0.0) * 1e20
+    margins = (widths - absolute(cross(offset, way))) / sines + maximum(1e-3 - sines, 0.0) * 1e20
     middles = -offset * way / (slope * slope)
     leaves, enters = half / slope + middles, half / slope - middles + room
-    least = lesser(margins, lesser(leaves, enters))
-    return lesser(least.x, lesser(least.y, least.z))
+    least = minimum(margins, minimum(leaves, enters))
+    return minimum(least.x, minimum(least.y, least.z))

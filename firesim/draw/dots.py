@@ -6,12 +6,12 @@ from firesim.backend.lanes import (
     Floats,
     Mask,
     Vec3,
+    absolute,
     floats,
     floor,
     fma,
-    greater,
-    lesser,
-    magnitude,
+    maximum,
+    minimum,
     sqrt,
     store,
     vec3,
@@ -58,7 +58,7 @@ def draw_dots(
         seconds, place = age * moment.tick, rewound(particles.body, POSITION, PREVIOUS, row, behind)
         centre, scale = project(camera, place)
         color, alpha = pigment(look, particles, row, key, life)
-        alpha = where(alive, lesser(alpha, 1.0), 0.0)
+        alpha = where(alive, minimum(alpha, 1.0), 0.0)
         peak = alpha * visibility(camera, solids, place)
         size = follow(look.size, key, life)
         radius, aspect = size * scale * 0.5, follow(look.aspect, key, life)
@@ -77,7 +77,7 @@ def draw_dots(
             pose = vec3(cos, sin, radius)
             peak *= put_sprite(look, camera, sketch, row, key, life, centre, pose, shown)
         else:
-            smear = way * (lesser(seconds, look.shutter) / moment.tick)
+            smear = way * (minimum(seconds, look.shutter) / moment.tick)
             shape = ellipse(radius, aspect, cos, sin) + smeared(smear)
             middle = vec3(fma(smear.x, -0.5, centre.x), fma(smear.y, -0.5, centre.y), centre.z)
             rimmed = look.rimmed
@@ -131,13 +131,16 @@ def put_sprite(
     shown: Mask,
 ) -> Floats:
     """`pose` is (cos, sin, half the width). Returns the dimming of one too small to draw."""
-    cos, sin, half = pose.x, pose.y, greater(pose.z, 1.0)
-    wide = (magnitude(cos) + magnitude(sin) * look.cell_aspect) * half + 1.0
-    tall = (magnitude(sin) + magnitude(cos) * look.cell_aspect) * half + 1.0
+    cos, sin, half = pose.x, pose.y, maximum(pose.z, 1.0)
+    wide = (absolute(cos) + absolute(sin) * look.cell_aspect) * half + 1.0
+    tall = (absolute(sin) + absolute(cos) * look.cell_aspect) * half + 1.0
     put_place(sketch.splats, row, camera.canvas, centre, wide, tall, shown)
     cell = life * (look.cells - 1) if look.plays else floor(uniform(key, CELL) * look.cells)
     store3(
-        sketch.splats.values, SHAPE, row, vec3(cos / half, sin / half, lesser(cell, look.cells - 1))
+        sketch.splats.values,
+        SHAPE,
+        row,
+        vec3(cos / half, sin / half, minimum(cell, look.cells - 1)),
     )
     store(sketch.splats.values, KIND, row, SPRITE + look.texture)
     return pose.z * pose.z / (half * half)

@@ -7,7 +7,7 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, fma, greater
+from firesim.backend.lanes import LANES, fma, maximum
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import COLOR_OF_MOTE, NORMAL, PLACE, Sketch
 from firesim.draw.shadows import NO_SHADOW, Grid, Shadow, depth_at, shadow
@@ -46,7 +46,7 @@ def illuminate(
     """Smoke is no solid, so light wraps well round each bud's normal."""
     for row in range(first, last, LANES):
         place = load3(motes, PLACE, row)
-        arriving = greater(
+        arriving = maximum(
             fma(dot(load3(motes, NORMAL, row), vector(lamp.towards)), 0.55, 1.0), 0.0
         )
         if grid.casts:

@@ -4,7 +4,7 @@ A fold seen edge on piles many patches into one line, which is what makes a flam
 """
 
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, floats, fma, greater, load, sqrt, vec3, where
+from firesim.backend.lanes import LANES, floats, fma, load, maximum, sqrt, vec3, where
 from firesim.draw.appearance import Sketch, aged, ink, opacity, pigment, rewound, shine
 from firesim.draw.camera import Camera, project, visibility
 from firesim.effect.clock import Moment
@@ -51,7 +51,7 @@ def draw_sheet(
         across = rewound(sheet, ACROSS, WAS_ACROSS, row, behind)
         along = rewound(sheet, ALONG, WAS_ALONG, row, behind)
         onset = load(sheet, ONSET, row)
-        life = saturate((life - onset) / greater(1.0 - onset, 1e-3))
+        life = saturate((life - onset) / maximum(1.0 - onset, 1e-3))
         gap = sqrt(dot(across, across) + dot(along, along))
         color, alpha = pigment(look, particles, row, key, life)
         area = load(sheet, AREA, row) if look.covers else length(cross(across, along))

@@ -8,10 +8,10 @@ from firesim.backend.lanes import (
     LANES,
     floats,
     fma,
-    greater,
     lane_numbers,
-    lesser,
     load,
+    maximum,
+    minimum,
     sqrt,
     where,
 )
@@ -47,13 +47,13 @@ def draw_trails(
         key, pace = key_of(particles, row), load(particles.lifetime, PACE, row)
         latest, end = age_at(particles, row, moment.step), end_of(particles, row, look.mortal)
         age, present = latest - moment.back, lane_numbers() + row < particles.body.shape[1]
-        head, head_age = load3(particles.body, POSITION, row), lesser(latest, end)
+        head, head_age = load3(particles.body, POSITION, row), minimum(latest, end)
         for piece in range(trail.samples):
             tail = load3(particles.trail, 3 * ((newest - piece) % trail.samples), row)
-            tail_age = lesser(greater(latest - (since + piece * trail.stride), 0.0), end)
+            tail_age = minimum(maximum(latest - (since + piece * trail.stride), 0.0), end)
             start = clamp(age - trail.steps, tail_age, head_age)
             stop = clamp(age, start, head_age)
-            per_step = (head - tail) / greater(head_age - tail_age, 1e-6)
+            per_step = (head - tail) / maximum(head_age - tail_age, 1e-6)
             place = fma(per_step, (start + stop) * 0.5 - tail_age, tail)
             from_, _ = project(camera, fma(per_step, start - tail_age, tail))
             to, scale = project(camera, fma(per_step, stop - tail_age, tail))
@@ -63,11 +63,11 @@ def draw_trails(
             life, seconds = saturate(then * pace), age * moment.tick
             left = saturate(1.0 - (age - then) * (trail.taper / trail.steps))
             color, alpha = pigment(look, particles, row, key, life)
-            alpha = where((stop > start) & present, lesser(alpha, 1.0) * left, 0.0)
+            alpha = where((stop > start) & present, minimum(alpha, 1.0) * left, 0.0)
             peak = alpha * visibility(camera, solids, place)
             radius, span = follow(look.size, key, life) * sqrt(left) * scale * 0.5, to - from_
             area = sqrt(fma(span.x, span.x, span.y * span.y)) * radius * STREAK_AREA
-            slope = (stop - start) * (0.75 * trail.taper / trail.steps) / greater(left, 1e-6)
+            slope = (stop - start) * (0.75 * trail.taper / trail.steps) / maximum(left, 1e-6)
             at, shown = (trail.samples - 1 - piece) * spacing + row, peak * area > 0.0
             peak *= area / put_streak(
                 sketch.splats, at, camera.canvas, (from_, to), radius, slope, shown

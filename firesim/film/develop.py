@@ -14,10 +14,10 @@ from firesim.backend.lanes import (
     floats,
     floor,
     fma,
-    greater,
     lane,
     lane_numbers,
     load,
+    maximum,
     nearest,
     some,
     three_bytes,
@@ -59,8 +59,8 @@ def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Fl
 
     It is found from the finished sRGB values, because that is where browsers and editors blend.
     """
-    alpha = greater(greater(levels.x, levels.y), greater(levels.z, coverage))
-    return floor(fma(levels, white / greater(alpha, 1.0), 0.5)), alpha
+    alpha = maximum(maximum(levels.x, levels.y), maximum(levels.z, coverage))
+    return floor(fma(levels, white / maximum(alpha, 1.0), 0.5)), alpha
 
 
 @inline

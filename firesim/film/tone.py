@@ -1,7 +1,7 @@
 """The curves between light and the numbers in a file."""
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Vec3, floats, fma, lesser, sqrt, vec3, where
+from firesim.backend.lanes import Vec3, floats, fma, minimum, sqrt, vec3, where
 
 
 @inline
@@ -13,7 +13,7 @@ def filmic(light: Vec3) -> Vec3:
     """
     red, green, blue = light.x, light.y, light.z
     x = vec3(red, red * 0.005 + green * 0.995, red * 0.001 + green * 0.11 + blue * 0.889)
-    x = lesser(x * 0.6, 1e4)
+    x = minimum(x * 0.6, 1e4)
     return x * fma(x, 2.51, 0.03) / fma(x, fma(x, 2.43, 0.59), 0.14)
 
 

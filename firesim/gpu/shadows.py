@@ -9,7 +9,7 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
-from firesim.backend.lanes import lane, lesser, load, nearest, some
+from firesim.backend.lanes import lane, load, minimum, nearest, some
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import MASS, PLACE
 from firesim.draw.shadows import Grid, cell_of
@@ -31,7 +31,7 @@ def deposit_grains(grid: Grid, motes: Columns, grains: IntArray, first: int, las
                 share *= shares.y if y else 1.0 - shares.y
                 share *= shares.z if z else 1.0 - shares.z
                 at = np.int64(lane(cell, 0)) + x + y * grid.line + z * grid.slice
-                part = nearest(lesser(mass * share, OPAQUE) * GRAINS)
+                part = nearest(minimum(mass * share, OPAQUE) * GRAINS)
                 add_atomically(grains, at, np.int64(lane(part, 0)))
 
 

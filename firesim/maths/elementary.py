@@ -1,24 +1,24 @@
 """Elementary functions of float lanes, as polynomials, so that every CPU gives the same bits."""
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, fma, from_bits, greater, lesser, nearest, words
+from firesim.backend.lanes import Floats, fma, from_bits, maximum, minimum, nearest, words
 
 
 @inline
 def clamp(x: Floats, low: Floats, high: Floats) -> Floats:
     """NaN becomes `low`."""
-    return lesser(greater(x, low), high)
+    return minimum(maximum(x, low), high)
 
 
 @inline
 def saturate(x: Floats) -> Floats:
-    return lesser(greater(x, 0.0), 1.0)
+    return minimum(maximum(x, 0.0), 1.0)
 
 
 @inline
 def smooth(x: Floats) -> Floats:
     """0 up to x = 0, 1 from x = 1, and an S between."""
-    t = lesser(greater(x, 0.0), 1.0)
+    t = minimum(maximum(x, 0.0), 1.0)
     return t * t * fma(t, -2.0, 3.0)
 
 

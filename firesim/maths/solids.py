@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, fma, greater, magnitude, vec3, where
+from firesim.backend.lanes import Floats, Vec3, absolute, fma, maximum, vec3, where
 from firesim.maths.vector import dot, length, vector
 
 MOST_SOLIDS = 64
@@ -44,9 +44,9 @@ def surface(solid: Solid, point: Vec3) -> tuple[Floats, Vec3]:
     if solid.is_plane:
         return dot(offset, up), up
     side, front, local = vector(solid.side), vector(solid.front), in_frame(solid, offset)
-    beyond = magnitude(local) - vector(solid.half)
-    outside = greater(beyond, 0.0)
-    gap, deepest = length(outside), greater(beyond.x, greater(beyond.y, beyond.z))
+    beyond = absolute(local) - vector(solid.half)
+    outside = maximum(beyond, 0.0)
+    gap, deepest = length(outside), maximum(beyond.x, maximum(beyond.y, beyond.z))
     face = where(beyond.x == deepest, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0))
     face = where(beyond.y == deepest, vec3(0.0, 1.0, 0.0), face)
     way = where(gap > 0.0, outside / gap, face)

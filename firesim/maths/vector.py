@@ -4,7 +4,7 @@ import numpy as np
 
 from firesim.backend.arguments import Triple
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, Words, fma, gather, greater, load, sqrt, store, vec3
+from firesim.backend.lanes import Floats, Vec3, Words, fma, gather, load, maximum, sqrt, store, vec3
 from firesim.maths.elementary import cosine, sine
 
 
@@ -51,7 +51,7 @@ def length(a: Vec3) -> Floats:
 @inline
 def unit(a: Vec3) -> Vec3:
     """The zero vector stays zero."""
-    return a * (1.0 / greater(length(a), 1e-18))
+    return a * (1.0 / maximum(length(a), 1e-18))
 
 
 @inline
@@ -64,5 +64,5 @@ def rotate(a: Vec3, axis: Vec3, turns: Floats) -> Vec3:
 @inline
 def on_sphere(height: Floats, turns: Floats) -> Vec3:
     """The unit vector with this z. Uniform heights and turns cover the sphere evenly."""
-    ring = sqrt(greater(1.0 - height * height, 0.0))
+    ring = sqrt(maximum(1.0 - height * height, 0.0))
     return vec3(ring * cosine(turns), ring * sine(turns), height)

@@ -12,13 +12,13 @@ from firesim.backend.lanes import (
     Floats,
     Vec3,
     Words,
+    absolute,
     floats,
     fma,
-    greater,
     lane,
     lane_numbers,
-    lesser,
-    magnitude,
+    maximum,
+    minimum,
     read,
     some,
     sqrt,
@@ -65,7 +65,7 @@ def clip_beneath(tile: np.ndarray, at: int, touched: Floats) -> None:
     """A display cannot hold more than white, so that is all there is to cover."""
     ceiling = where(touched > 0.0, 1.0, 1e30)
     for channel in range(3):
-        write(tile, at + channel * LANES, lesser(read(tile, at + channel * LANES), ceiling))
+        write(tile, at + channel * LANES, minimum(read(tile, at + channel * LANES), ceiling))
 
 
 @inline
@@ -89,7 +89,7 @@ def paint_ellipse(
         room, y = fma(-v, v, 1.0), y + BLOCK
         for across in range(start, end + 1):
             inside, u = fma(-u, u, room), u + narrow * 4.0  # 1 - q
-            weight = gaussian(inside) if rimmed else inside * inside * greater(inside, 0.0)
+            weight = gaussian(inside) if rimmed else inside * inside * maximum(inside, 0.0)
             at = down * ROW_FLOATS + across * BLOCK_FLOATS
             if not covers:
                 add(tile, at, color, weight)
@@ -111,8 +111,8 @@ def gaussian(inside: Floats) -> Floats:
 def chords(splat: np.ndarray, dx: float, dy: float, left: Index, right: Index) -> Words:
     """For each row of blocks, the first that a wide ellipse can touch | the last << 8."""
     middle = floats(lane_numbers() * BLOCK) + (dy + 1.5)
-    v = greater(magnitude(middle) - 1.5, 0.0) * splat[SHAPE + 2]
-    half = sqrt(greater(1.0 - v * v, 0.0)) / splat[SHAPE] + abs(splat[SHAPE + 1]) * 1.5 + 0.01
+    v = maximum(absolute(middle) - 1.5, 0.0) * splat[SHAPE + 2]
+    half = sqrt(maximum(1.0 - v * v, 0.0)) / splat[SHAPE] + abs(splat[SHAPE + 1]) * 1.5 + 0.01
     centre = middle * splat[SHAPE + 1] - dx
     starts = clamp((centre - half + 1.0) * 0.25, left, right)
     return words(starts) | words(clamp((centre + half) * 0.25, left, right)) << 8
@@ -136,8 +136,8 @@ def paint_streak(
         for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
             x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
             u, v = x * cos + y * sin, y * cos - x * sin
-            inside = greater(fma(-v, v, 1.0), 0.0)
-            weight = greater(swept(u + half) - swept(u - half), 0.0) * (inside * inside * inside)
+            inside = maximum(fma(-v, v, 1.0), 0.0)
+            weight = maximum(swept(u + half) - swept(u - half), 0.0) * (inside * inside * inside)
             if some(weight > 0.0):
                 at = down * ROW_FLOATS + across * BLOCK_FLOATS
                 if display:
@@ -173,8 +173,8 @@ def paint_sprite(
         for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
             x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
             u, v = x * cos - y * sin, (x * sin + y * cos) / tall
-            edge = saturate((1.0 - magnitude(u)) * half_width + 0.5)
-            edge *= clamp((1.0 - magnitude(v)) * (half_width * tall) + 0.5, 0.0, thickness)
+            edge = saturate((1.0 - absolute(u)) * half_width + 0.5)
+            edge *= clamp((1.0 - absolute(v)) * (half_width * tall) + 0.5, 0.0, thickness)
             if not some(edge > 0.0):
                 continue
             color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)

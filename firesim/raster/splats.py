@@ -14,10 +14,10 @@ from firesim.backend.lanes import (
     Floats,
     Mask,
     Vec3,
+    absolute,
     floor,
     fma,
-    greater,
-    magnitude,
+    maximum,
     sqrt,
     store,
     vec3,
@@ -72,7 +72,7 @@ def put_place(
     right = words(clamp(floor(centre.x + wide + 0.5), 0.0, canvas.width))
     top = words(clamp(floor(centre.y - tall + 0.5), 0.0, canvas.height))
     bottom = words(clamp(floor(centre.y + tall + 0.5), 0.0, canvas.height))
-    shown &= (left < right) & (top < bottom) & (wide + tall + magnitude(centre.z) < 1e18)
+    shown &= (left < right) & (top < bottom) & (wide + tall + absolute(centre.z) < 1e18)
     store(splats.boxes, ACROSS, row, where(shown, left | (right << 16), 0))
     store(splats.boxes, DOWN, row, where(shown, top | (bottom << 16), 0))
     store3(splats.values, X, row, centre)
@@ -98,7 +98,7 @@ def put_ellipse(
     widening = clamp(SMALLEST**2 - narrowest, 0.0, SMALLEST**2)
     xx, yy = shape.x + widening, shape.z + widening
     lean, tall = shape.y / yy, sqrt(yy)
-    chord = sqrt(greater(xx - lean * shape.y, SMALLEST**2))
+    chord = sqrt(maximum(xx - lean * shape.y, SMALLEST**2))
     put_place(splats, row, canvas, centre, sqrt(xx), tall, shown)
     store(splats.values, SHAPE, row, 1.0 / chord)
     store(splats.values, SHAPE + 1, row, lean)
@@ -120,14 +120,14 @@ def put_streak(
 ) -> Floats:
     """From tail to head. Streaks laid end to end add up to an even line. Returns the integral."""
     tail, head = ends
-    radius = greater(radius, SMALLEST)
+    radius = maximum(radius, SMALLEST)
     dx, dy = head.x - tail.x, head.y - tail.y
-    dx = where(magnitude(dx) + magnitude(dy) < 1e-3, 1e-3, dx)
+    dx = where(absolute(dx) + absolute(dy) < 1e-3, 1e-3, dx)
     length = sqrt(fma(dx, dx, dy * dy))
-    half = greater(length * 0.5, radius * 0.02)  # any shorter, its two ends would cancel to noise
+    half = maximum(length * 0.5, radius * 0.02)  # any shorter, its two ends would cancel to noise
     cos, sin = dx / length, dy / length
-    wide = magnitude(cos) * half + radius * 1.15
-    tall = magnitude(sin) * half + radius * 1.15
+    wide = absolute(cos) * half + radius * 1.15
+    tall = absolute(sin) * half + radius * 1.15
     put_place(splats, row, canvas, (tail + head) * 0.5, wide, tall, shown)
     store3(splats.values, SHAPE, row, vec3(cos, sin, half) / radius)
     store(splats.values, KIND, row, clamp(slope, -1.0, 1.0) + STREAK)

@@ -18,7 +18,7 @@ from firesim.backend.lanes import (
     floor,
     fma,
     gather,
-    lesser,
+    minimum,
     vec3,
     words,
 )
@@ -81,8 +81,8 @@ def bilinear(
     y = clamp((v + 1.0) * 0.5 * height - 0.5, 0.0, height - 1)
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
     for corner in range(4):
-        column = lesser(words(x) + (corner & 1), width - 1)
-        line = lesser(words(y) + (corner >> 1), height - 1)
+        column = minimum(words(x) + (corner & 1), width - 1)
+        line = minimum(words(y) + (corner >> 1), height - 1)
         share = x - floor(x) if corner & 1 else 1.0 - (x - floor(x))
         share *= (y - floor(y) if corner >> 1 else 1.0 - (y - floor(y))) * (1.0 / 65535.0)
         found, covered = texel(images.texels, line * width + column + start)

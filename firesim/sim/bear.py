@@ -8,8 +8,8 @@ from firesim.backend.lanes import (
     Vec3,
     floats,
     fma,
-    greater,
     load,
+    maximum,
     sqrt,
     store,
     vec3,
@@ -63,7 +63,7 @@ def in_shape(birth: Birth, seats: Columns, key: Key, draws: Vec3) -> Vec3:
         return fma(gather3(seats, seat.OUT, chosen), draws.z, place)
     if birth.shape == shapes.SPHERE and not birth.flat:
         # The greatest of three draws is spread like the cube root of one.
-        depth = greater(draws.z, greater(uniform(key, SHAPE + 3), uniform(key, SHAPE + 4)))
+        depth = maximum(draws.z, maximum(uniform(key, SHAPE + 3), uniform(key, SHAPE + 4)))
         return on_sphere(fma(draws.x, 2.0, -1.0), draws.y) * (depth * birth.radius)
     if birth.shape == shapes.CONE and birth.flat:
         return vector(birth.side) * (fma(draws.y, 2.0, -1.0) * birth.radius)
@@ -82,7 +82,7 @@ def heading(birth: Birth, draws: Vec3) -> Vec3:
     half = sine(floats(birth.half_spread * 0.5))
     drop = 2.0 * half * half * draws.x  # 1 - cos, which stays precise for a narrow cone
     ring = vector(birth.side) * cosine(draws.y) + vector(birth.front) * sine(draws.y)
-    return vector(birth.direction) * (1.0 - drop) + ring * sqrt(greater(drop * (2.0 - drop), 0.0))
+    return vector(birth.direction) * (1.0 - drop) + ring * sqrt(maximum(drop * (2.0 - drop), 0.0))
 
 
 @subroutine
@@ -102,7 +102,7 @@ def settle(
     store3(particles.body, POSITION, row, place * depth)
     store3(particles.body, PREVIOUS, row, place * depth)
     store3(particles.velocity, 0, row, velocity * depth)
-    store(particles.lifetime, PACE, row, 1.0 / greater(steps, 1e-6))
+    store(particles.lifetime, PACE, row, 1.0 / maximum(steps, 1e-6))
     store(particles.lifetime, END, row, steps)
     for sample in range(birth.trail_samples):
         store3(particles.trail, 3 * sample, row, place * depth)
@@ -138,7 +138,7 @@ def bear(
             way = heading(birth, draws if birth.shape == shapes.CONE else uniform3(key, HEADING))
         speed, distance = at_birth(birth.speed, key), at_birth(birth.distance, key)
         if birth.travels:
-            speed += (at_birth(birth.distance_end, key) - distance) / greater(seconds, 1e-6)
+            speed += (at_birth(birth.distance_end, key) - distance) / maximum(seconds, 1e-6)
         velocity = fma(way, speed, at_birth3(birth.velocity, key))
         velocity = fma(unit(offset), at_birth(birth.outward, key), velocity)
         velocity = fma(load3(places, origin.VELOCITY, row), birth.inherit_velocity, velocity)

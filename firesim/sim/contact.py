@@ -10,9 +10,9 @@ from firesim.backend.lanes import (
     Vec3,
     floats,
     fma,
-    greater,
-    lesser,
     load,
+    maximum,
+    minimum,
     some,
     sqrt,
     store,
@@ -52,7 +52,7 @@ def flown(arc: Arc, seconds: Floats) -> Arc:
 def time_to_close(gap: Floats, speed: Floats, acceleration: Floats) -> Floats:
     """The first root of gap + speed t + acceleration t^2 / 2, in the forms that keep precision."""
     square = fma(speed, speed, -2.0 * acceleration * gap)
-    root = sqrt(greater(square, 0.0))
+    root = sqrt(maximum(square, 0.0))
     falling = where(acceleration < 0.0, (speed + root) / -acceleration, NEVER)
     return where(speed < 0.0, where(square < 0.0, NEVER, 2.0 * gap / (root - speed)), falling)
 
@@ -72,11 +72,11 @@ def first_hit(solids: Solids, arc: Arc, limit: Floats) -> tuple[Floats, Vec3]:
             speed, press = dot(velocity, normal), dot(acceleration, normal)
             # What would not dent the skin is rounding error, from sliding along it.
             drift, dent = speed * limit, 0.02 * skin
-            sinks = (drift < dent) & (fma(lesser(press, 0.0), limit * limit, drift) < -dent)
+            sinks = (drift < dent) & (fma(minimum(press, 0.0), limit * limit, drift) < -dent)
             hit = (distance < skin) & sinks & (time < soonest)
             soonest, facing = where(hit, time, soonest), where(hit, normal, facing)
-            time += time_to_close(greater(distance - 0.5 * skin, 0.0), speed, press)
-            time = lesser(time, soonest)
+            time += time_to_close(maximum(distance - 0.5 * skin, 0.0), speed, press)
+            time = minimum(time, soonest)
             if not some(time < soonest):
                 break
     return soonest, facing
@@ -92,16 +92,16 @@ def rebounded(
     """
     place, velocity, acceleration = arc
     impact, pushed = -dot(velocity, normal), fma(velocity, damping, acceleration)
-    weight, rebound = greater(-dot(pushed, normal), 0.0), greater(impact * bounce, -impact)
+    weight, rebound = maximum(-dot(pushed, normal), 0.0), maximum(impact * bounce, -impact)
     rests = 2.0 * rebound <= weight * tick
     rebound = where(rests, 0.0, rebound)
-    slide, blow = fma(normal, impact, velocity), greater(impact + rebound, 0.0)
-    slide *= greater(1.0 - friction * blow / greater(length(slide), 1e-9), 0.0)
+    slide, blow = fma(normal, impact, velocity), maximum(impact + rebound, 0.0)
+    slide *= maximum(1.0 - friction * blow / maximum(length(slide), 1e-9), 0.0)
     velocity = fma(normal, rebound, slide)
     acceleration = fma(velocity, -damping, pushed)
     supported = fma(normal, weight, acceleration)
     halt = supported + slide / tick  # what friction would have to cancel to stop it
-    supported -= halt * lesser(friction * weight / greater(length(halt), 1e-9), 1.0)
+    supported -= halt * minimum(friction * weight / maximum(length(halt), 1e-9), 1.0)
     return place, velocity, where(rests, supported, acceleration)
 
 
@@ -131,7 +131,7 @@ def collide(
     Writes `contact`, and the age at death of those that a hit kills.
     """
     place, velocity, age = start
-    gain, often = free[1] - velocity, 1.0 / greater(seconds, 1e-9)
+    gain, often = free[1] - velocity, 1.0 / maximum(seconds, 1e-9)
     arc = place, fma(free[0] - place, often, gain * -0.5), gain * often
     own, left = (place, velocity, gain * often), seconds
     damping = (1.0 - exp(-drag * seconds)) * often
@@ -143,10 +143,10 @@ def collide(
         if not some(hit):
             break
         # One that lies or rolls on a surface is pressed into it all the time, which is no event.
-        hard = dot(arc[1], normal) < 2.0 * tick * lesser(dot(arc[2], normal), 0.0) - solids.skin
+        hard = dot(arc[1], normal) < 2.0 * tick * minimum(dot(arc[2], normal), 0.0) - solids.skin
         news = hit & ~touched & (hard | (state == UNTOUCHED))
         # A step owns its end and not its start, so a hit there is told a rounding error later.
-        when = greater(age + (seconds - left) / tick, fma(age, 1.0 + 3e-7, 1e-5))
+        when = maximum(age + (seconds - left) / tick, fma(age, 1.0 + 3e-7, 1e-5))
         store(particles.contact, HIT, row, where(news, when, load(particles.contact, HIT, row)))
         last_place = load3(particles.contact, HIT_PLACE, row)
         store3(particles.contact, HIT_PLACE, row, where(news, arc[0], last_place))

@@ -1,7 +1,7 @@
 """The velocity of a flow's air, at any place and time. It is a formula, and keeps no state."""
 
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, fma, greater, lesser, sqrt, vec3, where
+from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
 from firesim.effect.air import Air
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.solids import Solids, surface
@@ -19,12 +19,12 @@ def draught(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
     lengthen as it speeds up.
     """
     offset = place - vector(air.base)
-    height = greater(offset.y, 0.0)
-    climbed = lesser(height, air.climb)
+    height = maximum(offset.y, 0.0)
+    climbed = minimum(height, air.climb)
     speed = sqrt(fma(climbed, 2.0 * air.lift, air.rise * air.rise))
-    slowness = 1.0 / greater(speed, air.slowest)
+    slowness = 1.0 / maximum(speed, air.slowest)
     travel = fma(
-        offset.y - climbed, slowness, climbed * 2.0 / greater(speed + air.rise, air.slowest)
+        offset.y - climbed, slowness, climbed * 2.0 / maximum(speed + air.rise, air.slowest)
     )
     squeeze = where(height < air.climb, slowness * (0.5 * air.pull * air.lift), 0.0)
     if air.puff > 0.0:
@@ -70,12 +70,12 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     for index in range(solids.count):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
-        nearness = solid.girth / (solid.girth + greater(distance, 0.0))
+        nearness = solid.girth / (solid.girth + maximum(distance, 0.0))
         stopped = dot(velocity, normal) * (nearness * nearness * nearness)
         if solid.is_plane or solid.radius == 0.0 or solid.centre[1] < air.base[1]:
-            stopped = lesser(stopped, 0.0)
+            stopped = minimum(stopped, 0.0)
         aside = place - vector(air.base if solid.is_plane else solid.centre)
         aside -= normal * dot(aside, normal)
-        spread = greater(-stopped, 0.0) / (length(aside) + 0.2 * solid.girth)
+        spread = maximum(-stopped, 0.0) / (length(aside) + 0.2 * solid.girth)
         velocity += aside * spread - normal * stopped
     return velocity

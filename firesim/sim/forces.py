@@ -4,11 +4,11 @@ from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
     Vec3,
+    absolute,
     floats,
     fma,
-    greater,
-    lesser,
-    magnitude,
+    maximum,
+    minimum,
     some,
     sqrt,
     vec3,
@@ -49,7 +49,7 @@ def central(motion: Motion, key: Key, life: Floats, offset: Vec3) -> Vec3:
     """Outwards, radial - attraction min(r / reach, reach^2 / r^2); around the axis, tangential."""
     reaches, away = length(offset) / motion.reach, unit(offset)
     push = follow(motion.radial, key, life)
-    push -= follow(motion.attraction, key, life) * lesser(reaches, 1.0 / (reaches * reaches))
+    push -= follow(motion.attraction, key, life) * minimum(reaches, 1.0 / (reaches * reaches))
     around = unit(cross(vector(motion.axis), away))
     return away * push + around * follow(motion.tangential, key, life)
 
@@ -62,15 +62,15 @@ def swung(offset: Vec3, velocity: Vec3, centripetal: Floats, seconds: Floats) ->
     """
     distance, away = length(offset), unit(offset)
     across = velocity - away * dot(velocity, away)
-    square = lesser(dot(across, across), distance * distance / greater(seconds * seconds, 1e-18))
-    inner = sqrt(greater(fma(square, -seconds * seconds, distance * distance), 0.0))
-    return velocity - away * (centripetal * square * seconds / greater(distance + inner, 1e-6))
+    square = minimum(dot(across, across), distance * distance / maximum(seconds * seconds, 1e-18))
+    inner = sqrt(maximum(fma(square, -seconds * seconds, distance * distance), 0.0))
+    return velocity - away * (centripetal * square * seconds / maximum(distance + inner, 1e-6))
 
 
 @inline
 def thrust(motion: Motion, key: Key, velocity: Vec3, lives_a_second: Floats) -> Vec3:
     """Takes the speed to `speed_end`, along the way that the particle is going."""
-    change = magnitude(at_death(motion.speed, key)) - magnitude(at_birth(motion.speed, key))
+    change = absolute(at_death(motion.speed, key)) - absolute(at_birth(motion.speed, key))
     return unit(velocity) * (change * lives_a_second)
 
 

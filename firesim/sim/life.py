@@ -1,7 +1,7 @@
 """Who a particle is and how old, for kernels. Ages are in steps."""
 
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, floats, fma, greater, lesser, load, vec3, where
+from firesim.backend.lanes import Floats, Vec3, floats, fma, load, maximum, minimum, vec3, where
 from firesim.effect.clock import Clock
 from firesim.effect.colors import Palette
 from firesim.effect.components import BORN, END, KEY, LEAD, Particles
@@ -31,13 +31,13 @@ def end_of(particles: Particles, row: int, mortal: bool) -> Floats:
 @inline
 def share_lived(age: Floats, end: Floats) -> Floats:
     """How much of the step that ends at `age` lies between birth and death."""
-    return greater(lesser(age, 1.0) - greater(age - end, 0.0), 0.0)
+    return maximum(minimum(age, 1.0) - maximum(age - end, 0.0), 0.0)
 
 
 @inline
 def midstep(clock: Clock, phase: int, age: Floats, share: Floats) -> tuple[Floats, Floats]:
     """The age and the time halfway through what was lived of step `phase` of the period."""
-    middle = fma(share, 0.5, greater(age - 1.0, 0.0))
+    middle = fma(share, 0.5, maximum(age - 1.0, 0.0))
     return middle, (floats(phase) - (age - middle)) * clock.tick
 
 

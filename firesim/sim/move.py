@@ -10,8 +10,8 @@ from firesim.backend.lanes import (
     Vec3,
     floor,
     fma,
-    greater,
     load,
+    maximum,
     some,
     where,
 )
@@ -53,7 +53,7 @@ def move(
             if motion.collide != PASS:
                 share = where(load(particles.contact, STATE, row) == STUCK, 0.0, share)
             if some(share > 0.0):
-                began, seconds = greater(age - 1.0, 0.0), share * clock.tick
+                began, seconds = maximum(age - 1.0, 0.0), share * clock.tick
                 middle, time = midstep(clock, step % clock.period, age, share)
                 when = middle * pace, middle * clock.tick, time, pace * clock.rate
                 ahead = flight(motion, air, solids, key, when, centre, place, velocity, seconds)

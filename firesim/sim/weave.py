@@ -14,8 +14,8 @@ from firesim.backend.lanes import (
     floats,
     fma,
     gather,
-    greater,
     lane_numbers,
+    maximum,
     sqrt,
     store,
     vec3,
@@ -100,13 +100,13 @@ def weave_rows(
             across += (out + turn) * beside - out * here
             along = out * (grain(weave, slow, time - weave.row_time) * weave.wobble - here)
             point = fma(out, here, point)
-        ragged = greater(grain(weave, fma(spot, 1.4, apart), time) + 1.0, 0.0) * weave.ragged
+        ragged = maximum(grain(weave, fma(spot, 1.4, apart), time) + 1.0, 0.0) * weave.ragged
         mottle = exp(clamp(grain(weave, spot + apart * 2.0, time), -3.0, 3.0) * weave.mottle)
 
         # A fire catches in the middle first, and dies down there last.
         seconds = at_birth(birth.lifetime, key) * (1.0 - weave.taper * edge)
         vigour = saturate(gather(times, origin.VIGOUR, line) * 1.5 - 0.5 * edge)
-        closing = gather(seats, seat.RADIUS, chair) * weave.close / greater(seconds, 1e-6)
+        closing = gather(seats, seat.RADIUS, chair) * weave.close / maximum(seconds, 1e-6)
         seconds *= exp(clamp(grain(weave, spot, time), -LEVELS, LEVELS) * weave.tongues) * sqrt(
             vigour
         )

@@ -103,12 +103,12 @@ def write(array: np.ndarray, index: int, value: Any) -> None:
 
 VOCABULARY: dict[Operation, Operation] = {
     lanes.fma: by_axis(lambda a, b, c: np.float32(float(a) * float(b) + float(c))),
-    lanes.magnitude: by_axis(abs),
+    lanes.absolute: by_axis(abs),
     lanes.sqrt: by_axis(np.sqrt),
     lanes.floor: by_axis(np.floor),
     lanes.nearest: by_axis(np.rint),
-    lanes.lesser: by_axis(lambda a, b: a if a < b else b),
-    lanes.greater: by_axis(lambda a, b: a if a > b else b),
+    lanes.minimum: by_axis(lambda a, b: a if a < b else b),
+    lanes.maximum: by_axis(lambda a, b: a if a > b else b),
     lanes.where: where,
     lanes.floats: floats,
     lanes.words: words,
