@@ -10,8 +10,8 @@ import numpy as np
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.errors import InputError
-from firesim.job import looks, shots
-from firesim.job.plan import color_look, picture_size, settled
+from firesim.job import pixel_values, shots
+from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request, Size
 from firesim.output.formats import Alpha
 from firesim.preset import DEFAULT, Preset, load
@@ -87,7 +87,7 @@ def _pictures(
     if device not in get_args(Device):
         raise InputError(f"device must be one of {get_args(Device)}, not {device!r}.")
     pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
-    size, look = picture_size(request), color_look(request)
+    size, encoding = picture_size(request), color_encoding(request)
     preset, clip, notes = settled(request)
     if still:
         wanted = iter([shots.still_shot(preset, size)])
@@ -99,7 +99,7 @@ def _pictures(
     def pictures() -> Iterator[np.ndarray]:
         with pipeline.engine(device, pool) as engine:
             for exposure in pipeline.exposures(preset, wanted, engine):
-                yield looks.pixels_of(exposure, look, clip.fps)
+                yield pixel_values.pixels_of(exposure, encoding, clip.fps)
 
     return pictures()
 

@@ -70,7 +70,7 @@ class Assignment:
         assert self._staging
         folder = self._staging.folder
         staged = tasks.renamed(tasks.portable(self.plan), lambda target: f"{folder}/{target.name}")
-        self._join_reels(staged)
+        self._join_chunks(staged)
         with files.reported(Path(self.first_output)):
             record = self._record(results, staged)
         for pair, staged_pair in zip(_targets(self.plan), _targets(staged), strict=True):
@@ -82,12 +82,12 @@ class Assignment:
         if self._staging:
             self._staging.close()
 
-    def _join_reels(self, staged: Plan) -> None:
+    def _join_chunks(self, staged: Plan) -> None:
         for product in staged.products:
             if self._split and product.kind == "animation" and tasks.is_cut(product, self._split):
-                from firesim.job import reels
+                from firesim.job import chunks
 
-                reels.join(product, tasks.stretches(product.clip.frames, self._split))
+                chunks.join(product, tasks.stretches(product.clip.frames, self._split))
 
     def _record(self, results: list[Result], staged: Plan) -> Record:
         first = results[0]

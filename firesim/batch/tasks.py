@@ -101,7 +101,7 @@ def split(plan: Plan, length: int | None) -> list[Plan]:
         if not (length and is_cut(product, length)):
             parts[0].append(product)
             continue
-        piece = product._replace(kind="reel") if product.kind == "animation" else product
+        piece = product._replace(kind="chunk") if product.kind == "animation" else product
         for place, frames in enumerate(stretches(product.clip.frames, length)):
             if place == len(parts):
                 parts.append([])

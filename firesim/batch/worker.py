@@ -12,7 +12,7 @@ from firesim.batch.tasks import Boxes, Outcome, Result, Task
 from firesim.errors import FiresimError
 from firesim.job.plan import Plan
 from firesim.job.request import Sheet
-from firesim.job.run import Booking, run
+from firesim.job.run import Demand, run
 from firesim.pipeline import Exposure
 
 _pool = cache(Pool)
@@ -46,9 +46,9 @@ class Survey:
         self.boxes: Boxes = {}
         self.frame_boxes: list[Boxes] = []
 
-    def watch(self, booking: Booking, exposure: Exposure) -> None:
-        product = booking.recorder.product
-        is_counted = product is self.plan.products[0] and booking.place == booking.recorder.counted
+    def watch(self, demand: Demand, exposure: Exposure) -> None:
+        product = demand.recorder.product
+        is_counted = product is self.plan.products[0] and demand.place == demand.recorder.counted
         if is_counted or product.kind == "frames":
             inset = product.kind.gutter if isinstance(product.kind, Sheet) else 0
             found = {name: exposure.bounds(name) for name in self.plan.preset.emitters}

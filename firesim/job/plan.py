@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from firesim.errors import InputError
 from firesim.job import names, timing
-from firesim.job.products import Clip, Look, Product, Target
+from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
 from firesim.output import formats
 from firesim.preset import Preset
 from firesim.preset.limits import MAX_PIXELS
 
 MAX_SIDE = 16_384  # of one exposure
-MAX_MOSAIC_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
+MAX_TILED_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
 MAX_CELLS = 65_536  # of a sheet or a strip
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
@@ -63,11 +63,11 @@ def picture_size(request: Request) -> Size:
     return _exposable("the picture", request.size or Size(image.width, image.height))
 
 
-def color_look(request: Request, linear: bool = False) -> Look:
+def color_encoding(request: Request, linear: bool = False) -> Encoding:
     if not request.preset.image.transparent:
-        return Look("opaque", request.bits, linear)
+        return Encoding("opaque", request.bits, linear)
     premultiplied = request.premultiplied or linear
-    return Look("premultiplied" if premultiplied else "straight", request.bits, linear)
+    return Encoding("premultiplied" if premultiplied else "straight", request.bits, linear)
 
 
 def _products(request: Request, clip: Clip) -> Iterator[Product]:
@@ -91,11 +91,11 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         own = timing.slowed(clip, target.format.max_fps)
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
-        targets = _with_passes(request, _mosaic_targets(request, sheet))
+        targets = _with_passes(request, _tiled_targets(request, sheet))
         yield Product(sheet, _sheet_size(sheet), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
-        yield Product(strip, _strip_size(strip), clip, _mosaic_targets(request, strip))
+        yield Product(strip, _strip_size(strip), clip, _tiled_targets(request, strip))
 
 
 def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
@@ -108,7 +108,7 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
             )
         else:
             raise InputError("-o - needs --format, such as --format png.")
-        yield Target(name, format, color_look(request, format.linear))
+        yield Target(name, format, color_encoding(request, format.linear))
 
 
 def _is_series(request: Request, target: Target) -> bool:
@@ -117,11 +117,11 @@ def _is_series(request: Request, target: Target) -> bool:
     return names.is_numbered(target.name)
 
 
-def _mosaic_targets(request: Request, mosaic: Sheet | Strip) -> tuple[Target, ...]:
-    targets = tuple(_targets(request, mosaic.outputs))
+def _tiled_targets(request: Request, tiled: Sheet | Strip) -> tuple[Target, ...]:
+    targets = tuple(_targets(request, tiled.outputs))
     for target in targets:
         if target.format.animated or _is_series(request, target):
-            noun = type(mosaic).__name__.lower()
+            noun = type(tiled).__name__.lower()
             raise InputError(
                 f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
                 "`firesim render` writes animations and numbered frames."
@@ -136,12 +136,12 @@ def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ..
         if color.path is None:
             continue
         for channel in dict.fromkeys(request.passes):
-            look = color.look._replace(channel=channel)
+            encoding = color.encoding._replace(channel=channel)
             if channel in ("mask", "motion"):
-                look = look._replace(alpha="opaque")
+                encoding = encoding._replace(alpha="opaque")
             for emitter in request.preset.emitters if channel == "mask" else [""]:
                 name = names.companion(color.name, f"{channel}-{emitter}" if emitter else channel)
-                targets.append(Target(name, color.format, look._replace(emitter=emitter)))
+                targets.append(Target(name, color.format, encoding._replace(emitter=emitter)))
     return tuple(targets)
 
 
@@ -153,14 +153,14 @@ def _sheet_size(sheet: Sheet) -> Size:
             f"Use at most {(min(cell) - 1) // 2}."
         )
     size = Size(sheet.grid.width * cell.width, sheet.grid.height * cell.height)
-    return _within("the sheet", size, MAX_MOSAIC_PIXELS, "--grid or --cell")
+    return _within("the sheet", size, MAX_TILED_PIXELS, "--grid or --cell")
 
 
 def _strip_size(strip: Strip) -> Size:
     panel = _exposable("a panel", strip.panel)
     panels = _counted("panels", len(strip.times) or strip.panels)
     size = Size(panels * panel.width, panel.height)
-    return _within("the strip", size, MAX_MOSAIC_PIXELS, "--frames or --panel")
+    return _within("the strip", size, MAX_TILED_PIXELS, "--frames or --panel")
 
 
 def _counted(noun: str, count: int) -> int:
@@ -186,15 +186,15 @@ def _within(subject: str, size: Size, limit: int, cure: str) -> Size:
 def _checked(product: Product, asked: Clip) -> Iterator[str]:
     """Holds a product to its formats' limits, and yields a note for each that bent it."""
     size, clip = product.size, product.clip
-    for _, format, look in product.targets:
+    for _, format, encoding in product.targets:
         formats.check(
             format,
             width=size.width,
             height=size.height,
             frames=len(clip.frames),
             fps=clip.fps,
-            alpha=look.alpha,
-            bits=look.bits,
+            alpha=encoding.alpha,
+            bits=encoding.bits,
         )
         if clip != asked:
             yield (
@@ -210,7 +210,7 @@ def _check_options(request: Request, products: list[Product]) -> None:
     targets = [target for product in products for target in product.targets]
     if request.format and all(target.path for target in targets):
         raise InputError("--format is for -o -. A file's format comes from its extension.")
-    if request.passes and not any(target.look.channel for target in targets):
+    if request.passes and not any(target.encoding.channel for target in targets):
         raise InputError(
             "--pass writes beside stills, numbered frames and sheets. Add one, such as -o fire.png."
         )
@@ -220,9 +220,9 @@ def _check_options(request: Request, products: list[Product]) -> None:
 
 def sidecars(product: Product, target: Target) -> list[str]:
     """The small files that describe a target."""
-    if target.look.channel == "motion" and not target.look.linear:
+    if target.encoding.channel == "motion" and not target.encoding.linear:
         return [names.motion_sidecar(target.name, product.clip.frames)]
-    if isinstance(product.kind, Sheet) and product.kind.meta and not target.look.channel:
+    if isinstance(product.kind, Sheet) and product.kind.meta and not target.encoding.channel:
         from firesim.output.sheet_meta import meta_path
 
         return [str(meta_path(Path(target.name), kind)) for kind in product.kind.meta]

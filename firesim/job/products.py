@@ -7,7 +7,7 @@ from firesim.job.request import STANDARD_OUTPUT, Pass, Sheet, Size, Strip
 from firesim.output.formats import Alpha, Format
 
 
-class Look(NamedTuple):
+class Encoding(NamedTuple):
     """One way to turn an exposure into pixels."""
 
     alpha: Alpha
@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
     name: str
     format: Format
-    look: Look
+    encoding: Encoding
 
     @property
     def path(self) -> Path | None:
@@ -41,7 +41,7 @@ class Clip(NamedTuple):
 
 
 class Product(NamedTuple):
-    kind: Literal["still", "frames", "animation", "reel"] | Sheet | Strip
+    kind: Literal["still", "frames", "animation", "chunk"] | Sheet | Strip
     size: Size  # of each file
     clip: Clip  # a still and a strip take only its rate, for motion vectors
     targets: tuple[Target, ...]

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.job import looks, names, shots
+from firesim.job import names, pixel_values, shots
 from firesim.job.plan import sidecars
-from firesim.job.products import Look, Product, Target
+from firesim.job.products import Encoding, Product, Target
 from firesim.output import files
 from firesim.output.stills import write_still
 from firesim.pipeline import Exposure, Shot
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Entry = dict[str, object]  # one item of the report's "outputs"
 
 
-class Studio(NamedTuple):
+class Context(NamedTuple):
     """What the recorders of one run share."""
 
     preset: Preset
@@ -35,19 +35,19 @@ class Studio(NamedTuple):
     note: Callable[[str], None]
 
 
-class Take:
-    """One exposure, developed once for each look however many files show it."""
+class Frame:
+    """One exposure, developed once for each encoding however many files show it."""
 
     def __init__(self, exposure: Exposure) -> None:
         self.exposure = exposure
-        self._pixels: dict[Look, np.ndarray] = {}
+        self._pixels: dict[Encoding, np.ndarray] = {}
 
-    def pixels(self, look: Look, fps: float) -> np.ndarray:
-        if look.channel:  # rarely shared, and there may be hundreds of masks
-            return looks.pixels_of(self.exposure, look, fps)
-        if look not in self._pixels:
-            self._pixels[look] = looks.pixels_of(self.exposure, look, fps)
-        return self._pixels[look]
+    def pixels(self, encoding: Encoding, fps: float) -> np.ndarray:
+        if encoding.channel:  # rarely shared, and there may be hundreds of masks
+            return pixel_values.pixels_of(self.exposure, encoding, fps)
+        if encoding not in self._pixels:
+            self._pixels[encoding] = pixel_values.pixels_of(self.exposure, encoding, fps)
+        return self._pixels[encoding]
 
 
 class Recorder(ABC):
@@ -55,28 +55,28 @@ class Recorder(ABC):
     count: int
     counted = 0  # the place of the shot whose particles are reported
 
-    def __init__(self, product: Product, studio: Studio) -> None:
-        self.product, self.studio = product, studio
+    def __init__(self, product: Product, context: Context) -> None:
+        self.product, self.context = product, context
         self._motion_scale: float | None = None
 
     @abstractmethod
-    def record(self, place: int, take: Take) -> None: ...
+    def record(self, place: int, frame: Frame) -> None: ...
 
     def finish(self, target: Target) -> Entry:
         """Completes a target after the last shot, and describes it."""
         width, height = target.format.stored_size(*self.product.size)
         entry: Entry = {"path": target.name, "width": width, "height": height, "frames": self.count}
-        if target.look.channel == "motion" and not target.look.linear:
+        if target.encoding.channel == "motion" and not target.encoding.linear:
             entry |= {"motion_scale": self._motion_scale, "meta": [self._describe_motion(target)]}
         return entry
 
-    def pixels(self, take: Take, target: Target) -> np.ndarray:
-        look, fps = target.look, self.product.clip.fps
-        pixels = take.pixels(look, fps)
-        if look.channel == "motion" and not look.linear:
-            self._motion_scale = looks.motion_scale(len(pixels), fps)
-            if pixels.min() == 1 or pixels.max() == 2**look.bits - 1:
-                self.studio.note(
+    def pixels(self, frame: Frame, target: Target) -> np.ndarray:
+        encoding, fps = target.encoding, self.product.clip.fps
+        pixels = frame.pixels(encoding, fps)
+        if encoding.channel == "motion" and not encoding.linear:
+            self._motion_scale = pixel_values.motion_scale(len(pixels), fps)
+            if pixels.min() == 1 or pixels.max() == 2**encoding.bits - 1:
+                self.context.note(
                     f"motion above {self._motion_scale:g} pixels a frame was clipped in "
                     f"{target.name}. An .exr holds any speed."
                 )
@@ -85,7 +85,7 @@ class Recorder(ABC):
     def _describe_motion(self, target: Target) -> str:
         import json
 
-        rest = looks.rest_level(target.look)
+        rest = pixel_values.rest_level(target.encoding)
         facts = {
             "scale": self._motion_scale,
             "rest": rest,
@@ -101,20 +101,20 @@ class Recorder(ABC):
 
 
 class StillRecorder(Recorder):
-    def __init__(self, product: Product, studio: Studio) -> None:
-        super().__init__(product, studio)
-        self.shots, self.count = [(0, shots.still_shot(studio.preset, product.size))], 1
+    def __init__(self, product: Product, context: Context) -> None:
+        super().__init__(product, context)
+        self.shots, self.count = [(0, shots.still_shot(context.preset, product.size))], 1
 
-    def record(self, place: int, take: Take) -> None:
+    def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
-            write(target, self.pixels(take, target), self.studio.pool)
+            write(target, self.pixels(frame, target), self.context.pool)
 
 
 class ClipRecorder(Recorder):
-    def __init__(self, product: Product, studio: Studio) -> None:
-        super().__init__(product, studio)
+    def __init__(self, product: Product, context: Context) -> None:
+        super().__init__(product, context)
         frames = product.clip.frames
-        wanted = shots.clip_shots(studio.preset, product.size, product.clip)
+        wanted = shots.clip_shots(context.preset, product.size, product.clip)
         self.shots = zip(frames, wanted, strict=True)
         self.count, self.counted = len(frames), frames[0]
 
@@ -125,23 +125,23 @@ class ClipRecorder(Recorder):
 class FramesRecorder(ClipRecorder):
     """Given more than one thread, it writes each file while the next picture is rendered."""
 
-    def __init__(self, product: Product, studio: Studio) -> None:
+    def __init__(self, product: Product, context: Context) -> None:
         from concurrent.futures import ThreadPoolExecutor
 
-        super().__init__(product, studio)
-        self._scribe = studio.unfinished.enter_context(ThreadPoolExecutor(1))
-        self._pool = Pool(max(1, studio.pool.size - 1))  # the renderer would wait on a shared one
+        super().__init__(product, context)
+        self._writer = context.unfinished.enter_context(ThreadPoolExecutor(1))
+        self._pool = Pool(max(1, context.pool.size - 1))  # the renderer would wait on a shared one
         self._writing: Future[None] | None = None
 
-    def record(self, place: int, take: Take) -> None:
+    def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
-            frame = target._replace(name=names.numbered(target.name, place))
-            pixels = self.pixels(take, target)
-            if self.studio.pool.size == 1:
-                write(frame, pixels, self._pool)
+            numbered = target._replace(name=names.numbered(target.name, place))
+            pixels = self.pixels(frame, target)
+            if self.context.pool.size == 1:
+                write(numbered, pixels, self._pool)
             else:
                 self._catch_up()
-                self._writing = self._scribe.submit(write, frame, pixels, self._pool)
+                self._writing = self._writer.submit(write, numbered, pixels, self._pool)
 
     def finish(self, target: Target) -> Entry:
         self._catch_up()
@@ -153,19 +153,19 @@ class FramesRecorder(ClipRecorder):
 
 
 class AnimationRecorder(ClipRecorder):
-    def __init__(self, product: Product, studio: Studio) -> None:
-        super().__init__(product, studio)
+    def __init__(self, product: Product, context: Context) -> None:
+        super().__init__(product, context)
         (self.target,) = product.targets
-        self.animation = studio.unfinished.enter_context(
-            encoder(product, overlap=studio.pool.size > 1)
+        self.animation = context.unfinished.enter_context(
+            encoder(product, overlap=context.pool.size > 1)
         )
 
-    def record(self, place: int, take: Take) -> None:
-        self.animation.add(self.pixels(take, self.target))
+    def record(self, place: int, frame: Frame) -> None:
+        self.animation.add(self.pixels(frame, self.target))
 
 
 def write(target: Target, pixels: np.ndarray, pool: Pool) -> None:
-    premultiplied = target.look.alpha == "premultiplied"
+    premultiplied = target.encoding.alpha == "premultiplied"
     write_still(target.path, target.format, pixels, premultiplied=premultiplied, pool=pool)
 
 
@@ -180,7 +180,7 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
         height=product.size.height,
         fps=product.clip.fps,
         frames=len(product.clip.frames),
-        alpha=target.look.alpha != "opaque",
-        straight=target.look.alpha == "straight",
+        alpha=target.encoding.alpha != "opaque",
+        straight=target.encoding.alpha == "straight",
         overlap=overlap,
     )

@@ -12,7 +12,7 @@ from firesim.backend.threads import Pool
 from firesim.job import recorders
 from firesim.job.plan import Plan
 from firesim.job.products import Product
-from firesim.job.recorders import Entry, Recorder, Studio, Take
+from firesim.job.recorders import Context, Entry, Frame, Recorder
 from firesim.job.request import Sheet
 from firesim.pipeline import Exposure, Shot
 
@@ -27,8 +27,8 @@ class Report(TypedDict):
     seconds: float
 
 
-class Booking(NamedTuple):
-    """A recorder's wish for one shot."""
+class Demand(NamedTuple):
+    """A shot that a recorder needs."""
 
     shot: Shot
     recorder: Recorder
@@ -40,7 +40,7 @@ def run(
     pool: Pool,
     note: Callable[[str], None],
     progress: Callable[[int, int], None] | None = None,
-    watch: Callable[[Booking, Exposure], None] | None = None,
+    watch: Callable[[Demand, Exposure], None] | None = None,
 ) -> Report:
     """Calls `note` once for each remark to the user, and `progress` with shots done and in all.
 
@@ -58,25 +58,25 @@ def run(
         note_once(text)
     particles: dict[str, int] = {}
     with pipeline.engine(plan.device, pool) as engine, ExitStack() as unfinished:
-        studio = Studio(preset, pool, engine, unfinished, note_once)
-        crew = [_recorder(product, studio) for product in plan.products]
-        done, total = 0, sum(recorder.count for recorder in crew)
-        asked, answered = tee(_schedule(crew))
-        exposures = pipeline.exposures(preset, (bookings[0].shot for bookings in asked), engine)
-        for exposure, bookings in zip(exposures, answered, strict=True):
-            take = Take(exposure)
-            for booking in bookings:
-                _, recorder, place = booking
-                if recorder is crew[0] and place == recorder.counted:
+        context = Context(preset, pool, engine, unfinished, note_once)
+        active = [_recorder(product, context) for product in plan.products]
+        done, total = 0, sum(recorder.count for recorder in active)
+        asked, answered = tee(_schedule(active))
+        exposures = pipeline.exposures(preset, (demands[0].shot for demands in asked), engine)
+        for exposure, demands in zip(exposures, answered, strict=True):
+            frame = Frame(exposure)
+            for demand in demands:
+                _, recorder, place = demand
+                if recorder is active[0] and place == recorder.counted:
                     particles = dict(exposure.particles)
-                recorder.record(place, take)
+                recorder.record(place, frame)
                 if watch:
-                    watch(booking, exposure)
-            done += len(bookings)
+                    watch(demand, exposure)
+            done += len(demands)
             if progress:
                 progress(done, total)
         outputs = [
-            recorder.finish(target) for recorder in crew for target in recorder.product.targets
+            recorder.finish(target) for recorder in active for target in recorder.product.targets
         ]
     return Report(
         preset=preset.name,
@@ -87,29 +87,29 @@ def run(
     )
 
 
-def _recorder(product: Product, studio: Studio) -> Recorder:
+def _recorder(product: Product, context: Context) -> Recorder:
     if product.kind == "still":
-        return recorders.StillRecorder(product, studio)
+        return recorders.StillRecorder(product, context)
     if product.kind == "frames":
-        return recorders.FramesRecorder(product, studio)
+        return recorders.FramesRecorder(product, context)
     if product.kind == "animation":
-        return recorders.AnimationRecorder(product, studio)
-    if product.kind == "reel":
-        from firesim.job.reels import ReelRecorder
+        return recorders.AnimationRecorder(product, context)
+    if product.kind == "chunk":
+        from firesim.job.chunks import ChunkRecorder
 
-        return ReelRecorder(product, studio)
-    from firesim.job import mosaics
+        return ChunkRecorder(product, context)
+    from firesim.job import tiled
 
     if isinstance(product.kind, Sheet):
-        return mosaics.SheetRecorder(product, studio, product.kind)
-    return mosaics.StripRecorder(product, studio, product.kind)
+        return tiled.SheetRecorder(product, context, product.kind)
+    return tiled.StripRecorder(product, context, product.kind)
 
 
-def _schedule(crew: list[Recorder]) -> Iterator[list[Booking]]:
-    """Every wish in order of time, with those for the same shot together."""
+def _schedule(active: list[Recorder]) -> Iterator[list[Demand]]:
+    """Every demand in order of time, with those for the same shot together."""
 
-    def bookings(recorder: Recorder) -> Iterator[Booking]:
-        return (Booking(shot, recorder, place) for place, shot in recorder.shots)
+    def demands(recorder: Recorder) -> Iterator[Demand]:
+        return (Demand(shot, recorder, place) for place, shot in recorder.shots)
 
-    merged = heapq.merge(*map(bookings, crew), key=lambda booking: booking.shot)
-    return (list(same) for _, same in groupby(merged, key=lambda booking: booking.shot))
+    merged = heapq.merge(*map(demands, active), key=lambda demand: demand.shot)
+    return (list(same) for _, same in groupby(merged, key=lambda demand: demand.shot))

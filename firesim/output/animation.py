@@ -11,7 +11,7 @@ from queue import Queue
 import numpy as np
 
 from firesim.output import files
-from firesim.output.clip import Clip
+from firesim.output.clip import Spec
 from firesim.output.formats import Format
 
 BACKLOG = 2
@@ -43,7 +43,7 @@ def open_animation(
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
     rate = Fraction(fps).limit_denominator(10_000)
-    clip = Clip(path, format, width, height, rate, frames, alpha, overlap)
+    clip = Spec(path, format, width, height, rate, frames, alpha, overlap)
     module = "video" if format.extra == "video" else format.name
     write = importlib.import_module(f"firesim.output.{module}").write
 
@@ -67,7 +67,7 @@ def open_animation(
 class Animation:
     """The renderer's end of the queue that leads to an encoder."""
 
-    def __init__(self, clip: Clip, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
+    def __init__(self, clip: Spec, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
         self._clip = clip
         self._added = 0
         self._queue: Queue[np.ndarray | None] = Queue(BACKLOG)

@@ -9,13 +9,13 @@ from typing import BinaryIO
 import numpy as np
 
 from firesim.output import png
-from firesim.output.clip import Clip, changes
+from firesim.output.clip import Spec, changes
 
 _FOREVER = 0
 _KEEP, _REPLACE = 0, 0  # a frame stays on the canvas, and is copied there with no blending
 
 
-def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     sequence = (number.to_bytes(4) for number in itertools.count())
     timing = struct.pack(">HHBB", *_delay(clip.fps), _KEEP, _REPLACE)
     for number, (pixels, box) in enumerate(changes(frames)):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from numpy import ndarray
 
 
-class Clip(NamedTuple):
+class Spec(NamedTuple):
     path: Path | None
     format: Format
     width: int

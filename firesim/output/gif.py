@@ -15,7 +15,7 @@ from typing import IO, BinaryIO
 import numpy as np
 
 from firesim.output import files
-from firesim.output.clip import Box, Clip, bounds, changes, delays
+from firesim.output.clip import Box, Spec, bounds, changes, delays
 from firesim.palette import lzw
 from firesim.palette.choice import Census
 from firesim.palette.colors import CLEAR, CLEAR_INDEX, packed
@@ -35,7 +35,7 @@ _BOX = struct.Struct("<4H")
 _SPOOLED = struct.Struct("<4H?Q")  # a box, whether its pixels are deflated, and their length
 
 
-def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     census = Census(clip.width * clip.height, clip.frames)
     with tempfile.TemporaryFile(dir=files.scratch_folder(clip.path)) as spool:
         _record(spool, _patches(map(packed, frames), clip.alpha, census))
@@ -87,7 +87,7 @@ def _ahead(patches: Iterator[Patch]) -> Generator[Patch, None, None]:
             yield patch
 
 
-def _images(clip: Clip, patches: Iterable[Patch]) -> Iterator[bytes]:
+def _images(clip: Spec, patches: Iterable[Patch]) -> Iterator[bytes]:
     canvas = np.full((clip.height, clip.width), CLEAR_INDEX, np.uint8)
     # Decoders take a clip for opaque or not by its first frame.
     flags = _ERASE | _HAS_CLEAR if clip.alpha else _KEEP

@@ -14,7 +14,7 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
-from firesim.output.clip import Clip
+from firesim.output.clip import Spec
 
 
 class Recipe(NamedTuple):
@@ -54,7 +54,7 @@ _SOURCE_FORMATS = {(3, 1): "rgb24", (4, 1): "rgba", (3, 2): "rgb48le", (4, 2): "
 _RESAMPLING = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.BITEXACT
 
 
-def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     recipe = RECIPES[clip.format.name]
     options = {"fflags": "+bitexact", **recipe.container_options}  # no random ids, no dates
     try:
@@ -72,7 +72,7 @@ def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
 
 
 def _add_stream(
-    container: av.container.OutputContainer, clip: Clip, recipe: Recipe
+    container: av.container.OutputContainer, clip: Spec, recipe: Recipe
 ) -> av.VideoStream:
     stream = cast(av.VideoStream, container.add_stream(recipe.codec, clip.fps, recipe.options))
     codec = stream.codec_context

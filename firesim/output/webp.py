@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from firesim.output.clip import Clip, delays
+from firesim.output.clip import Spec, delays
 
 _OPTIONS = {
     "quality": 95,  # any lower, and dark glow breaks into blocks
@@ -24,7 +24,7 @@ _NO_BLENDING = b"\x02"
 _MOST_BYTES = 2**32 - 2
 
 
-def write(file: BinaryIO, clip: Clip, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     size = _three_bytes(clip.width - 1) + _three_bytes(clip.height - 1)
     features = _ANIMATED | (_HAS_ALPHA if clip.alpha else 0)
     file.write(b"RIFF" + bytes(4) + b"WEBP")

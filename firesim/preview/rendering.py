@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeVar
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.job import looks, shots
-from firesim.job.plan import color_look, picture_size, settled
+from firesim.job import pixel_values, shots
+from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request
 from firesim.output import png
 from firesim.output.formats import format_of
@@ -44,7 +44,7 @@ class Rendering:
         changes = list(view.changes(saved))
         overrides = {key: value for change in changes for key, value in change.overrides.items()}
         request = Request(load(source, overrides))
-        self._size, self._look = picture_size(request), color_look(request)
+        self._size, self._encoding = picture_size(request), color_encoding(request)
         self._preset, self._clip, self._notes = settled(request)
         self._notes += pipeline.notes(self._preset)
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
@@ -79,7 +79,7 @@ class Rendering:
         exposures = pipeline.exposures(self._preset, wanted, self._pool)
         for index, exposure in zip(clip.frames, exposures, strict=True):
             file = io.BytesIO()
-            png.write(file, looks.pixels_of(exposure, self._look, clip.fps), self._pool)
+            png.write(file, pixel_values.pixels_of(exposure, self._encoding, clip.fps), self._pool)
             at = repr(index / clip.fps).removesuffix(".0")
             command = self._command("--at", at, "-o", f"{self._stem}-{index:04}.png")
             yield index, Frame(file.getvalue(), exposure.particles, command)

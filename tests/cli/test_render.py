@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from firesim import pipeline
-from firesim.job import looks, recorders
+from firesim.job import pixel_values, recorders
 
 
 def delays(name):
@@ -60,14 +60,16 @@ def test_frame_k_is_the_still_at_its_time(firesim, fps):
 
 
 def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
-    developed, pixels_of, write = threading.Semaphore(0), looks.pixels_of, recorders.write
+    developed, pixels_of, write = threading.Semaphore(0), pixel_values.pixels_of, recorders.write
 
     def late(target, *rest):
         if target.name == "0.png":
             assert developed.acquire(timeout=60) and developed.acquire(timeout=60)
         write(target, *rest)
 
-    monkeypatch.setattr(looks, "pixels_of", lambda *given: developed.release() or pixels_of(*given))
+    monkeypatch.setattr(
+        pixel_values, "pixels_of", lambda *given: developed.release() or pixels_of(*given)
+    )
     monkeypatch.setattr(recorders, "write", late)
     firesim.ok("render glow.toml --threads 2 -o '{frame}.png'")
     assert len(firesim.written()) == 4

@@ -1,0 +1,47 @@
+"""A chunk is a stretch of an animation, not yet encoded, so that stretches can be rendered apart.
+
+Joining chunks feeds the encoder the very pixels that one run would, so the file is the same.
+"""
+
+import gzip
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from firesim.job.products import Product
+from firesim.job.recorders import ClipRecorder, Context, Frame, encoder
+from firesim.output import files
+
+
+class ChunkRecorder(ClipRecorder):
+    def __init__(self, product: Product, context: Context) -> None:
+        super().__init__(product, context)
+        (self.target,) = product.targets
+        file = context.unfinished.enter_context(files.opened(_path(product, product.clip.frames)))
+        self.chunk = context.unfinished.enter_context(gzip.open(file, "wb", compresslevel=1))  # noqa: SIM115
+
+    def record(self, place: int, frame: Frame) -> None:
+        self.chunk.write(self.pixels(frame, self.target).tobytes())
+
+
+def join(animation: Product, stretches: Iterable[range]) -> None:
+    """Encodes an animation from the chunks that lie beside it, and removes them."""
+    (target,) = animation.targets
+    shape = (
+        animation.size.height,
+        animation.size.width,
+        3 if target.encoding.alpha == "opaque" else 4,
+    )
+    with encoder(animation) as writer:
+        for frames in stretches:
+            with gzip.open(_path(animation, frames)) as chunk:
+                for _ in frames:
+                    pixels = np.empty(shape, f"uint{target.encoding.bits}")
+                    chunk.readinto(pixels.reshape(-1).view(np.uint8).data)
+                    writer.add(pixels)
+            _path(animation, frames).unlink()
+
+
+def _path(product: Product, frames: range) -> Path:
+    return Path(product.targets[0].name).with_name(f"{frames[0]}.chunk")
