@@ -9,13 +9,11 @@ from firesim.errors import InputError
 from firesim.job import names, timing
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
+from firesim.job.sheets import layout, moments
+from firesim.job.sizes import exposable
 from firesim.output import formats
 from firesim.preset import Preset
-from firesim.preset.limits import MAX_PIXELS
 
-MAX_SIDE = 16_384  # of one exposure
-MAX_TILED_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
-MAX_CELLS = 65_536  # of a sheet or a strip
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
 
@@ -44,7 +42,7 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
     if request.sheet:
         if "transparent" not in preset.image.stated:
             preset = preset.replace(image=preset.image.replace(transparent=True))
-        clip = timing.sheet_clip(preset, _counted("cells", math.prod(request.sheet.grid)))
+        clip = moments.sheet_clip(preset, layout.counted("cells", math.prod(request.sheet.grid)))
     else:
         clip = timing.clip_of(preset)
     time = preset.time
@@ -60,7 +58,7 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
 
 def picture_size(request: Request) -> Size:
     image = request.preset.image
-    return _exposable("the picture", request.size or Size(image.width, image.height))
+    return exposable("the picture", request.size or Size(image.width, image.height))
 
 
 def color_encoding(request: Request, linear: bool = False) -> Encoding:
@@ -91,11 +89,11 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         own = timing.slowed(clip, target.format.max_fps)
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
-        targets = _with_passes(request, _tiled_targets(request, sheet))
-        yield Product(sheet, _sheet_size(sheet), clip, targets)
+        targets = _with_passes(request, _grid_targets(request, sheet))
+        yield Product(sheet, layout.sheet_size(sheet), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
-        yield Product(strip, _strip_size(strip), clip, _tiled_targets(request, strip))
+        yield Product(strip, layout.strip_size(strip), clip, _grid_targets(request, strip))
 
 
 def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
@@ -117,11 +115,11 @@ def _is_series(request: Request, target: Target) -> bool:
     return names.is_numbered(target.name)
 
 
-def _tiled_targets(request: Request, tiled: Sheet | Strip) -> tuple[Target, ...]:
-    targets = tuple(_targets(request, tiled.outputs))
+def _grid_targets(request: Request, grid: Sheet | Strip) -> tuple[Target, ...]:
+    targets = tuple(_targets(request, grid.outputs))
     for target in targets:
         if target.format.animated or _is_series(request, target):
-            noun = type(tiled).__name__.lower()
+            noun = type(grid).__name__.lower()
             raise InputError(
                 f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
                 "`firesim render` writes animations and numbered frames."
@@ -143,44 +141,6 @@ def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ..
                 name = names.companion(color.name, f"{channel}-{emitter}" if emitter else channel)
                 targets.append(Target(name, color.format, encoding._replace(emitter=emitter)))
     return tuple(targets)
-
-
-def _sheet_size(sheet: Sheet) -> Size:
-    cell = _exposable("a cell", sheet.cell)
-    if not 0 <= 2 * sheet.gutter < min(cell):
-        raise InputError(
-            f"a gutter of {sheet.gutter} leaves nothing of a {cell} cell. "
-            f"Use at most {(min(cell) - 1) // 2}."
-        )
-    size = Size(sheet.grid.width * cell.width, sheet.grid.height * cell.height)
-    return _within("the sheet", size, MAX_TILED_PIXELS, "--grid or --cell")
-
-
-def _strip_size(strip: Strip) -> Size:
-    panel = _exposable("a panel", strip.panel)
-    panels = _counted("panels", len(strip.times) or strip.panels)
-    size = Size(panels * panel.width, panel.height)
-    return _within("the strip", size, MAX_TILED_PIXELS, "--frames or --panel")
-
-
-def _counted(noun: str, count: int) -> int:
-    if not 1 <= count <= MAX_CELLS:
-        raise InputError(f"there must be from 1 to {MAX_CELLS:,} {noun}, not {count:,}.")
-    return count
-
-
-def _exposable(subject: str, size: Size) -> Size:
-    if not all(1 <= side <= MAX_SIDE for side in size):
-        raise InputError(f"{subject} must be from 1 to {MAX_SIDE:,} pixels a side, not {size}.")
-    return _within(subject, size, MAX_PIXELS, "its size")
-
-
-def _within(subject: str, size: Size, limit: int, cure: str) -> Size:
-    if size.width * size.height > limit:
-        raise InputError(
-            f"{subject} would be {size}, over the limit of {limit:,} pixels. Reduce {cure}."
-        )
-    return size
 
 
 def _checked(product: Product, asked: Clip) -> Iterator[str]:

@@ -98,11 +98,13 @@ def _recorder(product: Product, context: Context) -> Recorder:
         from firesim.job.chunks import ChunkRecorder
 
         return ChunkRecorder(product, context)
-    from firesim.job import tiled
-
     if isinstance(product.kind, Sheet):
-        return tiled.SheetRecorder(product, context, product.kind)
-    return tiled.StripRecorder(product, context, product.kind)
+        from firesim.job.sheets.sheet import SheetRecorder
+
+        return SheetRecorder(product, context, product.kind)
+    from firesim.job.sheets.strip import StripRecorder
+
+    return StripRecorder(product, context, product.kind)
 
 
 def _schedule(active: list[Recorder]) -> Iterator[list[Demand]]:

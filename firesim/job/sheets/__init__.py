@@ -1,0 +1,1 @@
+"""Many moments in one picture: the sprite sheet and the timeline strip."""

@@ -1,0 +1,44 @@
+"""A preset in, the moments that a sheet or a strip shows out."""
+
+import math
+
+from firesim.errors import InputError
+from firesim.job.products import Clip
+from firesim.job.request import Strip
+from firesim.job.timing import check_reach, clip_of, is_overridden
+from firesim.preset import Preset
+from firesim.preset.lineage import last_death
+
+
+def sheet_clip(preset: Preset, cells: int) -> Clip:
+    """Cells over duration is the rate, so at most one of the two can be chosen."""
+    time = preset.time
+    if is_overridden(preset, "time", "fps"):
+        if is_overridden(preset, "time", "duration") and len(clip_of(preset).frames) != cells:
+            raise InputError(
+                f"{cells} cells over {time.duration:g} s are {cells / time.duration:g} fps, not "
+                f"{time.fps:g}. Leave out --fps or --duration, or change --grid."
+            )
+        duration = cells / time.fps
+    elif time.loop or is_overridden(preset, "time", "duration"):
+        duration = time.duration
+    else:
+        end = last_death(preset)
+        duration = time.duration if end == math.inf else end - time.warmup
+        if duration <= 0:
+            raise InputError(
+                f"the last particle of {preset.name} dies at {end:g} s, within the warm-up of "
+                f"{time.warmup:g} s, so the sheet would be empty. Add --warmup 0."
+            )
+    check_reach(preset, time.warmup + duration, "Give a shorter --duration.")
+    return Clip(range(cells), cells / duration)
+
+
+def panel_times(preset: Preset, strip: Strip, still: float) -> list[float]:
+    """Evenly up to the still. A loop has no ignition to show, so there they span one period."""
+    if strip.times:
+        return list(strip.times)
+    shares = [panel / strip.panels for panel in range(1, strip.panels + 1)]
+    if preset.time.loop:
+        return [still + share % 1 * preset.time.duration for share in shares]
+    return [share * still for share in shares]
