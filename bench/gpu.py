@@ -16,6 +16,7 @@ from firesim.effect.compile import compiled
 from firesim.effect.components import POSITION
 from firesim.errors import RenderError
 from firesim.preset import Preset, parse
+from firesim.preset.resolve import resolve
 from firesim.sim.simulation import Simulation
 
 COUNTS = 1_000_000, 10_000_000
@@ -88,7 +89,7 @@ def copy_bandwidth(pool: Pool) -> float:
 
 def steps(pool: Pool, particles: int) -> tuple[float, float]:
     """Gravity and exact drag, from the same start. Both must end in the same places."""
-    simulation = Simulation(compiled(swarm(particles, {})), pool)
+    simulation = Simulation(compiled(resolve(swarm(particles, {}))), pool)
     for step in range(16):  # the first sweep for the dead compiles CuPy's kernels
         simulation.advance(step / RATE)
     times: Iterator[float] = (later / RATE for later in count(step + 1))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
 from firesim.preset import parse
+from firesim.preset.resolve import resolve
 from firesim.sim.simulation import Simulation
 
 FIRESIM = str(Path(sys.executable).with_name("firesim"))
@@ -56,7 +57,7 @@ def usage(*command: str | Path, **variables: str) -> Usage:
 
 def simulation(text: str, seconds: float, folder: str | Path = ".") -> Simulation:
     """The preset in `text`, on one thread, brought to `seconds`."""
-    running = Simulation(compiled(parse(text, folder=folder)), Pool(1))
+    running = Simulation(compiled(resolve(parse(text, folder=folder))), Pool(1))
     running.advance(seconds)
     return running
 

@@ -15,6 +15,7 @@ from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request, Size
 from firesim.output.formats import Alpha
 from firesim.preset import DEFAULT, Preset, load
+from firesim.preset.resolve import resolve
 
 __all__ = ["frames", "load", "render"]
 
@@ -93,7 +94,7 @@ def _pictures(
         wanted = iter([shots.still_shot(preset, size)])
     else:
         wanted = shots.clip_shots(preset, size, clip)
-    for note in (*notes, *pipeline.notes(preset)):
+    for note in (*notes, *resolve(preset).notes):
         warnings.warn(note, stacklevel=3)
 
     def pictures() -> Iterator[np.ndarray]:

@@ -14,6 +14,7 @@ from firesim.effect.compile import compiled
 from firesim.effect.components import KEY, POSITION
 from firesim.pipeline import Exposure, Framing, Shot
 from firesim.preset import load, parse
+from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 
@@ -127,7 +128,7 @@ class Flock(NamedTuple):
 
 def history(text: str, times, **overrides: object) -> Iterator[dict[str, Flock]]:
     """The flocks by name at each time, which must be a whole number of steps."""
-    simulation = Simulation(compiled(preset(text, **overrides)), Pool(1))
+    simulation = Simulation(compiled(resolve(preset(text, **overrides))), Pool(1))
     for time in times:
         simulation.advance(time)
         simulation.world.manager.verify()
@@ -185,7 +186,7 @@ def shots(name: str, times, size=(80, 60), threads=1, **overrides) -> Iterator[E
 
 def still_time(name: str) -> float:
     stated = load(name)
-    return pipeline.aligned_warmup(stated) + stated.time.at
+    return resolve(stated).warmup + stated.time.at
 
 
 def red(text: str, time: float = 0, **options) -> np.ndarray:

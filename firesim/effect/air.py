@@ -4,7 +4,8 @@ import math
 
 from firesim.backend.arguments import Record, Triple
 from firesim.maths.random import Stream
-from firesim.maths.waves import Waves, octave, periodic, together
+from firesim.maths.waves import Waves, octave, together
+from firesim.preset.resolve.looping import periodic
 from firesim.preset.schema import Flow
 
 
@@ -33,12 +34,8 @@ class Air(Record):
     roll_growth: float
 
 
-def speed_at_height(flow: Flow) -> float:
-    return min(math.sqrt(flow.rise**2 + 2 * flow.lift * flow.height), flow.top_speed)
-
-
 def air(flow: Flow, stream: Stream, period: float | None) -> Air:
-    rise, typical = min(flow.rise, flow.top_speed), speed_at_height(flow)
+    rise, typical = min(flow.rise, flow.top_speed), flow.speed_at_height
     eddy_speed = typical / flow.stretch
     waves = [
         wave

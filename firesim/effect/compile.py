@@ -1,4 +1,4 @@
-"""A preset in, an effect out: each emitter as records, in families that step together."""
+"""A scene in, an effect out: each emitter as records, in families that step together."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.adjust import adjusted
 from firesim.effect.air import Air, air
 from firesim.effect.billow import billow
 from firesim.effect.birth import Birth, Weave, birth, weave
@@ -14,7 +13,6 @@ from firesim.effect.clock import Clock, clock
 from firesim.effect.colliders import solids
 from firesim.effect.images import atlas
 from firesim.effect.look import Look, look
-from firesim.effect.looping import interleaves, last_from_root, looped
 from firesim.effect.motion import Motion, motion
 from firesim.effect.seats import seats
 from firesim.errors import InputError
@@ -22,6 +20,8 @@ from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
 from firesim.preset import Preset, lineage
 from firesim.preset.emitter import Emitter
+from firesim.preset.resolve import Scene
+from firesim.preset.resolve.looping import interleaves, last_from_root
 
 
 class Source(NamedTuple):
@@ -61,8 +61,8 @@ class Effect(NamedTuple):
     atlases: list[np.ndarray]
 
 
-def compiled(preset: Preset) -> Effect:
-    preset, _ = looped(adjusted(preset))
+def compiled(scene: Scene) -> Effect:
+    preset = scene.preset
     compiler = _Compiler(preset)
     started, families = lineage.started_by_root(preset), []
     for names in _related(preset):

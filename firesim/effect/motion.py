@@ -7,8 +7,8 @@ from firesim.effect.clock import NEVER, Clock
 from firesim.effect.components import MOST_TRAIL_SAMPLES
 from firesim.effect.tracks import Track3, steady, track, track3
 from firesim.maths.curves import Track
-from firesim.maths.waves import periodic
 from firesim.preset.emitter import Emitter
+from firesim.preset.resolve.looping import periodic
 
 PASS, BOUNCE, STICK, DIE = range(4)
 

@@ -15,6 +15,7 @@ from firesim.job.products import Product
 from firesim.job.recorders import Context, Entry, Frame, Recorder
 from firesim.job.request import Sheet
 from firesim.pipeline import Exposure, Shot
+from firesim.preset.resolve import resolve
 
 
 class Report(TypedDict):
@@ -54,7 +55,7 @@ def run(
             said.add(text)
             note(text)
 
-    for text in (*plan.notes, *pipeline.notes(preset)):
+    for text in (*plan.notes, *resolve(preset).notes):
         note_once(text)
     particles: dict[str, int] = {}
     with pipeline.engine(plan.device, pool) as engine, ExitStack() as unfinished:

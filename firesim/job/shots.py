@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from firesim import pipeline
 from firesim.job.products import Clip
 from firesim.job.request import Size
 from firesim.pipeline import Framing, Shot
 from firesim.preset import Preset
+from firesim.preset.resolve import resolve
 
 
 def camera_framing(preset: Preset, size: Size) -> Framing:
@@ -15,11 +15,11 @@ def camera_framing(preset: Preset, size: Size) -> Framing:
 
 
 def still_time(preset: Preset) -> float:
-    return pipeline.aligned_warmup(preset) + preset.time.at
+    return resolve(preset).warmup + preset.time.at
 
 
 def frame_times(preset: Preset, clip: Clip) -> Iterator[float]:
-    start = pipeline.aligned_warmup(preset)
+    start = resolve(preset).warmup
     return (start + frame / clip.fps for frame in clip.frames)
 
 

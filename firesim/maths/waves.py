@@ -15,6 +15,7 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, floats, fma, nearest, vec3
 from firesim.maths.random import Stream
 from firesim.maths.vector import vector
+from firesim.preset.resolve.looping import periodic
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 WAVES_PER_OCTAVE = 12
@@ -61,13 +62,6 @@ def noise(waves: Waves, place: Vec3, time: Floats) -> Floats:
     for index in range(WAVES_PER_OCTAVE):
         total += crest(waves.each[index], place, time)
     return total * NOISE_GAIN
-
-
-def periodic(frequency: float, period: float | None) -> float:
-    """The nearest frequency that fits a loop, without coming to a stop."""
-    if period is None or frequency == 0:
-        return frequency
-    return math.copysign(max(round(abs(frequency) * period), 1), frequency) / period
 
 
 def octave(

@@ -1,4 +1,4 @@
-"""TOML in, a checked and immutable `Preset` out. Every mistake in a preset is found here."""
+"""TOML in; a checked and immutable `Preset`, and the `Scene` that it resolves to, out."""
 
 from firesim.preset.library import DEFAULT, bundled
 from firesim.preset.loader import load, parse

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from firesim.preset import lineage
-from firesim.preset.census import COUNTLESS, census
 from firesim.preset.finding import Finding, finding
+from firesim.preset.population import COUNTLESS, live_particles
 from firesim.preset.schema import LONGEST, Preset
 from firesim.preset.wording import amount, either
 
@@ -59,7 +59,7 @@ def overpopulation(preset: Preset) -> Iterator[Finding]:
             yield finding(("emitter", max(reach, key=reach.__getitem__)), "lifetime", message)
             return
         seconds += min(past, COUNTLESS)
-    counts = census(preset, seconds)
+    counts = live_particles(preset, seconds)
     if (total := sum(counts.values())) <= MAX_PARTICLES:
         return
     name = max(counts, key=counts.__getitem__)

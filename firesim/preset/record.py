@@ -84,8 +84,7 @@ class Table:
     def restated(self, stated: Mapping[str, object]) -> Self:
         """A copy with these keys, named as in a file, set to resolved values."""
         table = type(self)()
-        extras = {name: value for name, value in vars(self).items() if name not in self.fields}
-        vars(table).update(extras, stated={**self.stated, **stated})
+        vars(table)["stated"] = {**self.stated, **stated}
         return table
 
     def replace(self, **values: object) -> Self:

@@ -4,6 +4,8 @@ Validation, `--set`, the JSON Schema and the reference page all come from these 
 Defaults are written as they would be in a file.
 """
 
+import math
+
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.table import Document, Key, Named, Table
@@ -104,6 +106,11 @@ class Flow(Table):
     stretch = Key(k.Number(0.05, 20), 1, "Makes eddies taller than they are wide.")
     eddies = Key(k.Several(Eddies, 6), [], "Octaves of curl noise, which rise with the gas.")
     roll = Key(k.Optional(k.Inline(Roll)), None, "A rising vortex ring.")
+
+    @property
+    def speed_at_height(self) -> float:
+        """The upward speed of the gas at `height`, in units a second."""
+        return min(math.sqrt(self.rise**2 + 2 * self.lift * self.height), self.top_speed)
 
 
 class Light(Table):

@@ -1,7 +1,8 @@
 """The vocabulary in which the schema is declared: tables, and the keys that they hold."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
@@ -82,7 +83,12 @@ class Document(Table):
 
     origin = Origin("preset", ())
 
-    def with_origin(self: "DocumentT", origin: Origin) -> "DocumentT":
+    def restated(self, stated: Mapping[str, object]) -> Self:
+        document = super().restated(stated)
+        vars(document)["origin"] = self.origin
+        return document
+
+    def with_origin(self, origin: Origin) -> Self:
         document = self.restated({})
         vars(document)["origin"] = origin
         return document
@@ -102,6 +108,3 @@ class Document(Table):
     def complain(self, path: KeyPath, message: str) -> InputError:
         """An error that shows the file and line of a key, such as `("emitter", "fire", "size")`."""
         return self.origin.error([self.origin.problem([path], message)])
-
-
-DocumentT = TypeVar("DocumentT", bound=Document)

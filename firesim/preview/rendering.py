@@ -18,6 +18,7 @@ from firesim.job.request import Request
 from firesim.output import png
 from firesim.output.formats import format_of
 from firesim.preset import Preset, load
+from firesim.preset.resolve import resolve
 from firesim.preview.view import View
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Rendering:
         request = Request(load(source, overrides))
         self._size, self._encoding = picture_size(request), color_encoding(request)
         self._preset, self._clip, self._notes = settled(request)
-        self._notes += pipeline.notes(self._preset)
+        self._notes += resolve(self._preset).notes
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
         self._words += [word for change in changes for word in change.options]
         self._stem = re.sub(r"^\W|[^\w.-]", "_", saved.name)

@@ -12,8 +12,8 @@ from firesim.effect.compile import Effect, Family, Source
 from firesim.effect.components import BORN, END, KEY, LEAD
 from firesim.errors import RenderError
 from firesim.maths.random import Stream
-from firesim.preset.census import TRAIL_COST
 from firesim.preset.limits import MAX_PARTICLES
+from firesim.preset.population import TRAIL_COST
 from firesim.sim.bear import bear
 from firesim.sim.coast import coast
 from firesim.sim.drift import drift

@@ -7,15 +7,20 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import BUNDLED, EVERYTHING, SHEET, exposures, film, films, history, preset, shots
 
-from firesim import load, pipeline
+from firesim import load
 from firesim.errors import InputError
 from firesim.preset.lineage import last_death
+from firesim.preset.resolve import resolve
 
 CONTINUOUS = [name for name in BUNDLED if last_death(load(name)) == math.inf]
 
 
 def loop(seconds):
     return {"time__loop": True, "time__duration": seconds}
+
+
+def notes(stated):
+    return list(resolve(stated).notes)
 
 
 def changes(frames):
@@ -103,10 +108,10 @@ def test_every_kind_of_emitter_comes_round_again(keys):
 
 
 def test_a_rate_that_had_to_be_rounded_is_named():
-    assert pipeline.notes(preset("rate = 10", **loop(1.5))) == []
-    assert pipeline.notes(preset("rate = 10.3", time__duration=1.5)) == []
-    (note,) = pipeline.notes(preset("rate = 10.3", **loop(1.5)))
-    assert "emitter.a bears 10 a second, not 10.3" in note
+    assert notes(preset("rate = 10", **loop(1.5))) == []
+    assert notes(preset("rate = 10.3", time__duration=1.5)) == []
+    (note,) = notes(preset("rate = 10.3", **loop(1.5)))
+    assert "emitter.a spawns 10 a second, not 10.3" in note
 
 
 def test_a_past_too_long_to_simulate_is_refused():
@@ -121,13 +126,13 @@ def test_a_rare_birth_is_not_rounded_away():
 
 def test_an_orbit_is_bent_to_a_whole_turn():
     text, options = "rate = 9; position = { x = 30 }", {"space": "3d", "camera__orbit": 100}
-    assert "orbits at 180" in pipeline.notes(preset(text, **options, **loop(2)))[0]
+    assert "orbits at 180" in notes(preset(text, **options, **loop(2)))[0]
     start, half = films(text, [0, 1], **options, **loop(2))
     assert_allclose(half, start[:, ::-1], atol=1e-4)
 
 
 def test_a_move_that_had_to_be_retimed_is_named():
     text = "rate = 10; move = [[0, {}], [2, { x = 30 }], [4, {}]]"
-    assert pipeline.notes(preset(text, **loop(4))) == []
-    (note,) = pipeline.notes(preset(text, **loop(1)))
+    assert notes(preset(text, **loop(4))) == []
+    (note,) = notes(preset(text, **loop(1)))
     assert "emitter.a makes its move in 1 s, not 4" in note

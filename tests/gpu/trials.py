@@ -19,6 +19,7 @@ from firesim.effect.compile import compiled
 from firesim.effect.components import KEY, POSITION
 from firesim.film.darkroom import Darkroom
 from firesim.pipeline import Exposure, Framing
+from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 
@@ -112,7 +113,9 @@ def device_kernels() -> dict:
 
 
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
-    effect = compiled(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT))
+    effect = compiled(
+        resolve(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT))
+    )
     simulation, darkroom = Simulation(effect, pool), Darkroom(effect, pool)
     for time in TIMES:
         simulation.advance(time)

@@ -1,7 +1,7 @@
 import pytest
 
 from firesim.preset import parse
-from firesim.preset.census import census
+from firesim.preset.population import live_particles
 
 SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
 
@@ -22,8 +22,8 @@ SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
         ('a = { parent = "a", burst = 2, generations = 3 }', 2 + 4 + 8),
     ],
 )
-def test_census_over_a_hundred_seconds(text, live):
-    assert census(parse(f"[emitter]\n{text}"), 100)["a"] == pytest.approx(live)
+def test_live_particles_over_a_hundred_seconds(text, live):
+    assert live_particles(parse(f"[emitter]\n{text}"), 100)["a"] == pytest.approx(live)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_what_is_at_a_limit_is_allowed():
         ('parent = "a", on = "death", burst = 9, generations = 60', {"time.warmup": 20}),
     ],
 )
-def test_the_rest_of_the_preset_bears_on_the_count(keys, override, refusal):
+def test_the_rest_of_the_preset_changes_the_count(keys, override, refusal):
     text = f"emitter.a = {{ {keys} }}"
     parse(text)
     assert "live particles" in refusal(text, override)

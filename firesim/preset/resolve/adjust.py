@@ -5,7 +5,6 @@ Height and width stretch space and leave time alone, so lifetimes and loops keep
 
 import math
 
-from firesim.effect.air import speed_at_height
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Adjust, Flow, Preset
 from firesim.preset.values import Span, Varying, VaryingVector, Vector, VectorSpan
@@ -29,10 +28,10 @@ def adjusted(preset: Preset) -> Preset:
 def _refined(emitter: Emitter, density: float) -> Emitter:
     if puff := emitter.puff:
         return emitter.replace(puff=puff.replace(points=round(puff.points * density)))
-    return _woven(emitter, math.sqrt(density), math.sqrt(density), 1 / math.sqrt(density))
+    return _resampled(emitter, math.sqrt(density), math.sqrt(density), 1 / math.sqrt(density))
 
 
-def _woven(emitter: Emitter, points: float, rows: float, gaps: float) -> Emitter:
+def _resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emitter:
     """Scales a sheet's numbers of points and rows, and the gap at which it tears."""
     if not (sheet := emitter.sheet):
         return emitter
@@ -44,7 +43,7 @@ def _woven(emitter: Emitter, points: float, rows: float, gaps: float) -> Emitter
 
 def _flow(flow: Flow, adjust: Adjust) -> Flow:
     tall, wide, roll = adjust.height, adjust.width, flow.roll
-    drift = adjust.wind * BREEZE * speed_at_height(flow) * tall
+    drift = adjust.wind * BREEZE * flow.speed_at_height * tall
     if roll:
         roll = roll.replace(
             radius=roll.radius * wide,
@@ -121,7 +120,7 @@ def _stretched(emitter: Emitter, preset: Preset) -> Emitter:
     if (sheet := emitter.sheet) and sheet.rings:
         emitter = emitter.replace(sheet=sheet.replace(rings=max(round(sheet.rings * wide), 1)))
     points = 1 if sheet and sheet.rings else wide
-    return _woven(emitter, points, math.sqrt(tall), math.sqrt(max(tall, 1)))
+    return _resampled(emitter, points, math.sqrt(tall), math.sqrt(max(tall, 1)))
 
 
 def _scaled(value: Varying, factor: float) -> Varying:

@@ -31,7 +31,7 @@ class Births(NamedTuple):
 ROOT = Births(total=1, lump=1, flow=0, first=0)
 
 
-def census(preset: Preset, seconds: float) -> dict[str, float]:
+def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
     """By emitter, the live particles over the first `seconds`, counting each dot of a puff."""
     emitters = preset.emitters
     started = lineage.started_by_root(preset)

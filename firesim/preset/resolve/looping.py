@@ -1,12 +1,11 @@
 """A preset in; its periodic variant, and a note of each thing that had to bend, out.
 
-Each period has a root particle of its own, with the same key. So if a steady emitter bears a
-whole number in one period, the next period bears the same particles again.
+Each period has a root particle of its own, with the same key. So if a steady emitter spawns a
+whole number in one period, the next period spawns the same particles again.
 """
 
 import math
 
-from firesim.maths.waves import periodic
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
@@ -28,7 +27,7 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
                 > (NOTICEABLE if emitter.sheet else 1e-9) * emitter.rate
             ):
                 notes.append(
-                    f"emitter.{name} bears {steady.rate:.6g} a second, not {emitter.rate:.6g}, "
+                    f"emitter.{name} spawns {steady.rate:.6g} a second, not {emitter.rate:.6g}, "
                     "to fit the loop."
                 )
             before, after = (one.move[-1][0] if one.move else 0 for one in (emitter, steady))
@@ -46,6 +45,13 @@ def looped(preset: Preset) -> tuple[Preset, list[str]]:
     if abs(orbit - camera.orbit) > NOTICEABLE * abs(camera.orbit):
         notes.append(f"the camera orbits at {orbit:.6g} degrees a second, to close the loop.")
     return preset.replace(emitters=emitters, camera=camera.replace(orbit=orbit)), notes
+
+
+def periodic(frequency: float, period: float | None) -> float:
+    """The nearest frequency that fits a loop, without coming to a stop."""
+    if period is None or frequency == 0:
+        return frequency
+    return math.copysign(max(round(abs(frequency) * period), 1), frequency) / period
 
 
 def interleaves(emitter: Emitter, period: float | None) -> bool:
