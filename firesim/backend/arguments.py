@@ -8,6 +8,8 @@ from typing import Annotated, Any, ClassVar, NamedTuple, get_origin
 
 import numpy as np
 
+from firesim.backend.buffers import Buffer
+
 
 class Layout(NamedTuple):
     """An array parameter. Only a `strided` one may be a slice of a wider array."""
@@ -73,7 +75,7 @@ def _field_dtype(kind: Any) -> Any:
     return {int: np.int64, float: np.float32, bool: np.bool_}.get(kind) or kind.dtype
 
 
-Parameter = Any  # a Layout, int, float, a Record class, or a NamedTuple class of arrays
+Parameter = Any  # a Layout, int, float, or a class: a Record, a Buffer, a NamedTuple of any
 
 
 def parameters(function: Any) -> dict[str, Parameter]:
@@ -86,7 +88,7 @@ def parameters(function: Any) -> dict[str, Parameter]:
 
 @cache
 def members(kind: Parameter) -> dict[str, Parameter]:
-    """The arrays of a parameter that is a NamedTuple of them; otherwise nothing."""
+    """The members of a parameter that is a NamedTuple; otherwise nothing."""
     return parameters(kind) if isinstance(kind, type) and issubclass(kind, tuple) else {}
 
 
@@ -99,6 +101,8 @@ def block_format(kinds: dict[str, Parameter]) -> str:
     for kind in kinds.values():
         if isinstance(kind, Layout):
             formats.append("q" * (1 + 2 * kind.dimensions))
+        elif issubclass(kind, Buffer):
+            formats.append("qqq")
         else:
             formats.append("f4x" if kind is float else block_format(members(kind)) or "q")
     return "".join(formats)
@@ -116,6 +120,8 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
             values.append(argument)
         elif not isinstance(argument, kind):
             raise TypeError(f"{name} must be a {kind.__name__}")
+        elif isinstance(argument, Buffer):
+            values += argument.slots(argument.address)
         elif isinstance(argument, tuple):
             values += slots(members(kind), argument)
         else:

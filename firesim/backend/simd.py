@@ -20,6 +20,7 @@ from numba.core.typing.templates import (
 from numba.extending import lower_builtin, lower_getattr_generic, models, register_model
 
 from firesim.backend import lanes
+from firesim.backend.buffer_types import SLOTS, View, attribute, define_accessors
 from firesim.backend.lanes import LANES
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
@@ -57,6 +58,15 @@ lower_getattr_generic(Gang)(
     lambda context, builder, gang, value, name: builder.extract_value(value, "xyz".index(name))
 )
 
+register_model(View)(lambda manager, view: models.PrimitiveModel(manager, view, SLOTS))
+lower_getattr_generic(View)(lambda context, builder, view, value, name: value)
+
+
+@infer_getattr
+class Fields(AttributeTemplate):  # type: ignore[misc]
+    key = View
+    generic_resolve = staticmethod(attribute)
+
 
 class Call:
     """One use of an operation, while its code is being emitted."""
@@ -68,7 +78,7 @@ class Call:
     def scalar(self, index: int, kind: Any = types.int64) -> Any:
         return self.context.cast(self.builder, self.values[index], self.types[index], kind)
 
-    def gang(self, index: int, gang: Gang, axis: int = 0) -> Any:
+    def lanes(self, index: int, gang: Gang, axis: int = 0) -> Any:
         """An argument as lanes: a scalar is spread over them, and a Vec3 gives one axis."""
         if self.types[index] == VEC3:
             return self.builder.extract_value(self.values[index], axis)
@@ -97,13 +107,23 @@ class Call:
             array.shape, 1
         )
 
-    def transfer(self, *value: Any) -> Any:
-        """For arguments (columns, field, row): load the gang there, or store `value`."""
-        (start, count), row = self.field(), self.scalar(2)
-        vector = LLVM_TYPES[held(self.types[0])]
+    def store(self, start: Any, count: Any, row: Any, *value: Any) -> Any:
+        """Store `value` from `row` on, in a column of `count` entries. Without it, load."""
+        vector = ir.VectorType(start.type.pointee, LANES)
         place = self.builder.bitcast(self.builder.gep(start, [row]), vector.as_pointer())
         mover = transfer_function(self.builder.module, vector, storing=bool(value))
         return self.builder.call(mover, [place, row, count, *value])
+
+    load = store
+
+    def gather(self, start: Any, count: Any, rows: Any) -> Any:
+        builder, found = self.builder, ir.VectorType(start.type.pointee, LANES)(None)
+        inside = compare(self, "<", rows, spread(builder, builder.trunc(count, I32)))
+        rows = builder.select(inside, rows, WORD_VECTOR(None))
+        for index in map(I32, range(LANES)):
+            row = builder.zext(builder.extract_element(rows, index), I64)
+            found = builder.insert_element(found, builder.load(builder.gep(start, [row])), index)
+        return found
 
 
 def spread(builder: Any, value: Any) -> Any:
@@ -189,9 +209,9 @@ def lanewise(emit: Callable[..., Any], skip: int = 0) -> Callable[[Call], Any]:
         indices = range(skip, len(call.types))
         gang = widest(*call.types[skip:]) or FLOATS
         if gang != VEC3:
-            return emit(call, *(call.gang(index, gang) for index in indices))
+            return emit(call, *(call.lanes(index, gang) for index in indices))
         axes = [
-            emit(call, *(call.gang(index, FLOATS, axis) for index in indices)) for axis in range(3)
+            emit(call, *(call.lanes(index, FLOATS, axis) for index in indices)) for axis in range(3)
         ]
         return cgutils.pack_array(call.builder, axes)
 
@@ -255,11 +275,11 @@ def define_arithmetic() -> None:
     def to_floats(call: Call) -> Any:
         if call.types[0] == WORDS:
             return call.builder.sitofp(call.values[0], FLOAT_VECTOR)
-        return call.gang(0, FLOATS)
+        return call.lanes(0, FLOATS)
 
     def to_words(call: Call) -> Any:
         if call.types[0] != FLOATS:
-            return call.gang(0, WORDS)
+            return call.lanes(0, WORDS)
         # Out of range, LLVM's conversion is undefined, which would let it drop later bounds checks.
         low, high = FLOAT_VECTOR([-2e9] * LANES), FLOAT_VECTOR([2e9] * LANES)
         value = call.builder.select(compare(call, ">", call.values[0], low), call.values[0], low)
@@ -287,7 +307,7 @@ def define_arithmetic() -> None:
     define(
         lanes.where,
         lambda _, *given: in_floats(*given),
-        lanewise(lambda call, a, b: call.builder.select(call.gang(0, MASK), a, b), skip=1),
+        lanewise(lambda call, a, b: call.builder.select(call.lanes(0, MASK), a, b), skip=1),
     )
     define(lanes.some, types.boolean, some)
     define(lanes.floats, FLOATS, to_floats)
@@ -304,22 +324,14 @@ def define_arithmetic() -> None:
         lanes.vec3,
         VEC3,
         lambda call: cgutils.pack_array(
-            call.builder, [call.gang(axis, FLOATS) for axis in range(3)]
+            call.builder, [call.lanes(axis, FLOATS) for axis in range(3)]
         ),
     )
 
 
 def define_memory() -> None:
-    def gather(call: Call) -> Any:
-        start, count = call.field()
-        builder, rows, vector = call.builder, call.values[2], LLVM_TYPES[call.result]
-        inside = compare(call, "<", rows, spread(builder, builder.trunc(count, I32)))
-        rows = builder.select(inside, rows, WORD_VECTOR(None))
-        found = vector(None)
-        for index in map(I32, range(LANES)):
-            row = builder.zext(builder.extract_element(rows, index), I64)
-            found = builder.insert_element(found, builder.load(builder.gep(start, [row])), index)
-        return found
+    def store(call: Call) -> None:
+        call.store(*call.field(), call.scalar(2), call.lanes(3, held(call.types[0])))
 
     def three_bytes(call: Call) -> Any:
         every = call.builder.bitcast(call.values[0], ir.VectorType(ir.IntType(8), 4 * LANES))
@@ -330,7 +342,7 @@ def define_memory() -> None:
         return call.builder.load(call.entry(call.scalar(1), LLVM_TYPES[call.result]), align=4)
 
     def write(call: Call) -> None:
-        value = call.gang(2, held(call.types[0]))
+        value = call.lanes(2, held(call.types[0]))
         call.builder.store(value, call.entry(call.scalar(1), value.type), align=1)
 
     def stream(call: Call) -> None:
@@ -355,9 +367,9 @@ def define_memory() -> None:
         return lambda call: call.shuffle(call.values[0], call.values[1], picks)
 
     zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
-    define(lanes.load, held, Call.transfer)
-    define(lanes.store, types.void, lambda call: call.transfer(call.gang(3, held(call.types[0]))))
-    define(lanes.gather, held, gather)
+    define(lanes.load, held, lambda call: call.load(*call.field(), call.scalar(2)))
+    define(lanes.store, types.void, store)
+    define(lanes.gather, held, lambda call: call.gather(*call.field(), call.values[2]))
     define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)
     define(lanes.write, types.void, write)
@@ -372,3 +384,4 @@ def define_memory() -> None:
 define_operators()
 define_arithmetic()
 define_memory()
+define_accessors(define, FLOATS, WORDS, VEC3)

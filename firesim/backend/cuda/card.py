@@ -14,6 +14,7 @@ import numpy as np
 from cupy.cuda import compiler, driver, memory, runtime
 
 from firesim.backend.arguments import Layout, Parameter, members
+from firesim.backend.buffers import Buffer
 from firesim.backend.cuda import cubins
 from firesim.backend.cuda.kernel import ENTRY, OLDEST
 from firesim.backend.kernel import Kernel
@@ -88,6 +89,7 @@ class Card:
 
     def _slots(self, kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> Iterator[Any]:
         """As `arguments.slots` gives them, with addresses on the device."""
+        array: Any
         for (name, kind), argument in zip(kinds.items(), arguments, strict=True):
             if isinstance(kind, Layout):
                 array = self._table(argument) if isinstance(argument, np.ndarray) else argument
@@ -98,6 +100,10 @@ class Card:
                 yield argument
             elif not isinstance(argument, kind):
                 raise TypeError(f"{name} must be a {kind.__name__}")
+            elif isinstance(argument, Buffer):
+                array = self._table(argument.storage) if argument.address else argument.storage
+                address, _, rows = argument.slots(array.data.ptr)
+                yield from (address, array.strides[0], rows)
             elif isinstance(argument, tuple):
                 yield from self._slots(members(kind), argument)
             else:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from firesim.backend import lanes
+from firesim.backend.buffers import Buffer, Field, single
 from firesim.backend.cuda.kernel import private_pixel
 
 Operation = Callable[..., Any]
@@ -101,6 +102,35 @@ def write(array: np.ndarray, index: int, value: Any) -> None:
     array.reshape(-1)[index : index + len(entries)] = entries
 
 
+class View:
+    """A buffer, or one field of it."""
+
+    def __init__(self, buffer: Buffer, field: Field | None = None) -> None:
+        self._buffer = buffer
+        if field:
+            self._field, self._columns = field, buffer.columns.view(field.dtype)
+        else:
+            vars(self).update({name: View(buffer, one) for name, one in buffer.fields.items()})
+
+    def __len__(self) -> int:
+        return len(self._buffer)
+
+    def __getitem__(self, index: Any) -> Any:
+        read = gather if type(index) is Word else load
+        axes = [read(self._columns, *cell) for cell in self._cells(index)]
+        return Vector(*axes) if len(axes) == 3 else axes[0]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        axes = (value.x, value.y, value.z) if type(value) is Vector else (value,) * 3
+        for (column, row), axis in zip(self._cells(index), axes, strict=False):
+            store(self._columns, column, row, axis)
+
+    def _cells(self, index: Any) -> list[tuple[int, Any]]:
+        repeat, row = index if type(index) is tuple else (0, index)
+        first = self._field.offset + repeat * self._buffer.width
+        return [(first + axis, row) for axis in range(self._field.axes)]
+
+
 VOCABULARY: dict[Operation, Operation] = {
     lanes.fma: by_axis(lambda a, b, c: np.float32(float(a) * float(b) + float(c))),
     lanes.absolute: by_axis(abs),
@@ -124,5 +154,6 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.gather: gather,
     lanes.read: lambda array, index: entry(array, array.flat[index]),
     lanes.write: write,
+    single: lambda view, row: view._columns[view._field.offset, row],
     private_pixel: private_pixel,
 }

@@ -19,6 +19,7 @@ from numba.cuda.typing.templates import (
 )
 
 from firesim.backend import lanes
+from firesim.backend.buffer_types import SLOTS, View, attribute, define_accessors
 from firesim.backend.cuda.kernel import private_pixel
 
 F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
@@ -50,6 +51,15 @@ lower_getattr_generic(Lane)(
     lambda context, builder, lane, value, name: builder.extract_value(value, "xyz".index(name))
 )
 
+register_model(View)(lambda manager, view: models.PrimitiveModel(manager, view, SLOTS))
+lower_getattr_generic(View)(lambda context, builder, view, value, name: value)
+
+
+@infer_getattr
+class ViewFields(AttributeTemplate):  # type: ignore[misc]
+    key = View
+    generic_resolve = staticmethod(attribute)
+
 
 class Use:
     """One use of an operation, while its code is being emitted."""
@@ -58,7 +68,7 @@ class Use:
         self.context, self.builder, self.values = context, builder, values
         self.types, self.result = signature.args, signature.return_type
 
-    def given(self, index: int, kind: Any = types.int64, axis: int = 0) -> Any:
+    def lanes(self, index: int, kind: Any = types.int64, axis: int = 0) -> Any:
         """An argument: a scalar is converted to `kind`, and a Vec3 gives one axis."""
         if self.types[index] == VEC3:
             return self.builder.extract_value(self.values[index], axis)
@@ -80,21 +90,29 @@ class Use:
     def array(self) -> Any:
         return self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
 
-    def cell(self, row: Any) -> tuple[Any, Any]:
-        """For arguments (columns, field, ...): the place of a row, and whether there is one."""
+    def field(self) -> tuple[Any, Any]:
+        """For arguments (columns, field, ...): the field's first entry, and the number of rows."""
         array, builder = self.array(), self.builder
-        offset = builder.mul(self.given(1), builder.extract_value(array.strides, 0))
+        offset = builder.mul(self.lanes(1), builder.extract_value(array.strides, 0))
         start = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
-        inside = builder.icmp_unsigned("<", row, builder.extract_value(array.shape, 1))
-        return builder.gep(builder.bitcast(start, array.data.type), [row]), inside
+        return builder.bitcast(start, array.data.type), builder.extract_value(array.shape, 1)
 
-    def loaded(self, row: Any) -> Any:
-        (place, inside), builder = self.cell(row), self.builder
-        found = cgutils.alloca_once(builder, LLVM_TYPES[self.result])
-        builder.store(LLVM_TYPES[self.result](0), found)
-        with builder.if_then(inside):
-            builder.store(builder.load(place), found)
+    def load(self, start: Any, count: Any, row: Any) -> Any:
+        builder = self.builder
+        found = cgutils.alloca_once(builder, start.type.pointee)
+        builder.store(start.type.pointee(0), found)
+        with builder.if_then(builder.icmp_unsigned("<", row, count)):
+            builder.store(builder.load(builder.gep(start, [row])), found)
         return builder.load(found)
+
+    def store(self, start: Any, count: Any, row: Any, value: Any) -> None:
+        with self.builder.if_then(self.builder.icmp_unsigned("<", row, count)):
+            self.builder.store(value, self.builder.gep(start, [row]))
+
+    def gather(self, start: Any, count: Any, word: Any) -> Any:
+        row = self.builder.zext(word, I64)
+        inside = self.builder.icmp_unsigned("<", row, count)
+        return self.load(start, count, self.builder.select(inside, row, I64(0)))
 
 
 Emit = Callable[[Use], Any]
@@ -117,12 +135,16 @@ def teach(key: Any, result: Any, emit: Emit, *forms: Any) -> None:
         lower_builtin(key, *form)(lower)
 
 
-def define(operation: Callable[..., Any], result: Any, emit: Emit) -> None:
+def define(operation: Callable[..., Any], result: Any, emit: Emit, *forms: Any) -> None:
+    """`forms` narrow an operator of Python's, which needs no stand-in."""
+    if forms:
+        return teach(operation, result, emit, *forms)
+
     def stand_in(*_: Any) -> None: ...
 
     stand_in.__name__ = stand_in.__qualname__ = operation.__name__
     VOCABULARY[operation] = stand_in
-    teach(stand_in, result, emit, (types.VarArg(types.Any),))
+    return teach(stand_in, result, emit, (types.VarArg(types.Any),))
 
 
 def held(array: Any, *_: Any) -> Lane:
@@ -144,8 +166,8 @@ def by_axis(emit: Callable[..., Any], skip: int = 0) -> Emit:
     def whole(use: Use) -> Any:
         indices, lane = range(skip, len(use.types)), in_floats(*use.types[skip:])
         if lane != VEC3:
-            return emit(use, *(use.given(index, lane) for index in indices))
-        axes = ([use.given(index, FLOAT, axis) for index in indices] for axis in range(3))
+            return emit(use, *(use.lanes(index, lane) for index in indices))
+        axes = ([use.lanes(index, FLOAT, axis) for index in indices] for axis in range(3))
         return cgutils.pack_array(use.builder, [emit(use, *values) for values in axes])
 
     return whole
@@ -185,21 +207,21 @@ def define_arithmetic() -> None:
         return use.builder.select(use.compare(symbol, a, b), a, b)
 
     def to_float(use: Use) -> Any:
-        value = use.given(0, FLOAT)
+        value = use.lanes(0, FLOAT)
         return use.builder.sitofp(value, F32) if use.types[0] == WORD else value
 
     def to_word(use: Use) -> Any:
-        value = use.given(0, WORD)
+        value = use.lanes(0, WORD)
         if use.types[0] != FLOAT:
             return value
         within = extreme(use, "<", extreme(use, ">", value, F32(-2e9)), F32(2e9))
         return use.builder.fptosi(within, I32)
 
     def choose(use: Use, a: Any, b: Any) -> Any:
-        return use.builder.select(use.given(0, TRUTH), a, b)
+        return use.builder.select(use.lanes(0, TRUTH), a, b)
 
     def to_vector(use: Use) -> Any:
-        return cgutils.pack_array(use.builder, [use.given(axis, FLOAT) for axis in range(3)])
+        return cgutils.pack_array(use.builder, [use.lanes(axis, FLOAT) for axis in range(3)])
 
     define(lanes.fma, in_floats, library("fmaf"))
     define(lanes.absolute, in_floats, library("fabsf"))
@@ -222,19 +244,13 @@ def define_arithmetic() -> None:
 
 def define_memory() -> None:
     def store(use: Use) -> None:
-        (place, inside), value = use.cell(use.given(2)), use.given(3, held(use.types[0]))
-        with use.builder.if_then(inside):
-            use.builder.store(value, place)
-
-    def gather(use: Use) -> Any:
-        row = use.builder.zext(use.values[2], I64)
-        return use.loaded(use.builder.select(use.cell(row)[1], row, I64(0)))
+        use.store(*use.field(), use.lanes(2), use.lanes(3, held(use.types[0])))
 
     def entry(use: Use) -> Any:
-        return use.builder.gep(use.array().data, [use.given(1)])
+        return use.builder.gep(use.array().data, [use.lanes(1)])
 
     def write(use: Use) -> None:
-        value, size = use.given(2, held(use.types[0])), use.types[0].dtype.bitwidth // 8
+        value, size = use.lanes(2, held(use.types[0])), use.types[0].dtype.bitwidth // 8
         use.builder.store(value, use.builder.bitcast(entry(use), value.type.as_pointer()), size)
 
     def pixel(use: Use) -> Any:
@@ -242,9 +258,9 @@ def define_memory() -> None:
         data = cgutils.alloca_once(use.builder, F32, size=4)
         return populate_array(array, data, [I64(4)], [I64(4)], 4, meminfo=None)._getvalue()
 
-    define(lanes.load, held, lambda use: use.loaded(use.given(2)))
+    define(lanes.load, held, lambda use: use.load(*use.field(), use.lanes(2)))
     define(lanes.store, types.void, store)
-    define(lanes.gather, held, gather)
+    define(lanes.gather, held, lambda use: use.gather(*use.field(), use.values[2]))
     define(lanes.read, held, lambda use: use.builder.load(entry(use)))
     define(lanes.write, types.void, write)
     define(private_pixel, types.float32[::1], pixel)
@@ -253,3 +269,4 @@ def define_memory() -> None:
 define_operators()
 define_arithmetic()
 define_memory()
+define_accessors(define, FLOAT, WORD, VEC3)

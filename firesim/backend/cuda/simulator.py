@@ -11,6 +11,7 @@ import numpy as np
 from numba import cuda
 
 from firesim.backend.arguments import Layout, Parameter, members
+from firesim.backend.buffers import Buffer
 from firesim.backend.cuda import grid, plain
 from firesim.backend.cuda.kernel import add_atomically
 from firesim.backend.cuda.twins import Twins
@@ -40,8 +41,12 @@ class Simulator:
 
 
 def _argument(kind: Parameter, argument: Any) -> Any:
-    if isinstance(kind, Layout) or members(kind):
+    if isinstance(kind, Layout):
         return argument
+    if isinstance(argument, Buffer):
+        return plain.View(argument)
+    if members(kind):
+        return kind._make(map(_argument, members(kind).values(), argument))
     if kind is int or kind is float:
         return int(argument) if kind is int else np.float32(argument)
     return _field(argument.array[0])

@@ -1,0 +1,86 @@
+"""Teaches numba the accessors of `buffers`, in the terms of the CPU's lanes or the GPU's."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+
+from firesim.backend.buffers import Buffer, Field, single
+
+I64 = ir.IntType(64)
+SLOTS = ir.LiteralStructType([cgutils.voidptr_t, I64, I64])  # as `Buffer.slots` gives them
+
+
+class View(types.Type):  # type: ignore[misc]
+    """A buffer, or one field of it."""
+
+    def __init__(self, buffer: type[Buffer], field: str = "") -> None:
+        self.buffer, self.field = buffer, buffer.fields.get(field)
+        super().__init__(f"{buffer.__module__}.{buffer.__qualname__}[{field}]")
+
+
+def attribute(view: View, name: str) -> View | None:
+    return View(view.buffer, name) if not view.field and name in view.buffer.fields else None
+
+
+def define_accessors(define: Callable[..., None], floats: Any, words: Any, vectors: Any) -> None:
+    """`define` and the three types of lanes are a compiler's own."""
+
+    def field_of(view: Any) -> Field | None:
+        return view.field if isinstance(view, View) else None
+
+    def element(view: View) -> Any:
+        assert view.field
+        return from_dtype(view.field.dtype)
+
+    def lanes_of(view: View) -> Any:
+        return floats if element(view) == types.float32 else words
+
+    def columns(call: Any) -> tuple[list[Any], Any, Any]:
+        """For arguments (field, index): each axis's first entry, the number of rows, the row."""
+        builder, view, kind, row = call.builder, call.types[0], call.types[1], call.values[1]
+        data, stride, count = (builder.extract_value(call.values[0], slot) for slot in range(3))
+        first = I64(view.field.offset)
+        if isinstance(kind, types.BaseTuple):
+            repeat, row = (
+                call.context.cast(builder, builder.extract_value(row, at), kind[at], types.int64)
+                for at in range(2)
+            )
+            first = builder.add(first, builder.mul(repeat, I64(view.buffer.width)))
+        elif kind != words:
+            row = call.context.cast(builder, row, kind, types.int64)
+        pointer = call.context.get_data_type(element(view)).as_pointer()
+        offsets = (builder.mul(builder.add(first, I64(n)), stride) for n in range(view.field.axes))
+        return [builder.bitcast(builder.gep(data, [at]), pointer) for at in offsets], count, row
+
+    def read(call: Any) -> Any:
+        (starts, count, row), gathers = columns(call), call.types[1] == words
+        axes = [(call.gather if gathers else call.load)(start, count, row) for start in starts]
+        return axes[0] if len(axes) == 1 else cgutils.pack_array(call.builder, axes)
+
+    def write(call: Any) -> None:
+        starts, count, row = columns(call)
+        for axis, start in enumerate(starts):
+            call.store(start, count, row, call.lanes(2, lanes_of(call.types[0]), axis))
+
+    def read_single(call: Any) -> Any:
+        (start,), _, row = columns(call)
+        return call.builder.load(call.builder.gep(start, [row]))
+
+    def read_type(view: Any, *_: Any) -> Any:
+        field = field_of(view)
+        return field and (vectors if field.axes == 3 else lanes_of(view))
+
+    def count(call: Any) -> Any:
+        return call.builder.extract_value(call.values[0], 2)
+
+    anything = types.VarArg(types.Any)
+    define(operator.getitem, read_type, read, (View, anything))
+    define(
+        operator.setitem, lambda view, *_: field_of(view) and types.void, write, (View, anything)
+    )
+    define(len, lambda view: types.int64 if isinstance(view, View) else None, count, (View,))
+    define(single, lambda view, _: element(view), read_single)

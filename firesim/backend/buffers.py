@@ -1,0 +1,103 @@
+"""Packed buffers: one declaration in; offsets, width, and accessors for kernels and the host out.
+
+    class Body(Buffer):
+        position: VectorField
+        age: FloatField
+
+In a kernel `body.position[row]` loads or stores the lanes from `row` on, `body.position[rows]`
+gathers by `Words`, and `len(body)` counts the rows. Lanes out of range read 0 and write nothing.
+On the host `body.position` is a view, (3, rows) for a vector and (rows,) for the others.
+"""
+
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from firesim.backend.lanes import LANES
+
+
+class Field(NamedTuple):
+    dtype: type[np.generic]
+    axes: int
+    offset: int = 0  # its first column
+
+
+FloatField = Annotated[Any, Field(np.float32, 1)]
+WordField = Annotated[Any, Field(np.uint32, 1)]
+VectorField = Annotated[Any, Field(np.float32, 3)]
+
+
+class Buffer:
+    """Rows with named fields, each field a dense column. A subclass adds to its base's fields.
+
+    The fields may be repeated, as a ring of places is: `ring.place[repeat, row]`.
+    """
+
+    fields: ClassVar[dict[str, Field]] = {}
+    width: ClassVar[int] = 0  # columns
+
+    def __init_subclass__(cls) -> None:
+        cls.fields = dict(cls.fields)
+        for name, kind in cls.__annotations__.items():
+            field = cls.fields[name] = kind.__metadata__[0]._replace(offset=cls.width)
+            cls.width += field.axes
+            setattr(cls, name, _accessor(field))
+
+    def __init__(self, columns: np.ndarray) -> None:
+        """Over float32 columns, (width, rows). Machine code checks nothing, so this does."""
+        whole = columns.ndim == 2 and len(columns) and len(columns) % self.width == 0
+        if not whole or columns.dtype != np.float32 or (columns.size and columns.strides[1] != 4):
+            raise TypeError(f"{type(self).__name__} takes {self.width} dense float32 columns")
+        self.storage, self._start, self._count = columns, 0, int(columns.shape[1])
+        self.address: int = columns.ctypes.data if isinstance(columns, np.ndarray) else 0
+
+    @classmethod
+    def zeros(cls, rows: int, arrays: Any = np) -> Self:
+        """`arrays` is the module that makes arrays where the kernels run."""
+        return cls(arrays.zeros((cls.width, rows), np.float32))
+
+    @classmethod
+    def with_room(cls, rows: int, arrays: Any = np, repeats: int = 1) -> Self:
+        """At least `rows`, which hold anything. Untouched room costs no memory.
+
+        An odd number of cache lines keeps the columns from competing for places in the cache.
+        """
+        return cls(
+            arrays.empty((cls.width * repeats, (rows // LANES | 1) * LANES + 2 * LANES), "f")
+        )
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def columns(self) -> np.ndarray:
+        return self.storage[:, self._start : self._start + self._count]
+
+    def part(self, start: int, stop: int) -> Self:
+        """A view of those of these rows that exist."""
+        part, start = object.__new__(type(self)), min(start, self._count)
+        part.storage, part.address = self.storage, self.address
+        part._start, part._count = self._start + start, min(stop, self._count) - start
+        return part
+
+    def slots(self, address: int) -> tuple[int, int, int]:
+        """As a kernel takes it, given where `storage` is: first entry, stride in bytes, rows."""
+        return address + 4 * self._start, self.storage.strides[0], self._count
+
+
+def single(column: Any, row: Any) -> Any:
+    """For kernels: one row's entry as a scalar, not as lanes. The row must exist."""
+    return column[row]
+
+
+def _accessor(field: Field) -> property:
+    at = field.offset if field.axes == 1 else slice(field.offset, field.offset + field.axes)
+
+    def view(buffer: Buffer) -> np.ndarray:
+        entries = buffer.storage[at, buffer._start : buffer._start + buffer._count]
+        return entries if field.dtype is np.float32 else entries.view(field.dtype)
+
+    def fill(buffer: Buffer, value: Any) -> None:
+        view(buffer)[...] = value
+
+    return property(view, fill)
