@@ -1,7 +1,5 @@
 """A file or a pipe of JSON Lines in, a job for each line out, as the lines arrive."""
 
-import codecs
-import io
 import json
 import math
 import sys
@@ -16,16 +14,11 @@ from firesim.batch import manifest
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError
 from firesim.preset.wording import printable
+from firesim.text import streamed
 
 EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
 READ_AHEAD = 256  # lines
 PAUSE = 0.02  # seconds without a line, after which the caller gets its turn
-MARKS = {
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"{\0": "utf-16-le",
-    b"\0{": "utf-16-be",
-}
 
 
 class JobFile:
@@ -58,13 +51,11 @@ class JobFile:
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         with self._opened() as stream:
-            encoding = MARKS.get(stream.peek(2)[:2], "utf-8")
-            errors = "surrogateescape" if encoding == "utf-8" else "replace"
-            text = io.TextIOWrapper(stream, encoding, errors)
+            text = streamed(stream)
             try:
                 for number, line in enumerate(text, start=1):
                     # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
-                    line = _mended(line).strip("\ufeff\x1a").strip()
+                    line = line.strip("\ufeff\x1a").strip()
                     if line and not line.startswith("#"):
                         yield number, line
             finally:
@@ -82,15 +73,6 @@ class JobFile:
                 yield sys.stdin.buffer
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
-
-
-def _mended(line: str) -> str:
-    """A line that was not UTF-8 is taken for Windows-1252."""
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        return line.encode(errors="surrogateescape").decode("cp1252", "replace")
-    return line
 
 
 def _parsed(line: str) -> Options:

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
@@ -24,6 +25,7 @@ def supervise(work: Callable[[], int]) -> NoReturn:
     just waits, and is free to end the process while a kernel, an encoder or the compiler is busy.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core
+    warnings.filterwarnings("ignore", module="PIL")  # of metadata, such as damaged EXIF
     gc.disable()  # imports make many objects and no garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupted)

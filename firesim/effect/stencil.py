@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.images import open_rgba
 from firesim.errors import InputError
 from firesim.preset.files import shown_path
+from firesim.preset.images import open_rgba
 
 LONGEST_SIDE = 768  # pixels; a larger picture is scaled down first
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from firesim.backend.lanes import LANES
 from firesim.effect.colors import working
-from firesim.effect.images import decoded, open_rgba
+from firesim.effect.images import decoded
+from firesim.preset.images import open_rgba
 from firesim.preset.values import Background, Color
 
 BLACK = (Color(0.0, 0.0, 0.0),)

@@ -1,28 +1,18 @@
 """A name or a path in; a preset's text out, however it was saved."""
 
-import codecs
-import io
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from firesim.errors import InputError
 from firesim.preset.kinds.colors import find_file
 from firesim.preset.library import bundled
 from firesim.preset.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.preset.wording import amount, printable, quoted, suggestion
+from firesim.text import decoded
 
 PARTICLE_SUFFIXES = ".pex", ".plist"
 BINARY_PLIST = b"bplist0"
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def find_preset(name: str, folder: Path) -> Path:
@@ -107,40 +97,12 @@ def is_particle_file(contents: bytes | str, name: str) -> bool:
 def text_of(data: bytes, label: str) -> str:
     if not data.strip():  # as a failed export or pipe leaves it
         raise InputError(f"{label} is empty. `firesim new NAME` writes a preset to start from.")
-    if (text := decoded(data)) is None:
+    if "\0" in (text := decoded(data)):
         raise InputError(f"{label} is not text. A preset is a TOML file, best saved as UTF-8.")
     return text
-
-
-def decoded(data: bytes, declared: str | None = None) -> str | None:
-    """None if it is not text. Editors save in another encoding and leave the declared one."""
-    for encoding in _encodings(data, declared):
-        with suppress(ValueError, LookupError):
-            if "\0" not in (text := data.decode(encoding)):
-                return text
-    return None
 
 
 def shown_path(path: Path) -> str:
     """A path as the user would type it from here."""
     here = Path.cwd()
     return printable(str(path.relative_to(here) if path.is_relative_to(here) else path))
-
-
-def shown_image(image: Path | bytes) -> str:
-    return shown_path(image) if isinstance(image, Path) else "the data URL"
-
-
-def image_source(image: Path | bytes) -> BinaryIO:
-    """For Pillow to open. Given a path it would map the file, and scramble a turned TIFF."""
-    return image.open("rb") if isinstance(image, Path) else io.BytesIO(image)
-
-
-def _encodings(data: bytes, declared: str | None) -> list[str]:
-    for mark, encoding in MARKS.items():
-        if data.startswith(mark):
-            return [encoding]
-    if b"\0" in data[:2]:  # UTF-16 without a mark: TOML starts with an ASCII character
-        return ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    is_narrow = declared and not declared.lower().startswith(("utf", "ucs"))
-    return ["utf-8", *([declared] if declared and is_narrow else []), "cp1252"]

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from firesim.preset import limits, parse, pictures
+from firesim.preset import images, limits, parse
 
 
 @pytest.mark.parametrize(
@@ -26,14 +26,14 @@ def test_a_bad_image_is_found_at_load(line, expected, refusal, write):
 
 
 def test_a_huge_background_is_refused(refusal, monkeypatch):
-    monkeypatch.setattr(pictures, "MAX_PIXELS", 23)
+    monkeypatch.setattr(images, "MAX_PIXELS", 23)
     Image.new("L", (6, 4)).save("sky.png")
     assert "over the limit" in refusal('image.background = "sky.png"')
 
 
 def test_the_grid_divides_a_photograph_as_it_is_seen():
     exif = Image.Exif()
-    exif[pictures.ORIENTATION_TAG] = 6
+    exif[images.ORIENTATION_TAG] = 6
     Path("art").mkdir()
     Image.new("RGB", (6, 4)).save("art/turned.jpg", exif=exif)
     preset = parse(r"emitter.a.sprite = { image = 'art\turned.jpg', columns = 4, rows = 3 }")

@@ -14,10 +14,12 @@ from xml.parsers import expat
 from firesim.errors import InputError
 from firesim.preset import files
 from firesim.preset.wording import quoted
+from firesim.text import decoded
 
 PEX_ROOT = "particleemitterconfig"
 TEXTURE_ATTRIBUTES = {"name": "FileName", "data": "ImageData"}
-DECLARED_ENCODING = rb"""\s*<\?xml[^>]*encoding=["']([-\w]{1,40})["']"""
+# Editors save in another form of Unicode and leave the declaration, so only other ones count.
+DECLARED_ENCODING = rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf|ucs))([-\w]{1,40})["']"""
 EXPECTED = "Name a .pex or .plist that a particle editor wrote."
 EXPORT_AGAIN = "Export it again from its editor."
 
@@ -56,8 +58,11 @@ def listing(data: bytes | str, label: str) -> Listing:
 
 def _text(data: bytes, label: str) -> str:
     declared = re.match(DECLARED_ENCODING, data)
-    text = files.decoded(data, declared[1].decode() if declared else None)
-    if text is None:
+    try:
+        text = decoded(data, declared[1].decode() if declared else None)
+    except (LookupError, ValueError):  # it declares an encoding that there is not
+        text = decoded(data)
+    if "\0" in text:
         raise InputError(f"{label} is neither text nor a binary plist. {EXPECTED}")
     return text
 
