@@ -11,12 +11,12 @@ from PIL import Image
 from bench.measure import race, report, versus
 from firesim.backend.threads import Pool
 from firesim.film.backdrop import backdrop
-from firesim.film.bloom import add_bloom
-from firesim.film.develop import Process, develop
+from firesim.film.bloom import bloom
+from firesim.film.develop import srgb_pixels
 from firesim.output import png
 from firesim.pipeline import Framing, Shot, exposures
 from firesim.preset import Preset, load
-from firesim.raster.paint import blank_film
+from firesim.raster.film import Film
 
 WIDTH, HEIGHT = 1920, 1080
 FRAMES = 10
@@ -40,16 +40,16 @@ def finishing(preset: Preset) -> None:
     image, pool = preset.image, Pool(1)
     bare = preset.replace(image=image.replace(bloom=0.0))
     shot = Shot(preset.time.warmup, Framing(WIDTH, HEIGHT, HEIGHT / image.height))
-    light = next(exposures(bare, [shot], pool)).linear(transparent=True).transpose(2, 0, 1).copy()
-    film, behind = blank_film(WIDTH, HEIGHT), backdrop(image.background, WIDTH, HEIGHT, False)
-    process = Process(width=WIDTH, height=HEIGHT, exposure=1, filmic=True, channels=3, depth=1)
+    painted = next(exposures(bare, [shot], pool)).film
+    film, behind = Film.blank(WIDTH, HEIGHT, pool), backdrop(image.background, WIDTH, HEIGHT, False)
 
     def finish() -> np.ndarray:
-        add_bloom(film[:3, :HEIGHT], image.bloom, image.bloom_radius * HEIGHT, pool)
-        png.write(io.BytesIO(), pixels := develop(process, film, behind, pool), pool)
+        glowing = bloom(film, image, shot.framing, pool)
+        pixels = srgb_pixels(glowing, behind, image, "opaque", 8, pool)
+        png.write(io.BytesIO(), pixels, pool)
         return pixels
 
-    refill = partial(np.copyto, film[:, :HEIGHT], light)
+    refill = partial(np.copyto, film.planes, painted.planes)
     refill()
     picture = Image.fromarray(finish())
     best = race({"": refill, "ours": finish, "peer": lambda: picture.save(io.BytesIO(), "PNG")})

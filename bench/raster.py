@@ -18,7 +18,8 @@ from firesim.backend.threads import Pool
 from firesim.draw.camera import Framing, camera
 from firesim.draw.compose import Easel
 from firesim.effect.clock import moment
-from firesim.raster.paint import Painter, blank_film
+from firesim.raster.film import Film
+from firesim.raster.paint import Painter
 from firesim.raster.textures import textures
 
 os.environ.update(SDL_VIDEODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
@@ -71,7 +72,7 @@ def ours(keys: str, threads: int, folder: str = ".") -> Work:
     now = {"dots": moment(effect.sources["dots"].clock, 0)}
     splats = Easel(effect, pool).draw(running.world, view, now).splats
     painter = Painter(pool, textures(effect.atlases))
-    return partial(painter.paint, splats, blank_film(WIDTH, HEIGHT))
+    return partial(painter.paint, splats, Film.blank(WIDTH, HEIGHT, pool))
 
 
 def dot(radius: int, peak: float) -> np.ndarray:

@@ -1,17 +1,44 @@
-"""The one way through: preset, effect, world, splats, film. Every command and the API use it."""
+"""The one way through, which every command and the API take.
+
+Preset
+  | resolve, compile   `exposures`
+Effect
+  | sim                `exposures`
+World
+  | draw, light        `Exposure.draw`, `Exposure.film`
+Splats
+  | raster             `Exposure.paint`
+Film
+  | bloom              `Exposure.bloom`
+  | develop            `Exposure.picture`, `Exposure.linear`
+Pixels
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
+
 from firesim.backend.threads import Pool
-from firesim.draw.camera import Framing
-from firesim.effect.compile import compiled
-from firesim.film.darkroom import Darkroom
-from firesim.film.exposure import Exposure
+from firesim.draw.appearance import INSTANT
+from firesim.draw.camera import Camera, Framing, camera, world_origin
+from firesim.draw.compose import Drawing, Easel
+from firesim.effect.clock import Moment, moment
+from firesim.effect.compile import Effect, compiled
+from firesim.film.backdrop import BLACK, backdrop
+from firesim.film.bloom import bloom
+from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
+from firesim.raster.film import Film
+from firesim.raster.paint import Painter
+from firesim.raster.splats import Splats
+from firesim.raster.textures import silhouettes, textures
+from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
+from firesim.sim.world import World
 
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit"]
 
@@ -19,6 +46,110 @@ __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit"]
 class Shot(NamedTuple):
     time: float  # seconds from the simulation's start
     framing: Framing
+
+
+class Renderer:
+    """What the exposures of one run share: buffers, textures and backgrounds."""
+
+    def __init__(self, effect: Effect, pool: Pool) -> None:
+        self.effect, self.pool = effect, pool
+        self.display = effect.preset.image.blend_space == "display"
+        self.easel = Easel(effect, pool)
+        self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
+        self.film = cache(partial(Film.blank, pool=pool))
+        self.backdrop = cache(partial(backdrop, display=self.display))
+
+    @cached_property
+    def data_painter(self) -> Painter:
+        return self.pool.variant(Painter)(self.pool, textures(silhouettes(self.effect)))
+
+
+class Exposure:
+    """One moment of a world through one camera. No stage runs until a picture asks for it."""
+
+    def __init__(self, renderer: Renderer, world: World, shot: Shot) -> None:
+        self._renderer, self._world = renderer, world
+        self.effect, self.pool, (self.time, self.framing) = renderer.effect, renderer.pool, shot
+        self._image, self._size = self.effect.preset.image, self.framing[:2]
+
+    @cached_property
+    def film(self) -> Film:
+        """All the light of the scene: the stages from the world to the film, in their order."""
+        drawing = self.draw()
+        if any(source.look.lit for source in self.effect.sources.values()):
+            from firesim.draw.lighting import light
+
+            light(self.effect, drawing.sketches, self.pool)
+        film = self.paint(drawing.splats, self._renderer.film(*self._size))
+        return self.bloom(film)
+
+    def picture(
+        self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
+    ) -> np.ndarray:
+        """sRGB: (height, width, 3), or 4 channels unless it is opaque. A layer lies on black."""
+        behind = self._backdrop(black=alpha != "opaque" or layer is not None)
+        return srgb_pixels(layer or self.film, behind, self._image, alpha, bits, self.pool)
+
+    def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
+        """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
+        behind = None if transparent else self._backdrop(black=layer is not None)
+        return linear_pixels(layer or self.film, behind, self._image, self.pool)
+
+    def draw(self, later: float = 0) -> Drawing:
+        """Unlit splats, which hold until the next drawing. A pass may change them.
+
+        `later` carries everything on in a straight line for that many seconds, without a step.
+        """
+        moments = {}
+        for name, source in self.effect.sources.items():
+            now = moment(source.clock, self.time)
+            moments[name] = Moment(step=now.step, back=now.back - later / now.tick, tick=now.tick)
+        return self._renderer.easel.draw(self._world, self.camera(later), moments)
+
+    def paint(self, splats: Splats, film: Film | None = None) -> Film:
+        film = film or Film.blank(*self._size, self.pool)
+        self._renderer.painter.paint(splats, film)
+        return film
+
+    def paint_data(self, splats: Splats) -> Film:
+        """For numbers in place of colours: nothing is clipped, and sprites are only shapes."""
+        film = Film.blank(*self._size, self.pool)
+        self._renderer.data_painter.paint(splats, film)
+        return film
+
+    def bloom(self, film: Film) -> Film:
+        return bloom(film, self._image, self.framing, self.pool)
+
+    def camera(self, later: float = 0) -> Camera:
+        return camera(self.effect.preset, self.framing, self.time + later)
+
+    def origin(self) -> tuple[float, float]:
+        """Where the world's origin is in the picture."""
+        return world_origin(self.camera())
+
+    @cached_property
+    def particles(self) -> dict[str, int]:
+        """How many are alive, by emitter."""
+        counts = dict.fromkeys(self.effect.sources, 0)
+        for name, source in self.effect.sources.items():
+            now = moment(source.clock, self.time)
+            for run in self._world.runs(source.group):
+                _, ages, ends, _ = carriers(self._world.particles(run), now.step, is_root=False)
+                ages += INSTANT - now.back
+                counts[name] += int(np.count_nonzero((ages >= 0) & (ages < ends)))
+        return counts
+
+    def _backdrop(self, black: bool) -> np.ndarray:
+        return self._renderer.backdrop(BLACK if black else self._image.background, *self._size)
+
+
+def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
+    """One for each shot, which must come in order of time. Each holds until the next is taken."""
+    effect = compiled(resolve(preset))
+    simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
+    for shot in shots:
+        simulation.advance(shot.time)
+        yield Exposure(renderer, simulation.world, shot)
 
 
 def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
@@ -30,15 +161,6 @@ def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
     return opened()
 
 
-def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
-    """One for each shot, which must come in order of time. Each holds until the next is taken."""
-    effect = compiled(resolve(preset))
-    simulation, darkroom = Simulation(effect, pool), Darkroom(effect, pool)
-    for time, framing in shots:
-        simulation.advance(time)
-        yield Exposure(darkroom, simulation.world, time, framing)
-
-
 def fit(
     preset: Preset, times: Sequence[float], width: int, height: int, pool: Pool, margin: int
 ) -> Framing:
@@ -47,7 +169,8 @@ def fit(
 
     draft = preset.replace(quality="draft", image=preset.image.replace(bloom=0.0))
 
-    def survey(framing: Framing) -> Iterator[Exposure]:
-        return exposures(draft, (Shot(time, framing) for time in samples(times)), pool)
+    def survey(framing: Framing) -> Iterator[np.ndarray]:
+        taken = exposures(draft, (Shot(time, framing) for time in samples(times)), pool)
+        return (exposure.picture("straight")[..., 3] / 255 for exposure in taken)
 
     return fitted(survey, preset.image, width, height, margin)

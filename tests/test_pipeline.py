@@ -18,6 +18,9 @@ from scenes import (
     still_time,
 )
 
+from firesim.job.passes import layers
+from firesim.job.passes.mask import bounds, mask
+from firesim.job.passes.motion import motion
 from firesim.sim.world import World
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -62,7 +65,7 @@ def test_threads_change_no_bit_of_any_pass(threads):
     def passes(count):
         crowded = {"emitter__spark__rate": 3000, "emitter__flame__sheet__points": 200}
         shot = exposure(EVERYTHING, 1.3, size=(301, 203), zoom=3, threads=count, **crowded)
-        return shot.linear(True), shot.picture(), shot.mask("smoke"), shot.motion(0.04)
+        return shot.linear(True), shot.picture(), mask(shot, "smoke"), motion(shot, 0.04)
 
     for many, one in zip(passes(threads), passes(1), strict=True):
         assert_array_equal(many, one)
@@ -115,9 +118,13 @@ def test_an_empty_frame_is_the_background_in_every_pass(text):
     shot = exposure(text, 0, image__background="#123456", image__bloom=0.3)
     assert (shot.picture() == [0x12, 0x34, 0x56]).all()
     assert not any(shot.particles.values())
-    for nothing in (shot.picture("straight"), shot.layer("smoke").picture(), shot.motion(1)):
+    for nothing in (
+        shot.picture("straight"),
+        shot.picture(layer=layers.smoke(shot)),
+        motion(shot, 1),
+    ):
         assert not nothing.any()
-    assert all(shot.bounds(name) is None for name in shot.particles)
+    assert all(bounds(shot, name) is None for name in shot.particles)
 
 
 def test_a_picture_is_the_callers_to_keep():

@@ -10,6 +10,7 @@ from firesim.backend.threads import Pool
 from firesim.batch import provenance, tasks
 from firesim.batch.tasks import Boxes, Outcome, Result, Task
 from firesim.errors import FiresimError
+from firesim.job.passes.mask import bounds
 from firesim.job.plan import Plan
 from firesim.job.request import Sheet
 from firesim.job.run import Demand, run
@@ -51,7 +52,7 @@ class Survey:
         is_counted = product is self.plan.products[0] and demand.place == demand.recorder.counted
         if is_counted or product.kind == "frames":
             inset = product.kind.gutter if isinstance(product.kind, Sheet) else 0
-            found = {name: exposure.bounds(name) for name in self.plan.preset.emitters}
+            found = {name: bounds(exposure, name) for name in self.plan.preset.emitters}
             boxes = {
                 name: [int(edge) + inset for edge in box] if box else None
                 for name, box in found.items()

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import click
 
 from firesim import preset as presets
 from firesim.cli.values import Dimensions, Number, Setting, Times, Whole, choice
 from firesim.errors import InputError
-from firesim.job.request import Pass, Request, Strip
+from firesim.job.passes import PASSES
+from firesim.job.request import Request, Strip
 from firesim.preset.files import read_standard_input
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -63,7 +64,7 @@ fit = click.option(
 passes = click.option(
     "--pass",
     "passes",
-    type=choice(*get_args(Pass)),
+    type=choice(*PASSES),
     multiple=True,
     help="Also write this beside the colour, as NAME.PASS.png. Repeats.",
 )

@@ -13,6 +13,9 @@ from firesim.backend.arguments import Columns
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, evens, floats, fma, load, store, zip_high, zip_low
 from firesim.backend.threads import Pool
+from firesim.draw.camera import Framing
+from firesim.preset.schema import Image
+from firesim.raster.film import Film
 
 OCTAVES = 6
 FADE = 0.3  # of the shorter side, over which a contained glow dies away
@@ -81,6 +84,15 @@ def level_weights(strength: float, sigma: float) -> list[float]:
         weights[int(level)] += (1 - share) * strength / OCTAVES
         weights[int(level) + 1] += share * strength / OCTAVES
     return weights
+
+
+def bloom(film: Film, image: Image, framing: Framing, pool: Pool) -> Film:
+    """In place."""
+    if image.bloom:
+        sigma = image.bloom_radius * image.height * framing.zoom
+        add = add_contained_bloom if framing.contained else add_bloom
+        add(film.light, image.bloom, sigma, pool)
+    return film
 
 
 def add_bloom(planes: np.ndarray, strength: float, sigma: float, pool: Pool) -> None:

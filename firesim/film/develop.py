@@ -26,9 +26,12 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.backend.threads import Pool
+from firesim.film.backdrop import to_linear
 from firesim.film.tone import encode_srgb, filmic
 from firesim.maths.elementary import clamp, saturate
 from firesim.maths.vector import load3
+from firesim.preset.schema import Image
+from firesim.raster.film import Film
 
 Alpha = Literal["opaque", "straight", "premultiplied"]
 
@@ -116,10 +119,36 @@ def develop_pixels(
             put_pixels(process, pixels, x, y, stop, levels, words(alpha))
 
 
-def develop(process: Process, film: np.ndarray, backdrop: np.ndarray, pool: Pool) -> np.ndarray:
+def srgb_pixels(
+    film: Film, backdrop: np.ndarray, image: Image, alpha: Alpha, bits: int, pool: Pool
+) -> np.ndarray:
     """A (height, width, channels) array of uint8 or uint16."""
-    height, width = process.height, process.width
+    height, width = film.height, film.width
+    process = Process(
+        width=width,
+        height=height,
+        exposure=image.exposure,
+        filmic=image.tone == "filmic",
+        display=image.blend_space == "display",
+        straight=alpha == "straight",
+        channels=3 if alpha == "opaque" else 4,
+        depth=bits // 8,
+    )
     pixels = pool.arrays.empty((height, width, process.channels), f"u{process.depth}")
-    planes, flat = film.reshape(-1, film.shape[2]), pixels.reshape(-1).view(np.uint8)
+    planes, flat = film.planes.reshape(-1, film.planes.shape[2]), pixels.reshape(-1).view(np.uint8)
     pool.rows(develop_pixels, height * width, 64 * width, process, planes, backdrop, flat)
     return pool.fetch(pixels)
+
+
+def linear_pixels(film: Film, backdrop: np.ndarray | None, image: Image, pool: Pool) -> np.ndarray:
+    """Float32 with no tone curve: RGB over a backdrop, or premultiplied RGBA without one."""
+    height, width = film.height, film.width
+    pixels = pool.fetch(film.planes[:, :height, :width].transpose(1, 2, 0).copy())
+    light = pixels[..., :3]
+    light *= image.exposure
+    if backdrop is not None:
+        behind = backdrop.reshape(height, 3, -1).transpose(0, 2, 1)
+        light += (1 - pixels[..., 3:]) * (behind if behind.shape[1] == width else behind[:, :1])
+    if image.blend_space == "display":
+        light[:] = to_linear(light.clip(0, 1))
+    return pixels if backdrop is None else light.copy()

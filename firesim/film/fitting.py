@@ -1,15 +1,11 @@
 """Small pictures of an effect in, the framing that holds what can be seen of it out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firesim.draw.camera import Framing
 from firesim.preset.schema import Image
-
-if TYPE_CHECKING:
-    from firesim.film.exposure import Exposure
 
 Box = tuple[int, int, int, int]  # left, top, and one past the right and the bottom
 
@@ -38,7 +34,7 @@ def visible_box(levels: np.ndarray, most: float = 0) -> Box | None:
 
 
 def fitted(
-    survey: Callable[[Framing], Iterable["Exposure"]],
+    survey: Callable[[Framing], Iterable[np.ndarray]],
     image: Image,
     width: int,
     height: int,
@@ -64,8 +60,8 @@ def fitted(
     return best
 
 
-def _union(exposures: Iterable["Exposure"]) -> Box | None:
-    pictures = [exposure.picture("straight")[..., 3] / 255 for exposure in exposures]
+def _union(alphas: Iterable[np.ndarray]) -> Box | None:
+    pictures = list(alphas)
     most = max(float(np.maximum(levels - INVISIBLE, 0).sum()) for levels in pictures)
     boxes = np.array([box for levels in pictures if (box := visible_box(levels, most / 4))])
     if not len(boxes):

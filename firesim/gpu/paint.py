@@ -11,11 +11,11 @@ from firesim.backend.arguments import Index, IntArray, WordColumns, layout
 from firesim.backend.cuda.kernel import device_kernel, private_pixel
 from firesim.backend.kernel import inline
 from firesim.backend.threads import Pool
-from firesim.raster import bins
 from firesim.raster.bins import BLOCKS, ENTRY, Entries, pixels
+from firesim.raster.film import Film, Planes
 from firesim.raster.footprints import first_block
 from firesim.raster.order import sortable
-from firesim.raster.paint import Planes, paint_splat
+from firesim.raster.paint import paint_splat
 from firesim.raster.splats import ACROSS, DEPTH, DOWN, FIELDS, Splats
 from firesim.raster.textures import Textures
 
@@ -131,8 +131,9 @@ class DevicePainter:
     def __init__(self, pool: Pool, images: Textures, display: bool = False) -> None:
         self._pool, self._images, self._display = pool, images, display
 
-    def paint(self, splats: Splats, film: Planes) -> None:
+    def paint(self, splats: Splats, onto: Film) -> None:
         """Replace all that the film holds. Too many entries are painted in coats, far to near."""
+        film = onto.planes
         film.fill(0)
         pool, values, count = self._pool, splats.values.view(np.uint32), splats.values.shape[1]
         if not count:
@@ -161,9 +162,3 @@ class DevicePainter:
         pool.rows(copy_entries, count, 1, values, boxes, order, keys, columns, entries)
         scene = entries, entries.view(np.float32), starts, self._images, self._display
         pool.rows(paint_pixels, height * width, 1, *scene, film)
-
-
-def blank_film(pool: Pool, width: int, height: int) -> Planes:
-    shape = 4, height + -height % bins.TILE, width + -width % bins.TILE
-    film: Planes = pool.arrays.zeros(shape, np.float32)
-    return film

@@ -9,7 +9,8 @@ from firesim.draw.lighting import corners
 from firesim.draw.shadows import optical_depths
 from firesim.film.bloom import grow, shrink
 from firesim.gpu import bloom, paint, shadows, world
-from firesim.raster.paint import Painter, blank_film
+from firesim.raster.film import aligned_zeros
+from firesim.raster.paint import Painter
 from firesim.sim.world import World
 
 
@@ -19,7 +20,7 @@ def variants(pool: Pool) -> Variants:
         corners: partial(shadows.corners, pool),
         optical_depths: partial(shadows.optical_depths, pool),
         Painter: paint.DevicePainter,
-        blank_film: partial(paint.blank_film, pool),
+        aligned_zeros: lambda *shape: pool.arrays.zeros(shape, "float32"),
         shrink: partial(bloom.shrink, pool),
         grow: partial(bloom.grow, pool),
     }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from firesim.errors import InputError
 from firesim.job import names, timing
+from firesim.job.passes import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
 from firesim.job.sheets import layout, moments
@@ -135,11 +136,11 @@ def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ..
             continue
         for channel in dict.fromkeys(request.passes):
             encoding = color.encoding._replace(channel=channel)
-            if channel in ("mask", "motion"):
+            if PASSES[channel].is_data:
                 encoding = encoding._replace(alpha="opaque")
-            for emitter in request.preset.emitters if channel == "mask" else [""]:
-                name = names.companion(color.name, f"{channel}-{emitter}" if emitter else channel)
-                targets.append(Target(name, color.format, encoding._replace(emitter=emitter)))
+            for part in PASSES[channel].parts(request.preset):
+                name = names.companion(color.name, f"{channel}-{part}" if part else channel)
+                targets.append(Target(name, color.format, encoding._replace(part=part)))
     return tuple(targets)
 
 

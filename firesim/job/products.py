@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from firesim.job.request import STANDARD_OUTPUT, Pass, Sheet, Size, Strip
+from firesim.job.request import STANDARD_OUTPUT, Sheet, Size, Strip
 from firesim.output.formats import Alpha, Format
 
 
@@ -13,8 +13,8 @@ class Encoding(NamedTuple):
     alpha: Alpha
     bits: Literal[8, 16]
     linear: bool = False  # float32 values in place of `bits`
-    channel: Pass | None = None  # None is the colour
-    emitter: str = ""  # whose mask it is
+    channel: str | None = None  # a key of `PASSES`; None is the colour
+    part: str = ""  # of a pass with several files, such as whose mask it is
 
 
 class Target(NamedTuple):

@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple
 
 from firesim.preset import Preset
 
-Pass = Literal["emission", "smoke", "mask", "motion"]
 STANDARD_OUTPUT = "-"
 
 
@@ -48,5 +47,5 @@ class Request(NamedTuple):
     size: Size | None = None
     premultiplied: bool = False
     bits: Literal[8, 16] = 8
-    passes: tuple[Pass, ...] = ()
+    passes: tuple[str, ...] = ()  # keys of `PASSES`
     device: str = "cpu"

@@ -18,6 +18,7 @@ from firesim.raster.bins import (
     count_entries,
     fill_entries,
 )
+from firesim.raster.film import Film, Planes, aligned_zeros
 from firesim.raster.footprints import (
     BLOCK_FLOATS,
     ROW_FLOATS,
@@ -31,9 +32,6 @@ from firesim.raster.footprints import (
 from firesim.raster.order import DIGITS, PASSES, needs_sorting, sort_by_depth
 from firesim.raster.splats import ALPHA, KIND, SPRITE, Splats
 from firesim.raster.textures import Textures
-
-Planes = Annotated[np.ndarray, layout(np.float32, 3)]
-"""(red, green, blue, coverage) by rows by columns, padded to whole tiles."""
 
 MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large the splats are
 
@@ -109,10 +107,11 @@ class Painter:
         self._pool, self._images, self._display = pool, images, display
         self._entries = np.empty((0, ENTRY), np.uint32)
 
-    def paint(self, splats: Splats, film: Planes) -> None:
+    def paint(self, splats: Splats, onto: Film) -> None:
         """Replace all that the film holds. The splats must have been put on a canvas within it."""
+        film = onto.planes
         if film.ctypes.data % (4 * LANES):
-            raise ValueError("the film must come from blank_film")
+            raise ValueError("the film must come from Film.blank")
         columns = film.shape[2] // TILE
         tiles, total = film.shape[1] // TILE * columns, splats.values.shape[1]
         share = max(-(-total // self._pool.size), 4096)
@@ -176,14 +175,3 @@ class Painter:
             )
 
         self._pool.each(paint, stretches)
-
-
-def blank_film(width: int, height: int) -> Planes:
-    shape = 4, height + -height % TILE, width + -width % TILE
-    return aligned_zeros(shape[0] * shape[1] * shape[2]).reshape(shape)
-
-
-def aligned_zeros(count: int) -> FloatArray:
-    """A gang that straddles two cache lines takes twice as long to store."""
-    spare = np.zeros(count + LANES, np.float32)
-    return spare[-spare.ctypes.data // 4 % LANES :][:count]

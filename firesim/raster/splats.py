@@ -58,6 +58,12 @@ class Splats(NamedTuple):
         return Splats(self.values[:, start:stop], self.boxes[:, start:stop])
 
 
+def prominence(splats: Splats, exposure: float) -> np.ndarray:
+    """How much each splat shows: its opacity, or else the light that it adds."""
+    light = splats.values[COLOR:ALPHA].max(axis=0) * np.float32(exposure)
+    return np.where(splats.values[ALPHA] > 0, splats.values[ALPHA], light)
+
+
 class Canvas(Record):
     width: int
     height: int

@@ -22,6 +22,7 @@ from firesim.backend.lanes import (
     vec3,
     words,
 )
+from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp
 
 LEVELS = 15  # rows of `Textures.levels` to a texture; the 1x1 level fills those left over
@@ -47,6 +48,16 @@ def textures(atlases: Sequence[np.ndarray]) -> Textures:
             levels.append(place)
     table = np.array(levels, np.int64).reshape(-1, 3)
     return Textures(np.ascontiguousarray(np.concatenate(packed).T), table)
+
+
+def silhouettes(effect: Effect) -> list[np.ndarray]:
+    """The atlases without their colours: every channel holds how much of a texel shows."""
+    shapes = list(effect.atlases)
+    for source in effect.sources.values():
+        if (texture := source.look.texture) >= 0:
+            channels = shapes[texture][..., : 4 if source.look.covers else 3]
+            shapes[texture] = channels.max(axis=3, keepdims=True).repeat(4, axis=3)
+    return shapes
 
 
 def halved(cells: np.ndarray, axis: int) -> np.ndarray:

@@ -17,8 +17,10 @@ from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
 from firesim.effect.components import KEY, POSITION
-from firesim.film.darkroom import Darkroom
-from firesim.pipeline import Exposure, Framing
+from firesim.job.passes import layers
+from firesim.job.passes.mask import mask
+from firesim.job.passes.motion import motion
+from firesim.pipeline import Exposure, Framing, Renderer, Shot
 from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
@@ -116,11 +118,13 @@ def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray
     effect = compiled(
         resolve(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT))
     )
-    simulation, darkroom = Simulation(effect, pool), Darkroom(effect, pool)
+    simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
     for time in TIMES:
         simulation.advance(time)
     simulation.world.manager.verify()
-    exposure = Exposure(darkroom, simulation.world, time, Framing(WIDTH, HEIGHT, contained=passes))
+    exposure = Exposure(
+        renderer, simulation.world, Shot(time, Framing(WIDTH, HEIGHT, contained=passes))
+    )
     found = {
         "counts": np.array([*exposure.particles.values()]),
         "film": exposure.linear(transparent=True),
@@ -131,9 +135,9 @@ def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray
         found |= {
             "alpha": exposure.picture("straight")[..., 3],
             "deep": exposure.picture("premultiplied", bits=16),
-            "smoke": exposure.layer("smoke").linear(transparent=False),
-            "mask": exposure.mask("a"),
-            "motion": exposure.motion(0.04),
+            "smoke": exposure.linear(transparent=False, layer=layers.smoke(exposure)),
+            "mask": mask(exposure, "a"),
+            "motion": motion(exposure, 0.04),
         }
     return found
 

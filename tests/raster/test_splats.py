@@ -7,6 +7,8 @@ from PIL import Image
 from scenes import centroid, exposure, film, films, flock
 
 from firesim.errors import InputError
+from firesim.job.passes.mask import mask
+from firesim.job.passes.motion import motion
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -64,7 +66,7 @@ def test_particles_that_fly_off_to_infinity_leave_a_finite_picture(tmp_path, cam
     assert np.isfinite(light).all()
     assert light.min() >= 0
     assert 0.9 < light[..., 3].max() <= 1
-    assert np.isfinite([shot.mask("a"), *shot.motion(0.04).transpose(2, 0, 1)]).all()
+    assert np.isfinite([mask(shot, "a"), *motion(shot, 0.04).transpose(2, 0, 1)]).all()
 
 
 def test_some_of_those_runaways_really_leave_the_numbers_behind():

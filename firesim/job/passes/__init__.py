@@ -1,0 +1,23 @@
+"""The table of passes: pictures beside the colour, made from the same exposure.
+
+Each has a module here with `pixels(exposure, encoding, fps)`, which is imported when it is used.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from firesim.preset import Preset
+
+
+class Pass(NamedTuple):
+    module: str
+    is_data: bool = False  # numbers in place of colours, so its files have no alpha
+    parts: Callable[[Preset], Iterable[str]] = lambda _: [""]  # a file each: NAME.PASS-PART.png
+
+
+PASSES = {
+    "emission": Pass("layers"),
+    "smoke": Pass("layers"),
+    "mask": Pass("mask", is_data=True, parts=lambda preset: preset.emitters),
+    "motion": Pass("motion", is_data=True),
+}

@@ -1,0 +1,32 @@
+"""The colour in two layers over black, whose light adds up to the whole.
+
+The smoke has all the coverage, and dims the emission.
+"""
+
+import numpy as np
+
+from firesim.job.pixel_values import developed
+from firesim.job.products import Encoding
+from firesim.pipeline import Exposure
+from firesim.raster.film import Film
+from firesim.raster.splats import ALPHA, COLOR
+
+
+def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
+    layer = emission if encoding.channel == "emission" else smoke
+    return developed(exposure, encoding, layer(exposure))
+
+
+def emission(exposure: Exposure) -> Film:
+    drawing = exposure.draw()
+    for source in exposure.effect.sources.values():
+        if source.look.covers and not source.look.lit and not source.look.temperature.active:
+            drawing.sketches[source.name].splats.values[COLOR:ALPHA] = 0
+    film = exposure.bloom(exposure.paint(drawing.splats))
+    film.coverage[:] = 0
+    return film
+
+
+def smoke(exposure: Exposure) -> Film:
+    whole = exposure.film
+    return whole._replace(planes=np.maximum(whole.planes - emission(exposure).planes, 0))
