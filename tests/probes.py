@@ -9,7 +9,7 @@ from firesim.backend.kernel import KERNELS, Kernel
 def compiled(function: Callable[..., None]) -> Kernel:
     probe = Kernel(function)
     try:
-        probe.entry = jit.entry(probe.name)
+        probe.entry = jit.entry(function)
     finally:
         del KERNELS[probe.name]
     return probe

@@ -11,33 +11,33 @@ from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 from firesim.backend import simd
+from firesim.backend.arguments import parameters
 from firesim.backend.blocks import numba_type, unpacked
-from firesim.backend.kernel import HELPERS, KERNELS, narrowed
+from firesim.backend.helpers import HELPERS, narrowed
 
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
 
 _lock = threading.Lock()
 _prepared: set[Callable[..., Any]] = set()
-_compiled: dict[str, Any] = {}
+_compiled: dict[Callable[..., None], Any] = {}
 
 
-def entry(name: str) -> Callable[[bytes], None]:
-    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(compile_kernel(name).address)
+def entry(body: Callable[..., None]) -> Callable[[bytes], None]:
+    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(compile_kernel(body).address)
 
 
-def compile_kernel(name: str) -> Any:
+def compile_kernel(body: Callable[..., None]) -> Any:
     with _lock:
-        if name not in _compiled:
-            body = KERNELS[name].function
-            for function, inlined in [*HELPERS, (body, True)]:
+        if body not in _compiled:
+            for function, inlined in [*HELPERS.items(), (body, True)]:
                 _prepare(function, inlined)
-            unpack = _unpacker([numba_type(kind) for kind in KERNELS[name].parameters.values()])
+            unpack = _unpacker([numba_type(kind) for kind in parameters(body).values()])
 
             def call(block: Any) -> None:
                 body(*unpack(block))
 
-            _compiled[name] = numba.cfunc(types.void(types.voidptr), **OPTIONS)(call)
-        return _compiled[name]
+            _compiled[body] = numba.cfunc(types.void(types.voidptr), **OPTIONS)(call)
+        return _compiled[body]
 
 
 def _prepare(function: Callable[..., Any], inlined: bool) -> None:

@@ -1,4 +1,4 @@
-"""The two decorators that mark code for compiling. Neither imports numba.
+"""The decorators that mark code for compiling. None imports numba.
 
 A kernel is a module-level function with one signature, given by its annotations. It returns
 nothing, and neither allocates nor raises. In kernels and their helpers a literal such as `0.5`
@@ -7,36 +7,16 @@ is a float32; an int64 mixed with a float32 still makes a float64, so write `1.0
 
 import struct
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
-
-import numpy as np
+from typing import Any, Generic, ParamSpec
 
 from firesim.backend import arguments
+from firesim.backend.helpers import inline, subroutine
+
+__all__ = ["KERNELS", "Kernel", "inline", "kernel", "subroutine"]
 
 P = ParamSpec("P")
-F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: dict[str, "Kernel[...]"] = {}
-HELPERS: list[tuple[Callable[..., Any], bool]] = []  # each with whether it is always inlined
-
-
-def inline(function: F) -> F:
-    """Mark a helper that kernels may call, and that is merged into each of its callers."""
-    HELPERS.append((function, True))
-    return function
-
-
-def subroutine(function: F) -> F:
-    """Mark a helper that is large and has several callers, so that it is compiled only once."""
-    HELPERS.append((function, False))
-    return function
-
-
-def narrowed(constant: Any) -> Any:
-    """A constant, or a tuple of them, with each float in single precision."""
-    if type(constant) is tuple:
-        return tuple(map(narrowed, constant))
-    return np.float32(constant) if type(constant) is float else constant
 
 
 class Kernel(Generic[P]):
@@ -64,7 +44,7 @@ class Kernel(Generic[P]):
         if self.entry is None:
             from firesim.backend import loader
 
-            self.entry = loader.entry(self.name)
+            self.entry = loader.entry(self.function)
         return self.entry
 
 

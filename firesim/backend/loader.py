@@ -1,70 +1,88 @@
-"""Gives a kernel's machine code: from the cache through llvmlite alone, or else from numba."""
+"""A kernel's function in, its machine code out: from the cache, or else from numba."""
 
-import ctypes
 import os
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache as once
 from pathlib import Path
-from typing import Any
+
+from firesim.backend import cache, linker
+from firesim.backend.fingerprint import fingerprint
+
+Function = Callable[..., None]
+
+REFUSAL = b"refused: "  # stands in the cache, with the reason, for an object that cannot be made
 
 quiet = False
 """Whether to keep from saying, on standard error, why a run is slow to start."""
 
 _lock = threading.Lock()
+_linked: dict[str, linker.Entry] = {}
 
 
-def entry(name: str) -> Callable[[bytes], None]:
-    with _lock:
-        code = _objects()[1].get(name)
-        if code:
-            import llvmlite.binding as llvm
+class Uncached(Exception):
+    """A kernel cannot come from the cache, for the reason given."""
 
-            engine = _engine()
-            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            engine.finalize_object()
-            if address := engine.get_function_address(name):
-                return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(address)
+
+def entry(function: Function) -> linker.Entry:
+    if is_caching() and function.__module__.startswith("firesim."):
+        try:
+            symbol, code = symbol_of(function), fetch(function)[1]
+            with _lock:
+                if symbol not in _linked:
+                    _linked[symbol] = linker.link(code, symbol)
+                return _linked[symbol]
+        except Uncached as reason:
+            say(f"compiling for this run alone, because {reason}.")
     from firesim.backend import jit
 
-    return jit.entry(name)
+    return jit.entry(function)
 
 
-def prepare() -> Path | None:
-    """Compile now, if need be. Returns the cache's file, or None where there can be none."""
-    with _lock:
-        return _objects()[0]
+def is_caching() -> bool:
+    return os.environ.get("FIRESIM_JIT") != "1"
+
+
+def name_of(function: Function) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 @once
-def _objects() -> tuple[Path | None, dict[str, bytes]]:
-    if os.environ.get("FIRESIM_JIT") == "1":
-        return None, {}
-    reason = "compiled code is cached only on Linux and macOS"
-    if sys.platform in ("linux", "darwin"):
-        from firesim.backend import cache
-
-        try:
-            if found := cache.fetch(say):
-                return found
-            reason = "no cache folder can be written (set FIRESIM_CACHE_DIR)"
-        except cache.BuildError as error:
-            reason = f"the cache could not be built ({str(error).strip().rpartition(chr(10))[2]})"
-    say(f"compiling for this run alone, because {reason}.")
-    return None, {}
+def symbol_of(function: Function) -> str:
+    """The name of the kernel's object in the cache, and of the function that it exports."""
+    return f"cpu_{fingerprint(function, repr(linker.host()))}"
 
 
+def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
+    """The kernel's object and its file, built now if need be. `retry` forgets a failure."""
+    symbol = symbol_of(function)
+    found = cache.fetch(symbol, lambda: _built(function))
+    if found is None:
+        raise Uncached("no cache folder can be written (set FIRESIM_CACHE_DIR)")
+    file, content = found
+    if not content.startswith(REFUSAL):
+        return found
+    if retry and os.access(file.parent, os.W_OK):
+        file.unlink(missing_ok=True)
+        return fetch(function)
+    reason = content.removeprefix(REFUSAL).decode()
+    raise Uncached(f"the cache could not be built ({reason}); firesim compile tries again")
+
+
+def _built(function: Function) -> bytes:
+    from firesim.backend import builders
+
+    say("compiling for this CPU; only the first run that needs a kernel waits for it.")
+    try:
+        return builders.build(name_of(function), symbol_of(function))
+    except builders.BuildError as error:
+        if error.lasting:
+            return REFUSAL + str(error).encode()
+        raise Uncached(f"the cache could not be built ({error})") from error
+
+
+@once
 def say(text: str) -> None:
     if not quiet:
         print(f"firesim: {text}", file=sys.stderr)
-
-
-@once
-def _engine() -> Any:
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine()
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)

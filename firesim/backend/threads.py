@@ -1,30 +1,17 @@
 """A plain pool of threads that share out a kernel's rows. Results never depend on their number."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import numpy as np
 
+from firesim import system
 from firesim.backend.kernel import Kernel
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
-
-
-def available() -> int:
-    """The cores that this process may use, within its affinity and its container's quota."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, -(-quota // period))
-    return cores
 
 
 class Pool:
@@ -36,7 +23,7 @@ class Pool:
     arrays: Any = np  # the module that makes arrays where the kernels run
 
     def __init__(self, size: int | None = None) -> None:
-        self.size = size or available()
+        self.size = size or system.cores()
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._started = 0
 

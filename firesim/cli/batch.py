@@ -236,10 +236,10 @@ def _crew(given: Options, total: int | None, console: Console) -> Crew:
         from firesim.batch.cluster import ClusterCrew
 
         return ClusterCrew(given["scheduler"], given["threads"] or 1, console.note)
-    from firesim.backend.threads import available
+    from firesim import system
     from firesim.batch.local import LocalCrew, staffing
 
-    cores = available()
+    cores = system.cores()
     staff = staffing(cores, None if given["split"] else total, given["jobs"], given["threads"])
     if (given["jobs"] or 1) * (given["threads"] or 1) > cores:
         console.note(

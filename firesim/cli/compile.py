@@ -8,13 +8,14 @@ from firesim.errors import RenderError
 @click.command("compile")
 @click.option("-q", "--quiet", is_flag=True, help="Do not say that it is compiling.")
 def command(quiet: bool) -> None:
-    """Compile the kernels for this CPU, unless that is done, and print the cache's file.
+    """Compile all the kernels for this CPU, unless that is done, and print the cache's folder.
 
-    The cache is in $FIRESIM_CACHE_DIR, or else in $XDG_CACHE_HOME/firesim or ~/.cache/firesim.
+    That is in $FIRESIM_CACHE_DIR, or else in this system's usual place for caches.
     """
-    from firesim.backend import loader
+    from firesim.backend import loader, precompile
 
     loader.quiet = quiet
-    if (file := loader.prepare()) is None:
-        raise RenderError("compiled kernels cannot be kept here, so each run will compile its own.")
-    click.echo(file)
+    try:
+        click.echo(precompile.build_all())
+    except loader.Uncached as reason:
+        raise RenderError(f"each run will compile for itself, because {reason}.") from None

@@ -7,9 +7,10 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Self
 
-from firesim.backend import loader
+from firesim.backend import loader, precompile
 from firesim.errors import FiresimError, InputError
 from firesim.preset import Preset
 from firesim.preview.rendering import Cancelled, Frame, Rendering
@@ -115,7 +116,8 @@ class Stage:
         self._announce()
 
     def _render(self) -> None:
-        loader.prepare()
+        with suppress(loader.Uncached):  # each kernel then says why
+            precompile.build_all()
         with self._changed:
             self._is_compiled = True
             self._announce()

@@ -19,5 +19,5 @@ def test_it_gives_the_same_bits_as_the_cache(monkeypatch):
     tried = [kernel for kernel in KERNELS.values() if kernel.function.__module__ in TRIED]
     assert len(tried) >= len(TRIED)
     for kernel in tried:
-        monkeypatch.setattr(kernel, "entry", jit.entry(kernel.name))
+        monkeypatch.setattr(kernel, "entry", jit.entry(kernel.function))
     assert_equal(rendered(), cached)

@@ -11,6 +11,10 @@ from shlex import split
 
 import pytest
 
+from firesim.backend.kernel import KERNELS
+from firesim.backend.loader import symbol_of
+from firesim.backend.precompile import all_kernels
+
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 PATIENCE = 60  # seconds; only a hang takes this long
 
@@ -67,7 +71,7 @@ def test_a_signal_does_not_wait_for_a_call_into_c(firesim):
 def test_the_first_run_says_why_it_is_slow_and_can_be_stopped(firesim, option, lines):
     cache = Path("cache").absolute()
     with started(f"render glow.toml -o a.png {option}", FIRESIM_CACHE_DIR=str(cache)) as process:
-        wait_for(lambda: any(cache.glob("compiling-*/*")), process)
+        wait_for(lambda: any(cache.glob("kernels/*.lock")), process)
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=PATIENCE)
     assert (process.returncode, err.count(b"compiling"), err.count(b"\n")) == (130, lines, lines)
@@ -85,8 +89,9 @@ def test_a_closed_pipe_is_one_line(firesim, options):
     assert b"closed the pipe" in err
 
 
-def test_compile_prints_the_file_that_holds_the_kernels(firesim):
-    assert Path(firesim.ok("compile").out.decode().strip()).stat().st_size > 0
+def test_compile_prints_the_folder_that_holds_the_kernels(firesim):
+    folder = Path(firesim.ok("compile").out.decode().strip())
+    assert all((folder / symbol_of(KERNELS[name].function)).is_file() for name in all_kernels())
 
 
 def test_compile_fails_where_nothing_is_kept(firesim):

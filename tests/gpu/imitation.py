@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from gpu.strict import Arrays
 from gpu.trials import device_kernels
 
-from firesim.backend.build import target_machine
+from firesim.backend import linker
 from firesim.backend.cuda import compiler
 from firesim.backend.cuda.kernel import ENTRY
 
@@ -33,7 +33,7 @@ def registers() -> str:
 
 @cache
 def launcher(name: str):
-    kernel, machine = device_kernels()[name], target_machine()
+    kernel, machine = device_kernels()[name], linker.host().machine()
     whole = llvm.parse_assembly(registers())
     for text in compiler.modules(kernel):
         whole.link_in(llvm.parse_assembly(NVIDIAS.sub("", text)))

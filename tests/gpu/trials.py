@@ -106,7 +106,7 @@ SCENES = {
 
 def device_kernels() -> dict:
     """Every kernel of the engine that a GPU runs, by name."""
-    from firesim.backend.build import all_kernels
+    from firesim.backend.precompile import all_kernels
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
     engine = [name for name in all_kernels() if not name.startswith("firesim.palette.")]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
-from firesim.backend.kernel import HELPERS, narrowed
+from firesim.backend.helpers import HELPERS, narrowed
 
 Function = Callable[..., Any]
 
@@ -36,6 +36,6 @@ class Twins:
     def _value(self, name: str, value: Any) -> Any:
         if not isinstance(value, FunctionType):
             return 1 if name == "LANES" else narrowed(value)
-        if value in self._made or any(value is helper for helper, _ in HELPERS):
+        if value in self._made or value in HELPERS:
             return self.of(value)
         raise TypeError(f"a GPU cannot run {name}: it is no helper, or it needs a whole gang")
