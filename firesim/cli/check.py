@@ -13,11 +13,14 @@ def command(presets: tuple[str, ...]) -> None:
     Each PRESET is a file, a bundled name, or - for standard input.
     """
     from firesim.preset import load
+    from firesim.preset.pictures import picture_faults
 
     failures = []
     for source in presets:
         try:
             preset = load(source)
+            if faults := list(picture_faults(preset, thorough=True)):
+                raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)
         except InputError as error:
             failures.append(str(error))
         else:

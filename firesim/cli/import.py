@@ -20,9 +20,9 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     FILE is a .pex, a .plist or its JSON form, or - for standard input. With no -o it writes
     NAME.toml, unless that exists. The texture is saved beside the preset, and replaces no file.
     """
+    from firesim.designer import translated
     from firesim.output import files as outputs
     from firesim.preset import files, parse
-    from firesim.preset.designer import translated
     from firesim.preset.limits import MAX_PRESET_BYTES
 
     source = None if file == "-" else files.find_particle_file(file)

@@ -2,20 +2,28 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from firesim.errors import InputError, RenderError
+
+if TYPE_CHECKING:
+    from firesim.preset import Preset
 
 SCHEMA_FILE = "firesim.schema.json"
 
 
 @click.command("new")
 @click.argument("name")
-def command(name: str) -> None:
+@click.option(
+    "--from", "base", metavar="PRESET", help="The preset to start from: a name or a file."
+)
+def command(name: str, base: str | None) -> None:
     """Start a preset of your own, as NAME.toml.
 
-    Also writes firesim.schema.json beside it, from which editors complete keys.
+    It extends the one given with --from, or else the bundled preset of that NAME, or else the
+    default. Also writes firesim.schema.json beside it, from which editors complete keys.
     No file is ever overwritten.
     """
     from firesim.preset import reference
@@ -24,11 +32,32 @@ def command(name: str) -> None:
         raise InputError(f'"{name}" is not a name for a file. Try: firesim new my-fire')
     path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
     shown = click.format_filename(path)
-    if not _create(path, reference.starter(SCHEMA_FILE)):
+    if not _create(path, reference.starter(SCHEMA_FILE, *_base(base, path))):
         raise InputError(f"{shown} exists already. Choose another name, or remove it.")
     _create(path.with_name(SCHEMA_FILE), reference.json_schema())
     word = f'"{shown}"' if " " in shown else shown
     click.echo(f"Wrote {shown}. To watch it as you edit, run: firesim preview {word}", err=True)
+
+
+def _base(given: str | None, path: Path) -> tuple[str, "Preset"]:
+    """How a preset at `path` names the one that it starts from, and that preset."""
+    from firesim.preset import DEFAULT, load
+    from firesim.preset.files import find_preset
+    from firesim.preset.library import bundled
+
+    if given == "-":
+        raise InputError("a preset cannot extend standard input. Save it to a file first.")
+    if given is None:
+        given = path.stem if path.stem.lower() in bundled() else DEFAULT
+    preset = load(given)
+    if given.lower() in bundled():
+        return given.lower(), preset
+    file = find_preset(given, Path.cwd())
+    try:
+        way = Path(os.path.relpath(file.parent.resolve() / file.name, path.parent.resolve()))
+    except ValueError:  # on another drive
+        way = file
+    return f"./{way}" if str(way).lower() in bundled() else way.as_posix(), preset
 
 
 def _create(path: Path, text: str) -> bool:

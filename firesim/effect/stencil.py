@@ -1,15 +1,11 @@
-"""A picture in; its opaque pixels, or the closed lines around them, out, in world units."""
+"""A picture in; the pixels of its ink, or the closed lines around them, out, in world units."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from firesim.errors import InputError
-from firesim.preset.files import shown_path
-from firesim.preset.images import open_rgba
-
-LONGEST_SIDE = 768  # pixels; a larger picture is scaled down first
+from firesim.preset.images import ImageFile
+from firesim.preset.ink import ink
 
 # Marching squares. The corners of a cell count 1, 2, 4, 8 clockwise from the top left, and its
 # sides 0 to 3 clockwise from the top. Each line runs from one side to another, with the inside
@@ -59,19 +55,8 @@ class Stencil(NamedTuple):
         return lines
 
 
-def stencil(file: Path, width: float) -> Stencil:
-    """In a picture without transparency, whatever differs from its border counts as opaque."""
-    image = open_rgba(file)
-    width = width or image.width
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    pixels = np.asarray(image) / 255
-    opacity = pixels[..., 3]
-    if opacity.min() == 1:
-        border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-        contrast = np.abs(pixels - np.median(border, axis=0)).max(axis=2)
-        opacity = contrast if contrast.max() > 0.1 else opacity
-    if not opacity.any():
-        raise InputError(
-            f"{shown_path(file)} is wholly transparent, so it has nothing to emit from."
-        )
-    return Stencil(np.pad(opacity / opacity.max(), 1), width / image.width)
+def stencil(file: ImageFile, width: float) -> Stencil:
+    """With a `width` of 0, each of the file's pixels is a unit."""
+    found = ink(file)
+    cover = np.asarray(found.cover) / 255
+    return Stencil(np.pad(cover / cover.max(), 1), (width or found.width) / found.cover.width)

@@ -55,7 +55,7 @@ def _source(contents: bytes | str, label: str, folder: Path) -> Source:
         text = contents if isinstance(contents, str) else files.text_of(contents, label)
         return Source(label, {}, folder, text)
 
-    from firesim.preset.designer import translated
+    from firesim.designer import translated
 
     effect = translated(contents, label, folder)
     axis = f"{effect.axis}. If it is upside down, use `firesim import --flip-y`."

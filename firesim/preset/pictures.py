@@ -1,34 +1,71 @@
-"""A preset in, the faults of the images that it names out. Only their headers are read."""
+"""A preset in, the faults of the images that it names out, and notes on them."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from firesim.errors import InputError
 from firesim.preset import images
-from firesim.preset.emitter import Sprite
+from firesim.preset.emitter import Emitter, Sprite
 from firesim.preset.files import neighbours, shown_path
 from firesim.preset.finding import Finding, finding
 from firesim.preset.limits import MAX_SPRITE_SIDE
 from firesim.preset.schema import Preset
+from firesim.preset.table import Table
 from firesim.preset.wording import KeyPath, suggestion
 
+if TYPE_CHECKING:
+    from firesim.preset.ink import Ink
 
-def picture_faults(preset: Preset) -> Iterator[Finding]:
+KEYS = "image", "background"  # those that name a picture
+
+
+def picture_faults(preset: Preset, thorough: bool = False) -> Iterator[Finding]:
+    """Unless `thorough`, a sprite or a background is not decoded: only its header is read."""
+    for path, table, key, file in _pictures(preset):
+        try:
+            size = _size(file, thorough)
+            if _is_shape(table):
+                _ink(file)
+        except InputError as error:
+            # A sprite may be a lone file name, with no `image` key to point at.
+            paths = [(*path, key), path] if isinstance(table, Sprite) else [(*path, key)]
+            yield Finding(paths, f"{'.'.join(paths[-1])}: {error}")
+            continue
+        if isinstance(table, Sprite):
+            yield from _atlas_faults(path, table, *size)
+
+
+def picture_notes(preset: Preset) -> Iterator[str]:
+    """What was guessed about each file, or left out of it."""
+    for file, is_shape in {
+        file: _is_shape(table) for _, table, _, file in _pictures(preset)
+    }.items():
+        name = images.shown_image(file)
+        with images.opened(file) as image:
+            if images.has_useless_profile(image):
+                yield f"{name} has a colour profile that cannot be used, so it is taken for sRGB."
+        if is_shape and (note := _ink(file).note):
+            yield f"{name} {note}"
+
+
+def _pictures(preset: Preset) -> Iterator[tuple[KeyPath, Table, str, images.ImageFile]]:
     disabled = {("emitter", name) for name, e in preset.emitters.items() if not e.enabled}
     for path, table in preset.tables():
         for key, file in table.stated.items():
-            if not isinstance(file, Path | bytes) or path[:2] in disabled:
-                continue
-            try:
-                size = _size(file)
-            except InputError as error:
-                # A sprite may be a lone file name, with no `image` key to point at.
-                paths = [(*path, key), path] if isinstance(table, Sprite) else [(*path, key)]
-                yield Finding(paths, f"{'.'.join(paths[-1])}: {error}")
-                continue
-            if isinstance(table, Sprite):
-                yield from _atlas_faults(path, table, *size)
+            if key in KEYS and isinstance(file, Path | bytes) and path[:2] not in disabled:
+                yield path, table, key, file
+
+
+def _is_shape(table: Table) -> bool:
+    return isinstance(table, Emitter) and table.shape in ("image", "outline")
+
+
+def _ink(file: images.ImageFile) -> "Ink":
+    from firesim.preset.ink import ink  # which imports Pillow
+
+    return ink(file)
 
 
 def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Iterator[Finding]:
@@ -50,9 +87,12 @@ def _check_presence(file: Path) -> None:
         raise InputError(f"{shown_path(file)} is not a file. Name an image, such as a PNG.")
 
 
-def _size(file: Path | bytes) -> tuple[int, int]:
+def _size(file: images.ImageFile, thorough: bool) -> tuple[int, int]:
     """Width and height as the picture is seen."""
     if isinstance(file, Path):
         _check_presence(file)
     with images.opened(file) as image:
-        return images.upright_size(image)
+        size = images.upright_size(image)
+        if thorough:
+            image.load()
+    return size

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from firesim.preset import kinds as k
-from firesim.preset.library import DEFAULT
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.schema import Adjust, Preset
@@ -27,7 +26,7 @@ STARTER = """\
 #:schema ./{schema_file}
 
 description = "My fire"
-extends = "{base}"  # Any name from `firesim presets`, or another file.
+extends = {base}  # Any name from `firesim presets`, or another file.
 # seed = 7  # Another variation of the same fire.
 
 [adjust]
@@ -60,18 +59,16 @@ def json_schema() -> str:
     return json.dumps(schema) + "\n"
 
 
-def starter(schema_file: str) -> str:
-    """A commented preset that renders the same as the default one until it is edited."""
-    lines = [
-        f'# {key} = "gas"' if entry.default is None else f"{key} = {written(entry.default)}"
+def starter(schema_file: str, name: str, base: Preset) -> str:
+    """A commented preset that renders the same as `base`, called `name`, until it is edited."""
+    lines = {
+        f"{'# ' * (key in base.adjust.stated)}{key} = {written(entry.default)}": entry.help
         for key, entry in Adjust.entries.items()
-    ]
+        if entry.default is not None
+    } | {'# color = "gas"': Adjust.entries["color"].help}
     width = max(map(len, lines))
-    adjustments = "\n".join(
-        f"{line:{width}}  # {entry.help}"
-        for line, entry in zip(lines, Adjust.entries.values(), strict=True)
-    )
-    return STARTER.format(schema_file=schema_file, base=DEFAULT, adjustments=adjustments)
+    adjustments = "\n".join(f"{line:{width}}  # {help}" for line, help in lines.items())
+    return STARTER.format(schema_file=schema_file, base=written(name), adjustments=adjustments)
 
 
 def markdown() -> str:

@@ -30,6 +30,17 @@ def test_the_starter_loads_and_meets_the_schema_that_it_names():
     assert list(parse(uncommented).emitters) == ["flame", "glitter"]
 
 
+def test_it_starts_from_its_namesake_or_from_any_preset():
+    Path("presets/torch.toml").write_text("emitter.rag.rate = 5\nadjust.height = 2")
+    Path('o"ther.toml').write_text("emitter.other.rate = 5")
+    for words, base in ((["torch"], "torch"), (["a/b", "--from", 'o"ther.toml'], 'o"ther.toml')):
+        assert CliRunner().invoke(command, words).exit_code == 0
+        made, wanted = load(f"{words[0]}.toml"), load(base)
+        assert (made.emitters, made.adjust) == (wanted.emitters, wanted.adjust)
+    assert "torch" in str(CliRunner().invoke(command, ["c", "--from", "troch"]).exception)
+    assert not Path("c.toml").exists()
+
+
 def test_nothing_is_overwritten():
     precious = [Path("mine.toml"), Path("firesim.schema.json")]
     for file in precious:

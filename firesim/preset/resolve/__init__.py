@@ -7,6 +7,7 @@ the plan, the notes and the compiler all read the result.
 from functools import cached_property
 
 from firesim.preset import lineage
+from firesim.preset.pictures import picture_notes
 from firesim.preset.resolve import notes
 from firesim.preset.resolve.adjust import adjusted
 from firesim.preset.resolve.looping import looped, periodic
@@ -39,6 +40,7 @@ class Scene:
         """What had to bend, which keys have no effect, and why nothing shows."""
         return (
             *(note for source in self._written.origin.sources for note in source.notes),
+            *picture_notes(self._written),
             *self._loop_notes,
             *notes.unused_keys(self._written),
             *notes.emptiness(self.preset, self.last_death),

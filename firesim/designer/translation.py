@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from firesim.preset.designer.blending import blending
-from firesim.preset.designer.config import Config, config
-from firesim.preset.designer.emitter import Keys, emitter_keys
-from firesim.preset.designer.stage import stage
-from firesim.preset.designer.syntax import listing
-from firesim.preset.designer.texture import texture
+from firesim.designer.blending import blending
+from firesim.designer.config import Config, config
+from firesim.designer.emitter import Keys, emitter_keys
+from firesim.designer.stage import stage
+from firesim.designer.syntax import listing
+from firesim.designer.texture import texture
 from firesim.preset.kinds.colors import PNG_URL
 from firesim.preset.wording import written
 
@@ -52,10 +52,10 @@ def translated(data: bytes | str, label: str, folder: Path, flip_y: bool = False
     """`label` names the file in messages, and its texture is looked for in `folder`."""
     found, notes = config(listing(data, label), label, flip_y)
     blend, blend_notes = blending(found)
-    image, file, image_notes = texture(found, folder)
+    image, file, image_notes = texture(found, folder, PurePath(label).stem)
     keys, key_notes = emitter_keys(found, blend)
-    notes = [*image_notes, *blend_notes, *key_notes, *notes]
-    tables = stage(found, blend, image)
+    tables, stage_notes = stage(found, blend, image)
+    notes = [*image_notes, *blend_notes, *key_notes, *stage_notes, *notes]
     return Translation(PurePath(label).name, found, tables, keys, image.png, file, notes)
 
 

@@ -1,5 +1,5 @@
 """A Particle Designer, Cocos or Starling file in; the text of a preset that looks the same out."""
 
-from firesim.preset.designer.translation import Translation, translated
+from firesim.designer.translation import Translation, translated
 
 __all__ = ["Translation", "translated"]

@@ -5,16 +5,17 @@ A file says none of these. They come from a rough flight of a few particles, whi
 
 import cmath
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from firesim.preset.designer.blending import Blending
-from firesim.preset.designer.config import Config, Flight
-from firesim.preset.designer.emitter import Keys
-from firesim.preset.designer.settings import Varied
-from firesim.preset.designer.texture import Texture
+from firesim.designer.blending import Blending
+from firesim.designer.config import Config, Flight
+from firesim.designer.emitter import Keys
+from firesim.designer.settings import Varied
+from firesim.designer.texture import Texture
 from firesim.preset.emitter import FAR
 from firesim.preset.schema import Image
 
@@ -23,6 +24,10 @@ SUBSTEP, MOST_SUBSTEPS = 0.05, 8  # seconds, and steps between two looks
 LONGEST = 600  # seconds of warm-up or of a one-shot's clip
 LOST = 0.001  # the share of the effect that may lie beyond each edge
 MARGIN = 1.12
+SHARES = 1, 0.97, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3  # of the effect, which the camera may hold
+LEGIBLE = 10  # pixels across a typical particle
+CORE = 1 / 3  # of the picture is spanned by the nearer half of the effect, at least
+WORTHWHILE = 1.5  # the least magnification for which anything is left out
 MOST_ZOOM = 4  # beyond it a texture is only a blur
 DARK, DAYLIGHT = 0.15, "#8794a3"  # smoke that is darker than this gets that behind it
 
@@ -35,8 +40,19 @@ class Glimpse(NamedTuple):
     brightness: float
 
 
-def stage(config: Config, blending: Blending, texture: Texture) -> dict[str, Keys]:
-    """The keys of `[image]`, `[time]` and `[camera]`."""
+class Camera(NamedTuple):
+    scale: float
+    x: int
+    y: int
+
+    def keys(self) -> Keys:
+        return {"scale": self.scale, "target": {"x": self.x, "y": self.y}}
+
+
+def stage(
+    config: Config, blending: Blending, texture: Texture
+) -> tuple[dict[str, Keys], list[str]]:
+    """The keys of `[image]`, `[time]` and `[camera]`, and a note if some of it is out of view."""
     draws = Random(0)
     seen = [glimpse for _ in range(SCOUTS) for glimpse in _scout(config, blending, draws)]
     seen = [glimpse for glimpse in seen if glimpse.weight > 0] or [Glimpse(0, 100, 0, 1, 1)]
@@ -46,7 +62,10 @@ def stage(config: Config, blending: Blending, texture: Texture) -> dict[str, Key
     if blending.covers and brightness * texture.brightness < DARK:
         image["background"] = DAYLIGHT
     mean_age = sum(glimpse.age * glimpse.weight for glimpse in seen) / total
-    return {"image": image, "time": _time(config, mean_age), "camera": _camera(seen, texture)}
+    camera, share = _framing(seen, texture)
+    notes = [f"the camera holds the nearest {share:.0%} of it, so that it is large enough to see."]
+    tables = {"image": image, "time": _time(config, mean_age), "camera": camera.keys()}
+    return tables, notes if share < 1 else []
 
 
 def _time(config: Config, mean_age: float) -> Keys:
@@ -61,14 +80,32 @@ def _time(config: Config, mean_age: float) -> Keys:
     }
 
 
-def _camera(seen: list[Glimpse], texture: Texture) -> Keys:
+def _framing(seen: list[Glimpse], texture: Texture) -> tuple[Camera, float]:
+    """Leaves out what flies furthest, until the rest can be seen. Also gives the share kept."""
+    seen = sorted(seen, key=lambda glimpse: abs(glimpse.place))
+    sums = list(accumulate(glimpse.weight for glimpse in seen))
+
+    def holding(share: float) -> Camera:
+        return _camera(seen[: bisect_left(sums, share * sums[-1]) + 1], texture)
+
+    size = 2 * sum(glimpse.reach * glimpse.weight for glimpse in seen) / sums[-1]
+    # The editor showed a pixel to a unit, so that much is always enough.
+    wanted = min(max(LEGIBLE / size, holding(0.5).scale * CORE), 1)
+    whole = holding(1)
+    for share in SHARES:
+        if (camera := holding(share)).scale >= wanted:
+            break
+    return (camera, share) if camera.scale > WORTHWHILE * whole.scale else (whole, 1)
+
+
+def _camera(seen: list[Glimpse], texture: Texture) -> Camera:
     left, right = (_edge(seen, way, 1) for way in (-1, 1))
     bottom, top = (_edge(seen, way, texture.aspect) for way in (-1j, 1j))
     picture = Image()
     needed = MARGIN * max((right + left) / picture.width, (top + bottom) / picture.height)
     scale = max(1 / max(needed, 1 / MOST_ZOOM), 1e-6)
     x, y = (round(min(max(twice / 2, -FAR), FAR)) for twice in (right - left, top - bottom))
-    return {"scale": float(f"{scale:.2g}"), "target": {"x": x, "y": y}}
+    return Camera(float(f"{scale:.2g}"), x, y)
 
 
 def _edge(seen: list[Glimpse], way: complex, stretch: float) -> float:

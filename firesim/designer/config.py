@@ -3,9 +3,9 @@
 import math
 from typing import Literal, NamedTuple
 
+from firesim.designer.settings import Settings, Varied
+from firesim.designer.syntax import EXPECTED, Listing
 from firesim.errors import InputError
-from firesim.preset.designer.settings import Settings, Varied
-from firesim.preset.designer.syntax import EXPECTED, Listing
 
 Runtime = Literal["Cocos", "71squared", "Starling"]
 Colors = tuple[Varied, ...]  # red, green, blue and alpha
@@ -52,6 +52,7 @@ class Config(NamedTuple):
     rotation: Varied
     rotation_end: Varied
     faces_travel: bool
+    is_reversed: bool  # it travels against its own velocity, and so faces backwards
     color: Colors
     color_end: Colors
     blend: tuple[int, int]  # GL factors of the source and the destination
@@ -65,18 +66,25 @@ def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str
         raise InputError(f"{label} describes no particles: it has no maxParticles. {EXPECTED}")
     flag = settings.number("yCoordFlipped")
     runtime: Runtime = "Cocos" if not listing.is_pex else "71squared" if flag == 1 else "Starling"
-    y_up = (runtime != "Starling" and flag != -1) != flip_y
-    up, is_cocos = 1 if y_up else -1, runtime == "Cocos"
+    is_cocos = runtime == "Cocos"
+    is_flipped = is_cocos and flag == -1
+    y_up = (runtime != "Starling" and not is_flipped) != flip_y
+    up = 1 if y_up else -1
     if (mode := settings.number("emitterType")) not in (0, 1):
         settings.refuse("emitterType", "0 for gravity or 1 for radial")
     if (capacity := int(settings.needed("maxParticles", 100))) < 0:
         settings.refuse("maxParticles", "0 or more")
-    flight, orbit = _flight(settings, up), _orbit(settings, up, is_cocos)
+    # In gravity mode a flipped Cocos effect steps backwards along both axes, and not only along y.
+    is_reversed = is_flipped and not mode
+    mirror = -up if is_reversed else up
+    flight = _flight(settings, mirror, -1 if is_reversed else 1)
+    orbit = _orbit(settings, up, is_cocos)
     lifetime, angle = settings.varied("particleLifespan", default=1), settings.varied("angle")
     duration = settings.number("duration", -1, largest=math.inf)
     size = settings.varied("startParticleSize", default=32)
     size_end = settings.varied("finishParticleSize", default=size.base)
-    color, spin = _colors(settings, "start", (Varied(1),) * 4), -up if is_cocos else up
+    color = _colors(settings, "start", (Varied(1),) * 4)
+    spin = (1 if runtime == "71squared" else -1) * (-1 if flip_y else 1)
     found = Config(
         runtime=runtime,
         y_up=y_up,
@@ -85,13 +93,14 @@ def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str
         stop=max(duration, FRAME) if duration >= 0 else None,
         lifetime=lifetime,
         # Radial mode subtracts the radius from the emitter's place.
-        angle=Varied(angle.base * up + 180 * mode, angle.variance),
+        angle=Varied(angle.base * mirror + 180 * (mode or is_reversed), angle.variance),
         motion=orbit if mode else flight,
         size=size,
         size_end=None if is_cocos and size_end.base == SAME_AS_START else size_end,
         rotation=settings.varied("rotationStart").times(spin),
         rotation_end=settings.varied("rotationEnd").times(spin),
         faces_travel=bool(settings.number("rotationIsDir")) and not mode,
+        is_reversed=is_reversed,
         color=color,
         color_end=_colors(settings, "finish", color),
         blend=_blend(settings),
@@ -108,14 +117,15 @@ def _rate(settings: Settings, capacity: int, lifetime: Varied, runtime: Runtime)
     return min(stated, capacity / FRAME) if stated > 0 else count / max(lifetime.base, FRAME)
 
 
-def _flight(settings: Settings, up: int) -> Flight:
+def _flight(settings: Settings, up: int, forward: int) -> Flight:
     wide, tall = (abs(settings.number(f"sourcePositionVariance{axis}")) for axis in "xy")
+    tangential = settings.varied("tangentialAcceleration", "tangentialAccelVariance")
     return Flight(
         box=(wide, tall),
         speed=settings.varied("speed"),
-        gravity=(settings.number("gravityx"), settings.number("gravityy") * up),
-        radial=settings.varied("radialAcceleration", "radialAccelVariance"),
-        tangential=settings.varied("tangentialAcceleration", "tangentialAccelVariance").times(up),
+        gravity=(settings.number("gravityx") * forward, settings.number("gravityy") * up * forward),
+        radial=settings.varied("radialAcceleration", "radialAccelVariance").times(forward),
+        tangential=tangential.times(up * forward),
     )
 
 

@@ -2,9 +2,9 @@
 
 import math
 
-from firesim.preset.designer.blending import Blending
-from firesim.preset.designer.config import Colors, Config, Flight, Orbit
-from firesim.preset.designer.settings import Varied
+from firesim.designer.blending import Blending
+from firesim.designer.config import Colors, Config, Flight, Orbit
+from firesim.designer.settings import Varied
 from firesim.preset.emitter import ALWAYS
 from firesim.preset.kinds.vectors import COMPASS
 from firesim.preset.values import Color
@@ -84,8 +84,9 @@ class _Scribe:
         if config.faces_travel:
             self.notes.append("rotationIsDir follows the travel all through life, not at birth.")
             # `align` points the image's top along the velocity, and Cocos its right side.
-            change = Varied(90 + end.base - start.base, math.hypot(start.variance, end.variance))
-            start, end = Varied(90), change
+            side = -90 if config.is_reversed else 90
+            change = Varied(side + end.base - start.base, math.hypot(start.variance, end.variance))
+            start, end = Varied(side), change
         return {
             "size": self.size(config.size),
             "size_end": self.size(config.size_end) if config.size_end else None,

@@ -4,8 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+from firesim.designer.syntax import Entry
 from firesim.errors import InputError
-from firesim.preset.designer.syntax import Entry
 from firesim.preset.wording import amount, either, printable, quoted
 
 LARGEST = 1e8

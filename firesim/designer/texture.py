@@ -3,13 +3,13 @@
 import binascii
 import io
 import os
-import warnings
 import zlib
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
-from firesim.preset import schema
-from firesim.preset.designer.config import Config
+from firesim.designer.config import Config
+from firesim.errors import InputError
+from firesim.preset import images, schema
 from firesim.preset.files import neighbours
 from firesim.preset.wording import amount, quoted
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 20_000_000  # unpacked; enough for the largest texture as a plain TIFF
 MAX_SIDE = 2048
-FORMATS = "PNG", "TIFF", "JPEG", "GIF", "BMP", "WEBP", "TGA"
 PACKED = b"\x1f\x8b", b"\x78"  # how gzip and zlib begin
 EITHER_HEADER = 32 + zlib.MAX_WBITS
 
@@ -33,19 +32,24 @@ class Unusable(Exception):
     """The message continues a sentence about the texture."""
 
 
-def texture(config: Config, folder: Path) -> tuple[Texture, Path | None, list[str]]:
+def texture(config: Config, folder: Path, stem: str) -> tuple[Texture, Path | None, list[str]]:
     """The texture; the file that holds it, which no output may replace; and notes.
 
-    Embedded data comes first, since a file of that name may well be an earlier render.
+    `stem` is the effect's own name, under which an earlier render may lie beside it.
     """
     name, is_square = config.texture_name, config.runtime != "Starling"
     file, faults = _located(name, folder), []
     if config.texture_data is not None:
         try:
-            data = _unpacked(config.texture_data)
-            return _texture(data, is_square), file if file and _is_twin(file, data) else None, []
+            embedded = _texture(data := _unpacked(config.texture_data), is_square)
         except Unusable as fault:
             faults.append(f"the embedded texture {fault}")
+        else:
+            rival = file and _rival(file, data, stem)
+            if not rival or config.runtime != "Cocos" or _pixels(rival) == _pixels(data):
+                return embedded, file if rival else None, []
+            note = f"the file {quoted(name)} is used in place of the embedded texture, as in Cocos."
+            return _texture(rival, is_square), file, [note]
     try:
         if file is None:
             raise Unusable("cannot be the name of a file" if name else "")
@@ -99,20 +103,21 @@ def _within_limit(data: bytes) -> bytes:
 
 
 def _opened(data: bytes) -> "Image":
-    from PIL import Image
-
-    too_large = Unusable(f"is over the limit of {MAX_SIDE} pixels a side")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=FORMATS)
+        with images.opened(data) as image:
             if max(image.size) > MAX_SIDE:
-                raise too_large
+                raise Unusable(f"is over the limit of {MAX_SIDE} pixels a side")
             image.load()
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError):
+    except InputError:
         raise Unusable("is damaged, or not an image") from None
     return image
+
+
+def _pixels(data: bytes) -> "Image":
+    """A runtime hands the stored levels to the graphics card, whatever profile they have."""
+    image = _opened(data)
+    image.info.pop("icc_profile", None)
+    return images.as_seen(image)
 
 
 def _is_render(data: bytes) -> bool:
@@ -129,26 +134,26 @@ def _is_precious(file: Path) -> bool:
         return os.path.isfile(file) and os.access(file, os.R_OK)  # noqa: PTH113
 
 
-def _is_twin(file: Path, data: bytes) -> bool:
-    """Whether a file seems to be the texture that is also embedded."""
+def _rival(file: Path, embedded: bytes, stem: str) -> bytes | None:
+    """The named file's contents, unless they are useless or seem to be an earlier render."""
     try:
-        return _opened(_contents(file)).size == _opened(data).size
+        data = _contents(file)
+        is_twin = _opened(data).size == _opened(embedded).size
+        return data if is_twin or not (file.stem == stem or _is_render(data)) else None
     except Unusable:
-        return False
+        return None
 
 
 def _texture(data: bytes, is_square: bool) -> Texture:
     """A sprite keeps its image's shape, so for square quads the image is stretched."""
     from PIL import Image, ImageStat
 
-    stored = _opened(data)
-    is_deep = stored.mode.startswith("I")  # Pillow's own conversion clips these
-    image = (stored.convert("I").point(lambda v: v / 257) if is_deep else stored).convert("RGBA")
+    stored, image = _opened(data), _pixels(data)
     if is_square and image.width != image.height:
         image = image.resize((max(image.size),) * 2, Image.Resampling.BILINEAR)
-    if stored.format != "PNG" or image.size != stored.size:
+    if stored.format != "PNG" or image.size != stored.size or "icc_profile" in stored.info:
         stream = io.BytesIO()
-        image.save(stream, "PNG", icc_profile=None)
+        image.save(stream, "PNG")
         data = stream.getvalue()
     means = ImageStat.Stat(image, image.getchannel("A")).mean
     return Texture(data, image.height / image.width, max(means[:3]) / 255)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from firesim.designer import texture, translated
 from firesim.preset import load
-from firesim.preset.designer import texture, translated
 
 PICTURE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (6, 6, 4), np.uint8))
 
@@ -70,6 +70,16 @@ def test_a_file_stands_in_for_damaged_data(editor, write, imported):
     effect = imported(textureImageData="H4sIAAAAA")
     assert_holds(effect, PICTURE)
     assert 'the file "square.png" is used' in effect.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_used"), [("a.plist", True), ("a.pex", False), ("square.plist", False)]
+)
+def test_cocos_prefers_the_file_unless_it_may_be_a_render(editor, write, imported, name, is_used):
+    write("square.png", editor.image(PICTURE))
+    effect = imported(name)
+    assert_holds(effect, PICTURE if is_used else Image.new("RGBA", (8, 8), "white"))
+    assert ("in place of the embedded" in str(effect.notes)) == is_used
 
 
 def test_unpacking_has_limits(editor, imported):

@@ -6,8 +6,8 @@ always shapes its colour once, as when it is premultiplied.
 
 from typing import NamedTuple
 
-from firesim.preset.designer.config import Colors, Config
-from firesim.preset.designer.settings import Varied
+from firesim.designer.config import Colors, Config
+from firesim.designer.settings import Varied
 
 ZERO, ONE, ALPHA, REST_OF_ALPHA = 0, 1, 770, 771
 # The screen is opaque, so factors that read its alpha are constants.

@@ -11,6 +11,9 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 from PIL import Image
+from preset.conftest import in_empty_folder, write
+
+__all__ = ["in_empty_folder", "write"]
 
 CHANNELS = "Red", "Green", "Blue", "Alpha"
 

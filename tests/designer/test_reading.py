@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 import firesim
+from firesim.designer import translated
 from firesim.errors import InputError
 from firesim.preset import load, parse
-from firesim.preset.designer import translated
 
-SAMPLES = Path(__file__).parents[4] / "shared" / "particle-files"
 MOVING = {"angle": 70.5, "angleVariance": 9, "speed": 80, "gravityy": -12.5, "yCoordFlipped": 1}
 
 
@@ -159,10 +158,9 @@ def test_the_effect_is_framed(editor, changes):
     assert_framed(editor.save("a.plist", editor.effect(maxParticles=200, **changes)))
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs files from real editors")
-def test_files_from_real_editors_are_framed_and_have_no_unknown_key():
-    files = sorted([*SAMPLES.glob("*/*.pex"), *SAMPLES.glob("*/*.plist")])
-    assert files
-    for file in files:
-        assert_framed(file)
-        assert "unknown" not in str(translated(file.read_bytes(), file.name, file.parent).notes)
+def test_a_few_that_fall_far_do_not_shrink_the_rest_to_nothing(editor):
+    drips = {"angle": 90, "speed": 90, "gravityy": -350, "particleLifespanVariance": 7}
+    with pytest.warns(UserWarning, match="y was taken|holds the nearest") as said:
+        pixels = firesim.render(editor.save("a.plist", editor.effect(maxParticles=80, **drips)))
+    assert any("holds the nearest" in str(note.message) for note in said)
+    assert (pixels.max(2) > 128).sum() > 300

@@ -10,7 +10,7 @@ from PIL import Image
 from scenes import centroid, flocks
 
 import firesim
-from firesim.preset.designer import translated
+from firesim.designer import translated
 
 pytestmark = pytest.mark.filterwarnings(r"ignore:a\.p(ex|list)")
 
@@ -22,6 +22,7 @@ VARIANCES = {
 # The file's name, what it adds, and which way its y points on the screen.
 RUNTIMES = {
     "Cocos": ("a.plist", {}, 1),
+    "flipped Cocos": ("a.plist", {"yCoordFlipped": -1}, 1),
     "71squared": ("a.pex", {"yCoordFlipped": 1}, 1),
     "Starling": ("a.pex", {}, -1),
 }
@@ -68,16 +69,17 @@ class Particle:
 
     def step(self, dt):
         self.age += dt
+        flip = self.keys.get("yCoordFlipped", 1)
         if self.keys["emitterType"] == 1:
             self.angle += self.turning * dt
             radius = self.now(self.radii)
-            self.x, self.y = -radius * math.cos(self.angle), -radius * math.sin(self.angle)
+            self.x, self.y = -radius * math.cos(self.angle), -radius * math.sin(self.angle) * flip
             return
         distance = math.hypot(self.x, self.y) or math.inf
         x, y = self.x / distance, self.y / distance
         self.vx += (self.keys.get("gravityx", 0) + self.radial * x - self.tangential * y) * dt
         self.vy += (self.keys.get("gravityy", 0) + self.radial * y + self.tangential * x) * dt
-        self.x, self.y = self.x + self.vx * dt, self.y + self.vy * dt
+        self.x, self.y = self.x + self.vx * dt * flip, self.y + self.vy * dt * flip
 
     def now(self, ends):
         return ends[0] + (ends[1] - ends[0]) * self.age / self.life
@@ -148,6 +150,8 @@ def test_flipping_y_mirrors_the_path(editor, write, motion):
     ("runtime", "more", "age", "degrees"),
     [
         ("Cocos", {}, 1, -60),
+        ("flipped Cocos", {}, 1, -60),
+        ("flipped Cocos", {"rotationIsDir": True, "angle": 50, "speed": 0.1}, 0.01, 50),
         ("71squared", {}, 1, 60),
         ("Starling", {}, 1, -60),
         ("Cocos", {"rotationIsDir": True, "angle": 50, "speed": 0.1}, 0.01, 50),
