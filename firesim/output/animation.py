@@ -4,14 +4,13 @@ import importlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 from queue import Queue
 
 import numpy as np
 
 from firesim.output import files
-from firesim.output.clip import Spec
+from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import Format
 
 BACKLOG = 2
@@ -33,6 +32,7 @@ def open_animation(
     alpha: bool,
     straight: bool = False,
     overlap: bool = True,
+    plays: int = 0,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
 
@@ -42,8 +42,7 @@ def open_animation(
     """
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
-    rate = Fraction(fps).limit_denominator(10_000)
-    clip = Spec(path, format, width, height, rate, frames, alpha, overlap)
+    clip = Spec(path, format, width, height, exact_rate(fps), frames, alpha, overlap, plays)
     module = "video" if format.extra == "video" else format.name
     write = importlib.import_module(f"firesim.output.{module}").write
 

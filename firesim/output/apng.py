@@ -1,4 +1,4 @@
-"""Streams frames to a lossless animated PNG that loops forever. Only what changed is stored."""
+"""Streams frames to a lossless animated PNG. Only what changed is stored."""
 
 import itertools
 import struct
@@ -11,7 +11,6 @@ import numpy as np
 from firesim.output import png
 from firesim.output.clip import Spec, changes
 
-_FOREVER = 0
 _KEEP, _REPLACE = 0, 0  # a frame stays on the canvas, and is copied there with no blending
 
 
@@ -21,7 +20,7 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     for number, (pixels, box) in enumerate(changes(frames)):
         if number == 0:
             file.write(png.header(pixels))
-            file.write(png.chunk(b"acTL", struct.pack(">II", clip.frames, _FOREVER)))
+            file.write(png.chunk(b"acTL", struct.pack(">II", clip.frames, clip.plays)))
         place = struct.pack(">4I", box.width, box.height, box.left, box.top)
         file.write(png.chunk(b"fcTL", next(sequence) + place + timing))
         file.writelines(

@@ -1,5 +1,6 @@
 """What the animation encoders share: a clip's shape and timing, and the part of it that moves."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -20,6 +21,7 @@ class Spec(NamedTuple):
     frames: int
     alpha: bool
     overlap: bool  # whether there is a core to spare for encoding
+    plays: int = 0  # 0 is forever
 
 
 class Box(NamedTuple):
@@ -30,6 +32,14 @@ class Box(NamedTuple):
 
     def of(self, pixels: "ndarray") -> "ndarray":
         return pixels[self.top : self.top + self.height, self.left : self.left + self.width]
+
+
+def exact_rate(fps: float) -> Fraction:
+    """The rate as a file stores it. 29.97, 23.976 and their kin mean 30000/1001 and so on."""
+    broadcast = Fraction(1000 * round(fps * 1.001), 1001)
+    if fps != round(fps) and math.isclose(fps, broadcast, rel_tol=2e-6):
+        return broadcast
+    return Fraction(fps).limit_denominator(10_000)
 
 
 def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:

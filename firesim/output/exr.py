@@ -1,17 +1,43 @@
 """Encodes float32 light as lossless OpenEXR, whose alpha is premultiplied by definition."""
 
 import io
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import OpenEXR
 
+from firesim.output.clip import exact_rate
 
-def encode(pixels: np.ndarray) -> bytes:
-    name = "Y" if pixels.ndim == 2 else "RGBA"[: pixels.shape[2]]
-    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+REC709 = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)  # x and y of red, green, blue and white
+DEPTH = "Z"  # the channel in which compositors look for it
+_LARGEST_HALF = 65504.0
+
+
+def encode(layers: Mapping[str, np.ndarray], fps: float, half: bool) -> bytes:
+    """The layer named "" is the picture itself. Depth keeps 32 bits, since 16 would step."""
+    header = {
+        "compression": OpenEXR.ZIP_COMPRESSION,
+        "type": OpenEXR.scanlineimage,
+        "chromaticities": REC709,
+        "framesPerSecond": exact_rate(fps),
+    }
     # The library reads any array as if it were dense.
-    channels = {name: np.ascontiguousarray(pixels, np.float32)}
+    channels = {
+        name: np.clip(plane, -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16, "C")
+        if half and name != DEPTH
+        else np.ascontiguousarray(plane, np.float32)
+        for layer, pixels in layers.items()
+        for name, plane in _channels(layer, pixels)
+    }
     # In memory, because the library does not report a write that fails as the file closes.
     encoded = io.BytesIO()
     OpenEXR.File(header, channels).write(encoded)
     return encoded.getvalue()
+
+
+def _channels(layer: str, pixels: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    if pixels.ndim == 2:
+        yield layer or "Y", pixels
+    else:
+        for letter, plane in zip("RGBA", pixels.transpose(2, 0, 1), strict=False):
+            yield f"{layer}.{letter}" if layer else letter, plane

@@ -18,6 +18,8 @@ class Format(NamedTuple):
     premultiplied: bool = True  # keeps colour where alpha is 0
     deep: bool = False  # takes 16 bits a channel
     linear: bool = False  # takes float32 light
+    lossy: bool = False  # a still that would spoil a mask or vectors
+    plays: bool = False  # says how often it repeats
     even: bool = False  # an odd side grows by one pixel
     min_fps: float = 0.0
     max_fps: float = math.inf  # faster clips are resampled before they are written
@@ -36,14 +38,14 @@ _SLOWEST = 1 / 600  # a GIF's longest delay is 655 s; the others are held to the
 _GIF_FPS = 50
 _BROWSER_FPS = 90
 
-_CLIP = Format("", _ANY_SIDE, animated=True, min_fps=_SLOWEST)
-_VIDEO = _CLIP._replace(max_side=_VIDEO_SIDE, max_fps=1000, extra="video")
+_CLIP = Format("", _ANY_SIDE, animated=True, plays=True, min_fps=_SLOWEST)
+_VIDEO = _CLIP._replace(max_side=_VIDEO_SIDE, plays=False, max_fps=1000, extra="video")
 
 FORMATS = {
     format.name: format
     for format in (
         Format("png", _ANY_SIDE, deep=True),
-        Format("jpg", 65500, alpha=False, premultiplied=False),
+        Format("jpg", 65500, alpha=False, premultiplied=False, lossy=True),
         Format("tif", _ANY_SIDE),
         Format("tga", 65535),
         Format("exr", _ANY_SIDE, linear=True, extra="exr"),

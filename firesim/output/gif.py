@@ -1,4 +1,4 @@
-"""Writes frames to a GIF that loops forever, with one palette made for the whole clip.
+"""Writes frames to a GIF, with one palette made for the whole clip.
 
 The palette can only be chosen once every frame has been seen, so frames wait on disk until then.
 After that one thread dithers them while another compresses.
@@ -28,7 +28,6 @@ PLAIN_SPOOL = 1 << 28
 """Bytes that may wait on disk as they are. Later frames are deflated, which takes a little time."""
 
 _FULL_PALETTE = 0xF7  # a global table of 256 colours, 8 bits a channel
-_LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 _KEEP, _ERASE = 1 << 2, 2 << 2  # what becomes of a frame's box before the next is drawn
 _HAS_CLEAR = 1
 _BOX = struct.Struct("<4H")
@@ -42,11 +41,18 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
         palette = census.palette()
         file.write(b"GIF89a")
         file.write(struct.pack("<HHBBx", clip.width, clip.height, _FULL_PALETTE, CLEAR_INDEX))
-        file.write(palette.tobytes().ljust(3 * 256, b"\0") + _LOOP_FOREVER)
+        file.write(palette.tobytes().ljust(3 * 256, b"\0") + _repeats(clip.plays))
         dithered = _dithered(_replayed(spool), Ditherer(palette))
         with closing(_ahead(dithered) if clip.overlap else dithered) as patches:
             file.writelines(_images(clip, patches))
         file.write(b";")
+
+
+def _repeats(plays: int) -> bytes:
+    """GIF counts the plays after the first, where 0 is forever; with no count it plays once."""
+    if plays == 1:
+        return b""
+    return b"!\xff\x0bNETSCAPE2.0\x03\x01" + struct.pack("<Hx", max(plays - 1, 0))
 
 
 def _patches(frames: Iterator[np.ndarray], alpha: bool, census: Census) -> Iterator[Patch]:

@@ -21,8 +21,10 @@ _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"  # empty, and marked final
 
 
-def write(file: BinaryIO, pixels: np.ndarray, pool: Pool | None = None) -> None:
-    file.write(header(pixels))
+def write(
+    file: BinaryIO, pixels: np.ndarray, pool: Pool | None = None, *, data: bool = False
+) -> None:
+    file.write(header(pixels, data))
     file.writelines(chunk(b"IDAT", part) for part in compress(pixels, pool))
     file.write(chunk(b"IEND"))
 
@@ -32,12 +34,12 @@ def chunk(kind: bytes, body: bytes = b"") -> bytes:
     return b"".join((len(body).to_bytes(4), kind, body, checksum.to_bytes(4)))
 
 
-def header(pixels: np.ndarray) -> bytes:
+def header(pixels: np.ndarray, data: bool = False) -> bytes:
     """The signature, and the chunks that describe pictures like this one."""
     height, width, channels = np.atleast_3d(pixels).shape
     shape = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOR_TYPE[channels])
-    # A grey picture is a mask: its values are shares, which a viewer should leave alone.
-    color_space = chunk(b"sRGB", b"\0") if channels > 1 else b""
+    # Vectors and masks (any grey picture) are numbers, which a viewer should leave alone.
+    color_space = chunk(b"sRGB", b"\0") if channels > 1 and not data else b""
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", shape) + color_space
 
 

@@ -1,5 +1,6 @@
 """One array in, one picture file out."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +16,24 @@ def write_still(
     pixels: np.ndarray,
     *,
     premultiplied: bool = False,
+    data: bool = False,
+    fps: float = 25.0,
+    half: bool = False,
+    layers: Mapping[str, np.ndarray] | None = None,
     pool: Pool | None = None,
 ) -> None:
     """Write (H, W), (H, W, 3) or (H, W, 4) pixels to `path`, or to standard output for None.
 
-    They are uint8, or uint16 for a deep format, or float32 for a linear one.
+    They are uint8, or uint16 for a deep format, or float32 for a linear one. `data` is not colour.
+    Only EXR takes `fps`, `half`, and more `layers` by name.
     """
     with files.opened(path) as file:
         if format.name == "png":
-            png.write(file, pixels, pool)
+            png.write(file, pixels, pool, data=data)
         elif format.name == "exr":
             from firesim.output import exr
 
-            file.write(exr.encode(pixels))
+            file.write(exr.encode({"": pixels, **(layers or {})}, fps, half))
         else:
             from firesim.output import plain
 

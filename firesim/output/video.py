@@ -15,6 +15,7 @@ from av.video.reformatter import (
 )
 
 from firesim.output.clip import Spec
+from firesim.palette.yuv import to_yuv420
 
 
 class Recipe(NamedTuple):
@@ -29,7 +30,12 @@ RECIPES = {
         "libx264",
         "yuv420p",  # the only sampling that every player decodes
         # Glow bands first where it is dark, and in its colour: both get more than their share.
-        {"preset": "superfast", "crf": "17", "x264-params": "aq-mode=3:chroma-qp-offset=-4"},
+        # Flame is never where it was, so B-frames take a fifth of the time and gain nothing.
+        {
+            "preset": "superfast",
+            "crf": "17",
+            "x264-params": "aq-mode=3:chroma-qp-offset=-4:bframes=0:weightp=0:scenecut=0",
+        },
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
     ),
     "webm": Recipe(
@@ -80,7 +86,7 @@ def _add_stream(
     codec.pix_fmt = recipe.planes.replace("yuv", "yuva") if clip.alpha else recipe.planes
     codec.colorspace = Colorspace.ITU709
     codec.color_primaries = ColorPrimaries.BT709
-    codec.color_trc = ColorTrc.BT709
+    codec.color_trc = ColorTrc.IEC61966_2_1  # sRGB, which is what the pixels are
     codec.color_range = ColorRange.MPEG
     codec.thread_count = THREADS
     return stream
@@ -93,13 +99,20 @@ def _converted(
     if (width, height) != (stream.width, stream.height):
         margins = (0, stream.height - height), (0, stream.width - width), (0, 0)
         pixels = np.pad(pixels, margins, mode="edge")
-    return converter.reformat(
-        av.VideoFrame.from_ndarray(pixels, _SOURCE_FORMATS[channels, pixels.itemsize]),
-        format=stream.pix_fmt,
-        dst_colorspace=Colorspace.ITU709,
-        dst_color_range=ColorRange.MPEG,
-        dst_color_trc=ColorTrc.BT709,
-        dst_color_primaries=ColorPrimaries.BT709,
-        interpolation=_RESAMPLING,
-        threads=1,
-    )
+    codec = stream.codec_context
+    if codec.pix_fmt == "yuv420p" and not (codec.width % 2 or codec.height % 2):
+        frame = av.VideoFrame(codec.width, codec.height, "yuv420p")
+        y, u, v = (np.frombuffer(each, np.uint8).reshape(each.height, -1) for each in frame.planes)
+        to_yuv420(pixels.reshape(codec.height, -1), y, u, v)
+    else:
+        frame = converter.reformat(
+            av.VideoFrame.from_ndarray(pixels, _SOURCE_FORMATS[channels, pixels.itemsize]),
+            format=codec.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            interpolation=_RESAMPLING,
+            threads=1,
+        )
+    for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
+        setattr(frame, tag, getattr(codec, tag))  # ProRes takes them from each frame
+    return frame

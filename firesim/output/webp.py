@@ -1,4 +1,4 @@
-"""Streams frames to an animated WebP that loops forever: lossy colour, lossless alpha.
+"""Streams frames to an animated WebP: lossy colour, lossless alpha.
 
 Pillow's animation writer holds every frame, so it encodes stills and they are joined here.
 """
@@ -29,7 +29,7 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     features = _ANIMATED | (_HAS_ALPHA if clip.alpha else 0)
     file.write(b"RIFF" + bytes(4) + b"WEBP")
     file.write(_chunk(b"VP8X", features.to_bytes(4, "little") + size))
-    file.write(_chunk(b"ANIM", bytes(6)))  # a clear canvas, and no end to the loops
+    file.write(_chunk(b"ANIM", bytes(4) + clip.plays.to_bytes(2, "little")))  # a clear canvas
     for pixels, milliseconds in zip(frames, delays(clip.fps, clip.frames, 1000), strict=True):
         placing = bytes(6) + size + _three_bytes(milliseconds) + _NO_BLENDING
         file.write(_chunk(b"ANMF", placing + b"".join(_picture_chunks(pixels))))

@@ -5,6 +5,8 @@ import av
 import numpy as np
 import pytest
 
+from firesim.palette.yuv import to_yuv420
+
 every_video = pytest.mark.parametrize("name", ["mp4", "webm", "mov"])
 
 
@@ -24,7 +26,7 @@ def rgba(path):
 
 
 @every_video
-@pytest.mark.parametrize("fps", [0.5, 24, 29.97, 30000 / 1001, 240])
+@pytest.mark.parametrize("fps", [0.5, 24, 29.9, 30000 / 1001, 240])
 @pytest.mark.parametrize("count", [1, 47])
 def test_frame_count_and_duration_are_exact(name, fps, count, glow, write_clip):
     tick = 1e-3 if name == "webm" else 1e-9
@@ -67,7 +69,7 @@ def test_colour_is_converted_to_bt709_and_tagged(name, write_clip):
     with av.open(path) as container:
         codec = container.streams.video[0].codec_context
         tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
-    assert tags == (1, 1, 1, 1)  # BT.709 three times, and limited range
+    assert tags == (1, 1, 13, 1)  # BT.709's matrix and primaries, sRGB's curve, and limited range
 
 
 @pytest.mark.parametrize("name", ["webm", "mov"])
@@ -103,3 +105,20 @@ def test_bytes_do_not_depend_on_the_number_of_cores(name, glow, write_clip):
         assert write_clip(f"a.{name}", frames).read_bytes() == on_all
     finally:
         os.sched_setaffinity(0, cores)
+
+
+@pytest.mark.parametrize("fps, thousands", [(23.976, 24), (29.97, 30), (59.94, 60)])
+def test_broadcast_rates_are_stored_as_broadcasters_do(fps, thousands, glow, write_clip):
+    with av.open(write_clip("a.mov", glow(3, 16, 16), fps)) as container:
+        assert container.streams.video[0].average_rate == Fraction(1000 * thousands, 1001)
+
+
+def test_the_quick_conversion_is_the_formula_of_bt709():
+    rgb = np.random.default_rng(1).integers(0, 256, (6, 142, 3), np.uint8)
+    y, u, v = np.zeros((6, 160), "u1"), np.zeros((3, 80), "u1"), np.zeros((3, 80), "u1")
+    to_yuv420(rgb.reshape(6, -1), y, u, v)
+    luma = rgb @ (0.2126, 0.7152, 0.0722)
+    assert np.abs(y[:, :142] - (16 + luma * 219 / 255)).max() < 0.51
+    for plane, channel, span in ((u, 2, 1.8556), (v, 0, 1.5748)):
+        chroma = (rgb[..., channel] - luma).reshape(3, 2, 71, 2).mean(axis=(1, 3))
+        assert np.abs(plane[:, :71] - (128 + chroma / span * 224 / 255)).max() < 0.51
