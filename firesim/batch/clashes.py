@@ -11,7 +11,7 @@ from firesim.batch.claims import Claims
 from firesim.batch.jobs import Interpreter, Job
 from firesim.batch.sweep import Sweep
 from firesim.errors import InputError
-from firesim.job import names
+from firesim.job import names, timing
 from firesim.job.plan import settled
 
 # Stand-ins for the fields that take very many values, all of them digits. No name holds these.
@@ -47,7 +47,11 @@ def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
     try:
         job, request = jobs.resolved(job, interpret)
         for name in jobs.templates(job.options):
-            frames = settled(request)[1].frames if names.is_numbered(name) else [0]
+            frames = (
+                timing.excerpt(settled(request)[1], request).numbers
+                if names.is_numbered(name)
+                else [0]
+            )
             yield from (names.numbered(name, frame) for frame in frames)
     except InputError:
         return  # it will fail alone, and write nothing
@@ -92,7 +96,9 @@ def _stencils(sweep: Sweep, name: str, interpret: Interpreter) -> Iterator[str]:
     fixed = jobs.fields(first, interpret(first.options))
     for combination in product(*choices):
         values = {**fixed, **dict(zip((axis.name for axis in axes), combination, strict=True))}
-        yield os.path.normpath(_stencil(names.FRAME.sub(FRAME, name), values))
+        yield os.path.normpath(
+            _stencil(names.FRAME.sub(FRAME, names.with_frame_field(name)), values)
+        )
 
 
 def _stencil(name: str, values: template.Fields) -> str:

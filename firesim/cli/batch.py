@@ -85,6 +85,7 @@ class ShardType(click.ParamType[Shard]):
 @click.option("--split", type=Whole(1), metavar="FRAMES", help="Share out clips in such pieces.")
 @render.size
 @options.passes
+@render.delivery
 @options.shared
 @render.timeline
 @options.strip

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from firesim import preset as presets
-from firesim.cli.values import Dimensions, Number, Setting, Times, Whole, choice
+from firesim.cli.values import Dimensions, Number, Rate, Setting, Times, Whole, choice
 from firesim.errors import InputError
 from firesim.job.passes import PASSES
 from firesim.job.request import Request, Strip
@@ -89,7 +89,9 @@ shared = together(
         _whole("--warmup-frames", help="The warm-up, in steps of the simulation."),
         _seconds("--at", help="The still's time after the warm-up."),
         _seconds("--duration", help="Length of the clip."),
-        click.option("--fps", type=Number(), metavar="N", help="Frames a second."),
+        click.option(
+            "--fps", type=Rate(), metavar="N", help="Frames a second, such as 25 or 30000/1001."
+        ),
         click.option("--loop/--no-loop", default=None, help="Repeat exactly after the duration."),
         click.option(
             "--transparent/--no-transparent", default=None, help="Write alpha, not a background."

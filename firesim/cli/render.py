@@ -6,8 +6,9 @@ import click
 
 from firesim.cli import options
 from firesim.cli.console import carry_out
-from firesim.cli.values import Dimensions
+from firesim.cli.values import Dimensions, FrameRange, Whole
 from firesim.errors import InputError
+from firesim.job.names import with_frame_field
 from firesim.job.request import Request
 from firesim.preset import Preset
 
@@ -15,16 +16,41 @@ size = click.option(
     "--size", type=Dimensions("1920x1080"), metavar="WxH", help="The same view at this resolution."
 )
 timeline = click.option("--timeline", metavar="FILE", help="Also write the timeline strip.")
+delivery = options.together(
+    [
+        click.option(
+            "--frame-range",
+            type=FrameRange(),
+            metavar="A-B",
+            help="Only these frames of the clip, counted from 0.",
+        ),
+        click.option(
+            "--first-frame",
+            type=Whole(0, 999_999_999),
+            metavar="N",
+            help="The number that frame 0 gets in names.",
+        ),
+        click.option("--layers", is_flag=True, default=None, help="Put the passes inside the EXR."),
+        click.option("--half", is_flag=True, default=None, help="Write EXR as 16-bit floats."),
+        click.option(
+            "--plays",
+            type=Whole(0, 65_535),
+            metavar="N",
+            help="Stop a GIF, WebP or APNG after N plays. By default, or at 0, it never stops.",
+        ),
+    ]
+)
 
 
 @click.command("render")
 @options.preset
 @options.outputs(
-    "A still (.png .jpg .tif .tga .exr), numbered frames (such as 'f{frame:04}.png'), an "
+    "A still (.png .jpg .tif .tga .exr), numbered frames (such as f%04d.png), an "
     "animation (.gif .webp .apng .mp4 .webm .mov), or - for standard output. Repeats."
 )
 @size
 @options.passes
+@delivery
 @options.shared
 @timeline
 @options.strip
@@ -47,4 +73,13 @@ def request(preset: Preset, given: options.Options) -> Request:
             raise InputError(f"--{option} shapes the timeline strip. Add --timeline FILE.")
     strip = None if strip_name is None else options.strip_from(given, (strip_name,))
     shared = options.request_from(preset, given)
-    return shared._replace(outputs=given["outputs"], size=given["size"], strip=strip)
+    return shared._replace(
+        outputs=tuple(map(with_frame_field, given["outputs"])),
+        size=given["size"],
+        strip=strip,
+        frame_range=FrameRange.frames_in(given["frame_range"] or ""),
+        first_frame=given["first_frame"],
+        layers=bool(given["layers"]),
+        half=bool(given["half"]),
+        plays=given["plays"],
+    )

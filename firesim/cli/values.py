@@ -43,6 +43,34 @@ class Whole(Number):
         return int(text if text.isdigit() else number)  # a float would round a long seed
 
 
+class Rate(Number):
+    """`30000/1001` serves."""
+
+    name = "number or fraction"
+
+    def parse(self, text: str) -> float:
+        frames, is_fraction, seconds = text.partition("/")
+        if is_fraction and not super().parse(seconds):
+            raise ValueError
+        return super().parse(frames) / (float(seconds) if is_fraction else 1)
+
+
+class FrameRange(click.ParamType[str]):
+    """It stays text, as a batch records it; `frames_in` gives the frames."""
+
+    name = "frames"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> str:
+        if not self.frames_in(str(value)):
+            raise click.BadParameter(f"{value!r} must be a first and a last frame, such as 0-24.")
+        return str(value)
+
+    @staticmethod
+    def frames_in(text: str) -> range | None:
+        ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", text)
+        return range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else None
+
+
 class Times(click.ParamType[tuple[float, ...]]):
     name = "times"
 

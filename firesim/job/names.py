@@ -10,6 +10,13 @@ from firesim.job.request import STANDARD_OUTPUT
 from firesim.output.files import check_writable
 
 FRAME = re.compile(r"\{frame(?::(0[0-9]{1,2}|[1-9])?d?)?\}")
+# As printf and Nuke write it. One # alone, or "100%done", is only a name.
+PADDING = re.compile(r"%0?([1-9][0-9]?)d|%d(?![a-zA-Z])|(#{2,99})")
+
+
+def with_frame_field(name: str) -> str:
+    """`%04d` and `####` become `{frame:04}`."""
+    return PADDING.sub(lambda found: f"{{frame:0{found[1] or len(found[2] or '#')}}}", name)
 
 
 def is_numbered(name: str) -> bool:

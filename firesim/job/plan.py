@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firesim.errors import InputError
-from firesim.job import names, timing
+from firesim.job import conflicts, names, timing
 from firesim.job.passes import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
@@ -32,7 +32,7 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
     products = list(_products(request, clip))
     for product in products:
         notes += _checked(product, clip)
-    _check_options(request, products)
+    notes += conflicts.check(request, products)
     _check_files(preset, products, rehearse)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
@@ -78,16 +78,18 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
             (animations if target.format.animated else stills).append(target)
         elif target.format.animated:
             raise InputError(
-                f"{target.name}: an animation is one file. Remove {{frame}}, or write .png frames."
+                f"{target.name}: an animation is one file. Leave out the frame's number, "
+                "or write .png frames."
             )
         else:
             frames.append(target)
     if stills:
         yield Product("still", picture_size(request), clip, _with_passes(request, stills))
     if frames:
-        yield Product("frames", picture_size(request), clip, _with_passes(request, frames))
+        own = timing.excerpt(clip, request)
+        yield Product("frames", picture_size(request), own, _with_passes(request, frames))
     for target in animations:
-        own = timing.slowed(clip, target.format.max_fps)
+        own = timing.excerpt(clip, request, target.format.max_fps)
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
@@ -107,7 +109,8 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
             )
         else:
             raise InputError("-o - needs --format, such as --format png.")
-        yield Target(name, format, color_encoding(request, format.linear))
+        encoding = color_encoding(request, format.linear)
+        yield Target(name, format, encoding, half=request.half, plays=request.plays or 0)
 
 
 def _is_series(request: Request, target: Target) -> bool:
@@ -131,23 +134,37 @@ def _grid_targets(request: Request, grid: Sheet | Strip) -> tuple[Target, ...]:
 def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ...]:
     targets = []
     for color in colors:
-        targets.append(color)
-        if color.path is None:
-            continue
-        for channel in dict.fromkeys(request.passes):
-            encoding = color.encoding._replace(channel=channel)
-            if PASSES[channel].is_data:
-                encoding = encoding._replace(alpha="opaque")
-            for part in PASSES[channel].parts(request.preset):
-                name = names.companion(color.name, f"{channel}-{part}" if part else channel)
-                targets.append(Target(name, color.format, encoding._replace(part=part)))
+        passes = list(_passes(request, color.encoding))
+        if request.layers and color.format.linear:
+            targets.append(color._replace(layers=tuple((_layer(each), each) for each in passes)))
+        else:
+            targets += [color, *(_beside(color, each) for each in passes if color.path)]
     return tuple(targets)
+
+
+def _passes(request: Request, color: Encoding) -> Iterator[Encoding]:
+    for channel in dict.fromkeys(request.passes):
+        alpha = "opaque" if PASSES[channel].is_data else color.alpha
+        for part in PASSES[channel].parts(request.preset):
+            yield color._replace(alpha=alpha, channel=channel, part=part)
+
+
+def _layer(encoding: Encoding) -> str:
+    return ".".join(filter(None, (encoding.channel, encoding.part)))
+
+
+def _beside(color: Target, encoding: Encoding) -> Target:
+    """A pass in a file of its own. Numbers would not survive JPEG, so they go into a PNG."""
+    label = "-".join(filter(None, (encoding.channel, encoding.part)))
+    extension = "png" if encoding.is_data and color.format.lossy else ""
+    name = names.companion(color.name, label, extension)
+    return color._replace(name=name, format=formats.format_of(name), encoding=encoding)
 
 
 def _checked(product: Product, asked: Clip) -> Iterator[str]:
     """Holds a product to its formats' limits, and yields a note for each that bent it."""
     size, clip = product.size, product.clip
-    for _, format, encoding in product.targets:
+    for _name, format, encoding, *_ in product.targets:
         formats.check(
             format,
             width=size.width,
@@ -157,7 +174,7 @@ def _checked(product: Product, asked: Clip) -> Iterator[str]:
             alpha=encoding.alpha,
             bits=encoding.bits,
         )
-        if clip != asked:
+        if clip.fps != asked.fps:
             yield (
                 f".{format.name} cannot play above {format.max_fps:g} fps, so it gets "
                 f"{len(clip.frames)} frames at {clip.fps:.4g} fps over the same duration."
@@ -166,23 +183,10 @@ def _checked(product: Product, asked: Clip) -> Iterator[str]:
             yield f".{format.name} needs even sides, so it is {stored}, not {size}."
 
 
-def _check_options(request: Request, products: list[Product]) -> None:
-    """Refuses options that would have no effect."""
-    targets = [target for product in products for target in product.targets]
-    if request.format and all(target.path for target in targets):
-        raise InputError("--format is for -o -. A file's format comes from its extension.")
-    if request.passes and not any(target.encoding.channel for target in targets):
-        raise InputError(
-            "--pass writes beside stills, numbered frames and sheets. Add one, such as -o fire.png."
-        )
-    if request.sheet and request.sheet.meta and STANDARD_OUTPUT in request.sheet.outputs:
-        raise InputError("--meta writes beside the sheet and names it, so it cannot go with -o -.")
-
-
 def sidecars(product: Product, target: Target) -> list[str]:
     """The small files that describe a target."""
     if target.encoding.channel == "motion" and not target.encoding.linear:
-        return [names.motion_sidecar(target.name, product.clip.frames)]
+        return [names.motion_sidecar(target.name, product.clip.numbers)]
     if isinstance(product.kind, Sheet) and product.kind.meta and not target.encoding.channel:
         from firesim.output.sheet_meta import meta_path
 
@@ -193,7 +197,7 @@ def sidecars(product: Product, target: Target) -> list[str]:
 def files_of(product: Product, target: Target) -> Iterator[str]:
     """Every file that a target stands for."""
     if product.kind == "frames":
-        yield from (names.numbered(target.name, frame) for frame in product.clip.frames)
+        yield from (names.numbered(target.name, frame) for frame in product.clip.numbers)
     else:
         yield target.name
     yield from sidecars(product, target)
@@ -204,7 +208,7 @@ def _check_files(preset: Preset, products: list[Product], rehearse: bool) -> Non
     for product in products:
         for target in product.targets:
             if product.kind == "frames" and target.path:
-                series.append((target.name, product.clip.frames))
+                series.append((target.name, product.clip.numbers))
             else:
                 singles.append(target.name)
             singles += sidecars(product, target)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from firesim.job.passes import PASSES
 from firesim.job.request import STANDARD_OUTPUT, Sheet, Size, Strip
 from firesim.output.formats import Alpha, Format
 
@@ -16,6 +17,11 @@ class Encoding(NamedTuple):
     channel: str | None = None  # a key of `PASSES`; None is the colour
     part: str = ""  # of a pass with several files, such as whose mask it is
 
+    @property
+    def is_data(self) -> bool:
+        """Whether the values are numbers in place of colours."""
+        return self.channel is not None and PASSES[self.channel].is_data
+
 
 class Target(NamedTuple):
     """One file, or one series of numbered files."""
@@ -23,6 +29,9 @@ class Target(NamedTuple):
     name: str
     format: Format
     encoding: Encoding
+    layers: tuple[tuple[str, Encoding], ...] = ()  # the passes inside an EXR, by their names there
+    half: bool = False
+    plays: int = 0  # of an animation; 0 is forever
 
     @property
     def path(self) -> Path | None:
@@ -34,6 +43,11 @@ class Clip(NamedTuple):
 
     frames: range
     fps: float
+    first_number: int = 0  # of frame 0, in names
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first_number + self.frames.start, self.first_number + self.frames.stop)
 
     @property
     def duration(self) -> float:

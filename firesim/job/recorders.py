@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -70,6 +71,13 @@ class Recorder(ABC):
             entry |= {"motion_scale": self._motion_scale, "meta": [self._describe_motion(target)]}
         return entry
 
+    def writing(self, frame: Frame, target: Target, name: str = "") -> Callable[[Pool], None]:
+        """Develops a picture now, and returns the work of writing it, under `name` if given."""
+        fps, pixels = self.product.clip.fps, self.pixels(frame, target)
+        layers = {layer: frame.pixels(encoding, fps) for layer, encoding in target.layers}
+        named = target._replace(name=name or target.name)
+        return partial(write, named, pixels, fps=fps, layers=layers)
+
     def pixels(self, frame: Frame, target: Target) -> np.ndarray:
         encoding, fps = target.encoding, self.product.clip.fps
         pixels = frame.pixels(encoding, fps)
@@ -107,7 +115,7 @@ class StillRecorder(Recorder):
 
     def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
-            write(target, self.pixels(frame, target), self.context.pool)
+            self.writing(frame, target)(self.context.pool)
 
 
 class ClipRecorder(Recorder):
@@ -135,13 +143,13 @@ class FramesRecorder(ClipRecorder):
 
     def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
-            numbered = target._replace(name=names.numbered(target.name, place))
-            pixels = self.pixels(frame, target)
+            name = names.numbered(target.name, self.product.clip.first_number + place)
+            writing = self.writing(frame, target, name)
             if self.context.pool.size == 1:
-                write(numbered, pixels, self._pool)
+                writing(self._pool)
             else:
                 self._catch_up()
-                self._writing = self._writer.submit(write, numbered, pixels, self._pool)
+                self._writing = self._writer.submit(writing, self._pool)
 
     def finish(self, target: Target) -> Entry:
         self._catch_up()
@@ -164,9 +172,24 @@ class AnimationRecorder(ClipRecorder):
         self.animation.add(self.pixels(frame, self.target))
 
 
-def write(target: Target, pixels: np.ndarray, pool: Pool) -> None:
-    premultiplied = target.encoding.alpha == "premultiplied"
-    write_still(target.path, target.format, pixels, premultiplied=premultiplied, pool=pool)
+def write(
+    target: Target,
+    pixels: np.ndarray,
+    pool: Pool,
+    fps: float | None = None,
+    layers: dict[str, np.ndarray] | None = None,
+) -> None:
+    write_still(
+        target.path,
+        target.format,
+        pixels,
+        premultiplied=target.encoding.alpha == "premultiplied",
+        data=target.encoding.is_data,
+        fps=fps,
+        half=target.half,
+        layers=layers,
+        pool=pool,
+    )
 
 
 def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager["Animation"]:
@@ -183,4 +206,5 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
         alpha=target.encoding.alpha != "opaque",
         straight=target.encoding.alpha == "straight",
         overlap=overlap,
+        plays=target.plays,
     )

@@ -49,3 +49,8 @@ class Request(NamedTuple):
     bits: Literal[8, 16] = 8
     passes: tuple[str, ...] = ()  # keys of `PASSES`
     device: str = "cpu"
+    frame_range: range | None = None  # the part of the clip to render
+    first_frame: int | None = None  # the number that frame 0 gets in names
+    layers: bool = False  # passes go inside an EXR
+    half: bool = False  # an EXR holds 16-bit floats
+    plays: int | None = None

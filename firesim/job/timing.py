@@ -5,6 +5,7 @@ from itertools import chain
 
 from firesim.errors import InputError
 from firesim.job.products import Clip
+from firesim.job.request import Request
 from firesim.preset import Preset, limits
 
 
@@ -21,6 +22,19 @@ def slowed(clip: Clip, max_fps: float) -> Clip:
     count = max(1, math.floor(clip.duration * max_fps + 1e-9))
     fps = count / clip.duration
     return Clip(range(count), max_fps if fps > max_fps - 1e-9 else fps)
+
+
+def excerpt(clip: Clip, request: Request, max_fps: float = math.inf) -> Clip:
+    """What `--frame-range` asks for of the whole clip, or of the clip slowed to `max_fps`."""
+    wanted, count = request.frame_range or clip.frames, len(clip.frames)
+    if wanted.stop > count:
+        raise InputError(
+            f"--frame-range {wanted[0]}-{wanted[-1]} passes the clip's end. Its frames are "
+            f"0-{count - 1}, whatever --first-frame calls them."
+        )
+    own = slowed(clip, max_fps)
+    start, stop = (edge * len(own.frames) // count for edge in (wanted.start, wanted.stop))
+    return Clip(range(start, max(stop, start + 1)), own.fps, request.first_frame or 0)
 
 
 def check_reach(preset: Preset, end: float, cure: str) -> None:

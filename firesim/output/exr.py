@@ -10,17 +10,19 @@ from firesim.output.clip import exact_rate
 
 REC709 = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)  # x and y of red, green, blue and white
 DEPTH = "Z"  # the channel in which compositors look for it
+_GREY = {"": "Y", "depth": DEPTH}  # the channels of layers that have only one
 _LARGEST_HALF = 65504.0
 
 
-def encode(layers: Mapping[str, np.ndarray], fps: float, half: bool) -> bytes:
+def encode(layers: Mapping[str, np.ndarray], fps: float | None, half: bool) -> bytes:
     """The layer named "" is the picture itself. Depth keeps 32 bits, since 16 would step."""
     header = {
         "compression": OpenEXR.ZIP_COMPRESSION,
         "type": OpenEXR.scanlineimage,
         "chromaticities": REC709,
-        "framesPerSecond": exact_rate(fps),
     }
+    if fps:
+        header["framesPerSecond"] = exact_rate(fps)
     # The library reads any array as if it were dense.
     channels = {
         name: np.clip(plane, -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16, "C")
@@ -37,7 +39,7 @@ def encode(layers: Mapping[str, np.ndarray], fps: float, half: bool) -> bytes:
 
 def _channels(layer: str, pixels: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     if pixels.ndim == 2:
-        yield layer or "Y", pixels
+        yield _GREY.get(layer, layer), pixels
     else:
         for letter, plane in zip("RGBA", pixels.transpose(2, 0, 1), strict=False):
             yield f"{layer}.{letter}" if layer else letter, plane

@@ -17,7 +17,7 @@ def write_still(
     *,
     premultiplied: bool = False,
     data: bool = False,
-    fps: float = 25.0,
+    fps: float | None = None,
     half: bool = False,
     layers: Mapping[str, np.ndarray] | None = None,
     pool: Pool | None = None,

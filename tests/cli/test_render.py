@@ -62,10 +62,10 @@ def test_frame_k_is_the_still_at_its_time(firesim, fps):
 def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
     developed, pixels_of, write = threading.Semaphore(0), pixel_values.pixels_of, recorders.write
 
-    def late(target, *rest):
+    def late(target, *rest, **named):
         if target.name == "0.png":
             assert developed.acquire(timeout=60) and developed.acquire(timeout=60)
-        write(target, *rest)
+        write(target, *rest, **named)
 
     monkeypatch.setattr(
         pixel_values, "pixels_of", lambda *given: developed.release() or pixels_of(*given)

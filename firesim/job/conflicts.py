@@ -1,0 +1,37 @@
+"""A request and its products in; a refusal, or a note, for each option that they cannot serve."""
+
+from collections.abc import Iterator
+
+from firesim.errors import InputError
+from firesim.job.passes import PASSES
+from firesim.job.products import Product
+from firesim.job.request import STANDARD_OUTPUT, Request
+
+
+def check(request: Request, products: list[Product]) -> Iterator[str]:
+    targets = [target for product in products for target in product.targets]
+    kinds = [product.kind for product in products]
+    has_exr = any(target.format.linear for target in targets)
+    if request.format and all(target.path for target in targets):
+        raise InputError("--format is for -o -. A file's format comes from its extension.")
+    if request.passes and not any(target.encoding.channel or target.layers for target in targets):
+        raise InputError(
+            "--pass writes beside stills, numbered frames and sheets. Add one, such as -o fire.png."
+        )
+    if request.sheet and request.sheet.meta and STANDARD_OUTPUT in request.sheet.outputs:
+        raise InputError("--meta writes beside the sheet and names it, so it cannot go with -o -.")
+    if request.frame_range and "frames" not in kinds and "animation" not in kinds:
+        raise InputError("--frame-range needs numbered frames or an animation. A still takes --at.")
+    if request.first_frame is not None and "frames" not in kinds:
+        raise InputError("--first-frame needs numbered frames, such as -o fire.%04d.png.")
+    if (request.layers or request.half) and not has_exr:
+        option = "--layers" if request.layers else "--half"
+        raise InputError(f"{option} is for EXR. Add one, such as -o fire.exr.")
+    if request.plays is not None and not any(target.format.plays for target in targets):
+        raise InputError("--plays is for .gif, .webp and .apng. A video's player decides.")
+    if request.bits == 16 and not request.half and all(each.format.linear for each in targets):
+        yield "--bits leaves an EXR at 32-bit floats. --half gives 16."
+    if any(PASSES[name].is_data for name in request.passes) and any(
+        target.format.lossy and target.path for target in targets
+    ):
+        yield "JPEG would spoil a pass that holds numbers, so those are written as .png."
