@@ -32,6 +32,7 @@ from firesim.film.bloom import bloom
 from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
+from firesim.preset.schema import Light
 from firesim.raster.film import Film
 from firesim.raster.paint import Painter
 from firesim.raster.splats import Splats
@@ -40,7 +41,7 @@ from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 from firesim.sim.world import World
 
-__all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit"]
+__all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
 
 class Shot(NamedTuple):
@@ -94,6 +95,12 @@ class Exposure:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
         behind = None if transparent else self._backdrop(black=layer is not None)
         return linear_pixels(layer or self.film, behind, self._image, self.pool)
+
+    def bare(self) -> "Exposure":
+        """The same with nothing on the film, so that its pictures are the background's."""
+        bare = Exposure(self._renderer, self._world, Shot(self.time, self.framing))
+        bare.film = Film.blank(*self._size, self.pool)
+        return bare
 
     def draw(self, later: float = 0) -> Drawing:
         """Unlit splats, which hold until the next drawing. A pass may change them.
@@ -161,16 +168,21 @@ def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
     return opened()
 
 
+def survey(
+    preset: Preset, times: Iterable[float], framing: Framing, pool: Pool
+) -> Iterator[np.ndarray]:
+    """Quick RGBA pictures of what covers and what glows. Lights play no part in them."""
+    image = preset.image.replace(bloom=0.0, transparent=True)
+    draft = preset.replace(quality="survey", image=image, lights={"": Light(intensity=0.0)})
+    for exposure in exposures(draft, (Shot(time, framing) for time in times), pool):
+        yield exposure.picture("straight")
+
+
 def fit(
     preset: Preset, times: Sequence[float], width: int, height: int, pool: Pool, margin: int
 ) -> Framing:
     """The framing that holds nearly all the visible light and smoke of these moments."""
     from firesim.film.fitting import fitted, samples
 
-    draft = preset.replace(quality="draft", image=preset.image.replace(bloom=0.0))
-
-    def survey(framing: Framing) -> Iterator[np.ndarray]:
-        taken = exposures(draft, (Shot(time, framing) for time in samples(times)), pool)
-        return (exposure.picture("straight")[..., 3] / 255 for exposure in taken)
-
-    return fitted(survey, preset.image, width, height, margin)
+    look = partial(survey, preset, samples(times), pool=pool)
+    return fitted(look, preset.image, width, height, margin)

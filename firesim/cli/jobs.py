@@ -106,8 +106,8 @@ def _value(option: click.Parameter, value: object) -> object:
     if isinstance(value, list):
         if option.name == "background":
             return json.dumps(value)
-        if option.name == "times" or option.type.name == "size":
-            value = ("," if option.name == "times" else "x").join(map(str, value))
+        if separator := getattr(option.type, "separator", None):
+            value = separator.join(map(str, value))
     return _scalar(option, value)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from firesim import preset as presets
-from firesim.cli.values import Dimensions, Number, Rate, Setting, Times, Whole, choice
+from firesim.cli.values import Dimensions, Framing, Number, Rate, Setting, Times, Whole, choice
 from firesim.errors import InputError
 from firesim.job.passes import PASSES
 from firesim.job.request import Request, Strip
@@ -59,7 +59,10 @@ _whole = partial(click.option, type=Whole(), metavar="N")
 
 preset = click.argument("preset", default=presets.DEFAULT)
 fit = click.option(
-    "--fit", type=choice("auto", "none"), help="Frame the effect, or keep the preset's camera."
+    "--fit",
+    type=Framing(),
+    metavar="auto|none|SCALE,X,Y",
+    help="Frame the effect, keep the preset's camera, or take the camera that a sheet reported.",
 )
 passes = click.option(
     "--pass",
@@ -145,7 +148,7 @@ def request_from(preset: presets.Preset, options: Options) -> Request:
 
 def strip_from(options: Options, names: tuple[str, ...]) -> Strip:
     given = {name: options[name] for name in ("panels", "times", "panel") if options.get(name)}
-    return Strip(names, fit=options["fit"] != "none", **given)
+    return Strip(names, fit=options["fit"] or "auto", **given)
 
 
 def preset_from(options: Options, read: Callable[[], str] = read_standard_input) -> presets.Preset:

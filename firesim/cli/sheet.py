@@ -6,7 +6,7 @@ import click
 
 from firesim.cli import options
 from firesim.cli.console import carry_out
-from firesim.cli.values import Dimensions, Whole, choice
+from firesim.cli.values import Dimensions, NumberOrAuto, Whole, choice
 from firesim.job.request import Request, Sheet
 from firesim.output.sheet_meta import META
 from firesim.preset import Preset
@@ -31,6 +31,26 @@ layout = options.together(
             "--gutter", type=Whole(), metavar="N", help="Empty pixels inside each edge of a cell."
         ),
         click.option(
+            "--feather",
+            type=Whole(),
+            metavar="PIXELS",
+            help="Fade to nothing over this margin of each cell. 0 is off.  [default: 4% of it]",
+        ),
+        click.option(
+            "--pace",
+            type=choice("even", "change"),
+            help="change gives a one-shot more cells where more happens.",
+        ),
+        click.option(
+            "--motion-y", type=choice("down", "up"), help="The way of green in --pass motion."
+        ),
+        click.option(
+            "--motion-scale",
+            type=NumberOrAuto(),
+            metavar="N|auto",
+            help="Pixels a frame at either end of the range of --pass motion.",
+        ),
+        click.option(
             "--meta",
             type=choice(*META),
             multiple=True,
@@ -52,7 +72,7 @@ def command(**given: Any) -> None:
     """Render PRESET as a sprite sheet, in rows from the top left.
 
     It is transparent by default. Its rate is its cells over its duration, and a one-shot effect
-    runs until its last particle dies.
+    runs until nothing shows.
     """
     preset = options.preset_from(given)
     given["outputs"] = given["outputs"] or (f"{preset.name}-sheet.png",)
@@ -60,7 +80,6 @@ def command(**given: Any) -> None:
 
 
 def request(preset: Preset, given: options.Options) -> Request:
-    stated = {name: given[name] for name in ("grid", "cell", "gutter") if given[name]}
-    meta = tuple(dict.fromkeys(given["meta"]))
-    sheet = Sheet(given["outputs"], fit=given["fit"] != "none", meta=meta, **stated)
+    stated = {name: given[name] for name in Sheet._fields if given[name] is not None}
+    sheet = Sheet(**stated)._replace(meta=tuple(dict.fromkeys(given["meta"])))
     return options.request_from(preset, given)._replace(sheet=sheet)

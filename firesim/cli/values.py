@@ -5,7 +5,7 @@ import re
 
 import click
 
-from firesim.job.request import Size
+from firesim.job.request import Fit, Size, View
 from firesim.preset import parse_setting
 
 
@@ -73,6 +73,7 @@ class FrameRange(click.ParamType[str]):
 
 class Times(click.ParamType[tuple[float, ...]]):
     name = "times"
+    separator = ","  # of the items, where a job gives them as a list
 
     def convert(
         self, value: object, param: click.Parameter | None, ctx: object
@@ -82,6 +83,7 @@ class Times(click.ParamType[tuple[float, ...]]):
 
 class Dimensions(click.ParamType[Size]):
     name = "size"
+    separator = "x"
 
     def __init__(self, example: object) -> None:
         self.example = example
@@ -93,6 +95,33 @@ class Dimensions(click.ParamType[Size]):
                 f"{value!r} must be two whole numbers above 0, such as {self.example}."
             )
         return size
+
+
+class Framing(click.ParamType[Fit]):
+    """The brackets of a report's `camera` may be left on."""
+
+    name = "framing"
+    separator = ","
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> Fit:
+        text = str(value).strip("[] \n").lower()
+        if text in ("auto", "none"):
+            return "auto" if text == "auto" else "none"
+        if len(parts := text.split(",")) != len(View._fields):
+            raise click.BadParameter(
+                f"{value!r} is not one of 'auto', 'none', or a camera such as 0.5,128,240."
+            )
+        x, y = (Number(-1e9, 1e9).convert(part, param, ctx) for part in parts[1:])
+        return View(Number(1e-6, 1e6).convert(parts[0], param, ctx), x, y)
+
+
+class NumberOrAuto(click.ParamType[float | str]):
+    name = "number"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> float | str:
+        if str(value).lower() == "auto":
+            return "auto"
+        return Number(1e-3, 1e6).convert(value, param, ctx)
 
 
 class Setting(click.ParamType[tuple[str, object]]):

@@ -10,7 +10,7 @@ from firesim.preset.schema import Image
 Box = tuple[int, int, int, int]  # left, top, and one past the right and the bottom
 
 SURVEY = 192  # pixels a side
-MOST_SAMPLES = 32
+MOST_SAMPLES = 64
 MOST_SURVEYS = 6
 INVISIBLE = 0.06  # of white or of full cover
 STRAYS = 0.004  # the share of what shows that may lie beyond each side
@@ -60,8 +60,8 @@ def fitted(
     return best
 
 
-def _union(alphas: Iterable[np.ndarray]) -> Box | None:
-    pictures = list(alphas)
+def _union(survey: Iterable[np.ndarray]) -> Box | None:
+    pictures = [picture[..., 3] / np.float32(255) for picture in survey]
     most = max(float(np.maximum(levels - INVISIBLE, 0).sum()) for levels in pictures)
     boxes = np.array([box for levels in pictures if (box := visible_box(levels, most / 4))])
     if not len(boxes):

@@ -93,7 +93,7 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
-        yield Product(sheet, layout.sheet_size(sheet), clip, targets)
+        yield Product(sheet, layout.checked_size(sheet, request), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
         yield Product(strip, layout.strip_size(strip), clip, _grid_targets(request, strip))

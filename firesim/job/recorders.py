@@ -58,7 +58,8 @@ class Recorder(ABC):
 
     def __init__(self, product: Product, context: Context) -> None:
         self.product, self.context = product, context
-        self._motion_scale: float | None = None
+        self.motion_scale: float | None = None
+        self.motion_facts: dict[str, object] = {}  # for the file that describes the vectors
 
     @abstractmethod
     def record(self, place: int, frame: Frame) -> None: ...
@@ -68,7 +69,7 @@ class Recorder(ABC):
         width, height = target.format.stored_size(*self.product.size)
         entry: Entry = {"path": target.name, "width": width, "height": height, "frames": self.count}
         if target.encoding.channel == "motion" and not target.encoding.linear:
-            entry |= {"motion_scale": self._motion_scale, "meta": [self._describe_motion(target)]}
+            entry |= {"motion_scale": self.motion_scale, "meta": [self._describe_motion(target)]}
         return entry
 
     def writing(self, frame: Frame, target: Target, name: str = "") -> Callable[[Pool], None]:
@@ -82,25 +83,29 @@ class Recorder(ABC):
         encoding, fps = target.encoding, self.product.clip.fps
         pixels = frame.pixels(encoding, fps)
         if encoding.channel == "motion" and not encoding.linear:
-            self._motion_scale = pixel_values.motion_scale(len(pixels), fps)
+            self.motion_scale = pixel_values.motion_scale(len(pixels), fps)
             if pixels.min() == 1 or pixels.max() == 2**encoding.bits - 1:
-                self.context.note(
-                    f"motion above {self._motion_scale:g} pixels a frame was clipped in "
-                    f"{target.name}. An .exr holds any speed."
-                )
+                self.note_clipped_motion(target)
         return pixels
+
+    def note_clipped_motion(self, target: Target) -> None:
+        self.context.note(
+            f"motion above {self.motion_scale:g} pixels a frame was clipped in {target.name}. "
+            "An .exr holds any speed."
+        )
 
     def _describe_motion(self, target: Target) -> str:
         import json
 
         rest = pixel_values.rest_level(target.encoding)
         facts = {
-            "scale": self._motion_scale,
+            "scale": self.motion_scale,
             "rest": rest,
             "fps": self.product.clip.fps,
             "decode": "pixels moved by the next frame = (value - rest) / (rest - 1) * scale",
             "red": "right",
             "green": "down",
+            **self.motion_facts,
         }
         (name,) = sidecars(self.product, target)
         with files.opened(Path(name)) as file:

@@ -15,6 +15,17 @@ class Size(NamedTuple):
         return f"{self.width}x{self.height}"
 
 
+class View(NamedTuple):
+    """The framing of a cell or panel, in terms that any preset can be given."""
+
+    scale: float  # pixels to a unit
+    x: float  # the world's origin, in pixels from the top left
+    y: float
+
+
+Fit = Literal["auto", "none"] | View
+
+
 class Strip(NamedTuple):
     """Moments of one run, side by side."""
 
@@ -22,7 +33,7 @@ class Strip(NamedTuple):
     panels: int = 4
     times: tuple[float, ...] = ()  # seconds from the simulation's start; they replace `panels`
     panel: Size = Size(200, 300)
-    fit: bool = True
+    fit: Fit = "auto"
 
 
 class Sheet(NamedTuple):
@@ -32,8 +43,12 @@ class Sheet(NamedTuple):
     grid: Size = Size(8, 8)
     cell: Size = Size(256, 256)
     gutter: int = 0  # empty pixels inside each edge of a cell
-    fit: bool = True
+    fit: Fit = "auto"
     meta: tuple[str, ...] = ()
+    feather: int | None = None  # pixels inside the gutter; by default it follows the cell's size
+    pace: Literal["even", "change"] = "even"
+    motion_y: Literal["down", "up"] = "down"
+    motion_scale: float | Literal["auto"] | None = None  # pixels a frame
 
 
 class Request(NamedTuple):

@@ -3,12 +3,21 @@
 import json
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from firesim.output import files
 from firesim.output.clip import Box, delays
 from firesim.version import __version__
+
+PHASES = ("start", "loop", "end")
+
+
+class Animation(NamedTuple):
+    name: str
+    cells: range
+    loop: bool
 
 
 class SheetLayout(NamedTuple):
@@ -21,6 +30,25 @@ class SheetLayout(NamedTuple):
     loop: bool
     pivot: tuple[float, float]  # pixels from a cell's top left
     premultiplied: bool
+    durations: tuple[float, ...] = ()  # seconds, where cells differ; `fps` is then their mean rate
+    phases: tuple[int, ...] = ()  # the number of cells in each of `PHASES`
+
+    def animations(self) -> list[Animation]:
+        if not self.phases:
+            return [Animation(self.name, range(self.columns * self.rows), self.loop)]
+        spans = starmap(range, pairwise(accumulate(self.phases, initial=0)))
+        named = zip(PHASES, spans, strict=True)
+        return [Animation(name, cells, name == "loop") for name, cells in named if cells]
+
+    def milliseconds(self) -> list[int]:
+        """Each cell's time. None is 0, which Phaser would take for none given."""
+        if self.durations:
+            ends = (round(end * 1000) for end in accumulate(self.durations, initial=0.0))
+            times = [end - start for start, end in pairwise(ends)]
+        else:
+            counts = (len(animation.cells) for animation in self.animations())
+            times = [time for count in counts for time in delays(Fraction(self.fps), count, 1000)]
+        return [max(time, 1) for time in times]
 
     def cells(self) -> list[Box]:
         """In playing order: by rows, from the top left."""
@@ -48,29 +76,34 @@ def _texturepacker(image: str, layout: SheetLayout) -> str:
         f"{layout.name}_{number:04}": _atlas_frame(cell, layout)
         for number, cell in enumerate(layout.cells())
     }
+    if layout.durations:
+        for frame, milliseconds in zip(frames.values(), layout.milliseconds(), strict=True):
+            frame["duration"] = milliseconds
+    names = list(frames)
+    animations = {name: [names[cell] for cell in cells] for name, cells, _ in layout.animations()}
     meta = _atlas_meta(image, layout)
-    return json.dumps(
-        {"frames": frames, "animations": {layout.name: list(frames)}, "meta": meta}, indent=2
-    )
+    return json.dumps({"frames": frames, "animations": animations, "meta": meta}, indent=2)
 
 
 def _aseprite(image: str, layout: SheetLayout) -> str:
     """Phaser finds frames by their number, and makes an animation of each tag."""
     cells = layout.cells()
-    durations = delays(Fraction(layout.fps), len(cells), 1000)
     frames = {
-        # To Phaser a duration of 0 is none given.
-        str(number): {**_atlas_frame(cell, layout), "duration": max(milliseconds, 1)}
-        for number, (cell, milliseconds) in enumerate(zip(cells, durations, strict=True))
+        str(number): {**_atlas_frame(cell, layout), "duration": milliseconds}
+        for number, (cell, milliseconds) in enumerate(
+            zip(cells, layout.milliseconds(), strict=True)
+        )
     }
-    tag = {"name": layout.name, "from": 0, "to": len(cells) - 1, "direction": "forward"}
-    if not layout.loop:
-        tag["repeat"] = "1"
+    tags = [
+        {"name": name, "from": span[0], "to": span[-1], "direction": "forward"}
+        | ({} if loop else {"repeat": "1"})
+        for name, span, loop in layout.animations()
+    ]
     x, y = map(round, layout.pivot)
     key = {"frame": 0, "bounds": _rectangle(cells[0]), "pivot": {"x": x, "y": y}}
     meta = {
         **_atlas_meta(image, layout),
-        "frameTags": [tag],
+        "frameTags": tags,
         "layers": [],
         "slices": [{"name": "pivot", "color": "#0000ffff", "keys": [key]}],
     }
@@ -118,20 +151,12 @@ def _godot(image: str, layout: SheetLayout) -> str:
         f"region = Rect2({cell.left}, {cell.top}, {cell.width}, {cell.height})"
         for number, cell in enumerate(cells)
     ]
-    frames = ",\n".join(
-        f'{{"duration": 1.0, "texture": SubResource("cell_{number}")}}'
-        for number in range(len(cells))
-    )
+    animations = ", ".join(_godot_animation(one, layout) for one in layout.animations())
     # The offset that puts a centred sprite's pivot on its node.
     x, y = layout.cell_width / 2 - layout.pivot[0], layout.cell_height / 2 - layout.pivot[1]
     resource = (
         "[resource]\n"
-        "animations = [{\n"
-        f'"frames": [\n{frames}\n],\n'
-        f'"loop": {json.dumps(layout.loop)},\n'
-        f'"name": &{_godot_string(layout.name)},\n'
-        f'"speed": {float(layout.fps)}\n'
-        "}]\n"
+        f"animations = [{animations}]\n"
         f"metadata/offset = Vector2({x:g}, {y:g})\n"
         f"metadata/premultiplied_alpha = {json.dumps(layout.premultiplied)}"
     )
@@ -142,6 +167,22 @@ def _godot(image: str, layout: SheetLayout) -> str:
             *textures,
             resource,
         )
+    )
+
+
+def _godot_animation(animation: Animation, layout: SheetLayout) -> str:
+    """A frame's duration counts in frames at the animation's speed."""
+
+    def frame(cell: int) -> str:
+        duration = round(layout.durations[cell] * layout.fps, 4) if layout.durations else 1.0
+        return f'{{"duration": {duration}, "texture": SubResource("cell_{cell}")}}'
+
+    frames = ",\n".join(map(frame, animation.cells))
+    return (
+        f'{{\n"frames": [\n{frames}\n],\n'
+        f'"loop": {json.dumps(animation.loop)},\n'
+        f'"name": &{_godot_string(animation.name)},\n'
+        f'"speed": {float(layout.fps)}\n}}'
     )
 
 

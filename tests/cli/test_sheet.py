@@ -26,7 +26,9 @@ def test_a_looping_sheet_for_a_game(firesim):
 
 
 def test_cells_are_frames_in_rows_with_an_empty_gutter(firesim):
-    line = "sheet glow.toml --grid 3x2 --cell 70x54 --gutter 3 --fit none --duration 0.6"
+    line = (
+        "sheet glow.toml --grid 3x2 --cell 70x54 --gutter 3 --fit none --feather 0 --duration 0.6"
+    )
     (entry,) = firesim.report(line)["outputs"]
     assert entry["pivot"] == [35, 27]
     firesim.ok("render glow.toml --transparent --duration 0.6 -o '{frame}.png'")
@@ -72,3 +74,85 @@ def test_passes_are_sheets_of_the_same_layout(firesim):
     assert mask[sheet[..., 3] > 200].min() > 100
     assert (motion[:2] == 128).all()  # a gutter is at rest
     assert motion[sheet[..., 3] > 200][:, 0].min() > 128
+
+
+@pytest.mark.parametrize("option", ["", "--alpha premultiplied", "--background navy"])
+def test_a_cut_effect_fades_to_nothing_over_the_feather(firesim, option):
+    line = f"sheet glow.toml --grid 1x1 --cell 40x40 --fit 3,20,10 --gutter 2 {option}"
+    cut, faded = (firesim.picture(f"{line} --feather {pixels}")[2:-2, 2:-2] for pixels in (0, 5))
+    nothing = [0, 0, 128] if "navy" in option else [0, 0, 0, 0]
+    border = np.pad(np.zeros((34, 34), bool), 1, constant_values=True)
+    assert (cut[border] != nothing).any()
+    assert (faded[border] == nothing).all()
+    assert np.array_equal(faded[5:-5, 5:-5], cut[5:-5, 5:-5])
+    if not option:  # no dark rim
+        assert np.array_equal(faded[faded[..., 3] > 0][:, :3], cut[faded[..., 3] > 0][:, :3])
+
+
+def test_fitting_keeps_the_effect_clear_of_the_feather(firesim):
+    line = "sheet glow.toml --grid 4x1 --cell 64x64"
+    camera = firesim.report(f"{line} --feather 12")["outputs"][0]["camera"]
+    alpha = np.max(cells(firesim.picture(f"{line} --feather 0 --fit '{camera}'"), 4, 1), axis=0)
+    rows, columns = np.nonzero(alpha[..., 3] > 32)
+    assert 12 <= rows.min() < 18
+    assert 46 < rows.max() < 52
+    assert 12 <= columns.min() < columns.max() < 52
+
+
+def test_the_framing_does_not_follow_the_light(firesim):
+    line = "sheet smoke-plume --grid 2x1 --cell 48x48 --quality draft --set light.sun.direction"
+    left, right = (firesim.report(f"{line}.x={x}")["outputs"][0] for x in (-9, 9))
+    assert left["camera"] == right["camera"]
+
+
+@pytest.mark.parametrize("fov", [0, 50])
+def test_a_reported_camera_gives_the_same_sheet_and_serves_another_preset(firesim, fov):
+    options = f"--grid 2x1 --cell 50x60 --gutter 1 --set image.bloom=1 --set camera.fov={fov}"
+    scale, x, y = firesim.report(f"sheet glow.toml {options}")["outputs"][0]["camera"]
+    options += f" --fit {scale},{x},{y}"
+    again = firesim.picture(f"sheet glow.toml {options}")
+    assert np.array_equal(again, firesim.read("glow-sheet.png"))
+    other = "--set camera.scale=7 --set camera.target.y=3 --set emitter.dot.position.x=0"
+    dot = firesim.picture(f"sheet dot.toml {options} {other} --pass mask")[:, :50, 3]
+    assert firesim.read("scratch.mask-dot.png")[int(y), int(x)] > 150
+    assert dot[int(y), int(x)] == dot.max()
+
+
+def test_a_one_shot_ends_at_its_last_visible_moment(firesim):
+    fading = "--set 'emitter.dot.alpha_over_life=[[0,1],[0.45,1],[0.5,0],[1,0]]'"
+    (entry,) = firesim.report(f"sheet dot.toml --grid 8x1 --cell 24x24 {fading}")["outputs"]
+    assert 8 / entry["fps"] == pytest.approx(0.4, abs=0.015)
+    assert all(cell[..., 3].max() > 200 for cell in cells(firesim.read("dot-sheet.png"), 8, 1))
+
+
+def test_pace_change_evens_out_the_steps_and_says_how_long_each_lasts(firesim):
+    line = "sheet dot.toml --grid 8x1 --cell 64x32 --set emitter.dot.drag=6 --pass motion"
+    line += " --set emitter.dot.velocity.x=200 --motion-scale 40 --fit 1,22,16 --meta aseprite"
+    entry = firesim.report(f"{line} --pace change")["outputs"][0]
+    durations = np.array(entry["durations"])
+    assert durations.sum() == pytest.approx(0.8, abs=1e-4)
+    assert durations[-1] > 3 * durations[0]
+    frames = json.loads(Path("dot-sheet.aseprite.json").read_text())["frames"].values()
+    assert [frame["duration"] for frame in frames] == pytest.approx(durations * 1000, abs=1)
+    starts = durations.cumsum() - durations
+    alphas = [cell[..., 3].sum(axis=0) for cell in cells(firesim.read("dot-sheet.png"), 8, 1)]
+    places = [np.average(np.arange(64) + 0.5, weights=alpha) for alpha in alphas]
+    assert places == pytest.approx(14 + 200 / 6 * (1 - np.exp(-6 * starts)), abs=0.3)
+    vectors = (firesim.read("dot-sheet.motion.png")[16, 32::64, 0] - 128.0) / 127 * 40
+    assert vectors == pytest.approx(200 * np.exp(-6 * starts) * durations, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--cell 20x30 --gutter 2 --feather 8", "Use at most 7"),
+        ("--pace change --loop", "for a one-shot"),
+        ("--motion-y up", "Add --pass motion"),
+        ("--pass motion --motion-scale 0", "at least 0.001"),
+        ("--fit 1,2", "such as 0.5,128,240"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(firesim, options, message):
+    outcome = firesim(f"sheet glow.toml {options}")
+    assert (outcome.status, firesim.written()) == (2, set())
+    assert message in outcome.err

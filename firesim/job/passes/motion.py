@@ -12,17 +12,27 @@ FAINT = 1e-3  # of full weight; where there is less, motion fades to rest
 
 
 def pixels(exposure: Exposure, encoding: Encoding, fps: float) -> np.ndarray:
-    """Red is to the right and green is down. Blue stays at rest."""
-    vectors = np.pad(motion(exposure, 1 / fps), ((0, 0), (0, 0), (0, 1)))
+    vectors = motion(exposure, 1 / fps)
+    return encoded(vectors, encoding, motion_scale(len(vectors), fps))
+
+
+def encoded(vectors: np.ndarray, encoding: Encoding, scale: float) -> np.ndarray:
+    """In red and green, with `scale` pixels at either end of the range. Blue stays at rest."""
+    vectors = np.pad(vectors, ((0, 0), (0, 0), (0, 1)))
     if encoding.linear:
         return vectors
     rest = rest_level(encoding)
-    shares = np.clip(vectors / motion_scale(len(vectors), fps), -1, 1)
-    return quantised(rest + shares * (rest - 1), encoding)
+    return quantised(rest + np.clip(vectors / scale, -1, 1) * (rest - 1), encoding)
 
 
 def motion(exposure: Exposure, seconds: float) -> np.ndarray:
-    """(height, width, 2): pixels right and down in `seconds`."""
+    """(height, width, 2): pixels right and down in `seconds`. Where nothing shows they are 0."""
+    right, down, weight = weighted_motion(exposure, seconds)
+    return np.asarray(np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None])
+
+
+def weighted_motion(exposure: Exposure, seconds: float) -> np.ndarray:
+    """Planes of weighted sums: right, down, and the weight itself."""
     later = exposure.draw(GLANCE).splats.values[X : X + 2].copy()
     splats = exposure.draw().splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
@@ -30,7 +40,5 @@ def motion(exposure: Exposure, seconds: float) -> np.ndarray:
         shifts = (later - splats.values[X : X + 2]) * (weights * (seconds / GLANCE))
     splats.values[COLOR : COLOR + 2] = np.nan_to_num(shifts, posinf=0, neginf=0)
     splats.values[COLOR + 2] = weights
-    right, down, weight = exposure.paint_data(splats).light
-    with np.errstate(all="ignore"):  # a particle that was flung far away overflows the sums
-        vectors = np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None]
-    return exposure.pool.fetch(np.nan_to_num(vectors, posinf=0, neginf=0))
+    sums = exposure.pool.fetch(exposure.paint_data(splats).light)
+    return np.nan_to_num(sums, posinf=0, neginf=0)  # a particle flung far away overflows them

@@ -1,56 +1,46 @@
-"""What the sprite sheet and the timeline strip share: one framing, and a canvas of tiles."""
+"""What the sprite sheet and the timeline strip share: a canvas of tiles, in one framing."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from firesim import pipeline
-from firesim.job import pixel_values, shots
+from firesim.job.pixel_values import rest_level
 from firesim.job.products import Encoding, Product, Target
 from firesim.job.recorders import Context, Entry, Frame, Recorder, write
 from firesim.job.request import Size
-from firesim.pipeline import Shot
-
-MARGIN = 0.05  # of a tile's shorter side: room for the faint rim that fitting leaves out
+from firesim.pipeline import Framing, Shot
 
 
 class GridRecorder(Recorder):
-    """Tiles in rows from the top left, all in one framing."""
+    """Tiles in rows from the top left. What a framing leaves of its tile is the gutter."""
 
     def __init__(
         self,
         product: Product,
         context: Context,
-        times: list[float],
+        times: Sequence[float],
         tile: Size,
-        *,
-        fit: bool,
-        gutter: int = 0,
+        framing: Framing,
     ) -> None:
         super().__init__(product, context)
-        self.tile, self.gutter, self.count = tile, gutter, len(times)
-        inner = Size(tile.width - 2 * gutter, tile.height - 2 * gutter)
-        if fit:
-            margin = round(MARGIN * min(inner))
-            framing = pipeline.fit(context.preset, sorted(times), *inner, context.engine, margin)
-        else:
-            framing = shots.camera_framing(context.preset, inner)
+        self.tile, self.count = tile, len(times)
         in_order = sorted(range(len(times)), key=times.__getitem__)
         self.shots = [(place, Shot(times[place], framing)) for place in in_order]
         self.canvases: dict[Encoding, np.ndarray] = {}
 
     def record(self, place: int, frame: Frame) -> None:
-        width, height = self.product.size
-        row, column = divmod(place, width // self.tile.width)
-        top, left = row * self.tile.height + self.gutter, column * self.tile.width + self.gutter
         for target in self.product.targets:
-            encoding, pixels = target.encoding, self.pixels(frame, target)
-            if encoding not in self.canvases:
-                shape = (height, width, *pixels.shape[2:])
-                self.canvases[encoding] = np.full(
-                    shape, pixel_values.rest_level(encoding), pixels.dtype
-                )
-            self.canvases[encoding][top : top + pixels.shape[0], left : left + pixels.shape[1]] = (
-                pixels
-            )
+            self.put(place, target.encoding, self.pixels(frame, target))
+
+    def put(self, place: int, encoding: Encoding, pixels: np.ndarray) -> None:
+        (width, height), (tall, wide, *channels) = self.product.size, pixels.shape
+        if encoding not in self.canvases:
+            shape = height, width, *channels
+            self.canvases[encoding] = np.full(shape, rest_level(encoding), pixels.dtype)
+        row, column = divmod(place, width // self.tile.width)
+        gutter = (self.tile.width - wide) // 2
+        top, left = row * self.tile.height + gutter, column * self.tile.width + gutter
+        self.canvases[encoding][top : top + tall, left : left + wide] = pixels
 
     def finish(self, target: Target) -> Entry:
         write(target, self.canvases[target.encoding], self.context.pool)

@@ -7,7 +7,13 @@ from firesim.job.products import Clip
 from firesim.job.request import Strip
 from firesim.job.timing import check_reach, clip_of, is_overridden
 from firesim.preset import Preset
-from firesim.preset.lineage import last_death
+from firesim.preset.resolve import resolve
+
+
+def runs_to_its_end(preset: Preset) -> bool:
+    """Whether it is a one-shot, and the caller left its length open."""
+    is_timed = any(is_overridden(preset, "time", key) for key in ("fps", "duration"))
+    return not (preset.time.loop or is_timed) and resolve(preset).last_death < math.inf
 
 
 def sheet_clip(preset: Preset, cells: int) -> Clip:
@@ -20,11 +26,11 @@ def sheet_clip(preset: Preset, cells: int) -> Clip:
                 f"{time.fps:g}. Leave out --fps or --duration, or change --grid."
             )
         duration = cells / time.fps
-    elif time.loop or is_overridden(preset, "time", "duration"):
+    elif not runs_to_its_end(preset):
         duration = time.duration
     else:
-        end = last_death(preset)
-        duration = time.duration if end == math.inf else end - time.warmup
+        end = resolve(preset).last_death
+        duration = end - time.warmup
         if duration <= 0:
             raise InputError(
                 f"the last particle of {preset.name} dies at {end:g} s, within the warm-up of "

@@ -5,11 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from firesim.job import shots
+from firesim.job.passes.motion import encoded
+from firesim.job.pixel_values import developed
 from firesim.job.plan import sidecars
 from firesim.job.products import Encoding, Product, Target
 from firesim.job.recorders import Context, Entry, Frame
-from firesim.job.request import Sheet
+from firesim.job.request import Sheet, Size
+from firesim.job.sheets import layout, moments
+from firesim.job.sheets.feather import Feather
+from firesim.job.sheets.framing import framed
 from firesim.job.sheets.grid import GridRecorder
+from firesim.job.sheets.pacing import paced, samples
+from firesim.job.sheets.vectors import Vectors
 
 VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
 STRAY = 0.04  # the share of one edge that embers may cross without a warning
@@ -17,36 +24,70 @@ STRAY = 0.04  # the share of one edge that embers may cross without a warning
 
 class SheetRecorder(GridRecorder):
     def __init__(self, product: Product, context: Context, sheet: Sheet) -> None:
-        times = list(shots.frame_times(context.preset, product.clip))
-        super().__init__(product, context, times, sheet.cell, fit=sheet.fit, gutter=sheet.gutter)
-        self.sheet = sheet
-        self.pivot = (0.0, 0.0)
+        preset, clip = context.preset, product.clip
+        inner = Size(*(side - 2 * sheet.gutter for side in sheet.cell))
+        feather = layout.feather(sheet)
+        times = list(shots.frame_times(preset, clip))
+        trim, by_change = moments.runs_to_its_end(preset), sheet.pace == "change"
+        seen = samples(times[0], clip.duration) if trim or by_change else times
+        framing, self.view = framed(context, sheet.fit, seen, inner, sheet.gutter, feather)
+        self.durations = [1 / clip.fps] * len(times)
+        if trim or by_change:
+            edges = paced(context, framing, seen, len(times), trim=trim, by_change=by_change)
+            times, self.durations = edges[:-1].tolist(), np.diff(edges).tolist()
+            product = product._replace(clip=clip._replace(fps=len(times) / sum(self.durations)))
+        super().__init__(product, context, times, sheet.cell, framing)
+        self.sheet, self.feather, self.vectors = sheet, Feather(inner, feather), Vectors(sheet)
 
     def record(self, place: int, frame: Frame) -> None:
-        super().record(place, frame)
-        if place == 0:
-            x, y = frame.exposure.origin()
-            self.pivot = (x + self.gutter, y + self.gutter)
+        for encoding in dict.fromkeys(target.encoding for target in self.product.targets):
+            if encoding.channel != "motion":
+                self.put(place, encoding, self._feathered(frame, encoding))
+            elif place not in self.vectors.cells:
+                self.vectors.add(place, frame.exposure, self.durations[place])
         alpha = frame.pixels(Encoding("straight", 8), self.product.clip.fps)[..., 3]
         edges = (alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1])
         if any(np.mean(edge > VISIBLE) > STRAY for edge in edges):
-            cure = "Keep it together, or choose its view with --fit none and camera.scale."
-            if not self.sheet.fit:
-                cure = "Lower camera.scale, or leave out --fit none."
+            cure = "Keep it together, or choose its view with --fit SCALE,X,Y."
+            if self.sheet.fit != "auto":
+                cure = "Lower the camera's scale, or leave out --fit."
             self.context.note(f"the effect is cut by the edge of its cell. {cure}")
 
+    def _feathered(self, frame: Frame, encoding: Encoding) -> np.ndarray:
+        pixels = frame.pixels(encoding, self.product.clip.fps)
+        if encoding.alpha == "opaque" and not encoding.channel:
+            return self.feather.faded(pixels, to=developed(frame.exposure.bare(), encoding))
+        return self.feather.faded(pixels, straight=encoding.alpha == "straight")
+
     def finish(self, target: Target) -> Entry:
-        entry = super().finish(target) | {"fps": self.product.clip.fps, "pivot": list(self.pivot)}
+        if target.encoding.channel == "motion":
+            self._put_vectors(target)
+        view, fps = self.view, self.product.clip.fps
+        entry = super().finish(target) | {"fps": fps, "pivot": [view.x, view.y], "camera": [*view]}
+        if self.sheet.pace == "change":
+            entry["durations"] = [round(seconds, 6) for seconds in self.durations]
         if self.sheet.meta and not target.encoding.channel:
             self._write_meta(target)
             entry["meta"] = sidecars(self.product, target)
         return entry
 
+    def _put_vectors(self, target: Target) -> None:
+        scale = self.motion_scale = self.vectors.scale(self.product.clip.fps)
+        for place, vectors in self.vectors.cells.items():
+            self.put(place, target.encoding, encoded(vectors, target.encoding, scale))
+        self.motion_facts = {
+            "green": self.sheet.motion_y,
+            "scale_uv": [scale / side for side in self.product.size],
+            "scale_cell_uv": [scale / side for side in self.sheet.cell],
+        }
+        if self.vectors.clips(scale) and not target.encoding.linear:
+            self.note_clipped_motion(target)
+
     def _write_meta(self, target: Target) -> None:
         from firesim.output.sheet_meta import SheetLayout, write_meta
 
         preset, sheet = self.context.preset, self.sheet
-        layout = SheetLayout(
+        described = SheetLayout(
             name=preset.name,
             columns=sheet.grid.width,
             rows=sheet.grid.height,
@@ -54,8 +95,9 @@ class SheetRecorder(GridRecorder):
             cell_height=sheet.cell.height,
             fps=self.product.clip.fps,
             loop=preset.time.loop,
-            pivot=self.pivot,
+            pivot=(self.view.x, self.view.y),
             premultiplied=target.encoding.alpha == "premultiplied",
+            durations=tuple(self.durations) if sheet.pace == "change" else (),
         )
         for kind in sheet.meta:
-            write_meta(kind, Path(target.name), layout)
+            write_meta(kind, Path(target.name), described)

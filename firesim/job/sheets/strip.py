@@ -5,6 +5,7 @@ from firesim.job.products import Product, Target
 from firesim.job.recorders import Context, Entry
 from firesim.job.request import Strip
 from firesim.job.sheets import moments
+from firesim.job.sheets.framing import framed
 from firesim.job.sheets.grid import GridRecorder
 
 SEPARATOR_SRGB, SEPARATOR_LINEAR = 0.25, 0.05  # the same dark grey
@@ -15,7 +16,8 @@ class StripRecorder(GridRecorder):
         times = moments.panel_times(context.preset, strip, shots.still_time(context.preset))
         if not strip.times and not any(times):
             context.note("the still is at 0 s, so every panel is too. Give --at or --times.")
-        super().__init__(product, context, times, strip.panel, fit=strip.fit)
+        framing, _ = framed(context, strip.fit, times, strip.panel, gutter=0, feather=0)
+        super().__init__(product, context, times, strip.panel, framing)
         self.counted = len(times) - 1
 
     def finish(self, target: Target) -> Entry:

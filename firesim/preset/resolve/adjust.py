@@ -9,7 +9,8 @@ from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Adjust, Flow, Preset
 from firesim.preset.values import Span, Varying, VaryingVector, Vector, VectorSpan
 
-DENSITY = {"draft": 0.3, "normal": 1.0, "high": 2.5}  # of the particles in sheets and puffs
+# Of the particles in sheets and puffs. No preset can ask for "survey", which fitting uses.
+DENSITY = {"survey": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
 BREEZE = 0.45  # a wind of 1, as a share of a flow's upward speed
 GUST = 0.12  # a wind of 1 on particles outside any flow, in picture heights per second squared
 

@@ -1,0 +1,40 @@
+"""A `--fit` and the moments to show in, the one framing that serves every tile out."""
+
+from collections.abc import Sequence
+
+from firesim import pipeline
+from firesim.draw.camera import camera, world_origin
+from firesim.job import shots
+from firesim.job.recorders import Context
+from firesim.job.request import Fit, Size, View
+from firesim.pipeline import Framing
+from firesim.preset import Preset
+from firesim.preset.resolve import resolve
+
+MARGIN = 0.05  # of a tile's shorter side: room for the faint rim that fitting leaves out
+
+
+def framed(
+    context: Context, fit: Fit, times: Sequence[float], size: Size, gutter: int, feather: int
+) -> tuple[Framing, View]:
+    """`size` is inside the gutter. A fitted view is rounded, so that it can be given again."""
+    preset, start = context.preset, min(times)
+    if fit == "none":
+        framing = shots.camera_framing(preset, size)
+        return framing, _view(preset, framing, start, gutter)
+    if fit == "auto":
+        margin = max(round(MARGIN * min(size)), feather + round(MARGIN * min(size) / 2))
+        found = pipeline.fit(preset, sorted(times), *size, context.engine, margin)
+        scale, x, y = _view(preset, found, start, gutter)
+        fit = View(float(f"{scale:.4g}"), float(round(x)), float(round(y)))
+    own = _view(preset, Framing(0, 0), start, 0)  # so its x and y count from the centre
+    zoom = fit.scale / own.scale
+    x = own.x - (fit.x - gutter - size.width / 2) / zoom
+    y = own.y - (fit.y - gutter - size.height / 2) / zoom
+    return Framing(*size, zoom, x, y, contained=True), fit
+
+
+def _view(preset: Preset, framing: Framing, time: float, gutter: int) -> View:
+    lens = camera(resolve(preset).preset, framing, time)
+    x, y = world_origin(lens)
+    return View(lens.scale, x + gutter, y + gutter)
