@@ -77,7 +77,7 @@ def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
 
 @pytest.mark.parametrize("frame", [1, 3])
 def test_a_frame_that_cannot_be_written_ends_the_run(firesim, monkeypatch, frame):
-    def write(target, *rest, write=recorders.write):
+    def write(target, *rest, write=recorders.write, **_named):
         if target.name == f"{frame}.png":
             Path(target.name).symlink_to("glow.toml/a.png")
         write(target, *rest)
