@@ -139,7 +139,8 @@ def test_pace_change_evens_out_the_steps_and_says_how_long_each_lasts(firesim):
     places = [np.average(np.arange(64) + 0.5, weights=alpha) for alpha in alphas]
     assert places == pytest.approx(14 + 200 / 6 * (1 - np.exp(-6 * starts)), abs=0.3)
     vectors = (firesim.read("dot-sheet.motion.png")[16, 32::64, 0] - 128.0) / 127 * 40
-    assert vectors == pytest.approx(200 * np.exp(-6 * starts) * durations, abs=0.5)
+    moves = 200 * np.exp(-6 * starts) * durations
+    assert vectors[1:] == pytest.approx(moves[1:], abs=0.5)  # at its birth it has not yet moved
 
 
 @pytest.mark.parametrize(
