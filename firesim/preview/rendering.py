@@ -17,9 +17,9 @@ from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request
 from firesim.output import png
 from firesim.output.formats import format_of
-from firesim.preset import Preset, load
+from firesim.preset import Preset
 from firesim.preset.resolve import resolve
-from firesim.preview.view import View
+from firesim.preview.view import Subject, View
 
 T = TypeVar("T")
 
@@ -41,15 +41,14 @@ class Frame(NamedTuple):
 class Rendering:
     """One state of the file, seen through one view."""
 
-    def __init__(self, source: str, saved: Preset, view: View, threads: int | None) -> None:
-        changes = list(view.changes(saved))
-        overrides = {key: value for change in changes for key, value in change.overrides.items()}
-        request = Request(load(source, overrides))
+    def __init__(self, subject: Subject, saved: Preset, view: View, threads: int | None) -> None:
+        source, chosen = subject.source, list(view.changes(saved))
+        request = Request(subject.load(chosen))
         self._size, self._encoding = picture_size(request), color_encoding(request)
         self._preset, self._clip, self._notes = settled(request)
         self._notes += resolve(self._preset).notes
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
-        self._words += [word for change in changes for word in change.options]
+        self._words += [word for change in subject.changes(chosen) for word in change.options]
         self._stem = re.sub(r"^\W|[^\w.-]", "_", saved.name)
         self._pool = _CancellablePool(threads)
 
@@ -82,7 +81,7 @@ class Rendering:
             file = io.BytesIO()
             png.write(file, pixel_values.pixels_of(exposure, self._encoding, clip.fps), self._pool)
             at = repr(index / clip.fps).removesuffix(".0")
-            command = self._command("--at", at, "-o", f"{self._stem}-{index:04}.png")
+            command = self.command("--at", at, "-o", f"{self._stem}-{index:04}.png")
             yield index, Frame(file.getvalue(), exposure.particles, command)
 
     def described(self) -> dict[str, object]:
@@ -98,12 +97,13 @@ class Rendering:
             "ready": _spans(self.frames),
             "emitters": list(preset.emitters),
             "notes": self._notes,
-            "command": self._command(
+            "call": self.command(),
+            "command": self.command(
                 "-o", f"{stem}.apng" if is_playable else f"{stem}-{{frame}}.png"
             ),
         }
 
-    def _command(self, *more: str) -> str:
+    def command(self, *more: str) -> str:
         join = subprocess.list2cmdline if os.name == "nt" else shlex.join
         return join([*self._words, *more])
 

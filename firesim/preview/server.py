@@ -1,9 +1,9 @@
 """A stage in, HTTP on the loopback interface out.
 
-    GET  /, /page.css, /page.js, /player.js, /icon.svg    the page, held in memory
+    GET  /, /page.css, /page.js, /link.js, ...            the page, held in memory
     GET  /states                                          the state, as server-sent events
     GET  /frames/RENDERING/INDEX                          a PNG, with its facts in a header
-    POST /view                                            choices, as a JSON object
+    POST /view                                            choices in and the state out, as JSON
 
 No part of a request ever names a file. These routes are private to the page.
 """
@@ -30,6 +30,7 @@ PAGE = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
     "/page.js": ("page.js", "text/javascript"),
+    "/link.js": ("link.js", "text/javascript"),
     "/player.js": ("player.js", "text/javascript"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
@@ -106,11 +107,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.NOT_FOUND, "There is nothing here.")
             return
         try:
-            self.server.stage.choose(self._posted())
+            state = self.server.stage.choose(self._posted())
         except InputError as error:
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
         else:
-            self._begin(HTTPStatus.NO_CONTENT, {})
+            self._send(HTTPStatus.OK, "application/json", json.dumps(state).encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal is left quiet."""

@@ -3,6 +3,7 @@
 One thread reads the file and another renders, so that a save is noticed while a render is busy.
 """
 
+import secrets
 import threading
 import time
 import traceback
@@ -13,11 +14,13 @@ from typing import Self
 from firesim.backend import loader, precompile
 from firesim.errors import FiresimError, InputError
 from firesim.preset import Preset
+from firesim.preview.controls import COLORS, SLIDERS, Change
 from firesim.preview.rendering import Cancelled, Frame, Rendering
-from firesim.preview.view import View
+from firesim.preview.view import Subject, View
 from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
+PACE = 0.5  # seconds for which a choice waits for its picture, so that a dragged slider shows some
 
 State = dict[str, object]
 
@@ -25,11 +28,16 @@ State = dict[str, object]
 class Stage:
     """Works from the start of a `with` block to its end."""
 
-    def __init__(self, source: str, threads: int | None = None) -> None:
-        self._source, self._threads, self._watch = source, threads, Watch(source)
+    def __init__(
+        self, source: str, threads: int | None = None, given: tuple[Change, ...] = ()
+    ) -> None:
+        self._subject = Subject(source, given)
+        self._threads, self._watch = threads, Watch(self._subject)
+        self._run = secrets.token_hex(6)  # tells a page that the server has been started again
         self._workers = [
             threading.Thread(target=work, daemon=True) for work in (self._read, self._render)
         ]
+        self._deciding = threading.Lock()  # held while a save or a choice becomes a rendering
         self._changed = threading.Condition()  # guards all that follows
         self._version = 0
         self._is_open, self._is_compiled = True, False
@@ -38,6 +46,7 @@ class Stage:
         self._wanted: Rendering | None = None  # the newest
         self._shown: Rendering | None = None  # the newest that has a frame
         self._mistake = self._failure = ""  # in reading the file, and in rendering it
+        self._dropped = ""  # why the last save undid a choice
 
     def __enter__(self) -> Self:
         for worker in self._workers:
@@ -67,17 +76,29 @@ class Stage:
         shown = self._shown
         return shown.frames.get(index) if shown and shown.id == rendering else None
 
-    def choose(self, choices: Mapping[str, object]) -> None:
-        """Takes fields of the view, and "playhead": the frame that is to be rendered first."""
-        fields = dict(choices)
-        with self._changed:
-            playhead = fields.pop("playhead", self._playhead)
-            if not isinstance(playhead, int) or playhead < 0:
-                raise InputError("The playhead is the number of a frame.")
-            before, self._view, self._playhead = self._view, self._view.chosen(fields), playhead
-            if self._view != before:
-                self._watch.wake()
+    def choose(self, posted: Mapping[str, object]) -> State:
+        """Takes choices, and "playhead": the frame that is to be rendered first.
+
+        Raises `InputError`, and changes nothing, if the preset cannot take them.
+        """
+        choices = dict(posted)
+        playhead = choices.pop("playhead", self._playhead)
+        if not isinstance(playhead, int) or playhead < 0:
+            raise InputError("The playhead is the number of a frame.")
+        with self._deciding:
+            view, rendering = self._view.chosen(choices), None
+            if view != self._view and self._saved and not self._mistake:
+                rendering = Rendering(self._subject, self._saved, view, self._threads)
+            with self._changed:
+                self._view, self._playhead = view, playhead
+                if rendering:
+                    self._failure = self._dropped = ""
+                    self._want(rendering)
                 self._announce()
+        with self._changed:
+            if rendering:
+                self._changed.wait_for(lambda: rendering.frames, PACE)
+            return self._state()
 
     def _read(self) -> None:
         suspected = ""
@@ -101,18 +122,30 @@ class Stage:
                     self._watch.wait()
 
     def _take(self, saved: Preset) -> None:
-        with self._changed:
-            view = self._view = self._view.after_save(self._saved or saved, saved)
-            self._saved = saved
-        rendering = Rendering(self._source, saved, view, self._threads)
-        with self._changed:
-            self._mistake = self._failure = ""
-            self._want(rendering if self._is_open else None)
+        with self._deciding:
+            view = self._view.after_save(self._saved or saved, saved)
+            view, rendering, dropped = self._bearable(saved, view)
+            with self._changed:
+                self._saved, self._view, self._dropped = saved, view, dropped
+                self._mistake = self._failure = ""
+                self._want(rendering)
+
+    def _bearable(self, saved: Preset, view: View) -> tuple[View, Rendering, str]:
+        """A sound file outranks a choice that it cannot take, such as a loop that cannot close."""
+        reasons = []
+        for fewer in (view, *(view.chosen({name: None}) for name in view.choices), View({})):
+            try:
+                rendering = Rendering(self._subject, saved, fewer, self._threads)
+            except InputError as error:
+                reasons.append(str(error))
+            else:
+                return fewer, rendering, reasons[0] if reasons else ""
+        raise InputError(reasons[-1])
 
     def _want(self, rendering: Rendering | None) -> None:
         if self._wanted:
             self._wanted.cancel()
-        self._wanted = rendering
+        self._wanted = rendering if self._is_open else None
         self._announce()
 
     def _render(self) -> None:
@@ -165,14 +198,17 @@ class Stage:
         elif wanted and len(wanted.frames) < wanted.count:
             activity = "rendering"
         return {
-            "source": self._source,
+            "run": self._run,
+            "version": self._version,
+            "source": self._subject.source,
             "activity": activity,
             "mistake": self._mistake or self._failure,
-            "view": view._asdict()
-            | {
-                "seed": str(saved.seed if view.seed is None else view.seed),
-                "loop": saved.time.loop if view.loop is None else view.loop,
-            },
+            "refusal": self._dropped,
+            "choices": view.choices,
+            "view": view.shown(saved),
+            "sliders": [slider.described for slider in SLIDERS],
+            "colors": COLORS,
+            "call": wanted and wanted.command(),
             "clip": self._shown and self._shown.described(),
         }
 

@@ -4,82 +4,97 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from firesim.errors import InputError
-from firesim.preset import Preset
+from firesim.preset import Preset, load
+from firesim.preset.resolve import resolve
 from firesim.preset.wording import quoted
+from firesim.preview.controls import CONTROLS, Change
 
-MAX_SEED = 2**63 - 1
-CHOICES = {
-    "quality": ("draft", "normal", "high"),
-    "background": ("preset", "black", "white", "chequered"),
-}
+BACKGROUNDS = "preset", "black", "white", "chequered"
+BEHIND = "image.background", "image.transparent"
+FIRST_CHOICES = {"quality": "draft"}
 
 
-class Change(NamedTuple):
-    """One departure from the file, in both of its forms."""
+class Subject(NamedTuple):
+    """What is previewed: a preset, and the options that the preview was started with."""
 
-    options: tuple[str, ...]
-    overrides: dict[str, object]
+    source: str
+    given: tuple[Change, ...] = ()
+
+    def changes(self, chosen: list[Change]) -> list[Change]:
+        """The options, but for those whose key has been chosen anew, and then the choices."""
+        anew = {key for change in chosen for key in change.overrides}
+        return [one for one in self.given if anew.isdisjoint(one.overrides)] + chosen
+
+    def load(self, chosen: list[Change]) -> Preset:
+        pairs = (pair for change in self.changes(chosen) for pair in change.overrides.items())
+        return load(self.source, dict(pairs))
 
 
 class View(NamedTuple):
-    """A seed or loop of None leaves it to the file."""
+    """The page's choices by name: "background", "hidden", "solo" and those of `CONTROLS`."""
 
-    seed: int | None = None
-    loop: bool | None = None
-    quality: str = "draft"
-    background: str = "preset"
-    hidden: tuple[str, ...] = ()
-    solo: str | None = None
+    choices: Mapping[str, Any] = FIRST_CHOICES
 
-    def chosen(self, choices: Mapping[str, object]) -> "View":
-        """With some of its fields set from the page's JSON."""
-        return self._replace(**{name: _checked(name, value) for name, value in choices.items()})
+    def chosen(self, posted: Mapping[str, object]) -> "View":
+        """With choices from the page's JSON. None leaves one to the file again."""
+        for name, value in posted.items():
+            _check(name, value)
+        choices = {**self.choices, **posted}
+        return View({name: value for name, value in choices.items() if value is not None})
 
     def after_save(self, before: Preset, after: Preset) -> "View":
         """A key that was just edited outranks the page, or else the edit would seem to be lost."""
-        old, new = before.image, after.image
-        is_same_behind = (old.background, old.transparent) == (new.background, new.transparent)
-        return View(
-            seed=self.seed if before.seed == after.seed else None,
-            loop=self.loop if before.time.loop == after.time.loop else None,
-            quality=self.quality if before.quality == after.quality else after.quality,
-            background=self.background if is_same_behind else "preset",
-            hidden=tuple(name for name in self.hidden if name in after.emitters),
-            solo=self.solo if self.solo in after.emitters else None,
+        keys = {name: (control.key,) for name, control in CONTROLS.items()} | {"background": BEHIND}
+        edited = (
+            name
+            for name in self.choices
+            if any(_stated(before, key) != _stated(after, key) for key in keys.get(name, ()))
         )
+        names, solo = resolve(after).preset.emitters, self.choices.get("solo")
+        hidden = [name for name in self.choices.get("hidden", ()) if name in names]
+        emitters = {"hidden": hidden or None, "solo": solo if solo in names else None}
+        return self.chosen(dict.fromkeys(edited) | emitters)
 
     def changes(self, preset: Preset) -> Iterator[Change]:
-        if self.quality != preset.quality:
-            yield Change(("--quality", self.quality), {"quality": self.quality})
-        if self.seed not in (None, preset.seed):
-            yield Change(("--seed", str(self.seed)), {"seed": self.seed})
-        if self.loop not in (None, preset.time.loop):
-            yield Change(("--loop" if self.loop else "--no-loop",), {"time.loop": self.loop})
-        if self.background == "chequered":
+        choices = self.choices
+        for name, control in CONTROLS.items():
+            if name in choices and choices[name] != control.value_in(preset):
+                yield control.change(choices[name])
+        background = choices.get("background", "preset")
+        if background == "chequered":
             yield Change(("--transparent",), {"image.transparent": True})
-        elif self.background != "preset":
-            overrides = {"image.transparent": False, "image.background": self.background}
-            yield Change(("--background", self.background), overrides)
+        elif background != "preset":
+            overrides = {"image.transparent": False, "image.background": background}
+            yield Change(("--background", background), overrides)
+        solo, hidden = choices.get("solo"), choices.get("hidden", ())
         for name, emitter in preset.emitters.items():
-            if name != self.solo if self.solo in preset.emitters else name in self.hidden:
+            if name != solo if solo else name in hidden:
                 # Unlike `enabled = false`, this leaves the emitter's children in place.
                 for key in ("alpha", "alpha_end") if emitter.alpha.end else ("alpha",):
                     path = f"emitter.{name}.{key}"
                     yield Change(("--set", f"{path}=0"), {path: 0})
 
+    def shown(self, preset: Preset) -> dict[str, object]:
+        """Where each control stands: as chosen, or else as the file has it."""
+        saved = {name: control.value_in(preset) for name, control in CONTROLS.items()}
+        return {"background": "preset", "hidden": [], "solo": None, **saved, **self.choices}
 
-def _checked(name: str, value: object) -> Any:
+
+def _stated(preset: Preset, key: str) -> list[object]:
+    """What each file says of a key. To write its default where nothing stood is an edit too."""
+    path = tuple(key.split("."))
+    found = (source.lookup(path) for source in preset.origin.sources)
+    return [value for depth, value in found if depth == len(path)]
+
+
+def _check(name: str, value: object) -> None:
+    """Only the form. Whether the preset can take it is for the loader to say."""
     match name, value:
-        case "seed" | "loop" | "solo", None:
-            return None
-        case "seed", str(digits):  # text, because JavaScript's numbers would round a long seed
-            if digits.isdecimal() and len(digits) < 20 and int(digits) <= MAX_SEED:
-                return int(digits)
-            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}.")
-        case ("loop", bool()) | ("solo", str()):
-            return value
+        case ("hidden" | "solo" | "background", None) | ("solo", str()):
+            return
         case "hidden", list(names) if all(isinstance(one, str) for one in names):
-            return tuple(names)
-        case _ if value in CHOICES.get(name, ()):
-            return value
-    raise InputError(f"{quoted(name)} cannot be set to that.")
+            return
+        case "background", str(word) if word in BACKGROUNDS:
+            return
+    if name not in CONTROLS or not (value is None or CONTROLS[name].takes(value)):
+        raise InputError(f"{quoted(name)} cannot be set to that.")

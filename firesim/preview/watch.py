@@ -9,7 +9,8 @@ import threading
 import time
 from pathlib import Path
 
-from firesim.preset import Preset, load
+from firesim.preset import Preset
+from firesim.preview.view import Subject
 
 POLL = 0.03  # seconds between looks, and of stillness before a save counts as complete
 
@@ -17,8 +18,8 @@ Stamp = tuple[int, ...]
 
 
 class Watch:
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
         self._files: tuple[Path, ...] = ()
         self._seen: list[Stamp] = []
         self._woken = threading.Event()
@@ -28,7 +29,7 @@ class Watch:
         self._woken.clear()
         while True:
             self._seen = self._stamps()
-            preset = load(self._source)
+            preset = self._subject.load([])
             if preset.files == self._files:
                 return preset
             self._files = preset.files

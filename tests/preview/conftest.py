@@ -39,7 +39,8 @@ color = "lime"
 
 
 class Preview:
-    def __init__(self, server):
+    def __init__(self, server, stop):
+        self.stop = stop
         self.stage, self.url, self.address = server.stage, server.url, server.server_address
 
     def ask(self, method, path, body=None, **headers):
@@ -100,11 +101,12 @@ def start(tmp_path, monkeypatch):
     Path("my fire.toml").write_text(PRESET)
     with ExitStack() as running:
 
-        def started(source="my fire.toml"):
-            server = running.enter_context(Server(running.enter_context(Stage(source, 1))))
+        def started(source="my fire.toml", port=0, given=()):
+            stop = running.enter_context(ExitStack())
+            server = stop.enter_context(Server(stop.enter_context(Stage(source, 1, given)), port))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-            running.callback(server.shutdown)
-            return Preview(server)
+            stop.callback(server.shutdown)
+            return Preview(server, stop.close)
 
         yield started
 

@@ -86,7 +86,9 @@ def test_the_mouse_solos_and_changes_the_background(page):
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(page):
-    count = page.value("document.querySelectorAll('button, input, summary').length")
+    count = page.value(
+        "document.querySelectorAll(':is(button, input, summary):not([hidden])').length"
+    )
     name = "(e => e.ariaLabel || e.innerText || e.labels[0].innerText)(document.activeElement)"
     names = set()
     for _ in range(count):
@@ -116,3 +118,57 @@ def test_a_mistake_shows_as_text_with_its_line_and_the_picture_stays(page, previ
     preview.edit(f'color = "{markup}"', 'color = "yellow"')
     page.until(lambda: not np.array_equal(on_screen(page), good))
     assert page.value("document.querySelector('#mistake').hidden")
+
+
+def test_sliders_the_seed_box_and_copy_keep_up(page, preview):
+    page.value("navigator.clipboard.writeText = async (text) => { window.copied = text }")
+    page.click("[name='adjust.height']", across=0.99)
+    command = showing(page, "--set adjust.height=3 ")
+    with preview.carry_out(command) as still:
+        assert np.array_equal(on_screen(page), still)
+    page.click("#reset")
+    showing(page, without="adjust")
+    page.value("for (const id of ['next-seed', 'copy']) document.getElementById(id).click()")
+    assert page.until(lambda: page.value("window.copied")) == showing(page, "--seed 43 ")
+    page.click("#seed")
+    preview.edit("description", "seed = 9\ndescription")
+    page.until(lambda: page.value("document.activeElement.value") == "9")
+
+
+def test_a_refused_switch_is_no_bad_save_and_mistakes_leave_the_picture_room(page, preview):
+    preview.edit("rate = 20", "burst = 1\nlifetime = 'forever'")
+    page.until(lambda: page.text("li .count") == "1")
+    page.press("l")
+    page.until(lambda: "forever" in page.text("#refusal") and page.text("#status") == "Up to date")
+    assert page.value("document.querySelector('#loop').ariaChecked") == "false"
+    preview.edit("[emitter.green]", "[emitter.green]\nrat = 1\nsise = 2\ncolr = 3")
+    page.resize(640, 800)
+    page.until(lambda: "colr" in page.text("#mistake"))
+    assert page.value("document.querySelector('#stage').clientHeight") > 300
+    page.resize(1280, 800)
+
+
+def test_choices_outlast_a_restart_even_onto_a_broken_file(page, preview, start):
+    page.press("n")
+    showing(page, "--seed 43 ")
+    preview.stop()
+    page.until(lambda: page.value("document.querySelector('#next-seed').disabled"))
+    preview.edit("rate = 20", "rat = 20")
+    start(port=preview.address[1])
+    page.until(lambda: "rat" in page.text("#mistake"))
+    page.click("[aria-label='Hide green']")
+    preview.edit("rat = 20", "rate = 20")
+    showing(page, "--seed 43 ", "green.alpha=0")
+
+
+def test_a_seventh_tab_freezes_none(page, preview):
+    tabs = [page.call("Target.createTarget", url=preview.url, background=True) for _ in range(6)]
+
+    def titles():
+        return [tab["title"] for tab in page.call("Target.getTargets")["targetInfos"]]
+
+    page.until(lambda: titles().count("my fire.toml · firesim") == 7)
+    page.press("n")
+    showing(page, "--seed 43 ")
+    for tab in tabs:
+        page.call("Target.closeTarget", **tab)

@@ -10,7 +10,7 @@ from scenes import EVERYTHING
 
 from firesim.preset import load
 from firesim.preview.rendering import Cancelled, Rendering
-from firesim.preview.view import View
+from firesim.preview.view import Subject, View
 
 
 def pixels(png):
@@ -22,12 +22,13 @@ def pixels(png):
     [
         {"seed": str(2**63 - 1), "background": "white", "hidden": ["green"], "playhead": 5},
         {"loop": True, "background": "chequered", "quality": "high", "solo": "green"},
+        {"adjust.height": 1.55, "adjust.wind": -1, "adjust.color": "gas"},
     ],
 )
 def test_the_commands_give_exactly_the_frames(preview, choices):
     plain = preview.clip()
     before, _ = preview.frame(plain, 7)
-    assert preview.choose(**choices).status == 204
+    assert preview.choose(**choices).status == 200
     clip = preview.clip(after=plain)
     png, facts = preview.frame(clip, 7)
     assert png != before
@@ -45,7 +46,7 @@ def test_every_kind_of_emitter_can_be_hidden_and_its_children_stay(start):
     preset = load("all.toml")
 
     def frame(**view):
-        return pixels(next(Rendering("all.toml", preset, View(**view), 1).render(0))[1].png)
+        return pixels(next(Rendering(Subject("all.toml"), preset, View(view), 1).render(0))[1].png)
 
     assert not frame(hidden=tuple(preset.emitters)).any()
     assert frame(solo="chip").any()
@@ -98,7 +99,7 @@ def test_a_newer_save_overtakes_a_render_that_would_take_hours(preview):
 
 
 def test_a_cancelled_rendering_stops_at_once(start):
-    rendering = Rendering("my fire.toml", load("my fire.toml"), View(), 1)
+    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), View(), 1)
     frames = rendering.render(0)
     next(frames)
     rendering.cancel()
@@ -107,7 +108,7 @@ def test_a_cancelled_rendering_stops_at_once(start):
 
 
 def test_the_paused_frame_is_rendered_first(start):
-    rendering = Rendering("my fire.toml", load("my fire.toml"), View(), 1)
+    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), View(), 1)
     rendering.frames |= rendering.render(rendering.next_missing(9))
     assert rendering.described()["ready"] == [[9, 12]]
     assert rendering.next_missing(9) == 0
@@ -123,11 +124,20 @@ def test_a_file_that_goes_away_leaves_its_picture_until_it_is_back(preview):
     preview.clip(after=clip)
 
 
-def test_an_edit_outranks_the_same_choice_on_the_page(preview):
+@pytest.mark.parametrize(("seed", "quality"), [(9, "high"), (42, "normal")], ids=["", "defaults"])
+def test_an_edit_outranks_the_same_choice_on_the_page(preview, seed, quality):
     clip = preview.clip()
     preview.choose(seed="5", background="white")
     clip = preview.clip(after=clip)
-    preview.edit("description", "seed = 9\ndescription")
+    preview.edit("description", f"seed = {seed}\nquality = '{quality}'\ndescription")
     preview.clip(after=clip)
     view = preview.until(bool)["view"]
-    assert (view["seed"], view["background"]) == ("9", "white")
+    assert (view["seed"], view["quality"], view["background"]) == (str(seed), quality, "white")
+
+
+def test_a_save_undoes_only_the_choice_that_it_cannot_take(preview):
+    preview.clip()
+    preview.choose(seed="5", loop=True)
+    preview.edit("rate = 20", "burst = 1\nlifetime = 'forever'")
+    state = preview.until(lambda state: state["refusal"])
+    assert (state["view"]["seed"], state["view"]["loop"], state["mistake"]) == ("5", False, "")

@@ -1,5 +1,6 @@
 // Shows the server's state, and sends it what is chosen. All text goes in as text, never as markup.
 
+import { Link } from "./link.js";
 import { Player } from "./player.js";
 
 const MARGIN = 16; // CSS pixels around the picture
@@ -7,36 +8,17 @@ const MAX_SEED = 2n ** 63n - 1n;
 
 const $ = (id) => document.getElementById(id);
 const player = new Player($("picture"), showFrame);
-let state = null;
-let isConnected = false;
+const link = new Link(showState);
+let isTyping = false; // the Seed box holds digits that have not been chosen yet
+let run = null; // of the server whose state was last shown
 
 // Choices
 
-let unsent = {};
-let sending = null;
-
-/** Shows a choice at once. They are sent one at a time, so that the last one made wins. */
-function choose(choices) {
-  if (!isConnected) return;
-  Object.assign(unsent, choices);
-  showState();
-  if (!sending) send();
-}
-
-async function send() {
-  while (Object.keys(unsent).length) {
-    [sending, unsent] = [unsent, {}];
-    const headers = { "Content-Type": "application/json" };
-    const sent = fetch("view", { method: "POST", headers, body: JSON.stringify(sending) });
-    if ((await sent.catch(() => null))?.ok) Object.assign(state.view, sending);
-  }
-  sending = null;
-  showState();
-}
-
-const view = () => ({ ...state?.view, ...sending, ...unsent });
+const choose = (choices) => link.choose(choices);
+const view = () => link.view;
 const isSeen = (name) => (view().solo ? view().solo === name : !view().hidden.includes(name));
-const buttonsOf = (choice) => [...document.querySelectorAll(`[data-choice=${choice}] button`)];
+const all = (selector) => [...document.querySelectorAll(selector)];
+const buttonsOf = (choice) => all(`[data-choice="${choice}"] button`);
 
 function cycle(choice, step) {
   const values = buttonsOf(choice).map((button) => button.value);
@@ -44,7 +26,7 @@ function cycle(choice, step) {
 }
 
 function stepSeed(step) {
-  const seed = BigInt(view().seed) + step;
+  const seed = BigInt(view().seed ?? 0) + step;
   if (seed >= 0n) choose({ seed: String(seed & MAX_SEED) });
 }
 
@@ -52,15 +34,19 @@ function typeSeed() {
   const digits = $("seed").value.trim();
   const isSeed = /^\d*$/.test(digits) && BigInt(digits) <= MAX_SEED;
   $("seed").setCustomValidity(isSeed ? "" : `A seed is a whole number from 0 to ${MAX_SEED}.`);
-  if ($("seed").reportValidity()) choose({ seed: digits || null });
+  if (!$("seed").reportValidity()) return;
+  isTyping = false;
+  choose({ seed: digits || null });
 }
 
 function toggleHidden(name) {
-  const hidden = state.clip.emitters.filter((one) => isSeen(one) === (one === name));
+  const hidden = player.clip.emitters.filter((one) => isSeen(one) === (one === name));
   choose({ hidden, solo: null });
 }
 
 const toggleSolo = (name) => choose({ solo: view().solo === name ? null : name });
+const adjusted = () => Object.keys(link.state.choices).filter((name) => name.startsWith("adjust."));
+const reset = () => choose(Object.fromEntries(adjusted().map((name) => [name, null])));
 const toggleLoop = () => choose({ loop: !view().loop });
 
 /** The server renders from the playhead on, so a paused frame is the first to be renewed. */
@@ -77,9 +63,14 @@ function togglePlay() {
   sendPlayhead();
 }
 
+/** The command for the choices as they stand, though their picture may be yet to come. */
 async function copy() {
+  await link.settled;
+  if (!player.drawn) return;
+  const { call } = player.drawn.clip;
+  const command = (link.state.call ?? call) + $("command").textContent.slice(call.length);
   try {
-    await navigator.clipboard.writeText($("command").textContent);
+    await navigator.clipboard.writeText(command);
     setText($("copy"), "Copied");
     setTimeout(() => setText($("copy"), "Copy"), 1200);
   } catch {
@@ -108,6 +99,7 @@ function setList(node, items, build) {
 }
 
 function status() {
+  const { state, isConnected } = link;
   if (!isConnected) return ["bad", "The preview has stopped"];
   if (state.mistake) return ["bad", state.clip ? "Showing the last good save" : "Cannot render"];
   if (state.activity === "compiling") return ["busy", "Starting"];
@@ -116,7 +108,13 @@ function status() {
 }
 
 function showState() {
+  const { state, isConnected } = link;
   const { source, clip, mistake, activity } = state;
+  if (clip) player.load(clip);
+  if (isConnected && run !== state.run) {
+    run = state.run;
+    sendPlayhead();
+  }
   const [mood, words] = status();
   document.title = `${source} · firesim`;
   document.body.classList.toggle("stale", Boolean(mistake));
@@ -128,8 +126,16 @@ function showState() {
   setText($("waiting"), activity === "compiling" ? compiling : waiting);
   $("mistake").hidden = !mistake;
   setList($("mistake"), mistake.split("\n"), mistakeLine);
+  const refusal = link.refusal || state.refusal;
+  const lines = ["That choice does not go with this preset, so it is undone.", ...refusal.split("\n")];
+  $("refusal").hidden = !refusal;
+  setList($("refusal"), lines, mistakeLine);
+  setList($("sliders"), state.sliders, sliderRow);
+  setList($("colors"), state.colors, colorButton);
+  if (player.clip) showClip(player.clip);
   showChoices();
-  if (clip) showClip(clip);
+  for (const control of all("aside :is(button, input)")) control.disabled = !isConnected;
+  $("reset").hidden = !adjusted().length;
   showFrame();
 }
 
@@ -143,17 +149,33 @@ function mistakeLine(line) {
 function showChoices() {
   const { seed, loop } = view();
   if (seed !== null && $("seed").defaultValue !== seed) $("seed").defaultValue = seed;
-  if (document.activeElement !== $("seed")) {
+  if (!isTyping && $("seed").value !== $("seed").defaultValue) {
     $("seed").value = $("seed").defaultValue;
     $("seed").setCustomValidity("");
   }
   $("loop").setAttribute("aria-checked", loop);
-  for (const choice of ["background", "quality"]) {
-    for (const button of buttonsOf(choice)) {
-      button.setAttribute("aria-pressed", button.value === view()[choice]);
-    }
+  for (const button of all("[data-choice] button")) {
+    button.setAttribute("aria-pressed", button.value === view()[button.parentNode.dataset.choice]);
+  }
+  for (const input of all(".slider input")) {
+    const value = view()[input.name];
+    input.value = value ?? 0;
+    setText(input.nextSibling, value === null ? "keyed" : value.toFixed(2));
   }
 }
+
+function sliderRow({ name, label, help, low, high }) {
+  const row = $("slider").content.firstElementChild.cloneNode(true);
+  const [title, input] = row.children;
+  row.title = help;
+  title.textContent = input.ariaLabel = label;
+  Object.assign(input, { name, min: low, max: high });
+  input.oninput = () => choose({ [name]: input.valueAsNumber });
+  row.ondblclick = () => choose({ [name]: null });
+  return row;
+}
+
+const colorButton = (name) => Object.assign(element("button", name), { value: name });
 
 function showClip(clip) {
   setText($("description"), clip.description);
@@ -243,10 +265,11 @@ function onKey(event) {
     if (key === "Escape" || (key === "Enter" && target.validity.valid)) target.blur();
     return;
   }
-  if (!state || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!link.state || event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === " " && target.matches("button, summary")) return;
+  if (/^(Arrow|Home|End)/.test(key) && target.matches(".slider input")) return;
   // Digits go by their place on the keyboard, since Shift changes what they type.
-  const emitter = /^Digit[1-9]$/.test(code) && state.clip?.emitters[code.at(-1) - 1];
+  const emitter = /^Digit[1-9]$/.test(code) && player.clip?.emitters[code.at(-1) - 1];
   const action = KEYS[key.toLowerCase()];
   if (emitter) (shiftKey ? toggleSolo : toggleHidden)(emitter);
   else if (action) action(shiftKey);
@@ -256,32 +279,23 @@ function onKey(event) {
 
 addEventListener("keydown", onKey);
 // A button that kept the focus after a click would take the space bar for itself.
-addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
+addEventListener("click", (event) => event.detail && event.target.closest("button, summary, .slider input")?.blur());
 $("play").onclick = $("picture").onclick = togglePlay;
 $("back").onclick = () => seek(player.index - 1);
 $("forward").onclick = () => seek(player.index + 1);
 $("scrubber").onpointerdown = () => seek(player.index);
 $("scrubber").oninput = () => seek($("scrubber").valueAsNumber);
 $("seed").onchange = typeSeed;
-$("seed").onblur = showChoices;
+$("seed").oninput = () => (isTyping = true);
+$("seed").onblur = () => {
+  isTyping = false;
+  showChoices();
+};
+$("reset").onclick = reset;
 $("next-seed").onclick = () => stepSeed(1n);
 $("loop").onclick = toggleLoop;
 $("copy").onclick = copy;
-for (const choice of ["background", "quality"]) {
-  for (const button of buttonsOf(choice)) button.onclick = () => choose({ [choice]: button.value });
+for (const group of all("[data-choice]")) {
+  group.onclick = ({ target }) => target.value && choose({ [group.dataset.choice]: target.value });
 }
 new ResizeObserver(fitPicture).observe($("stage"));
-
-const states = new EventSource("states");
-states.onmessage = (event) => {
-  const isNew = !isConnected;
-  state = JSON.parse(event.data);
-  isConnected = true;
-  if (state.clip) player.load(state.clip);
-  if (isNew) sendPlayhead();
-  showState();
-};
-states.onerror = () => {
-  isConnected = false;
-  if (state) showState();
-};
