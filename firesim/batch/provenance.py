@@ -43,7 +43,7 @@ def _processor() -> str:
 
 
 def images(preset: Preset) -> list[Path]:
-    read = {source.file for source in preset.origin.sources}
+    read = {source.file for source in preset.sources}
     return [file for file in preset.files if file not in read]
 
 
@@ -51,7 +51,7 @@ def inputs(preset: Preset) -> dict[str, str]:
     """The SHA-256 of the preset's text, of each one that it extends, and of each image."""
     digests = {
         source.label: hashlib.sha256(source.text.encode(errors="replace")).hexdigest()
-        for source in preset.origin.sources
+        for source in preset.sources
         if source.text
     }
     return digests | {shown_path(image): image_digest(image) for image in images(preset)}

@@ -6,7 +6,9 @@ from itertools import chain
 from firesim.errors import InputError
 from firesim.job.products import Clip
 from firesim.job.request import Request
-from firesim.preset import Preset, limits
+from firesim.preset import Preset
+from firesim.preset.excesses import excesses, scene_excesses, simulated_seconds
+from firesim.preset.resolve import resolve
 
 
 def clip_of(preset: Preset) -> Clip:
@@ -39,9 +41,10 @@ def excerpt(clip: Clip, request: Request, max_fps: float = math.inf) -> Clip:
 
 def check_reach(preset: Preset, end: float, cure: str) -> None:
     """Holds a simulation that runs past the preset's own times to the preset's limits."""
-    if end > limits.simulated_seconds(preset):
+    if end > simulated_seconds(preset):
         longer = preset.replace(time=preset.time.replace(warmup=0.0, at=end))
-        if excess := next(chain(limits.excesses(longer), limits.overpopulation(longer)), None):
+        over = chain(excesses(longer), scene_excesses(resolve(longer)))
+        if excess := next(over, None):
             reason = excess.message.partition(". ")[0]
             raise InputError(f"{end:g} s is too long to simulate: {reason}. {cure}")
 

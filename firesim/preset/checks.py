@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.finding import Finding, finding
-from firesim.preset.record import REQUIRED
+from firesim.preset.record import REQUIRED, Table
 from firesim.preset.schema import Preset
 from firesim.preset.table import Named
 from firesim.preset.wording import KeyPath, either, quoted, suggestion
@@ -32,7 +32,11 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
         message = "looks at itself. Move its position away from its target."
         yield finding(("camera",), "position target", message)
     for name, light in preset.lights.items():
-        yield from _unknown(("light", name), "emitter", light.emitter, "emitter", preset.emitters)
+        if not _is_placed(light.emitter, preset):
+            yield from _unknown(
+                ("light", name), "emitter", light.emitter, "emitter", preset.emitters
+            )
+    yield from _effects(preset)
     yield from _cycles(preset)
     for name, emitter in preset.emitters.items():
         if not emitter.enabled:
@@ -50,10 +54,44 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
                 f'a loop cannot hold emitter.{name}, whose lifetime is "forever". '
                 "Give it a lifetime in seconds, or turn the loop off (--no-loop).",
             )
-        for inner, table in emitter.tables(path):
-            for key, entry in table.entries.items():
-                if entry.default is REQUIRED and key not in table.stated:
-                    yield finding(inner, key, f"needs {key}: {entry.kind.describe()}.")
+        yield from _missing(path, emitter)
+
+
+def _missing(path: KeyPath, outer: Table) -> Iterator[Finding]:
+    for inner, table in outer.tables(path):
+        for key, entry in table.entries.items():
+            if entry.default is REQUIRED and key not in table.stated:
+                yield finding(inner, key, f"needs {key}: {entry.kind.describe()}.")
+
+
+def _is_placed(emitter: str | None, preset: Preset) -> bool:
+    """Whether this is a placed effect's emitter, or may be one of an effect that is not loaded."""
+    effect, dot, _ = (emitter or "").partition(".")
+    if not (emitter and dot and effect in preset.effects):
+        return False
+    return effect not in preset.placed or preset.origin.states("emitter", emitter)
+
+
+def _effects(preset: Preset) -> Iterator[Finding]:
+    for name, effect in preset.effects.items():
+        path: KeyPath = "effect", name
+        if "." in name or not name:
+            yield Finding([path], f"an effect cannot be named {quoted(name)}. Use a plain word.")
+        if effect.enabled:
+            yield from _missing(path, effect)
+        if effect.stop is not None and effect.stop < effect.start:
+            yield finding(path, "stop start", _stops_early(effect.stop, effect.start))
+    for path, _ in preset.tables():
+        owner, dot, _ = "".join(path[1:2]).partition(".")
+        if len(path) == 2 and dot and owner in preset.effects and path[0] != "effect":
+            key = quoted(f"{path[0]}.{path[1].partition('.')[2]}.KEY")
+            cure = f"To change that effect, give it set = {{ {key} = VALUE }}."
+            message = f"{'.'.join(path)} has a name that is kept for effect.{owner}. {cure}"
+            yield Finding([("effect", owner)], message)
+
+
+def _stops_early(stop: float, start: float) -> str:
+    return f"stops at {stop:g} s, before it starts at {start:g} s. Make stop the later time."
 
 
 def _unknown(
@@ -114,8 +152,9 @@ def _timing(emitter: Emitter) -> Iterator[tuple[str, str]]:
         cure = "Remove capacity, and lower the rate or burst."
         yield "capacity", f"has a capacity, which is for a plain rate with no parent. {cure}"
     if emitter.stop is not None and emitter.stop < emitter.start:
-        times = f"stops at {emitter.stop:g} s, before it starts at {emitter.start:g} s"
-        yield "stop start", f"{times}. Make stop the later time."
+        yield "stop start", _stops_early(emitter.stop, emitter.start)
+    if emitter.capacity and "rate" in emitter.keyframes:
+        yield "rate capacity", "has a capacity, which needs a steady rate. Remove one of the two."
     if emitter.stop is None and emitter.die_down > 0:
         yield "die_down stop", "has die_down but never stops. Add stop = SECONDS."
 
@@ -130,6 +169,8 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
         if key in emitter.stated and getattr(emitter, key) and "shape" not in emitter.stated:
             yield key, f'has {key}, which does nothing without a shape. Add shape = "{shape}".'
     speed, final, _ = emitter.speed
+    if final and "speed" in emitter.keyframes:
+        yield "speed_end speed", "has keyframes on speed, and so no speed_end. Use speed_over_life."
     if final and (final.high < 0 < speed.low or speed.high < 0 < final.low):
         cure = "To go back the way it came, use speed_over_life = [1, -1]."
         yield "speed_end speed", f"has a speed_end of the other sign than its speed. {cure}"

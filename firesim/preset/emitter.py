@@ -70,7 +70,9 @@ class Emitter(Table):
 
     # When
     enabled = Key(k.Flag(), True, "`false` takes the emitter out.")
-    rate = Key(k.Number(0, 1e9), 0, "Births a second; for a sheet, rows a second.", "1/s")
+    rate = Key(
+        k.Keyed(k.Number(0, 1e9), max), 0, "Births a second; for a sheet, rows a second.", "1/s"
+    )
     burst = Key(k.WholeRange(0, 50_000_000), 0, "Births at `start`, or at each death or hit.")
     start = Key(
         k.Number(0, ALWAYS), 0, "When it begins; a child counts from its parent's birth.", "s"
@@ -115,7 +117,7 @@ class Emitter(Table):
     spread = Key(
         k.Number(0, 360), 0, "Full angle of the fan or cone around `direction`.", "degrees"
     )
-    speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s")
+    speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s", keyed=True)
     distance = Key(k.Range(-FAR, FAR), 0, "Born this far along its direction.", "units")
     distance_end = Key(
         k.Optional(k.Range(-FAR, FAR)), None, "Adds the speed to be this far at death.", "units"
@@ -170,11 +172,15 @@ class Emitter(Table):
 
     # Look
     size = Trait(
-        k.Range(0, FAR), 10, "Diameter of a dot or puff; a sprite's width; a sheet's blur.", "units"
+        k.Range(0, FAR),
+        10,
+        "Diameter of a dot or puff; a sprite's width; a sheet's blur.",
+        "units",
+        keyed=True,
     )
     color = ColorTrait("white", "A colour, or a list from which each particle picks one.")
     alpha = Trait(k.Range(0, 1), 1, "Opacity at a dot's centre, or of a sheet seen face on.")
-    intensity = Trait(k.Range(0, 1e6), 1, "Multiplies the light that it gives off.")
+    intensity = Trait(k.Range(0, 1e6), 1, "Multiplies the light that it gives off.", keyed=True)
     temperature = Trait(
         k.Range(0, 40_000), 0, "Above 0, it glows: from nothing at 900 to 1 at 1900.", "K"
     )

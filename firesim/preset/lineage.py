@@ -68,7 +68,7 @@ def parents_first(preset: Preset) -> list[str]:
 
 
 def living(preset: Preset) -> Preset:
-    """The preset without disabled emitters, those that they alone feed, and their lights."""
+    """The preset without disabled effects and emitters, those that they alone feed, and lights."""
     family = {
         name: [child for child in below if preset.emitters[child].enabled]
         for name, below in children(preset).items()
@@ -83,9 +83,10 @@ def living(preset: Preset) -> Preset:
     lights = {
         name: light
         for name, light in preset.lights.items()
-        if light.emitter is None or light.emitter in alive
+        if light.emitter in alive or light.emitter not in preset.emitters
     }
-    return preset.replace(emitters=emitters, lights=lights)
+    effects = {name: effect for name, effect in preset.effects.items() if effect.enabled}
+    return preset.replace(emitters=emitters, lights=lights, effects=effects)
 
 
 def _with_parents(emitter: Emitter, parents: tuple[str, ...]) -> Emitter:
@@ -93,9 +94,10 @@ def _with_parents(emitter: Emitter, parents: tuple[str, ...]) -> Emitter:
     return emitter.replace(parent=parents, on=emitter.on if parents else "birth")
 
 
-def longest_life(emitter: Emitter) -> float:
-    """Seconds. A sheet's tongues stretch some lives."""
-    return emitter.lifetime.high * (math.exp(2 * emitter.sheet.tongues) if emitter.sheet else 1)
+def longest_life(emitter: Emitter, preset: Preset) -> float:
+    """Seconds. A sheet's tongues stretch some lives, and a strength above 1 stretches all."""
+    tongues = math.exp(2 * emitter.sheet.tongues) if emitter.sheet else 1
+    return emitter.lifetime.high * tongues * math.sqrt(max(preset.adjust.strength, 1))
 
 
 def last_birth(emitter: Emitter, parent_life: float) -> float:
@@ -121,7 +123,7 @@ def reach(preset: Preset) -> dict[str, float]:
     for passes in range(most_passes(preset), -1, -1):
         spans, later = {}, spans
         for name in order:
-            life = longest_life(emitters[name])
+            life = longest_life(emitters[name], preset)
             spans[name] = life + emitters[name].trail  # a trail outlasts its particle
             for child in family[name]:
                 limit, delay = emitters[child].generations, last_birth(emitters[child], life)

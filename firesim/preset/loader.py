@@ -1,21 +1,24 @@
 """Text, the files that it extends and overrides in; a checked `Preset` out, or all its mistakes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset import files
 from firesim.preset import overrides as overriding
 from firesim.preset.checks import contradictions, overcrowding
+from firesim.preset.excesses import excesses, scene_excesses
 from firesim.preset.finding import Finding
 from firesim.preset.kinds.tables import Inline, homes
 from firesim.preset.library import DEFAULT
-from firesim.preset.limits import MAX_EXTENDS_DEPTH, excesses, overpopulation
+from firesim.preset.limits import MAX_EXTENDS_DEPTH
 from firesim.preset.lineage import living
+from firesim.preset.nesting import Nesting, Setting
 from firesim.preset.origin import Origin, Problem, Source
 from firesim.preset.pictures import picture_faults
 from firesim.preset.reading import Mistake, Place
+from firesim.preset.resolve import resolve
 from firesim.preset.schema import Preset
 from firesim.preset.syntax import parse_toml
 from firesim.preset.wording import KeyPath, quoted
@@ -32,7 +35,7 @@ def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None =
     if source == "-":
         return parse(files.read_standard_input(), "stdin", overrides=overrides)
     file = files.find_preset(os.fspath(source), Path.cwd())
-    return _Assembly(file.stem).finish(_opened(file), overrides or {})
+    return _finished(file.stem, _opened(file), overrides or {})
 
 
 def parse(
@@ -43,7 +46,23 @@ def parse(
 ) -> Preset:
     """Reads a preset's text. Files that it names are found from `folder`."""
     source = _source(text, name, Path(folder).absolute())
-    return _Assembly(name).finish(source, overrides or {})
+    return _finished(name, source, overrides or {})
+
+
+def _finished(name: str, source: Source, overrides: Overrides) -> Preset:
+    assembly, here = _Assembly(name), Path.cwd()
+    assembly.read(source, [Setting(key, value, here) for key, value in overrides.items()])
+    assembly.check(Nesting(_placed, (source,)), is_outermost=True)
+    return assembly.result()
+
+
+def _placed(file: Path, settings: Sequence[Setting], nesting: Nesting) -> Preset:
+    """The limits wait for the whole scene, and the picture is the outer preset's affair."""
+    assembly, source = _Assembly(file.stem), _opened(file)
+    assembly.read(source, settings)
+    assembly.preset = nesting.stripped(assembly.preset)
+    assembly.check(nesting.within(source), is_outermost=False)
+    return assembly.result()
 
 
 def _opened(file: Path) -> Source:
@@ -73,28 +92,34 @@ class _Assembly:
         self.problems: list[Problem] = []
         self.unsound: set[KeyPath] = set()  # keys whose value was lost to a mistake; () is all
 
-    def finish(self, source: Source, overrides: Overrides) -> Preset:
+    def read(self, source: Source, settings: Iterable[Setting]) -> None:
         self.add_file(source, ())
         if () not in self.unsound:
-            for key, value in overrides.items():
-                self.add_override(key, value)
+            for setting in settings:
+                self.add_setting(setting)
+
+    def check(self, nesting: Nesting, *, is_outermost: bool) -> None:
+        """Loads the placed effects, checks the whole, and drops what is switched off."""
         if crowded := list(overcrowding(self.preset)):
             self.report(crowded)
-        elif () not in self.unsound:
-            self.check()
-        if self.problems:
-            raise self.preset.origin.error(self.problems)
-        return self.preset
-
-    def check(self) -> None:
-        """Checks the merged preset, and drops the emitters that are switched off."""
+        if crowded or () in self.unsound:
+            return
+        self.preset, problems = nesting.with_effects(self.preset, self.unsound)
+        self.problems += problems
         contradicted = list(contradictions(self.preset))
         self.report(contradicted)
         if not contradicted:
             self.preset = living(self.preset)
-            self.report(overpopulation(self.preset))
-        self.report(excesses(self.preset))
+            if is_outermost and len(self.preset.placed) == len(self.preset.effects):
+                self.report(scene_excesses(resolve(self.preset)))
+        if is_outermost:
+            self.report(excesses(self.preset))
         self.report(picture_faults(self.preset))
+
+    def result(self) -> Preset:
+        if self.problems:
+            raise self.preset.origin.error(self.problems)
+        return self.preset
 
     def report(self, findings: Iterable[Finding]) -> None:
         for paths, message in findings:
@@ -127,27 +152,31 @@ class _Assembly:
                 self.add_file(opened, chain)
         self.add(source)
 
-    def add_override(self, key: str, value: object) -> None:
+    def add_setting(self, setting: Setting) -> None:
+        key, value, folder, delay = setting
         try:
-            self.add(overriding.override(key, value, self.preset, self.preset.origin.sources))
+            source = overriding.override(key, value, self.preset, self.preset.origin.sources)
         except Mistake as mistake:
             source = Source(overriding.label(key, value), {}, Path())
             self.problems.append(Problem(source, str(mistake)))
+        else:
+            self.add(source._replace(folder=folder), delay)
 
-    def add(self, source: Source) -> None:
+    def add(self, source: Source, delay: float = 0.0) -> None:
         place = Place((), source.folder, [], homes(Preset))
-        layer = Inline(Preset).read(source.data, place)
+        layer = Inline(Preset).read(source.data, place).delayed(delay)
         for path, message, meant in place.faults:
             self.problems.append(Problem(source, message, path))
             self.unsound.add(() if (meant or path) == ("extends",) else meant or path)
-        name, sources = self.preset.origin
-        self.preset = self.preset.merged(layer).with_origin(Origin(name, (*sources, source)))
+        origin = self.preset.origin
+        origin = origin._replace(sources=(*origin.sources, source))
+        self.preset = self.preset.merged(layer).with_origin(origin)
 
 
 def _base_file(name: str, chain: tuple[Source, ...]) -> Path:
     """The file that the last of a chain of sources extends."""
     if len(chain) > MAX_EXTENDS_DEPTH:
-        raise InputError(f"extends goes deeper than the limit of {MAX_EXTENDS_DEPTH} files.")
+        raise InputError(f"extends goes deeper than the limit of {MAX_EXTENDS_DEPTH} bases.")
     file = files.find_preset(name, chain[-1].folder)
     if any(source.file and source.file.samefile(file) for source in chain):
         circle = " -> ".join([*(source.label for source in chain), files.shown_path(file)])

@@ -39,6 +39,7 @@ class Problem(NamedTuple):
     message: str
     path: KeyPath = ()
     line: int = 0
+    cause: str = ""  # the lines of an error in a preset that is placed here
 
 
 class Origin(NamedTuple):
@@ -46,9 +47,25 @@ class Origin(NamedTuple):
 
     name: str
     sources: tuple[Source, ...]
+    placed: Mapping[str, "Origin"] = {}  # by the effect's name
+
+    def states(self, kind: str, name: str) -> bool:
+        """Whether any source has this named table. "left.flame" is looked for in effect `left`."""
+        effect, _, rest = name.partition(".")
+        if effect in self.placed:
+            return self.placed[effect].states(kind, rest)
+        return any(source.lookup((kind, name))[0] == 2 for source in self.sources)
 
     def problem(self, paths: Sequence[KeyPath], message: str) -> Problem:
-        """Blames the last source that states one of the keys, or else their table."""
+        """Blames the last source that states one of the keys, or else their table.
+
+        A table of a placed effect, such as `emitter.left.flame`, is shown in both files.
+        """
+        effect, dot, name = "".join(paths[0][1:2]).partition(".")
+        if dot and effect in self.placed:
+            inner = self.placed[effect]
+            local = [(path[0], name, *path[2:]) for path in paths if path[:2] == paths[0][:2]]
+            return self.placing(effect, "preset", inner.error([inner.problem(local, message)]))
         places = [(source, path) for source in reversed(self.sources) for path in paths]
         for source, path in places:
             if source.lookup(path)[0] == len(path):
@@ -58,6 +75,11 @@ class Origin(NamedTuple):
             return Problem(Source(self.name, {}, Path()), message)
         source, path = max(files, key=lambda place: place[0].lookup(place[1])[0])
         return Problem(source, message, path)
+
+    def placing(self, effect: str, key: str, error: InputError) -> Problem:
+        """The problem of placing a preset that has this error."""
+        problem = self.problem([("effect", effect, key)], f"effect.{effect} cannot be placed:")
+        return problem._replace(cause=str(error))
 
     def error(self, problems: Iterable[Problem]) -> InputError:
         """All the problems, in the order of their sources and lines."""
@@ -72,14 +94,18 @@ class Origin(NamedTuple):
             lines = key_lines(statements(text) if mended is None else mended.items())
             numbered = [p._replace(line=p.line or line_of(p.path, lines)) for p in group]
             located += sorted(numbered, key=lambda problem: problem.line)
-        shown = [_shown(problem) for problem in located[:MOST_SHOWN]]
+        shown = [_shown(problem) + _indented(problem.cause) for problem in located[:MOST_SHOWN]]
         if len(located) > MOST_SHOWN:
             shown.append(f"... and {len(located) - MOST_SHOWN} more.")
         return InputError("\n".join(shown))
 
 
+def _indented(text: str) -> str:
+    return "".join(f"\n    {line}" for line in text.splitlines())
+
+
 def _shown(problem: Problem) -> str:
-    source, message, _, number = problem
+    source, message, number = problem.source, problem.message, problem.line
     if not number:
         return printable(f"{source.label}: {message}")
     line = shortened(source.text.split("\n")[number - 1].rstrip().expandtabs(4))

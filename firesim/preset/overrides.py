@@ -7,11 +7,13 @@ from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
+from firesim.preset.kinds.keyed import has_keyframes
+from firesim.preset.kinds.tables import bare
 from firesim.preset.kinds.vectors import AXES, COMPASS
 from firesim.preset.origin import Source
 from firesim.preset.reading import Kind, Mistake
 from firesim.preset.record import Entry
-from firesim.preset.schema import Preset
+from firesim.preset.schema import Effect, Preset
 from firesim.preset.syntax import DEEPEST_NESTING
 from firesim.preset.wording import KeyPath, quoted, shortened, suggestion
 
@@ -63,17 +65,25 @@ def override(key: str, value: object, preset: Preset, earlier: Sequence[Source])
         raise Mistake(f"the key has more parts than the limit of {DEEPEST_NESTING}.")
     if path[0] == "extends":
         raise Mistake("extends can be set only in a file.")
+    if path[0] == "effect" and len(path) > 3 and path[2] not in Effect.entries:
+        path = *path[:2], "set", *path[2:]
     known = preset.value_of(path[0]) if path[0] in Preset.entries else None
     if isinstance(known, dict) and len(path) > 1:
         # A name may hold dots of its own.
         ends = [end for end in range(2, len(path) + 1) if ".".join(path[1:end]) in known]
+        if not ends and path[0] != "effect" and path[1] in preset.effects and len(path) > 3:
+            # `emitter.left.flame.rate` is `emitter.flame.rate` of the effect `left`.
+            inner = {"set": {".".join((path[0], *path[2:])): value}}
+            return Source(label(key, value), {"effect": {path[1]: inner}}, Path.cwd())
         if not ends:
             cure = suggestion(path[1], known)
             raise Mistake(f"{preset.name} has no {path[0]} {quoted(path[1])}. {cure}")
         path = path[0], ".".join(path[1 : ends[-1]]), *path[ends[-1] :]
     depth, entry = _leaf(path)
     data = value
-    if entry is not None and depth < len(path):
+    if entry is not None and depth < len(path) and isinstance(entry.kind, k.Settings):
+        path = *path[:depth], ".".join(path[depth:])
+    elif entry is not None and depth < len(path):
         # A vector or list is replaced whole, so the rest of it is carried over.
         found = (source.lookup(path[:depth]) for source in reversed(earlier))
         whole = next((item for reached, item in found if reached == depth), entry.default)
@@ -91,7 +101,7 @@ def _leaf(path: KeyPath) -> tuple[int, Entry | None]:
             kind = k.Inline(kind.table)
         elif isinstance(kind, k.Inline) and key in kind.table.entries:
             entry = kind.table.entries[key]
-            kind = entry.kind.kind if isinstance(entry.kind, k.Optional) else entry.kind
+            kind = bare(entry.kind)
             if not isinstance(kind, k.Inline | k.ByName):
                 return depth, entry
         else:
@@ -104,6 +114,12 @@ def _patched(whole: object, path: KeyPath, value: object) -> object:
     if not path:
         return value
     key, rest = path[0], path[1:]
+    if (
+        key in AXES
+        and has_keyframes(whole)
+        and all(isinstance(one, list) and one[1:] for one in whole)
+    ):
+        return [[time, _patched(point, path, value), *easing] for time, point, *easing in whole]
     if isinstance(whole, list | tuple) and key not in AXES:
         indices = [str(index) for index in range(len(whole))]
         if key not in indices:

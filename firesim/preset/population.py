@@ -1,7 +1,8 @@
-"""A preset in, an estimate of each emitter's greatest number of live particles out.
+"""A part's resolved preset in, an estimate of each emitter's greatest number of live particles out.
 
 It follows from rates, bursts and lifetimes alone, so a runaway preset is refused before it runs.
-Where particles draw a burst or a chance, the mean is taken; a parent counts as hitting once.
+Where particles draw a burst or a chance, the mean is taken. Whether a parent ever hits cannot be
+foreseen, so it counts as hitting once, and the simulation stops if more take it past the limit.
 """
 
 import math
@@ -12,7 +13,6 @@ from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 
 TRAIL_COST = 64  # particles
-HIGH_QUALITY_COST = 2.5
 COUNTLESS = 1e100  # counts stop here, short of overflow
 
 
@@ -32,9 +32,13 @@ ROOT = Births(total=1, lump=1, flow=0, first=0)
 
 
 def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
-    """By emitter, the live particles over the first `seconds`, counting each dot of a puff."""
+    """By emitter, over the first `seconds`, counting each point of a sheet and dot of a puff.
+
+    In a loop these are the particles of one period's root and of all the earlier ones.
+    """
     emitters = preset.emitters
     started = lineage.started_by_root(preset)
+    period = preset.time.duration if preset.time.loop else math.inf
     counts = dict.fromkeys(emitters, 0.0)
     order = lineage.parents_first(preset)
     earlier: dict[str, Births] = {}  # of lineages with one pass fewer behind them
@@ -47,27 +51,45 @@ def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
                 continue
             parents = earlier if counted else current
             sources = [(parents[p], emitters[p]) for p in emitter.parent if p in parents]
-            streams = [_births(emitter, *source, seconds) for source in sources]
+            streams = [_births(emitter, *source, preset, seconds) for source in sources]
             if name in started and passes == int(counted):
-                streams.append(_births(emitter, ROOT, None, seconds))
+                streams.append(_births(emitter, ROOT, None, preset, seconds))
             if streams := [stream for stream in streams if stream.first <= seconds]:
                 totals, lumps, flows, firsts = zip(*streams, strict=True)
                 sums = (min(sum(parts), COUNTLESS) for parts in (totals, lumps, flows))
-                current[name] = Births._make((*sums, min(firsts)))
+                births = current[name] = Births._make((*sums, min(firsts)))
                 # However short its life, a particle is stored for a step.
                 step = 1 / (emitter.steps_per_second or preset.time.steps_per_second)
-                life = min(max(lineage.longest_life(emitter), step), seconds)
-                alive = min(current[name].within(life), emitter.capacity or math.inf)
-                counts[name] += alive * _cost(emitter, preset)
+                life = min(max(lineage.longest_life(emitter, preset), step), seconds)
+                alive = max(births.within(life), births.total * life / period)
+                counts[name] += min(alive, emitter.capacity or math.inf) * particles_a_birth(
+                    emitter
+                )
         earlier = current
-    return counts
+    # The points of a sheet's row and the dots of a puff are laid out even if none is ever born.
+    return {name: max(counts[name], _laid_out(emitters[name])) for name in emitters}
 
 
-def _births(emitter: Emitter, carriers: Births, parent: Emitter | None, seconds: float) -> Births:
+def particles_a_birth(emitter: Emitter) -> float:
+    return _laid_out(emitter) or (TRAIL_COST if emitter.trail > 0 else 1)
+
+
+def _laid_out(emitter: Emitter) -> float:
+    if emitter.sheet is not None:
+        return emitter.sheet.points * max(emitter.sheet.rings, 1)
+    return emitter.puff.points if emitter.puff else 0
+
+
+def _births(
+    emitter: Emitter, carriers: Births, parent: Emitter | None, preset: Preset, seconds: float
+) -> Births:
     """The births of an emitter that each of `carriers` carries. No parent means the root."""
     is_at_death = parent is not None and emitter.on == "death"
     first = carriers.first + (parent.lifetime.low if parent and is_at_death else emitter.start)
-    life = math.inf if parent is None else lineage.longest_life(parent)
+    if parent is not None:
+        life = lineage.longest_life(parent, preset)
+    else:  # in a loop the next root takes over
+        life = emitter.start + preset.time.duration if preset.time.loop else math.inf
     stop = math.inf if emitter.stop is None else emitter.stop
     active = max(0, min(life, stop, seconds - carriers.first) - emitter.start)
     burst = emitter.burst.middle * emitter.chance if parent else emitter.burst.high
@@ -78,13 +100,3 @@ def _births(emitter: Emitter, carriers: Births, parent: Emitter | None, seconds:
         flow=carriers.flow * burst + carriers.within(active) * rate,
         first=first,
     )
-
-
-def _cost(emitter: Emitter, preset: Preset) -> float:
-    """The particles that one birth stands for."""
-    fineness = HIGH_QUALITY_COST if preset.quality == "high" else 1
-    if emitter.sheet is not None:
-        return emitter.sheet.points * max(emitter.sheet.rings, 1) * preset.adjust.width * fineness
-    if emitter.puff is not None:
-        return emitter.puff.points * fineness
-    return TRAIL_COST if emitter.trail > 0 else 1

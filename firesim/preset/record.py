@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
+from firesim.preset.keyframes import Keyframes, delayed, mapped
 from firesim.preset.reading import Kind, Place
 from firesim.preset.wording import KeyPath
 
@@ -54,7 +55,8 @@ class Field(Generic[T]):
     def __get__(self, table: "Table | None", owner: type) -> "T | Self":
         if table is None:
             return self
-        value = self.join([table.value_of(key) for key in self.entries])
+        parts = map(table.value_of, self.entries)
+        value = self.join([part.typical if isinstance(part, Keyframes) else part for part in parts])
         vars(table)[self.name] = value  # shadows this descriptor from now on
         return value
 
@@ -95,8 +97,37 @@ class Table:
         """This table with another laid over it: tables merge, and all else replaces."""
         return self.restated(_merged(self.stated, later.stated))
 
-    def value_of(self, key: str) -> object:
+    def value_of(self, key: str) -> Any:
+        """Of a key as a file names it. Unlike an attribute, it may be `Keyframes`."""
         return self.stated[key] if key in self.stated else self.entries[key].resolved_default
+
+    @cached_property
+    def keyframes(self) -> dict[str, Keyframes[Any]]:
+        return {key: value for key, value in self.stated.items() if isinstance(value, Keyframes)}
+
+    def at_time(self, seconds: float) -> Self:
+        """With each of its own keyed values as it is then."""
+        now = {key: keyframes.at(seconds) for key, keyframes in self.keyframes.items()}
+        return self.restated(now) if now else self
+
+    def scaled(self, keys: str, factor: float) -> Self:
+        """With numbers, ranges or vectors multiplied, at every keyframe. Spaces part the keys."""
+
+        def times(value: Any) -> object:
+            return value * factor if isinstance(value, int | float) else value.scaled(factor)
+
+        values = ((key, self.value_of(key)) for key in keys.split())
+        return self.restated({key: mapped(v, times) for key, v in values if v is not None})
+
+    def delayed(self, seconds: float) -> Self:
+        """With every keyframe that much later, in the tables within it too."""
+
+        def later(value: Any) -> object:
+            if isinstance(value, dict):
+                return {name: later(item) for name, item in value.items()}
+            return value.delayed(seconds) if isinstance(value, Table) else delayed(value, seconds)
+
+        return self.restated({key: later(value) for key, value in self.stated.items()})
 
     def tables(self, path: KeyPath = ()) -> Iterator[tuple[KeyPath, "Table"]]:
         """This table and every stated one inside it, each with its path."""
@@ -106,7 +137,8 @@ class Table:
                 yield from value.tables((*path, key))
             elif isinstance(value, dict):
                 for name, table in value.items():
-                    yield from table.tables((*path, key, name))
+                    if isinstance(table, Table):
+                        yield from table.tables((*path, key, name))
 
     def _values(self) -> tuple[object, ...]:
         values = map(self.value_of, self.entries)

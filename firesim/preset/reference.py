@@ -86,7 +86,7 @@ def markdown() -> str:
 def _sections(path: str, table: type[Table]) -> Iterator[Section]:
     yield path, table
     for key, entry in table.entries.items():
-        if section := _section(path, key, entry.kind):
+        if (section := _section(path, key, entry.kind)) and (not path or section[1] is not Adjust):
             yield from _sections(*section)
 
 
@@ -96,6 +96,8 @@ def _section(path: str, key: str, kind: Kind[object]) -> Section | None:
         kind = kind.kind
     if not isinstance(kind, k.Inline | k.Several | k.ByName):
         return None
+    if kind.table is Adjust:  # a placed effect's is described once, at the top
+        return key, Adjust
     suffix = ".NAME" if isinstance(kind, k.ByName) else ""
     return f"{path}.{key}{suffix}".lstrip("."), kind.table
 
@@ -139,7 +141,9 @@ def _default(entry: Entry, is_table: bool) -> str:
 
 def _plain(description: str) -> str:
     """Leaves out examples, and the limits that only keep arithmetic finite."""
-    description = description.partition(" such as ")[0]
+    description = description.partition(" such as ")[0].replace(
+        "or keyframes", "or [keyframes](scenes.md#keyframes)"
+    )
     description = description.replace(" from -1,000,000,000 to 1,000,000,000", "")
     description = description.replace(" to 1,000,000,000", " up")
     return re.sub(r'"[^"]*"', r"`\g<0>`", description)

@@ -20,7 +20,7 @@ class Image(Table):
     height = Key(k.Whole(1, 16_384), 600, "Height of the picture.", "pixels")
     background = Key(k.Backdrop(), "black", "A colour, a gradient from top to bottom, or an image.")
     transparent = Key(k.Flag(), False, "Write alpha in place of the background.")
-    exposure = Key(k.Number(0, 1e6), 1, "Multiplies the effect's light.")
+    exposure = Key(k.Keyed(k.Number(0, 1e6)), 1, "Multiplies the effect's light.")
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
     tone = Key(
@@ -45,14 +45,20 @@ class Time(Table):
 class Camera(Table):
     """Where the effect is seen from."""
 
-    scale = Key(k.Number(1e-6, 1e6), 1, "Magnification at the target.", "pixels/unit")
-    target = Key(k.Point(FAR), {}, "The point at the picture's centre.", "units")
+    scale = Key(k.Keyed(k.Number(1e-6, 1e6)), 1, "Magnification at the target.", "pixels/unit")
+    target = Key(k.Keyed(k.Point(FAR)), {}, "The point at the picture's centre.", "units")
     position = Key(
-        k.Optional(k.Point(FAR)), None, "The eye; by default on the target's +z side.", "units"
+        k.Optional(k.Keyed(k.Point(FAR))),
+        None,
+        "The eye; by default on the target's +z side.",
+        "units",
     )
-    fov = Key(k.Number(0, 170), 0, "Vertical field of view; 0 is orthographic.", "degrees")
-    tilt = Key(k.Number(-90, 90), 0, "Raises the eye about the target, to look down.", "degrees")
-    turn = Key(k.Number(-360, 360), 0, "Swings the eye about the vertical.", "degrees")
+    fov = Key(k.Keyed(k.Number(0, 170)), 0, "Vertical field of view; 0 is orthographic.", "degrees")
+    tilt = Key(
+        k.Keyed(k.Number(-90, 90)), 0, "Raises the eye about the target, to look down.", "degrees"
+    )
+    turn = Key(k.Keyed(k.Number(-360, 360)), 0, "Swings the eye about the vertical.", "degrees")
+    roll = Key(k.Keyed(k.Number(-36_000, 36_000)), 0, "Turns the camera anticlockwise.", "degrees")
     orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
     shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
 
@@ -63,7 +69,10 @@ class Adjust(Table):
     height = Key(k.Number(0.1, 10), 1, "Above 1 the fire is taller.")
     width = Key(k.Number(0.1, 10), 1, "Above 1 the fire is wider.")
     turbulence = Key(k.Number(0, 10), 1, "Above 1 the fire is wilder.")
-    wind = Key(k.Number(-10, 10), 0, "A wind to the right; 1 is a stiff breeze.")
+    wind = Key(k.Keyed(k.Number(-10, 10)), 0, "A wind to the right; 1 is a stiff breeze.")
+    strength = Key(
+        k.Keyed(k.Number(0, 10), max), 1, "0 is out and 1 as written; above 1 it swells."
+    )
     smoke = Key(k.Number(0, 100), 1, "Above 1 the smoke is thicker; 0 clears it.")
     color = Key(k.Optional(k.HeatRamp()), None, "A `ramp` for everything that has a temperature.")
 
@@ -90,6 +99,7 @@ class Flow(Table):
     """Moving air, which carries the emitters that name it."""
 
     position = Key(k.Point(FAR), {}, "The base of the rising column.", "units")
+    direction = Key(k.Direction(), "up", "The way that it rises. `wind` does not turn with it.")
     rise = Key(k.Number(0, FAR), 100, "Upward speed at the base.", "units/s")
     lift = Key(k.Number(0, FAR), 0, "Upward acceleration of the gas.", "units/s²")
     top_speed = Key(k.Number(0, FAR), FAR, "The gas rises no faster than this.", "units/s")
@@ -101,7 +111,7 @@ class Flow(Table):
     swirl = Key(k.Number(-36_000, 36_000), 0, "Spin of the column about its axis.", "degrees/s")
     swirl_radius = Key(k.Number(1e-3, FAR), 100, "Distance at which the spin has halved.", "units")
     height = Key(k.Number(1e-3, FAR), 200, "Height over which wind and eddies build up.", "units")
-    wind = Key(k.Point(FAR), {}, "The air's drift from `height` up.", "units/s")
+    wind = Key(k.Keyed(k.Point(FAR)), {}, "The air's drift from `height` up.", "units/s")
     calm = Key(k.Number(0, 1), 0.25, "The eddies' share of their speed at the base.")
     stretch = Key(k.Number(0.05, 20), 1, "Makes eddies taller than they are wide.")
     eddies = Key(k.Several(Eddies, 6), [], "Octaves of curl noise, which rise with the gas.")
@@ -116,8 +126,8 @@ class Flow(Table):
 class Light(Table):
     """A light on emitters that are `lit`."""
 
-    color = Key(k.OneColor(), "white", "Colour of the light.")
-    intensity = Key(k.Number(0, 1e6), 1, "Strength of the light.")
+    color = Key(k.Keyed(k.OneColor()), "white", "Colour of the light.")
+    intensity = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Strength of the light.")
     direction = Key(
         k.Optional(k.Direction()),
         None,
@@ -146,8 +156,27 @@ class Collider(Table):
     softness = Key(k.Number(0, FAR), 4, "Width of the edge over which it hides.", "units")
 
 
+class Effect(Table):
+    """Another preset, placed in this one. See [Scenes](scenes.md)."""
+
+    preset = Key(k.PresetName(), k.REQUIRED, "What to place. It may place others in turn.")
+    enabled = Key(k.Flag(), True, "`false` takes the effect out.")
+    position = Key(k.Keyed(k.Point(FAR)), {}, "Where its origin stands.", "units")
+    rotation = Key(
+        k.Keyed(k.Number(-1e6, 1e6)), 0, "Anticlockwise; its air and gravity turn too.", "degrees"
+    )
+    scale = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Enlarges it, and leaves its timing alone.")
+    start = Key(k.Number(-LONGEST, LONGEST), 0, "When it begins; below 0 it has begun.", "s")
+    stop = Key(k.Optional(k.Number(0, LONGEST)), None, "When it begins to die down.", "s")
+    seed = Key(
+        k.Optional(k.Whole(0, 2**63 - 1)), None, "By default, from its name and the outer seed."
+    )
+    adjust = Key(k.Inline(Adjust), {}, "Laid over its own `[adjust]`.")
+    set = Key(k.Settings(), {}, "Changes any of its keys, as `--set` does.")
+
+
 class Preset(Document):
-    """One effect."""
+    """One effect, or a scene of several."""
 
     format = Key(k.Whole(1, 1), 1, "Version of the preset format.")
     description = Key(k.Text(), "", "One line, shown by `firesim presets`.")
@@ -163,3 +192,4 @@ class Preset(Document):
     lights = Named("light", Light, 8)
     colliders = Named("collider", Collider, 64)
     emitters = Named("emitter", Emitter, 256)
+    effects = Named("effect", Effect, 1024)

@@ -1,12 +1,13 @@
 """The vocabulary in which the schema is declared: tables, and the keys that they hold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
-from firesim.preset.origin import Origin
+from firesim.preset.origin import Origin, Source
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.values import Varying, VaryingColor, VaryingVector
@@ -38,7 +39,8 @@ class OverLife(Field[VaryingT]):
 
     def declare(self) -> dict[str, Entry]:
         name, start = self.name, self.start
-        end = Entry(k.Optional(start.kind), None, f"The `{name}` reached at death.", start.unit)
+        plain = start.kind.kind if isinstance(start.kind, k.Keyed) else start.kind
+        end = Entry(k.Optional(plain), None, f"The `{name}` reached at death.", start.unit)
         curve = Entry(k.Optional(self.curve), None, f"Multiplies `{name}` from birth to death.")
         return {name: start, f"{name}_end": end, f"{name}_over_life": curve}
 
@@ -50,9 +52,14 @@ class OverLife(Field[VaryingT]):
 
 
 class Trait(OverLife[Varying]):
-    def __init__(self, kind: k.Range, default: object, help: str, unit: str = "") -> None:
+    """With `keyed`, the value at birth takes keyframes, and the attribute holds the greatest."""
+
+    def __init__(
+        self, kind: k.Range, default: object, help: str, unit: str = "", keyed: bool = False
+    ) -> None:
         curve = k.LifeCurve(signed=kind.number.low < 0)
-        super().__init__(Varying, Entry(kind, default, help, unit), curve)
+        start = k.Keyed(kind, partial(max, key=lambda span: abs(span.middle))) if keyed else kind
+        super().__init__(Varying, Entry(start, default, help, unit), curve)
 
 
 class VectorTrait(OverLife[VaryingVector]):
@@ -62,7 +69,8 @@ class VectorTrait(OverLife[VaryingVector]):
 
 class ColorTrait(OverLife[VaryingColor]):
     def __init__(self, default: object, help: str) -> None:
-        super().__init__(VaryingColor, Entry(k.Palette(), default, help), k.LifeRamp())
+        start = k.Keyed(k.Palette(), each=k.SinglePalette())
+        super().__init__(VaryingColor, Entry(start, default, help), k.LifeRamp())
 
 
 class Named(Field[dict[str, TableT]]):
@@ -82,16 +90,37 @@ class Document(Table):
     """A top table, which remembers where its keys were written. That plays no part in `==`."""
 
     origin = Origin("preset", ())
+    placed: Mapping[str, Self] = {}  # what each `[effect.NAME]` names, loaded
 
     def restated(self, stated: Mapping[str, object]) -> Self:
         document = super().restated(stated)
-        vars(document)["origin"] = self.origin
+        vars(document).update(origin=self.origin, placed=self.placed)
         return document
 
     def with_origin(self, origin: Origin) -> Self:
         document = self.restated({})
         vars(document)["origin"] = origin
         return document
+
+    def with_placed(self, placed: Mapping[str, Self]) -> Self:
+        origins = {name: document.origin for name, document in placed.items()}
+        document = self.with_origin(self.origin._replace(placed=origins))
+        vars(document)["placed"] = placed
+        return document
+
+    def documents(self) -> Iterator[tuple[str, Self]]:
+        """This one and each that it places at any depth, once, with a prefix such as "left."."""
+        seen, waiting = set(), [("", self)]
+        for prefix, document in waiting:
+            if id(document) not in seen:
+                seen.add(id(document))
+                yield prefix, document
+                waiting += [(f"{prefix}{name}.", one) for name, one in document.placed.items()]
+
+    @property
+    def sources(self) -> list[Source]:
+        """Its own, and those of the presets that it places."""
+        return [source for _, document in self.documents() for source in document.origin.sources]
 
     @property
     def name(self) -> str:
@@ -101,8 +130,9 @@ class Document(Table):
     @property
     def files(self) -> tuple[Path, ...]:
         """Every file that was read or is named."""
-        read = [file for source in self.origin.sources for file in (source.file, source.texture)]
-        named = [value for _, table in self.tables() for value in table.stated.values()]
+        read = [file for source in self.sources for file in (source.file, source.texture)]
+        tables = (table for _, one in self.documents() for _, table in one.tables())
+        named = [value for table in tables for value in table.stated.values()]
         return tuple(dict.fromkeys(file for file in read + named if isinstance(file, Path)))
 
     def complain(self, path: KeyPath, message: str) -> InputError:

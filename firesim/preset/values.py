@@ -23,6 +23,13 @@ class Vector(NamedTuple):
     y: float = 0.0
     z: float = 0.0
 
+    def scaled(self, factor: float) -> "Vector":
+        return Vector(self.x * factor, self.y * factor, self.z * factor)
+
+
+FROM_BELOW = Vector(0.0, -0.87, 0.5)
+"""Towards a fire, for its shadows. It is partly in front, to light what we see."""
+
 
 class VectorSpan(NamedTuple):
     """A vector whose axes are drawn separately."""
@@ -58,7 +65,7 @@ Curve = tuple[tuple[float, float], ...]
 Ramp = tuple[tuple[float, Color], ...]
 """A curve of colours."""
 
-Keyframes = tuple[tuple[float, Vector], ...]
+Move = tuple[tuple[float, Vector], ...]
 """(seconds, position) in strictly rising order of time."""
 
 Background = tuple[Color, ...] | Path

@@ -56,6 +56,10 @@ def test_what_is_at_a_limit_is_allowed():
         ("rate = 1e6, lifetime = 100", {"time.warmup": 60}),
         ("burst = 30, puff.points = 1e6", {"quality": "high"}),
         (f"rate = 2e6, {SHEET}", {"adjust.width": 2}),
+        (f"rate = 2e6, {SHEET}", {"adjust.height": 9}),
+        (f"rate = 2e6, {SHEET}", {"adjust.strength": 9}),
+        ("rate = 0.001, lifetime = 900, puff.points = 1e6", {"time.loop": True}),
+        ("burst = 1e6, lifetime = 200", {"time.loop": True}),
         ('parent = "a", on = "death", burst = 9, generations = 60', {"time.warmup": 20}),
     ],
 )

@@ -6,10 +6,13 @@ from firesim.preset.kinds.colors import (
     ImageFile,
     OneColor,
     Palette,
+    SinglePalette,
     SpriteImage,
 )
-from firesim.preset.kinds.curves import LifeCurve, LifeRamp, Moves
+from firesim.preset.kinds.curves import LifeCurve, LifeRamp
+from firesim.preset.kinds.keyed import Keyed, Moves
 from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
+from firesim.preset.kinds.placing import PresetName, Settings
 from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
 from firesim.preset.kinds.vectors import Direction, Point, PointRange, Points
 from firesim.preset.kinds.words import Choice, Flag, Name, Names, Text
@@ -25,6 +28,7 @@ __all__ = [
     "HeatRamp",
     "ImageFile",
     "Inline",
+    "Keyed",
     "LifeCurve",
     "LifeRamp",
     "Lifetime",
@@ -38,8 +42,11 @@ __all__ = [
     "Point",
     "PointRange",
     "Points",
+    "PresetName",
     "Range",
+    "Settings",
     "Several",
+    "SinglePalette",
     "SpriteImage",
     "Text",
     "Whole",

@@ -105,6 +105,20 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
         return any_schema(entry, list_schema(entry, 1, MOST_COLORS))
 
 
+class SinglePalette(Kind[tuple[ColorSpan, ...]]):
+    """One colour, as a palette with nothing else to pick."""
+
+    def read(self, value: object, place: Place) -> tuple[ColorSpan, ...]:
+        color = OneColor().read(value, place)
+        return (ColorSpan(color, color),)
+
+    def describe(self) -> str:
+        return OneColor().describe()
+
+    def schema(self) -> JsonSchema:
+        return OneColor().schema()
+
+
 class HeatRamp(Kind[str | tuple[Color, ...]]):
     """The word "blackbody", or colours from cool to hot."""
 

@@ -1,4 +1,4 @@
-"""Values that change with time: curves and ramps over a life, and keyframes."""
+"""Values that change with time: curves and ramps over a life."""
 
 from itertools import pairwise
 from typing import TypeVar
@@ -6,16 +6,13 @@ from typing import TypeVar
 from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, pair_schema
 from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
-from firesim.preset.kinds.vectors import Point
 from firesim.preset.reading import Kind, Mistake, Place
-from firesim.preset.values import Color, Keyframes, Vector
+from firesim.preset.values import Color
 from firesim.preset.wording import quoted
 
 T = TypeVar("T")
 MOST_STOPS = 32
-MOST_KEYFRAMES = 64
 LARGEST_MULTIPLIER = 1e6
-LATEST_KEYFRAME = 1e6  # seconds
 
 
 class Stops(Kind[tuple[tuple[float, T], ...]]):
@@ -29,8 +26,8 @@ class Stops(Kind[tuple[tuple[float, T], ...]]):
         for stop in self.items(value, 1, self.most):
             if not isinstance(stop, list | tuple) or len(stop) != 2:
                 raise self.refusal(value)
-            time = _part("time", self.time, stop[0], place)
-            stops.append((time, _part("value", self.value, stop[1], place)))
+            time = read_part("a time", self.time, stop[0], place)
+            stops.append((time, read_part("a value", self.value, stop[1], place)))
         for (earlier, _), (later, _) in pairwise(stops):
             if later < earlier:
                 raise Mistake(f"has the time {later:g} after {earlier:g}. Put the times in order.")
@@ -72,24 +69,9 @@ class LifeRamp(LifeStops[Color]):
         return 'a curve of colours such as ["white", "red"] or [[0, "white"], [0.2, "red"]]'
 
 
-class Moves(Stops[Vector]):
-    def __init__(self, limit: float) -> None:
-        super().__init__(Number(0, LATEST_KEYFRAME), Point(limit), MOST_KEYFRAMES)
-
-    def read(self, value: object, place: Place) -> Keyframes:
-        keyframes = super().read(value, place)
-        for (earlier, _), (later, _) in pairwise(keyframes):
-            if later == earlier:
-                raise Mistake(f"has two keyframes at {later:g} s. Give each its own time.")
-        return keyframes
-
-    def describe(self) -> str:
-        return "keyframes such as [[0, { x = -100 }], [2, { x = 100 }]]"
-
-
-def _part(name: str, kind: Kind[T], value: object, place: Place) -> T:
+def read_part(name: str, kind: Kind[T], value: object, place: Place) -> T:
     try:
         return kind.read(value, place)
     except Mistake as mistake:
         example = "" if mistake.better is None else f" Write it as {quoted(mistake.better)}."
-        raise Mistake(f"has a {name} that {mistake}{example}") from None
+        raise Mistake(f"has {name} that {mistake}{example}") from None

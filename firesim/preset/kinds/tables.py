@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
+from firesim.preset.kinds.curves import Stops
+from firesim.preset.kinds.keyed import Keyed, has_keyframes
+from firesim.preset.kinds.vectors import PointRange, Points
 from firesim.preset.reading import Fault, Kind, Mistake, Place
 from firesim.preset.record import REQUIRED, Entry, Table
-from firesim.preset.wording import nearest, quoted, suggestion, written
+from firesim.preset.wording import either, nearest, quoted, suggestion, written
 
 T = TypeVar("T")
 TableT = TypeVar("TableT", bound=Table)
@@ -45,11 +48,21 @@ class Inline(Kind[TableT]):
             if key not in self.table.entries:
                 place.faults.append(self._unknown(str(key), place))
                 continue
+            kind = self.table.entries[key].kind
             try:
-                stated[key] = self.table.entries[key].kind.read(item, place.within(key))
+                stated[key] = kind.read(item, place.within(key))
             except Mistake as mistake:
-                _note(mistake, place.within(key))
+                is_keyed = _wants_keyframes(kind, item)
+                _note(self._unkeyed(key) if is_keyed else mistake, place.within(key))
         return self.table().restated(stated)
+
+    def _unkeyed(self, key: str) -> Mistake:
+        entries = self.table.entries
+        keyed = [name for name, entry in entries.items() if isinstance(bare(entry.kind), Keyed)]
+        cure = f"Those here that do: {either(keyed, 'and')}." if keyed else "Give it one value."
+        if f"{key}_over_life" in entries:
+            cure += f" {key}_over_life changes it over a particle's life."
+        return Mistake(f"takes no keyframes. {cure}")
 
     def _unknown(self, key: str, place: Place) -> Fault:
         known = self.table.entries
@@ -127,7 +140,21 @@ def homes(top: type[Table]) -> dict[str, str]:
             for key in entry.kind.table.entries:
                 headings.setdefault(key, []).append(heading)
     under = {key: f"under {' or '.join(found)}" for key, found in headings.items()}
-    return dict.fromkeys(top.entries, "at the top, above every [table]") | under
+    at_top = dict.fromkeys(top.entries, "at the top, above every [table]")
+    both = {key: f"{at_top[key]}, or {under[key]}" for key in at_top.keys() & under.keys()}
+    return at_top | under | both
+
+
+def bare(kind: Kind[object]) -> Kind[object]:
+    return kind.kind if isinstance(kind, Optional) else kind
+
+
+def _wants_keyframes(kind: Kind[object], value: object) -> bool:
+    """Whether a value that was refused looks like keyframes, given to a key that takes none."""
+    if isinstance(bare(kind), Keyed | Stops | Points) or not has_keyframes(value):
+        return False
+    is_vector = isinstance(bare(kind), PointRange)  # whose axes may be pairs of numbers
+    return not is_vector or any(isinstance(part, Mapping) for part in value[0])
 
 
 def _note(mistake: Mistake, place: Place) -> None:

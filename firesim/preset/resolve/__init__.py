@@ -1,6 +1,6 @@
 """A checked preset in; the scene that will really run out.
 
-`[adjust]`, `quality` and a loop are worked into ordinary keys here and nowhere else. The limits,
+Placed effects, `[adjust]`, `quality` and a loop are worked in here and nowhere else. The limits,
 the plan, the notes and the compiler all read the result.
 """
 
@@ -9,11 +9,12 @@ from functools import cached_property
 from firesim.preset import lineage
 from firesim.preset.pictures import picture_notes
 from firesim.preset.resolve import notes
-from firesim.preset.resolve.adjust import adjusted
-from firesim.preset.resolve.looping import looped, periodic
+from firesim.preset.resolve.flatten import flattened
+from firesim.preset.resolve.looping import periodic
+from firesim.preset.resolve.parts import Part, parts_of
 from firesim.preset.schema import Preset
 
-__all__ = ["Scene", "resolve"]
+__all__ = ["Part", "Scene", "resolve"]
 
 
 class Scene:
@@ -21,7 +22,24 @@ class Scene:
 
     def __init__(self, written: Preset) -> None:
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
-        self.preset, self._loop_notes = looped(adjusted(written))
+        self._bent: list[str] = []
+        self.parts = tuple(parts_of(written, self._bent))
+        self.preset = flattened(self.parts)
+
+    def part_of(self, name: str) -> Part:
+        """The part that brought an emitter, a prop or another named table of `preset`."""
+        return next(part for part in reversed(self.parts) if name.startswith(part.prefix))
+
+    def at(self, seconds: float) -> Preset:
+        """`preset`, with the camera, the image and the lights as their keyframes then have them."""
+        preset = self.preset
+        if not any(one.keyframes for one in (preset.camera, preset.image, *preset.lights.values())):
+            return preset
+        return preset.replace(
+            camera=preset.camera.at_time(seconds),
+            image=preset.image.at_time(seconds),
+            lights={name: light.at_time(seconds) for name, light in preset.lights.items()},
+        )
 
     @property
     def warmup(self) -> float:
@@ -33,18 +51,20 @@ class Scene:
     @cached_property
     def last_death(self) -> float:
         """The time by which every particle is gone; inf for a continuous effect."""
-        return lineage.last_death(self.preset)
+        return max(part.start + lineage.last_death(part.preset) for part in self.parts)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What had to bend, which keys have no effect, and why nothing shows."""
-        return (
-            *(note for source in self._written.origin.sources for note in source.notes),
-            *picture_notes(self._written),
-            *self._loop_notes,
-            *notes.unused_keys(self._written),
+        every = (
+            *(note for source in self._written.sources for note in source.notes),
+            *(note for _, one in self._written.documents() for note in picture_notes(one)),
+            *notes.abridged(self._bent),
+            *notes.abridged(notes.unused_keys(self._written)),
+            *notes.abridged(notes.passed_through(self.parts)),
             *notes.emptiness(self.preset, self.last_death),
         )
+        return tuple(dict.fromkeys(every))
 
 
 def resolve(preset: Preset) -> Scene:

@@ -7,23 +7,27 @@ import math
 
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Adjust, Flow, Preset
-from firesim.preset.values import Span, Varying, VaryingVector, Vector, VectorSpan
+from firesim.preset.values import Span, VaryingVector, Vector, VectorSpan
 
 # Of the particles in sheets and puffs. No preset can ask for "survey", which fitting uses.
 DENSITY = {"survey": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
-BREEZE = 0.45  # a wind of 1, as a share of a flow's upward speed
-GUST = 0.12  # a wind of 1 on particles outside any flow, in picture heights per second squared
 
 
-def adjusted(preset: Preset) -> Preset:
-    emitters, adjust = preset.emitters, preset.adjust
-    flows = preset.flows
-    if adjust != Adjust():
-        flows = {name: _flow(flow, adjust) for name, flow in flows.items()}
-        emitters = {name: _emitter(emitter, preset) for name, emitter in emitters.items()}
-    if (density := DENSITY[preset.quality]) != 1:
-        emitters = {name: _refined(emitter, density) for name, emitter in emitters.items()}
-    return preset.replace(flows=flows, emitters=emitters)
+def adjusted(preset: Preset, adjust: Adjust) -> Preset:
+    """Wind and strength change with time and add up between effects, so a `Part` keeps them."""
+    if adjust.replace(wind=0.0, strength=1.0) == Adjust():
+        return preset
+    return preset.replace(
+        flows={name: _flow(flow, adjust) for name, flow in preset.flows.items()},
+        emitters={name: _emitter(one, preset, adjust) for name, one in preset.emitters.items()},
+    )
+
+
+def refined(preset: Preset) -> Preset:
+    if (density := DENSITY[preset.quality]) == 1:
+        return preset
+    emitters = {name: _refined(emitter, density) for name, emitter in preset.emitters.items()}
+    return preset.replace(emitters=emitters)
 
 
 def _refined(emitter: Emitter, density: float) -> Emitter:
@@ -37,14 +41,12 @@ def _resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emi
     if not (sheet := emitter.sheet):
         return emitter
     count = max(round(sheet.points * points), min(sheet.points, 6))
-    return emitter.replace(
-        rate=emitter.rate * rows, sheet=sheet.replace(points=count, tear=sheet.tear * gaps)
-    )
+    sheet = sheet.replace(points=count, tear=sheet.tear * gaps)
+    return emitter.scaled("rate", rows).replace(sheet=sheet)
 
 
 def _flow(flow: Flow, adjust: Adjust) -> Flow:
     tall, wide, roll = adjust.height, adjust.width, flow.roll
-    drift = adjust.wind * BREEZE * flow.speed_at_height * tall
     if roll:
         roll = roll.replace(
             radius=roll.radius * wide,
@@ -59,27 +61,19 @@ def _flow(flow: Flow, adjust: Adjust) -> Flow:
         height=flow.height * tall,
         stretch=flow.stretch * math.sqrt(tall),
         swirl_radius=flow.swirl_radius * wide,
-        wind=flow.wind._replace(x=flow.wind.x + drift),
         eddies=tuple(eddy.replace(speed=eddy.speed * adjust.turbulence) for eddy in flow.eddies),
         roll=roll,
     )
 
 
-def _emitter(emitter: Emitter, preset: Preset) -> Emitter:
-    adjust = preset.adjust
-    emitter = _stretched(emitter, preset)
+def _emitter(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
+    emitter = _stretched(emitter, preset, adjust)
     start, end, curve = emitter.turbulence
     wilder = Vector(*[adjust.turbulence] * 3)
     emitter = emitter.replace(
         turbulence=VaryingVector(_spans(start, wilder), end and _spans(end, wilder), curve),
         ramp=adjust.color or emitter.ramp,
     )
-    if emitter.flow is None:
-        gust = adjust.wind * GUST * preset.image.height / preset.camera.scale
-        start, end, curve = emitter.wind
-        start = start._replace(x=_moved(start.x, gust))
-        end = end and end._replace(x=_moved(end.x, gust))
-        emitter = emitter.replace(wind=VaryingVector(start, end, curve))
     if emitter.blend == "alpha" and emitter.temperature.start.high == 0:
         emitter = _thickened(emitter, adjust.smoke)
     return emitter
@@ -90,16 +84,12 @@ def _thickened(smoke: Emitter, amount: float) -> Emitter:
     bulk = max(amount, 1) ** 0.4
     if sheet := smoke.sheet:
         sheet = sheet.replace(ring_radius=sheet.ring_radius.scaled(bulk), tear=sheet.tear * bulk)
-    return smoke.replace(
-        alpha=_scaled(smoke.alpha, amount),
-        size=_scaled(smoke.size, bulk),
-        lifetime=smoke.lifetime.scaled(math.sqrt(bulk)),
-        sheet=sheet,
-    )
+    smoke = smoke.scaled("alpha alpha_end", amount).scaled("size size_end", bulk)
+    return smoke.scaled("lifetime", math.sqrt(bulk)).replace(sheet=sheet)
 
 
-def _stretched(emitter: Emitter, preset: Preset) -> Emitter:
-    tall, wide = preset.adjust.height, preset.adjust.width
+def _stretched(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
+    tall, wide = adjust.height, adjust.width
     stretch, level = Vector(wide, tall, wide), Vector(wide, 1, wide)
     position = emitter.position
     if not emitter.parent:  # it stretches about the base of the effect
@@ -114,19 +104,11 @@ def _stretched(emitter: Emitter, preset: Preset) -> Emitter:
         path=tuple(_point(corner, level) for corner in emitter.path),
         velocity=_spans(emitter.velocity, stretch),
         outward=emitter.outward.scaled(wide),
-        speed=_scaled(emitter.speed, tall),
-        gravity=_scaled(emitter.gravity, tall),
-        buoyancy=_scaled(emitter.buoyancy, tall),
-    )
+    ).scaled("speed speed_end gravity gravity_end buoyancy buoyancy_end", tall)
     if (sheet := emitter.sheet) and sheet.rings:
         emitter = emitter.replace(sheet=sheet.replace(rings=max(round(sheet.rings * wide), 1)))
     points = 1 if sheet and sheet.rings else wide
     return _resampled(emitter, points, math.sqrt(tall), math.sqrt(max(tall, 1)))
-
-
-def _scaled(value: Varying, factor: float) -> Varying:
-    start, end, curve = value
-    return Varying(start.scaled(factor), end and end.scaled(factor), curve)
 
 
 def _moved(span: Span, shift: float) -> Span:

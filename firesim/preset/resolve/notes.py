@@ -1,9 +1,13 @@
 """A preset in; notes on keys that have no effect, and on a picture that will be empty, out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from firesim.preset.resolve.parts import DIE_DOWN, Part
 from firesim.preset.schema import Preset
+
+MOST_SHOWN = 12  # notes of one sort
+NOT_SET = ("image", "time", "camera", "plate", "style", "seed")  # by an effect's `set`
 
 
 class Unused(NamedTuple):
@@ -18,10 +22,22 @@ class Unused(NamedTuple):
 UNUSED = [
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
     Unused("emitter", "trail_taper", lambda e, _: not e.trail, "without a trail"),
+    Unused(
+        "effect",
+        "stop",
+        lambda e, p: p.time.loop and (e.stop or 0) - e.start + DIE_DOWN > p.time.duration,
+        "on what burns steadily, in a loop that ends before it has died down",
+    ),
 ]
 
 
 def unused_keys(preset: Preset) -> Iterator[str]:
+    for prefix, document in preset.documents():
+        where = f"in effect.{prefix[:-1]}, " if prefix else ""
+        yield from (where + note for note in _unused_keys(document))
+
+
+def _unused_keys(preset: Preset) -> Iterator[str]:
     for path, table in preset.tables():
         is_named = path and isinstance(preset.value_of(path[0]), dict)
         heading = ".".join(path[:1] + path[2:] if is_named else path)
@@ -31,6 +47,29 @@ def unused_keys(preset: Preset) -> Iterator[str]:
                     for key, entry in table.fields[name].entries.items():
                         if table.value_of(key) != entry.resolved_default:
                             yield f"{'.'.join((*path, key))} has no effect {rule.reason}."
+    for name, effect in preset.effects.items():
+        for key, value in effect.set.items():
+            if key.partition(".")[0] in NOT_SET and "steps_per_second" not in key + value:
+                owner = f"effect.{name}.seed" if key == "seed" else "the outer preset"
+                yield f"{key} has no effect in effect.{name}.set: {owner} decides it."
+
+
+def passed_through(parts: Sequence[Part]) -> Iterator[str]:
+    """Each particle keeps the space of its birth, so the solids outside have no one place."""
+    for part in parts:
+        if any(emitter.collide for emitter in part.preset.emitters.values()) and any(
+            outer.preset.colliders and part.placement.within(outer.placement).moves
+            for outer in part.around()
+        ):
+            yield f"effect.{part.prefix[:-1]} moves, so it hits only its own colliders and props."
+
+
+def abridged(notes: Iterable[str]) -> list[str]:
+    """A hundred candles have much the same to say."""
+    every = list(notes)
+    if len(every) <= MOST_SHOWN + 1:
+        return every
+    return [*every[:MOST_SHOWN], f"there are {len(every) - MOST_SHOWN} more notes like these."]
 
 
 def emptiness(preset: Preset, last_death: float) -> Iterator[str]:
