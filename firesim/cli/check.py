@@ -12,19 +12,34 @@ def command(presets: tuple[str, ...]) -> None:
 
     Each PRESET is a file, a bundled name, or - for standard input.
     """
-    from firesim.preset import load
-    from firesim.preset.pictures import picture_faults
-
     failures = []
     for source in presets:
         try:
-            preset = load(source)
-            if faults := list(picture_faults(preset, thorough=True)):
-                raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)
+            remark, notes = _checked(source)
         except InputError as error:
             failures.append(str(error))
         else:
-            remark = "" if preset.emitters else ", but it has no emitter, so it draws nothing"
             click.echo(f"{click.format_filename(source)}: ok{remark}")
+            for note in notes:
+                click.echo(f"firesim: {note}", err=True)
     if failures:
         raise InputError("\n".join(dict.fromkeys(failures)))
+
+
+def _checked(source: str) -> tuple[str, list[str]]:
+    """A remark on a sound preset, and the notes that a render of its clip would give."""
+    from firesim.job.plan import picture_size, settled
+    from firesim.job.request import Request
+    from firesim.job.timing import notice
+    from firesim.preset import load
+    from firesim.preset.pictures import picture_faults
+    from firesim.preset.resolve import resolve
+
+    request = Request(load(source))
+    preset, clip, notes = settled(request)
+    scene = resolve(preset)
+    if faults := list(picture_faults(scene.preset, thorough=True)):
+        raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)
+    if not scene.preset.emitters:
+        return ", but it has no emitter, so it draws nothing", []
+    return "", [*notes, *scene.notes, *notice(preset, picture_size(request), clip)]

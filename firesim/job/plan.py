@@ -32,6 +32,9 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
     products = list(_products(request, clip))
     for product in products:
         notes += _checked(product, clip)
+        size = product.kind.cell if isinstance(product.kind, Sheet) else product.size
+        is_clip = product.kind != "still" and not isinstance(product.kind, Strip)
+        notes += timing.notice(preset, size, product.clip if is_clip else None)
     notes += conflicts.check(request, products)
     _check_files(preset, products, rehearse)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
@@ -49,6 +52,7 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
     time = preset.time
     if time.loop and not math.isclose(clip.duration, time.duration):
         preset = preset.replace(time=time.replace(duration=clip.duration))
+        timing.check_loop(preset)
         if not request.sheet:
             notes.append(
                 f"the loop lasts {clip.duration:g} s, not {time.duration:g}, to be a whole number "

@@ -5,8 +5,8 @@ from itertools import chain
 
 from firesim.errors import InputError
 from firesim.job.products import Clip
-from firesim.job.request import Request
-from firesim.preset import Preset
+from firesim.job.request import Request, Size
+from firesim.preset import Preset, workload
 from firesim.preset.excesses import excesses, scene_excesses, simulated_seconds
 from firesim.preset.resolve import resolve
 
@@ -37,6 +37,20 @@ def excerpt(clip: Clip, request: Request, max_fps: float = math.inf) -> Clip:
     own = slowed(clip, max_fps)
     start, stop = (edge * len(own.frames) // count for edge in (wanted.start, wanted.stop))
     return Clip(range(start, max(stop, start + 1)), own.fps, request.first_frame or 0)
+
+
+def notice(preset: Preset, size: Size, clip: Clip | None = None) -> list[str]:
+    """A note if the clip, or else the still, will take minutes."""
+    scene = resolve(preset)
+    times = [clip.frames[end] / clip.fps for end in (0, -1)] if clip else [preset.time.at] * 2
+    frames, (first, last) = len(clip.frames) if clip else 1, (scene.warmup + at for at in times)
+    return workload.notice(scene, first, last, frames, frames * size.width * size.height)
+
+
+def check_loop(preset: Preset) -> None:
+    """Holds a loop to the limits once more, now that its length is a whole number of frames."""
+    if findings := list(scene_excesses(resolve(preset))):
+        raise preset.origin.error(preset.origin.problem(*finding) for finding in findings)
 
 
 def check_reach(preset: Preset, end: float, cure: str) -> None:

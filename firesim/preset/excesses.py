@@ -14,7 +14,7 @@ from firesim.preset.limits import (
     MAX_SECONDS,
     MAX_STEPS,
 )
-from firesim.preset.population import COUNTLESS, live_particles
+from firesim.preset.population import live_particles, loop_seconds
 from firesim.preset.resolve import Part, Scene
 from firesim.preset.schema import Preset
 from firesim.preset.wording import KeyPath, amount, either
@@ -60,7 +60,7 @@ def scene_excesses(scene: Scene) -> Iterator[Finding]:
             if too_long := next(_past(part), None):
                 yield too_long
                 return
-            seconds = _loop_seconds(part.preset)
+            seconds = loop_seconds(part.preset)
         for name, live in live_particles(part.preset, max(seconds, 0)).items():
             counts[part.prefix + name] = live
     yield from _overpopulation(preset, counts)
@@ -86,13 +86,6 @@ def _steps(part: Part, seconds: float) -> Iterator[Finding]:
             message = _over(rate * seconds, "steps", MAX_STEPS, f"steps_per_second or {longest}")
             paths, message = finding(table, "steps_per_second", message)
             yield Finding([*paths, ("time", longest)], message)
-
-
-def _loop_seconds(preset: Preset) -> float:
-    """From a root's birth until all its line is gone."""
-    latest = max((emitter.start for emitter in preset.emitters.values()), default=0)
-    past = max(lineage.reach(preset).values(), default=0)
-    return latest + preset.time.duration + min(past, COUNTLESS)
 
 
 def _past(part: Part) -> Iterator[Finding]:

@@ -70,6 +70,13 @@ def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
     return {name: max(counts[name], _laid_out(emitters[name])) for name in emitters}
 
 
+def loop_seconds(preset: Preset) -> float:
+    """From a root's birth until all its line is gone."""
+    latest = max((emitter.start for emitter in preset.emitters.values()), default=0)
+    past = max(lineage.reach(preset).values(), default=0)
+    return latest + preset.time.duration + min(past, COUNTLESS)
+
+
 def particles_a_birth(emitter: Emitter) -> float:
     return _laid_out(emitter) or (TRAIL_COST if emitter.trail > 0 else 1)
 

@@ -1,7 +1,11 @@
 import pytest
 
-from firesim.preset import parse
+from firesim.errors import InputError
+from firesim.job.plan import make_plan
+from firesim.job.request import Request
+from firesim.preset import bundled, load, parse
 from firesim.preset.population import live_particles
+from firesim.preset.resolve import resolve
 
 SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
 
@@ -67,3 +71,38 @@ def test_the_rest_of_the_preset_changes_the_count(keys, override, refusal):
     text = f"emitter.a = {{ {keys} }}"
     parse(text)
     assert "live particles" in refusal(text, override)
+
+
+def notes(preset, *outputs):
+    return make_plan(Request(preset, outputs)).notes
+
+
+def test_a_sheet_costs_its_first_row_though_that_never_comes(refusal):
+    text = 'emitter.a = { rate = 1e-9, shape = "disc", sheet = { points = 1e5, rings = 1e3 } }'
+    assert "about 100,000,000" in refusal(text)
+
+
+def test_a_loop_is_held_to_the_limits_at_its_final_length():
+    text = """time = { loop = true, duration = 0.059 }
+        emitter.a = { rate = 0.01, lifetime = 2.5, puff.points = 1e6 }"""
+    with pytest.raises(InputError, match="live particles to about 62,500,000"):
+        notes(parse(text), "a.png")
+
+
+def test_a_late_start_in_a_short_loop_waits_less_than_a_period():
+    text = "time = { loop = true, duration = 0.25 }\nemitter.a = { burst = 1, start = 999999.1 }"
+    assert resolve(parse(text)).preset.emitters["a"].start == pytest.approx(0.1)
+
+
+def test_work_that_takes_long_says_so_first():
+    slow = parse('time.warmup = 9000\nemitter.a = { rate = 900, lifetime = "forever" }')
+    (note,) = notes(slow, "a.png")
+    assert "hours" in note
+    assert "moving 8,100,000 particles of emitter.a" in note
+    long = load("campfire", {"time.duration": 600})
+    assert not notes(long, "a.png")
+    assert "minutes" in notes(long, "a.gif")[0]
+
+
+def test_no_bundled_still_is_announced_as_slow():
+    assert not [name for name in bundled() if notes(load(name), "a.png")]

@@ -1,0 +1,73 @@
+"""A scene and the frames wanted of it in; a notice, if they will take minutes, out.
+
+The costs are those of one core of an ordinary machine. They serve for the order of magnitude.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from firesim.preset import lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.population import live_particles, loop_seconds
+from firesim.preset.resolve import Part, Scene
+from firesim.preset.schema import Preset
+
+PATIENCE = 120  # seconds of work that go unannounced
+# Seconds each.
+STEP, STEP_IN_FLOW, STEP_OF_SHEET = 5e-9, 2e-8, 1e-7  # of one particle
+STEP_OF_FAMILY = 1.5e-4  # for each emitter, where parents make it go a step at a time
+SPLAT, PIXEL = 2.5e-7, 4e-8
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cause: str  # continues "most of it is"
+
+
+def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) -> list[str]:
+    """For `frames` from the time `first` to `last`, with that many pixels in all."""
+    costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
+    for part in scene.parts:
+        costs += _costs(part, first - part.start, last - part.start, frames)
+    if (total := sum(cost.seconds for cost in costs)) < PATIENCE:
+        return []
+    return [f"this may take about {_spoken(total)} on one core. Most of it is {max(costs).cause}."]
+
+
+def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]:
+    preset, reach = part.preset, lineage.reach(part.preset)
+    if preset.time.loop:
+        first, last = first + loop_seconds(preset), last + loop_seconds(preset)
+    elif (end := lineage.last_death(preset)) < last:
+        frames, last = round(frames * max(end - first, 0) / max(last - first, 1e-9)), end
+    if last < max(first, 0):
+        return
+    children = lineage.children(preset)
+    rate = max([preset.time.steps_per_second] + [_own_rate(preset, name) for name in children])
+    for name, live in live_particles(preset, last).items():
+        emitter, path = preset.emitters[name], f"emitter.{part.prefix}{name}"
+        in_family = bool(emitter.parent or children[name])
+        steps = rate if in_family else _own_rate(preset, name) or preset.time.steps_per_second
+        # Only what is alive in a frame is simulated, from its birth.
+        life = min(max(reach.values()) if in_family else reach[name], last)
+        steps *= min(life / 2 * frames, min(life, max(first, 0)) / 2 + last - first)
+        moved = live / emitter.puff.points if emitter.puff else live
+        seconds = steps * (moved * _step_cost(emitter) + in_family * STEP_OF_FAMILY)
+        cure = "Lower its rate or lifetime, the warm-up, or steps_per_second"
+        yield Cost(seconds, f"moving {moved:,.0f} particles of {path}. {cure}")
+        cure = "Try --quality draft, or fewer frames"
+        yield Cost(live * frames * SPLAT, f"drawing {path} {frames:,} times. {cure}")
+
+
+def _own_rate(preset: Preset, name: str) -> float:
+    return preset.emitters[name].steps_per_second or 0
+
+
+def _step_cost(emitter: Emitter) -> float:
+    return STEP_OF_SHEET if emitter.sheet else STEP_IN_FLOW if emitter.flow else STEP
+
+
+def _spoken(seconds: float) -> str:
+    units = ("days", 86_400), ("hours", 3600), ("minutes", 60)
+    unit, length = next(one for one in units if seconds >= 2 * one[1])
+    return f"{float(f'{seconds / length:.2g}'):,.0f} {unit}"
