@@ -1,14 +1,20 @@
-"""All that differs between Linux, macOS and Windows. Nothing else asks which system it is on."""
+"""All that differs between Linux, macOS and Windows: folders, locks, names and processes."""
 
+import errno
 import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-LOCKED_BYTE = 2**31 - 2  # Windows bars reading what is locked, so this is past any real content
-LOCK_POLL = 0.05  # seconds
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+RETRIES, RETRY_SECONDS = 20, 0.05  # on Windows a virus scanner holds each new file for a moment
 
 
 def cores() -> int:
@@ -22,73 +28,219 @@ def cores() -> int:
     return count
 
 
+def has_desktop() -> bool:
+    hints = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, hints))
+
+
 def cache_home() -> Path:
-    """Where this user's programs keep caches. Raises RuntimeError if the user has no home."""
-    if chosen := os.environ.get("XDG_CACHE_HOME"):
-        return Path(chosen)
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
-    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    """Raises RuntimeError if the user has no home, as does `state_home`."""
+    return _home("XDG_CACHE_HOME", "Library/Caches" if sys.platform == "darwin" else ".cache")
 
 
-def private_folder(name: str) -> Path:
-    """A temporary folder that no other user could have written. Raises OSError if there is none."""
-    import tempfile
-
-    if sys.platform == "win32":  # each user has a temporary folder of their own
-        return Path(tempfile.gettempdir()) / name
-    folder = Path(tempfile.gettempdir()) / f"{name}-{os.getuid()}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise PermissionError(f"others can write {folder}")
-    return folder
+def state_home() -> Path:
+    return _home("XDG_STATE_HOME", ".local/state")
 
 
-def try_lock(descriptor: int) -> bool:
-    """Locks an open file until it is closed or the process ends. False if another holds it.
+def _home(variable: str, usual: str) -> Path:
+    local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
+    return Path(os.environ.get(variable) or local or Path.home() / usual)
 
-    A file system that has no locks counts as granting each.
-    """
-    try:
-        if sys.platform == "win32":
-            import msvcrt
 
-            place = os.lseek(descriptor, 0, os.SEEK_CUR)
-            os.lseek(descriptor, LOCKED_BYTE, os.SEEK_SET)
+def canonical(name: str | Path) -> str:
+    """Text that is equal for two names of one file, whether or not it exists yet."""
+    path = os.path.realpath(name)
+    if not _ignores_case(path):
+        return path
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path).lower()
+
+
+def _ignores_case(path: str) -> bool:
+    """That belongs to the disk, not the system, so the nearest name that exists is tried."""
+    folder, name = os.path.split(path)
+    if name != name.swapcase() and os.path.exists(path):  # noqa: PTH110
+        try:
+            return os.path.samestat(os.lstat(path), os.lstat(Path(folder, name.swapcase())))
+        except OSError:
+            return False
+    return _folder_ignores_case(folder) if name else sys.platform == "win32"
+
+
+_folder_ignores_case = lru_cache(_ignores_case)
+
+
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+
+    STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGBREAK
+    READ_WRITE, SHARE_ALL, OPEN_ALWAYS, DELETE_ON_CLOSE = 0xC0000000, 7, 4, 0x04000000
+    SHARING_VIOLATION, ESCAPE_CODES = 32, 4
+    ABORTED, FIRST_FAULT, CONTROL_C = 3, 0xC0000000, 0xC000013A  # exit statuses
+
+    def _create(path: Path, sharing: int, flags: int = 0) -> int:
+        handle = _winapi.CreateFile(str(path), READ_WRITE, sharing, 0, OPEN_ALWAYS, flags, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
+    def hold(path: Path) -> int:
+        return _create(path, SHARE_ALL)
+
+    def remove_unless_held(path: Path) -> None:
+        os.close(_create(path, 0, DELETE_ON_CLOSE))
+
+    @contextmanager
+    def locked(path: Path) -> Iterator[None]:
+        denials = 0
+        while True:
             try:
-                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            finally:
-                os.lseek(descriptor, place, os.SEEK_SET)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError | PermissionError)
-    return True
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Waits for a lock on a file that is made for the purpose, and removed afterwards.
-
-    Two processes can overlap just as it is removed, so this saves work but guards no data.
-    """
-    try:
-        with path.open("ab") as file:
-            while not try_lock(file.fileno()):
-                time.sleep(LOCK_POLL)
+                descriptor = _create(path, 0, DELETE_ON_CLOSE)
+                break
+            except PermissionError as error:  # a file that is being deleted denies access too
+                denials = 0 if error.winerror == SHARING_VIOLATION else denials + 1
+                if denials > RETRIES:
+                    raise
+                time.sleep(RETRY_SECONDS)
+        try:
             yield
-    finally:
-        with suppress(OSError):
+        finally:
+            os.close(descriptor)
+
+    def replace(source: Path, target: Path) -> None:
+        for _ in range(RETRIES):
+            with suppress(PermissionError):
+                source.replace(target)
+                return
+            time.sleep(RETRY_SECONDS)
+        raise PermissionError(errno.EACCES, "another program has it open. Close it there first")
+
+    def private_folder(name: str) -> Path:
+        import tempfile
+
+        return Path(tempfile.gettempdir()) / name  # which is the user's own
+
+    def host_name() -> str:
+        return os.environ.get("COMPUTERNAME", "")
+
+    def crashed(status: int) -> bool:
+        return status == ABORTED or (status >= FIRST_FAULT and status != CONTROL_C)
+
+    def standard_input() -> BinaryIO:
+        # While a thread waits on descriptor 0, loading a library such as numpy's hangs.
+        stream = os.fdopen(os.dup(0), "rb")
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        return stream
+
+    def prepare_console() -> None:
+        import ctypes
+
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            if not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+                continue
+            handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
+            if ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)):
+                ctypes.windll.kernel32.SetConsoleMode(handle, mode.value | ESCAPE_CODES)
+
+    def _shielded(command: list[str], **options: Any) -> "Popen[bytes]":
+        from subprocess import CREATE_NEW_PROCESS_GROUP, Popen
+
+        return Popen(command, creationflags=CREATE_NEW_PROCESS_GROUP, **options)
+
+    def at_fork(**handlers: Any) -> None:
+        pass
+
+else:
+    import fcntl
+
+    STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    at_fork = os.register_at_fork
+
+    def hold(path: Path) -> int:
+        """Opens or makes a file, which counts as in use until the descriptor or the process ends.
+
+        It can still be renamed and deleted.
+        """
+        while True:
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            with suppress(OSError):  # some network disks have no locks
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            with suppress(FileNotFoundError):  # whoever had the lock may have removed the file
+                if os.path.samestat(os.fstat(descriptor), path.stat()):
+                    return descriptor
+            os.close(descriptor)
+
+    def remove_unless_held(path: Path) -> None:
+        """Raises OSError if the file is held, or if that cannot be known."""
+        with path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             path.unlink()
 
+    @contextmanager
+    def locked(path: Path) -> Iterator[None]:
+        """Lets in one process or thread at a time, by a file that exists only meanwhile."""
+        descriptor = hold(path)
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
+            with suppress(OSError):
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # a fork may have copied the descriptor
+            os.close(descriptor)
 
-def crashed(status: int) -> bool:
-    """Whether a process with this exit status died of its own code, and was not just stopped."""
-    import signal
+    def replace(source: Path, target: Path) -> None:
+        source.replace(target)
 
-    if sys.platform == "win32":  # abort(), or an NTSTATUS error other than Ctrl-C
-        return status == 3 or (status >= 0xC0000000 and status != 0xC000013A)
-    return -status in (signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGSEGV, signal.SIGTRAP)
+    def private_folder(name: str) -> Path:
+        """A temporary folder that no other user could have written, or else an OSError."""
+        import tempfile
+
+        folder = Path(tempfile.gettempdir()) / f"{name}-{os.getuid()}"
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid != os.getuid() or status.st_mode & 0o077:
+            raise PermissionError(errno.EACCES, "others can write it")
+        return folder
+
+    def host_name() -> str:
+        return os.uname().nodename
+
+    def crashed(status: int) -> bool:
+        """Whether a process with this exit status died of its own code, and was not stopped."""
+        faults = signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGSEGV, signal.SIGTRAP
+        return -status in faults
+
+    def standard_input() -> BinaryIO:
+        """For a thread to wait on. Call it once."""
+        return sys.stdin.buffer
+
+    def prepare_console() -> None:
+        """Makes a terminal obey escape codes, and redirected text UTF-8."""
+
+    def _shielded(command: list[str], **options: Any) -> "Popen[bytes]":
+        from subprocess import Popen
+
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # the child inherits it
+        try:
+            return Popen(command, **options)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def start_module(
+    module: str, *arguments: str, environment: dict[str, str], **options: Any
+) -> "Popen[bytes]":
+    """Runs a module of this copy of firesim, on two pipes. Ctrl-C is left to the caller."""
+    from subprocess import PIPE
+
+    path = os.pathsep.join([*(entry or "." for entry in sys.path), str(Path(__file__).parents[1])])
+    return _shielded(
+        [sys.executable, "-P", "-m", module, *arguments],
+        env=environment | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
+        stdin=PIPE,
+        stdout=PIPE,
+        **options,
+    )

@@ -1,5 +1,9 @@
+import multiprocessing
+import os
 import subprocess
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -92,3 +96,27 @@ def test_the_library_is_light_and_leaves_its_process_alone():
 def test_every_public_name_exists():
     assert all(getattr(firesim, name) for name in dir(firesim))
     assert not hasattr(firesim, "rendr")
+
+
+def test_threads_render_at_once_and_leave_the_hosts_warnings_alone():
+    def picture(seed):
+        preset = firesim.load("magic", {"time.warmup": 0.3, "quality": "draft"})  # it has images
+        return firesim.render(preset, seed=seed % 2, size=(16, 12), threads=2)
+
+    alone, filters = [picture(0), picture(1)], list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_equal(list(pool.map(picture, range(8))), alone * 4)
+    assert warnings.filters == filters
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_frames_that_have_begun_go_on_in_both_sides_of_a_fork(tmp_path):
+    clip = firesim.frames("classic", size=(300, 200), threads=2)
+    next(clip)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: np.save(tmp_path / "next.npy", next(clip)), daemon=True
+    )
+    child.start()
+    child.join(60)
+    np.testing.assert_equal(np.load(tmp_path / "next.npy"), next(clip))

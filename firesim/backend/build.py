@@ -1,37 +1,58 @@
 """The builder process: `python -m firesim.backend.build`. It compiles kernels for `builders`.
 
-Each line of its input names a kernel. It answers with a line: OBJECT, the fingerprint and the code
-in hexadecimal; or REFUSED, the fingerprint and why. It leaves when its input ends.
+Each line of its input names a kernel. It answers with a line: OBJECT, the symbol and the code in
+hexadecimal; or REFUSED, the symbol and why. It ends the moment that its input does.
 """
 
 import gc
 import importlib
 import os
-import sys
+import threading
+from queue import SimpleQueue
+from typing import BinaryIO, NoReturn
 
-from firesim.backend import codegen, linker
+from firesim import system
+from firesim.backend import codegen, linker, proof
 from firesim.backend.builders import OBJECT, REFUSED
-from firesim.backend.kernel import KERNELS
 from firesim.backend.loader import symbol_of
 
 
 def answer(name: str) -> tuple[str, str, str]:
-    importlib.import_module(name.rpartition(".")[0])
-    function, machine = KERNELS[name].function, linker.host().machine()
+    module, _, attribute = name.rpartition(".")
+    kernel = getattr(importlib.import_module(module), attribute)
+    function, machine = getattr(kernel, "function", kernel), linker.host().machine()
     symbol = symbol_of(function)
     try:
         code = machine.emit_object(codegen.optimised_module(function, symbol, machine))
-        linker.link(code, symbol)  # if LLVM is going to abort, let it be here
-    except (MemoryError, OSError):  # no fault of the kernel's
+        entry = linker.link(code, symbol)  # if LLVM is going to abort, let it be here
+        if function is proof.probe:
+            proof.verify(entry)
+    except MemoryError:  # no fault of the kernel's
         raise
     except Exception as error:
         return REFUSED, symbol, str(error).strip().partition("\n")[0] or type(error).__name__
     return OBJECT, symbol, code.hex()
 
 
-if __name__ == "__main__":
+def listen(stream: BinaryIO, names: SimpleQueue[str]) -> NoReturn:
+    for line in stream:
+        names.put(line.decode().strip())
+    os._exit(0)
+
+
+def main() -> NoReturn:
     gc.disable()
     codegen.skip_running_code()
-    for line in sys.stdin:
-        print(*answer(line.strip()), flush=True)
-    os._exit(0)  # tearing numba down takes a second
+    names: SimpleQueue[str] = SimpleQueue()
+    threading.Thread(target=listen, args=(system.standard_input(), names), daemon=True).start()
+    try:
+        while True:
+            print(*answer(names.get()), flush=True)
+    except BaseException as error:  # an orderly exit would abort on the listener's open stream
+        print(repr(error), flush=True)
+    finally:
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -5,10 +5,8 @@ So the user's process never imports numba, and survives whatever LLVM does to th
 
 import os
 import subprocess
-import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 from firesim import system
 
@@ -31,15 +29,8 @@ class Builder:
         }
         environment["NUMBA_OPT"] = "0"  # `codegen` optimises each kernel once, whole
         environment["PYTHONIOENCODING"] = "utf-8"
-        root = str(Path(__file__).parents[2])
-        environment["PYTHONPATH"] = os.pathsep.join([root, *filter(None, sys.path)])
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "firesim.backend.build"],
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,  # a fork would copy a buffer's lock
+        self._process = system.start_module(
+            "firesim.backend.build", environment=environment, stderr=subprocess.STDOUT
         )
         self._timer: threading.Timer | None = None
 
@@ -49,7 +40,8 @@ class Builder:
             self._timer.cancel()
         with suppress(OSError):  # if it is dead, its output says why
             self._process.stdin.write(f"{name}\n".encode())
-        last = "it was stopped"
+            self._process.stdin.flush()
+        last = "the compiler's process died"
         for line in self._process.stdout:
             last = line.decode(errors="replace").strip() or last
             if last.startswith((OBJECT, REFUSED)):
@@ -61,7 +53,7 @@ class Builder:
                     raise BuildError(content, lasting=True)
                 return bytes.fromhex(content)
         self._close()
-        raise BuildError(last, lasting=system.crashed(self._process.returncode))
+        raise BuildError(last, lasting=system.crashed(self._process.wait()))
 
     def _rest(self) -> None:
         self._timer = threading.Timer(IDLE_SECONDS, self._retire)
@@ -75,11 +67,12 @@ class Builder:
             self._close()
 
     def _close(self) -> None:
-        with self._process:
+        with suppress(OSError), self._process:
             self._process.kill()
 
 
 _idle: list[Builder] = []
+system.at_fork(after_in_child=_idle.clear)  # they are the parent's
 
 
 def build(name: str, symbol: str) -> bytes:

@@ -5,12 +5,14 @@ firesim's compiler, and the versions of the others. File names, line numbers and
 kernels play no part. It is taken from the objects in memory, so no list of files can miss one.
 """
 
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import source_hash
-from opcode import EXTENDED_ARG, opmap
+from itertools import compress
+from opcode import opmap
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -19,7 +21,7 @@ import llvmlite
 import numpy as np
 
 from firesim.backend import arguments
-from firesim.backend.helpers import HELPERS, narrowed
+from firesim.backend.helpers import HELPERS
 
 BACKEND = Path(__file__).parent
 RUNTIME = {
@@ -29,7 +31,7 @@ RUNTIME = {
 """The modules here that shape no machine code. Any other counts as part of the compiler."""
 
 PLAIN = {int, float, bool, str, bytes, type(None)}
-LOAD_GLOBAL = opmap["LOAD_GLOBAL"]
+IS_LOAD_GLOBAL = bytes(operation == opmap["LOAD_GLOBAL"] for operation in range(256))
 
 
 def fingerprint(function: Callable[..., Any], target: str) -> str:
@@ -39,7 +41,8 @@ def fingerprint(function: Callable[..., Any], target: str) -> str:
 
 
 def compiler_files() -> list[Path]:
-    return sorted(file for file in BACKEND.glob("*.py") if file.stem not in RUNTIME)
+    names = sorted(os.listdir(BACKEND))  # noqa: PTH208 (a glob takes three times as long)
+    return [BACKEND / name for name in names if name.endswith(".py") and name[:-3] not in RUNTIME]
 
 
 @cache
@@ -58,33 +61,36 @@ def _hash(*parts: str) -> str:
 
 @cache
 def _function(function: FunctionType) -> str:
-    cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
-    given = HELPERS.get(function), function.__defaults__, function.__kwdefaults__
-    parts = [_described(given), *(_reached(cell, function.__code__) for cell in cells)]
-    return _hash(*parts, _code(function.__code__, function))
-
-
-def _code(code: CodeType, function: FunctionType) -> str:
-    scope = function.__globals__
-    parts = [code.co_code.hex(), repr((code.co_argcount, code.co_varnames, code.co_names))]
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            parts.append(_code(constant, function))
-        else:
-            parts.append(_described(None if constant is function.__doc__ else narrowed(constant)))
-    for name in _globals_read(code):
-        value = scope.get(name)  # None for a builtin
-        parts.append("itself" if value is function else _reached(value, code))
+    code = getattr(function, "written_code", function.__code__)  # `jit` replaces the code
+    parts = [repr(HELPERS.get(function)), _code(code, function)]
+    if defaults := function.__defaults__:
+        parts.append(_described(defaults))
+    parts += [_reached(cell.cell_contents, code) for cell in function.__closure__ or ()]
     return _hash(*parts)
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
-    """What `dis` would find, thirty times as fast: every start pays for this."""
-    operations, operands = code.co_code[::2], code.co_code[1::2]
-    at = -1
-    while (at := operations.find(LOAD_GLOBAL, at + 1)) >= 0:
-        high = operands[at - 1] if operations[at - 1] == EXTENDED_ARG else 0
-        yield code.co_names[(high << 8 | operands[at]) >> 1]
+def _code(code: CodeType, function: FunctionType) -> str:
+    """Every start pays for this, some hundreds of times, so it leaves the loops to C."""
+    constants = code.co_consts
+    if constants and constants[0] is function.__doc__:
+        constants = None, *constants[1:]
+    if CodeType in map(type, constants):
+        constants = tuple(
+            _code(one, function) if type(one) is CodeType else one for one in constants
+        )
+    parts = [code.co_code.hex(), *code.co_varnames, *code.co_names, repr(constants)]
+    for value in map(function.__globals__.get, _globals_read(code)):  # None for a builtin
+        parts.append("itself" if value is function else _reached(value, code))
+    return "\0".join(parts)
+
+
+def _globals_read(code: CodeType) -> Iterable[str]:
+    if len(code.co_names) > 127:  # an operand may take more than its one byte
+        import dis
+
+        return {one.argval: 0 for one in dis.get_instructions(code) if "GLOBAL" in one.opname}
+    operands = compress(code.co_code[1::2], code.co_code[::2].translate(IS_LOAD_GLOBAL))
+    return dict.fromkeys([code.co_names[operand >> 1] for operand in operands])
 
 
 def _reached(value: Any, code: CodeType, through: tuple[ModuleType, ...] = ()) -> str:
@@ -109,21 +115,21 @@ def _described(value: Any) -> str:
     kind = type(value)
     if kind in PLAIN:
         return repr(value)
-    if kind is FunctionType and value in HELPERS:
-        return _function(value)
-    if isinstance(value, np.generic | np.ndarray):
+    if kind is FunctionType:  # a helper, or else an operation that the compiler knows
+        return _function(value) if value in HELPERS else f"{value.__module__}.{value.__name__}"
+    if isinstance(value, (np.generic, np.ndarray)):
         return f"{_dtype(value.dtype)}{value.shape}{value.tobytes().hex()}"
     if isinstance(value, np.dtype):
         return _dtype(value)
     if isinstance(value, type):
         return _class(value)
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return f"{_class(kind)}({','.join(map(_described, value))})"
     if isinstance(value, dict):
         return _described(list(value.items()))
     if isinstance(value, frozenset):
         return repr(sorted(map(_described, value)))
-    if hasattr(value, "__name__"):  # an operation that the compiler knows
+    if hasattr(value, "__name__"):  # a builtin, or one of numpy's
         return f"{getattr(value, '__module__', '')}.{value.__name__}"
     if hasattr(value, "__dict__"):
         state = {name: part for name, part in vars(value).items() if not name.startswith("__")}

@@ -45,6 +45,7 @@ def _prepare(function: Callable[..., Any], inlined: bool) -> None:
     if function not in _prepared:
         _prepared.add(function)
         code = function.__code__
+        vars(function)["written_code"] = code  # for its fingerprint
         function.__code__ = code.replace(co_consts=narrowed(code.co_consts))
         register_jitable(forceinline=inlined, no_cfunc_wrapper=True, **OPTIONS)(function)
 

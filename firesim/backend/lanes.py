@@ -1,4 +1,4 @@
-"""The vocabulary of kernels that work on a gang of rows at once, one row to a lane.
+"""The vocabulary of kernels that work on a packet of rows at once, one row to a lane.
 
 A kernel is written as if for one particle or pixel, and each value holds `LANES` of them.
 Arithmetic and comparisons work lane by lane, and a scalar stands for itself in every lane.
@@ -90,7 +90,7 @@ def nearest(value: Floats) -> Floats:
 
 
 def load(columns: np.ndarray, field: int, row: int) -> Any:
-    """One field of the gang that starts at `row`. Lanes out of range read 0."""
+    """One field of the packet that starts at `row`. Lanes out of range read 0."""
     return np.pad(columns[field], 2 * LANES)[row + 2 * LANES :][:LANES]
 
 
@@ -133,7 +133,7 @@ def read_fours(array: np.ndarray, index: int, stride: int) -> Floats:
 
 
 def evens(low: Floats, high: Floats) -> Floats:
-    """Every other lane of two gangs laid end to end."""
+    """Every other lane of two packets laid end to end."""
     return np.concatenate([low, high])[::2]
 
 

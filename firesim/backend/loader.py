@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache as once
 from pathlib import Path
 
+from firesim import system
 from firesim.backend import cache, linker
 from firesim.backend.fingerprint import fingerprint
 
@@ -19,6 +20,7 @@ quiet = False
 
 _lock = threading.Lock()
 _linked: dict[str, linker.Entry] = {}
+system.at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 class Uncached(Exception):
@@ -33,7 +35,7 @@ def entry(function: Function) -> linker.Entry:
                 if symbol not in _linked:
                     _linked[symbol] = linker.link(code, symbol)
                 return _linked[symbol]
-        except Uncached as reason:
+        except (Uncached, RuntimeError) as reason:  # the second is the linker's
             say(f"compiling for this run alone, because {reason}.")
     from firesim.backend import jit
 
@@ -57,7 +59,7 @@ def symbol_of(function: Function) -> str:
 def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
     """The kernel's object and its file, built now if need be. `retry` forgets a failure."""
     symbol = symbol_of(function)
-    found = cache.fetch(symbol, lambda: _built(function))
+    found = cache.fetch(symbol, lambda: _built(function, retry))
     if found is None:
         raise Uncached("no cache folder can be written (set FIRESIM_CACHE_DIR)")
     file, content = found
@@ -70,9 +72,11 @@ def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
     raise Uncached(f"the cache could not be built ({reason}); firesim compile tries again")
 
 
-def _built(function: Function) -> bytes:
-    from firesim.backend import builders
+def _built(function: Function, retry: bool) -> bytes:
+    from firesim.backend import builders, proof
 
+    if function is not proof.probe:
+        fetch(proof.probe, retry)
     say("compiling for this CPU; only the first run that needs a kernel waits for it.")
     try:
         return builders.build(name_of(function), symbol_of(function))

@@ -26,16 +26,16 @@ from firesim.backend.lanes import LANES
 I32, I64 = ir.IntType(32), ir.IntType(64)
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 WORD_VECTOR = ir.VectorType(I32, LANES)
-# Without AVX-512 masks are slow, so a whole gang is moved without one.
+# Without AVX-512 masks are slow, so a whole packet is moved without one.
 CHEAP_MASKS = binding.get_host_cpu_features().get("avx512f", False)
 
 
-class Gang(types.Type):  # type: ignore[misc]
+class Packet(types.Type):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name)
 
 
-FLOATS, WORDS, MASK, VEC3 = Gang("Floats"), Gang("Words"), Gang("Mask"), Gang("Vec3")
+FLOATS, WORDS, MASK, VEC3 = Packet("Floats"), Packet("Words"), Packet("Mask"), Packet("Vec3")
 LLVM_TYPES = {
     FLOATS: FLOAT_VECTOR,
     WORDS: WORD_VECTOR,
@@ -43,19 +43,21 @@ LLVM_TYPES = {
     VEC3: ir.ArrayType(FLOAT_VECTOR, 3),
 }
 SCALARS = {FLOATS: types.float32, WORDS: types.uint32, MASK: types.boolean}
-register_model(Gang)(lambda manager, gang: models.PrimitiveModel(manager, gang, LLVM_TYPES[gang]))
+register_model(Packet)(
+    lambda manager, packet: models.PrimitiveModel(manager, packet, LLVM_TYPES[packet])
+)
 
 
 @infer_getattr
 class Axes(AttributeTemplate):  # type: ignore[misc]
-    key = Gang
+    key = Packet
 
-    def generic_resolve(self, gang: Gang, name: str) -> Gang | None:
-        return FLOATS if gang == VEC3 and name in ("x", "y", "z") else None
+    def generic_resolve(self, packet: Packet, name: str) -> Packet | None:
+        return FLOATS if packet == VEC3 and name in ("x", "y", "z") else None
 
 
-lower_getattr_generic(Gang)(
-    lambda context, builder, gang, value, name: builder.extract_value(value, "xyz".index(name))
+lower_getattr_generic(Packet)(
+    lambda context, builder, packet, value, name: builder.extract_value(value, "xyz".index(name))
 )
 
 register_model(View)(lambda manager, view: models.PrimitiveModel(manager, view, SLOTS))
@@ -78,13 +80,13 @@ class Call:
     def scalar(self, index: int, kind: Any = types.int64) -> Any:
         return self.context.cast(self.builder, self.values[index], self.types[index], kind)
 
-    def lanes(self, index: int, gang: Gang, axis: int = 0) -> Any:
+    def lanes(self, index: int, packet: Packet, axis: int = 0) -> Any:
         """An argument as lanes: a scalar is spread over them, and a Vec3 gives one axis."""
         if self.types[index] == VEC3:
             return self.builder.extract_value(self.values[index], axis)
-        if isinstance(self.types[index], Gang):
+        if isinstance(self.types[index], Packet):
             return self.values[index]
-        return spread(self.builder, self.scalar(index, SCALARS[gang]))
+        return spread(self.builder, self.scalar(index, SCALARS[packet]))
 
     def shuffle(self, first: Any, second: Any, picks: Any) -> Any:
         order = ir.VectorType(I32, len(picks))(list(picks))
@@ -139,11 +141,11 @@ def intrinsic_call(builder: Any, name: str, result: Any, *values: Any) -> Any:
 
 
 def transfer_function(module: Any, vector: Any, storing: bool) -> Any:
-    """Loads or stores those lanes of the gang at `row` that lie within `count` rows."""
+    """Loads or stores those lanes of the packet at `row` that lie within `count` rows."""
     verb, kind = "store" if storing else "load", "f32" if vector == FLOAT_VECTOR else "i32"
     given = [vector.as_pointer(), I64, I64, *[vector] * storing]
     signature = ir.FunctionType(ir.VoidType() if storing else vector, given)
-    function = cgutils.get_or_insert_function(module, signature, f"{verb}_gang_{kind}")
+    function = cgutils.get_or_insert_function(module, signature, f"{verb}_packet_{kind}")
     if function.blocks:
         return function
     function.linkage = "linkonce_odr"
@@ -171,7 +173,7 @@ def transfer_function(module: Any, vector: Any, storing: bool) -> Any:
     return function
 
 
-def held(array: Any, *_: Any) -> Gang:
+def held(array: Any, *_: Any) -> Packet:
     return FLOATS if array.dtype == types.float32 else WORDS
 
 
@@ -192,14 +194,14 @@ def define(function: Any, result: Any, emit: Callable[[Call], Any], *forms: Any)
         lower_builtin(function, *form)(lower)
 
 
-def widest(*given: Any) -> Gang | None:
+def widest(*given: Any) -> Packet | None:
     """The type that mixed arguments are worked in. Floats and words never mix."""
-    gangs = {FLOATS if kind == VEC3 else kind for kind in given if isinstance(kind, Gang)}
-    if len(gangs) != 1 or (
-        FLOATS not in gangs and any(kind in types.real_domain for kind in given)
+    packets = {FLOATS if kind == VEC3 else kind for kind in given if isinstance(kind, Packet)}
+    if len(packets) != 1 or (
+        FLOATS not in packets and any(kind in types.real_domain for kind in given)
     ):
         return None
-    return VEC3 if VEC3 in given else gangs.pop()
+    return VEC3 if VEC3 in given else packets.pop()
 
 
 def lanewise(emit: Callable[..., Any], skip: int = 0) -> Callable[[Call], Any]:
@@ -207,9 +209,9 @@ def lanewise(emit: Callable[..., Any], skip: int = 0) -> Callable[[Call], Any]:
 
     def whole(call: Call) -> Any:
         indices = range(skip, len(call.types))
-        gang = widest(*call.types[skip:]) or FLOATS
-        if gang != VEC3:
-            return emit(call, *(call.lanes(index, gang) for index in indices))
+        packet = widest(*call.types[skip:]) or FLOATS
+        if packet != VEC3:
+            return emit(call, *(call.lanes(index, packet) for index in indices))
         axes = [
             emit(call, *(call.lanes(index, FLOATS, axis) for index in indices)) for axis in range(3)
         ]
@@ -225,7 +227,7 @@ def compare(call: Call, symbol: str, a: Any, b: Any) -> Any:
 
 
 def define_operators() -> None:
-    pairs = (Gang, Gang), (Gang, types.Number), (types.Number, Gang)
+    pairs = (Packet, Packet), (Packet, types.Number), (types.Number, Packet)
 
     def arithmetic(on_floats: str, on_words: str) -> Callable[[Call], Any]:
         return lanewise(
@@ -257,8 +259,8 @@ def define_operators() -> None:
             ordering(symbol),
             *pairs,
         )
-    define(operator.neg, widest, lanewise(lambda call, a: call.builder.fneg(a)), (Gang,))
-    define(operator.invert, widest, lambda call: call.builder.not_(call.values[0]), (Gang,))
+    define(operator.neg, widest, lanewise(lambda call, a: call.builder.fneg(a)), (Packet,))
+    define(operator.invert, widest, lambda call: call.builder.not_(call.values[0]), (Packet,))
 
 
 def define_arithmetic() -> None:
@@ -286,7 +288,7 @@ def define_arithmetic() -> None:
         value = call.builder.select(compare(call, "<", value, high), value, high)
         return call.builder.fptosi(value, WORD_VECTOR)
 
-    def in_floats(*given: Any) -> Gang:
+    def in_floats(*given: Any) -> Packet:
         return widest(*given) or FLOATS
 
     def some(call: Call) -> Any:
@@ -317,7 +319,7 @@ def define_arithmetic() -> None:
     define(lanes.lane_numbers, WORDS, lambda call: WORD_VECTOR(list(range(LANES))))
     define(
         lanes.lane,
-        lambda gang, _: SCALARS[gang],
+        lambda packet, _: SCALARS[packet],
         lambda call: call.builder.extract_element(call.values[0], call.scalar(1)),
     )
     define(

@@ -1,5 +1,6 @@
 """A plain pool of threads that share out a kernel's rows. Results never depend on their number."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable
 from queue import SimpleQueue
@@ -24,8 +25,11 @@ class Pool:
 
     def __init__(self, size: int | None = None) -> None:
         self.size = size or system.cores()
+        self._reset()
+
+    def _reset(self) -> None:
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self._started = 0
+        self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
         """Call `work` on every item, in any order, and wait for all."""
@@ -47,6 +51,8 @@ class Pool:
             else:
                 outcomes.put(None)
 
+        if self._process != os.getpid():  # a fork has none of the threads
+            self._reset()
         for _ in range(self._started, helpers):
             threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
             self._started += 1

@@ -15,12 +15,15 @@ from firesim.errors import RenderError
 from firesim.job.plan import Plan, files_of, sidecars
 from firesim.job.products import Product, Target
 from firesim.output import files
+from firesim.preset.files import shown_path
 
 
 class Assignment:
     def __init__(self, job: Job, plan: Plan) -> None:
         self.job, self.plan = job, plan
         self.first_output = plan.products[0].targets[0].name
+        images = provenance.images(plan.preset)
+        self._image_states = {image: provenance.image_state(image) for image in images}
         self.inputs = provenance.inputs(plan.preset)
         self.fingerprint = provenance.fingerprint(job.options, self.inputs.values())
         self.parts = 0
@@ -48,7 +51,7 @@ class Assignment:
         """Where it is staged: with its first file, so that a move to there is only a renaming."""
         return Path(os.path.realpath(next(self.files()))).parent
 
-    def begin(self, split: int | None, *, survey: bool) -> list[Task]:
+    def begin(self, split: int | None, *, detailed: bool) -> list[Task]:
         for name in self.files():
             # Staging tries the folder; these are the faults that it would not meet.
             if os.path.isdir(name) or (os.path.exists(name) and not os.access(name, os.W_OK)):  # noqa: PTH110, PTH112
@@ -58,10 +61,15 @@ class Assignment:
         plans = tasks.split(tasks.portable(self.plan), split)
         self.parts, self._split = len(plans), split
         folder = self._staging.folder
-        return [Task(self.job.number, *part, folder, survey) for part in enumerate(plans)]
+        return [Task(self.job.number, *part, folder, detailed) for part in enumerate(plans)]
 
     def finish(self) -> Record:
         """Puts the files in place, once every part has its outcome."""
+        for image, state in self._image_states.items():  # or the record's digest might be wrong
+            if provenance.image_state(image) != state:
+                raise RenderError(
+                    f"{shown_path(image)} changed while the job ran. Add --resume to run it again."
+                )
         results = []
         for _, outcome in sorted(self.outcomes.items()):
             if isinstance(outcome, str):
@@ -87,7 +95,7 @@ class Assignment:
             if self._split and product.kind == "animation" and tasks.is_cut(product, self._split):
                 from firesim.job import chunks
 
-                chunks.join(product, tasks.stretches(product.clip.frames, self._split))
+                chunks.join(product, tasks.chunk_ranges(product.clip.frames, self._split))
 
     def _record(self, results: list[Result], staged: Plan) -> Record:
         first = results[0]

@@ -3,6 +3,8 @@
 import os
 import sqlite3
 
+from firesim import system
+
 
 def scratch_database(schema: str) -> sqlite3.Connection:
     """A database that spills to a nameless file, so nothing is left however the process ends."""
@@ -19,7 +21,7 @@ class Claims:
 
     def claim(self, name: str, owner: str) -> str | None:
         """Takes a path, however it is spelt, or else says who has it."""
-        path, run = os.fsencode(os.path.realpath(name)), self._database.execute
+        path, run = os.fsencode(system.canonical(name)), self._database.execute
         if run("INSERT OR IGNORE INTO claims VALUES (?, ?)", (path, os.fsencode(owner))).rowcount:
             return None
         return os.fsdecode(run("SELECT owner FROM claims WHERE path = ?", (path,)).fetchone()[0])

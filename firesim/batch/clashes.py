@@ -72,20 +72,20 @@ def _surely_distinct(sweep: Sweep, interpret: Interpreter) -> bool:
             return False
         if "/../" in name.partition("{")[2]:  # it may undo a field
             return False
-        for stencil in _stencils(sweep, name, interpret):
-            runs = NUMBER.findall(stencil)
+        for pattern in _patterns(sweep, name, interpret):
+            runs = NUMBER.findall(pattern)
             layout = ["" if run.isdigit() else run for run in runs]
             if any(len(hole) > 1 for hole in layout):
                 return False
-            if layouts.setdefault(NUMBER.sub("0", stencil), layout) != layout:
+            if layouts.setdefault(NUMBER.sub("0", pattern), layout) != layout:
                 return False
-            if stencil in seen and (INDEX not in stencil or seen[stencil] != output):
+            if pattern in seen and (INDEX not in pattern or seen[pattern] != output):
                 return False
-            seen[stencil] = output
+            seen[pattern] = output
     return True
 
 
-def _stencils(sweep: Sweep, name: str, interpret: Interpreter) -> Iterator[str]:
+def _patterns(sweep: Sweep, name: str, interpret: Interpreter) -> Iterator[str]:
     """The name as filled in for each combination of the listed values that it shows."""
     used, first = template.names_in(name), sweep.job(0)
     axes = [axis for axis in sweep.axes if axis.name in used and axis.name != "seed"]
@@ -97,11 +97,11 @@ def _stencils(sweep: Sweep, name: str, interpret: Interpreter) -> Iterator[str]:
     for combination in product(*choices):
         values = {**fixed, **dict(zip((axis.name for axis in axes), combination, strict=True))}
         yield os.path.normpath(
-            _stencil(names.FRAME.sub(FRAME, names.with_frame_field(name)), values)
+            _pattern(names.FRAME.sub(FRAME, names.with_frame_field(name)), values)
         )
 
 
-def _stencil(name: str, values: template.Fields) -> str:
+def _pattern(name: str, values: template.Fields) -> str:
     holes = {"index": INDEX, "seed": SEED}
     return template.FIELD.sub(
         lambda field: holes.get(field[1]) or template.text_of(field, values), name

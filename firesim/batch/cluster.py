@@ -1,4 +1,4 @@
-"""The crew on a Dask cluster. Presets and images go out with the tasks, and files come back."""
+"""The executor on a Dask cluster. Presets and images go out with the tasks, and files come back."""
 
 import logging
 import threading
@@ -12,27 +12,45 @@ from queue import SimpleQueue
 from typing import Any
 
 from firesim import version
-from firesim.batch import parcels, provenance
+from firesim.batch import provenance, transport
 from firesim.batch.tasks import Outcome, Task, drained
 from firesim.errors import InputError, RenderError
 
-PATIENCE = 5  # seconds for the scheduler to answer
-CENSUS = 2.0  # seconds between counts of the workers, which come and go
+TIMEOUT = 5  # seconds for the scheduler to answer
+RECOUNT = 2.0  # seconds between counts of the workers, which come and go
 SPARE = 16  # tasks under way beyond the workers' own, to cover the round trip
 IMAGES_KEPT = 64  # on the cluster, for later jobs
 
+# What a worker runs: it opens a task only under the right version, or else says what it has. It
+# travels as text, so it runs where firesim is not installed, and under any version of Python.
+ENTRY_POINT = """
+try:
+    from firesim.version import __version__ as found
+except ImportError:
+    found = ""
+if found != wanted:
+    import os, socket
+    reply = {f"process {os.getpid()} on {socket.gethostname()}": found}
+elif arguments:
+    from firesim.batch.transport import execute_packed
+    reply = execute_packed(*arguments)
+else:
+    reply = {}
+"""
 
-class ClusterCrew:
+
+class DaskExecutor:
     def __init__(self, address: str, threads: int, note: Callable[[str], None]) -> None:
-        self._address, self._threads = address, threads
+        self._address, self._threads, self._note = address, threads, note
         self._client = _connect(address)
         self._under_way: dict[Any, Task] = {}  # by future
         self._ended: SimpleQueue[Any] = SimpleQueue()
-        self._images: OrderedDict[str, Any] = OrderedDict()  # futures by digest, oldest first
+        self._images: OrderedDict[object, Any] = OrderedDict()  # futures, oldest first
         self._suspects: deque[Task] = deque()  # the first is being tried again
+        self._unsent: list[tuple[Task, Outcome]] = []  # an image of theirs has gone
         self._is_stopped = False
         self._unpacking = threading.Lock()
-        self._slots, self._counted_at = 0, -CENSUS
+        self._slots, self._counted_at = 0, -RECOUNT
         try:
             self._check_workers()
             if self.capacity() == SPARE:
@@ -42,15 +60,17 @@ class ClusterCrew:
             raise
 
     def capacity(self) -> int:
-        if time.monotonic() - self._counted_at >= CENSUS:
-            self._slots = sum(self._ask(self._client.nthreads).values())
-            self._counted_at = time.monotonic()
+        self._count_workers()
         return 2 * self._slots + SPARE
 
     def submit(self, task: Task) -> None:
         images = provenance.images(task.plan.preset)
-        arguments = version.__version__, parcels.pack(task, images), self._threads
-        future = self._send(_gate(), *arguments, *map(self._image, images))
+        try:
+            sent = list(map(self._image, images))
+        except (InputError, OSError) as error:
+            self._unsent.append((task, str(error)))
+            return
+        future = self._send(*_call(transport.pack(task, images), self._threads, *sent))
         self._under_way[future] = task
         future.add_done_callback(self._ended.put)
 
@@ -58,11 +78,12 @@ class ClusterCrew:
         futures = drained(self._ended, timeout)
         if self._client.status != "running":
             raise self._lost()
+        self._count_workers()
         replies = {}
         with suppress(Exception):  # one round trip for all; `_outcome` meets any failure again
             if sound := [future for future in futures if future.status == "finished"]:
                 replies = dict(zip(sound, self._client.gather(sound), strict=True))
-        ended = []
+        ended, self._unsent = self._unsent, []
         for future in futures:
             task = self._under_way.pop(future)
             if (outcome := self._outcome(task, future, replies.get(future))) is not None:
@@ -76,7 +97,17 @@ class ClusterCrew:
     def close(self) -> None:
         self.stop()
         with suppress(Exception):
-            self._client.close(timeout=PATIENCE)
+            self._client.close(timeout=TIMEOUT)
+
+    def _count_workers(self) -> None:
+        if time.monotonic() - self._counted_at >= RECOUNT:
+            earlier, self._slots = self._slots, sum(self._ask(self._client.nthreads).values())
+            self._counted_at = time.monotonic()
+            if earlier and not self._slots:
+                self._note(
+                    f"{self._address} has lost all its workers. Waiting for others; or stop the "
+                    "batch, and add --resume when they are back."
+                )
 
     def _outcome(self, task: Task, future: Any, reply: Any) -> Outcome | None:
         """None if the task is to be tried again."""
@@ -104,23 +135,23 @@ class ClusterCrew:
         if isinstance(reply, dict):  # from a worker that joined after the start
             raise _refusal(reply)
         with self._unpacking:
-            return None if self._is_stopped else parcels.unpack(reply, task.folder)
+            return None if self._is_stopped else transport.unpack(reply, task.folder)
 
     def _image(self, image: Path) -> Any:
         """An image crosses to the cluster once, and the workers pass it on."""
-        digest = provenance.image_digest(image)
-        if digest not in self._images:
+        key = provenance.image_state(image)
+        if key not in self._images:
             # As a task and not scattered, so that it outlives the workers that hold it.
-            self._images[digest] = self._send(bytes, image.read_bytes())
+            self._images[key] = self._send(bytes, image.read_bytes())
             if len(self._images) > IMAGES_KEPT:
                 self._images.popitem(last=False)
-        self._images.move_to_end(digest)
-        return self._images[digest]
+        self._images.move_to_end(key)
+        return self._images[key]
 
     def _check_workers(self) -> None:
-        answers = self._ask(self._client.run, _gate(), version.__version__)
-        if strangers := dict(ChainMap(*answers.values())):
-            raise _refusal(strangers)
+        answers = self._ask(self._client.run, *_call())
+        if mismatched := dict(ChainMap(*answers.values())):
+            raise _refusal(mismatched)
 
     def _send(self, function: Callable[..., object], *arguments: object) -> Any:
         with warnings.catch_warnings(action="ignore"):  # Dask frowns on an image's size
@@ -140,29 +171,9 @@ class ClusterCrew:
         )
 
 
-def _gate() -> Callable[..., object]:
-    """What a worker runs: it opens a task only under the right version, or else says what it has.
-
-    A nested function travels as code, so this runs even where firesim is not installed.
-    """
-
-    def firesim(wanted: str, *arguments: Any) -> object:
-        try:
-            from firesim.version import __version__ as found
-        except ImportError:
-            found = ""
-        if found != wanted:
-            import os
-            import socket
-
-            return {f"process {os.getpid()} on {socket.gethostname()}": found}
-        if not arguments:
-            return {}
-        from firesim.batch.parcels import carry_out
-
-        return carry_out(*arguments)
-
-    return firesim
+def _call(*arguments: object) -> tuple[Callable[..., object], str, dict[str, object]]:
+    scope = {"script": ENTRY_POINT, "wanted": version.__version__, "arguments": list(arguments)}
+    return eval, "exec(script) or reply", scope
 
 
 def _refusal(versions: dict[str, str]) -> RenderError:
@@ -193,20 +204,20 @@ def _connect(address: str) -> Any:
 
     def call() -> None:
         try:
-            answers.put(client(address, timeout=PATIENCE, set_as_default=False))
+            answers.put(client(address, timeout=TIMEOUT, set_as_default=False))
         except Exception as error:
             answers.put(error)
 
     # Dask's own timeout does not cover a port that accepts the call and then says nothing.
     threading.Thread(target=call, daemon=True).start()
-    (answer,) = drained(answers, PATIENCE) or [TimeoutError()]
+    (answer,) = drained(answers, TIMEOUT) or [TimeoutError()]
     if isinstance(answer, ValueError | TypeError | AssertionError):
         raise InputError(
             f"--scheduler {address} is not an address such as tcp://HOST:8786: {answer}"
         )
     if isinstance(answer, Exception):
         raise RenderError(
-            f"no Dask scheduler answered at {address} within {PATIENCE} s. "
+            f"no Dask scheduler answered at {address} within {TIMEOUT} s. "
             "Check the address, and that `dask scheduler` is running there."
         )
     return answer

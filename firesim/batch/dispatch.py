@@ -1,4 +1,4 @@
-"""Jobs in; files, records and a tally out. Only as many jobs are held as keep the crew busy."""
+"""Jobs in; files, records and a tally out. Only as many jobs are held as keep the executor busy."""
 
 import os
 import tempfile
@@ -8,21 +8,22 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from firesim.batch import jobs, manifest, provenance, staging
+from firesim.batch import jobs, manifest, provenance
 from firesim.batch.assignment import Assignment
 from firesim.batch.claims import Claims
 from firesim.batch.jobs import Interpreter, Job
 from firesim.batch.manifest import Manifest, Record
-from firesim.batch.tasks import Crew, Outcome, Task
+from firesim.batch.tasks import Executor, Outcome, Task
 from firesim.errors import FiresimError, InputError
 from firesim.job.plan import make_plan
+from firesim.output import scratch
 
-BUSY_POLL = 0.5  # seconds between looks at a full crew, which may have grown
+BUSY_POLL = 0.5  # seconds between looks at a full executor, which may have grown
 MOST_NOTES = 20
 GRACE = 2.0  # seconds that an interruption waits for files to be put in place
 
 
-class Audience(Protocol):
+class Reporter(Protocol):
     def note(self, text: str) -> None: ...
     def progress(self, done: float, total: float | None) -> None: ...
     def restart(self) -> None: ...
@@ -31,7 +32,7 @@ class Audience(Protocol):
 class Policy(NamedTuple):
     resume: bool = False
     split: int | None = None  # frames to a task
-    survey: bool = False  # whether records hold boxes and machines
+    detailed: bool = False  # whether records hold boxes and machines
 
 
 class Batch(ExitStack):
@@ -39,14 +40,14 @@ class Batch(ExitStack):
         self,
         interpret: Interpreter,
         policy: Policy,
-        audience: Audience,
+        reporter: Reporter,
         total: int | None,
     ) -> None:
         super().__init__()
         self.done = self.skipped = self.failed = 0
         self.manifest: Manifest | None = None
         self.listeners: list[Callable[[Record], None]] = []  # hear of every job, skipped ones too
-        self._interpret, self._policy, self._audience = interpret, policy, audience
+        self._interpret, self._policy, self._reporter = interpret, policy, reporter
         self.total = total
         self._claims = self.enter_context(closing(Claims()))
         self._cleared = self.enter_context(closing(Claims()))  # of what killed batches left
@@ -54,7 +55,7 @@ class Batch(ExitStack):
             tempfile.SpooledTemporaryFile(1 << 16, "w+", encoding="utf-8", errors="replace")  # noqa: SIM115
         )
         self._open: dict[int, Assignment] = {}
-        self._crew: Crew | None = None
+        self._executor: Executor | None = None
         self._notes: set[str] = set()
         self._progress = 0.0  # jobs, with parts as fractions
         self._writing = threading.RLock()
@@ -90,13 +91,13 @@ class Batch(ExitStack):
             else:
                 yield assignment
 
-    def run(self, stream: Iterable[Job | None], crew: Crew) -> None:
-        self._crew = crew
+    def run(self, stream: Iterable[Job | None], executor: Executor) -> None:
+        self._executor = executor
         tasks, under_way, is_drained = self._tasks(stream), 0, False
         try:
             while under_way or not is_drained:
                 wait = BUSY_POLL
-                while not is_drained and under_way < crew.capacity():
+                while not is_drained and under_way < executor.capacity():
                     try:
                         task = next(tasks)
                     except StopIteration:
@@ -105,9 +106,9 @@ class Batch(ExitStack):
                     if task is None:  # the stream has done the waiting
                         wait = 0
                         break
-                    crew.submit(task)
+                    executor.submit(task)
                     under_way += 1
-                for task, outcome in crew.collect(wait) if under_way else ():
+                for task, outcome in executor.collect(wait) if under_way else ():
                     under_way -= 1
                     self._receive(task, outcome)
         finally:
@@ -133,7 +134,7 @@ class Batch(ExitStack):
             self._clear(assignment.home)
             with self._writing:
                 try:
-                    tasks = assignment.begin(self._policy.split, survey=self._policy.survey)
+                    tasks = assignment.begin(self._policy.split, detailed=self._policy.detailed)
                 except FiresimError as error:
                     self._fail(assignment.job, error)
                     continue
@@ -146,7 +147,7 @@ class Batch(ExitStack):
         for note in () if isinstance(outcome, str) else outcome.notes:
             if note not in self._notes and len(self._notes) < MOST_NOTES:
                 self._notes.add(note)
-                self._audience.note(note)
+                self._reporter.note(note)
         if len(assignment.outcomes) < assignment.parts:
             self._advance(1 / assignment.parts)
             return
@@ -163,19 +164,19 @@ class Batch(ExitStack):
 
     def _skip(self, assignment: Assignment, record: Record) -> None:
         self.skipped += 1
-        if self._crew:
+        if self._executor:
             self._clear(assignment.home)
-        self._audience.restart()
+        self._reporter.restart()
         self._tell(record | {"index": assignment.job.number}, is_new=False)
 
     def _fail(self, job: Job, error: FiresimError) -> None:
         self.failed += 1
         self._failures.write(f"{job.place}: {error}".replace("\n", "\n  ") + "\n")
         record = manifest.record_of(job, "failed") | {"outputs": [], "error": str(error)}
-        self._tell(record | provenance.machine() if self._policy.survey else record)
+        self._tell(record | provenance.machine() if self._policy.detailed else record)
 
     def _tell(self, record: Record, *, is_new: bool = True) -> None:
-        if is_new and self.manifest and self._crew:
+        if is_new and self.manifest and self._executor:
             self.manifest.add(record)
         for listener in self.listeners:
             listener(record)
@@ -183,14 +184,14 @@ class Batch(ExitStack):
 
     def _advance(self, share: float) -> None:
         self._progress += share
-        self._audience.progress(self._progress, self.total)
+        self._reporter.progress(self._progress, self.total)
 
     def _clear(self, folder: Path) -> None:
         if not self._cleared.claim(os.fspath(folder), "cleared"):
-            staging.clear_abandoned(folder)
+            scratch.clear_abandoned(folder)
 
     def _discard(self) -> None:
-        if self._crew:
-            self._crew.stop()
+        if self._executor:
+            self._executor.stop()
         for assignment in list(self._open.values()):
             assignment.close()

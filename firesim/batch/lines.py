@@ -1,15 +1,18 @@
-"""A file or a pipe of JSON Lines in, a job for each line out, as the lines arrive."""
+"""A file or a pipe of JSON Lines, or of one JSON array, in; each job out as it arrives."""
 
 import json
 import math
+import re
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
 from typing import Any
 
+from firesim import system
 from firesim.batch import manifest
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError
@@ -19,6 +22,8 @@ from firesim.text import streamed
 EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
 READ_AHEAD = 256  # lines
 PAUSE = 0.02  # seconds without a line, after which the caller gets its turn
+DOCUMENT = re.compile(r"\[\s*(\{|\]?$)|\{$")  # how JSON begins that is not one job to a line
+ITEM = re.compile(r"[^\s\[\],]")
 
 
 class JobFile:
@@ -26,6 +31,7 @@ class JobFile:
 
     def __init__(self, name: str, common: Options) -> None:
         self.name, self.common = name, common
+        self._input = system.standard_input() if name == "-" and sys.stdin else None
         self.count: int | None = None  # a pipe's is not known
         if not (name == "-" or Path(name).is_fifo() or Path(name).is_char_device()):
             self.count = sum(1 for _ in self._lines())
@@ -40,7 +46,7 @@ class JobFile:
         return _unblocked(jobs) if self.count is None else jobs
 
     def _job(self, number: int, line_number: int, line: str) -> Job:
-        place = printable(f"{'stdin' if self.name == '-' else self.name}:{line_number}")
+        place = self._place(line_number)
         try:
             options = overlaid(_parsed(line), self.common)
             if self.name == options.get("preset") == "-":
@@ -50,6 +56,34 @@ class JobFile:
         return Job(number, place, options)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
+        """The text of each job, and the line where it starts."""
+        lines = self._filled_lines()
+        for first in lines:
+            rest = chain([first], lines)
+            yield from self._items(list(rest)) if DOCUMENT.match(first[1]) else rest
+
+    def _items(self, lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """The objects of an array, or of indented JSON such as `jq` prints."""
+        text, end, row = "\n".join(line for _, line in lines), 0, 0
+        while item := ITEM.search(text, end):
+            start = item.start()
+            row += text.count("\n", end, start)
+            try:
+                end = json.JSONDecoder().raw_decode(text, start)[1]
+            except (ValueError, RecursionError) as error:
+                number = lines[getattr(error, "lineno", row + 1) - 1][0]
+                reason = getattr(error, "msg", "too long or too deep").removesuffix(" at").lower()
+                raise InputError(
+                    f"{self._place(number)}: not JSON: {reason}. Mend it, or write each job on "
+                    f"one line, as {EXAMPLE}."
+                ) from None
+            yield lines[row][0], text[start:end]
+            row += text.count("\n", start, end)
+
+    def _place(self, line_number: int) -> str:
+        return printable(f"{'stdin' if self.name == '-' else self.name}:{line_number}")
+
+    def _filled_lines(self) -> Iterator[tuple[int, str]]:
         with self._opened() as stream:
             text = streamed(stream)
             try:
@@ -67,10 +101,10 @@ class JobFile:
             if self.name != "-":
                 with Path(self.name).open("rb") as stream:
                     yield stream
-            elif sys.stdin is None:
+            elif self._input is None:
                 raise InputError("standard input is closed, so there are no jobs to read.")
             else:
-                yield sys.stdin.buffer
+                yield self._input
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
 

@@ -1,58 +1,59 @@
-"""The crew on this machine: worker processes that stay warm, each tended by a thread."""
+"""The executor on this machine: worker processes that stay warm, each fed by a thread."""
 
 import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from firesim import system
 from firesim.batch.tasks import TRIES, Outcome, Task, drained
 
 Worker = subprocess.Popen[bytes]
 MOST_UNDER_WAY = 200  # each holds a file open, and 256 is a common limit
 
 
-class Staffing(NamedTuple):
+class Allocation(NamedTuple):
     workers: int
     threads: int  # in each
 
 
-def staffing(cores: int, tasks: int | None, workers: int | None, threads: int | None) -> Staffing:
+def allocation(
+    cores: int, tasks: int | None, workers: int | None, threads: int | None
+) -> Allocation:
     """As near to what was asked as the cores allow. Processes scale best, so they come first."""
     workers = max(1, min(workers or cores // (threads or 1), cores, tasks or cores))
-    return Staffing(workers, min(threads or cores, cores // workers))
+    return Allocation(workers, min(threads or cores, cores // workers))
 
 
-class LocalCrew:
-    def __init__(self, staffing: Staffing, *, quiet: bool = False) -> None:
-        self._staffing, self._quiet = staffing, quiet
+class LocalExecutor:
+    def __init__(self, allocation: Allocation, *, quiet: bool = False) -> None:
+        self._allocation, self._quiet = allocation, quiet
         self._waiting: SimpleQueue[Task | None] = SimpleQueue()
         self._ended: SimpleQueue[tuple[Task, Outcome]] = SimpleQueue()
-        self._tenders: list[threading.Thread] = []
+        self._feeders: list[threading.Thread] = []
         self._workers: set[Worker] = set()
-        self._hiring = threading.RLock()
+        self._starting = threading.RLock()
         self._is_stopped = False
 
     def capacity(self) -> int:
-        workers = self._staffing.workers
+        workers = self._allocation.workers
         return max(workers + 1, min(4 * workers, MOST_UNDER_WAY))
 
     def submit(self, task: Task) -> None:
         self._waiting.put(task)
-        if len(self._tenders) < self._staffing.workers:
-            self._tenders.append(threading.Thread(target=self._tend, daemon=True))
-            self._tenders[-1].start()
+        if len(self._feeders) < self._allocation.workers:
+            self._feeders.append(threading.Thread(target=self._feed, daemon=True))
+            self._feeders[-1].start()
 
     def collect(self, timeout: float) -> list[tuple[Task, Outcome]]:
         return drained(self._ended, timeout)
 
     def stop(self) -> None:
-        with self._hiring:
+        with self._starting:
             self._is_stopped = True
             workers = list(self._workers)
         for worker in workers:
@@ -62,28 +63,25 @@ class LocalCrew:
 
     def close(self) -> None:
         self.stop()
-        for _ in self._tenders:
+        for _ in self._feeders:
             self._waiting.put(None)
-        for tender in self._tenders:
-            tender.join()
+        for feeder in self._feeders:
+            feeder.join()
 
-    def _tend(self) -> None:
-        if hasattr(signal, "pthread_sigmask"):
-            # A terminal sends Ctrl-C to workers too. They inherit this, and leave it to the batch.
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    def _feed(self) -> None:
         worker: Worker | None = None
         while (task := self._waiting.get()) and not self._is_stopped:
-            worker, outcome = self._see_through(task, worker)
+            worker, outcome = self._run_with_retries(task, worker)
             if not self._is_stopped:
                 self._ended.put((task, outcome))
         if worker:
-            self._dismiss(worker)
+            self._reap(worker)
 
-    def _see_through(self, task: Task, worker: Worker | None) -> tuple[Worker | None, Outcome]:
+    def _run_with_retries(self, task: Task, worker: Worker | None) -> tuple[Worker | None, Outcome]:
         """Returns the worker that is left at the end, if any is."""
         for _ in range(TRIES):
             try:
-                worker = worker or self._hire()
+                worker = worker or self._start_worker()
             except OSError as error:
                 return None, f"no worker could be started: {error}"
             assert worker.stdin
@@ -93,32 +91,24 @@ class LocalCrew:
                 worker.stdin.flush()
                 return worker, pickle.load(worker.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
-                status, worker = self._dismiss(worker), None
+                status, worker = self._reap(worker), None
         return None, f"its worker died {TRIES} times, last {_cause(status)}."
 
-    def _hire(self) -> Worker:
-        command = [sys.executable, "-P", "-m", "firesim.batch.process", str(self._staffing.threads)]
-        here = str(Path(__file__).parents[2])  # this copy of firesim, whatever else is installed
-        environment = os.environ | {
-            "OPENBLAS_NUM_THREADS": "1",
-            "PYTHONPATH": os.pathsep.join([*filter(None, sys.path), here]),
-        }
-        with self._hiring:
+    def _start_worker(self) -> Worker:
+        arguments = str(self._allocation.threads), *["quiet"] * self._quiet
+        with self._starting:
             if self._is_stopped:
                 raise InterruptedError("the batch has stopped")
-            worker = subprocess.Popen(
-                command + ["quiet"] * self._quiet,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment,
+            worker = system.start_module(
+                "firesim.batch.process", *arguments, environment=dict(os.environ)
             )
             self._workers.add(worker)
         return worker
 
-    def _dismiss(self, worker: Worker) -> int:
+    def _reap(self, worker: Worker) -> int:
         with suppress(OSError), worker:  # closes its pipes, which ends it if it is still alive
             pass
-        with self._hiring:
+        with self._starting:
             self._workers.discard(worker)
         return worker.wait()
 

@@ -13,11 +13,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from firesim.batch import locks, staging
+from firesim import system
+from firesim.batch import staging
 from firesim.batch.claims import scratch_database
 from firesim.batch.jobs import Job, Options, Shard
 from firesim.errors import InputError
-from firesim.output import files
+from firesim.output import files, scratch
 from firesim.preset import DEFAULT
 
 Record = dict[str, Any]
@@ -52,8 +53,7 @@ def encoded(record: Record) -> bytes:
 
 def journal(*identity: object) -> Path:
     """Where a batch that names no manifest keeps one, so that it too can be resumed."""
-    home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    folder = Path(home, "firesim", "batches")
+    folder = system.state_home() / "firesim" / "batches"
     with suppress(OSError):
         for old in folder.glob("*.jsonl"):
             if time.time() - old.stat().st_mtime > JOURNAL_DAYS * 86_400:
@@ -89,7 +89,7 @@ class Manifest:
         return self._earlier.find(first_output)
 
     def add(self, record: Record) -> None:
-        with self._locked() as file:
+        with self._locked(), self._file.open("a+b", buffering=0) as file:
             line = encoded(record)
             if file.seek(0, os.SEEK_END):
                 file.seek(-1, os.SEEK_END)
@@ -102,13 +102,13 @@ class Manifest:
         self._earlier.close()
 
     def _tidy(self, records: "_Records", forgiving: Shard | None = None) -> None:
-        with self._locked() as file:
-            staging.clear_abandoned(self._file.parent)
-            if not file.seek(0, os.SEEK_END):
-                return
-            with os.fdopen(file.fileno(), "rb", closefd=False) as lines:
-                lines.seek(0)
-                records.read(lines, self.path, forgiving)
+        with self._locked():
+            scratch.clear_abandoned(self._file.parent)
+            with self._file.open("a+b") as file:  # and closed, or Windows could not replace it
+                if not file.tell():
+                    return
+                file.seek(0)
+                records.read(file, self.path, forgiving)
             with closing(staging.Staging(self._file.parent)) as aside:
                 with (aside.folder / "tidy").open("wb") as tidy:
                     tidy.writelines(records.lines())
@@ -117,12 +117,12 @@ class Manifest:
                 staging.deliver(aside.folder / "tidy", str(self._file))
 
     @contextmanager
-    def _locked(self) -> Iterator[BinaryIO]:
+    def _locked(self) -> Iterator[None]:
         with files.reported(self.path):
             if not self._file.exists():
                 self._file.parent.mkdir(parents=True, exist_ok=True)
-            with locks.open_locked(self._file) as file:
-                yield file
+            with system.locked(self._file.with_name(f".{self._file.name}.lock")):
+                yield
 
 
 class _Records:

@@ -9,8 +9,9 @@ import pickle
 import sys
 import threading
 from queue import SimpleQueue
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
+from firesim import system
 from firesim.batch.tasks import Task
 
 
@@ -18,7 +19,7 @@ def main(threads: str, *flags: str) -> NoReturn:
     outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an outcome
     waiting: SimpleQueue[Task] = SimpleQueue()
-    threading.Thread(target=_listen, args=(waiting,), daemon=True).start()
+    threading.Thread(target=_listen, args=(system.standard_input(), waiting), daemon=True).start()
 
     from firesim.backend import loader
     from firesim.batch.worker import execute
@@ -33,11 +34,10 @@ def main(threads: str, *flags: str) -> NoReturn:
             os._exit(0)
 
 
-def _listen(waiting: SimpleQueue[Task]) -> NoReturn:
+def _listen(stream: BinaryIO, waiting: SimpleQueue[Task]) -> NoReturn:
     try:
-        with os.fdopen(0, "rb") as stream:
-            while True:
-                waiting.put(pickle.load(stream))
+        while True:
+            waiting.put(pickle.load(stream))
     finally:
         os._exit(0)
 

@@ -54,7 +54,7 @@ def inputs(preset: Preset) -> dict[str, str]:
         for source in preset.sources
         if source.text
     }
-    return digests | {shown_path(image): image_digest(image) for image in images(preset)}
+    return digests | {shown_path(image): image_state(image)[0] for image in images(preset)}
 
 
 def fingerprint(options: Options, digests: Iterable[str]) -> str:
@@ -63,17 +63,19 @@ def fingerprint(options: Options, digests: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
-def image_digest(image: Path) -> str:
+def image_state(image: Path) -> tuple[str, int]:
+    """Its digest and its time, which also shows a change that was undone."""
     try:
         status = image.stat()
-        return _remembered_digest(image, status.st_size, status.st_mtime_ns)
+        state = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return _remembered_digest(image, state), status.st_mtime_ns
     except OSError as error:
         raise InputError(f"{shown_path(image)} cannot be read: {error.strerror}.") from None
 
 
 @lru_cache(maxsize=1024)
-def _remembered_digest(file: Path, *_state: int) -> str:
-    return digest([file])
+def _remembered_digest(image: Path, _state: object) -> str:
+    return digest([image])
 
 
 def digest(files: Iterable[Path]) -> str:

@@ -1,4 +1,4 @@
-"""What passes between a batch and its crew: tasks one way, and outcomes the other."""
+"""What passes between a batch and its executor: tasks one way, and outcomes the other."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     part: int
     plan: Plan  # its names count from `folder`
     folder: Path  # where the files must end up, on the batch's machine
-    survey: bool  # whether to find the boxes and describe the machine
+    detailed: bool  # whether to find the boxes and describe the machine
 
 
 class Result(NamedTuple):
@@ -36,7 +36,7 @@ class Result(NamedTuple):
 Outcome = Result | str  # or else why it failed
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     """Runs tasks, and leaves each one's files in its folder."""
 
     def capacity(self) -> int:
@@ -85,7 +85,7 @@ def portable(plan: Plan) -> Plan:
     return renamed(plan, name)
 
 
-def stretches(frames: range, length: int) -> list[range]:
+def chunk_ranges(frames: range, length: int) -> list[range]:
     return [frames[first : first + length] for first in range(0, len(frames), length)]
 
 
@@ -102,7 +102,7 @@ def split(plan: Plan, length: int | None) -> list[Plan]:
             parts[0].append(product)
             continue
         piece = product._replace(kind="chunk") if product.kind == "animation" else product
-        for place, frames in enumerate(stretches(product.clip.frames, length)):
+        for place, frames in enumerate(chunk_ranges(product.clip.frames, length)):
             if place == len(parts):
                 parts.append([])
             parts[place].append(piece._replace(clip=product.clip._replace(frames=frames)))

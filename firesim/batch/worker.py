@@ -1,4 +1,4 @@
-"""A task in, its files and its outcome out: the part of a batch that renders, in either crew."""
+"""A task in, its files and its outcome out: the part of a batch that renders, on any machine."""
 
 import os
 import re
@@ -15,6 +15,7 @@ from firesim.job.plan import Plan
 from firesim.job.request import Sheet
 from firesim.job.run import Demand, run
 from firesim.pipeline import Exposure
+from firesim.preset.resolve import resolve
 
 _pool = cache(Pool)
 
@@ -24,9 +25,9 @@ def execute(task: Task, threads: int) -> Outcome:
     prefix = f"{task.folder}{os.sep}"
     plan = tasks.renamed(task.plan, lambda target: prefix + target.name)
     notes: list[str] = []
-    survey = Survey(plan)
+    collector = BoxCollector(plan)
     try:
-        watch = survey.watch if task.survey else None
+        watch = collector.watch if task.detailed else None
         report: dict[str, Any] = dict(run(plan, _pool(threads), notes.append, watch=watch))
     except FiresimError as error:
         return _unstaged(str(error), task.folder)
@@ -35,11 +36,11 @@ def execute(task: Task, threads: int) -> Outcome:
     except Exception as error:
         return _unstaged(f"{type(error).__name__}: {error}", task.folder)
     notes = [_unstaged(note, task.folder) for note in notes]
-    machine = provenance.machine() if task.survey else {}
-    return Result(report, notes, survey.boxes, survey.frame_boxes, machine)
+    machine = provenance.machine() if task.detailed else {}
+    return Result(report, notes, collector.boxes, collector.frame_boxes, machine)
 
 
-class Survey:
+class BoxCollector:
     """Gathers the box around each emitter's visible effect, in the pixels of the files."""
 
     def __init__(self, plan: Plan) -> None:
@@ -52,7 +53,9 @@ class Survey:
         is_counted = product is self.plan.products[0] and demand.place == demand.recorder.counted
         if is_counted or product.kind == "frames":
             inset = product.kind.gutter if isinstance(product.kind, Sheet) else 0
-            found = {name: bounds(exposure, name) for name in self.plan.preset.emitters}
+            found = {
+                name: bounds(exposure, name) for name in resolve(self.plan.preset).preset.emitters
+            }
             boxes = {
                 name: [int(edge) + inset for edge in box] if box else None
                 for name, box in found.items()

@@ -17,7 +17,7 @@ from firesim.batch.jobs import Job, Shard
 from firesim.batch.lines import JobFile
 from firesim.batch.manifest import Manifest
 from firesim.batch.sweep import Sweep
-from firesim.batch.tasks import Crew
+from firesim.batch.tasks import Executor
 from firesim.cli import options, process, render, sheet
 from firesim.cli.console import Console
 from firesim.cli.jobs import Interpreter, stated
@@ -29,7 +29,7 @@ from firesim.output import files, formats
 from firesim.preset import DEFAULT
 
 if TYPE_CHECKING:
-    from firesim.batch.contact import ContactSheet
+    from firesim.batch.contact_sheet import ContactSheet
 
 
 SETTLING = options.PRESET_KEYS | {
@@ -102,7 +102,7 @@ def command(**given: Any) -> None:
     source = _sweep(given, interpret) if given["source"] is None else _job_file(given)
     total = None if source.count is None else len(shard.numbers(source.count))
     console = Console(quiet=given["quiet"], unit="jobs")
-    policy = Policy(given["resume"], given["split"], survey=given["manifest"] is not None)
+    policy = Policy(given["resume"], given["split"], detailed=given["manifest"] is not None)
     with Batch(interpret, policy, console, total) as batch:
         _reserve(batch, source, given)
         contact = _contact_sheet(source, given)
@@ -136,10 +136,10 @@ def _list(batch: Batch, stream: Iterable[Job | None], given: Options, console: C
 def _run(batch: Batch, stream: Iterable[Job | None], given: Options, console: Console) -> None:
     if given["manifest"] == "-":
         batch.listeners.append(lambda record: _print(manifest.encoded(record)))
-    with closing(_crew(given, batch.total, console)) as crew:
+    with closing(_executor(given, batch.total, console)) as executor:
         batch.manifest = _manifest(batch, given, console)
         with process.if_interrupted(batch.interrupt):
-            batch.run(stream, crew)
+            batch.run(stream, executor)
     if not (batch.done or batch.skipped or batch.failed):
         console.note("there were no jobs to run.")
 
@@ -201,7 +201,7 @@ def _reserve(batch: Batch, source: Sweep | JobFile, given: Options) -> None:
 def _contact_sheet(source: Sweep | JobFile, given: Options) -> "ContactSheet | None":
     if given["contact_sheet"] is None:
         return None
-    from firesim.batch.contact import ContactSheet
+    from firesim.batch.contact_sheet import ContactSheet
 
     path = Path(given["contact_sheet"])
     format = formats.format_of(path)
@@ -232,22 +232,22 @@ def _manifest(batch: Batch, given: Options, console: Console) -> Manifest | None
     return journal
 
 
-def _crew(given: Options, total: int | None, console: Console) -> Crew:
+def _executor(given: Options, total: int | None, console: Console) -> Executor:
     if given["scheduler"] is not None:
-        from firesim.batch.cluster import ClusterCrew
+        from firesim.batch.cluster import DaskExecutor
 
-        return ClusterCrew(given["scheduler"], given["threads"] or 1, console.note)
+        return DaskExecutor(given["scheduler"], given["threads"] or 1, console.note)
     from firesim import system
-    from firesim.batch.local import LocalCrew, staffing
+    from firesim.batch.local import LocalExecutor, allocation
 
     cores = system.cores()
-    staff = staffing(cores, None if given["split"] else total, given["jobs"], given["threads"])
+    share = allocation(cores, None if given["split"] else total, given["jobs"], given["threads"])
     if (given["jobs"] or 1) * (given["threads"] or 1) > cores:
         console.note(
-            f"using --jobs {staff.workers} --threads {staff.threads}, to stay within the cores "
+            f"using --jobs {share.workers} --threads {share.threads}, to stay within the cores "
             f"allowed ({cores})."
         )
-    return LocalCrew(staff, quiet=given["quiet"])
+    return LocalExecutor(share, quiet=given["quiet"])
 
 
 def _print(line: bytes) -> None:

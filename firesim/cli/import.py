@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from firesim import system
 from firesim.errors import InputError
 
 
@@ -63,7 +64,7 @@ def _target(output: str | None, source: Path | None) -> Path | None:
     target, shown = Path(output), click.format_filename(output)
     if not output.lower().endswith(".toml"):
         raise InputError(f'"{shown}" is not a name for a preset. End it with .toml.')
-    if source and os.path.realpath(target) == os.path.realpath(source):
+    if source and system.canonical(target) == system.canonical(source):
         raise InputError(f"{shown} is the file being imported. Choose another name.")
     return target
 

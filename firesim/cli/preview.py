@@ -1,12 +1,11 @@
 """`firesim preview`: serves a page that plays a preset, and renders it again at every save."""
 
-import os
-import sys
 import threading
 from pathlib import Path
 
 import click
 
+from firesim import system
 from firesim.cli import options
 from firesim.cli.values import Whole
 from firesim.errors import InputError
@@ -37,15 +36,9 @@ def command(preset: str, port: int, opens: bool, threads: int | None) -> None:
     with Server(stage, port) as server, stage:
         click.echo(f"Watching {click.format_filename(preset)}. Ctrl-C stops the preview.", err=True)
         click.echo(server.url)
-        if opens and _has_desktop():
+        if opens and system.has_desktop():  # or a text browser would take the terminal over
             import webbrowser
 
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever()
-
-
-def _has_desktop() -> bool:
-    """Without one, a text browser would take the terminal over."""
-    hints = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
-    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, hints))

@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from firesim import system
+
 POLL = 0.25  # seconds; a signal that lands on another thread does not wake the main one
 STANDARD_ERROR = 2
 ERASE_LINE = "\r\x1b[K"
 
 _leaving = threading.RLock()  # taken for good by the thread whose status counts
-_last_rites: list[Callable[[], None]] = []
+_cleanups: list[Callable[[], None]] = []
 
 
 def supervise(work: Callable[[], int]) -> NoReturn:
@@ -27,8 +29,10 @@ def supervise(work: Callable[[], int]) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core
     warnings.filterwarnings("ignore", module="PIL")  # of metadata, such as damaged EXIF
     gc.disable()  # imports make many objects and no garbage
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupted)
+    system.prepare_console()
+    for number in system.STOP_SIGNALS:
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
+            signal.signal(number, _interrupted)
     worker = threading.Thread(target=lambda: _leave(work()), daemon=True)
     worker.start()
     while worker.is_alive():
@@ -40,11 +44,11 @@ def supervise(work: Callable[[], int]) -> NoReturn:
 @contextmanager
 def if_interrupted(tidy: Callable[[], None]) -> Iterator[None]:
     """Has `tidy` called, on another thread, should a signal end the process within the block."""
-    _last_rites.append(tidy)
+    _cleanups.append(tidy)
     try:
         yield
     finally:
-        _last_rites.remove(tidy)
+        _cleanups.remove(tidy)
 
 
 def _leave(status: int) -> NoReturn:
@@ -68,6 +72,6 @@ def _interrupted(number: int, _frame: object) -> NoReturn:
         # The worker may notice its files vanishing, which is no failure to report.
         os.dup2(os.open(os.devnull, os.O_WRONLY), STANDARD_ERROR)
     discard_staged()
-    for tidy in list(_last_rites):
+    for tidy in list(_cleanups):
         tidy()
     os._exit(128 + number)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from firesim import system
 from firesim.errors import InputError
 from firesim.job.request import STANDARD_OUTPUT
 from firesim.output.files import check_writable
@@ -47,7 +48,7 @@ def check_names(
     """Refuse a file that cannot be written, would be written twice or would replace an input."""
     twice = "two outputs would be written to {}. Give each a name of its own."
     source = "{} is an input of this render, and would be overwritten. Choose another name."
-    taken = {os.path.realpath(file): source for file in inputs}
+    taken = {system.canonical(file): source for file in inputs}
 
     def claim(name: str) -> None:
         if name == STANDARD_OUTPUT:
@@ -57,7 +58,7 @@ def check_names(
                 raise InputError(f"cannot write {name}: it is a folder; name a file inside it")
             if rehearse:
                 check_writable(Path(name))
-            place, shown = os.path.realpath(name), name
+            place, shown = system.canonical(name), name
         if place in taken:
             raise InputError(taken[place].format(shown))
         taken[place] = twice
@@ -70,7 +71,7 @@ def check_names(
         for frame in sorted({frames[0], frames[-1]}):
             claim(numbered(name, frame))
     for name, frames in series:
-        resolved = os.path.realpath(name)
+        resolved = system.canonical(name)
         for frame in frames[1:-1]:
             if complaint := taken.get(numbered(resolved, frame)):
                 raise InputError(complaint.format(numbered(name, frame)))

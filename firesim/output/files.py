@@ -14,7 +14,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from firesim import system
 from firesim.errors import InputError, RenderError
+from firesim.output import scratch
 
 _unfinished: set[Path] = set()
 _lock = threading.RLock()  # re-entrant, since a signal handler may interrupt its holder
@@ -31,7 +33,9 @@ def check_writable(path: Path) -> None:
                 raise OSError(errno.EACCES, "it is read-only")
         if not _is_stream(path):
             target = path.resolve()
-            folder = next(parent for parent in target.parents if parent.exists())
+            folder = next((parent for parent in target.parents if parent.exists()), None)
+            if folder is None:
+                raise OSError(errno.ENOENT, f"there is no drive {target.drive}")
             for name in target.relative_to(folder).parts:
                 with suppress(FileNotFoundError):  # raises if the disk holds no name that long
                     (folder / name).lstat()
@@ -45,36 +49,34 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def staged(path: Path | None) -> Iterator[Path]:
-    """Yield an empty temporary file, whose contents become `path` if the block ends well."""
-    with reported(path):
-        if path is None or _is_stream(path):
-            import shutil
+def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
+    """Yield an empty file, whose contents become `path` if the block ends well.
 
-            with _temporary(scratch_folder(path)) as temporary:
-                yield temporary
-                with temporary.open("rb") as source, _stream(path) as sink:
-                    shutil.copyfileobj(source, sink)
-        else:
+    A stream that need not seek is written as it goes.
+    """
+    with reported(path):
+        if path is not None and not _is_stream(path):
             target = path.resolve()  # a link stays a link, and what it points to is replaced
             target.parent.mkdir(parents=True, exist_ok=True)
-            with _temporary(target.parent) as temporary:
-                yield temporary
+            scratch.clear_once(target.parent)
+            with _temporary(target.parent) as (temporary, file):
+                yield file
+                file.close()
                 with suppress(OSError):  # there may be no earlier file, or no modes on this disk
                     temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-                temporary.replace(target)
+                system.replace(temporary, target)
+        elif seekable:
+            import shutil
+            import tempfile
 
-
-@contextmanager
-def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
-    """Like `staged`, but yields an open file. A stream that need not seek is not spooled."""
-    if not seekable and (path is None or _is_stream(path)):
-        with reported(path), _stream(path) as sink:
-            yield sink
-    else:
-        # "r+" cannot bring back a file that discard_staged() has just removed.
-        with staged(path) as temporary, temporary.open("r+b") as file:
-            yield file
+            with tempfile.TemporaryFile() as spool:
+                yield spool
+                spool.seek(0)
+                with _stream(path) as sink:
+                    shutil.copyfileobj(spool, sink)
+        else:
+            with _stream(path) as sink:
+                yield sink
 
 
 @contextmanager
@@ -105,18 +107,21 @@ def discard_staged() -> None:
 
 
 @contextmanager
-def _temporary(folder: Path) -> Iterator[Path]:
-    temporary = folder / f".firesim-{os.urandom(8).hex()}.part"
+def _temporary(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
+    """It stays held when the file is closed, so that nobody clears it away before its renaming."""
+    temporary = folder / scratch.part_name()
+    with _lock:
+        if _stopped.is_set():
+            raise OSError(errno.EINTR, "interrupted")
+        held = system.hold(temporary)
+        _unfinished.add(temporary)
     try:
-        with _lock:
-            if _stopped.is_set():
-                raise OSError(errno.EINTR, "interrupted")
-            _unfinished.add(temporary)
-            temporary.touch(exist_ok=False)
-        yield temporary
+        with open(temporary, "r+b", opener=lambda *_: os.dup(held)) as file:
+            yield temporary, file
     finally:
         with suppress(OSError):
             temporary.unlink()
+        os.close(held)
         _unfinished.discard(temporary)
 
 

@@ -126,7 +126,7 @@ def test_globals_are_read_as_dis_reads_them():
     wide = eval(f"lambda: ({','.join(f'name{number}' for number in range(300))})")
     for function in (*HELPERS, wide):
         wanted = [one.argval for one in dis.get_instructions(function) if "GLOBAL" in one.opname]
-        assert list(module._globals_read(function.__code__)) == wanted
+        assert list(module._globals_read(function.__code__)) == list(dict.fromkeys(wanted))
 
 
 def test_all_that_the_compiler_imports_is_counted_as_its_source():

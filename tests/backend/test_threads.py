@@ -13,7 +13,7 @@ from firesim.backend.threads import Pool
 
 @pytest.mark.parametrize("size", [1, 2, 7])
 @pytest.mark.parametrize("count", [0, 1, 100, 4097, 100_003])
-def test_rows_are_shared_out_once_each_and_in_whole_gangs(size, count):
+def test_rows_are_shared_out_once_each_and_in_whole_packets(size, count):
     ranges = []
     Pool(size).ranges(lambda first, last: ranges.append(range(first, last)), count, 50)
     ranges.sort(key=lambda rows: rows.start)

@@ -1,19 +1,26 @@
 """A real scheduler and two workers on loopback. The workers may not touch the batch's folder."""
 
 import json
+import math
 import os
 import signal
 import socket
 import sys
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
+import cloudpickle
 import distributed
 import pytest
 from batch.conftest import PATIENCE, contents, hidden, records, started, wait_for, write_jobs
 from PIL import Image
 
-from firesim.batch import cluster as crew
+from firesim.batch import cluster as module
+from firesim.batch import tasks, transport
+from firesim.job.plan import make_plan
+from firesim.job.request import Request
+from firesim.preset import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
@@ -44,7 +51,7 @@ def running(folder, *, workers):
     (folder / "preload.py").write_text(PRELOAD)
     environment = os.environ | {
         "FORBIDDEN": str(folder.parent / "test_"),
-        "PYTHONPATH": str(Path(crew.__file__).parents[2]),
+        "PYTHONPATH": str(Path(module.__file__).parents[2]),
         "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0",  # each failure costs a restart
         "DASK_TEMPORARY_DIRECTORY": str(folder),
     }
@@ -127,7 +134,7 @@ def test_a_worker_of_another_version_is_refused(firesim, client, cluster):
 
 
 def test_it_is_refused_too_if_it_joins_later(firesim, client, cluster, monkeypatch):
-    monkeypatch.setattr(crew.ClusterCrew, "_check_workers", lambda self: None)
+    monkeypatch.setattr(module.DaskExecutor, "_check_workers", lambda self: None)
     with of_another_version(client):
         status, _, err = firesim(f"batch dot.toml --seeds 1-20 {cluster}")
     assert (status, hidden()) == (1, [])
@@ -144,7 +151,7 @@ def test_a_job_that_kills_workers_fails_alone(firesim, cluster):
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_scheduler_that_does_not_answer_is_one_line(firesim, monkeypatch, listens):
-    monkeypatch.setattr(crew, "PATIENCE", 0.3)
+    monkeypatch.setattr(module, "TIMEOUT", 0.3)
     with closing(socket.socket()) as mute:
         mute.bind(("127.0.0.1", 0))
         if listens:
@@ -165,6 +172,25 @@ def test_losing_the_scheduler_ends_the_batch(firesim, tmp_path_factory):
         _, err = process.communicate(timeout=PATIENCE)
     assert (process.returncode, err.count(b"\n"), firesim.written()) == (1, 1, set())
     assert b"lost the scheduler" in err
+
+
+def test_losing_every_worker_is_said_once():
+    executor, notes = object.__new__(module.DaskExecutor), []
+    counts = iter([{"a": 1}, {}, {}])
+    vars(executor).update(_address="there", _note=notes.append, _slots=0)
+    executor._client = SimpleNamespace(nthreads=counts.__next__)
+    for _ in range(3):
+        executor._counted_at = -math.inf
+        executor.capacity()
+    assert [note.partition(".")[0] for note in notes] == ["there has lost all its workers"]
+
+
+def test_a_task_holds_no_bytecode_and_no_class_of_one_system(firesim):
+    plan = tasks.portable(make_plan(Request(load("dot.toml"), ("a.png",))))
+    packed = transport.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), [])
+    assert b"pathlib" not in packed
+    assert b"CodeType" not in cloudpickle.dumps(module._call(packed, 1))
+    assert [name for name, _ in transport.execute_packed(packed, 1)[1]] == ["0/a.png"]
 
 
 def test_the_extra_is_named_when_it_is_missing(firesim, monkeypatch):

@@ -20,9 +20,10 @@ from batch.conftest import (
 from PIL import Image
 
 from firesim.batch import staging, tasks
-from firesim.batch.local import LocalCrew, Staffing
+from firesim.batch.local import Allocation, LocalExecutor
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
+from firesim.output import scratch
 from firesim.preset import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -48,11 +49,13 @@ class Fatal:
 def test_a_job_that_kills_workers_is_given_up_while_the_others_go_on(firesim):
     plan = tasks.portable(make_plan(Request(load("dot.toml"), ("a.png",))))
     outcomes = {}
-    with closing(LocalCrew(Staffing(2, 1), quiet=True)) as crew:
+    with closing(LocalExecutor(Allocation(2, 1), quiet=True)) as executor:
         for job in range(4):
-            crew.submit(tasks.Task(job, 0, Fatal() if job == 1 else plan, Path(f"{job}"), False))
+            executor.submit(
+                tasks.Task(job, 0, Fatal() if job == 1 else plan, Path(f"{job}"), False)
+            )
         while len(outcomes) < 4:
-            outcomes |= {task.job: outcome for task, outcome in crew.collect(PATIENCE)}
+            outcomes |= {task.job: outcome for task, outcome in executor.collect(PATIENCE)}
     assert outcomes[1] == "its worker died 3 times, last with status 9."
     assert Path("tries").read_text() == "\n" * 3
     assert {path.parts[0] for path in Path().glob("*/0/a.png")} == {"0", "2", "3"}
@@ -140,6 +143,19 @@ def test_resume_redoes_what_is_outdated_and_nothing_else(firesim):
     assert [record["index"] for record in records()] == list(range(7))
 
 
+def test_a_job_whose_image_changes_meanwhile_is_not_recorded_as_done(firesim, monkeypatch):
+    def submit(self, task, submit=LocalExecutor.submit):
+        Image.new("RGB", (4, 4), "blue").save("wall.png")
+        submit(self, task)
+
+    Image.new("RGB", (4, 4), "red").save("wall.png")
+    monkeypatch.setattr(LocalExecutor, "submit", submit)
+    status, _, err = firesim("batch dot.toml --background wall.png --manifest manifest.jsonl")
+    assert (status, [record["status"] for record in records()]) == (1, ["failed"])
+    assert "wall.png changed while the job ran" in err
+    assert firesim.written() == {"wall.png", "manifest.jsonl"}
+
+
 def test_a_mended_job_loses_its_failure(firesim):
     good = {"preset": "dot.toml"}
     write_jobs(good, {"preset": "dto.toml"})
@@ -163,7 +179,7 @@ def test_a_living_batchs_files_are_not_cleared_away(tmp_path):
         (tmp_path / ".firesim-job-0123456789abcdef" / "0").mkdir(parents=True)
         (tmp_path / ".firesim-job-0123456789abcdef.lock").touch()
         (tmp_path / ".firesim-job-notes").touch()
-        staging.clear_abandoned(tmp_path)
+        scratch.clear_abandoned(tmp_path)
         left = {path.name for path in tmp_path.iterdir()}
     assert left == {living.folder.name, f"{living.folder.name}.lock", ".firesim-job-notes"}
 

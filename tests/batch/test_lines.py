@@ -123,3 +123,27 @@ def test_a_name_that_the_locale_lacks_fails_alone(firesim):
 def test_no_jobs_is_said_and_is_no_failure(firesim):
     write_jobs()
     assert "no jobs" in firesim.ok("batch --from jobs.jsonl --contact-sheet c.png").err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(JOBS),
+        json.dumps(JOBS, indent=2),
+        "\n".join(json.dumps(job, indent=2) for job in JOBS),
+    ],
+    ids=["array", "indented array", "indented objects"],
+)
+def test_plain_json_serves_too(firesim, text):
+    Path("jobs.json").write_text(text)
+    out = firesim.ok("batch --from jobs.json --dry-run").out
+    assert [json.loads(line) for line in out.splitlines()] == JOBS
+
+
+def test_a_fault_in_an_array_is_named_once_by_its_line(firesim):
+    Path("jobs.json").write_text('[\n\n{"preset": "dot.toml"},\n{\n"seed": 1\n"output": "a"}\n]')
+    status, _, err = firesim("batch --from jobs.json")
+    assert (status, err.count("\n"), firesim.written()) == (2, 1, {"jobs.json"})
+    assert "jobs.json:6: not JSON" in err
+    Path("jobs.json").write_text('[\n{\n"preset": "dot.toml"},\n\n{\n"sead": 1}]')
+    assert firesim("batch --from jobs.json --dry-run").err.startswith("jobs.json:5: ")

@@ -15,8 +15,8 @@ from batch.conftest import contents, records, write_jobs
 from PIL import Image
 
 from firesim import __version__
-from firesim.batch import contact, staging
-from firesim.batch.local import staffing
+from firesim.batch import contact_sheet, staging
+from firesim.batch.local import allocation
 from firesim.cli import console
 
 EVERYTHING = (
@@ -189,10 +189,15 @@ def test_a_contact_sheet_shows_each_job_in_its_place(firesim):
     sweep = "dot.toml --vary image.background=red,lime --seeds 1-3 --size 128x64"
     firesim.ok(f"batch {sweep} --contact-sheet contact.png")
     sheet = firesim.read("contact.png")
-    down, across = (sheet.shape[0] - contact.GAP) // 2, (sheet.shape[1] - contact.GAP) // 3
+    down, across = (
+        (sheet.shape[0] - contact_sheet.GAP) // 2,
+        (sheet.shape[1] - contact_sheet.GAP) // 3,
+    )
     captions = set()
     for index, (row, column) in enumerate(product(range(2), range(3))):
-        tile = sheet[contact.GAP + row * down :, contact.GAP + column * across :][:down, :128]
+        tile = sheet[contact_sheet.GAP + row * down :, contact_sheet.GAP + column * across :][
+            :down, :128
+        ]
         assert np.array_equal(tile[:64], firesim.read(f"dot-{index}.png"))
         captions.add(tile[64:].tobytes())
     assert len(captions) == 6
@@ -210,17 +215,17 @@ def test_a_contact_sheet_reads_every_kind_of_output(firesim):
 def test_labels_name_only_what_differs():
     common = {"preset": "a/torch.toml", "seed": 1, "options": {"size": "9x9", "output": "x"}}
     jobs = [common | {"index": n, "overrides": {"time.fps": 5, "image.bloom": n}} for n in (0, 1)]
-    assert contact.labels(jobs) == [["#0", "image.bloom = 0"], ["#1", "image.bloom = 1"]]
+    assert contact_sheet.labels(jobs) == [["#0", "image.bloom = 0"], ["#1", "image.bloom = 1"]]
 
 
 def test_workers_and_threads_stay_within_the_cores():
     wishes = [None, 1, 2, 3, 64]
     for cores, *wished in product([1, 2, 7, 16], wishes, wishes, wishes):
-        workers, threads = staffing(cores, *wished)
+        workers, threads = allocation(cores, *wished)
         assert 1 <= workers * threads <= cores
-    assert staffing(16, 1000, None, None) == (16, 1)
-    assert staffing(16, 2, None, None) == (2, 8)
-    assert staffing(16, None, None, 4) == staffing(16, None, 4, None) == (4, 4)
+    assert allocation(16, 1000, None, None) == (16, 1)
+    assert allocation(16, 2, None, None) == (2, 8)
+    assert allocation(16, None, None, 4) == allocation(16, None, 4, None) == (4, 4)
 
 
 @pytest.mark.parametrize(

@@ -41,19 +41,37 @@ def wait_for(condition, process):
         time.sleep(0.01)
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_leaves_earlier_files_whole_and_no_others(firesim, number, status):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_signal_leaves_earlier_files_whole_and_no_others(firesim, name, status):
     Path("a.gif").write_text("earlier")
     line = "render glow.toml -q --duration 9000 -o a.gif -o b.mp4 -o 'frames/{frame}.png'"
     with started(line) as process:
         wait_for(Path("frames/3.png").exists, process)
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         assert process.communicate(timeout=PATIENCE) == (b"", b"")
     assert process.returncode == status
     assert Path("a.gif").read_text() == "earlier"
     frames = firesim.written() - {"a.gif", "frames"}
     assert frames == {f"frames/{k}.png" for k in range(len(frames))}
     assert all(firesim.read(frame).shape == (48, 64, 3) for frame in frames)
+
+
+def test_the_next_render_clears_what_a_killed_one_left(firesim):
+    with started("render glow.toml -q --duration 9000 -o a.mp4 -o 'frames/{frame}.png'") as process:
+        wait_for(Path("frames/3.png").exists, process)
+    assert any(Path().glob(".firesim-*.part"))
+    firesim.ok("render dot.toml -o b.png")
+    assert not any(Path().glob(".*"))
+
+
+def test_under_nohup_a_hangup_is_ignored(firesim):
+    script = (
+        "import os, signal, time; from firesim.cli.process import supervise;"
+        "signal.signal(signal.SIGHUP, signal.SIG_IGN);"
+        "supervise(lambda: os.kill(os.getpid(), signal.SIGHUP) or time.sleep(0.3) or 7)"
+    )
+    with started("", program=("-c", script)) as process:
+        assert process.wait(PATIENCE) == 7
 
 
 def test_a_signal_does_not_wait_for_a_call_into_c(firesim):
@@ -71,7 +89,7 @@ def test_a_signal_does_not_wait_for_a_call_into_c(firesim):
 def test_the_first_run_says_why_it_is_slow_and_can_be_stopped(firesim, option, lines):
     cache = Path("cache").absolute()
     with started(f"render glow.toml -o a.png {option}", FIRESIM_CACHE_DIR=str(cache)) as process:
-        wait_for(lambda: any(cache.glob("kernels/*.lock")), process)
+        wait_for(lambda: any(cache.glob("kernels/cpu_*[0-9a-f]")), process)
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=PATIENCE)
     assert (process.returncode, err.count(b"compiling"), err.count(b"\n")) == (130, lines, lines)

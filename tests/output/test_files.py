@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from firesim.errors import InputError, RenderError
-from firesim.output import files
+from firesim.output import files, scratch
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and devices")
 
@@ -55,8 +55,8 @@ def test_a_loop_of_links_is_refused(tmp_path):
 def test_an_interrupt_leaves_the_earlier_file_whole(tmp_path):
     path = tmp_path / "a.png"
     put(path, b"old")
-    with pytest.raises(KeyboardInterrupt), files.staged(path) as temporary:
-        temporary.write_bytes(b"half")
+    with pytest.raises(KeyboardInterrupt), files.opened(path) as file:
+        file.write(b"half")
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == b"old"
@@ -71,6 +71,18 @@ def test_discarding_removes_unfinished_files_and_stops_new_ones(tmp_path, monkey
     with pytest.raises(RenderError, match="interrupted"):
         put(tmp_path / "b.png")
     assert not any(tmp_path.iterdir())
+
+
+def test_parts_that_a_kill_left_are_cleared_but_not_those_in_use(tmp_path):
+    fresh, old = (tmp_path / f".firesim-{digit * 16}.part" for digit in "01")  # of other machines
+    for path in (fresh, old, tmp_path / scratch.part_name(), tmp_path / ".firesim-mine.part"):
+        path.touch()
+    os.utime(old, (0, 0))
+    with files.opened(tmp_path / "a.png") as living:
+        scratch.clear_abandoned(tmp_path)
+        living.write(b"whole")
+    assert {path.name for path in tmp_path.iterdir()} == {"a.png", fresh.name, ".firesim-mine.part"}
+    assert (tmp_path / "a.png").read_bytes() == b"whole"
 
 
 @posix_only

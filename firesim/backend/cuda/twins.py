@@ -38,4 +38,4 @@ class Twins:
             return 1 if name == "LANES" else narrowed(value)
         if value in self._made or value in HELPERS:
             return self.of(value)
-        raise TypeError(f"a GPU cannot run {name}: it is no helper, or it needs a whole gang")
+        raise TypeError(f"a GPU cannot run {name}: it is no helper, or it needs a whole packet")

@@ -1,46 +1,53 @@
-"""Carries a task to a machine with another disk, and its files back."""
+"""Carries a task to a machine with another disk, and perhaps another system, and its files back."""
 
 import io
 import pickle
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from firesim.batch.tasks import Outcome, Task
 
 Reply = tuple[Outcome, list[tuple[str, bytes]]]  # with the files by their names in the folder
+PROTOCOL = 5  # which every supported Python reads
 
 
 def pack(task: Task, images: Sequence[Path]) -> bytes:
-    """The task, with each image's place in `images` standing for its path."""
+    """A path travels as text, since its class depends on the system and on Python's version.
+
+    That of an image travels as its place in `images`.
+    """
 
     class Packer(pickle.Pickler):
-        def persistent_id(self, value: object) -> tuple[int, str] | None:
-            if isinstance(value, Path) and value in images:
+        def persistent_id(self, value: object) -> tuple[int | None, str] | None:
+            if not isinstance(value, PurePath):
+                return None
+            if value in images:
                 return images.index(value), value.name
-            return None
+            return None, value.as_posix()
 
-    if not images:
-        return pickle.dumps(task)
     stream = io.BytesIO()
-    Packer(stream).dump(task)
+    Packer(stream, PROTOCOL).dump(task)
     return stream.getvalue()
 
 
-def carry_out(parcel: bytes, threads: int, *images: bytes) -> Reply:
+def execute_packed(packed: bytes, threads: int, *images: bytes) -> Reply:
     from firesim.batch.worker import execute
 
     with tempfile.TemporaryDirectory(prefix="firesim-task-") as scratch:
 
         class Unpacker(pickle.Unpickler):
-            def persistent_load(self, image: tuple[int, str]) -> Path:
-                path = Path(scratch, f"{image[0]}-{image[1]}")
+            def persistent_load(self, reference: tuple[int | None, str]) -> Path:
+                image, name = reference
+                if image is None:
+                    return Path(name)
+                path = Path(scratch, f"{image}-{name}")
                 if not path.exists():
-                    path.write_bytes(images[image[0]])
+                    path.write_bytes(images[image])
                 return path
 
         folder = Path(scratch, "out")
-        outcome = execute(Unpacker(io.BytesIO(parcel)).load()._replace(folder=folder), threads)
+        outcome = execute(Unpacker(io.BytesIO(packed)).load()._replace(folder=folder), threads)
         made = [] if isinstance(outcome, str) else folder.glob("*/*")
         return outcome, [(file.relative_to(folder).as_posix(), file.read_bytes()) for file in made]
 

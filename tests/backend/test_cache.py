@@ -1,0 +1,261 @@
+"""The cache of machine code, on a copy of the back end whose whole engine is two small kernels."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from firesim.backend import builders, cache, loader, proof
+from firesim.backend.precompile import ROOT
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
+HELPER = """
+from firesim.backend.kernel import inline
+
+GAIN = 2.0
+
+@inline
+def scaled(x):
+    return x * GAIN
+"""
+KERNELS = """
+from firesim.backend.arguments import FloatArray
+from firesim.backend.kernel import kernel
+from firesim.novel.helper import scaled
+
+@kernel
+def scale(values: FloatArray) -> None:
+    values[0] = scaled(values[0])
+
+@kernel
+def increment(values: FloatArray) -> None:
+    values[0] += 1.0
+"""
+PROGRAM = """
+import sys
+import numpy as np
+from firesim.novel.inner.small import increment, scale
+
+values = np.float32([20])
+increment(values)
+scale(values)
+print(int(values[0]), "numba" in sys.modules)
+"""
+NO_NUMBA = """
+import types, firesim.backend
+firesim.backend.jit = types.SimpleNamespace(entry=lambda function: id)
+"""
+ALL = "from firesim.backend.precompile import all_kernels; print(len(all_kernels()), False)"
+
+
+class Outcome(NamedTuple):
+    value: int
+    imported_numba: bool
+    said: list[str]
+
+
+WARM = Outcome(42, False, [])
+COMPILING = "firesim: compiling for this CPU; only the first run that needs a kernel waits for it."
+
+
+class Machine:
+    """An installation with a cache of its own."""
+
+    def __init__(self, root: Path):
+        self.root, self.cache = root, root / "cache/kernels"
+
+    def start(self, program=PROGRAM):
+        places = {"FIRESIM_CACHE_DIR": "cache", "PYTHONPATH": "site"}
+        return subprocess.Popen(
+            [sys.executable, "-B", "-P", "-c", program],
+            env=os.environ | {name: str(self.root / place) for name, place in places.items()},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, program=PROGRAM):
+        return outcome(self.start(program))
+
+    def files(self):
+        return {file.name: file.stat().st_mtime_ns for file in self.cache.iterdir()}
+
+    def edit(self, file, old, new):
+        """Neither the file's time nor, if the two are equally long, its size gives it away."""
+        path = self.root / "site/firesim" / file
+        before = path.stat()
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def outcome(process):
+    output, errors = process.communicate(timeout=300)
+    assert process.returncode == 0, errors
+    value, imported = output.split()
+    return Outcome(int(value), imported == "True", errors.splitlines())
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp("machine"))
+    package = machine.root / "site/firesim"
+    for folder in ("backend", "novel/inner"):
+        (package / folder).mkdir(parents=True)
+    for file in (ROOT / "system.py", *ROOT.glob("backend/*.py")):
+        shutil.copy(file, package / file.relative_to(ROOT))
+    (package / "__init__.py").touch()
+    (package / "novel/helper.py").write_text(HELPER)
+    (package / "novel/inner/small.py").write_text(KERNELS)
+    return machine, machine.run()
+
+
+@pytest.fixture
+def warm(first_run, tmp_path):
+    return Machine(shutil.copytree(first_run[0].root, tmp_path / "elsewhere"))
+
+
+def test_the_first_run_says_so_once_and_needs_no_numba_itself(first_run):
+    assert first_run[1] == WARM._replace(said=[COMPILING])
+    assert len(first_run[0].files()) == 3  # with the proof
+
+
+def test_a_warm_cache_is_only_read_wherever_it_is_moved(warm):
+    before = warm.files(), warm.cache.stat().st_mtime_ns
+    assert warm.run() == WARM
+    assert (warm.files(), warm.cache.stat().st_mtime_ns) == before
+
+
+def test_kernels_are_found_in_any_package(warm):
+    assert warm.run(ALL).value == 2
+
+
+def test_an_edit_in_another_file_recompiles_the_kernel_that_it_reaches_and_no_other(warm):
+    before = warm.files()
+    warm.edit("novel/helper.py", "2.0", "3.0")
+    assert warm.run() == Outcome(63, False, [COMPILING])
+    assert len(warm.files().items() - before.items()) == 1
+    warm.edit("novel/helper.py", "3.0", "2.0")
+    assert warm.run() == WARM
+
+
+def test_where_linking_aborts_numba_does_the_work_and_that_is_remembered(warm):
+    warm.edit("backend/linker.py", "engine.finalize_object()", "__import__('os').abort()")
+    value, imported_numba, (compiling, why) = warm.run()
+    assert (value, imported_numba, compiling) == (42, True, COMPILING)
+    assert "the cache could not be built" in why
+    assert warm.run(NO_NUMBA + PROGRAM) == Outcome(20, False, [why])
+
+
+def test_the_proof_refuses_code_that_does_nothing():
+    with pytest.raises(RuntimeError, match="wrong results"):
+        proof.verify(lambda block: None)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return tmp_path / "cache/kernels"
+
+
+CODE = bytes(range(99))
+
+
+def unwanted():
+    raise AssertionError("it was made again")
+
+
+@pytest.mark.parametrize("lasting", [True, False])
+def test_only_a_failure_that_would_recur_is_remembered_until_a_retry(folder, monkeypatch, lasting):
+    def failing(*_):
+        raise builders.BuildError("no luck", lasting)
+
+    monkeypatch.setattr(builders, "build", failing)
+    with pytest.raises(loader.Uncached, match="no luck"):
+        loader.fetch(unwanted)
+    assert any(folder.iterdir()) == lasting
+    monkeypatch.setattr(builders, "build", lambda *_: CODE)
+    assert loader.fetch(unwanted, retry=lasting)[1] == CODE
+
+
+def test_code_built_from_other_source_than_was_imported_is_refused():
+    with pytest.raises(builders.BuildError, match="has changed since it was imported"):
+        builders.build("firesim.backend.proof.probe", "cpu_0")
+
+
+def test_those_who_want_one_name_make_it_once_and_others_do_not_wait(folder):
+    started, finish, found = threading.Event(), threading.Event(), []
+
+    def slowly():
+        started.set()
+        assert finish.wait(60)
+        return CODE
+
+    threads = [
+        threading.Thread(target=lambda make=make: found.append(cache.fetch("a", make)))
+        for make in (slowly, unwanted, unwanted)
+    ]
+    for thread in threads:
+        thread.start()
+        assert started.wait(60)
+    assert cache.fetch("b", lambda: CODE) == (folder / "b", CODE)
+    finish.set()
+    for thread in threads:
+        thread.join()
+    assert found == [(folder / "a", CODE)] * 3
+    assert sorted(file.name for file in folder.iterdir()) == ["a", "b"]
+
+
+def test_any_damage_is_noticed_and_healed(folder):
+    file, _ = cache.fetch("a", lambda: CODE)
+    whole = file.read_bytes()
+    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in (0, 4, 9, 60)]
+    for damaged in [b"", bytes(4), bytes(99), whole[:-1], whole * 2, *flipped]:
+        file.write_bytes(damaged)
+        assert cache.fetch("a", lambda: CODE) == cache.fetch("a", unwanted) == (file, CODE)
+
+
+def test_a_folder_that_cannot_be_written_gives_way_to_a_temporary_one(folder, tmp_path):
+    folder.parent.touch()
+    file, _ = cache.fetch("a", lambda: CODE)
+    assert file.parents[2] == tmp_path
+    assert cache.fetch("a", unwanted) == (file, CODE)
+
+
+@posix_only
+@pytest.mark.parametrize("kind", ["open", "link"])
+def test_a_temporary_folder_that_others_could_have_written_is_not_trusted(folder, tmp_path, kind):
+    folder.parent.touch()
+    spare = cache.fetch("a", lambda: CODE)[0].parents[1]
+    if kind == "open":
+        spare.chmod(0o777)
+    else:
+        spare.symlink_to(spare.rename(tmp_path / "target"))
+    assert cache.fetch("a", unwanted) is None
+    with pytest.raises(loader.Uncached, match="FIRESIM_CACHE_DIR"):
+        loader.fetch(unwanted)
+
+
+def test_the_oldest_files_are_cleared_away(folder, monkeypatch):
+    monkeypatch.setattr(cache, "KEPT", 4)
+    folder.mkdir(parents=True)
+    for age in range(9):
+        (folder / str(age)).touch()
+        os.utime(folder / str(age), (1e6 - age,) * 2)
+    cache.fetch("new", lambda: CODE)
+    assert {file.name for file in folder.iterdir()} == {"new", "0", "1"}  # its lock was the fourth
+
+
+def test_an_interrupted_build_leaves_nothing(folder):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cache.fetch("a", interrupted)
+    assert not any(folder.iterdir())
