@@ -33,6 +33,7 @@ from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
 from firesim.preset.schema import Light
+from firesim.raster.depth import DepthBuffer
 from firesim.raster.film import Film
 from firesim.raster.paint import Painter
 from firesim.raster.splats import Splats
@@ -84,6 +85,11 @@ class Exposure:
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
         return self.bloom(film)
 
+    @cached_property
+    def depth(self) -> DepthBuffer | None:
+        """The solid surfaces that every painting is tested against."""
+        return None
+
     def picture(
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
     ) -> np.ndarray:
@@ -115,13 +121,13 @@ class Exposure:
 
     def paint(self, splats: Splats, film: Film | None = None) -> Film:
         film = film or Film.blank(*self._size, self.pool)
-        self._renderer.painter.paint(splats, film)
+        self._renderer.painter.paint(splats, film, self.depth)
         return film
 
     def paint_data(self, splats: Splats) -> Film:
         """For numbers in place of colours: nothing is clipped, and sprites are only shapes."""
         film = Film.blank(*self._size, self.pool)
-        self._renderer.data_painter.paint(splats, film)
+        self._renderer.data_painter.paint(splats, film, self.depth)
         return film
 
     def bloom(self, film: Film) -> Film:

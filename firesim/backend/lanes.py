@@ -54,6 +54,14 @@ def some(mask: Mask) -> bool:
     return bool(mask.any())
 
 
+def tally(mask: Mask) -> int:
+    return int(mask.sum())
+
+
+def least(value: Words) -> int:
+    return int(value.min())
+
+
 def lane(value: Any, index: int) -> Any:
     return value[index]
 
@@ -114,6 +122,11 @@ def write(array: np.ndarray, index: int, value: Any) -> None:
     """The reverse of `read`. An array of bytes takes all 4 * `LANES` bytes of the words."""
     entries = value.view(array.dtype)
     array.ravel()[index : index + len(entries)] = entries
+
+
+def append(array: np.ndarray, index: int, mask: Mask, value: Words) -> None:
+    """`write` only the chosen lanes, closed up."""
+    write(array, index, value[mask])
 
 
 def stream(array: np.ndarray, index: int, value: Floats) -> None:

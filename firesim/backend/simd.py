@@ -296,6 +296,15 @@ def define_arithmetic() -> None:
             call.builder, f"vector.reduce.or.v{LANES}i1", ir.IntType(1), call.values[0]
         )
 
+    def tally(call: Call) -> Any:
+        bits = call.builder.bitcast(call.values[0], ir.IntType(LANES))
+        count = intrinsic_call(call.builder, f"ctpop.i{LANES}", bits.type, bits)
+        return call.builder.zext(count, I64)
+
+    def least(call: Call) -> Any:
+        word = intrinsic_call(call.builder, f"vector.reduce.umin.v{LANES}i32", I32, call.values[0])
+        return call.builder.zext(word, I64)
+
     for function, name in (
         (lanes.fma, "fmuladd"),
         (lanes.absolute, "fabs"),
@@ -312,6 +321,8 @@ def define_arithmetic() -> None:
         lanewise(lambda call, a, b: call.builder.select(call.lanes(0, MASK), a, b), skip=1),
     )
     define(lanes.some, types.boolean, some)
+    define(lanes.tally, types.int64, tally)
+    define(lanes.least, types.int64, least)
     define(lanes.floats, FLOATS, to_floats)
     define(lanes.words, WORDS, to_words)
     define(lanes.bits_of, WORDS, lambda call: call.builder.bitcast(call.values[0], WORD_VECTOR))
@@ -347,6 +358,14 @@ def define_memory() -> None:
         value = call.lanes(2, held(call.types[0]))
         call.builder.store(value, call.entry(call.scalar(1), value.type), align=1)
 
+    def append(call: Call) -> None:
+        given = (
+            call.values[3],
+            call.builder.gep(call.array().data, [call.scalar(1)]),
+            call.values[2],
+        )
+        intrinsic_call(call.builder, f"masked.compressstore.v{LANES}i32", ir.VoidType(), *given)
+
     def stream(call: Call) -> None:
         builder = call.builder
         store = builder.store(call.values[2], call.entry(call.scalar(1), FLOAT_VECTOR), align=64)
@@ -375,6 +394,7 @@ def define_memory() -> None:
     define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)
     define(lanes.write, types.void, write)
+    define(lanes.append, types.void, append)
     define(lanes.stream, types.void, stream)
     define(lanes.read_fours, FLOATS, read_fours)
     define(lanes.move_rows, types.void, move_rows)

@@ -1,28 +1,37 @@
 """Splats in, film out, on a GPU: sort by depth, list by tile, and paint with a thread a pixel.
 
-Both sorts are of distinct integers, so their results repeat. The footprints are the CPU's.
+Both sorts are of distinct integers, so their results repeat. The footprints, the blending and the
+depth test are the CPU's, and every tile is painted on its fine grid.
 """
-
-from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import Index, IntArray, WordColumns, layout
+from firesim.backend.arguments import Index, IntArray, WordColumns
 from firesim.backend.cuda.kernel import device_kernel, private_pixel
 from firesim.backend.kernel import inline
+from firesim.backend.lanes import floats, lane
 from firesim.backend.threads import Pool
-from firesim.raster.bins import BLOCKS, ENTRY, Entries, pixels
+from firesim.raster.blending import ADD, OVER, UNDER, Target
+from firesim.raster.depth import PLANES, DepthBuffer, Surfaces, no_surfaces
 from firesim.raster.film import Film, Planes
-from firesim.raster.footprints import first_block
+from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.order import sortable
-from firesim.raster.paint import paint_splat
-from firesim.raster.splats import ACROSS, DEPTH, DOWN, FIELDS, Splats
+from firesim.raster.paint import Style
+from firesim.raster.resolution import OPAQUE
+from firesim.raster.splats import ACROSS, DEPTH, DOWN, Splats
 from firesim.raster.textures import Textures
+from firesim.raster.tiles import COVERAGE, FINE, first_block
 
 TILE_BITS = 4  # 16 pixels a side: one block of threads, and 4x4 of the CPU's blocks of pixels
 ROW_BITS = 31  # a key is a depth or a tile, above a row or a rank
 ROW_MASK = (1 << ROW_BITS) - 1
 MOST_ENTRIES = 1 << 23  # listed at a time, which bounds memory however large the splats are
+
+
+@inline
+def pixels(box: Index) -> tuple[Index, Index]:
+    """The first and last pixel. For an empty box the last is -1, so ranges over it are empty."""
+    return np.int64(box) & 0xFFFF, (np.int64(box) >> 16) - 1
 
 
 @inline
@@ -33,14 +42,14 @@ def tiles_of(box: Index) -> tuple[Index, Index]:
 
 
 @device_kernel
-def measure_splats(
-    values: WordColumns, boxes: WordColumns, order: IntArray, sizes: IntArray, first: int, last: int
-) -> None:
+def measure_splats(splats: Splats, order: IntArray, sizes: IntArray, first: int, last: int) -> None:
     """Gives each splat its key by depth, and the number of tiles that it touches."""
     for row in range(first, last):
-        left, right = tiles_of(boxes[ACROSS, row])
-        top, bottom = tiles_of(boxes[DOWN, row])
-        order[row] = sortable(values[DEPTH, row]) << ROW_BITS | row
+        left, right = tiles_of(splats.boxes[ACROSS, row])
+        top, bottom = tiles_of(splats.boxes[DOWN, row])
+        order[row] = (
+            np.int64(lane(sortable(floats(splats.values[DEPTH, row])), 0)) << ROW_BITS | row
+        )
         sizes[row] = (right - left) * (bottom - top)
 
 
@@ -73,32 +82,28 @@ def blocks_touched(box: Index, tile: Index) -> Index:
 
 
 @device_kernel
-def copy_entries(
-    values: WordColumns,
-    boxes: WordColumns,
-    order: IntArray,
-    keys: IntArray,
-    columns: int,
-    entries: Entries,
-    first: int,
-    last: int,
+def name_entries(
+    boxes: WordColumns, order: IntArray, columns: int, keys: IntArray, first: int, last: int
 ) -> None:
+    """Each key becomes its splat's row, above a byte for the blocks of the tile that it touches."""
     for entry in range(first, last):
         row = order[keys[entry] & ROW_MASK]
         down, across = divmod(keys[entry] >> ROW_BITS, columns)
-        for field in range(FIELDS):
-            entries[entry, field] = values[field, row]
-        wide = blocks_touched(boxes[ACROSS, row], across)
-        entries[entry, BLOCKS] = wide | blocks_touched(boxes[DOWN, row], down) << 4
+        wide, tall = (
+            blocks_touched(boxes[ACROSS, row], across),
+            blocks_touched(boxes[DOWN, row], down),
+        )
+        keys[entry] = row << 8 | tall << 4 | wide
 
 
 @device_kernel
 def paint_pixels(
-    entries: Entries,
-    splats: Annotated[np.ndarray, layout(np.float32, 2)],
+    splats: Splats,
+    entries: IntArray,
     starts: IntArray,
     images: Textures,
-    display: int,
+    surfaces: Surfaces,
+    style: Style,
     film: Planes,
     first: int,
     last: int,
@@ -107,7 +112,7 @@ def paint_pixels(
 
     To a footprint, each pixel is a tile of one block, with one lane.
     """
-    pixel = private_pixel()
+    pixel, surface, tested = private_pixel(), private_pixel(), surfaces.limits.shape[1] > 0
     for number in range(first, last):
         tile = number >> 2 * TILE_BITS
         start, stop = starts[tile], starts[tile + 1]
@@ -117,13 +122,22 @@ def paint_pixels(
         block_x, block_y = number >> 4 & 3, number >> 6 & 3
         x = across << TILE_BITS | block_x << 2 | number & 3
         y = down << TILE_BITS | block_y << 2 | number >> 2 & 3
-        centre, own = first_block(x, y), 1 << block_x | 16 << block_y
-        for channel in range(4):
+        centre, own = first_block(x, y, 0), 1 << block_x | 16 << block_y
+        for channel in range(COVERAGE + 1):
             pixel[channel] = film[channel, y, x]
+        for plane in range(PLANES if tested else 0):
+            surface[plane] = surfaces.planes[plane, y, x]
         for entry in range(start, stop):
-            if entries[entry, BLOCKS] & own == own:
-                paint_splat(pixel, centre, splats[entry], 0, images, display != 0)
-        for channel in range(4):
+            if entries[entry] & own == own:
+                row = entries[entry] >> 8
+                splat, depth = splat_at(splats.values, row, 0), splats.values[DEPTH, row]
+                depth *= style.sharpness
+                target = Target(pixel, FINE, centre[0], centre[1], 1.0, 0, OPAQUE, surface, depth)
+                blend = (OVER if splat.alpha > 0.0 else ADD) if style.display else UNDER
+                paint_splat(target, splat, images, blend, tested)
+                if not style.display and pixel[COVERAGE] >= 1.0 - OPAQUE:
+                    break
+        for channel in range(COVERAGE + 1):
             film[channel, y, x] = pixel[channel]
 
 
@@ -131,34 +145,39 @@ class DevicePainter:
     def __init__(self, pool: Pool, images: Textures, display: bool = False) -> None:
         self._pool, self._images, self._display = pool, images, display
 
-    def paint(self, splats: Splats, onto: Film) -> None:
-        """Replace all that the film holds. Too many entries are painted in coats, far to near."""
-        film = onto.planes
-        film.fill(0)
-        pool, values, count = self._pool, splats.values.view(np.uint32), splats.values.shape[1]
+    def paint(self, splats: Splats, film: Film, depth: DepthBuffer | None = None) -> None:
+        """Replace all that the film holds. Too many entries are painted in several coats."""
+        film.planes.fill(0)
+        film.inked.fill(1)
+        pool, count = self._pool, splats.values.shape[1]
         if not count:
             return
         order, sizes = pool.arrays.empty(count, np.int64), pool.arrays.empty(count, np.int64)
-        pool.rows(measure_splats, count, 1, values, splats.boxes, order, sizes)
+        pool.rows(measure_splats, count, 1, splats, order, sizes)
         order.sort()
-        order &= ROW_MASK
+        order = (order if self._display else order[::-1]) & ROW_MASK
         ends = sizes[order].cumsum()
         first, done, total = 0, 0, int(ends[-1])
         while done < total:
             last = max(int(np.count_nonzero(ends <= done + MOST_ENTRIES)), first + 1)
-            self._coat(values, splats.boxes, order[first:last], ends[first:last] - done, film)
+            self._coat(splats, order[first:last], ends[first:last] - done, film.planes, depth)
             first, done = last, int(ends[last - 1])
 
     def _coat(
-        self, values: np.ndarray, boxes: np.ndarray, order: IntArray, ends: IntArray, film: Planes
+        self,
+        splats: Splats,
+        order: IntArray,
+        ends: IntArray,
+        film: Planes,
+        depth: DepthBuffer | None,
     ) -> None:
         pool, (_, height, width), count = self._pool, film.shape, int(ends[-1])
         columns, tiles = width >> TILE_BITS, height * width >> 2 * TILE_BITS
         keys = pool.arrays.empty(count, np.int64)
-        pool.rows(list_entries, len(order), 1, boxes, order, ends, columns, keys)
+        pool.rows(list_entries, len(order), 1, splats.boxes, order, ends, columns, keys)
         keys.sort()
         starts = keys.searchsorted(pool.arrays.arange(tiles + 1) << ROW_BITS)
-        entries = pool.arrays.empty((count, ENTRY), np.uint32)
-        pool.rows(copy_entries, count, 1, values, boxes, order, keys, columns, entries)
-        scene = entries, entries.view(np.float32), starts, self._images, self._display
-        pool.rows(paint_pixels, height * width, 1, *scene, film)
+        pool.rows(name_entries, count, 1, splats.boxes, order, columns, keys)
+        style = Style(display=self._display, sharpness=depth.sharpness if depth else 1)
+        scene = self._images, depth.surfaces if depth else no_surfaces(), style
+        pool.rows(paint_pixels, height * width, 1, splats, keys, starts, *scene, film)

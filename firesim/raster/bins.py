@@ -1,70 +1,73 @@
-"""Sorts splats into the tiles that they touch: count, prefix sum, fill.
-
-Each tile gets its own copy of a splat, in the list's order, so painting reads memory in a line.
-"""
-
-from typing import Annotated, Any
+"""Splats in, the rows that touch each tile out, in the list's order: count, prefix sum, fill."""
 
 import numpy as np
 
-from firesim.backend.arguments import Index, IntArray, WordColumns, layout
+from firesim.backend.arguments import IntArray, Record, WordArray, WordColumns
 from firesim.backend.kernel import inline, kernel
-from firesim.raster.splats import ACROSS, DOWN, FIELDS
+from firesim.backend.lanes import (
+    LANES,
+    Words,
+    append,
+    lane,
+    lane_numbers,
+    least,
+    load,
+    maximum,
+    minimum,
+    some,
+    tally,
+    where,
+)
+from firesim.raster.splats import ACROSS, DOWN
+from firesim.raster.tiles import APRON, TILE_BITS
 
-TILE_BITS = 6
-TILE = 1 << TILE_BITS  # pixels a side
-BLOCK = 4  # a gang of lanes is a square of pixels, which fits small splats better than a row
+HUDDLE = 12  # tiles; lanes that lie within so few are binned together, and others one by one
+FAR = 0xFFFF  # past any tile
 
-# An entry is a splat's fields, then the blocks of the tile that it touches, a byte for each of
-# the first column, the last, the first row and the last.
-BLOCKS, ENTRY = FIELDS, FIELDS + 1
-Entries = Annotated[np.ndarray, layout(np.uint32, 2)]
+
+class Tiling(Record):
+    columns: int
+    rows: int
+    first: int  # the range of tiles to bin into
+    last: int
 
 
 @inline
-def pixels(box: Any) -> tuple[Index, Index]:
-    """The first and last pixel. For an empty box the last is -1, so ranges over it are empty."""
-    return np.int64(box) & 0xFFFF, (np.int64(box) >> 16) - 1
+def tiles_of(box: Words, count: int) -> tuple[Words, Words]:
+    """The first tile that a box reaches, and one past the last. An empty one gives FAR and 0."""
+    first = (maximum(box & 0xFFFF, APRON) - APRON) >> TILE_BITS
+    end = minimum((((box >> 16) + (APRON - 1)) >> TILE_BITS) + 1, count)
+    return where(box > 0, first, FAR), where(box > 0, end, 0)
 
 
 @kernel
-def count_entries(boxes: WordColumns, columns: int, counts: IntArray) -> None:
-    for row in range(boxes.shape[1]):
-        left, right = pixels(boxes[ACROSS, row])
-        top, bottom = pixels(boxes[DOWN, row])
-        for down in range(top >> TILE_BITS, (bottom >> TILE_BITS) + 1):
-            for across in range(left >> TILE_BITS, (right >> TILE_BITS) + 1):
-                counts[np.uint64(down * columns + across)] += 1
-
-
-@inline
-def blocks_within(first: Index, last: Index, tile: int) -> Index:
-    start = tile << TILE_BITS
-    return max(first - start, 0) >> 2 | (min(last - start, TILE - 1) >> 2) << 8
-
-
-@kernel
-def fill_entries(
-    values: WordColumns,
-    boxes: WordColumns,
-    columns: int,
-    cursors: IntArray,
-    entries: Entries,
-    first_tile: int,
-    last_tile: int,
+def bin_splats(
+    boxes: WordColumns, tiling: Tiling, cursors: IntArray, rows: WordArray, first: int, last: int
 ) -> None:
-    """`cursors` holds the next free entry of each tile."""
-    for row in range(boxes.shape[1]):
-        left, right = pixels(boxes[ACROSS, row])
-        top, bottom = pixels(boxes[DOWN, row])
-        for down in range(top >> TILE_BITS, (bottom >> TILE_BITS) + 1):
-            for across in range(left >> TILE_BITS, (right >> TILE_BITS) + 1):
-                tile = down * columns + across
-                if first_tile <= tile < last_tile:
-                    entry = np.uint64(cursors[np.uint64(tile)])
-                    cursors[np.uint64(tile)] += 1
-                    for field in range(FIELDS):
-                        entries[entry, field] = values[field, row]
-                    entries[entry, BLOCKS] = (
-                        blocks_within(left, right, across) | blocks_within(top, bottom, down) << 16
-                    )
+    """Advances each tile's cursor past its splats, and lists them there unless `rows` is empty."""
+    for row in range(first, last, LANES):
+        left, right = tiles_of(load(boxes, ACROSS, row), tiling.columns)
+        top, bottom = tiles_of(load(boxes, DOWN, row), tiling.rows)
+        if not some(right > 0):
+            continue
+        start, end = least(left), FAR - least(FAR - right)
+        high, low = least(top), FAR - least(FAR - bottom)
+        if (end - start) * (low - high) <= HUDDLE:
+            for down in range(high, low):
+                for across in range(start, end):
+                    tile = np.uint64(down * tiling.columns + across)
+                    if tiling.first <= np.int64(tile) < tiling.last:
+                        inside = (left <= across) & (right > across)
+                        inside &= (top <= down) & (bottom > down)
+                        if len(rows):
+                            append(rows, cursors[tile], inside, lane_numbers() + row)
+                        cursors[tile] += tally(inside)
+            continue
+        for one in range(LANES):
+            for down in range(np.int64(lane(top, one)), np.int64(lane(bottom, one))):
+                for across in range(np.int64(lane(left, one)), np.int64(lane(right, one))):
+                    tile = np.uint64(down * tiling.columns + across)
+                    if tiling.first <= np.int64(tile) < tiling.last:
+                        if len(rows):
+                            rows[np.uint64(cursors[tile])] = row + one
+                        cursors[tile] += 1

@@ -1,7 +1,6 @@
-"""Paints one splat on one tile, a block of 4x4 pixels at a time.
+"""Paints one splat on one grid of a tile, a block of 4x4 samples at a time."""
 
-A tile is rows of blocks, and a block is a gang of reds, then of greens, blues and coverages.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,85 +17,90 @@ from firesim.backend.lanes import (
     lane,
     lane_numbers,
     maximum,
-    minimum,
-    read,
     some,
     sqrt,
     vec3,
     where,
     words,
-    write,
 )
 from firesim.maths.elementary import clamp, saturate
-from firesim.raster.bins import BLOCK, TILE
+from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay
 from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, STREAK, X, Y
 from firesim.raster.textures import HEIGHT, LEVELS, WIDTH, Textures, bilinear
+from firesim.raster.tiles import BLOCK
 
-BLOCK_FLOATS = 4 * LANES
-ROW_FLOATS = TILE // BLOCK * BLOCK_FLOATS
-TILE_FLOATS = TILE // BLOCK * ROW_FLOATS
-
-Corner = tuple[Floats, Floats]  # the centres of the pixels in the tile's first block
+WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
 
-@inline
-def first_block(left: int, top: int) -> Corner:
-    return floats((lane_numbers() & 3) + left) + 0.5, floats((lane_numbers() >> 2) + top) + 0.5
+class Splat(NamedTuple):
+    """One row of `Splats`, and the first and last blocks of the grid that it touches."""
 
-
-@inline
-def add(tile: np.ndarray, at: int, color: Vec3, weight: Floats) -> None:
-    write(tile, at, fma(color.x, weight, read(tile, at)))
-    write(tile, at + LANES, fma(color.y, weight, read(tile, at + LANES)))
-    write(tile, at + 2 * LANES, fma(color.z, weight, read(tile, at + 2 * LANES)))
-
-
-@inline
-def cover(tile: np.ndarray, at: int, color: Vec3, alpha: Floats, weight: Floats) -> None:
-    kept = fma(-alpha, weight, 1.0)
-    write(tile, at, fma(read(tile, at), kept, color.x * weight))
-    write(tile, at + LANES, fma(read(tile, at + LANES), kept, color.y * weight))
-    write(tile, at + 2 * LANES, fma(read(tile, at + 2 * LANES), kept, color.z * weight))
-    write(tile, at + 3 * LANES, fma(read(tile, at + 3 * LANES), kept, alpha * weight))
+    x: float
+    y: float
+    shape: tuple[float, float, float]
+    kind: float
+    color: Vec3
+    alpha: float
+    left: Index
+    right: Index
+    top: Index
+    bottom: Index
 
 
 @inline
-def clip_beneath(tile: np.ndarray, at: int, touched: Floats) -> None:
-    """A display cannot hold more than white, so that is all there is to cover."""
-    ceiling = where(touched > 0.0, 1.0, 1e30)
-    for channel in range(3):
-        write(tile, at + channel * LANES, minimum(read(tile, at + channel * LANES), ceiling))
+def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
+    """`blocks` has a byte for each of left, right, top and bottom."""
+    at = np.uint64(row)
+    return Splat(
+        values[X, at],
+        values[Y, at],
+        (values[SHAPE, at], values[SHAPE + 1, at], values[SHAPE + 2, at]),
+        values[KIND, at],
+        vec3(values[COLOR, at], values[COLOR + 1, at], values[COLOR + 2, at]),
+        values[ALPHA, at],
+        blocks & 255,
+        blocks >> 8 & 255,
+        blocks >> 16 & 255,
+        blocks >> 24,
+    )
 
 
 @inline
-def paint_ellipse(
-    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: Index, covers: bool, display: bool
-) -> None:
-    """Callers pass constant flags, so that each case becomes a loop of its own."""
-    left, right, top, bottom = blocks & 255, blocks >> 8 & 255, blocks >> 16 & 255, blocks >> 24
-    narrow, lean, squat = splat[SHAPE], splat[SHAPE + 1], splat[SHAPE + 2]
-    color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
-    rimmed = display and splat[KIND] == RIMMED
-    dx, dy = corner[0] - splat[X], corner[1] - splat[Y]
-    wide = right - left > 8
-    spans = chords(splat, lane(dx, 0), lane(dy, 0), left, right) if wide else words(0)
-    y = dy + top * BLOCK
-    for down in range(top, bottom + 1):
-        start, end = left, right
-        if wide:
-            start, end = np.int64(lane(spans, down)) & 255, np.int64(lane(spans, down)) >> 8
-        v, u = y * squat, (fma(y, -lean, dx) + start * BLOCK) * narrow
-        room, y = fma(-v, v, 1.0), y + BLOCK
+def paint_splat(target: Target, splat: Splat, images: Textures, blend: int, tested: bool) -> None:
+    """The usual cases pass constants, so that each becomes a loop of its own."""
+    if splat.kind >= SPRITE:
+        paint_sprite(target, splat, images, blend, tested)
+    elif splat.kind < 0.0:
+        paint_streak(target, splat, blend, tested)
+    elif tested or blend == OVER or splat.kind == RIMMED:
+        paint_ellipse(target, splat, blend, tested, splat.kind == RIMMED)
+    elif blend == UNDER:
+        paint_ellipse(target, splat, np.int64(UNDER), np.bool_(False), np.bool_(False))
+    elif blend == ADD:
+        paint_ellipse(target, splat, np.int64(ADD), np.bool_(False), np.bool_(False))
+    else:
+        paint_ellipse(target, splat, np.int64(UNDER_COARSE), np.bool_(False), np.bool_(False))
+
+
+@inline
+def paint_ellipse(target: Target, splat: Splat, blend: int, tested: bool, rimmed: bool) -> None:
+    narrow, lean, squat = splat.shape
+    dx, dy, alpha = target.x - splat.x, target.y - splat.y, floats(splat.alpha)
+    pitch, spans = target.step * 4.0, words(0)
+    y = fma(floats(splat.top), pitch, dy)
+    for down in range(splat.top, splat.bottom + 1):
+        start, end = splat.left, splat.right
+        if end - start > WIDE:
+            if (down - splat.top) % LANES == 0:
+                spans = chords(splat, lane(dx, 0), lane(y, 0), target.step)
+            span = np.int64(lane(spans, (down - splat.top) % LANES))
+            start, end = span & 255, span >> 8
+        v, u = y * squat, fma(floats(start), pitch, fma(y, -lean, dx)) * narrow
+        room, y = fma(-v, v, 1.0), y + pitch
         for across in range(start, end + 1):
-            inside, u = fma(-u, u, room), u + narrow * 4.0  # 1 - q
+            inside, u = fma(-u, u, room), u + narrow * pitch  # 1 - q
             weight = gaussian(inside) if rimmed else inside * inside * maximum(inside, 0.0)
-            at = down * ROW_FLOATS + across * BLOCK_FLOATS
-            if not covers:
-                add(tile, at, color, weight)
-            else:
-                if display:
-                    clip_beneath(tile, at, weight)
-                cover(tile, at, color, alpha, weight)
+            lay(target, blend, tested, down, across, splat.color, alpha, weight)
 
 
 @inline
@@ -108,14 +112,16 @@ def gaussian(inside: Floats) -> Floats:
 
 
 @inline
-def chords(splat: np.ndarray, dx: float, dy: float, left: Index, right: Index) -> Words:
-    """For each row of blocks, the first that a wide ellipse can touch | the last << 8."""
-    middle = floats(lane_numbers() * BLOCK) + (dy + 1.5)
-    v = maximum(absolute(middle) - 1.5, 0.0) * splat[SHAPE + 2]
-    half = sqrt(maximum(1.0 - v * v, 0.0)) / splat[SHAPE] + abs(splat[SHAPE + 1]) * 1.5 + 0.01
-    centre = middle * splat[SHAPE + 1] - dx
-    starts = clamp((centre - half + 1.0) * 0.25, left, right)
-    return words(starts) | words(clamp((centre + half) * 0.25, left, right)) << 8
+def chords(splat: Splat, dx: float, dy: float, step: float) -> Words:
+    """For each row of blocks from `dy` on, the first that an ellipse can touch | the last << 8."""
+    narrow, lean, squat = splat.shape
+    reach, per_pixel = step * 1.5, 0.25 / step  # from a block's middle to its outer samples
+    middle = fma(floats(lane_numbers() * BLOCK), step, dy + reach)
+    v = maximum(absolute(middle) - reach, 0.0) * squat
+    half = sqrt(maximum(1.0 - v * v, 0.0)) / narrow + (abs(lean) * reach + 0.01)
+    centre = middle * lean - dx
+    starts = clamp((centre - half + step) * per_pixel, splat.left, splat.right)
+    return words(starts) | words(clamp((centre + half) * per_pixel, splat.left, splat.right)) << 8
 
 
 @inline
@@ -126,38 +132,26 @@ def swept(along: Floats) -> Floats:
 
 
 @inline
-def paint_streak(
-    tile: np.ndarray, corner: Corner, splat: np.ndarray, blocks: Index, display: bool
-) -> None:
-    cos, sin, half = splat[SHAPE], splat[SHAPE + 1], splat[SHAPE + 2]
-    color, alpha = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2]), floats(splat[ALPHA])
-    slope = (splat[KIND] - np.float32(STREAK)) / (half + 1.0)
-    for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):
-        for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
-            x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
+def paint_streak(target: Target, splat: Splat, blend: int, tested: bool) -> None:
+    cos, sin, half = splat.shape
+    slope = (splat.kind - np.float32(STREAK)) / (half + 1.0)
+    for down in range(splat.top, splat.bottom + 1):
+        for across in range(splat.left, splat.right + 1):
+            x, y = target.x - splat.x + across * BLOCK, target.y - splat.y + down * BLOCK
             u, v = x * cos + y * sin, y * cos - x * sin
             inside = maximum(fma(-v, v, 1.0), 0.0)
             weight = maximum(swept(u + half) - swept(u - half), 0.0) * (inside * inside * inside)
             if some(weight > 0.0):
-                at = down * ROW_FLOATS + across * BLOCK_FLOATS
-                if display:
-                    clip_beneath(tile, at, alpha * weight)
-                cover(tile, at, color, alpha, weight * fma(u, slope, 1.0))
+                weight *= fma(u, slope, 1.0)
+                lay(target, blend, tested, down, across, splat.color, floats(splat.alpha), weight)
 
 
 @inline
-def paint_sprite(
-    tile: np.ndarray,
-    corner: Corner,
-    splat: np.ndarray,
-    blocks: Index,
-    images: Textures,
-    display: bool,
-) -> None:
+def paint_sprite(target: Target, splat: Splat, images: Textures, blend: int, tested: bool) -> None:
     """Trilinear, and blended between two cells when the splat's cell is not a whole number."""
-    cos, sin, cell = splat[SHAPE], splat[SHAPE + 1], np.int64(splat[SHAPE + 2])
-    next_cell = splat[SHAPE + 2] - np.float32(cell)
-    level = (np.int64(splat[KIND]) - SPRITE) * LEVELS
+    cos, sin, cell = splat.shape[0], splat.shape[1], np.int64(splat.shape[2])
+    next_cell = splat.shape[2] - np.float32(cell)
+    level = (np.int64(splat.kind) - SPRITE) * LEVELS
     width, height = (
         np.float32(images.levels[level, WIDTH]),
         np.float32(images.levels[level, HEIGHT]),
@@ -168,10 +162,9 @@ def paint_sprite(
         texels_per_pixel, level = texels_per_pixel * 0.5, level + 1
     next_level = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
     thickness = min(2.0 * half_width * tall, 1.0)  # the most of a pixel that it can cover
-    tint = vec3(splat[COLOR], splat[COLOR + 1], splat[COLOR + 2])
-    for down in range(blocks >> 16 & 255, (blocks >> 24) + 1):
-        for across in range(blocks & 255, (blocks >> 8 & 255) + 1):
-            x, y = corner[0] - splat[X] + across * BLOCK, corner[1] - splat[Y] + down * BLOCK
+    for down in range(splat.top, splat.bottom + 1):
+        for across in range(splat.left, splat.right + 1):
+            x, y = target.x - splat.x + across * BLOCK, target.y - splat.y + down * BLOCK
             u, v = x * cos - y * sin, (x * sin + y * cos) / tall
             edge = saturate((1.0 - absolute(u)) * half_width + 0.5)
             edge *= clamp((1.0 - absolute(v)) * (half_width * tall) + 0.5, 0.0, thickness)
@@ -184,7 +177,4 @@ def paint_sprite(
                 if share > 0.0:
                     found, covered = bilinear(images, level + (tap & 1), cell + (tap >> 1), u, v)
                     color, alpha = fma(found, share, color), fma(covered, share, alpha)
-            at = down * ROW_FLOATS + across * BLOCK_FLOATS
-            if display:
-                clip_beneath(tile, at, alpha * splat[ALPHA] * edge)
-            cover(tile, at, color * tint, alpha * splat[ALPHA], edge)
+            lay(target, blend, tested, down, across, color * splat.color, alpha * splat.alpha, edge)

@@ -1,57 +1,86 @@
-"""Puts one tile's entries in order of depth, far to near, by a stable radix sort."""
+"""Puts one tile's entries in the order of painting, without sorting those that turn out hidden.
+
+One pass deals them into buckets by depth. The painter takes a few buckets at a time, drops what
+is hidden by then, and has the rest sorted exactly.
+"""
 
 import numpy as np
 
-from firesim.backend.kernel import inline
-from firesim.raster.splats import ALPHA, DEPTH
+from firesim.backend.buffers import single
+from firesim.backend.kernel import inline, subroutine
+from firesim.backend.lanes import LANES, Floats, Words, bits_of, floats, where, words
+from firesim.maths.elementary import clamp
+from firesim.raster.resolution import Entries, Survey, assign_grids
 
-DIGIT_BITS = 11
-DIGITS = 1 << DIGIT_BITS
-PASSES = 3
-
-
-@inline
-def needs_sorting(entries: np.ndarray, start: int, count: int) -> bool:
-    """Order matters only if something covers, and the list's own order may already be right."""
-    covers, disordered, deepest = False, False, np.int64(0)
-    for index in range(start, start + count):
-        depth = sortable(entries[np.uint64(index), DEPTH])
-        covers |= entries[np.uint64(index), ALPHA] != 0
-        disordered |= bool(depth < deepest)
-        deepest = depth
-    return covers and disordered
+BUCKETS = 1 << 13  # at most, and one more for the entries that paint nothing
+INDEX_BITS = 31  # an item is a key above an index
+INDEX_MASK = (1 << INDEX_BITS) - 1
+NEARLY_SORTED = 16  # moves to an item
 
 
 @inline
-def sortable(bits: int) -> np.int64:
-    """A float32's bits as an integer with the same order, in which both zeros are equal."""
-    size = np.int64(bits) & 0x7FFFFFFF
-    return 0x80000000 + (-size if bits >> 31 else size)
+def sortable(depth: Floats) -> Words:
+    """Words with the same order as the floats, in which both zeros are equal."""
+    bits = bits_of(depth + 0.0)
+    return where(depth < 0.0, ~bits, bits | 0x80000000)
 
 
-@inline
-def sort_by_depth(entries: np.ndarray, start: int, count: int, scratch: np.ndarray) -> int:
-    """Leaves `count` indices in the low halves of `scratch`, from the place that it returns.
+@subroutine
+def deal(
+    entries: Entries,
+    count: int,
+    found: Survey,
+    near_first: bool,
+    ends: np.ndarray,
+    dealt: np.ndarray,
+) -> int:
+    """Lists the entries in `dealt`, bucket by bucket, and returns how many paint anything.
 
-    `scratch` holds `PASSES` histograms and two lists of (depth << 32 | index).
+    Light that is nearer or farther than all that covers needs no order, so it shares one key.
     """
-    source, target = PASSES * DIGITS, PASSES * DIGITS + count
-    for place in range(PASSES * DIGITS):
-        scratch[place] = 0
+    buckets = min(count, BUCKETS) if found.covers else 1
+    sign = -1.0 if near_first else 1.0
+    low, high = (-found.nearest, -found.farthest) if near_first else (found.farthest, found.nearest)
+    scale = np.float32(buckets) / max(high - low, 1e-6)
+    before, after = sortable(floats(low)) - 1, sortable(floats(high)) + 1
+    for at in range(0, count, LANES):
+        depth = entries.depth[at] * sign
+        bucket = words(clamp((depth - low) * scale, 0.0, buckets - 1))
+        entries.bucket[at] = where(assign_grids(entries, at, found.level), bucket, buckets)
+        entries.key[at] = clamp(sortable(depth), before, after)
+    for bucket in range(buckets + 2):
+        ends[np.uint64(bucket)] = 0
     for index in range(count):
-        depth = sortable(entries[np.uint64(start + index), DEPTH])
-        scratch[np.uint64(source + index)] = depth << 32 | index
-        scratch[np.uint64(depth & (DIGITS - 1))] += 1
-        scratch[np.uint64(DIGITS + (depth >> DIGIT_BITS & (DIGITS - 1)))] += 1
-        scratch[np.uint64(2 * DIGITS + (depth >> 2 * DIGIT_BITS))] += 1
-    for digit in range(PASSES):
-        histogram, shift, filled = digit * DIGITS, digit * DIGIT_BITS, target
-        for place in range(histogram, histogram + DIGITS):
-            scratch[place], filled = filled, filled + scratch[place]
-        for index in range(source, source + count):
-            item = scratch[np.uint64(index)]
-            bucket = np.uint64(histogram + ((item >> 32 & 0xFFFFFFFF) >> shift & (DIGITS - 1)))
-            scratch[np.uint64(scratch[bucket])] = item
-            scratch[bucket] += 1
-        source, target = target, source
-    return source
+        ends[np.uint64(single(entries.bucket, index)) + np.uint64(1)] += 1
+    for bucket in range(buckets):
+        ends[np.uint64(bucket + 1)] += ends[np.uint64(bucket)]
+    for turn in range(count):
+        index = count - 1 - turn if near_first else turn
+        own = np.uint64(single(entries.bucket, index))
+        dealt[np.uint64(ends[own])] = index
+        ends[own] += 1
+    return np.int64(ends[np.uint64(buckets - 1)])
+
+
+@inline
+def insert_all(items: np.ndarray, count: int, gap: int, moves: int) -> bool:
+    """An insertion sort of the items that lie `gap` apart, which gives up after so many moves."""
+    for index in range(gap, count):
+        item, at = items[np.uint64(index)], index
+        while at >= gap and items[np.uint64(at - gap)] > item:
+            items[np.uint64(at)] = items[np.uint64(at - gap)]
+            at, moves = at - gap, moves - 1
+        items[np.uint64(at)] = item
+        if moves < 0:
+            return False
+    return True
+
+
+@inline
+def sort_items(items: np.ndarray, count: int) -> None:
+    """Shell's sort is for a full bucket, as when a far outlier squeezes the rest together."""
+    if not insert_all(items, count, np.int64(1), NEARLY_SORTED * count):
+        gap = count
+        while gap > 1:
+            gap = max(gap * 5 // 11, 1)
+            insert_all(items, count, gap, count * count)

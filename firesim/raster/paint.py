@@ -1,103 +1,180 @@
-"""Splats in, film out: bin them, then sort and paint each tile on its own."""
+"""Splats in, film out: bin them into tiles, then sort and paint each tile on its own."""
 
 from itertools import pairwise
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import FloatArray, Index, IntArray, layout
+from firesim.backend.arguments import (
+    ByteArray,
+    FloatArray,
+    IntArray,
+    Record,
+    WordArray,
+    WordColumns,
+)
+from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, floats, read_fours, stream, write
+from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.raster.bins import (
-    BLOCK,
-    BLOCKS,
-    ENTRY,
-    TILE,
-    Entries,
-    count_entries,
-    fill_entries,
+from firesim.raster.bins import Tiling, bin_splats
+from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target
+from firesim.raster.depth import (
+    BURIED,
+    CLEARS,
+    NOTHING,
+    DepthBuffer,
+    Surfaces,
+    copy_in,
+    no_surfaces,
 )
 from firesim.raster.film import Film, Planes, aligned_zeros
-from firesim.raster.footprints import (
-    BLOCK_FLOATS,
-    ROW_FLOATS,
-    TILE_FLOATS,
-    Corner,
-    first_block,
-    paint_ellipse,
-    paint_sprite,
-    paint_streak,
-)
-from firesim.raster.order import DIGITS, PASSES, needs_sorting, sort_by_depth
-from firesim.raster.splats import ALPHA, KIND, SPRITE, Splats
+from firesim.raster.footprints import paint_splat, splat_at
+from firesim.raster.occlusion import RANGES, find_openings, may_show
+from firesim.raster.order import BUCKETS, INDEX_BITS, INDEX_MASK, deal, sort_items
+from firesim.raster.resolution import ON_COARSE, TESTED, Entries, Survey, grade_splats, survey
+from firesim.raster.splats import Splats
 from firesim.raster.textures import Textures
+from firesim.raster.tiles import (
+    COARSE,
+    COARSEST,
+    FINE,
+    TILE,
+    TILE_FLOATS,
+    blocks_across,
+    clear_out,
+    copy_out,
+    first_block,
+)
 
-MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large the splats are
+MOST_ENTRIES = 1 << 24  # binned at a time, which bounds memory however large the splats are
+BATCH = 48  # entries, at least, that are tested for being hidden at one time
+TILE_COST = 300  # of copying a tile out, in entries
+
+
+class Style(Record):
+    """How one film is painted."""
+
+    width: int
+    height: int
+    display: bool
+    coarsest: int
+    sharpness: float  # of the depth buffer
+
+
+class Bins(NamedTuple):
+    rows: WordArray  # of the splats, tile by tile
+    starts: IntArray
+    grades: WordColumns
+
+
+class Scratch(NamedTuple):
+    """One thread's work space. The tile is clear between calls."""
+
+    tile: FloatArray
+    surfaces: FloatArray
+    ends: WordArray
+    openings: WordArray
+    entries: Entries
+    dealt: WordArray
+    items: IntArray
+
+    @staticmethod
+    def for_entries(count: int) -> "Scratch":
+        tables = np.empty(BUCKETS + 2, np.uint32), np.empty(RANGES, np.uint32)
+        lists = Entries.with_room(count), np.empty(count, np.uint32), np.empty(count, np.int64)
+        return Scratch(aligned_zeros(TILE_FLOATS), aligned_zeros(COARSE), *tables, *lists)
 
 
 @inline
-def copy_out(tile: np.ndarray, film: np.ndarray, left: int, top: int) -> None:
-    """Move the tile to the film, and leave it clear for the next."""
-    for down in range(TILE // BLOCK):
-        for channel in range(4):
-            for line in range(BLOCK):
-                y = channel * film.shape[1] + top + down * BLOCK + line
-                at = down * ROW_FLOATS + channel * LANES + line * BLOCK
-                for x in range(0, TILE, LANES):
-                    pixels = read_fours(tile, at + x // BLOCK * BLOCK_FLOATS, BLOCK_FLOATS)
-                    stream(film, y * film.shape[2] + left + x, pixels)
-        for at in range(down * ROW_FLOATS, (down + 1) * ROW_FLOATS, LANES):
-            write(tile, at, floats(0.0))
-
-
-@inline
-def paint_splat(
-    tile: np.ndarray,
-    corner: Corner,
-    splat: np.ndarray,
-    blocks: Index,
+def paint_tile(
+    splats: Splats,
+    rows: np.ndarray,
     images: Textures,
-    display: bool,
+    style: Style,
+    found: Survey,
+    corner: tuple[int, int],
+    scratch: Scratch,
 ) -> None:
-    if splat[KIND] >= SPRITE:
-        paint_sprite(tile, corner, splat, blocks, images, display)
-    elif splat[KIND] < 0.0:
-        paint_streak(tile, corner, splat, blocks, display)
-    elif display:
-        paint_ellipse(tile, corner, splat, blocks, splat[ALPHA] > 0.0, True)
-    elif splat[ALPHA] > 0.0:
-        paint_ellipse(tile, corner, splat, blocks, True, False)
-    else:
-        paint_ellipse(tile, corner, splat, blocks, False, False)
+    tile, entries, items, level = scratch.tile, scratch.entries, scratch.items, found.level
+    near_first = found.covers and not style.display
+    count = deal(entries, len(rows), found, near_first, scratch.ends, scratch.dealt)
+    flip = INDEX_MASK if near_first else 0  # at one depth, the later splat is in front
+    fine, coarse = first_block(*corner, np.int64(0)), first_block(*corner, level)
+    beside = UNDER_COARSE if level else UNDER
+    done, painted, culling = 0, 0, False
+    while done < count:
+        last = np.int64(scratch.dealt[np.uint64(min(done + BATCH, count) - 1)])
+        stop, kept = np.int64(scratch.ends[np.uint64(single(entries.bucket, last))]), 0
+        for turn in range(done, stop):
+            index = np.int64(scratch.dealt[np.uint64(turn)])
+            items[np.uint64(kept)] = index
+            if culling:
+                shows = may_show(scratch.openings, np.int64(single(entries.blocks, index)))
+                kept += shows | (level > 0) & (single(entries.flags, index) & ON_COARSE == 0)
+            else:
+                kept += 1
+        if found.covers:
+            for turn in range(kept):
+                index = items[np.uint64(turn)]
+                key = np.int64(single(entries.key, index))
+                items[np.uint64(turn)] = key << INDEX_BITS | index ^ flip
+            sort_items(items, kept)
+        for turn in range(kept):
+            index = items[np.uint64(turn)] & INDEX_MASK ^ flip
+            flags, blocks = single(entries.flags, index), np.int64(single(entries.blocks, index))
+            splat = splat_at(splats.values, np.int64(rows[np.uint64(index)]), blocks)
+            if flags & ON_COARSE:
+                grid, (x, y), step, blend = COARSE, coarse, np.float32(1 << level), UNDER
+            else:
+                grid, (x, y), step, blend = FINE, fine, 1.0, beside
+            if not near_first:
+                blend = OVER if splat.alpha > 0.0 else ADD
+            depth = single(entries.depth, index) * style.sharpness
+            target = Target(tile, grid, x, y, step, level, found.opaque, scratch.surfaces, depth)
+            paint_splat(target, splat, images, blend, flags & TESTED != 0)
+            painted += 1
+            if near_first and 2 * painted > blocks_across(level) * blocks_across(level):
+                if not find_openings(tile, level, found.opaque, scratch.openings):
+                    return
+                painted, culling = 0, True
+        done = stop
 
 
 @kernel
 def paint_tiles(
-    entries: Entries,
-    splats: Annotated[np.ndarray, layout(np.float32, 2)],
-    starts: IntArray,
+    splats: Splats,
+    bins: Bins,
     images: Textures,
-    display: int,
+    surfaces: Surfaces,
+    style: Style,
     film: Planes,
-    tile: FloatArray,
-    scratch: IntArray,
+    inked: ByteArray,
+    scratch: Scratch,
     first: int,
     last: int,
 ) -> None:
-    """`splats` is `entries` again, as floats. `tile` starts clear."""
+    """`inked` says which tiles of the film hold anything, before and after."""
     for number in range(first, last):
         down, across = divmod(number, film.shape[2] // TILE)
-        corner = first_block(across * TILE, down * TILE)
-        start, count = starts[number], starts[number + 1] - starts[number]
-        order = -1
-        if needs_sorting(entries, start, count):
-            order = sort_by_depth(entries, start, count, scratch)
-        for index in range(count):
-            entry = np.uint64(start + (index if order < 0 else scratch[order + index] & 0xFFFFFFFF))
-            splat, blocks = splats[entry], np.int64(entries[entry, BLOCKS])
-            paint_splat(tile, corner, splat, blocks, images, display != 0)
-        copy_out(tile, film, across * TILE, down * TILE)
+        left, top = across * TILE, down * TILE
+        rows = bins.rows[bins.starts[number] : bins.starts[number + 1]]
+        if len(rows):
+            limits = np.float32(NOTHING), np.float32(NOTHING)
+            if surfaces.limits.shape[1]:
+                limits = surfaces.limits[CLEARS, number], surfaces.limits[BURIED, number]
+                limits = limits[0] / style.sharpness, limits[1] / style.sharpness
+            size, entries = (style.width, style.height), scratch.entries
+            found = survey(
+                splats, bins.grades, rows, entries, (left, top), size, limits, style.coarsest
+            )
+            if found.tested:
+                copy_in(surfaces.planes, left, top, scratch.surfaces)
+            paint_tile(splats, rows, images, style, found, (left, top), scratch)
+            copy_out(scratch.tile, found.level, found.opaque, film, left, top)
+        elif inked[number]:
+            clear_out(film, left, top)
+        inked[number] = len(rows) > 0
 
 
 class Painter:
@@ -105,73 +182,69 @@ class Painter:
 
     def __init__(self, pool: Pool, images: Textures, display: bool = False) -> None:
         self._pool, self._images, self._display = pool, images, display
-        self._entries = np.empty((0, ENTRY), np.uint32)
+        self._idle: list[Scratch] = []
 
-    def paint(self, splats: Splats, onto: Film) -> None:
+    def paint(self, splats: Splats, film: Film, depth: DepthBuffer | None = None) -> None:
         """Replace all that the film holds. The splats must have been put on a canvas within it."""
-        film = onto.planes
-        if film.ctypes.data % (4 * LANES):
-            raise ValueError("the film must come from Film.blank")
-        columns = film.shape[2] // TILE
-        tiles, total = film.shape[1] // TILE * columns, splats.values.shape[1]
-        share = max(-(-total // self._pool.size), 4096)
-        parts = [splats.part(start, start + share) for start in range(0, max(total, 1), share)]
-        counts = np.zeros((len(parts), tiles), np.int64)
-        self._pool.each(
-            lambda part: count_entries(parts[part].boxes, columns, counts[part]), range(len(parts))
-        )
+        pool, (rows, columns), total = self._pool, film.inked.shape, splats.values.shape[1]
+        share = max(-(-total // (pool.size * LANES)), 256) * LANES
+        parts = [(start, min(start + share, total)) for start in range(0, total, share)]
+        grades = np.empty((1, total + LANES), np.uint32)
+        counts = np.zeros((len(parts), rows * columns), np.int64)
+        whole, nowhere = Tiling(columns=columns, rows=rows, last=rows * columns), grades[0, :0]
+
+        def count(part: int) -> None:
+            grade_splats(splats.values, grades[0], *parts[part])
+            bin_splats(splats.boxes, whole, counts[part], nowhere, *parts[part])
+
+        pool.each(count, range(len(parts)))
         starts = np.concatenate([[0], counts.sum(axis=0).cumsum()])
+        style = Style(
+            width=film.width,
+            height=film.height,
+            display=self._display,
+            coarsest=0 if self._display else COARSEST,
+            sharpness=depth.sharpness if depth else 1,
+        )
+        scene = self._images, depth.surfaces if depth else no_surfaces(), style
         first = 0
-        while first < tiles:
-            last = max(
-                int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1, first + 1
-            )
-            self._paint_tiles(parts, counts, starts - starts[first], film, first, last)
-            first = last
+        while first < rows * columns:
+            end = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
+            tiling = Tiling(columns=columns, rows=rows, first=first, last=max(end, first + 1))
+            own = starts - starts[first]
+            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own, grades)
+            self._fill(splats, tiling, parts, own[:-1] + counts.cumsum(axis=0) - counts, bins)
+            self._paint(tiling, own, splats, bins, *scene, film.planes, film.inked.reshape(-1))
+            first = tiling.last
 
-    def _paint_tiles(
+    def _fill(
         self,
-        parts: list[Splats],
-        counts: np.ndarray,
-        starts: IntArray,
-        film: Planes,
-        first: int,
-        last: int,
+        splats: Splats,
+        tiling: Tiling,
+        parts: list[tuple[int, int]],
+        cursors: np.ndarray,
+        bins: Bins,
     ) -> None:
-        if len(self._entries) < starts[last]:
-            self._entries = np.empty((starts[last] * 5 // 4, ENTRY), np.uint32)
-        entries, columns = self._entries, film.shape[2] // TILE
-        cursors = starts[:-1] + counts.cumsum(axis=0) - counts
+        self._pool.each(
+            lambda part: bin_splats(splats.boxes, tiling, cursors[part], bins.rows, *parts[part]),
+            range(len(parts)),
+        )
 
-        def fill(part: int) -> None:
-            values, boxes = parts[part]
-            fill_entries(
-                values.view(np.uint32), boxes, columns, cursors[part], entries, first, last
-            )
-
-        self._pool.each(fill, range(len(parts)))
-
-        # Stretches of tiles with about equal work; the heaviest go first, so threads end together.
-        loads = np.diff(starts[first : last + 1])
-        work = np.concatenate([[0], (loads + 200).cumsum()])
-        marks = np.linspace(0, work[-1], 1 + (1 if self._pool.size == 1 else 8 * self._pool.size))
+    def _paint(self, tiling: Tiling, starts: IntArray, *arguments: object) -> None:
+        """In stretches of about equal work. The heaviest go first, so that threads end together."""
+        first, threads = tiling.first, self._pool.size
+        loads = np.diff(starts[first : tiling.last + 1])
+        work = np.concatenate([[0], (loads + TILE_COST).cumsum()])
+        marks = np.linspace(0, work[-1], 1 + (1 if threads == 1 else 8 * threads))
         edges = sorted(set(work.searchsorted(marks).tolist()))
         stretches = sorted(pairwise(edges), key=lambda edge: work[edge[0]] - work[edge[1]])
+        most, spare = int(loads.max()), self._idle
+        spare[:] = [scratch for scratch in spare if len(scratch.items) >= most]
+        spare += [Scratch.for_entries(2 * most) for _ in range(len(spare), threads)]
 
         def paint(stretch: tuple[int, int]) -> None:
-            begin, end = stretch
-            scratch = np.empty(PASSES * DIGITS + 2 * loads[begin:end].max(), np.int64)
-            paint_tiles(
-                entries,
-                entries.view(np.float32),
-                starts,
-                self._images,
-                self._display,
-                film,
-                aligned_zeros(TILE_FLOATS),
-                scratch,
-                first + begin,
-                first + end,
-            )
+            scratch = spare.pop()
+            paint_tiles.over_rows(*arguments, scratch)(first + stretch[0], first + stretch[1])
+            spare.append(scratch)
 
         self._pool.each(paint, stretches)

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from probes import compiled
 
 from firesim.backend import lanes
-from firesim.backend.arguments import ByteArray, Columns, FloatArray, WordColumns
+from firesim.backend.arguments import ByteArray, Columns, FloatArray, WordArray, WordColumns
 from firesim.backend.lanes import LANES, floats, load, store, where, words
 
 AWKWARD = [0, -0.0, 0.5, -0.5, 1.5, 2.5, -7.25, 1e-40, 3e38, np.inf, -np.inf, np.nan]
@@ -43,6 +43,7 @@ def word_operations(given: WordColumns, found: WordColumns) -> None:
         store(found, 6, row, lanes.gather(given, 1, where(a < b, a & 63, a)))
         store(found, 7, row, lanes.three_bytes(a))
         store(found, 8, row, load(given, 0, row - 5) + load(given, 1, row + 5))
+        store(found, 9, row, words(lanes.least(a) + lanes.tally(a < b)))
 
 
 def memory_operations(given: FloatArray, found: FloatArray, raw: ByteArray, moved: Columns) -> None:
@@ -73,7 +74,14 @@ def test_floats():
 
 def test_words():
     given = np.random.default_rng(0).integers(1 << 32, size=(2, 75), dtype=np.uint32)
-    both_ways(word_operations, given, np.ones((9, 75), np.uint32))
+    both_ways(word_operations, given, np.ones((10, 75), np.uint32))
+
+
+def test_append():
+    def keep_odd(given: WordArray, found: WordArray) -> None:
+        lanes.append(found, 3, lanes.read(given, 0) & 1 == 1, lanes.read(given, 0))
+
+    both_ways(keep_odd, np.arange(LANES, dtype=np.uint32) ** 3 // 7, np.zeros(20, np.uint32))
 
 
 def test_memory():

@@ -7,7 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import exposure, film, flocks, from_srgb, offsets
 
+from firesim.job.passes.mask import mask
 from firesim.raster import paint
+from firesim.raster.depth import NOTHING, DepthBuffer
 
 
 class Dot(NamedTuple):
@@ -27,7 +29,7 @@ class Dot(NamedTuple):
             blend = "{self.blend}"; aspect = {self.aspect}; rotation = {self.rotation}"""
 
 
-def painted(dots, width, height, display=False):
+def painted(dots, width, height, display=False, unhidden=lambda z: 1):
     """Far to near, and otherwise in the order given."""
     canvas = np.zeros((height, width, 4))
     right, up = offsets(canvas)
@@ -35,6 +37,7 @@ def painted(dots, width, height, display=False):
         turned = (right - dot.x + 1j * (up - dot.y)) * np.exp(-1j * np.radians(dot.rotation))
         q = (turned.real**2 + (turned.imag / dot.aspect) ** 2) / (dot.size / 2) ** 2
         weight = dot.alpha * (q < 1) * (np.exp(-3 * q) if display else (1 - q) ** 3)
+        weight *= unhidden(dot.z)
         color, covers = np.array(dot.color) / 255, dot.blend == "alpha"
         canvas *= 1 - weight[..., None] * covers
         canvas += weight[..., None] * [*(color if display else from_srgb(color)), covers]
@@ -84,6 +87,31 @@ def test_depth_decides_and_then_the_order_in_the_file():
     assert_allclose(
         film(scene(dots), size=(130, 90), space="3d"), painted(dots, 130, 90), atol=1e-4
     )
+
+
+@pytest.mark.parametrize("softness", [0, 6])
+def test_surfaces_hide_splats_pixel_by_pixel(softness):
+    """From the left, tiles that hold a slope with an outline, nothing, and a near wall."""
+    size = 3 * paint.TILE - 9, 70
+    rows, columns = np.indices(size[::-1], dtype=np.float32)
+    regions = [columns < paint.TILE, columns < 2 * paint.TILE]
+    near, far = (
+        np.select(regions, [rows / 5 - 7.1, NOTHING], 99),
+        np.where(rows < 30, NOTHING, -8.5),
+    )
+    share = np.where(regions[0], np.clip(columns / 40 - 1, 0, 1), 1)
+
+    def unhidden(z):
+        sunk = np.clip((z - np.stack([near, far])) / max(softness, 1e-6) + 0.5, 0, 1)
+        return np.sum([share, 1 - share] * sunk * sunk * (3 - 2 * sunk), axis=0)
+
+    dots = scattered(90, *size, depths=(-20, -9, -3, 0, 4, 20))
+    shot = exposure(scene(dots), size=size, space="3d")
+    shot.depth = DepthBuffer(near, far, share, softness, shot.pool)
+    found = shot.linear(transparent=True)
+    assert_allclose(found, painted(dots, *size, unhidden=unhidden), atol=1e-4)
+    masks = [mask(shot, f"dot{index}") for index, dot in enumerate(dots) if dot.blend == "alpha"]
+    assert_allclose(sum(masks), found[..., 3], atol=1e-4)
 
 
 CROWD = """burst = 5000; position = { x = [-40, 40], y = [-9, 9], z = [-9, 9] }; size = 6

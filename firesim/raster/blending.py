@@ -1,0 +1,93 @@
+"""Lays one block of a splat's samples on a tile.
+
+Light is painted front to back: it is dimmed by the coverage so far, and then adds its own.
+Display values are clipped under each splat, so those alone are painted back to front.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    lane_numbers,
+    minimum,
+    read,
+    where,
+    write,
+)
+from firesim.raster.depth import unhidden
+from firesim.raster.tiles import BLOCK_FLOATS, COVERAGE, ROW_FLOATS, coarse_coverage, showing
+
+ADD = 0  # light with nothing in front of it
+UNDER = 1  # behind what the same grid holds
+UNDER_COARSE = 2  # light on the fine grid, behind what the coarse grid holds
+OVER = 3  # in front, as a display blends
+
+
+class Target(NamedTuple):
+    """One grid of a tile, ready for a splat."""
+
+    tile: np.ndarray
+    grid: int  # where it starts in the tile
+    x: Floats  # of the samples in its first block, in pixels
+    y: Floats
+    step: float  # pixels between samples
+    level: int  # of the tile's coarse grid
+    opaque: float  # the transmittance at which nothing more shows
+    surfaces: np.ndarray
+    depth: float  # the splat's, in the units of the surfaces
+
+
+@inline
+def lay(
+    target: Target,
+    blend: int,
+    tested: bool,
+    down: int,
+    across: int,
+    color: Vec3,
+    alpha: Floats,
+    weight: Floats,
+) -> None:
+    """`tested` says whether surfaces may hide a part of the splat."""
+    tile, at = target.tile, target.grid + down * ROW_FLOATS + across * BLOCK_FLOATS
+    if tested:
+        weight *= unhidden(target.surfaces, at, target.depth)
+    if blend == UNDER:
+        coverage = read(tile, at + COVERAGE * LANES)
+        write(tile, at + COVERAGE * LANES, fma(alpha * weight, 1.0 - coverage, coverage))
+        weight *= showing(coverage, target.opaque)
+    elif blend == UNDER_COARSE:
+        weight *= showing(enlarged_coverage(tile, target.level, down, across), target.opaque)
+    elif blend == OVER:
+        make_way(tile, at, alpha * weight)
+    write(tile, at, fma(color.x, weight, read(tile, at)))
+    write(tile, at + LANES, fma(color.y, weight, read(tile, at + LANES)))
+    write(tile, at + 2 * LANES, fma(color.z, weight, read(tile, at + 2 * LANES)))
+
+
+@inline
+def make_way(tile: np.ndarray, at: int, alpha: Floats) -> None:
+    """A display cannot hold more than white, so that is all there is to cover."""
+    ceiling, kept = where(alpha > 0.0, 1.0, 1e30), 1.0 - alpha
+    for channel in range(at, at + COVERAGE * LANES, LANES):
+        write(tile, channel, minimum(read(tile, channel), ceiling) * kept)
+    write(tile, at + COVERAGE * LANES, fma(read(tile, at + COVERAGE * LANES), kept, alpha))
+
+
+@inline
+def enlarged_coverage(tile: np.ndarray, level: int, down: int, across: int) -> Floats:
+    """Over a fine block, from the coarse samples at its corners."""
+    span = 4 >> level
+    x, y = across * span + 1, down * span + 1
+    right, low = (floats(lane_numbers() & 3) + 0.5) / 4.0, (floats(lane_numbers() >> 2) + 0.5) / 4.0
+    total = coarse_coverage(tile, x, y) * ((1.0 - right) * (1.0 - low))
+    total = fma(coarse_coverage(tile, x + span, y), right * (1.0 - low), total)
+    total = fma(coarse_coverage(tile, x, y + span), (1.0 - right) * low, total)
+    return fma(coarse_coverage(tile, x + span, y + span), right * low, total)

@@ -1,0 +1,171 @@
+"""Chooses how finely a tile is painted, and on which of its two grids each splat goes.
+
+All that covers goes on one grid, so that it blends in its true order, and the smallest such splat
+sets that grid's level. Added light goes there too if it is large enough, and else on the fine one.
+A tile with little to paint is painted exactly.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.arguments import Columns, WordArray
+from firesim.backend.buffers import Buffer, FloatField, WordField
+from firesim.backend.kernel import inline, kernel, subroutine
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Mask,
+    Words,
+    floats,
+    fma,
+    gather,
+    lane,
+    lane_numbers,
+    least,
+    load,
+    maximum,
+    minimum,
+    read,
+    some,
+    sqrt,
+    where,
+    words,
+    write,
+)
+from firesim.maths.elementary import clamp
+from firesim.raster.splats import ACROSS, ALPHA, DEPTH, DOWN, KIND, SHAPE, SOFT, Splats
+from firesim.raster.tiles import APRON, COARSEST, TILE, blocks_across
+
+# The least radius, in samples, that a grid draws well. A splat that covers may be smaller the
+# fainter it is, because it would make its whole tile finer.
+LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 3.0, 2.4, 1.2
+CROWDED = 24.0 * TILE * TILE  # the area of large splats' boxes, from which it pays to cut corners
+# The transmittance below which nothing more is painted, in a crowded tile and in any other.
+NEARLY_OPAQUE, OPAQUE = 2.0**-9, 2.0**-17
+
+LEVEL, COVERS, TESTED, ON_COARSE, SKIPPED = 3, 4, 8, 16, 32  # the bits of `Entries.flags`
+
+
+class Entries(Buffer):
+    """The splats of one tile."""
+
+    flags: WordField  # LEVEL is the coarsest that the splat allows
+    depth: FloatField
+    across: WordField  # the first pixel | one past the last << 16, from the apron's corner
+    down: WordField
+    blocks: WordField  # as `splat_at` takes them
+    key: WordField  # these two are for sorting
+    bucket: WordField
+
+
+class Survey(NamedTuple):
+    """What is known of a tile before it is painted."""
+
+    level: int  # 0 if the coarse grid is not used
+    opaque: float
+    covers: bool
+    tested: bool
+    farthest: float  # of the splats that cover
+    nearest: float
+
+
+@kernel
+def grade_splats(values: Columns, grades: WordArray, first: int, last: int) -> None:
+    """LEVEL and COVERS for each splat. `grades` has room for whole groups of lanes."""
+    for row in range(first, last, LANES):
+        narrow, lean = load(values, SHAPE, row), load(values, SHAPE + 1, row)
+        squat, alpha = load(values, SHAPE + 2, row), load(values, ALPHA, row)
+        # The larger eigenvalue of the ellipse's quadratic form is 1 / its least radius squared.
+        xx, determinant = narrow * narrow, narrow * narrow * squat * squat
+        middle = fma(xx, fma(lean, lean, 1.0), squat * squat) * 0.5
+        curvature = middle + sqrt(maximum(fma(middle, middle, -determinant), 0.0))
+        needed = maximum(sqrt(alpha) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS)
+        cramp = curvature * where(alpha > 0.0, needed, LIGHT_RADIUS * LIGHT_RADIUS)
+        level = where(cramp < 1.0 / 16.0, words(2), where(cramp < 1.0 / 4.0, words(1), 0))
+        level = where(load(values, KIND, row) == SOFT, level, 0)
+        write(grades, row, level | where(alpha > 0.0, words(COVERS), 0))
+
+
+@inline
+def within_tile(box: Words, corner: int, edge: int) -> Words:
+    """A box was cut at the picture's `edge`, beyond which the coarse grid still needs it."""
+    end = where(box >> 16 == edge, words(edge + 2 * APRON), box >> 16) + APRON
+    first = maximum((box & 0xFFFF) + APRON, corner) - corner
+    return first | minimum(end - corner, TILE + 2 * APRON) << 16
+
+
+@inline
+def extent(span: Words) -> Floats:
+    return floats((span >> 16) - (span & 0xFFFF))
+
+
+@subroutine
+def survey(
+    splats: Splats,
+    grades: np.ndarray,
+    rows: np.ndarray,
+    entries: Entries,
+    corner: tuple[int, int],
+    size: tuple[int, int],
+    limits: tuple[float, float],
+    coarsest: int,
+) -> Survey:
+    """Fills the entries of `rows`. `limits` are the depths that clear and that are buried."""
+    allowed, seen = words(coarsest), words(0)
+    large, larger, farthest, nearest = floats(0.0), floats(0.0), floats(1e30), floats(-1e30)
+    for at in range(0, len(rows), LANES):
+        row = read(rows, at)
+        depth, flags = gather(splats.values, DEPTH, row), gather(grades, 0, row)
+        across = within_tile(gather(splats.boxes, ACROSS, row), corner[0], size[0])
+        down = within_tile(gather(splats.boxes, DOWN, row), corner[1], size[1])
+        shown = (lane_numbers() + at < len(rows)) & (depth > limits[1])
+        area = where(shown, extent(across) * extent(down), 0.0)
+        large += where(flags & LEVEL > 0, area, 0.0)
+        flags = where(shown, where(depth < limits[0], flags & COVERS | TESTED, flags), SKIPPED)
+        larger += where(flags & LEVEL == COARSEST, area, 0.0)
+        covers = flags & COVERS > 0
+        allowed, seen = where(covers, minimum(allowed, flags & LEVEL), allowed), seen | flags
+        farthest = where(covers, minimum(farthest, depth), farthest)
+        nearest = where(covers, maximum(nearest, depth), nearest)
+        entries.flags[at], entries.depth[at] = flags, depth
+        entries.across[at], entries.down[at] = across, down
+    crowd, coarse_crowd, far, near = 0.0, 0.0, 1e30, -1e30
+    for one in range(LANES):
+        crowd, coarse_crowd = crowd + lane(large, one), coarse_crowd + lane(larger, one)
+        far, near = min(far, lane(farthest, one)), max(near, lane(nearest, one))
+    is_crowded = crowd > CROWDED and coarsest > 0
+    wanted = COARSEST if coarse_crowd > crowd * 0.8 else 1
+    return Survey(
+        min(least(allowed), wanted) if is_crowded else 0,
+        np.float32(NEARLY_OPAQUE if is_crowded else OPAQUE),
+        some(seen & COVERS > 0),
+        some(seen & TESTED > 0),
+        far,
+        near,
+    )
+
+
+@inline
+def blocks_of(span: Words, level: int, coarse: Mask) -> tuple[Words, Mask]:
+    """The first block | the last << 8, and whether there is any."""
+    first, end, step = span & 0xFFFF, span >> 16, 1 << level
+    first_fine = (maximum(first, APRON) - APRON) >> 2
+    last_fine = (clamp(end, APRON + 1, APRON + TILE) - (APRON + 1)) >> 2
+    first_coarse = (maximum(first + (2 * step - 1), APRON) - APRON) >> (level + 2)
+    last_coarse = (maximum(end + step, APRON) - APRON) >> (level + 2)
+    last_coarse = minimum(last_coarse, blocks_across(level) - 1)
+    start, last = where(coarse, first_coarse, first_fine), where(coarse, last_coarse, last_fine)
+    return start | last << 8, (start <= last) & (coarse | (end > APRON))
+
+
+@inline
+def assign_grids(entries: Entries, at: int, level: int) -> Mask:
+    """Sets the blocks of these lanes, and says which of them have any."""
+    flags = entries.flags[at]
+    coarse = (flags & LEVEL >= level) & (words(level) > 0)
+    across, wide = blocks_of(entries.across[at], level, coarse)
+    down, tall = blocks_of(entries.down[at], level, coarse)
+    entries.blocks[at] = across | down << 16
+    entries.flags[at] = flags | where(coarse, words(ON_COARSE), 0)
+    return wide & tall & (flags & SKIPPED == 0)
