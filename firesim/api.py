@@ -91,9 +91,9 @@ def _pictures(
     size, encoding = picture_size(request), color_encoding(request)
     preset, clip, notes = settled(request)
     if still:
-        wanted = iter([shots.still_shot(preset, size)])
+        wanted = iter([shots.still_shot(preset, size, pool)])
     else:
-        wanted = shots.clip_shots(preset, size, clip)
+        wanted = shots.clip_shots(preset, size, clip, pool)
     for note in (*notes, *resolve(preset).notes):
         warnings.warn(note, stacklevel=3)
 

@@ -42,6 +42,18 @@ def state_home() -> Path:
     return _home("XDG_STATE_HOME", ".local/state")
 
 
+def font_folders() -> list[Path]:
+    """Where fonts are installed, for all users and for this one."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (which bears a user without one)
+    if sys.platform == "win32":
+        windows = Path(os.environ.get("WINDIR", "C:/Windows"))
+        return [windows / "Fonts", home / "AppData/Local/Microsoft/Windows/Fonts"]
+    if sys.platform == "darwin":
+        return [Path("/System/Library/Fonts"), Path("/Library/Fonts"), home / "Library/Fonts"]
+    shared = Path("/usr/share"), Path("/usr/local/share"), home / ".local/share"
+    return [*(folder / "fonts" for folder in shared), home / ".fonts"]
+
+
 def _home(variable: str, usual: str) -> Path:
     local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
     return Path(os.environ.get(variable) or local or Path.home() / usual)

@@ -27,6 +27,9 @@ PRESET_KEYS = {
     "loop": "time.loop",
     "transparent": "image.transparent",
     "background": "image.background",
+    "text": "adjust.text",
+    "font": "adjust.font",
+    "logo": "adjust.logo",
 }
 """Options that are short for `--set` of one key."""
 
@@ -85,6 +88,13 @@ strip = together(
         fit,
     ]
 )
+title = together(
+    [
+        click.option("--text", help="Burn this in place of the preset's image. \\n starts a line."),
+        click.option("--font", metavar="FILE|NAME", help="The font of --text."),
+        click.option("--logo", metavar="IMAGE", help="Burn this in place of the preset's image."),
+    ]
+)
 shared = together(
     [
         _whole("--seed", help="Picks one of the effect's variations."),
@@ -109,6 +119,7 @@ shared = together(
             metavar="COLOUR|IMAGE",
             help="A colour, a gradient such as [navy,black], or an image file.",
         ),
+        title,
         click.option("--bits", type=choice("8", "16"), help="Bits a channel.  [default: 8]"),
         click.option(
             "--quality", type=choice("draft", "normal", "high"), help="Fineness of flame and smoke."

@@ -116,7 +116,10 @@ class Recorder(ABC):
 class StillRecorder(Recorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)
-        self.shots, self.count = [(0, shots.still_shot(context.preset, product.size))], 1
+        self.shots, self.count = (
+            [(0, shots.still_shot(context.preset, product.size, context.engine))],
+            1,
+        )
 
     def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
@@ -127,7 +130,7 @@ class ClipRecorder(Recorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)
         frames = product.clip.frames
-        wanted = shots.clip_shots(context.preset, product.size, product.clip)
+        wanted = shots.clip_shots(context.preset, product.size, product.clip, context.engine)
         self.shots = zip(frames, wanted, strict=True)
         self.count, self.counted = len(frames), frames[0]
 

@@ -1,17 +1,38 @@
 """Turns a plan's sizes and clips into the shots that the pipeline takes."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
+from firesim.backend.threads import Pool
 from firesim.job.products import Clip
 from firesim.job.request import Size
-from firesim.pipeline import Framing, Shot
+from firesim.pipeline import Framing, Shot, fit
 from firesim.preset import Preset
-from firesim.preset.resolve import resolve
+from firesim.preset.resolve import Scene, resolve
+
+FIT_MOMENTS = 12
+
+_fits: WeakKeyDictionary[Scene, dict[Size, Framing]] = WeakKeyDictionary()
 
 
-def camera_framing(preset: Preset, size: Size) -> Framing:
-    """The preset's own view at another size: the same centre and the same visible height."""
-    return Framing(size.width, size.height, size.height / preset.image.height)
+def camera_framing(preset: Preset, size: Size, pool: Pool) -> Framing:
+    """The preset's own view at another size: the same centre and visible height, or else a fit."""
+    scene = resolve(preset)
+    if not scene.is_fitted:
+        return Framing(size.width, size.height, size.height / preset.image.height)
+    known = _fits.setdefault(scene, {})
+    if size not in known:
+        known[size] = _fitted(preset, size, pool)
+    return known[size]
+
+
+def _fitted(preset: Preset, size: Size, pool: Pool) -> Framing:
+    """Of the whole clip, whatever is asked for, so that a still and any range of frames agree."""
+    start, time = resolve(preset).warmup, preset.time
+    times = [start + time.duration * (step + 0.5) / FIT_MOMENTS for step in range(FIT_MOMENTS)]
+    times += [still_time(preset)] if time.at > time.duration else []
+    tight = fit(preset, times, *size, pool, margin=0)
+    return tight._replace(zoom=tight.zoom * (1 - 2 * preset.camera.margin), contained=False)
 
 
 def still_time(preset: Preset) -> float:
@@ -23,10 +44,10 @@ def frame_times(preset: Preset, clip: Clip) -> Iterator[float]:
     return (start + frame / clip.fps for frame in clip.frames)
 
 
-def still_shot(preset: Preset, size: Size) -> Shot:
-    return Shot(still_time(preset), camera_framing(preset, size))
+def still_shot(preset: Preset, size: Size, pool: Pool) -> Shot:
+    return Shot(still_time(preset), camera_framing(preset, size, pool))
 
 
-def clip_shots(preset: Preset, size: Size, clip: Clip) -> Iterator[Shot]:
-    framing = camera_framing(preset, size)
+def clip_shots(preset: Preset, size: Size, clip: Clip, pool: Pool) -> Iterator[Shot]:
+    framing = camera_framing(preset, size, pool)
     return (Shot(time, framing) for time in frame_times(preset, clip))

@@ -112,7 +112,7 @@ class Emitter(Table):
     radius = Key(k.Number(0, FAR), 0, "Radius of a disc, ring, sphere or cone's base.", "units")
     extent = Key(k.Point(FAR), {}, "Full extent of a line or box; x is an image's width.", "units")
     path = Key(k.Points(FAR), [], "The corners of a path.", "units")
-    image = Key(k.Optional(k.ImageFile()), None, "The picture whose opaque pixels or outline emit.")
+    image = Key(k.Optional(k.SpriteImage()), None, "The picture whose ink or outline emits.")
     direction = Key(k.Direction(), {"y": 1}, "Direction of `speed`, and the axis of round shapes.")
     spread = Key(
         k.Number(0, 360), 0, "Full angle of the fan or cone around `direction`.", "degrees"

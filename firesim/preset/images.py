@@ -6,7 +6,7 @@ This is the one reader of images. A fault is an `InputError` that names the file
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -100,6 +100,15 @@ def upright_size(image: "Image") -> tuple[int, int]:
 def has_useless_profile(image: "Image") -> bool:
     """Whether its colours are taken for sRGB although it names a profile."""
     return bool(image.info.get("icc_profile")) and _to_srgb(image) is None
+
+
+def version(file: ImageFile | None) -> object:
+    """Changes when a file is saved, so that what was made from it can be kept until then."""
+    with suppress(OSError):
+        if isinstance(file, Path):
+            status = file.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def shown_image(file: ImageFile) -> str:

@@ -4,7 +4,7 @@ Transparency says what is ink. In a picture without any, or on a plain card or b
 what differs from the paper.
 """
 
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -28,16 +28,45 @@ MINOR_INK = 0.04  # a paler colour counts from this share of the ink
 CURE = "A transparent background would leave no doubt."
 
 
-class Ink(NamedTuple):
-    cover: Image  # in mode L; above half of its highest level is ink
-    width: int  # of the file, in its own pixels
-    note: str = ""  # follows the file's name
+class Measures(NamedTuple):
+    width: float
+    height: float
+    area: float
+    outline: float  # counted along the pixels' sides
+
+    @property
+    def stroke(self) -> float:
+        """The mean width of its strokes."""
+        return 2 * self.area / self.outline
+
+    def scaled(self, by: float) -> "Measures":
+        return Measures(self.width * by, self.height * by, self.area * by**2, self.outline * by)
+
+
+class Ink:
+    def __init__(self, cover: Image, width: int, note: str = "") -> None:
+        self.cover = cover  # in mode L; above half of its highest level is ink
+        self.width = width  # of the file, in its own pixels
+        self.note = note  # follows the file's name
+
+    @cached_property
+    def _solid(self) -> Image:
+        return _above(self.cover, _highest(self.cover) / 2)
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return _box(self._solid)
+
+    @cached_property
+    def measures(self) -> Measures:
+        """In the pixels of `cover`."""
+        left, top, right, bottom = self.box
+        return Measures(right - left, bottom - top, _count(self._solid), sum(_edges(self._solid)))
 
 
 def ink(file: images.ImageFile) -> Ink:
     """Each of a preset's emitters asks, so the last few answers are kept."""
-    status = file.stat() if isinstance(file, Path) and file.exists() else None
-    return _ink(file, status and (status.st_ino, status.st_size, status.st_mtime_ns))
+    return _ink(file, images.version(file))
 
 
 @lru_cache(maxsize=8)
@@ -121,13 +150,19 @@ def _cover(contrast: Image, rim: Image) -> Image | None:
 
 def _is_convex(sheet: Image) -> bool:
     """Whether it is one solid shape, such as a rectangle or a disc, and so may be only paper."""
-    left, top, right, bottom = sheet.getbbox() or (0, 0, 0, 0)
-    framed = sheet.crop((left - 1, top - 1, right, bottom))
-    across, down = (
-        _count(ImageChops.difference(framed, ImageChops.offset(framed, *step)))
-        for step in ((1, 0), (0, 1))
-    )
+    (left, top, right, bottom), (across, down) = _box(sheet), _edges(sheet)
     return across <= CONVEX * (bottom - top) and down <= CONVEX * (right - left)
+
+
+def _edges(mask: Image) -> list[int]:
+    """How many are crossed along all its rows, and along all its columns."""
+    framed = mask.crop((-1, -1, *mask.size))
+    shifted = (ImageChops.offset(framed, *step) for step in ((1, 0), (0, 1)))
+    return [_count(ImageChops.difference(framed, other)) for other in shifted]
+
+
+def _box(mask: Image) -> tuple[int, int, int, int]:
+    return mask.getbbox() or (0, 0, 0, 0)
 
 
 def _rim(sheet: Image) -> Image:

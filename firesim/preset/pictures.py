@@ -11,14 +11,14 @@ from firesim.preset.emitter import Emitter, Sprite
 from firesim.preset.files import neighbours, shown_path
 from firesim.preset.finding import Finding, finding
 from firesim.preset.limits import MAX_SPRITE_SIDE
-from firesim.preset.schema import Preset
+from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import Table
 from firesim.preset.wording import KeyPath, suggestion
 
 if TYPE_CHECKING:
     from firesim.preset.ink import Ink
 
-KEYS = "image", "background"  # those that name a picture
+KEYS = "image", "background", "logo"  # those that name a picture
 
 
 def picture_faults(preset: Preset, thorough: bool = False) -> Iterator[Finding]:
@@ -59,7 +59,8 @@ def _pictures(preset: Preset) -> Iterator[tuple[KeyPath, Table, str, images.Imag
 
 
 def _is_shape(table: Table) -> bool:
-    return isinstance(table, Emitter) and table.shape in ("image", "outline")
+    is_emitting = isinstance(table, Emitter) and table.shape in ("image", "outline")
+    return is_emitting or isinstance(table, Adjust)
 
 
 def _ink(file: images.ImageFile) -> "Ink":

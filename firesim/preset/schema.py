@@ -61,6 +61,8 @@ class Camera(Table):
     roll = Key(k.Keyed(k.Number(-36_000, 36_000)), 0, "Turns the camera anticlockwise.", "degrees")
     orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
     shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
+    fit = Key(k.Flag(), False, "Zoom and shift to hold the whole clip. A title turns it on.")
+    margin = Key(k.Number(0, 0.45), 0.08, "Left free on each side by `fit`.", "picture sides")
 
 
 class Adjust(Table):
@@ -75,6 +77,9 @@ class Adjust(Table):
     )
     smoke = Key(k.Number(0, 100), 1, "Above 1 the smoke is thicker; 0 clears it.")
     color = Key(k.Optional(k.HeatRamp()), None, "A `ramp` for everything that has a temperature.")
+    text = Key(k.Optional(k.Lines()), None, "Burns in place of each emitter's `image`.")
+    font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
+    logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
 
 
 class Eddies(Table):

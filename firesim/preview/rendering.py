@@ -75,7 +75,7 @@ class Rendering:
     def render(self, first: int) -> Iterator[tuple[int, Frame]]:
         """Frames from `first` on. Raises `Cancelled` soon after `cancel`, even in the warm-up."""
         clip = self._clip._replace(frames=range(first, self.count))
-        wanted = shots.clip_shots(self._preset, self._size, clip)
+        wanted = shots.clip_shots(self._preset, self._size, clip, self._pool)
         exposures = pipeline.exposures(self._preset, wanted, self._pool)
         for index, exposure in zip(clip.frames, exposures, strict=True):
             file = io.BytesIO()

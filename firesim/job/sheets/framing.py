@@ -20,7 +20,7 @@ def framed(
     """`size` is inside the gutter. A fitted view is rounded, so that it can be given again."""
     preset, start = context.preset, min(times)
     if fit == "none":
-        framing = shots.camera_framing(preset, size)
+        framing = shots.camera_framing(preset, size, context.engine)
         return framing, _view(preset, framing, start, gutter)
     if fit == "auto":
         margin = max(round(MARGIN * min(size)), feather + round(MARGIN * min(size) / 2))

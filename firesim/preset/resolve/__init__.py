@@ -42,6 +42,13 @@ class Scene:
         )
 
     @property
+    def is_fitted(self) -> bool:
+        """Whether the camera is to frame the whole clip. A title has it so, unless it says not."""
+        adjust, camera = self._written.adjust, self._written.camera
+        is_title = bool(adjust.text or adjust.logo) and notes.has_image(self._written)
+        return camera.fit if "fit" in camera.stated else is_title
+
+    @property
     def warmup(self) -> float:
         """The warm-up in seconds, rounded to the nearest step."""
         time = self.preset.time

@@ -19,7 +19,19 @@ class Unused(NamedTuple):
     reason: str  # continues "emitter.a.size has no effect"
 
 
+def has_image(preset: Preset) -> bool:
+    """Whether any emitter has one, in it or in an effect that it places."""
+    return any(e.image for _, one in preset.documents() for e in one.emitters.values())
+
+
 UNUSED = [
+    Unused(
+        "adjust",
+        "text logo",
+        lambda _, preset: not has_image(preset),
+        "since no emitter has an image. `firesim presets` lists those for titles",
+    ),
+    Unused("adjust", "font", lambda adjust, _: not adjust.text, "without text"),
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
     Unused("emitter", "trail_taper", lambda e, _: not e.trail, "without a trail"),
     Unused(

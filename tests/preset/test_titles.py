@@ -1,0 +1,131 @@
+"""Text and logos in place of a preset's image."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from firesim.preset import load, parse
+from firesim.preset.ink import ink
+from firesim.preset.lettering import fonts
+from firesim.preset.lettering.layout import lettered
+from firesim.preset.lettering.runs import runs
+from firesim.preset.resolve import resolve
+
+BAR = """
+[emitter.fill]
+rate = 1000
+shape = "image"
+image = "bar.png"
+extent = { x = 100 }
+[emitter.edge]
+rate = 10
+shape = "outline"
+image = "bar.png"
+extent = { x = 100 }
+sheet = { points = 200 }
+"""
+
+
+def bars(name, count, zoom=1):
+    """Each is 10 by 50, on a clear picture that is 100 wide."""
+    picture = Image.new("RGBA", (100 * zoom, 100 * zoom))
+    for left in range(5, 5 + 20 * count, 20):
+        picture.paste("white", tuple(zoom * edge for edge in (left, 25, left + 10, 75)))
+    picture.save(name)
+    return name
+
+
+@pytest.fixture(autouse=True)
+def own_image(in_empty_folder):
+    bars("bar.png", 1)
+
+
+def drawn(text, font=None):
+    return np.asarray(lettered(text, font or fonts.default_font())) > 127
+
+
+@pytest.mark.parametrize("zoom", [1, 3])
+def test_a_logo_keeps_the_strokes_and_the_density_of_the_presets_own(zoom):
+    scene = resolve(parse(BAR, overrides={"adjust.logo": bars("logo.png", 3, zoom)}))
+    fill, edge = scene.preset.emitters.values()
+    assert (fill.rate, edge.rate, edge.sheet.points) == pytest.approx((3000, 10, 600), abs=1)
+    assert fill.extent.x == pytest.approx(50)  # cropped to its ink
+    assert scene.is_fitted
+
+
+def test_a_long_text_is_set_smaller_to_bound_the_work():
+    edge = resolve(parse(BAR, overrides={"adjust.text": "long " * 99})).preset.emitters["edge"]
+    assert edge.sheet.points == pytest.approx(4 * 200, abs=1)
+
+
+def test_text_is_shaped():
+    assert np.array_equal(drawn("e\u0301"), drawn("\u00e9"))
+    assert drawn("AVA").shape[1] < drawn("AAV").shape[1]  # two kerned pairs, and one
+
+
+def test_joined_letters_join():
+    if not (font := fonts.find_installed("DejaVu Sans", fonts.installed())):
+        pytest.skip("needs a font with Arabic")
+    assert drawn("\u0633\u0644\u0645", font).any(axis=0)[2:-2].all()
+
+
+@pytest.mark.parametrize(
+    ("typed", "seen"),
+    [
+        ("ab GH 12 IJ cd", "ab JI 12 HG cd"),
+        ("GH ab 1.5 IJ!", "!JI ab 1.5 HG"),
+        ("GH 50%", "50% HG"),
+    ],
+)
+def test_right_to_left_runs_are_turned(typed, seen):
+    """Capitals stand for Hebrew letters."""
+    line = typed.translate(str.maketrans("GHIJ", "\u05d0\u05d1\u05d2\u05d3"))
+    assert "".join(typed[a:b][:: -1 if level % 2 else 1] for a, b, level in runs(line)) == seen
+
+
+@pytest.mark.parametrize("text", ["I\nHHH", r"I\nHHH", "I \r\nHHH\n"])
+def test_lines_are_centred(text):
+    scene = resolve(parse(BAR, overrides={"adjust.text": text}))
+    cover = np.asarray(ink(scene.preset.emitters["fill"].image).cover)
+    first = np.flatnonzero(cover[: len(cover) // 3].any(axis=0))
+    assert np.ptp(first) < cover.shape[1] / 4
+    assert first.mean() == pytest.approx(cover.shape[1] / 2, abs=2)
+
+
+def test_a_font_is_found_by_name_and_is_among_the_presets_files(monkeypatch):
+    Path("fonts/deep").mkdir(parents=True)
+    file = Path(shutil.copy(fonts.default_font(), "fonts/deep/rs.otf")).absolute()
+    monkeypatch.setattr(fonts.system, "font_folders", lambda: [Path("fonts").absolute()])
+    for name in ("roboto slab bold", "RS.otf", "fonts/deep/rs.otf"):
+        assert file in parse(BAR, overrides={"adjust.text": "a", "adjust.font": name}).files
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"text": "a\u706b"}, "default font has no \u706b (U+706B cjk unified ideograph-706b)"),
+        ({"text": " "}, "is blank"),
+        ({"text": "\u200b"}, "no outlines"),
+        ({"text": "a" * 501}, "the limit is 500"),
+        ({"text": "a", "font": "cutt.ttf"}, 'no installed font. Did you mean "cut.ttf"?'),
+        ({"text": "a", "font": "cut.ttf"}, "cut.ttf is damaged"),
+        ({"text": "a", "font": "bar.png"}, "not a font"),
+        ({"logo": "none.png"}, "none.png"),
+    ],
+)
+def test_mistakes_name_their_cause(refusal, keys, words):
+    Path("cut.ttf").write_bytes(fonts.default_font().read_bytes()[:200])
+    assert words in refusal(BAR, {f"adjust.{key}": value for key, value in keys.items()})
+
+
+def test_text_reaches_placed_effects_and_is_noted_where_it_has_nothing_to_replace():
+    Path("bar.toml").write_text(BAR)
+    scene = resolve(parse("adjust.text = 2025\neffect.a.preset = 'bar.toml'"))
+    assert isinstance(scene.preset.emitters["a.fill"].image, bytes)
+    assert not scene.notes
+    scene = resolve(load("torch", {"adjust.text": "a"}))
+    assert "adjust.text has no effect" in scene.notes[0]
+    assert not scene.is_fitted
