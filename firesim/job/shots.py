@@ -10,7 +10,8 @@ from firesim.pipeline import Framing, Shot, fit
 from firesim.preset import Preset
 from firesim.preset.resolve import Scene, resolve
 
-FIT_MOMENTS = 12
+# How many moments a fit looks at. What burns steadily looks much the same at each.
+STEADY_MOMENTS, CHANGING_MOMENTS = 5, 32
 
 _fits: WeakKeyDictionary[Scene, dict[Size, Framing]] = WeakKeyDictionary()
 
@@ -29,10 +30,22 @@ def camera_framing(preset: Preset, size: Size, pool: Pool) -> Framing:
 def _fitted(preset: Preset, size: Size, pool: Pool) -> Framing:
     """Of the whole clip, whatever is asked for, so that a still and any range of frames agree."""
     start, time = resolve(preset).warmup, preset.time
-    times = [start + time.duration * (step + 0.5) / FIT_MOMENTS for step in range(FIT_MOMENTS)]
+    count = STEADY_MOMENTS if _is_steady(resolve(preset)) else CHANGING_MOMENTS
+    times = [start + time.duration * (step + 0.5) / count for step in range(count)]
     times += [still_time(preset)] if time.at > time.duration else []
     tight = fit(preset, times, *size, pool, margin=0)
     return tight._replace(zoom=tight.zoom * (1 - 2 * preset.camera.margin), contained=False)
+
+
+def _is_steady(scene: Scene) -> bool:
+    """Whether nothing bursts, has children or moves, and the camera stands still."""
+    preset = scene.preset
+    return not (
+        len(scene.parts) > 1
+        or preset.camera.orbit
+        or any(table.keyframes for _, table in preset.tables())
+        or any(one.burst.high or one.parent or one.move for one in preset.emitters.values())
+    )
 
 
 def still_time(preset: Preset) -> float:

@@ -11,6 +11,7 @@ from firesim.preset.values import Span, VaryingVector, Vector, VectorSpan
 
 # Of the particles in sheets and puffs. No preset can ask for "survey", which fitting uses.
 DENSITY = {"survey": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
+SURVEY_RATE = 20_000  # dots a second
 
 
 def adjusted(preset: Preset, adjust: Adjust) -> Preset:
@@ -27,7 +28,18 @@ def refined(preset: Preset) -> Preset:
     if (density := DENSITY[preset.quality]) == 1:
         return preset
     emitters = {name: _refined(emitter, density) for name, emitter in preset.emitters.items()}
+    if preset.quality == "survey":
+        parents = {parent for emitter in emitters.values() for parent in emitter.parent}
+        emitters |= {name: _thinned(one) for name, one in emitters.items() if name not in parents}
     return preset.replace(emitters=emitters)
+
+
+def _thinned(emitter: Emitter) -> Emitter:
+    """Fewer and larger dots, which cover as much."""
+    surplus = emitter.rate / SURVEY_RATE
+    if surplus <= 1 or emitter.sheet or emitter.puff or emitter.capacity:
+        return emitter
+    return emitter.scaled("rate", 1 / surplus).scaled("size size_end", math.sqrt(surplus))
 
 
 def _refined(emitter: Emitter, density: float) -> Emitter:
