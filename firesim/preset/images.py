@@ -48,7 +48,7 @@ def open_rgba(file: ImageFile) -> "Image":
 @contextmanager
 def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
     """Only the header is read at first. What fails within the block is blamed on the file."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     label = label or shown_image(file)
     too_large = f"{label} is over the limit of {amount(MAX_PIXELS)} pixels. Scale it down."
@@ -65,7 +65,7 @@ def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
                 yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(too_large) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cure = "Save it as PNG or JPEG."
         raise InputError(f"{label} is not an image that can be read. {cure}") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

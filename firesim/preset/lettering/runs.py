@@ -5,6 +5,7 @@ This is the Unicode bidirectional algorithm without its explicit embeddings and 
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ class Run(NamedTuple):
 
 def runs(line: str) -> list[Run]:
     levels, found, start = _levels(line), [], 0
-    scripts = accumulate(map(_script, line), lambda before, own: own or before)
+    scripts: Iterable[str] = accumulate(map(_script, line), lambda before, own: own or before)
     for (level, _), letters in groupby(zip(levels, scripts, strict=True)):
         found.append(Run(start, start := start + len(list(letters)), level))
     for least in (2, 1):
