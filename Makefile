@@ -3,8 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+WHEEL := dist/firesim-*.whl
 
-.PHONY: demo test test-gpu lint bench bench-gpu gallery clean
+.PHONY: demo test test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -13,6 +14,19 @@ demo: $(VENV)/has-core
 
 test: $(VENV)/has-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# These two try an installed wheel, and take minutes. The first needs micromamba.
+test-windows: wheel
+	PYTHON=$(BIN)/python tools/windows.sh build/windows $(WHEEL) tools/acceptance.py
+
+test-oldest: wheel
+	$(PYTHON) -m venv --clear build/oldest
+	build/oldest/bin/python -m pip install --quiet $$($(PYTHON) tools/floors.py) $(WHEEL)
+	build/oldest/bin/python tools/acceptance.py
+
+wheel: | $(BIN)/python
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
 
 # This and bench-gpu need an NVIDIA GPU, and fail without one.
 test-gpu: $(VENV)/has-dev $(VENV)/has-cuda

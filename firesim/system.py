@@ -91,6 +91,7 @@ if sys.platform == "win32":
     READ_WRITE, SHARE_ALL, OPEN_ALWAYS, DELETE_ON_CLOSE = 0xC0000000, 7, 4, 0x04000000
     SHARING_VIOLATION, ESCAPE_CODES = 32, 4
     ABORTED, FIRST_FAULT, CONTROL_C = 3, 0xC0000000, 0xC000013A  # exit statuses
+    _removers: list[object] = []  # whose pipes stay open until the exit
 
     def _create(path: Path, sharing: int, flags: int = 0) -> int:
         handle = _winapi.CreateFile(str(path), READ_WRITE, sharing, 0, OPEN_ALWAYS, flags, 0)
@@ -101,6 +102,15 @@ if sys.platform == "win32":
 
     def remove_unless_held(path: Path) -> None:
         os.close(_create(path, 0, DELETE_ON_CLOSE))
+
+    def remove_by_exit(path: Path) -> None:
+        try:
+            path.unlink()
+        except PermissionError:  # a library has it open, so another process waits for this one
+            from subprocess import PIPE
+
+            script = "import os,sys,time; sys.stdin.read(); time.sleep(0.2); os.remove(sys.argv[1])"
+            _removers.append(_shielded([sys.executable, "-c", script, str(path)], stdin=PIPE))
 
     @contextmanager
     def locked(path: Path) -> Iterator[None]:
@@ -189,6 +199,10 @@ else:
         with path.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             path.unlink()
+
+    def remove_by_exit(path: Path) -> None:
+        """Removes a file that another thread may have open, as this process is about to end."""
+        path.unlink()
 
     @contextmanager
     def locked(path: Path) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -36,3 +37,11 @@ def test_the_wheel_holds_every_file_of_the_package(wheel):
     }
     assert "firesim/py.typed" in files
     assert files <= set(wheel.namelist())
+
+
+def test_all_that_a_user_installs_has_a_floor():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    for_users = [extras[name] for name in extras.keys() - {"dev", "bench"}]
+    for requirements in (project["dependencies"], *for_users):
+        assert [requirement for requirement in requirements if ">=" not in requirement] == []

@@ -22,7 +22,7 @@ from firesim.cli import options, process, render, sheet
 from firesim.cli.console import Console
 from firesim.cli.jobs import Interpreter, stated
 from firesim.cli.options import Options
-from firesim.cli.values import Whole
+from firesim.cli.values import ParamType, Whole
 from firesim.errors import FiresimError, InputError, RenderError
 from firesim.job.plan import make_plan
 from firesim.output import files, formats
@@ -40,7 +40,7 @@ SETTLING = options.PRESET_KEYS | {
 """Options that settle a key, whatever else sets it."""
 
 
-class ShardType(click.ParamType[Shard]):
+class ShardType(ParamType[Shard]):
     """N stands for 0, since some job arrays count from 0 and some from 1."""
 
     name = "shard"

@@ -2,14 +2,23 @@
 
 import math
 import re
+from typing import TYPE_CHECKING
 
 import click
 
 from firesim.job.request import Fit, Size, View
 from firesim.preset import parse_setting
 
+if TYPE_CHECKING:
+    from click import ParamType as ParamType
+else:
 
-class Number(click.ParamType[float]):
+    class ParamType(click.ParamType):
+        def __class_getitem__(cls, _):  # click's is generic only from 8.4
+            return cls
+
+
+class Number(ParamType[float]):
     name = "number"
 
     def __init__(self, low: float = 0, high: float = math.inf) -> None:
@@ -55,7 +64,7 @@ class Rate(Number):
         return super().parse(frames) / (float(seconds) if is_fraction else 1)
 
 
-class FrameRange(click.ParamType[str]):
+class FrameRange(ParamType[str]):
     """It stays text, as a batch records it; `frames_in` gives the frames."""
 
     name = "frames"
@@ -71,7 +80,7 @@ class FrameRange(click.ParamType[str]):
         return range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else None
 
 
-class Times(click.ParamType[tuple[float, ...]]):
+class Times(ParamType[tuple[float, ...]]):
     name = "times"
     separator = ","  # of the items, where a job gives them as a list
 
@@ -81,7 +90,7 @@ class Times(click.ParamType[tuple[float, ...]]):
         return tuple(Number().convert(part, param, ctx) for part in str(value).split(","))
 
 
-class Dimensions(click.ParamType[Size]):
+class Dimensions(ParamType[Size]):
     name = "size"
     separator = "x"
 
@@ -97,7 +106,7 @@ class Dimensions(click.ParamType[Size]):
         return size
 
 
-class Framing(click.ParamType[Fit]):
+class Framing(ParamType[Fit]):
     """The brackets of a report's `camera` may be left on."""
 
     name = "framing"
@@ -115,7 +124,7 @@ class Framing(click.ParamType[Fit]):
         return View(Number(1e-6, 1e6).convert(parts[0], param, ctx), x, y)
 
 
-class NumberOrAuto(click.ParamType[float | str]):
+class NumberOrAuto(ParamType[float | str]):
     name = "number"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: object) -> float | str:
@@ -124,7 +133,7 @@ class NumberOrAuto(click.ParamType[float | str]):
         return Number(1e-3, 1e6).convert(value, param, ctx)
 
 
-class Setting(click.ParamType[tuple[str, object]]):
+class Setting(ParamType[tuple[str, object]]):
     name = "setting"
 
     def convert(
@@ -133,5 +142,5 @@ class Setting(click.ParamType[tuple[str, object]]):
         return parse_setting(str(value))
 
 
-def choice(*words: str) -> click.Choice[str]:
+def choice(*words: str) -> "click.Choice[str]":
     return click.Choice(words, case_sensitive=False)

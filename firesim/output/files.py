@@ -67,9 +67,8 @@ def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
                 system.replace(temporary, target)
         elif seekable:
             import shutil
-            import tempfile
 
-            with tempfile.TemporaryFile() as spool:
+            with _temporary(scratch_folder(path)) as (_, spool):
                 yield spool
                 spool.seek(0)
                 with _stream(path) as sink:
@@ -103,7 +102,7 @@ def discard_staged() -> None:
         _stopped.set()
         for temporary in list(_unfinished):
             with suppress(OSError):
-                temporary.unlink()
+                system.remove_by_exit(temporary)
 
 
 @contextmanager

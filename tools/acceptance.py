@@ -1,0 +1,236 @@
+"""Uses the installed firesim as a person would, from an empty cache, on any system.
+
+It needs the video, exr and cluster extras. Arguments name the checks to run; by default, all.
+"""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+import urllib.request
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+import av
+import numpy as np
+import OpenEXR
+import psutil
+from PIL import Image
+
+from firesim.output.formats import FORMATS
+
+IS_WINDOWS = sys.platform == "win32"
+TIMEOUT = 900  # seconds; only a hang takes this long, even under an emulator
+SMALL = "classic --size 64x48 --warmup 0.5"
+LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+@contextmanager
+def started(line, **options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-P", "-m", "firesim", *shlex.split(line)]
+    with subprocess.Popen(command, **pipes, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def firesim(line, status=0):
+    with started(line) as process:
+        out, err = process.communicate(timeout=TIMEOUT)
+    assert process.returncode == status, (line, process.returncode, err.decode())
+    assert b"Traceback" not in err, err.decode()
+    assert b"for this run alone" not in err, err.decode()
+    return out, err.decode()
+
+
+def wait_for(condition, process=None):
+    deadline = time.monotonic() + TIMEOUT
+    while not (found := condition()):
+        assert not process or process.poll() is None, process.stderr.read().decode()
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def hidden():
+    return list(Path().rglob(".*"))
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+def decoded(name):
+    """The first frame's red, from 0 to 1."""
+    extra = FORMATS[name.rpartition(".")[2]].extra
+    if extra == "video":
+        with av.open(name) as video:
+            return next(video.decode(video=0)).to_ndarray(format="rgb24")[..., 0] / 255
+    if extra == "exr":
+        with OpenEXR.File(name) as file:
+            return next(iter(file.channels().values())).pixels[..., 0].clip(0, 1) ** (1 / 2.2)
+    with Image.open(name) as image:
+        return np.asarray(image.convert("RGB"))[..., 0] / 255
+
+
+def still():
+    """The second run comes from the cache, and gives the same bytes."""
+    Path("feu d'été.toml").write_text('extends = "campfire"\n', encoding="utf-8")
+    seconds, said = [], []
+    for name in ("cold.png", "warm.png"):
+        began = time.perf_counter()
+        said.append(firesim(f'render "feu d\'été.toml" --size 160x120 -o {name}')[1])
+        seconds.append(time.perf_counter() - began)
+    assert ["compiling" in text for text in said] == [True, False], said
+    assert Path("cold.png").read_bytes() == Path("warm.png").read_bytes()
+    assert decoded("warm.png").max() > 0.9
+    return f"cold {seconds[0]:.1f} s, warm {seconds[1]:.1f} s"
+
+
+def commands():
+    firesim("timeline --frames 4 --panel 64x48")
+    assert "compiling" not in firesim("timeline --frames 4 --panel 64x48")[1]
+    firesim("sheet classic --grid 2x2 --cell 32x32 --pass mask --meta godot -o sheet.png")
+    firesim("render classic --size 64x48 --background sheet.png -o over.png")
+    firesim("new mine")
+    firesim("check mine.toml")
+    json.loads(firesim("schema")[0])
+    assert b"campfire" in firesim("presets")[0]
+    assert b"--seeds" in firesim("batch --help")[0]
+    assert "must be" in firesim("render --size 3", status=2)[1]
+
+
+def formats():
+    """Each holds the picture that the PNG does."""
+    names = [f"a.{extension}" for extension in FORMATS]
+    firesim(f"render {SMALL} --at 0 --duration 0.2 -o {' -o '.join(names)}")
+    wanted = decoded("a.png")
+    for name in names:
+        assert np.corrcoef(decoded(name).ravel(), wanted.ravel())[0, 1] > 0.9, name
+    for extension in ("png", "gif", "mp4"):
+        piped = firesim(f"render {SMALL} --at 0 --duration 0.2 -o - --format {extension}")[0]
+        assert piped == Path(f"a.{extension}").read_bytes(), extension
+    return " ".join(FORMATS)
+
+
+def batch():
+    """A worker is killed, then the batch, and --resume gives the files of a calm run."""
+    line = f"batch {SMALL} --seeds 1-20 --duration 2 -o {{0}}/{{{{seed}}}}.apng -j 2 --json"
+    firesim(line.format("calm"))
+    line = f"{line.format('out')} --manifest m.jsonl --resume"
+    with started(line) as process:
+        wait_for(Path("out/2.apng").exists, process)
+        psutil.Process(process.pid).children(recursive=True)[-1].kill()
+        wait_for(Path("out/8.apng").exists, process)
+        others = psutil.Process(process.pid).children(recursive=True)
+    assert not psutil.wait_procs(others, 60)[1]
+    tally = json.loads(firesim(line)[0])
+    assert min(tally["done"], tally["skipped"]) > 0, tally
+    assert json.loads(firesim(line)[0])["skipped"] == 20
+    assert contents("out") == contents("calm")
+    assert hidden() == []
+    return f"{tally['skipped']} jobs were kept"
+
+
+def piped_jobs():
+    """A job is run while its pipe is still open."""
+    with started("batch --from - --manifest - --size 64x48") as process:
+        process.stdin.write(b'{"preset": "classic", "output": "a.jpg"}\r\n')
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["status"] == "done"
+        assert process.communicate(timeout=TIMEOUT) == (b"", b"")
+
+
+def interrupt():
+    """Unfinished files go, and the earlier one stays."""
+    # Ctrl-C cannot be sent to one process on Windows, so there it raises the signal itself.
+    script = (
+        "import glob, signal, threading, time; from firesim.cli.main import main\n"
+        "def interrupt():\n"
+        "    while not glob.glob('frames/3.png'): time.sleep(0.02)\n"
+        f"    signal.raise_signal({signal.SIGINT.value})\n"
+        "threading.Thread(target=interrupt, daemon=True).start(); main()"
+    )
+    Path("a.mp4").write_text("earlier")
+    line = f"render {SMALL} -q --duration 900 -o a.mp4 -o a.apng -o frames/{{frame}}.png"
+    command = [sys.executable, "-P", "-c", script, *line.split()]
+    ended = subprocess.run(command, capture_output=True, timeout=TIMEOUT)
+    assert (ended.returncode, ended.stderr, hidden()) == (130, b"", []), (ended, hidden())
+    assert Path("a.mp4").read_text() == "earlier"
+
+
+def refusals():
+    firesim(f"render {SMALL} -o BG.png")
+    if Path("bg.png").exists():
+        assert "overwritten" in firesim(f"render {SMALL} --background BG.png -o bg.png", 2)[1]
+        assert "two outputs" in firesim(f"render {SMALL} -o new.png -o NEW.png", 2)[1]
+    if IS_WINDOWS:
+        drive = next(letter for letter in "QRSTUVW" if not Path(f"{letter}:/").exists())
+        assert "no drive" in firesim(f"render {SMALL} -o {drive}:/a/b.png", 2)[1]
+        with Path("BG.png").open("rb"):
+            assert "has it open" in firesim(f"render {SMALL} -o BG.png", 1)[1]
+    assert hidden() == []
+
+
+def cluster():
+    import distributed
+
+    line = f"batch {SMALL} --seeds 1-3 -o {{0}}/{{{{seed}}}}.png"
+    firesim(line.format("local"))
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **options) as running:
+        firesim(f"{line.format('out')} --scheduler {running.scheduler_address}")
+    assert contents("out") == contents("local")
+
+
+def preview():
+    """It serves a frame, and another after a save."""
+
+    def frame(width):
+        with LOOPBACK.open(f"{url}states", timeout=TIMEOUT) as states:
+            for line in states:
+                clip = line.startswith(b"data:") and json.loads(line[5:])["clip"]
+                if clip and clip["width"] == width and clip["ready"]:
+                    address = f"{url}frames/{clip['id']}/{clip['ready'][0][0]}"
+                    with LOOPBACK.open(address) as answer, Image.open(answer) as image:
+                        return image.size
+        return None
+
+    text = 'extends = "classic"\ntime.duration = 0.2\nimage = {{ width = {}, height = 48 }}'
+    Path("a.toml").write_text(text.format(64))
+    with started("preview a.toml --no-open") as process:
+        url = process.stdout.readline().decode().strip()
+        assert url.startswith("http://127.0.0.1:"), process.stderr.read()
+        assert frame(64) == (64, 48)
+        Path("a.toml").write_text(text.format(80))
+        assert frame(80) == (80, 48)
+
+
+CHECKS = still, commands, formats, batch, piped_jobs, interrupt, refusals, cluster, preview
+
+
+def main(names):
+    failed = 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
+        os.environ.setdefault("FIRESIM_CACHE_DIR", root)
+        os.environ["XDG_STATE_HOME"] = root
+        for check in [check for check in CHECKS if not names or check.__name__ in names]:
+            (folder := Path(root, check.__name__)).mkdir()
+            try:
+                with chdir(folder):
+                    print(f"ok     {check.__name__}", check() or "", flush=True)
+            except Exception:
+                print(f"FAILED {check.__name__}", traceback.format_exc(), flush=True)
+                failed += 1
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
