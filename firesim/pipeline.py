@@ -73,6 +73,8 @@ class Exposure:
         self._renderer, self._world = renderer, world
         self.effect, self.pool, (self.time, self.framing) = renderer.effect, renderer.pool, shot
         self._image, self._size = self.effect.preset.image, self.framing[:2]
+        if self.framing.contained:  # a sprite has no lens
+            self._image = self._image.replace(vignette=0.0)
 
     @cached_property
     def film(self) -> Film:
@@ -178,7 +180,7 @@ def survey(
     preset: Preset, times: Iterable[float], framing: Framing, pool: Pool
 ) -> Iterator[np.ndarray]:
     """Quick RGBA pictures of what covers and what glows. Lights play no part in them."""
-    image = preset.image.replace(bloom=0.0, transparent=True)
+    image = preset.image.replace(bloom=0.0, glare=0.0, transparent=True)
     draft = preset.replace(quality="survey", image=image, lights={"": Light(intensity=0.0)})
     for exposure in exposures(draft, (Shot(time, framing) for time in times), pool):
         yield exposure.picture("straight")

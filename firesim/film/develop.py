@@ -1,10 +1,11 @@
 """Film in, pixels out: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
 
-from typing import Literal
+from functools import cache
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, Columns, Record
+from firesim.backend.arguments import ByteArray, Columns, Record, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -12,13 +13,11 @@ from firesim.backend.lanes import (
     Vec3,
     Words,
     floats,
-    floor,
     fma,
     lane,
     lane_numbers,
-    load,
-    maximum,
     nearest,
+    read,
     some,
     three_bytes,
     vec3,
@@ -26,12 +25,15 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.backend.threads import Pool
+from firesim.film.alpha import bleed, display_alpha, unmultiplied
 from firesim.film.backdrop import to_linear
-from firesim.film.tone import encode_srgb, filmic
+from firesim.film.bloom import enlarged, flattened
+from firesim.film.tone import TONES, encode_srgb, toned
 from firesim.maths.elementary import clamp, saturate
 from firesim.maths.vector import load3
 from firesim.preset.schema import Image
-from firesim.raster.film import Film
+from firesim.raster.film import Film, Planes
+from firesim.raster.tiles import COVERAGE, TILE_BITS
 
 Alpha = Literal["opaque", "straight", "premultiplied"]
 
@@ -41,12 +43,51 @@ class Process(Record):
 
     width: int
     height: int
+    gain: float  # the film's
     exposure: float
-    filmic: bool
+    tone: int
+    vignette: float
     display: bool  # the film and the backdrop hold sRGB values already
     straight: bool
     channels: int
     depth: int  # bytes to a channel
+
+
+class Negative(NamedTuple):
+    """A film's arrays."""
+
+    planes: Planes
+    inked: Annotated[np.ndarray, layout(np.uint8, 2)]
+    glow: Planes
+
+
+@inline
+def exposed(process: Process, film: Negative, x: int, y: int) -> tuple[Vec3, Floats]:
+    """Light and coverage."""
+    light, coverage = vec3(0.0, 0.0, 0.0), floats(0.0)
+    if film.glow.shape[1]:
+        red, green = enlarged(film.glow[0], y, x), enlarged(film.glow[1], y, x)
+        light = vec3(red, green, enlarged(film.glow[2], y, x))
+    if film.inked[y >> TILE_BITS, x >> TILE_BITS]:
+        planes, (_, height, width) = film.planes, film.planes.shape
+        at, plane = y * width + x, height * width
+        own = vec3(read(planes, at), read(planes, at + plane), read(planes, at + 2 * plane))
+        light = fma(own, process.gain, light)
+        coverage = saturate(read(planes, at + COVERAGE * plane))
+    return light * process.exposure, coverage
+
+
+@inline
+def vignetted(strength: float, squared: Floats) -> Floats:
+    """What a lens lets through, by the cos^4 law. `squared` is 1 at the picture's corners."""
+    return 1.0 - (1.0 - 1.0 / ((1.0 + squared) * (1.0 + squared))) * (strength / 0.75)
+
+
+@inline
+def off_centre(process: Process, x: int, y: int) -> Floats:
+    width, height = np.float32(process.width), np.float32(process.height)
+    right, down = floats(lane_numbers() + x) * 2.0 + (1.0 - width), np.float32(2 * y + 1) - height
+    return fma(right, right, down * down) * (1.0 / (width * width + height * height))
 
 
 @inline
@@ -54,16 +95,6 @@ def dither(x: int, y: int) -> Floats:
     """A fixed, even pattern (the R2 sequence), short of half a level so that flat colours stay."""
     bits = (lane_numbers() + x) * 0xC13FA9A9 + y * 0x91E10DA5
     return floats(bits) * (0.47 / 2.0**31)
-
-
-@inline
-def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Floats]:
-    """Straight alpha that gives `levels` again over black, and has no dark fringe over white.
-
-    It is found from the finished sRGB values, because that is where browsers and editors blend.
-    """
-    alpha = maximum(maximum(levels.x, levels.y), maximum(levels.z, coverage))
-    return floor(fma(levels, white / maximum(alpha, 1.0), 0.5)), alpha
 
 
 @inline
@@ -87,68 +118,83 @@ def put_pixels(
 
 @kernel
 def develop_pixels(
-    process: Process, film: Columns, backdrop: Columns, pixels: ByteArray, first: int, last: int
+    process: Process, film: Negative, backdrop: Columns, pixels: ByteArray, first: int, last: int
 ) -> None:
-    """`film` is its four planes end to end; `backdrop` has a row of each channel in turn.
+    """`backdrop` has a row of each channel in turn, and one that is narrower is repeated.
 
-    A backdrop only one gang wide is repeated across the picture. The range counts pixels.
+    The range counts the pixels of the film's padded planes.
     """
-    plane, white = film.shape[0] // 4, 255.0 if process.depth == 1 else 65535.0
-    width = process.width
-    for y in range(first // width, (last + width - 1) // width):
-        start, stop = max(first - y * width, 0), min(last - y * width, width)
-        behind = shown = load3(backdrop, 3 * y, 0)
+    white, pitch = 255.0 if process.depth == 1 else 65535.0, film.planes.shape[2]
+    varies = backdrop.shape[1] == process.width or process.vignette > 0.0
+    for y in range(first // pitch, (last + pitch - 1) // pitch):
+        start, stop = max(first - y * pitch, 0), min(last - y * pitch, process.width)
+        shown, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
         resting = False  # whether `shown` is the bare backdrop, which need not be encoded again
         for x in range(start, stop, LANES):
-            light = vec3(load(film, y, x), load(film, plane + y, x), load(film, 2 * plane + y, x))
-            coverage = saturate(load(film, 3 * plane + y, x))
-            if backdrop.shape[1] == width:
-                behind, resting = load3(backdrop, 3 * y, x), False
-            bare = not some(light.x + light.y + light.z + coverage > 0.0)
+            light, coverage = exposed(process, film, x, y)
+            bare = not varies and not some(light.x + light.y + light.z + coverage > 0.0)
             if not (bare and resting):
-                light *= process.exposure
-                shown = saturate(
-                    fma(behind, 1.0 - coverage, filmic(light) if process.filmic else light)
-                )
+                behind = load3(backdrop, 3 * y, x if backdrop.shape[1] == process.width else 0)
+                if process.vignette > 0.0:
+                    passed = vignetted(process.vignette, off_centre(process, x, y))
+                    light, behind = light * passed, behind * passed
+                shown = saturate(fma(behind, 1.0 - coverage, toned(light, process.tone)))
+                if process.channels == 4 and not process.display and some(coverage > 0.0):
+                    coverage = display_alpha(shown, coverage)
                 shown = (shown if process.display else encode_srgb(shown)) * white
+                alpha = nearest(coverage * white)
             resting = bare
-            levels = clamp(nearest(shown + dither(x, y)), 0.0, white)
-            alpha = nearest(coverage * white)
+            levels, stored = clamp(nearest(shown + dither(x, y)), 0.0, white), alpha
             if process.straight:
-                levels, alpha = unmultiplied(levels, alpha, white)
-            put_pixels(process, pixels, x, y, stop, levels, words(alpha))
+                levels, stored = unmultiplied(levels, alpha, white)
+            put_pixels(process, pixels, x, y, stop, levels, words(stored))
+
+
+@cache
+def _no_glow() -> np.ndarray:
+    return np.zeros((3, 0, 0), np.float32)
 
 
 def srgb_pixels(
     film: Film, backdrop: np.ndarray, image: Image, alpha: Alpha, bits: int, pool: Pool
 ) -> np.ndarray:
     """A (height, width, channels) array of uint8 or uint16."""
-    height, width = film.height, film.width
+    height, width, pitch = film.height, film.width, film.planes.shape[2]
     process = Process(
         width=width,
         height=height,
+        gain=film.gain,
         exposure=image.exposure,
-        filmic=image.tone == "filmic",
+        tone=TONES.index(image.tone),
+        vignette=image.vignette if alpha == "opaque" else 0,
         display=image.blend_space == "display",
         straight=alpha == "straight",
         channels=3 if alpha == "opaque" else 4,
         depth=bits // 8,
     )
     pixels = pool.arrays.empty((height, width, process.channels), f"u{process.depth}")
-    planes, flat = film.planes.reshape(-1, film.planes.shape[2]), pixels.reshape(-1).view(np.uint8)
-    pool.rows(develop_pixels, height * width, 64 * width, process, planes, backdrop, flat)
-    return pool.fetch(pixels)
+    negative = Negative(film.planes, film.inked, _no_glow() if film.glow is None else film.glow)
+    flat = pixels.reshape(-1).view(np.uint8)
+    pool.rows(develop_pixels, height * pitch, 64 * pitch, process, negative, backdrop, flat)
+    pixels = pool.fetch(pixels)
+    if process.straight:
+        bleed(pixels)
+    return pixels
 
 
 def linear_pixels(film: Film, backdrop: np.ndarray | None, image: Image, pool: Pool) -> np.ndarray:
     """Float32 with no tone curve: RGB over a backdrop, or premultiplied RGBA without one."""
     height, width = film.height, film.width
-    pixels = pool.fetch(film.planes[:, :height, :width].transpose(1, 2, 0).copy())
+    pixels = pool.fetch(flattened(film, pool).planes[:, :height, :width].transpose(1, 2, 0).copy())
     light = pixels[..., :3]
     light *= image.exposure
     if backdrop is not None:
         behind = backdrop.reshape(height, 3, -1).transpose(0, 2, 1)
         light += (1 - pixels[..., 3:]) * (behind if behind.shape[1] == width else behind[:, :1])
+        if image.vignette:
+            down, right = (np.linspace(1 - side, side - 1, side) ** 2 for side in (height, width))
+            squared = (down[:, None, None] + right[:, None]) / (height**2 + width**2)
+            light *= vignetted(image.vignette, squared)
     if image.blend_space == "display":
         light[:] = to_linear(light.clip(0, 1))
     return pixels if backdrop is None else light.copy()

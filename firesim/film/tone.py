@@ -1,7 +1,15 @@
 """The curves between light and the numbers in a file."""
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Vec3, floats, fma, minimum, sqrt, vec3, where
+from firesim.backend.lanes import Floats, Vec3, bits_of, fma, from_bits, minimum, vec3, where
+
+TONES = ("none", "filmic")  # `image.tone`, which kernels know by its place here
+FILMIC = TONES.index("filmic")
+
+
+@inline
+def toned(light: Vec3, tone: int) -> Vec3:
+    return filmic(light) if tone == FILMIC else light
 
 
 @inline
@@ -18,11 +26,24 @@ def filmic(light: Vec3) -> Vec3:
 
 
 @inline
+def fourth_root(x: Floats) -> Floats:
+    """Within two parts in a million, and twice as fast as two square roots.
+
+    A float's bits are nearly its logarithm, which gives a guess at the root's inverse.
+    """
+    guess = from_bits(0x4F58CAE5 - (bits_of(x) >> 2))
+    root = (x * guess) * (guess * guess)
+    error = fma(-root, guess, 1.0)
+    series = fma(fma(fma(error, 0.538054978, 0.611287801), error, 0.656621219), error, 0.749963226)
+    return root * fma(series, error, 0.99999948)
+
+
+@inline
 def encode_srgb(light: Vec3) -> Vec3:
     """For light from 0 to 1, within a tenth of a 16-bit level: a fit in the fourth root."""
-    s = sqrt(sqrt(light)) - 1.0
+    s = vec3(fourth_root(light.x), fourth_root(light.y), fourth_root(light.z)) - 1.0
     series = fma(fma(fma(s, 0.0660272936, 0.0853584127), s, 0.0829390066), s, -0.0466589144)
-    power = fma(fma(fma(series, s, 0.588585281), s, 1.75844196), s, floats(1.0))
+    power = fma(fma(fma(series, s, 0.588585281), s, 1.75844196), s, 1.0)
     return vec3(
         where(light.x < 0.0031308, light.x * 12.92, power.x),
         where(light.y < 0.0031308, light.y * 12.92, power.y),

@@ -23,6 +23,8 @@ class Image(Table):
     exposure = Key(k.Keyed(k.Number(0, 1e6)), 1, "Multiplies the effect's light.")
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
+    glare = Key(k.Number(0, 10), 0, "The share of the light that is added again as a tight blur.")
+    vignette = Key(k.Number(0, 1), 0, "How much darker the corners of an opaque picture are.")
     tone = Key(
         k.Choice("none", "filmic"), "none", "`filmic` rolls fire off to yellow; `none` clips."
     )

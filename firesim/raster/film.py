@@ -18,6 +18,9 @@ class Film(NamedTuple):
     width: int
     height: int
     inked: np.ndarray  # for each tile, 0 if it is known to be blank, so that it can be passed over
+    # After bloom, the light that is seen is `gain` times the planes' own, plus the glow.
+    gain: float = 1.0
+    glow: np.ndarray | None = None  # at half size
 
     @staticmethod
     def blank(width: int, height: int, pool: Pool) -> "Film":
@@ -25,9 +28,18 @@ class Film(NamedTuple):
         inked = np.zeros((shape[1] // TILE, shape[2] // TILE), np.uint8)
         return Film(pool.variant(aligned_zeros)(*shape), width, height, inked)
 
+    def inked_box(self) -> tuple[int, int, int, int]:
+        """Left, top, and one past the right and the bottom, of all that may not be blank."""
+        rows, columns = np.nonzero(self.inked)
+        if not len(rows):
+            return 0, 0, 0, 0
+        right, bottom = int(columns.max() + 1) * TILE, int(rows.max() + 1) * TILE
+        left, top = int(columns.min()) * TILE, int(rows.min()) * TILE
+        return left, top, min(right, self.width), min(bottom, self.height)
+
     @property
     def light(self) -> np.ndarray:
-        """A view of red, green and blue, premultiplied and before exposure: (3, height, width)."""
+        """A view of red, green and blue, premultiplied and without bloom: (3, height, width)."""
         self.inked.fill(1)  # the caller may write anywhere
         return self.planes[:COVERAGE, : self.height, : self.width]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes import centroid, covariance, films, offsets, red
+from scenes import centroid, covariance, exposure, films, offsets, red, to_srgb
 
 DOT = "burst = 1; lifetime = 9; size = 6"
 
@@ -34,6 +34,26 @@ def test_the_glow_is_the_same_at_every_resolution(zoom):
         return [np.sum(added * np.exp(-((distance / reach) ** 2))) for reach in (4, 8, 16, 32)]
 
     assert_allclose(within(zoom), within(4), rtol=0.04)
+
+
+def test_glare_is_one_narrow_gaussian():
+    view = {"size": (64, 64), "zoom": 15}
+    dot = "burst = 1; size = 0.4"
+    added = red(dot, image__glare=0.3, **view) - red(dot, **view)
+    assert_allclose(added.sum(), 0.3 * np.pi / 16 * 36, rtol=0.01)
+    variance = (0.0027 * 64 * 15) ** 2 + 0.9
+    assert_allclose(covariance(added.clip(0)), np.eye(2) * variance, rtol=0.2, atol=0.01)
+
+
+@pytest.mark.parametrize("place", ["{ x = 90, y = -70 }", "{ x = -250, y = 190 }"])
+def test_blank_tiles_are_passed_over_and_the_picture_has_the_same_glow(place):
+    text, options = f"{DOT}; position = {place}", {"size": (517, 391), "image__bloom": 4}
+    shot, whole = (exposure(text, image__bloom_radius=1, **options) for _ in range(2))
+    bare = whole.paint(whole.draw().splats)
+    assert bare.inked.sum() == 1 and bare.light.any() and bare.inked.all()
+    light = shot.linear(transparent=False)
+    assert_allclose(light, whole.linear(True, whole.bloom(bare))[..., :3], rtol=1e-6)
+    assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
 
 
 def test_the_glow_ends():

@@ -70,10 +70,44 @@ def test_both_kinds_of_alpha_are_the_render_over_black(image):
     )
     assert_array_equal(np.asarray(over_black)[..., :3], black)
     assert_array_equal(premultiplied[..., :3], black)
-    assert_allclose(premultiplied[..., 3], shot.linear(transparent=True)[..., 3] * 255, atol=0.501)
+    coverage = shot.linear(transparent=True)[..., 3]
+    most = coverage if "blend_space" in image else to_srgb(coverage)
+    assert (premultiplied[..., 3] >= coverage * 255 - 0.501).all()
+    assert (premultiplied[..., 3] <= most * 255 + 0.501).all()
     assert (straight[..., 3] >= premultiplied[..., 3]).all()
     deep = shot.picture("straight", 16) / 65535
     assert_allclose(deep[..., :3] * deep[..., 3:] * 255, black, atol=1)
+
+
+@pytest.mark.parametrize("grey", [0, 20, 60, 128, 176, 255])
+def test_smoke_vanishes_over_its_own_grey(grey):
+    text = f'burst = 1; size = 70; blend = "alpha"; color = "#{bytes([grey] * 3).hex()}"'
+    shot = exposure(text)
+    straight, premultiplied = (shot.picture(kind) / 255 for kind in ("straight", "premultiplied"))
+    straight[..., :3] *= straight[..., 3:]
+    for pixels in (straight, premultiplied):
+        assert_allclose(pixels[..., :3] * 255 + (1 - pixels[..., 3:]) * grey, grey, atol=6)
+    if not grey:
+        assert_allclose(straight[..., 3], shot.linear(transparent=True)[..., 3], atol=0.002)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_clear_pixels_take_the_colour_beside_them(tmp_path, bits):
+    Image.new("RGB", (4, 4), (255, 0, 255)).save(file := tmp_path / "chip.png")
+    text = f"""burst = 1; size = 4; blend = "alpha"; sprite = '{file}'"""
+    pixels = exposure(text, size=(8, 4)).picture("straight", bits) / (2**bits - 1)
+    assert_allclose(pixels[:, 1:7, :3] - [1, 0, 1], 0, atol=1e-4)
+    assert_allclose(pixels[..., 3] - [0, 0, 1, 1, 1, 1, 0, 0], 0, atol=1e-4)
+
+
+def test_a_vignette_darkens_light_and_background_towards_the_corners():
+    text, options = RAMP.replace("= 2", "= 0.5"), {"image__background": "#468", **WIDE}
+    plain, shot = (exposure(text, image__vignette=share, **options) for share in (0, 0.6))
+    light = shot.linear(transparent=False)
+    passed = light / plain.linear(transparent=False)
+    assert_allclose(passed[[20, 0, -1], [101, 0, -1], 0], [1, 0.4, 0.4], atol=0.01)
+    assert_allclose(shot.picture(bits=16), to_srgb(light.astype(float)) * 65535, atol=1.1)
+    assert_array_equal(shot.picture("straight"), plain.picture("straight"))
 
 
 def test_glow_leaves_no_dark_fringe_over_white():

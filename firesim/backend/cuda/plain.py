@@ -149,6 +149,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.some: bool,
     lanes.lane: lambda value, _: int(value) if type(value) is Word else value,
     lanes.three_bytes: words,
+    lanes.zip_low: lambda first, _: first,
     lanes.load: load,
     lanes.store: store,
     lanes.gather: gather,

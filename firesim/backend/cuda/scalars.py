@@ -239,6 +239,7 @@ def define_arithmetic() -> None:
     define(lanes.lane_numbers, WORD, lambda use: I32(0))
     define(lanes.some, types.boolean, lambda use: use.values[0])
     define(lanes.lane, lambda lane, _: SCALARS[lane], lambda use: use.values[0])
+    define(lanes.zip_low, FLOAT, lambda use: use.values[0])
     define(lanes.three_bytes, WORD, lambda use: use.values[0])
 
 

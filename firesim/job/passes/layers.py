@@ -5,6 +5,7 @@ The smoke has all the coverage, and dims the emission.
 
 import numpy as np
 
+from firesim.film.bloom import flattened
 from firesim.job.pixel_values import developed
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
@@ -28,5 +29,5 @@ def emission(exposure: Exposure) -> Film:
 
 
 def smoke(exposure: Exposure) -> Film:
-    whole = exposure.film
-    return whole._replace(planes=np.maximum(whole.planes - emission(exposure).planes, 0))
+    whole, fire = (flattened(film, exposure.pool) for film in (exposure.film, emission(exposure)))
+    return whole._replace(planes=np.maximum(whole.planes - fire.planes, 0))
