@@ -10,7 +10,7 @@ import numpy as np
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.errors import InputError
-from firesim.job import pixel_values, shots
+from firesim.job import pixel_values, shots, timing
 from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request, Size
 from firesim.output.formats import Alpha
@@ -94,6 +94,7 @@ def _pictures(
         wanted = iter([shots.still_shot(preset, size, pool)])
     else:
         wanted = shots.clip_shots(preset, size, clip, pool)
+    notes += timing.notice(preset, size, None if still else clip)
     for note in (*notes, *resolve(preset).notes):
         warnings.warn(note, stacklevel=3)
 
