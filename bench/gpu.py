@@ -13,11 +13,11 @@ import firesim
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
-from firesim.effect.components import POSITION
 from firesim.errors import RenderError
 from firesim.preset import Preset, parse
 from firesim.preset.resolve import resolve
 from firesim.sim.simulation import Simulation
+from firesim.systems import SYSTEMS
 
 COUNTS = 1_000_000, 10_000_000
 HD, UHD = (1920, 1080), (3840, 2160)
@@ -89,7 +89,7 @@ def copy_bandwidth(pool: Pool) -> float:
 
 def steps(pool: Pool, particles: int) -> tuple[float, float]:
     """Gravity and exact drag, from the same start. Both must end in the same places."""
-    simulation = Simulation(compiled(resolve(swarm(particles, {}))), pool)
+    simulation = Simulation(compiled(resolve(swarm(particles, {})), SYSTEMS), pool)
     for step in range(16):  # the first sweep for the dead compiles CuPy's kernels
         simulation.advance(step / RATE)
     times: Iterator[float] = (later / RATE for later in count(step + 1))
@@ -97,7 +97,7 @@ def steps(pool: Pool, particles: int) -> tuple[float, float]:
     def state() -> tuple[np.ndarray, np.ndarray]:
         (run,) = simulation.world.runs(0)
         found = simulation.world.particles(run)
-        return found.body[POSITION : POSITION + 3], found.velocity
+        return found.body.position, found.velocity.own
 
     place, velocity = (part.copy() for part in state())
     gravity = pool.arrays.asarray([[0], [-GRAVITY], [0]], np.float32)

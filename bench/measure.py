@@ -13,6 +13,7 @@ from firesim.effect.compile import compiled
 from firesim.preset import parse
 from firesim.preset.resolve import resolve
 from firesim.sim.simulation import Simulation
+from firesim.systems import SYSTEMS
 
 FIRESIM = str(Path(sys.executable).with_name("firesim"))
 WATCHER = """
@@ -57,7 +58,7 @@ def usage(*command: str | Path, **variables: str) -> Usage:
 
 def simulation(text: str, seconds: float, folder: str | Path = ".") -> Simulation:
     """The preset in `text`, on one thread, brought to `seconds`."""
-    running = Simulation(compiled(resolve(parse(text, folder=folder))), Pool(1))
+    running = Simulation(compiled(resolve(parse(text, folder=folder)), SYSTEMS), Pool(1))
     running.advance(seconds)
     return running
 

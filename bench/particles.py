@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from bench.measure import race, report, simulation, versus
-from firesim.effect.components import BORN, END, LEAD, PACE, POSITION, PREVIOUS, Particles
-from firesim.sim.coast import coast
+from firesim.effect.components import Particles
+from firesim.sim.move import move_ballistic
 from firesim.sim.simulation import Simulation
 
 RATE, TICK, CHURN = 60, np.float32(1 / 60), 4  # steps a second; their length; seconds
@@ -74,25 +74,25 @@ def churned() -> Simulation:
     return running
 
 
-def gangs(running: Simulation) -> list[tuple[object, Particles]]:
+def runs(running: Simulation) -> list[tuple[object, Particles]]:
     world, sources = running.world, running.effect.sources.values()
     return [(one, world.particles(run)) for one in sources for run in world.runs(one.group)]
 
 
 def move_all(running: Simulation) -> None:
     """The latest step again, which costs what it did the first time."""
-    for source, particles in gangs(running):
+    for source, particles in runs(running):
         steps = CHURN * RATE, CHURN * RATE
-        coast(source.motion, source.clock, particles, *steps, 0, particles.body.shape[1])
+        move_ballistic(source.dynamics, particles, *steps, 0, len(particles.body))
 
 
 def touch(running: Simulation) -> None:
     """Reads the fields that a step reads and writes those that it writes, with no mathematics."""
-    for _, particles in gangs(running):
+    for _, particles in runs(running):
         body, lifetime = particles.body, particles.lifetime
-        for field in (*particles.identity[: BORN + 1], body[LEAD], lifetime[PACE], lifetime[END]):
+        for field in (*particles.identity.columns, body.lead, lifetime.pace, lifetime.end):
             field.view(np.uint32).max(initial=0)
-        for field in (*body[POSITION : PREVIOUS + 3], *particles.velocity):
+        for field in (*body.position, *body.previous, *particles.velocity.own):
             field *= np.float32(1)
 
 

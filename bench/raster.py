@@ -16,7 +16,7 @@ from PIL import Image
 from bench.measure import race, report, simulation, versus
 from firesim.backend.threads import Pool
 from firesim.draw.camera import Framing, camera
-from firesim.draw.compose import Easel
+from firesim.draw.compose import Drawer
 from firesim.effect.clock import moment
 from firesim.raster.film import Film
 from firesim.raster.paint import Painter
@@ -70,7 +70,7 @@ def ours(keys: str, threads: int, folder: str = ".") -> Work:
     effect = running.effect
     view = camera(effect.preset, Framing(WIDTH, HEIGHT), 0)
     now = {"dots": moment(effect.sources["dots"].clock, 0)}
-    splats = Easel(effect, pool).draw(running.world, view, now).splats
+    splats = Drawer(effect, pool).draw(running.world, view, now).splats
     painter = Painter(pool, textures(effect.atlases))
     return partial(painter.paint, splats, Film.blank(WIDTH, HEIGHT, pool))
 

@@ -24,8 +24,8 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import INSTANT
 from firesim.draw.camera import Camera, Framing, camera, world_origin
-from firesim.draw.compose import Drawing, Easel
-from firesim.effect.clock import Moment, moment
+from firesim.draw.compose import Drawer, Drawing
+from firesim.effect.clock import moment
 from firesim.effect.compile import Effect, compiled
 from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
@@ -41,6 +41,7 @@ from firesim.raster.textures import silhouettes, textures
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 from firesim.sim.world import World
+from firesim.systems import SYSTEMS
 
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
@@ -56,7 +57,7 @@ class Renderer:
     def __init__(self, effect: Effect, pool: Pool) -> None:
         self.effect, self.pool = effect, pool
         self.display = effect.preset.image.blend_space == "display"
-        self.easel = Easel(effect, pool)
+        self.drawer = Drawer(effect, pool)
         self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
         self.film = cache(partial(Film.blank, pool=pool))
         self.backdrop = cache(partial(backdrop, display=self.display))
@@ -83,7 +84,7 @@ class Exposure:
         if any(source.look.lit for source in self.effect.sources.values()):
             from firesim.draw.lighting import light
 
-            light(self.effect, drawing.sketches, self.pool)
+            light(self.effect, drawing.lists, self.pool)
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
         return self.bloom(film)
 
@@ -115,11 +116,9 @@ class Exposure:
 
         `later` carries everything on in a straight line for that many seconds, without a step.
         """
-        moments = {}
-        for name, source in self.effect.sources.items():
-            now = moment(source.clock, self.time)
-            moments[name] = Moment(step=now.step, back=now.back - later / now.tick, tick=now.tick)
-        return self._renderer.easel.draw(self._world, self.camera(later), moments)
+        sources = self.effect.sources.items()
+        moments = {name: moment(source.clock, self.time, later) for name, source in sources}
+        return self._renderer.drawer.draw(self._world, self.camera(later), moments)
 
     def paint(self, splats: Splats, film: Film | None = None) -> Film:
         film = film or Film.blank(*self._size, self.pool)
@@ -160,7 +159,7 @@ class Exposure:
 
 def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
     """One for each shot, which must come in order of time. Each holds until the next is taken."""
-    effect = compiled(resolve(preset))
+    effect = compiled(resolve(preset), SYSTEMS)
     simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
     for shot in shots:
         simulation.advance(shot.time)

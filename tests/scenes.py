@@ -11,12 +11,12 @@ from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
-from firesim.effect.components import KEY, POSITION
 from firesim.pipeline import Exposure, Framing, Shot
 from firesim.preset import load, parse
 from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
+from firesim.systems import SYSTEMS
 
 SIZE = 96, 64
 BUNDLED = sorted(file.stem for file in Path(__file__).parents[1].glob("presets/*.toml"))
@@ -128,7 +128,7 @@ class Flock(NamedTuple):
 
 def history(text: str, times, **overrides: object) -> Iterator[dict[str, Flock]]:
     """The flocks by name at each time, which must be a whole number of steps."""
-    simulation = Simulation(compiled(resolve(preset(text, **overrides))), Pool(1))
+    simulation = Simulation(compiled(resolve(preset(text, **overrides)), SYSTEMS), Pool(1))
     for time in times:
         simulation.advance(time)
         simulation.world.manager.verify()
@@ -150,8 +150,8 @@ def _flock(simulation: Simulation, name: str, time: float) -> Flock:
     parts = [Flock(np.zeros((0, 3)), np.zeros((0, 3)), *np.zeros((3, 0)))]
     for run in world.runs(source.group):
         particles, age, end, _ = carriers(world.particles(run), now.step, is_root=False)
-        place, key = particles.body[POSITION : POSITION + 3].T, particles.identity[KEY]
-        everyone = place, particles.velocity.T, age / rate, end / rate, key
+        place, key = particles.body.position.T, particles.identity.key_low
+        everyone = place, particles.velocity.own.T, age / rate, end / rate, key
         parts.append(Flock(*(field[(age >= 0) & (age + 1e-4 < end)] for field in everyone)))
     return Flock(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns
+from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
@@ -13,72 +13,120 @@ from firesim.backend.lanes import (
     floats,
     fma,
     lane_numbers,
-    load,
     maximum,
     minimum,
-    store,
     vec3,
     where,
 )
+from firesim.draw.camera import Camera
 from firesim.effect.clock import Moment
-from firesim.effect.components import PACE, Particles
+from firesim.effect.colors import COLOR, COLOR_END, picked
+from firesim.effect.components import Particles
 from firesim.effect.look import Look
 from firesim.maths.curves import along, follow, shade_of
 from firesim.maths.elementary import clamp, saturate
 from firesim.maths.random import Key, slot, wander
-from firesim.maths.vector import dot, load3, store3
+from firesim.maths.solids import Solids
+from firesim.maths.vector import dot
 from firesim.raster.splats import Splats, put_color
-from firesim.sim.life import COLOR, COLOR_END, age_at, end_of, picked, share_lived
+from firesim.sim.life import age_at, end_of, share_lived
 
 FLICKER = slot("flicker")
 INSTANT = 1e-4  # steps; a birth or death this close to a frame has happened
+NEWBORN = 0.01  # steps; one that is younger has not moved, and has only its velocity to go by
 DARKEST, UNIT_HEAT = 900.0, 1000.0  # kelvins: where glow starts, and how far above that it is 1
-
-# A mote is a splat as lighting sees it, in world units. A lit one has the colour that it reflects
-# times its opacity, and the area that it blocks. For one that is a lamp, COLOR is its power.
-PLACE, COLOR_OF_MOTE, NORMAL, MASS, MOTE_FIELDS = 0, 3, 6, 9, 10
+SWEEP = 10 / 12  # a sweep's variance is a twelfth of its length squared; a dot's, a tenth
 
 
-class Sketch(NamedTuple):
+class LightSamples(Buffer):
+    """Splats as lighting sees them, in world units. One that is a light has its power as colour."""
+
+    place: VectorField
+    color: VectorField
+
+
+class LitSamples(LightSamples):
+    """The colour is what each reflects, times its opacity. One that is not there is at NaN."""
+
+    normal: VectorField
+    mass: FloatField  # the area that it blocks
+
+
+class DrawList(NamedTuple):
     """Where a drawing kernel puts its work. It has no rows of what nothing needs."""
 
     splats: Splats
-    motes: Columns  # of a lit emitter
-    lamps: Columns  # of an emitter that is a light
+    lit: LitSamples  # of a lit emitter
+    lights: LightSamples  # of an emitter that is a light
 
-    def part(self, start: int, stop: int) -> "Sketch":
-        return Sketch(
-            self.splats.part(start, stop), self.motes[:, start:stop], self.lamps[:, start:stop]
-        )
+    def part(self, start: int, stop: int) -> "DrawList":
+        return DrawList._make(buffer.part(start, stop) for buffer in self)
+
+
+class Viewing(NamedTuple):
+    """All but the particles that a drawing kernel reads."""
+
+    look: Look
+    camera: Camera
+    solids: Solids
+    moment: Moment
+    layer: int  # rows of the draw list from one layer to the next
+
+
+class Age(NamedTuple):
+    seconds: Floats
+    life: Floats  # the share of it that has passed
+    behind: Floats  # how far back along the last step the moment lies
+    alive: Mask
+
+
+class Paint(NamedTuple):
+    place: Vec3
+    color: Vec3  # what it reflects
+    light: Vec3  # what it gives off
+    peak: Floats  # its opacity at its centre
+    area: Floats  # its whole opacity, in world units
 
 
 @subroutine
-def aged(
-    look: Look, moment: Moment, particles: Particles, row: int
-) -> tuple[Floats, Floats, Floats, Mask]:
-    """The age in steps; the share of life; how far back along the last step; whether it lives."""
-    latest, end = age_at(particles, row, moment.step), end_of(particles, row, look.mortal)
+def age_of(moment: Moment, particles: Particles, row: int) -> Age:
+    latest, end = age_at(particles, row, moment.step), end_of(particles, row)
     age = latest - moment.back
     behind = (minimum(latest, end) - age) / maximum(share_lived(latest, end), 1e-6)
-    present = lane_numbers() + row < particles.body.shape[1]
+    present = lane_numbers() + row < len(particles.body)
     alive = (age + INSTANT >= 0.0) & (age + INSTANT < end) & present
-    life = saturate(age * load(particles.lifetime, PACE, row))
-    return maximum(age, 0.0), life, minimum(behind, 1.0), alive
+    life = saturate(age * particles.lifetime.pace[row])
+    return Age(maximum(age, 0.0) * moment.tick, life, minimum(behind, 1.0), alive)
 
 
 @inline
-def rewound(columns: np.ndarray, now: int, before: int, row: int, behind: Floats) -> Vec3:
-    value = load3(columns, now, row)
-    return fma(load3(columns, before, row) - value, behind, value)
+def rewound(now: Vec3, before: Vec3, behind: Floats) -> Vec3:
+    return fma(before - now, behind, now)
+
+
+@inline
+def travel(moment: Moment, particles: Particles, row: int) -> Vec3:
+    """Units a step."""
+    lived = share_lived(age_at(particles, row, moment.step), end_of(particles, row))
+    moved = particles.body.position[row] - particles.body.previous[row]
+    return where(lived > NEWBORN, moved / lived, particles.velocity.own[row] * moment.tick)
+
+
+@inline
+def smeared(centre: Vec3, ellipse: Vec3, way: Vec3, steps: Floats) -> tuple[Vec3, Vec3]:
+    """Motion blur: spreads light as widely as an even sweep over the last `steps` would."""
+    x, y = way.x * steps, way.y * steps
+    middle = vec3(fma(x, -0.5, centre.x), fma(y, -0.5, centre.y), centre.z)
+    return middle, ellipse + vec3(x * x, x * y, y * y) * SWEEP
 
 
 @subroutine
-def pigment(
+def color_of(
     look: Look, particles: Particles, row: int, key: Key, life: Floats
 ) -> tuple[Vec3, Floats]:
     """Colour and opacity."""
-    color, alpha = load3(particles.tint, 0, row), load(particles.tint, 3, row)
-    if particles.tint.shape[1] == 0:
+    color, alpha = particles.tint.color[row], particles.tint.alpha[row]
+    if not len(particles.tint):
         color, alpha = picked(look.colors, key, COLOR)
     if look.end_colors.count:
         last, last_alpha = picked(look.end_colors, key, COLOR_END)
@@ -88,7 +136,9 @@ def pigment(
 
 
 @subroutine
-def shine(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, warmth: Floats) -> Vec3:
+def emission(
+    look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, warmth: Floats
+) -> Vec3:
     """The light given off. `warmth` scales how far the temperature is above glowing at all.
 
     True black bodies brighten far too steeply to look at, so the glow rises as a square.
@@ -99,37 +149,26 @@ def shine(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, warm
     if not look.temperature.active:
         return color * (strength * (0.0 if look.lit else 1.0))
     heat = maximum(follow(look.temperature, key, life) - DARKEST, 0.0) * warmth
-    glow = shade_of(look.ramp, heat + DARKEST) * (
-        heat * heat * strength * (1.0 / (UNIT_HEAT * UNIT_HEAT))
-    )
+    strength = heat * heat * strength * (1.0 / (UNIT_HEAT * UNIT_HEAT))
+    glow = shade_of(look.ramp, heat + DARKEST) * strength
     return glow if look.lit else glow * color
 
 
 @subroutine
-def ink(
-    look: Look,
-    sketch: Sketch,
-    row: int,
-    place: Vec3,
-    color: Vec3,
-    light: Vec3,
-    peak: Floats,
-    area: Floats,
-) -> None:
-    """`peak` is the splat's opacity at its centre, and `area` its whole opacity in world units."""
-    put_color(sketch.splats, row, light * peak, peak if look.covers else floats(0.0))
-    if sketch.motes.shape[1]:
-        store3(sketch.motes, PLACE, row, where(area > 0.0, place, np.nan))
-        store3(sketch.motes, COLOR_OF_MOTE, row, color * peak)
-        store3(sketch.motes, NORMAL, row, vec3(0.0, 0.0, 0.0))
-        store(sketch.motes, MASS, row, area)
-    if sketch.lamps.shape[1]:
+def write_splat(look: Look, out: DrawList, row: int, paint: Paint) -> None:
+    """Its colour and its samples for lighting. The kind has put its footprint."""
+    place, color, light, peak, area = paint
+    put_color(out.splats, row, light * peak, peak if look.covers else floats(0.0))
+    if len(out.lit):
+        out.lit.place[row], out.lit.color[row] = where(area > 0.0, place, np.nan), color * peak
+        out.lit.normal[row], out.lit.mass[row] = 0.0, area
+    if len(out.lights):
         counts = (area > 0.0) & (dot(place, place) < 1e18)  # so that its moments stay finite
-        store3(sketch.lamps, PLACE, row, where(counts, place, 0.0))
-        store3(sketch.lamps, COLOR_OF_MOTE, row, where(counts, clamp(light * area, 0.0, 1e18), 0.0))
+        out.lights.place[row] = where(counts, place, 0.0)
+        out.lights.color[row] = where(counts, clamp(light * area, 0.0, 1e18), 0.0)
 
 
 @inline
-def opacity(depth: Floats) -> Floats:
-    """1 - exp(-optical depth), closely enough for a small part of a cloud."""
-    return 1.0 - 1.0 / fma(fma(depth, 0.5, 1.0), depth, 1.0)
+def opacity(look: Look, depth: Floats) -> Floats:
+    """Of what covers, 1 - exp(-optical depth), closely enough for a small part of a cloud."""
+    return 1.0 - 1.0 / fma(fma(depth, 0.5, 1.0), depth, 1.0) if look.covers else depth

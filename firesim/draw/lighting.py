@@ -9,7 +9,7 @@ from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, maximum
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import COLOR_OF_MOTE, NORMAL, PLACE, Sketch
+from firesim.draw.appearance import DrawList, LitSamples
 from firesim.draw.shadows import NO_SHADOW, Grid, Shadow, depth_at, shadow
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect
@@ -41,29 +41,33 @@ class Lamp(Record):
 
 @kernel
 def illuminate(
-    lamp: Lamp, grid: Grid, depths: Columns, motes: Columns, values: Columns, first: int, last: int
+    lamp: Lamp,
+    grid: Grid,
+    depths: Columns,
+    samples: LitSamples,
+    values: Columns,
+    first: int,
+    last: int,
 ) -> None:
     """Smoke is no solid, so light wraps well round each bud's normal."""
     for row in range(first, last, LANES):
-        place = load3(motes, PLACE, row)
-        arriving = maximum(
-            fma(dot(load3(motes, NORMAL, row), vector(lamp.towards)), 0.55, 1.0), 0.0
-        )
+        place = samples.place[row]
+        arriving = maximum(fma(dot(samples.normal[row], vector(lamp.towards)), 0.55, 1.0), 0.0)
         if grid.casts:
             depth = depth_at(grid, depths, place) * -lamp.shadow
             arriving *= fma(exp(depth), 1.0 - SCATTERED, exp(depth * 0.15) * SCATTERED)
         if lamp.falls_off:
             offset = place - vector(lamp.place)
             arriving /= dot(offset, offset) + lamp.spread
-        reflected = load3(motes, COLOR_OF_MOTE, row) * vector(lamp.color) * arriving
+        reflected = samples.color[row] * vector(lamp.color) * arriving
         store3(values, COLOR, row, load3(values, COLOR, row) + clamp(reflected, 0.0, 1e12))
 
 
-def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
+def light(effect: Effect, lists: Mapping[str, DrawList], pool: Pool) -> None:
     preset = effect.preset
-    lit = [sketch for sketch in sketches.values() if sketch.motes.size]
-    motes = [sketch.motes for sketch in lit]
-    extremes = [end for part in motes for end in pool.variant(corners)(part[PLACE : PLACE + 3])]
+    lit = [drawn for drawn in lists.values() if len(drawn.lit)]
+    samples = [drawn.lit for drawn in lit]
+    extremes = [end for part in samples for end in pool.variant(corners)(part.place)]
     if np.isnan(extremes).all():
         return
     bounds = np.array([np.fmin.reduce(extremes), np.fmax.reduce(extremes)], float).clip(-1e18, 1e18)
@@ -72,19 +76,16 @@ def light(effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> None:
     shadows: list[Shadow] = [NO_SHADOW] * len(lights)
 
     def prepare(index: int) -> None:
-        lamp = lamps[index] = _lamp(lights[index], effect, sketches, pool)
+        lamp = lamps[index] = _lamp(lights[index], effect, lists, pool)
         if lamp.shadow and any(lamp.towards) and any(lamp.color):
             shadows[index] = shadow(
-                motes, bounds, lamp.towards, preset.camera.target, _cell(effect), pool
+                samples, bounds, lamp.towards, preset.camera.target, _cell(effect), pool
             )
 
     pool.each(prepare, range(len(lights)))
     for lamp, (grid, depths) in zip(lamps, shadows, strict=True):
-        for sketch in lit:
-            rows = sketch.motes.shape[1]
-            pool.rows(
-                illuminate, rows, 8192, lamp, grid, depths, sketch.motes, sketch.splats.values
-            )
+        for splats, part, _ in lit:
+            pool.rows(illuminate, len(part), 8192, lamp, grid, depths, part, splats.values)
 
 
 def corners(places: np.ndarray) -> np.ndarray:
@@ -92,13 +93,13 @@ def corners(places: np.ndarray) -> np.ndarray:
     return np.array([np.fmin.reduce(places, axis=1), np.fmax.reduce(places, axis=1)])
 
 
-def _lamp(light: Light, effect: Effect, sketches: Mapping[str, Sketch], pool: Pool) -> Lamp:
+def _lamp(light: Light, effect: Effect, lists: Mapping[str, DrawList], pool: Pool) -> Lamp:
     display = effect.preset.image.blend_space == "display"
     color = np.multiply(working(light.color, display)[:3], light.intensity)
     if light.emitter is None:
         return Lamp(color=color, towards=light.direction or Vector(), shadow=light.shadow)
-    glow = sketches[light.emitter].lamps
-    places, power = glow[PLACE : PLACE + 3], glow[COLOR_OF_MOTE : COLOR_OF_MOTE + 3]
+    glow = lists[light.emitter].lights
+    places, power = glow.place, glow.color
     weights = power[0] + power[1] + power[2]
     # Summed in double precision and rounded, so that dead rows in between change nothing.
     total = float(weights.sum(dtype=float)) + 1e-30

@@ -1,4 +1,4 @@
-"""Motes in, the optical depth between any point and one light out.
+"""Lit samples in, the optical depth between any point and one light out.
 
 Their mass is spread on a grid that faces the light, and summed away from it in fixed slices. The
 grid's cells keep their size and place from frame to frame, so shadows do not swim.
@@ -27,10 +27,10 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import MASS, PLACE
+from firesim.draw.appearance import LitSamples
 from firesim.effect.frames import frame
 from firesim.maths.elementary import clamp
-from firesim.maths.vector import dot, load3, vector
+from firesim.maths.vector import dot, vector
 
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow
 
@@ -65,21 +65,21 @@ def cell_of(grid: Grid, place: Vec3, nearer: float) -> tuple[Words, Vec3]:
 
 
 @kernel
-def deposit(grid: Grid, motes: Columns, depths: Columns) -> None:
-    for row in range(0, motes.shape[1], LANES):
-        cells, shares = cell_of(grid, load3(motes, PLACE, row), 0.0)
-        masses = load(motes, MASS, row) / (grid.cell * grid.cell)
-        for mote in range(LANES):
+def deposit(grid: Grid, samples: LitSamples, depths: Columns) -> None:
+    for row in range(0, len(samples), LANES):
+        cells, shares = cell_of(grid, samples.place[row], 0.0)
+        masses = samples.mass[row] / (grid.cell * grid.cell)
+        for sample in range(LANES):
             mass, x, y, z = (
-                lane(masses, mote),
-                lane(shares.x, mote),
-                lane(shares.y, mote),
-                lane(shares.z, mote),
+                lane(masses, sample),
+                lane(shares.x, sample),
+                lane(shares.y, sample),
+                lane(shares.z, sample),
             )
             if 0.0 < mass < 1e30:
                 for corner in range(4):
                     at = (
-                        np.int64(lane(cells, mote))
+                        np.int64(lane(cells, sample))
                         + (corner & 1) * grid.line
                         + (corner >> 1) * grid.slice
                     )
@@ -97,7 +97,7 @@ def accumulate(slices: Columns) -> None:
 
 @subroutine
 def depth_at(grid: Grid, depths: np.ndarray, place: Vec3) -> Floats:
-    """Read from a little nearer the light, so that a mote does not shadow itself."""
+    """Read from a little nearer the light, so that a sample does not shadow itself."""
     cells, shares = cell_of(grid, place, 1.5)
     total = floats(0.0)
     for corner in range(4):
@@ -111,14 +111,14 @@ def depth_at(grid: Grid, depths: np.ndarray, place: Vec3) -> Floats:
 
 
 def shadow(
-    motes: Sequence[np.ndarray],
+    samples: Sequence[LitSamples],
     bounds: np.ndarray,
     towards: Sequence[float],
     centre: Sequence[float],
     cell: float,
     pool: Pool,
 ) -> Shadow:
-    """`bounds` is the lowest and the highest corner of a box around the motes."""
+    """`bounds` is the lowest and the highest corner of a box around the samples."""
     across, up, down = frame(towards) / cell
     axes = np.array([across, down, -up])
     middle, half = axes @ bounds.mean(axis=0), np.abs(axes) @ (bounds[1] - bounds[0]) / 2
@@ -137,13 +137,13 @@ def shadow(
         slice=width * height,
         cell=cell,
     )
-    return Shadow(grid, pool.variant(optical_depths)(grid, length, motes))
+    return Shadow(grid, pool.variant(optical_depths)(grid, length, samples))
 
 
-def optical_depths(grid: Grid, length: int, motes: Sequence[np.ndarray]) -> np.ndarray:
+def optical_depths(grid: Grid, length: int, samples: Sequence[LitSamples]) -> np.ndarray:
     """One row of cells, in `length` slices."""
     depths = np.zeros((1, length * grid.slice), np.float32)
-    for part in motes:
+    for part in samples:
         deposit(grid, part, depths)
     accumulate(depths.reshape(length, -1))
     return depths

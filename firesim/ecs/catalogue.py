@@ -1,4 +1,4 @@
-"""Names and rules go in; a number for each name, and a `Kind` for each set of them, come out."""
+"""Names and rules in; a number for each name, and an `Archetype` for each set of them, out."""
 
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 
 # Number 0 is a nameless component that every particle has. A row of it is a particle's place
-# among all particles, which is the nearest thing to an id and never leaves this package.
+# among all particles, which is the nearest thing to an id.
 PLACE = 0
 
 
@@ -21,7 +21,7 @@ class Rule(NamedTuple):
     lacks: tuple[str, ...] = ()
 
 
-class Kind(NamedTuple):
+class Archetype(NamedTuple):
     """One set of components, its derived tags included."""
 
     serial: int
@@ -41,8 +41,8 @@ class Catalogue:
                 raise ValueError(f"{name!r} is declared twice; give each component its own name")
             self.numbers[name] = len(self.numbers) + 1
         self.width = len(self.numbers) + 1
-        self.kinds: list[Kind] = []
-        self._kind_by_set: dict[frozenset[str], Kind] = {}
+        self.archetypes: list[Archetype] = []
+        self._archetype_by_set: dict[frozenset[str], Archetype] = {}
         self._rules = self._in_order_of_need(derived)
 
     def number(self, name: str) -> int:
@@ -52,15 +52,15 @@ class Catalogue:
             known = ", ".join(self.numbers)
             raise ValueError(f"there is no component {name!r}; there are: {known}") from None
 
-    def kind(self, components: Iterable[str]) -> Kind:
+    def archetype(self, components: Iterable[str]) -> Archetype:
         given = frozenset(_names(components))
-        if given not in self._kind_by_set:
-            kind = self._new_kind(given)
-            self._kind_by_set[given] = kind
-            self.kinds.append(kind)
-        return self._kind_by_set[given]
+        if given not in self._archetype_by_set:
+            archetype = self._new_archetype(given)
+            self._archetype_by_set[given] = archetype
+            self.archetypes.append(archetype)
+        return self._archetype_by_set[given]
 
-    def _new_kind(self, given: frozenset[str]) -> Kind:
+    def _new_archetype(self, given: frozenset[str]) -> Archetype:
         if not given:
             raise ValueError("a particle needs at least one component or tag")
         numbers = {name: self.number(name) for name in sorted(given)}
@@ -71,7 +71,7 @@ class Catalogue:
                 numbers[tag] = self.numbers[tag]
         footprint = np.zeros(self.width, np.int64)
         footprint[[PLACE, *numbers.values()]] = 1
-        return Kind(len(self.kinds), numbers, footprint)
+        return Archetype(len(self.archetypes), numbers, footprint)
 
     def _in_order_of_need(self, derived: Mapping[str, Rule]) -> dict[str, Rule]:
         """Puts each rule after the rules of the derived tags that it mentions."""

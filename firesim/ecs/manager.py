@@ -44,7 +44,7 @@ class Manager:
 
     def add(self, components: Iterable[str], n: int = 1, *, group: int = 0) -> Run:
         """Adds `n` particles after all others, and returns the rows for the caller to fill."""
-        kind = self._catalogue.kind(components)
+        archetype = self._catalogue.archetype(components)
         n, group = _whole_number("n", n), _whole_number("group", group)
         starts = self._table.totals
         if starts[PLACE] + n > self._capacity:
@@ -53,9 +53,9 @@ class Manager:
                 "in use; raise the capacity, or remove some and arrange"
             )
         if n:
-            self._table.append(kind, group, n)
+            self._table.append(archetype, group, n)
             self._runs = None
-        return Run(kind.numbers, starts, n, group)
+        return Run(archetype.numbers, starts, n, group)
 
     def count(self, component: str) -> int:
         """The rows in use, those of marked particles included."""
@@ -97,10 +97,16 @@ class Manager:
             raise self._no_such_row(component, given[worst])
         self._marks.add(number, rows)
 
+    def truncate(self, run: Run, count: int) -> None:
+        """Marks all but the first `count` particles of a run, at a cost that does not grow."""
+        places = run.places()
+        if count < len(places):
+            self._marks.tails.append((places[_whole_number("count", count)], places.stop))
+
     def arrange(self) -> Remap:
         """Erases the marked, closes the holes, and orders rows by group, then by birth."""
         before, settled = self._table, self._settled
-        dead = self._marks.places(before)
+        dead = self._marks.gaps(before)
         if not self._marks and before.totals == settled:
             return Remap(self._catalogue, None, dead, settled)
         self._table = before.arranged(dead)

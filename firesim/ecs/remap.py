@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firesim.ecs.catalogue import PLACE, Catalogue, Integers
-from firesim.ecs.table import Table
+from firesim.ecs.table import Gaps, Table
 
 
 class _Pieces(NamedTuple):
@@ -23,7 +23,7 @@ class Remap:
     """What one `arrange` did to the rows. Apply it once to each array, before using any new row."""
 
     def __init__(
-        self, catalogue: Catalogue, before: Table | None, dead: Integers, settled: Sequence[int]
+        self, catalogue: Catalogue, before: Table | None, dead: Gaps, settled: Sequence[int]
     ) -> None:
         """`before` is the table that was replaced, or None if nothing had changed."""
         self._catalogue = catalogue
@@ -79,11 +79,11 @@ class Remap:
     @cached_property
     def _pieces(self) -> _Pieces:
         edges = self._before.bounds[PLACE]
-        # A piece starts at an edge or after a dead particle, and stops at an edge or at one.
+        # A piece starts at an edge or after a gap, and stops at an edge or at one.
         # Sorting pairs each start with its stop; cuts that touch leave an empty piece.
         newcomers = self._settled[PLACE : PLACE + 1]
-        starts = np.concatenate((edges[:-1], newcomers, self._dead + 1))
-        stops = np.concatenate((edges[1:], newcomers, self._dead))
+        starts = np.concatenate((edges[:-1], newcomers, self._dead.stops))
+        stops = np.concatenate((edges[1:], newcomers, self._dead.starts))
         starts.sort(kind="stable")
         stops.sort(kind="stable")
         kept = (starts < stops).nonzero()[0]

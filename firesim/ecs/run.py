@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from firesim.ecs.catalogue import PLACE
+
 
 class Run:
     """Consecutive particles with one set of components and one group.
@@ -38,6 +40,10 @@ class Run:
             held = ", ".join(self._numbers)
             raise ValueError(f"this run has no component {component!r}; it has: {held}") from None
         return slice(start, start + self._count)
+
+    def places(self) -> range:
+        """Where they stand among all particles."""
+        return range(self._starts[PLACE], self._starts[PLACE] + self._count)
 
     def __contains__(self, component: object) -> bool:
         return component in self._numbers

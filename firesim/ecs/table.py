@@ -3,17 +3,26 @@
 Run r holds rows `bounds[c, r]` up to `bounds[c, r + 1]` of component c: none, or one a particle.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from firesim.ecs.catalogue import PLACE, Catalogue, Integers, Kind
+from firesim.ecs.catalogue import PLACE, Archetype, Catalogue, Integers
 from firesim.ecs.run import Run
 
 # The store has a column for each boundary between runs. Its first lines describe the run that
 # ends there, and the others say how many rows each component has used so far.
-_GROUP, _KIND = 0, 1
+_GROUP, _ARCHETYPE = 0, 1
 _LABELS, _BOUNDS = slice(2), slice(2, None)
 _SPARE_RUNS = 16
+
+
+class Gaps(NamedTuple):
+    """Stretches of places, each within one run: rising, apart, and perhaps empty."""
+
+    starts: Integers
+    stops: Integers
 
 
 class Table:
@@ -38,27 +47,29 @@ class Table:
         bounds = self.bounds
         return bounds[:, 1:] > bounds[:, :-1]
 
-    def append(self, kind: Kind, group: int, count: int) -> None:
+    def append(self, archetype: Archetype, group: int, count: int) -> None:
         """Lengthens the last run if these particles are like it, or else starts another."""
         last = self._store[_LABELS, self._length].tolist()
-        if not self._length or last != [group, kind.serial]:
+        if not self._length or last != [group, archetype.serial]:
             self._length += 1
             if self._length == self._store.shape[1]:
                 self._store = np.hstack((self._store, np.zeros_like(self._store)))
         # A new list, because runs that were handed out keep the old one as their starts.
         totals = self.totals.copy()
         totals[PLACE] += count
-        for number in kind.numbers.values():
+        for number in archetype.numbers.values():
             totals[number] += count
-        self._store[:, self._length] = (group, kind.serial, *totals)
+        self._store[:, self._length] = (group, archetype.serial, *totals)
         self.totals = totals
 
     def runs(self) -> list[Run]:
-        kinds = self._catalogue.kinds
+        archetypes = self._catalogue.archetypes
         runs = []
         starts = [0] * self._catalogue.width
         for group, serial, *stops in self._store[:, 1 : self._length + 1].T.tolist():
-            runs.append(Run(kinds[serial].numbers, starts, stops[PLACE] - starts[PLACE], group))
+            runs.append(
+                Run(archetypes[serial].numbers, starts, stops[PLACE] - starts[PLACE], group)
+            )
             starts = stops
         return runs
 
@@ -76,10 +87,11 @@ class Table:
         shifts: Integers = (bounds[PLACE] - own)[runs]
         return rows + shifts
 
-    def arranged(self, dead: Integers) -> "Table":
-        """The table without the particles at `dead` (rising, distinct), sorted by group."""
+    def arranged(self, dead: Gaps) -> "Table":
+        """The table without the particles in `dead`, sorted by group."""
         edges = self.bounds[PLACE]
-        edges = edges - dead.searchsorted(edges)
+        erased = np.concatenate(([0], (dead.stops - dead.starts).cumsum()))
+        edges = edges - erased[dead.stops.searchsorted(edges, "right")]
         survivors = edges[1:] - edges[:-1]
         order = self.groups.argsort(kind="stable")
         order = order[survivors[order].nonzero()]
@@ -98,16 +110,18 @@ class Table:
 
     def invariants(self) -> dict[str, bool]:
         """Each thing that must be true of a table, and whether it is."""
-        bounds, kinds = self.bounds, self._catalogue.kinds
+        bounds, archetypes = self.bounds, self._catalogue.archetypes
         columns = self._store[:, 1 : self._length + 1]
         sizes = np.diff(bounds)
-        footprints = np.array([kind.footprint for kind in kinds]).reshape(-1, len(bounds))
-        known = np.isin(columns[_KIND], range(len(kinds))).all()
+        footprints = np.array([archetype.footprint for archetype in archetypes]).reshape(
+            -1, len(bounds)
+        )
+        known = np.isin(columns[_ARCHETYPE], range(len(archetypes))).all()
         return {
             "rows start at 0": not bounds[:, 0].any(),
             "no run is empty": bool((sizes[PLACE] > 0).all()),
             "a particle has one row in each of its components and none elsewhere": bool(known)
-            and np.array_equal(sizes, footprints[columns[_KIND]].T * sizes[PLACE]),
+            and np.array_equal(sizes, footprints[columns[_ARCHETYPE]].T * sizes[PLACE]),
             "neighbouring runs differ": bool(_differs_from_next(columns).all()),
             "counts match the runs": self.totals == bounds[:, -1].tolist(),
         }
@@ -116,5 +130,5 @@ class Table:
 def _differs_from_next(columns: Integers) -> NDArray[np.bool_]:
     differs = np.ones(columns.shape[1], np.bool_)
     changes = columns[_LABELS, 1:] != columns[_LABELS, :-1]
-    np.logical_or(changes[_GROUP], changes[_KIND], out=differs[:-1])
+    np.logical_or(changes[_GROUP], changes[_ARCHETYPE], out=differs[:-1])
     return differs

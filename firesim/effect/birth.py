@@ -5,41 +5,23 @@ import math
 from firesim.backend.arguments import Record, Triple
 from firesim.effect.colors import Palette, palette
 from firesim.effect.frames import frame
-from firesim.effect.seats import round_plane
+from firesim.effect.shapes import Region, region
 from firesim.effect.tracks import Track3, track, track3
 from firesim.maths.curves import Track
-from firesim.maths.random import Stream
-from firesim.maths.waves import Waves, octave, together
-from firesim.preset.emitter import Emitter, Sheet
+from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span
 
-POINT, LINE, BOX, DISC, RING, SPHERE, CONE, SEATED = range(8)
-SHAPES = {
-    "point": POINT,
-    "line": LINE,
-    "box": BOX,
-    "disc": DISC,
-    "ring": RING,
-    "sphere": SPHERE,
-    "cone": CONE,
-}
 CREEP = 1e-9  # one that starts at rest has this speed, to remember which way it is to speed up
 
 
 class Birth(Record):
-    flat: bool
     mortal: bool
     lifetime: Track  # seconds
     position: Track3
-    shape: int
-    radius: float
-    extent: Triple
-    plane_x: Triple  # of round shapes
-    plane_y: Triple
-    side: Triple
+    region: Region
     direction: Triple
-    front: Triple
+    front: Triple  # with the region's side, across the direction
     half_spread: float  # turns
     speed: Track
     distance: Track
@@ -50,43 +32,18 @@ class Birth(Record):
     inherit_velocity: float
     inherit_color: bool
     colors: Palette
-    trail_samples: int
 
 
-class Weave(Record):
-    """What a sheet adds to `Birth`."""
-
-    row_time: float
-    own_line: bool
-    gripped: bool  # it moves with the air from birth, without drag
-    taper: float
-    close: float
-    wobble: float
-    tongues: float
-    mottle: float
-    ragged: float
-    grain: float  # 1 / the noises' wavelength
-    noise: Waves
-
-
-def birth(emitter: Emitter, preset: Preset, trail_samples: int) -> Birth:
-    flat, mortal = preset.space == "2d", emitter.lifetime.high < math.inf
-    side, direction, front = frame(emitter.direction)
-    plane_x, plane_y = round_plane(direction, flat)
+def birth(emitter: Emitter, preset: Preset) -> Birth:
+    mortal, (_, direction, front) = emitter.lifetime.high < math.inf, frame(emitter.direction)
     speed, final, _ = emitter.speed
     if final and speed == Span(0, 0):
         speed = Span(*[math.copysign(CREEP, final.middle)] * 2)
     return Birth(
-        flat=flat,
         mortal=mortal,
         lifetime=track("lifetime", emitter.lifetime) if mortal else Track(),
         position=track3("position", emitter.position),
-        shape=SHAPES.get(emitter.shape, SEATED),
-        radius=emitter.radius,
-        extent=emitter.extent,
-        plane_x=plane_x,
-        plane_y=plane_y,
-        side=side,
+        region=region(emitter, preset.space == "2d"),
         direction=direction,
         front=front,
         half_spread=emitter.spread / 720,
@@ -99,21 +56,4 @@ def birth(emitter: Emitter, preset: Preset, trail_samples: int) -> Birth:
         inherit_velocity=emitter.inherit_velocity,
         inherit_color=emitter.inherit_color and bool(emitter.parent),
         colors=palette(emitter.color.start, preset.image.blend_space == "display"),
-        trail_samples=trail_samples,
-    )
-
-
-def weave(emitter: Emitter, sheet: Sheet, stream: Stream, period: float | None) -> Weave:
-    return Weave(
-        row_time=1 / emitter.rate,
-        own_line=sheet.rings == 0,
-        gripped=emitter.flow is not None and not track("drag", emitter.drag).active,
-        taper=sheet.taper,
-        close=sheet.close,
-        wobble=sheet.wobble,
-        tongues=sheet.tongues,
-        mottle=sheet.mottle,
-        ragged=sheet.ragged,
-        grain=1 / sheet.noise_size,
-        noise=together(octave(stream, 1, 1, sheet.noise_frequency, period)),
     )

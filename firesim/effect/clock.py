@@ -9,6 +9,7 @@ from firesim.backend.arguments import Record
 
 NEVER = 1 << 40  # the period, in steps, of an effect that is no loop
 SLACK = 1e-6  # steps; times closer than this are the same moment
+MOST_SAMPLES = 64  # of a history
 
 
 class Clock(Record):
@@ -23,6 +24,15 @@ class Moment(Record):
     step: int
     back: float
     tick: float
+    time: float  # seconds into the period
+
+
+class History(Record):
+    """For a trail: a place is kept every `stride` steps, in a ring of `samples`."""
+
+    samples: int
+    stride: int
+    steps: float  # its length
 
 
 def clock(steps_per_second: float, period: float | None) -> Clock:
@@ -32,8 +42,24 @@ def clock(steps_per_second: float, period: float | None) -> Clock:
     return Clock(rate=rate, tick=1 / rate, period=steps)
 
 
-def moment(clock: Clock, seconds: float) -> Moment:
-    """Rounded, so that two sums that give the same time give the same picture."""
+def moment(clock: Clock, seconds: float, later: float = 0) -> Moment:
+    """Rounded, so that two sums that give the same time give the same picture.
+
+    `later` carries on for that many seconds more, without a step.
+    """
     steps = seconds * clock.rate
     step = math.ceil(steps - SLACK)
-    return Moment(step=step, back=round(max(step - steps, 0.0), 5), tick=clock.tick)
+    back = round(max(step - steps, 0.0), 5) - later / clock.tick
+    return Moment(
+        step=step, back=back, tick=clock.tick, time=(step % clock.period - back) * clock.tick
+    )
+
+
+def history(seconds: float, clock: Clock) -> History:
+    if not seconds:
+        return History(stride=1)
+    steps = seconds * clock.rate
+    stride = math.ceil((steps + 1) / (MOST_SAMPLES - 1))
+    while clock.period != NEVER and clock.period % stride and stride % clock.period:
+        stride += 1  # so that each time round a loop keeps the same places
+    return History(samples=math.ceil((steps + 1) / stride) + 1, stride=stride, steps=steps)

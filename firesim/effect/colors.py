@@ -5,8 +5,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import Record
+from firesim.backend.arguments import Record, Triple
+from firesim.backend.kernel import subroutine
+from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, where
 from firesim.maths.curves import Gradient, gradient
+from firesim.maths.elementary import saturate
+from firesim.maths.random import Key, slot, uniform, uniform3
+from firesim.maths.vector import vector
 from firesim.preset.color import blackbody, to_linear, to_srgb
 from firesim.preset.kinds.colors import MOST_COLORS
 from firesim.preset.values import Color, ColorSpan
@@ -15,11 +20,21 @@ from firesim.preset.values import Color, ColorSpan
 PLANCK_STOPS = (900, 1200, 1500, 1850, 2300, 3000, 4200, 5500, 6600, 8500, 13_000, 40_000)
 RAMP_KELVINS = 1000, 2200  # the coolest and hottest colours of any other ramp
 PALLOR = 0, 0.01, 0.05, 0.2
+COLOR, COLOR_END = slot("color"), slot("color_end")
+
+
+class Swatch(Record):
+    """A range of colours."""
+
+    low: Triple
+    width: Triple
+    low_alpha: float
+    alpha_width: float
 
 
 class Palette(Record):
     count: int
-    entries: Annotated[Any, (np.float32, 8 * MOST_COLORS)]  # each: lowest RGBA, then the widths
+    each: Annotated[Any, (Swatch.dtype, MOST_COLORS)]
 
 
 def working(color: Color, display: bool) -> tuple[float, ...]:
@@ -27,11 +42,25 @@ def working(color: Color, display: bool) -> tuple[float, ...]:
 
 
 def palette(spans: Sequence[ColorSpan], display: bool) -> Palette:
-    entries: list[float] = []
+    each = []
     for span in spans:
-        low, high = working(span.low, display), working(span.high, display)
-        entries += *low, *(top - bottom for bottom, top in zip(low, high, strict=True))
-    return Palette(count=len(spans), entries=entries)
+        low = working(span.low, display)
+        width = np.subtract(working(span.high, display), low)
+        each.append(Swatch(low=low[:3], width=width[:3], low_alpha=low[3], alpha_width=width[3]))
+    return Palette(count=len(each), each=each)
+
+
+@subroutine
+def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
+    """A particle's own colour and alpha. A range may overhang 0 to 1, and a draw may not."""
+    color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
+    choice = uniform(key, address) * colors.count
+    shares, alpha_share = uniform3(key, address + 1), uniform(key, address + 4)
+    for index in range(colors.count):
+        one = colors.each[index]
+        color = where(choice >= index, fma(shares, vector(one.width), vector(one.low)), color)
+        alpha = where(choice >= index, fma(alpha_share, one.alpha_width, one.low_alpha), alpha)
+    return saturate(color), saturate(alpha)
 
 
 def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:

@@ -1,20 +1,21 @@
 """A scene in, an effect out: each emitter as records, in families that step together."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.air import Air, air
-from firesim.effect.billow import billow
-from firesim.effect.birth import Birth, Weave, birth, weave
-from firesim.effect.clock import Clock, clock
+from firesim.effect.birth import Birth, birth
+from firesim.effect.clock import Clock, clock, history
 from firesim.effect.colliders import solids
+from firesim.effect.flow import Air, air
+from firesim.effect.forces import Dynamics, Forces, forces
 from firesim.effect.images import atlas
 from firesim.effect.look import Look, look
-from firesim.effect.motion import Motion, motion
-from firesim.effect.seats import seats
+from firesim.effect.shapes import SpawnPoints, spawn_points
+from firesim.effect.system import Baking, Kind, Systems
 from firesim.errors import InputError
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
@@ -32,16 +33,15 @@ class Source(NamedTuple):
     emitter: Emitter
     children: list[str]
     reach: float  # steps from a birth until that particle and all its line are gone
-    last_from_root: float  # steps from a root's birth until it bears no more of these
-    components: tuple[str, ...]
+    last_from_root: float  # steps from a root's birth until it spawns no more of these
+    components: tuple[str, ...]  # and tags, which between them choose its systems
+    kinds: dict[str, Kind]
     clock: Clock
     birth: Birth
-    weave: Weave | None
-    seats: np.ndarray
-    motion: Motion
-    air: Air
+    points: SpawnPoints
+    per_birth: int  # particles
+    dynamics: Dynamics
     look: Look
-    billow: np.ndarray | None
 
 
 class Family(NamedTuple):
@@ -57,13 +57,14 @@ class Effect(NamedTuple):
     preset: Preset  # adjusted, and periodic if it is a loop
     sources: dict[str, Source]
     families: list[Family]
+    systems: Systems
     solids: Solids
     atlases: list[np.ndarray]
 
 
-def compiled(scene: Scene) -> Effect:
+def compiled(scene: Scene, systems: Systems) -> Effect:
     preset = scene.preset
-    compiler = _Compiler(preset)
+    compiler = _Compiler(preset, systems)
     started, families = lineage.started_by_root(preset), []
     for names in _related(preset):
         rates = [preset.emitters[name].steps_per_second for name in names if name in started]
@@ -74,7 +75,7 @@ def compiled(scene: Scene) -> Effect:
         families.append(Family(shared, members, founders, stepwise))
     found = {source.name: source for family in families for source in family.members}
     sources = {name: found[name] for name in preset.emitters}
-    return Effect(preset, sources, families, solids(preset), compiler.atlases)
+    return Effect(preset, sources, families, systems, compiler.solids, compiler.atlases)
 
 
 def _related(preset: Preset) -> Iterator[list[str]]:
@@ -89,32 +90,35 @@ def _related(preset: Preset) -> Iterator[list[str]]:
 
 
 class _Compiler:
-    def __init__(self, preset: Preset) -> None:
-        self.preset, self.flat = preset, preset.space == "2d"
+    def __init__(self, preset: Preset, systems: Systems) -> None:
+        self.preset, self.systems, self.solids = preset, systems, solids(preset)
         self.period = preset.time.duration if preset.time.loop else None
         self.children, self.reach = lineage.children(preset), lineage.reach(preset)
         self.airs = {
-            name: air(flow, self.stream("flow", name), self.period)
+            name: air(flow, Stream(preset.seed, f"flow.{name}"), self.period)
             for name, flow in preset.flows.items()
         }
         self.atlases: list[np.ndarray] = []
 
-    def stream(self, purpose: str, name: str) -> Stream:
-        return Stream(self.preset.seed, f"{purpose}.{name}")
-
     def source(self, name: str, clock: Clock) -> Source:
         preset, emitter = self.preset, self.preset.emitters[name]
-        forces = motion(emitter, self.flat, clock, self.period)
-        texture, cell_aspect = -1, 1.0
+        flat, display = preset.space == "2d", preset.image.blend_space == "display"
+        dynamics = Dynamics(
+            forces(emitter, flat, self.period),
+            self.airs[emitter.flow] if emitter.flow else Air(),
+            self.solids,
+            clock,
+            history(emitter.trail, clock),
+        )
+        cells = None
         if emitter.sprite:
             with self.blaming(name, "sprite"):
-                cells = atlas(emitter.sprite, preset.image.blend_space == "display")
-            texture, cell_aspect = len(self.atlases), cells.shape[1] / cells.shape[2]
-            self.atlases.append(cells)
+                self.atlases.append(cells := atlas(emitter.sprite, display))
+        baking = Baking(name, emitter, preset, self.period, dynamics, cells)
         with self.blaming(name, "image"):
-            places = seats(emitter, self.flat, self.stream("seats", name))
-        sheet, puff = emitter.sheet, emitter.puff
-        woven = weave(emitter, sheet, self.stream("weave", name), self.period) if sheet else None
+            points = spawn_points(emitter, flat, baking.stream("seats"))
+        kinds = {tag: kind for tag, bake in self.systems.kinds.items() if (kind := bake(baking))}
+        added = (component for kind in kinds.values() for component in kind.components)
         return Source(
             name=name,
             group=list(preset.emitters).index(name),
@@ -122,33 +126,33 @@ class _Compiler:
             children=self.children[name],
             reach=self.reach[name] * clock.rate,
             last_from_root=last_from_root(emitter, self.period) * clock.rate,
-            components=self.components(name, forces),
+            components=(*self.components(name, dynamics.forces), *kinds, *added),
+            kinds=kinds,
             clock=clock,
-            birth=birth(emitter, preset, forces.trail.samples),
-            weave=woven,
-            seats=places,
-            motion=forces,
-            air=self.airs[emitter.flow] if emitter.flow else Air(),
-            look=look(emitter, preset, forces, texture, cell_aspect, self.stream("look", name)),
-            billow=billow(puff.points, self.stream("billow", name)) if puff else None,
+            birth=birth(emitter, preset),
+            points=points,
+            per_birth=len(points) if any(kind.in_rows for kind in kinds.values()) else 1,
+            dynamics=dynamics,
+            look=look(emitter, display, len(self.atlases) - 1 if emitter.sprite else -1),
         )
 
-    def components(self, name: str, forces: Motion) -> tuple[str, ...]:
+    def components(self, name: str, forces: Forces) -> list[str]:
         emitter, children = self.preset.emitters[name], self.children[name]
         heirs = [emitter, *(self.preset.emitters[child] for child in children)]
+        cut_short = emitter.collide == "die" or emitter.ignite or emitter.die_down
         has = {
             "identity": True,
             "body": True,
-            "lifetime": forces.mortal,
+            "lifetime": emitter.lifetime.high < math.inf or cut_short,
             "velocity": True,
             "emitter": children,
             "tint": any(heir.inherit_color and heir.parent for heir in heirs),
-            "anchor": (forces.central or forces.vortex.active) and (emitter.parent or emitter.move),
-            "contact": emitter.collide,
-            "sheet": emitter.sheet,
-            "trail": emitter.trail,
+            "anchor": forces.steered and (emitter.parent or emitter.move),
+            "collision": emitter.collide,
+            "steered": forces.steered,
+            "carried": emitter.flow,
         }
-        return tuple(component for component, wanted in has.items() if wanted)
+        return [component for component, wanted in has.items() if wanted]
 
     @contextmanager
     def blaming(self, name: str, key: str) -> Iterator[None]:

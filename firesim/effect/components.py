@@ -5,39 +5,84 @@ Ages are counted in steps, so that a life of a whole number of steps ends exactl
 
 from typing import NamedTuple
 
-from firesim.backend.arguments import Columns, WordColumns
+from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
 
-# identity: the 64-bit key, and the first step to end at or after the birth
-KEY, BORN = 0, 2
-# body: places at the end of this step and of the last, and the age at the end of step BORN
-POSITION, PREVIOUS, LEAD = 0, 3, 6
-# lifetime: the share of life that a step takes, and the age at death, which a hit brings forward
-PACE, END = 0, 1
-# contact: the age at the latest hit worth an event, its place, and one of the states below
-HIT, HIT_PLACE, STATE = 0, 1, 4
+TAGS = (
+    "steered",  # by a force that depends on its place or its heading
+    "carried",  # by a flow
+)
 UNTOUCHED, TOUCHED, STUCK = 0.0, 1.0, 2.0
-# sheet: the offsets to the next particle of the row and of the column, now and a step ago; how
-# the former's own velocity differs; two noises; and the area that the particle was born with
-ACROSS, ALONG, WAS_ACROSS, WAS_ALONG, FLARE, MOTTLE, ONSET, AREA = 0, 3, 6, 9, 12, 15, 16, 17
 
-MOST_TRAIL_SAMPLES = 64
+
+class Identity(Buffer):
+    key_low: WordField
+    key_high: WordField
+    born: WordField  # the first step to end at or after the birth; signed
+
+
+class Body(Buffer):
+    position: VectorField  # at the end of this step
+    previous: VectorField  # and of the last
+    lead: FloatField  # the age at the end of the step in which it was born
+
+
+class Lifetime(Buffer):
+    pace: FloatField  # the share of life that a step takes
+    end: FloatField  # the age at death, which a hit brings forward
+
+
+class Velocity(Buffer):
+    own: VectorField  # a flow or a vortex may move it besides
+
+
+class Lineage(Buffer):
+    passes: WordField  # of its line through emitters with `generations`
+
+
+class Tint(Buffer):
+    color: VectorField
+    alpha: FloatField
+
+
+class Collision(Buffer):
+    age: FloatField  # at the latest hit that was worth an event
+    place: VectorField
+    state: FloatField  # UNTOUCHED, TOUCHED or STUCK
+
+
+class Place(Buffer):
+    place: VectorField
+
+
+class Heading(Buffer):
+    way: VectorField  # the way that it last moved, which outlasts the motion
+
+
+class Patch(Buffer):
+    """A particle's piece of a sheet."""
+
+    across: VectorField  # to the next particle of its row
+    along: VectorField  # to the next of its column
+    was_across: VectorField  # a step ago
+    was_along: VectorField
+    flare: VectorField  # how the own velocity differs across
+    mottle: FloatField  # multiplies its alpha
+    onset: FloatField  # the share of life before it shows
+    area: FloatField  # what it keeps if it is smoke
 
 
 class Particles(NamedTuple):
     """The aligned rows of one run. A component that it lacks has no rows, and reads as 0."""
 
-    identity: WordColumns
-    body: Columns
-    lifetime: Columns
-    velocity: Columns
-    emitter: WordColumns  # the passes that its line has made through emitters with `generations`
-    tint: Columns  # the colour and alpha that it was born with
-    anchor: Columns  # where its emitter was at its birth
-    contact: Columns
-    sheet: Columns
-    trail: Columns  # a ring of earlier places
-
-
-def field_counts(trail_samples: int) -> dict[str, int]:
-    counts = 3, 7, 2, 3, 1, 4, 3, 5, 18, 3 * max(trail_samples, 1)
-    return dict(zip(Particles._fields, counts, strict=True))
+    identity: Identity
+    body: Body
+    lifetime: Lifetime  # unless it lives forever
+    velocity: Velocity
+    emitter: Lineage  # it spawns others
+    tint: Tint  # the colour that it was born with, if it inherits one or hands one down
+    anchor: Place  # where its emitter was at its birth
+    collision: Collision
+    heading: Heading
+    history: Place  # a ring of earlier places; a ring of 8 is stored as "history*8"
+    patch: Patch
+    stretch: Velocity  # how that differs along a sheet that bursts

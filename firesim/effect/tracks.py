@@ -1,8 +1,10 @@
 """A preset's ranges and curves in, the tracks that kernels follow out."""
 
 from firesim.backend.arguments import Record
-from firesim.maths.curves import Track, curve
-from firesim.maths.random import slot
+from firesim.backend.kernel import inline, subroutine
+from firesim.backend.lanes import Floats, Vec3, vec3
+from firesim.maths.curves import Track, at_birth, curve, follow
+from firesim.maths.random import Key, slot
 from firesim.preset.values import Curve, Span, Varying, VaryingVector, VectorSpan
 
 LEVEL = ((0.0, 1.0),)
@@ -47,3 +49,13 @@ def track3(name: str, value: VaryingVector | VectorSpan) -> Track3:
 def steady(name: str, value: float, over_life: Curve | None) -> Track:
     """The same for every particle."""
     return track(name, Varying(Span(value, value), None, over_life))
+
+
+@inline
+def follow3(track: Track3, key: Key, life: Floats) -> Vec3:
+    return vec3(follow(track.x, key, life), follow(track.y, key, life), follow(track.z, key, life))
+
+
+@subroutine
+def at_birth3(track: Track3, key: Key) -> Vec3:
+    return vec3(at_birth(track.x, key), at_birth(track.y, key), at_birth(track.z, key))

@@ -1,4 +1,4 @@
-"""Motes in, a grid of optical depths out, on a GPU.
+"""Lit samples in, a grid of optical depths out, on a GPU.
 
 Threads add to a cell in any order, so the depths are summed as integers, and come out the same.
 """
@@ -9,21 +9,22 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
-from firesim.backend.lanes import lane, load, minimum, nearest, some
+from firesim.backend.lanes import lane, minimum, nearest, some
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import MASS, PLACE
+from firesim.draw.appearance import LitSamples
 from firesim.draw.shadows import Grid, cell_of
-from firesim.maths.vector import load3
 
 GRAINS = 2.0**22  # to an optical depth of 1
-OPAQUE = 2.0**14  # the most that one mote adds; 2^27 such motes still fit in a sum
+OPAQUE = 2.0**14  # the most that one sample adds; 2^27 such samples still fit in a sum
 
 
 @device_kernel
-def deposit_grains(grid: Grid, motes: Columns, grains: IntArray, first: int, last: int) -> None:
+def deposit_grains(
+    grid: Grid, samples: LitSamples, grains: IntArray, first: int, last: int
+) -> None:
     for row in range(first, last):
-        cell, shares = cell_of(grid, load3(motes, PLACE, row), 0.0)
-        mass = load(motes, MASS, row) / (grid.cell * grid.cell)
+        cell, shares = cell_of(grid, samples.place[row], 0.0)
+        mass = samples.mass[row] / (grid.cell * grid.cell)
         if some((mass > 0.0) & (mass < 1e30)):
             for corner in range(8):
                 x, y, z = corner & 1, corner >> 1 & 1, corner >> 2
@@ -45,10 +46,12 @@ def sum_grains(grid: Grid, grains: IntArray, depths: Columns, first: int, last: 
             depths[0, cell] = np.float32(total) / GRAINS
 
 
-def optical_depths(pool: Pool, grid: Grid, length: int, motes: Sequence[np.ndarray]) -> np.ndarray:
+def optical_depths(
+    pool: Pool, grid: Grid, length: int, samples: Sequence[LitSamples]
+) -> np.ndarray:
     grains = pool.arrays.zeros(length * grid.slice, np.int64)
-    for part in motes:
-        pool.rows(deposit_grains, part.shape[1], 1, grid, part, grains)
+    for part in samples:
+        pool.rows(deposit_grains, len(part), 1, grid, part, grains)
     depths: np.ndarray = pool.arrays.empty((1, len(grains)), np.float32)
     pool.rows(sum_grains, grid.slice, 1, grid, grains, depths)
     return depths

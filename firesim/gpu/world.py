@@ -1,12 +1,13 @@
 """The store on a GPU. The dead are marked and closed up there, and only counts come back."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from firesim.backend.arguments import IntArray, WordColumns
 from firesim.backend.cuda.kernel import device_kernel
 from firesim.backend.threads import Pool
-from firesim.ecs import Manager, Run
-from firesim.effect.components import Particles
+from firesim.effect.compile import Effect
 from firesim.sim.world import World
 
 
@@ -21,38 +22,37 @@ def copy_kept(
 
 
 class DeviceWorld(World):
-    def __init__(self, trail_samples: int, pool: Pool) -> None:
-        super().__init__(trail_samples, pool)
+    def __init__(self, effect: Effect, pool: Pool) -> None:
+        super().__init__(effect, pool)
         self._dead: list[np.ndarray] = []  # rows of "body", which every particle has
 
-    def remove(self, run: Run, indices: np.ndarray) -> None:
-        if len(indices):
-            self._dead.append(indices + run.rows("body").start)
+    def _mark(self, rows: np.ndarray) -> None:
+        self._dead.append(rows)
 
-    def arrange(self) -> None:
-        """Gives the rows that `Manager.arrange` would, by adding the survivors to a new manager."""
-        pool, runs = self._pool, self.manager.runs()
-        order = sorted(range(len(runs)), key=lambda index: runs[index].group)
-        if not self._dead and order == sorted(order):
+    def _close_up(self) -> None:
+        """The manager hears only how many of each run are left, and says where they go."""
+        pool, manager, runs = self._pool, self.manager, self.manager.runs()
+        if not self._dead and runs == sorted(runs, key=lambda run: run.group):
+            manager.arrange()
             return
-        alive = pool.arrays.ones(self.manager.count("body"), bool)
-        for rows in self._dead:
-            alive[rows] = False
+        alive = pool.arrays.ones(manager.count("body"), bool)
+        while self._dead:
+            alive[self._dead.pop()] = False
         kept = alive.nonzero()[0]
         bounds = pool.arrays.asarray([0, *(run.rows("body").stop for run in runs)])
         edges = kept.searchsorted(bounds).tolist()
-
-        self.manager, self._dead, moves = Manager(Particles._fields), [], []
-        for index in order:
-            run, survivors = runs[index], kept[edges[index] : edges[index + 1]]
-            components = [name for name in self._columns if name in run]
-            moved = self.manager.add(components, len(survivors), group=run.group)
-            moves.append((run, survivors, moved))
-        for name, old in self._columns.items():
-            new = self._columns[name] = pool.arrays.empty(old.shape, old.dtype)
-            for run, survivors, moved in moves:
+        survivors = [
+            (run, kept[slice(*ends)]) for run, ends in zip(runs, pairwise(edges), strict=True)
+        ]
+        for run, rows in survivors:
+            manager.truncate(run, len(rows))
+        remap = manager.arrange()
+        for name, old in self._buffers.items():
+            new = self._buffers[name] = type(old)(pool.arrays.empty(old.storage.shape, np.float32))
+            targets = {source: target for source, target, _ in remap.moves(name).tolist()}
+            for run, rows in survivors:
                 if name in run:
-                    source = old.view(np.uint32)[:, run.rows(name)]
-                    target = new.view(np.uint32)[:, moved.rows(name)]
-                    start = run.rows("body").start
-                    pool.rows(copy_kept, moved.count, 1, source, survivors, start, target)
+                    held, start = run.rows(name), run.rows("body").start
+                    source = old.storage.view(np.uint32)[:, held]
+                    target = new.storage.view(np.uint32)[:, targets.get(held.start, held.start) :]
+                    pool.rows(copy_kept, len(rows), 1, source, rows, start, target)

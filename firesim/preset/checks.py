@@ -12,7 +12,6 @@ from firesim.preset.table import Named
 from firesim.preset.wording import KeyPath, either, quoted, suggestion
 
 LOOKS = ("sprite", "sheet", "puff", "trail")
-SHEET_LINES = ("ring", "line", "path", "outline")
 SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}
 
 
@@ -185,15 +184,16 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
 def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.sheet is None:
         return
-    if emitter.burst.high > 0:
-        yield "burst sheet", "is a sheet, which is born row by row. Use a rate, not a burst."
-    elif emitter.rate == 0:
+    if emitter.burst.high > 0 and emitter.rate > 0:
+        yield "burst sheet", "is a sheet, which is poured or bursts. Keep the rate or the burst."
+    elif emitter.rate == emitter.burst.high == 0:
         yield "rate sheet burst", "is a sheet, which needs rows a second, such as rate = 120."
     if emitter.lifetime.high == math.inf:
         yield "lifetime sheet", "is a sheet, which cannot live forever. Give its life in seconds."
     if emitter.collide is not None:
         cure = "Remove collide; a flow carries it around colliders."
         yield "collide sheet", f"is a sheet, which cannot collide. {cure}"
-    if emitter.sheet.rings == 0 and emitter.shape not in SHEET_LINES:
-        cure = f"Set shape to {either(SHEET_LINES)}, or sheet.rings above 0."
+    opens = emitter.spread or any(emitter.outward)
+    if emitter.sheet.rings == 0 and emitter.shape == "point" and not opens:
+        cure = 'Set a shape such as "ring" or "line", a spread, or sheet.rings above 0.'
         yield "shape sheet", f"is a sheet with no line to start from. {cure}"

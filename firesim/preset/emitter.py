@@ -42,6 +42,9 @@ class Sheet(Table):
     tear = Key(
         k.Number(1e-3, FAR), 16, "Gap between neighbours at which the sheet has faded.", "units"
     )
+    flicker = Key(k.Number(0, 2), 0, "Depth of a flicker that whole tongues, and one flow, share.")
+    flicker_frequency = Key(k.Number(0, 1000), 7, "Its middle rate.", "1/s")
+    shutter = Key(k.Number(0, 1), 0, "Motion blur: time over which the sheet is smeared.", "s")
 
 
 class Puff(Table):
@@ -73,7 +76,7 @@ class Emitter(Table):
     rate = Key(
         k.Keyed(k.Number(0, 1e9), max), 0, "Births a second; for a sheet, rows a second.", "1/s"
     )
-    burst = Key(k.WholeRange(0, 50_000_000), 0, "Births at `start`, or at each death or hit.")
+    burst = Key(k.WholeRange(0, 50_000_000), 0, "Births, or rows, at `start` or each death or hit.")
     start = Key(
         k.Number(0, ALWAYS), 0, "When it begins; a child counts from its parent's birth.", "s"
     )

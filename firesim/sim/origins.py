@@ -1,86 +1,110 @@
-"""Births that are due in; a table of when each happens, and where its emitter then is, out."""
+"""Births that are due in; tables of when each happens, and where its emitter then is, out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, WordColumns
-from firesim.effect import components as parent
+from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import Floats, Vec3, Words, vec3
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
 from firesim.sim.schedule import Carriers, Due
 
-KEY, NUMBER, BORN, PASSES = 0, 2, 3, 4
-LEAD, TIME, VIGOUR = 0, 1, 2
-PLACE, VELOCITY, TINT = 0, 3, 6
-
-AT_THE_ORIGIN = np.zeros((TINT + 4, 1), np.float32)[:, :0]
+BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown its pace
 
 
-class Origins(NamedTuple):
-    """A column a birth, or for a sheet a column a row."""
+class Births(Buffer):
+    """One for each dot, or each row of a sheet."""
 
-    names: WordColumns
-    times: Columns
-    places: Columns  # none for an emitter that stands still
+    key_low: WordField  # of the emitter, as its carrier holds it
+    key_high: WordField
+    number: WordField
+    born: WordField
+    passes: WordField
+    lead: FloatField
+    vigour: FloatField  # from 0 to 1, as the emitter ignites and dies down
+    time: FloatField  # seconds into the period; only for a sheet
 
 
-def origins(source: Source, parents: Carriers, due: Due) -> Origins:
-    emitter, clock, particles, count = (
-        source.emitter,
-        source.clock,
-        parents.particles,
-        len(due.number),
-    )
-    since = due.event + due.delay - particles.body[parent.LEAD, due.carrier]
+class Origins(Buffer):
+    """The emitter at each birth. One that stands still and inherits nothing has no rows."""
+
+    place: VectorField
+    velocity: VectorField
+    color: VectorField
+
+
+class Origin(NamedTuple):
+    """What a particle takes from both tables."""
+
+    born: Words
+    lead: Floats
+    passes: Words
+    place: Vec3
+    velocity: Vec3
+    color: Vec3
+
+
+@inline
+def origin_of(births: Births, origins: Origins, at: Any) -> Origin:
+    place = velocity = color = vec3(0.0, 0.0, 0.0)
+    if len(origins):
+        place, velocity, color = origins.place[at], origins.velocity[at], origins.color[at]
+    return Origin(births.born[at], births.lead[at], births.passes[at], place, velocity, color)
+
+
+STANDING_STILL = Origins.zeros(0)
+
+
+def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, Origins]:
+    emitter, clock, particles = source.emitter, source.clock, parents.particles
+    since = due.event + due.delay - particles.body.lead[due.carrier]
     steps = np.ceil(since - SLACK)
     lead = np.maximum(steps - since, 0)
-    born = steps.astype(np.int64) + particles.identity[parent.BORN, due.carrier].view(np.int32)
-    names = np.empty((PASSES + 1, count), np.uint32, like=born)
-    names[KEY], names[KEY + 1], names[NUMBER], names[BORN] = *due.key, due.number, born
-    names[PASSES] = particles.emitter[0, due.carrier] + bool(emitter.generations)
-    times = np.ones_like(names[: VIGOUR + 1], np.float32)
-    times[LEAD] = lead
-    if source.weave:
-        times[TIME] = (born % clock.period - lead) * clock.tick
+    born = steps.astype(np.int64) + particles.identity.born[due.carrier].view(np.int32)
+    births = Births(np.empty((Births.width, len(born)), np.float32, like=born))
+    births.key_low, births.key_high = due.key
+    births.number, births.born, births.lead, births.vigour = due.number, born, lead, 1
+    births.passes = particles.emitter.passes[due.carrier] + bool(emitter.generations)
+    if emitter.sheet:
+        births.time = (born % clock.period - lead) * clock.tick
     seconds = due.event * clock.tick
     if emitter.ignite and emitter.on == "birth":
-        times[VIGOUR] = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
+        births.vigour = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
     if emitter.die_down and emitter.stop is not None:
-        times[VIGOUR] = np.minimum((emitter.stop - seconds) / emitter.die_down, times[VIGOUR])
+        births.vigour = np.minimum((emitter.stop - seconds) / emitter.die_down, births.vigour)
     if parents.is_root and not (emitter.move or source.birth.inherit_color):
-        return Origins(names, times, AT_THE_ORIGIN)
-    places = np.zeros((len(AT_THE_ORIGIN), count), np.float32, like=born)
-    places[TINT:] = particles.tint[:, due.carrier] if particles.tint.size else 1
+        return births, STANDING_STILL
+    origins = Origins(np.zeros((Origins.width, len(born)), np.float32, like=born))
+    origins.color = particles.tint.color[:, due.carrier] if len(particles.tint) else 1
     if not parents.is_root:
         with np.errstate(all="ignore"):  # a parent may have flown off to infinity
-            _carried(source, parents, due, places)
+            origins.place, origins.velocity = _carried(source, parents, due)
     if emitter.move:
-        _moved(source, seconds, places)
-    return Origins(names, times, places)
+        _follow_move(source, seconds, origins)
+    return births, origins
 
 
-def _carried(source: Source, parents: Carriers, due: Due, places: np.ndarray) -> None:
+def _carried(source: Source, parents: Carriers, due: Due) -> tuple[np.ndarray, np.ndarray]:
     """Each birth lies where its parent was at that moment, so a fast parent leaves no clumps."""
     particles, rows = parents.particles, due.carrier
-    own = particles.velocity[:, rows]
+    own = particles.velocity.own[:, rows]
     if source.emitter.on == "hit":
-        places[PLACE:VELOCITY] = particles.contact[parent.HIT_PLACE : parent.HIT_PLACE + 3, rows]
-        places[VELOCITY:TINT] = own
-        return
-    body, age = particles.body[: parent.LEAD, rows], parents.age[rows]
+        return particles.collision.place[:, rows], own
+    position, age = particles.body.position[:, rows], parents.age[rows]
     latest = np.minimum(age, parents.end[rows])
     lived = np.maximum(latest - np.maximum(age - 1, 0), SLACK)
-    pace = (body[: parent.PREVIOUS] - body[parent.PREVIOUS :]) / lived
-    places[PLACE:VELOCITY] = body[: parent.PREVIOUS] - pace * np.clip(latest - due.event, 0, lived)
-    places[VELOCITY:TINT] = np.where(lived > 0.05, pace * source.clock.rate, own)
+    pace = (position - particles.body.previous[:, rows]) / lived
+    place = position - pace * np.minimum(np.maximum(latest - due.event, 0), lived)
+    return place, np.where(lived > BRIEF, pace * source.clock.rate, own)
 
 
-def _moved(source: Source, seconds: np.ndarray, places: np.ndarray) -> None:
+def _follow_move(source: Source, seconds: np.ndarray, origins: Origins) -> None:
     stops = zip(*source.emitter.move or (), strict=True)
     keys, offsets = (np.array(part, float, like=seconds) for part in stops)
     speeds = np.diff(offsets, axis=0) / np.diff(keys)[:, None]
     leg = keys.searchsorted(seconds - SLACK * source.clock.tick)
-    places[VELOCITY:TINT] += np.pad(speeds, ((1, 1), (0, 0)))[leg].T
+    origins.velocity += np.pad(speeds, ((1, 1), (0, 0)))[leg].T
     for axis in range(3):
-        places[PLACE + axis] += np.interp(seconds, keys, offsets[:, axis])
+        origins.place[axis] += np.interp(seconds, keys, offsets[:, axis])

@@ -15,10 +15,11 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
-from firesim.effect.components import BORN, END, HIT, KEY, LEAD, Particles
+from firesim.effect.components import Particles
 from firesim.maths.random import Key, descend, hashed, slot
 
 BATCH = 1 << 19  # births worked out at a time, which bounds memory
+ROUNDING = 0.01  # steps, of an age in single precision
 CHANCE, BURST, LIFETIME = slot("chance"), slot("burst"), slot("lifetime")
 
 
@@ -42,10 +43,16 @@ class Carriers(NamedTuple):
 
 
 def carriers(particles: Particles, step: int, is_root: bool) -> Carriers:
-    lead = particles.body[LEAD].astype(float)
-    age = lead + (step - particles.identity[BORN].view(np.int32))
-    end = particles.lifetime[END].astype(float) if particles.lifetime.size else age * 0 + math.inf
+    age = particles.body.lead.astype(float) + (step - particles.identity.born.view(np.int32))
+    end = particles.lifetime.end.astype(float) if len(particles.lifetime) else age + math.inf
     return Carriers(particles, age, end, is_root)
+
+
+def expired(particles: Particles, step: int, lingering: float) -> np.ndarray:
+    """The rows of those that had been dead for `lingering` steps by the end of `step`."""
+    age = (step - particles.identity.born.view(np.int32)).astype(np.float32) + particles.body.lead
+    rows: np.ndarray = (age - (lingering + ROUNDING) > particles.lifetime.end).nonzero()[0]
+    return rows
 
 
 def word(value: int) -> np.ndarray:
@@ -60,7 +67,7 @@ def drawn(key: Key, address: int) -> np.ndarray:
 
 def held_keys(source: Source, parents: Particles, rows: np.ndarray) -> Key:
     identity = parents.identity
-    return descend((identity[KEY, rows], identity[KEY + 1, rows]), word(slot(source.name)))
+    return descend((identity.key_low[rows], identity.key_high[rows]), word(slot(source.name)))
 
 
 def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
@@ -71,11 +78,11 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
     # The root always starts a cycle; its chance is that of going round again.
     chance = 1 if parents.is_root and emitter.parent else emitter.chance
     if emitter.generations:
-        end = np.where(parents.particles.emitter[0] < emitter.generations, end, -1)
+        end = np.where(parents.particles.emitter.passes < emitter.generations, end, -1)
     on = "birth" if parents.is_root else emitter.on
     if emitter.burst.high:
         moments = {"birth": start, "death": end}.get(on)
-        event = now * 0 + (parents.particles.contact[HIT] if moments is None else moments)
+        event = now * 0 + (parents.particles.collision.age if moments is None else moments)
         rows = ((before < event) & (event <= now) & (event >= 0) & (event <= end)).nonzero()[0]
         if len(rows):
             key, delay = held_keys(source, parents.particles, rows), 0 if on == "birth" else start
@@ -117,7 +124,7 @@ def _listed(
     total, shifts = int(ends[-1]), earlier + counts - ends + 1
 
     def batches() -> Iterator[Due]:
-        size = max(BATCH // (source.seats.shape[1] if source.weave else 1), 1)
+        size = max(BATCH // source.per_birth, 1)
         for first in range(0, total, size):
             index = np.arange(first, min(first + size, total), like=ends)
             owner = ends.searchsorted(index, "right")
@@ -136,7 +143,7 @@ def _listed(
     return total, batches()
 
 
-class Berths:
+class Slots:
     """The births of an emitter with a `capacity`, which only roots carry.
 
     Birth n falls at its usual time, or at death n - capacity if that is later. That needs hashed
@@ -149,7 +156,7 @@ class Berths:
 
     def _rewind(self) -> None:
         size, self._reached = self._source.emitter.capacity or 0, -math.inf
-        # The latest round of births, and when each berth is free after them, soonest first.
+        # The latest round of births, and when each slot is free after them, soonest first.
         self._numbers = self._arrays.arange(1 - size, 1)
         self._vacancies = self._times = self._arrays.full(size, -math.inf)
 

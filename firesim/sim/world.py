@@ -4,16 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from firesim.backend.arguments import IntTable, WordColumns
-from firesim.backend.kernel import kernel
+from firesim.backend.arguments import IntTable, WordColumns, members
+from firesim.backend.buffers import Buffer
+from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, load, move_rows, store
 from firesim.backend.threads import Pool
 from firesim.ecs import Manager, Run
-from firesim.effect.components import Particles, field_counts
+from firesim.effect.compile import Effect
+from firesim.effect.components import TAGS, Particles
 
-SOURCE, TARGET, COUNT = 0, 1, 2
-WORDS = ("identity", "emitter")  # the components whose fields are not floats
 WORTH_A_THREAD = 50_000  # rows
+
+
+@inline
+def block_of(moves: np.ndarray, block: int) -> tuple[int, int, int]:
+    """The source, the target and the count."""
+    return moves[block, 0], moves[block, 1], moves[block, 2]
 
 
 @kernel
@@ -30,61 +36,79 @@ def shift_rows(
             store(stash, field, row, load(columns, field, settled + row))
         for turn in range(2 * len(moves)):
             block = min(turn, 2 * len(moves) - 1 - turn)
-            source, target = moves[block, SOURCE], moves[block, TARGET]
+            source, target, count = block_of(moves, block)
             if source < settled and (target < source) == (turn == block):
-                move_rows(columns, field, source, target, moves[block, COUNT])
+                move_rows(columns, field, source, target, count)
         for block in range(len(moves)):
-            source, target = moves[block, SOURCE] - settled, moves[block, TARGET]
-            for offset in range(moves[block, COUNT] if source >= 0 else 0):
-                columns[field, np.uint64(target + offset)] = stash[
-                    field, np.uint64(source + offset)
-                ]
+            source, target, count = block_of(moves, block)
+            for offset in range(count if source >= settled else 0):
+                waiting = stash[field, np.uint64(source - settled + offset)]
+                columns[field, np.uint64(target + offset)] = waiting
 
 
 class World:
-    def __init__(self, trail_samples: int, pool: Pool) -> None:
-        self.manager, self._pool = Manager(Particles._fields), pool
-        self._columns = {
-            name: pool.arrays.zeros((fields, LANES), np.uint32 if name in WORDS else np.float32)
-            for name, fields in field_counts(trail_samples).items()
-        }
-        self._absent = {name: columns[:, :0] for name, columns in self._columns.items()}
+    def __init__(self, effect: Effect, pool: Pool) -> None:
+        kinds, *stages = effect.systems
+        wanted = (name for source in effect.sources.values() for name in source.components)
+        self._pool, self._buffers = pool, dict[str, Buffer]()
+        for name in (*Particles._fields, *(name for name in wanted if "*" in name)):
+            field, _, repeats = name.partition("*")
+            self._buffers[name] = members(Particles)[field].with_room(
+                0, pool.arrays, int(repeats or 1)
+            )
+        rules = {system.tag: system.rule for stage in stages for system in stage}
+        self.manager = Manager(self._buffers, (*TAGS, *kinds), rules)
+        self.has_marks = False
+        self._absent = [self._buffers[name].part(0, 0) for name in Particles._fields]
+        self._held: dict[int, list[tuple[int, str]]] = {}  # by group: places in `Particles`, names
+        self._runs: dict[int, list[Run]] = {}  # by group
 
     def add(self, components: Iterable[str], count: int, group: int) -> Run:
-        """The caller fills the new rows."""
+        """The caller fills the new rows. All of one group have the same components."""
         run = self.manager.add(components, count, group=group)
-        for name in components:
-            rows, old = run.rows(name), self._columns[name]
-            if rows.stop > old.shape[1]:
-                # Untouched room costs no memory. An odd number of cache lines keeps the fields
-                # from competing for the same few places in the cache.
-                room = (2 * rows.stop // LANES | 1) * LANES + 2 * LANES
-                self._columns[name] = self._pool.arrays.empty((len(old), room), old.dtype)
-                self._columns[name][:, : rows.start] = old[:, : rows.start]
+        self._runs[group] = [*self.runs(group), run]
+        if group not in self._held:
+            names = filter(run.__contains__, self._buffers)
+            self._held[group] = [(Particles._fields.index(one.split("*")[0]), one) for one in names]
+        for _, name in self._held[group]:
+            rows, old = run.rows(name), self._buffers[name]
+            if rows.stop > len(old):
+                repeats = len(old.storage) // old.width
+                new = self._buffers[name] = old.with_room(2 * rows.stop, self._pool.arrays, repeats)
+                new.storage[:, : rows.start] = old.storage[:, : rows.start]
         return run
 
     def runs(self, group: int) -> list[Run]:
         """In order of birth."""
-        return [run for run in self.manager.runs() if run.group == group]
+        return self._runs.get(group, [])
 
     def particles(self, run: Run) -> Particles:
         """Views, which hold until the next `add` or `arrange`."""
-        return Particles._make(
-            columns[:, run.rows(name)] if name in run else self._absent[name]
-            for name, columns in self._columns.items()
-        )
+        views = self._absent.copy()
+        for place, name in self._held[run.group]:
+            rows = run.rows(name)
+            views[place] = self._buffers[name].part(rows.start, rows.stop)
+        return Particles._make(views)
 
     def remove(self, run: Run, indices: np.ndarray) -> None:
-        self.manager.remove("body", indices + run.rows("body").start)
+        """They stay until `arrange`."""
+        if len(indices):
+            self.has_marks = True
+            self._mark(indices + run.rows("body").start)
 
     def arrange(self) -> None:
-        held = {name: self.manager.count(name) for name in self._columns}
+        self._close_up()
+        self.has_marks, self._runs = False, {run.group: [run] for run in self.manager.runs()}
+
+    def _mark(self, rows: np.ndarray) -> None:
+        self.manager.remove("body", rows)
+
+    def _close_up(self) -> None:
+        held = {name: self.manager.count(name) for name in self._buffers}
         remap = self.manager.arrange()
-        for name, columns in self._columns.items():
+        for name, buffer in self._buffers.items():
             if held[name] and len(moves := remap.moves(name)):
-                fields, settled = len(columns), remap.settled(name)
-                stash = np.empty((fields, held[name] - settled), np.uint32)
-                grain = 1 if held[name] > WORTH_A_THREAD else fields
-                self._pool.rows(
-                    shift_rows, fields, grain, columns.view(np.uint32), moves, settled, stash
-                )
+                columns, settled = buffer.storage.view(np.uint32), remap.settled(name)
+                stash = np.empty((len(columns), held[name] - settled), np.uint32)
+                grain = 1 if held[name] > WORTH_A_THREAD else len(columns)
+                self._pool.rows(shift_rows, len(columns), grain, columns, moves, settled, stash)

@@ -160,7 +160,7 @@ def test_bad_declarations_are_refused(derived, error, message):
         Manager(["a"], derived=derived)
 
 
-# The store's lines are group, kind, place, a, b, tag, bare; its columns are run boundaries.
+# The store's lines are group, archetype, place, a, b, tag, bare; its columns are run boundaries.
 @pytest.mark.parametrize(
     ("cells", "value", "claim"),
     [

@@ -16,7 +16,6 @@ from firesim.backend.kernel import KERNELS
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
-from firesim.effect.components import KEY, POSITION
 from firesim.job.passes import layers
 from firesim.job.passes.mask import mask
 from firesim.job.passes.motion import motion
@@ -24,6 +23,7 @@ from firesim.pipeline import Exposure, Framing, Renderer, Shot
 from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
+from firesim.systems import SYSTEMS
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
 WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
@@ -78,6 +78,9 @@ SCENES = {
         rate = 20; lifetime = 0.25; position = { y = -7 }; shape = "disc"; radius = 6
         flow = "heat"; temperature = 1800; alpha_over_life = [0, 1, 0]
         sheet = { rings = 1, points = 8, wobble = 1, tongues = 0.2, mottle = 0.4, tear = 60 }
+        [emitter.flash]
+        burst = 2; start = 0.5; lifetime = 0.25; speed = 60; spread = 40; vortex = 90; alpha = 0.3
+        sheet = { points = 4, tear = 60, flicker = 1, shutter = 0.01 }
     """,
     "smoke": """
         space = "3d"; camera = { fov = 40, turn = 20 }
@@ -116,7 +119,7 @@ def device_kernels() -> dict:
 
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
     effect = compiled(
-        resolve(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT))
+        resolve(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT)), SYSTEMS
     )
     simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
     for time in TIMES:
@@ -149,8 +152,8 @@ def living(simulation: Simulation, pool: Pool, time: float) -> dict[str, np.ndar
             step = moment(source.clock, time).step
             particles, age, end, _ = carriers(simulation.world.particles(run), step, False)
             alive = pool.fetch(age < end)
-            keys.append(pool.fetch(particles.identity)[KEY, alive])
-            places.append(pool.fetch(particles.body)[POSITION : POSITION + 3, alive])
+            keys.append(pool.fetch(particles.identity.key_low)[alive])
+            places.append(pool.fetch(particles.body.position)[:, alive])
     return {"keys": np.concatenate(keys), "places": np.concatenate(places, axis=1)}
 
 

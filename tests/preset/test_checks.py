@@ -28,7 +28,7 @@ SHEET = 'rate = 9\nshape = "ring"\nsheet = {}\n'
         ("lit = true", 'blend = "alpha"'),
         ("rate = 9\nsheet = {}", "no line to start from"),
         ('shape = "ring"\nsheet = {}', "rows a second"),
-        (SHEET + "burst = 1", "not a burst"),
+        (SHEET + "burst = 1", "the rate or the burst"),
         (SHEET + 'lifetime = "forever"', "cannot live forever"),
         (SHEET + 'collide = "die"', "cannot collide"),
         (SHEET + '[emitter.b]\nparent = "a"', "cannot be a parent"),

@@ -22,7 +22,7 @@ def emission(exposure: Exposure) -> Film:
     drawing = exposure.draw()
     for source in exposure.effect.sources.values():
         if source.look.covers and not source.look.lit and not source.look.temperature.active:
-            drawing.sketches[source.name].splats.values[COLOR:ALPHA] = 0
+            drawing.lists[source.name].splats.values[COLOR:ALPHA] = 0
     film = exposure.bloom(exposure.paint(drawing.splats))
     film.coverage[:] = 0
     return film

@@ -17,7 +17,7 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
 def mask(exposure: Exposure, emitter: str) -> np.ndarray:
     """From 0 to 1. Added light has no limit, so its total is eased towards 1."""
     drawing, effect = exposure.draw(), exposure.effect
-    own = drawing.sketches[emitter].splats
+    own = drawing.lists[emitter].splats
     weights = prominence(own, effect.preset.image.exposure)
     drawing.splats.values[COLOR:ALPHA] = 0
     own.values[COLOR] = weights

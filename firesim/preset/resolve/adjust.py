@@ -53,8 +53,9 @@ def _resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emi
     if not (sheet := emitter.sheet):
         return emitter
     count = max(round(sheet.points * points), min(sheet.points, 6))
+    burst = Span(*(math.ceil(count * rows) for count in emitter.burst))
     sheet = sheet.replace(points=count, tear=sheet.tear * gaps)
-    return emitter.scaled("rate", rows).replace(sheet=sheet)
+    return emitter.scaled("rate", rows).replace(burst=burst, sheet=sheet)
 
 
 def _flow(flow: Flow, adjust: Adjust) -> Flow:

@@ -7,21 +7,28 @@ import math
 
 import numpy as np
 
+from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.lanes import LANES
 from firesim.effect.frames import normalised
 from firesim.maths.random import Stream
 from firesim.maths.waves import lattice
 
-# A dot's place and normal; its radius; its share of the puff's mass; how open to the sky it is.
-PLACE, NORMAL, RADIUS, SHARE, OPENNESS, FIELDS = 0, 3, 6, 7, 8, 9
 LOBES, BUDS = 10, 7
 OVERLAP = 1.6  # a dot's radius over the gap to its neighbours
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
 PIMPLE, PIMPLE_HEIGHT = 0.17, 0.06  # in radii of the puff
 
 
-def billow(points: int, stream: Stream) -> np.ndarray:
-    """(FIELDS, dots), in whole gangs. The shape is the same for any number of points."""
+class Billow(Buffer):
+    place: VectorField
+    normal: VectorField
+    radius: FloatField
+    share: FloatField  # of the puff's mass
+    openness: FloatField  # to the sky
+
+
+def billow(points: int, stream: Stream) -> Billow:
+    """A multiple of `LANES` dots. The shape is the same for any number of points."""
     count = max(points // LANES, 1) * LANES
     centres, radii = _buds(stream)
     # Dots are dealt out by area, so that all are about the same size.
@@ -39,11 +46,11 @@ def billow(points: int, stream: Stream) -> np.ndarray:
     depth = np.sqrt((places * places).sum(axis=1))
     openness = np.clip((depth - 0.3) / 0.6, 0, 1) * np.clip(0.65 + room / 0.2, 0, 1)
     openness *= 1 + 0.5 * heights
-    places += normals * (heights * PIMPLE_HEIGHT)[:, None]
-    normals = normalised(normals - slopes * PIMPLE_HEIGHT)
-    even = np.ones(count)
-    table = np.vstack([places.T, normals.T, even * OVERLAP * gap, even / count, openness])
-    return table.astype(np.float32, order="C")
+    dots = Billow.zeros(count)
+    dots.place = (places + normals * (heights * PIMPLE_HEIGHT)[:, None]).T
+    dots.normal = normalised(normals - slopes * PIMPLE_HEIGHT).T
+    dots.radius, dots.share, dots.openness = OVERLAP * gap, 1 / count, openness
+    return dots
 
 
 def _buds(stream: Stream) -> tuple[np.ndarray, np.ndarray]:

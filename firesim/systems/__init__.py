@@ -1,0 +1,37 @@
+"""The one table of systems: which kernels spawn, move and draw which particles.
+
+An emitter's keys give its particles their components and tags. Each rule here is a derived tag of
+the component manager's, and a kernel runs on the runs that have it, in the order of its list.
+"""
+
+from firesim.ecs import Rule
+from firesim.effect.system import System, Systems
+from firesim.sim.move import move, move_ballistic
+from firesim.sim.spawn import spawn
+from firesim.systems import dots, puffs, sheets, trails
+
+LOOSE = Rule(has=("velocity",), lacks=("sheet",))
+SHEET, STEERED_SHEET = Rule(has=("sheet",)), Rule(has=("sheet", "steered"))
+BALLISTIC = Rule(("loose",), lacks=("steered", "carried", "collision", "heading", "trail"))
+LIGHT, MEDIUM, HEAVY = 8192, 4096, 2048  # the rows that are worth a thread, by the kernel's work
+
+SYSTEMS = Systems(
+    kinds={"trail": trails.bake, "dot": dots.bake, "sheet": sheets.bake, "puff": puffs.bake},
+    spawn=(
+        System("loose", LOOSE, spawn, LIGHT),
+        System("spawn sheet", SHEET, sheets.spawn_sheet, HEAVY, "sheet"),
+        System("aim sheet", STEERED_SHEET, sheets.aim_sheet, HEAVY, "sheet"),
+    ),
+    move=(
+        System("ballistic", BALLISTIC, move_ballistic, LIGHT),
+        System("move", Rule(("loose",), lacks=("ballistic",)), move, LIGHT),
+        System("advect", Rule(("sheet",), lacks=("steered",)), sheets.advect_sheet, HEAVY, "sheet"),
+        System("steer sheet", STEERED_SHEET, sheets.steer_sheet, HEAVY, "sheet"),
+    ),
+    draw=(
+        System("draw trail", Rule(("trail",)), trails.draw_trails, MEDIUM, "trail"),
+        System("draw dot", Rule(("dot",)), dots.draw_dots, MEDIUM, "dot"),
+        System("draw sheet", SHEET, sheets.draw_sheet, MEDIUM, "sheet"),
+        System("draw puff", Rule(("puff",)), puffs.draw_puffs, MEDIUM, "puff"),
+    ),
+)

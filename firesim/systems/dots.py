@@ -1,0 +1,158 @@
+"""Dots: each particle is one splat, a soft ellipse smeared by its motion, or a sprite."""
+
+from firesim.backend.arguments import Record
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Mask,
+    Vec3,
+    absolute,
+    floats,
+    floor,
+    fma,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+    vec3,
+    where,
+)
+from firesim.draw.appearance import (
+    DrawList,
+    Paint,
+    Viewing,
+    age_of,
+    color_of,
+    emission,
+    rewound,
+    smeared,
+    travel,
+    write_splat,
+)
+from firesim.draw.camera import project, visibility
+from firesim.effect.components import Particles
+from firesim.effect.system import Baking, Kind
+from firesim.effect.tracks import track
+from firesim.maths.curves import Track, follow, mean_so_far
+from firesim.maths.elementary import cosine, sine
+from firesim.maths.random import slot, uniform
+from firesim.maths.vector import store3
+from firesim.raster.splats import (
+    KIND,
+    RIMMED_AREA,
+    SHAPE,
+    SOFT_AREA,
+    SPRITE,
+    put_ellipse,
+    put_place,
+)
+from firesim.sim.life import has_moved, key_of
+
+CELL = slot("cell")
+
+
+class Dot(Record):
+    rimmed: bool
+    aspect: Track
+    rotation: Track  # turns
+    spin: Track
+    shutter: float  # seconds over which it is smeared
+    cells: int  # of its sprite
+    cell_aspect: float
+    plays: bool
+
+
+def bake(baking: Baking) -> Kind | None:
+    emitter, sprite, atlas = baking.emitter, baking.emitter.sprite, baking.atlas
+    if emitter.sheet or emitter.puff:
+        return None
+    cells, height, width, _ = (0, 1, 1, 0) if atlas is None else atlas.shape
+    record = Dot(
+        rimmed=baking.preset.image.blend_space == "display",
+        aspect=track("aspect", emitter.aspect),
+        rotation=track("rotation", emitter.rotation, 1 / 360),
+        spin=track("spin", emitter.spin, 1 / 360),
+        shutter=0 if emitter.trail else baking.preset.camera.shutter,
+        cells=cells,
+        cell_aspect=height / width,
+        plays=sprite is not None and sprite.cell == "life",
+    )
+    return Kind(record, ("heading",) if sprite and sprite.align else ())
+
+
+@kernel
+def draw_dots(
+    dot: Dot, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
+) -> None:
+    look, camera, solids, moment, _ = viewing
+    for row in range(first, last, LANES):
+        key, (seconds, life, behind, alive) = key_of(particles, row), age_of(moment, particles, row)
+        place = rewound(particles.body.position[row], particles.body.previous[row], behind)
+        centre, scale = project(camera, place)
+        color, alpha = color_of(look, particles, row, key, life)
+        alpha = where(alive, minimum(alpha, 1.0), 0.0)
+        peak = alpha * visibility(camera, solids, place)
+        radius, aspect = follow(look.size, key, life) * scale * 0.5, follow(dot.aspect, key, life)
+        shown = (peak > 0.0) & (radius > 0.0)
+        area = radius * radius * aspect * (RIMMED_AREA if dot.rimmed else SOFT_AREA)
+        cos, sin, way = floats(1.0), floats(0.0), vec3(0.0, 0.0, 0.0)
+        if dot.rotation.active or dot.spin.active:
+            turns = fma(mean_so_far(dot.spin, key, life), seconds, follow(dot.rotation, key, life))
+            cos, sin = cosine(turns), sine(turns)
+        if len(particles.heading) or dot.shutter > 0.0:
+            pace = travel(moment, particles, row)
+            if len(particles.heading):
+                pace = where(has_moved(pace, place), pace, particles.heading.way[row])
+            way = project(camera, place + pace)[0] - centre
+        if dot.cells:
+            if len(particles.heading):
+                cos, sin = aligned(way, cos, sin)
+            cell = life * (dot.cells - 1) if dot.plays else floor(uniform(key, CELL) * dot.cells)
+            half = maximum(radius, 1.0)  # one too small to draw is dimmed instead
+            pose = vec3(cos, sin, half), minimum(cell, dot.cells - 1)
+            put_sprite(dot, viewing, out, row, centre, pose, shown)
+            peak *= radius * radius / (half * half)
+        else:
+            steps = minimum(seconds, dot.shutter) / moment.tick
+            middle, shape = smeared(centre, ellipse(radius, aspect, cos, sin), way, steps)
+            canvas = camera.canvas
+            peak *= area / put_ellipse(out.splats, row, canvas, middle, shape, dot.rimmed, shown)
+        light = emission(look, key, life, seconds, color, floats(1.0))
+        write_splat(
+            look, out, row, Paint(place, color, light, peak, alpha * area / (scale * scale))
+        )
+
+
+@inline
+def ellipse(radius: Floats, aspect: Floats, cos: Floats, sin: Floats) -> Vec3:
+    wide, tall = radius * radius, radius * radius * aspect * aspect
+    xx, yy = fma(wide * cos, cos, tall * sin * sin), fma(wide * sin, sin, tall * cos * cos)
+    return vec3(xx, (tall - wide) * cos * sin, yy)
+
+
+@inline
+def aligned(way: Vec3, cos: Floats, sin: Floats) -> tuple[Floats, Floats]:
+    """Adds the angle that points a sprite's top along `way`, whose y is down."""
+    speed = sqrt(fma(way.x, way.x, way.y * way.y))
+    up, left = where(speed > 0.0, -way.y / speed, 1.0), where(speed > 0.0, -way.x / speed, 0.0)
+    return cos * up - sin * left, sin * up + cos * left
+
+
+@inline
+def put_sprite(
+    dot: Dot,
+    viewing: Viewing,
+    out: DrawList,
+    row: int,
+    centre: Vec3,
+    pose: tuple[Vec3, Floats],
+    shown: Mask,
+) -> None:
+    """`pose` is (cos, sin, half the width), and the cell."""
+    cos, sin, half, cell = pose[0].x, pose[0].y, pose[0].z, pose[1]
+    wide = (absolute(cos) + absolute(sin) * dot.cell_aspect) * half + 1.0
+    tall = (absolute(sin) + absolute(cos) * dot.cell_aspect) * half + 1.0
+    put_place(out.splats, row, viewing.camera.canvas, centre, wide, tall, shown)
+    store3(out.splats.values, SHAPE, row, vec3(cos / half, sin / half, cell))
+    store(out.splats.values, KIND, row, SPRITE + viewing.look.texture)

@@ -1,0 +1,121 @@
+"""Puffs: each particle is a billow of thousands of dots, which exist only while it is drawn."""
+
+from typing import NamedTuple
+
+from firesim.backend.arguments import Record, Triple
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import LANES, Floats, Vec3, floats, fma, lane, vec3, where, words
+from firesim.draw.appearance import (
+    DrawList,
+    Paint,
+    Viewing,
+    age_of,
+    color_of,
+    emission,
+    opacity,
+    rewound,
+    write_splat,
+)
+from firesim.draw.camera import project, visibility
+from firesim.effect.components import Particles
+from firesim.effect.system import Baking, Kind
+from firesim.effect.tracks import steady, track
+from firesim.maths.curves import Track, follow, mean_so_far
+from firesim.maths.elementary import saturate
+from firesim.maths.random import slot, uniform3
+from firesim.maths.vector import cross, on_sphere, rotate, unit
+from firesim.maths.waves import Waves, curl, octave, together
+from firesim.raster.splats import put_ellipse
+from firesim.sim.life import key_of
+from firesim.systems.billow import Billow, billow
+
+POSE, SWIRL = slot("pose"), slot("swirl")
+SWIRLS = (1.4, 1, 0.2), (0.5, 0.5, 0.4)  # each octave's size and strength in radii, and its churn
+PUFFS_APART = 40.0  # radii between the places where two look up their swirls, at most
+SILHOUETTE = 2.3  # the area that a billow of radius 1 covers
+SHADE = 0.3  # of the light, what reaches the bottom of a crevice
+SKIN_OPEN, SKIN_BLOTCHES = 1.3, 0.25  # how far the skin cools open ground, and how unevenly
+LEAN = 0.25  # radii; a puff this near the axis rolls its own way
+
+
+class Cloud(Record):
+    density: float
+    skin: Track
+    fray: Track
+    spin: Track  # turns a second
+    swirls: Waves
+    axis: Triple  # puffs roll away from the upright line through this
+
+
+class Puff(NamedTuple):
+    cloud: Cloud
+    dots: Billow
+
+
+def bake(baking: Baking) -> Kind | None:
+    if not (puff := baking.emitter.puff):
+        return None
+    stream, dots = baking.stream("look"), billow(puff.points, baking.stream("billow"))
+    cloud = Cloud(
+        density=puff.density,
+        skin=steady("skin", puff.skin, puff.skin_over_life),
+        fray=steady("fray", puff.fray, puff.fray_over_life),
+        spin=track("spin", baking.emitter.spin, 1 / 360),
+        swirls=together([wave for swirl in SWIRLS for wave in octave(stream, *swirl, None)]),
+        axis=baking.dynamics.forces.centre,
+    )
+    return Kind(Puff(cloud, dots), splats=len(dots), cost=len(dots))
+
+
+@inline
+def first_lane(value: Floats) -> Floats:
+    return floats(lane(value, 0))
+
+
+@inline
+def first_vector(value: Vec3) -> Vec3:
+    return vec3(first_lane(value.x), first_lane(value.y), first_lane(value.z))
+
+
+@kernel
+def draw_puffs(
+    puff: Puff, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
+) -> None:
+    """Here the lanes are the dots of one puff, and the range counts the dots of all."""
+    (cloud, dots), (look, camera, solids, moment, _), count = puff, viewing, len(puff.dots)
+    for one in range(first // count, (last + count - 1) // count):
+        key, (seconds, life, behind, alive) = key_of(particles, one), age_of(moment, particles, one)
+        color, alpha = color_of(look, particles, one, key, life)
+        middle = rewound(particles.body.position[one], particles.body.previous[one], behind)
+        key, middle = (words(lane(key[0], 0)), words(lane(key[1], 0))), first_vector(middle)
+        seconds, life = first_lane(seconds), first_lane(life)
+        color, alpha = first_vector(color), first_lane(where(alive, alpha, 0.0))
+        radius, fray = follow(look.size, key, life) * 0.5, follow(cloud.fray, key, life)
+        skin = follow(cloud.skin, key, life)
+        mass = radius * radius * alpha * (SILHOUETTE * cloud.density)
+
+        # It starts any way up, and rolls like the rim of a smoke ring: up inside, down outside.
+        draws, patch = uniform3(key, POSE), uniform3(key, SWIRL) * PUFFS_APART
+        pole = on_sphere(fma(draws.x, 2.0, -1.0), draws.y)
+        aside = vec3(middle.x - cloud.axis[0], 0.0, middle.z - cloud.axis[2])
+        axle = unit(cross(vec3(0.0, 1.0, 0.0), unit(aside + pole * (radius * LEAN))))
+        turns = mean_so_far(cloud.spin, key, life) * seconds
+        x = rotate(rotate(vec3(1.0, 0.0, 0.0), pole, draws.z), axle, turns)
+        y = rotate(rotate(vec3(0.0, 1.0, 0.0), pole, draws.z), axle, turns)
+        z = cross(x, y)
+
+        for row in range(max(first, one * count), min(last, (one + 1) * count), LANES):
+            at = row - one * count
+            point, normal, openness = dots.place[at], dots.normal[at], dots.openness[at]
+            swirl = curl(cloud.swirls, point + patch, seconds)
+            place = fma(fma(swirl, fray, x * point.x + y * point.y + z * point.z), radius, middle)
+            (centre, scale), area = project(camera, place), mass * dots.share[at]
+            blur = dots.radius[at] * radius * scale * (fray + 1.0)
+            shape = vec3(blur * blur, 0.0, blur * blur)
+            depth = area * scale * scale * visibility(camera, solids, place)
+            depth /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, depth > 0.0)
+            warmth = saturate(1.0 - skin * fma(swirl.x, SKIN_BLOTCHES, openness * SKIN_OPEN))
+            light = emission(look, key, life, seconds, color, warmth)
+            shaded = color * fma(openness, 1.0 - SHADE, SHADE)
+            write_splat(look, out, row, Paint(place, shaded, light, opacity(look, depth), area))
+            out.lit.normal[row] = x * normal.x + y * normal.y + z * normal.z

@@ -1,0 +1,383 @@
+"""Sheets: particles born in rows, each drawn as its own patch of a surface, so that they tile.
+
+Each carries two ghosts, which stand where its neighbours in the row and the column would. The air
+and the forces move all three, so it knows how its patch is stretched and reads no other. A fold
+seen edge on piles many patches into one line, which is what makes a flame look crisp.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from firesim.backend.arguments import Record, Triple
+from firesim.backend.kernel import inline, kernel, subroutine
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    lane_numbers,
+    maximum,
+    minimum,
+    some,
+    sqrt,
+    vec3,
+    where,
+    words,
+)
+from firesim.draw.appearance import (
+    DrawList,
+    Paint,
+    Viewing,
+    age_of,
+    color_of,
+    emission,
+    opacity,
+    rewound,
+    smeared,
+    travel,
+    write_splat,
+)
+from firesim.draw.camera import project, visibility
+from firesim.effect.components import Particles
+from firesim.effect.flow import flow_velocity
+from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
+from firesim.effect.system import Baking, Kind
+from firesim.effect.tracks import at_birth3
+from firesim.maths.curves import at_birth, follow
+from firesim.maths.elementary import clamp, cosine, exp, saturate, sine, smooth
+from firesim.maths.random import Stream, descend, slot, uniform3
+from firesim.maths.solids import expel
+from firesim.maths.vector import cross, dot, length, vector
+from firesim.maths.waves import Waves, noise, octave, together
+from firesim.raster.splats import put_ellipse
+from firesim.sim.life import age_at, key_of, lived, share_lived
+from firesim.sim.origins import origin_of
+from firesim.sim.spawn import Newborn, Spawning, initialise, launch
+
+PATCH = slot("patch")
+APART = 17.0, 5.0, 11.0  # wavelengths between the places where two uses look up one noise
+RINGS_APART = 40.0  # and the most between two rings
+WOBBLE_GRAIN, RAGGED_GRAIN = 0.45, 1.4  # how fine those noises are beside the others
+TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bounds a sheet's life
+OVERLAP = 1.9  # a patch's radius over the gap to its neighbours; less lets the rows show
+WHOLE = 0.4  # up to this share of `tear`, a gap costs no brightness
+NEEDLE = 0.0  # of a torn patch's size, how much blurs it, or it would stick out of a tight fold
+TONGUE_SIZE = 4  # in wavelengths of the other noises: how much of a flame flickers as one
+WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.3, 0.6, 0.15  # of light, light and life, at depth 1
+
+
+class Sheet(Record):
+    row_time: float  # seconds between rows; 0 for a burst
+    burst: float  # its rows
+    own_line: bool
+    gripped: bool  # it moves with the air from birth, without drag
+    taper: float
+    close: float
+    wobble: float
+    tongues: float
+    mottle: float
+    ragged: float
+    grain: float  # 1 / the noises' wavelength
+    noise: Waves
+    tear: float
+    blurred: bool  # by `size`
+    shutter: float
+    flicker: float
+    fire_flicker: Waves  # the same for every sheet in one flow
+    tongue_flicker: Waves
+    base: Triple  # from where that is looked up
+
+
+def bake(baking: Baking) -> Kind | None:
+    emitter, period = baking.emitter, baking.period
+    if not (sheet := emitter.sheet):
+        return None
+    fire = Stream(baking.preset.seed, f"flicker.{emitter.flow or baking.name}")
+    tongue = baking.stream("tongue"), sheet.noise_size * TONGUE_SIZE
+    flickers = [(fire, 1), tongue] if sheet.flicker else []
+    waves = [together(octave(*one, 1, sheet.flicker_frequency, period)) for one in flickers]
+    copied = "taper", "close", "wobble", "tongues", "mottle", "ragged", "tear", "shutter", "flicker"
+    record = Sheet(
+        row_time=1 / emitter.rate if emitter.rate else 0,
+        burst=emitter.burst.high,
+        own_line=sheet.rings == 0,
+        gripped=emitter.flow is not None and not baking.dynamics.forces.drag.active,
+        grain=1 / sheet.noise_size,
+        noise=together(octave(baking.stream("weave"), 1, 1, sheet.noise_frequency, period)),
+        blurred="size" in emitter.stated,
+        base=emitter.position.middle,
+        **dict(zip(("fire_flicker", "tongue_flicker"), waves, strict=False)),
+        **{name: getattr(sheet, name) for name in copied},
+    )
+    return Kind(record, ("patch", "stretch") if record.burst else ("patch",), in_rows=True)
+
+
+@subroutine
+def noise_at(waves: Waves, place: Vec3, time: Floats) -> Floats:
+    return noise(waves, place, time)
+
+
+@kernel
+def spawn_sheet(
+    sheet: Sheet, spawning: Spawning, particles: Particles, first: int, last: int
+) -> None:
+    """Neighbours share their draws and vary only by smooth noise, or they would fray into fur.
+
+    The rows of a burst start together and are thrown ever faster, so it unfolds from its base.
+    """
+    birth, points, dynamics, births, origins = spawning
+    patch, waves, apart, count = particles.patch, sheet.noise, vector(APART), len(points)
+    for row in range(first, last, LANES):
+        at = lane_numbers() + row % count
+        wraps = words((floats(at) + 0.5) / count)
+        line, at = wraps + row // count, at - wraps * count
+        key = descend((births.key_low[line], births.key_high[line]), words(points.ring[at]))
+        origin, number = origin_of(births, origins, line), births.number[line]
+        time, edge, step, turn = (
+            births.time[line],
+            points.edge[at],
+            points.step[at],
+            points.turn[at],
+        )
+        stagger = floats(number & 1) * 0.5
+        point, out = fma(step, stagger, points.start[at]), fma(turn, stagger, points.out[at])
+        seconds = at_birth(birth.lifetime, key) * (1.0 - sheet.taper * edge)
+        thrown, between = floats(1.0), floats(sheet.row_time)
+        if sheet.burst > 0.0:  # its rows have the noise that they would if poured over a life
+            thrown, between = (-0.5 - floats(number)) / sheet.burst, seconds / sheet.burst
+            time = fma(thrown, -seconds, time)
+
+        spot = fma(point, sheet.grain, uniform3(key, PATCH) * RINGS_APART)
+        across, along = step, step * 0.0
+        if sheet.wobble > 0.0:
+            slow = spot * WOBBLE_GRAIN - apart
+            here = noise_at(waves, slow, time) * sheet.wobble
+            beside = noise_at(waves, fma(step, sheet.grain * WOBBLE_GRAIN, slow), time)
+            across += (out + turn) * (beside * sheet.wobble) - out * here
+            along = out * (noise_at(waves, slow, time - between) * sheet.wobble - here)
+            point = fma(out, here, point)
+        ragged = maximum(noise_at(waves, fma(spot, RAGGED_GRAIN, apart), time) + 1.0, 0.0)
+        mottle = clamp(noise_at(waves, spot + apart * 2.0, time), -MOTTLE_LEVELS, MOTTLE_LEVELS)
+        tongue = clamp(noise_at(waves, spot, time), -TONGUE_LEVELS, TONGUE_LEVELS)
+
+        (speed, distance), outward = launch(birth, key, seconds), at_birth(birth.outward, key)
+        cos, sin = cosine(floats(birth.half_spread)), sine(floats(birth.half_spread))
+        closing = points.ring_radius[at] * sheet.close / maximum(seconds, 1e-6)
+        opening = speed * sin - closing + (outward if sheet.own_line else outward * 0.0)
+        throw = vector(birth.direction) * (speed * cos)
+        throw += out * opening + points.away[at] * outward
+        throw += at_birth3(birth.velocity, key)
+        velocity = fma(origin.velocity, birth.inherit_velocity, throw * thrown)
+        place = point + at_birth3(birth.position, key) + origin.place
+        place = fma(vector(birth.direction) * cos + out * sin, distance, place)
+        across = fma(turn, distance * sin, across)
+        along = fma(velocity, sheet.row_time, along - origin.velocity * sheet.row_time)
+        if sheet.gripped:
+            wind = flow_velocity(dynamics.air, dynamics.solids, place, time)
+            along = fma(wind, sheet.row_time, along)
+
+        # A fire catches in the middle first, and dies down there last.
+        vigour = saturate(births.vigour[line] * 1.5 - 0.5 * edge)
+        lifetime = seconds * (exp(tongue * sheet.tongues) * sqrt(vigour))
+        initialise(spawning, particles, row, Newborn(key, origin, State(place, velocity), lifetime))
+        depth, flare = vec3(1.0, 1.0, 0.0 if birth.region.flat else 1.0), turn * (opening * thrown)
+        patch.across[row], patch.along[row] = across * depth, along * depth
+        patch.flare[row], patch.onset[row] = flare * depth, ragged * sheet.ragged
+        patch.mottle[row] = exp(mottle * sheet.mottle) * saturate(vigour * 3.0)
+        if sheet.burst > 0.0:  # as smoke, it has the area that it would reach by half its life
+            particles.stretch.own[row] = throw * depth / sheet.burst
+            across, along = fma(flare, seconds * 0.5, across), fma(throw, between * 0.5, along)
+        patch.area[row] = length(cross(across, along))
+
+
+@kernel
+def aim_sheet(
+    sheet: Sheet, spawning: Spawning, particles: Particles, first: int, last: int
+) -> None:
+    """Steering, as well as its velocity, has taken the row ahead away from a newborn one."""
+    patch, now, span = particles.patch, floats(0.0), floats(sheet.row_time)
+    for row in range(first, last if sheet.row_time > 0.0 else first, LANES):
+        start = State(particles.body.position[row], particles.velocity.own[row])
+        step = Step(key_of(particles, row), span, now, now, now, now)
+        ahead = integrate(spawning.dynamics, step, start, particles.anchor.place[row], False)
+        shift = ahead.place - start.place - start.velocity * span
+        patch.along[row] += in_space(spawning.dynamics.forces, shift)
+        patch.area[row] = length(cross(patch.across[row], patch.along[row]))
+
+
+class Trio(NamedTuple):
+    """A value for a particle, and how those of its two ghosts differ from it."""
+
+    own: Vec3
+    across: Vec3
+    along: Vec3
+
+
+@inline
+def coasted(
+    sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, speeds: Trio, _: Vec3
+) -> tuple[Trio, Trio]:
+    """The shifts, and the new velocities, where all three feel the same acceleration."""
+    drag, seconds = follow(dynamics.forces.drag, step.key, step.life), step.seconds
+    push = acceleration(dynamics.forces, step, places.own.y)
+    shift, after = glide(speeds.own, push, drag, seconds)
+    widening, flare = glide(speeds.across, push * 0.0, drag, seconds)
+    lengthening, stretch = (after - speeds.own) * sheet.row_time, speeds.along  # a row is older
+    if sheet.burst > 0.0:
+        lengthening, stretch = glide(stretch, push * 0.0, drag, seconds)
+    return Trio(shift, widening, lengthening), Trio(after, flare, stretch)
+
+
+@inline
+def steered(
+    sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, speeds: Trio, anchor: Vec3
+) -> tuple[Trio, Trio]:
+    """The same where each feels its own forces. The row ahead is this one, `row_time` later."""
+    (place, across, along), (own, flare, stretch) = places, speeds
+    key, seconds, life, age, time, lives_a_second = step
+    here = integrate(dynamics, step, State(place, own), anchor, False)
+    beside = integrate(dynamics, step, State(place + across, own + flare), anchor, False)
+    gained = (here.velocity - own) * (sheet.row_time / maximum(seconds, 1e-9))
+    life, age = fma(lives_a_second, sheet.row_time, life), age + sheet.row_time
+    older = Step(key, seconds, life, age, time, lives_a_second)
+    ahead = integrate(dynamics, older, State(place + along, own + stretch + gained), anchor, False)
+    moves = floats(where(seconds > 0.0, 1.0, 0.0))  # the dead and the unborn must not even round
+    shifts = Trio(
+        in_space(dynamics.forces, here.place - place) * moves,
+        in_space(dynamics.forces, beside.place - here.place - across) * moves,
+        in_space(dynamics.forces, ahead.place - here.place - along) * moves,
+    )
+    return shifts, Trio(
+        where(seconds > 0.0, in_space(dynamics.forces, here.velocity), own),
+        where(seconds > 0.0, beside.velocity - here.velocity, flare),
+        where(
+            (seconds > 0.0) & (floats(sheet.burst) > 0.0), ahead.velocity - here.velocity, stretch
+        ),
+    )
+
+
+@inline
+def advected(sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, shifts: Trio) -> Trio:
+    """dx/dt = own velocity + grip * air, by the midpoint rule. With drag, grip grows with age."""
+    forces, air, solids, seconds = dynamics.forces, dynamics.air, dynamics.solids, step.seconds
+    drag = follow(forces.drag, step.key, step.life)
+    slip = exp(-drag * step.age) if forces.drag.active else floats(0.0)
+    grip, (here, beside, ahead) = (1.0 - slip) * seconds, shifts
+    for stage in range(2):
+        gone = 0.5 if stage else 0.0
+        at, now = fma(here, gone, places.own), fma(seconds, gone - 0.5, step.time)
+        wind = flow_velocity(air, solids, at, now)
+        shear = flow_velocity(air, solids, at + fma(beside, gone, places.across), now) - wind
+        strain = flow_velocity(air, solids, at + fma(ahead, gone, places.along), now) - wind
+        here = in_space(forces, fma(wind, grip, shifts.own))
+        beside = in_space(forces, fma(shear, grip, shifts.across))
+        catching = wind * (drag * slip * seconds * sheet.row_time)
+        ahead = in_space(forces, fma(strain, grip, shifts.along + catching))
+    return Trio(here, beside, ahead)
+
+
+@inline
+def take_steps(
+    own_motion: Callable[..., tuple[Trio, Trio]],
+    sheet: Sheet,
+    dynamics: Dynamics,
+    particles: Particles,
+    row: int,
+    steps: tuple[int, int],
+) -> None:
+    (forces, air, solids, clock, _), patch, body = dynamics, particles.patch, particles.body
+    before = places = Trio(body.position[row], patch.across[row], patch.along[row])
+    speeds = Trio(particles.velocity.own[row], patch.flare[row], particles.stretch.own[row])
+    for number in range(steps[0], steps[1] + 1):
+        before, age = places, age_at(particles, row, number)
+        share = share_lived(age, particles.lifetime.end[row])
+        if not some(share > 0.0):
+            continue
+        step = lived(clock, number % clock.period, particles, row, age, share)
+        anchor = particles.anchor.place[row]
+        shifts, speeds = own_motion(sheet, dynamics, step, places, speeds, anchor)
+        if air.blows:
+            shifts = advected(sheet, dynamics, step, places, shifts)
+        place = places.own + in_space(forces, shifts.own)
+        if air.blows and solids.count:
+            place = where(share > 0.0, expel(solids, place), place)
+        places = Trio(place, places.across + shifts.across, places.along + shifts.along)
+    body.position[row], patch.across[row], patch.along[row] = places
+    body.previous[row], patch.was_across[row], patch.was_along[row] = before
+    particles.velocity.own[row], patch.flare[row], particles.stretch.own[row] = speeds
+
+
+@kernel
+def advect_sheet(
+    sheet: Sheet,
+    dynamics: Dynamics,
+    particles: Particles,
+    start: int,
+    end: int,
+    first: int,
+    last: int,
+) -> None:
+    for row in range(first, last, LANES):
+        take_steps(coasted, sheet, dynamics, particles, row, (start, end))
+
+
+@kernel
+def steer_sheet(
+    sheet: Sheet,
+    dynamics: Dynamics,
+    particles: Particles,
+    start: int,
+    end: int,
+    first: int,
+    last: int,
+) -> None:
+    for row in range(first, last, LANES):
+        take_steps(steered, sheet, dynamics, particles, row, (start, end))
+
+
+@kernel
+def draw_sheet(
+    sheet: Sheet, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
+) -> None:
+    """Flame burns as brightly however it is stretched. Smoke keeps its mass, and so thins."""
+    (look, camera, solids, moment, _), patch = viewing, particles.patch
+    now, whole = floats(moment.time), floats(0.0)
+    if sheet.flicker > 0.0:
+        whole = noise_at(sheet.fire_flicker, vec3(0.0, 0.0, 0.0), now)
+    for row in range(first, last, LANES):
+        key, (seconds, life, behind, alive) = key_of(particles, row), age_of(moment, particles, row)
+        place = rewound(particles.body.position[row], particles.body.previous[row], behind)
+        across = rewound(patch.across[row], patch.was_across[row], behind)
+        along = rewound(patch.along[row], patch.was_along[row], behind)
+        life = saturate((life - patch.onset[row]) / maximum(1.0 - patch.onset[row], 1e-3))
+        strength = patch.mottle[row]
+        if sheet.flicker > 0.0:  # most at the tips, which also burn out early as a tongue dims
+            tongue = noise_at(sheet.tongue_flicker, place - vector(sheet.base), now)
+            surge = clamp(fma(tongue, TONGUE_FLICKER * life, whole * WHOLE_FLICKER), -1.0, 1.0)
+            strength *= exp(surge * sheet.flicker)
+            life = saturate(
+                life * fma(maximum(-tongue - whole, 0.0), sheet.flicker * TIP_FLICKER, 1.0)
+            )
+        torn = sqrt(dot(across, across) + dot(along, along)) / sheet.tear
+        color, alpha = color_of(look, particles, row, key, life)
+        area = patch.area[row] if look.covers else length(cross(across, along))
+        area = where(alive, area * (alpha * strength * smooth((1.0 - torn) / (1.0 - WHOLE))), 0.0)
+
+        centre, scale = project(camera, place)
+        a = (project(camera, place + across)[0] - centre) * OVERLAP
+        b = (project(camera, place + along)[0] - centre) * OVERLAP
+        blur = follow(look.size, key, life) * scale * 0.5 if sheet.blurred else floats(0.0)
+        extent = fma(a.x, a.x, fma(a.y, a.y, fma(b.x, b.x, b.y * b.y)))
+        blur = fma(extent, torn * torn * NEEDLE, blur * blur)
+        xx, yy = fma(a.x, a.x, fma(b.x, b.x, blur)), fma(a.y, a.y, fma(b.y, b.y, blur))
+        shape = vec3(xx, fma(a.x, a.y, b.x * b.y), yy)
+        if sheet.shutter > 0.0:
+            way = project(camera, place + travel(moment, particles, row))[0] - centre
+            centre, shape = smeared(
+                centre, shape, way, minimum(seconds, sheet.shutter) / moment.tick
+            )
+        peak = area * scale * scale * visibility(camera, solids, place)
+        peak /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, peak > 0.0)
+        light = emission(look, key, life, seconds, color, floats(1.0))
+        write_splat(look, out, row, Paint(place, color, light, opacity(look, peak), area))
