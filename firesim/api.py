@@ -10,7 +10,7 @@ import numpy as np
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.errors import InputError
-from firesim.job import pixel_values, shots, timing
+from firesim.job import pixel_values, plates, shots, timing
 from firesim.job.plan import color_encoding, picture_size, settled
 from firesim.job.request import Request, Size
 from firesim.output.formats import Alpha
@@ -90,6 +90,8 @@ def _pictures(
     pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
     size, encoding = picture_size(request), color_encoding(request)
     preset, clip, notes = settled(request)
+    if preset.plate.file:
+        plates.check_reach(preset, clip, still=still)
     if still:
         wanted = iter([shots.still_shot(preset, size, pool)])
     else:

@@ -11,13 +11,14 @@ Splats
 Film
   | bloom              `Exposure.bloom`
   | develop            `Exposure.picture`, `Exposure.linear`
+  | plate              the same two, if there is one
 Pixels
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,7 @@ from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
 from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.preset import Preset
+from firesim.preset.plate import Plate
 from firesim.preset.resolve import resolve
 from firesim.preset.schema import Light
 from firesim.raster.depth import DepthBuffer
@@ -43,12 +45,16 @@ from firesim.sim.simulation import Simulation
 from firesim.sim.world import World
 from firesim.systems import SYSTEMS
 
+if TYPE_CHECKING:
+    from firesim.plate.compositor import Compositor, PlateFrame
+
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
 
 class Shot(NamedTuple):
     time: float  # seconds from the simulation's start
     framing: Framing
+    on_plate: bool = False  # then the framing gives only the size
 
 
 class Renderer:
@@ -70,9 +76,12 @@ class Renderer:
 class Exposure:
     """One moment of a world through one camera. No stage runs until a picture asks for it."""
 
-    def __init__(self, renderer: Renderer, world: World, shot: Shot) -> None:
-        self._renderer, self._world = renderer, world
-        self.effect, self.pool, (self.time, self.framing) = renderer.effect, renderer.pool, shot
+    def __init__(
+        self, renderer: Renderer, world: World, shot: Shot, plate: "PlateFrame | None" = None
+    ) -> None:
+        self._renderer, self._world, self._plate = renderer, world, plate
+        self.effect, self.pool, self.time = renderer.effect, renderer.pool, shot.time
+        self.framing = plate.framing if plate else shot.framing
         self._image, self._size = self.effect.preset.image, self.framing[:2]
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0)
@@ -97,11 +106,17 @@ class Exposure:
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
     ) -> np.ndarray:
         """sRGB: (height, width, 3), or 4 channels unless it is opaque. A layer lies on black."""
+        if self._plate and alpha == "opaque" and layer is None:
+            return self._plate.composited(
+                lambda view: self._alone(view).picture("premultiplied", bits)
+            )
         behind = self._backdrop(black=alpha != "opaque" or layer is not None)
         return srgb_pixels(layer or self.film, behind, self._image, alpha, bits, self.pool)
 
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
+        if self._plate and not transparent and layer is None:
+            return self._plate.composited(lambda view: self._alone(view).linear(transparent=True))
         behind = None if transparent else self._backdrop(black=layer is not None)
         return linear_pixels(layer or self.film, behind, self._image, self.pool)
 
@@ -129,10 +144,10 @@ class Exposure:
         """For numbers in place of colours: nothing is clipped, and sprites are only shapes."""
         film = Film.blank(*self._size, self.pool)
         self._renderer.data_painter.paint(splats, film, self.depth)
-        return film
+        return self._held_out(film)
 
     def bloom(self, film: Film) -> Film:
-        return bloom(film, self._image, self.framing, self.pool)
+        return bloom(self._held_out(film), self._image, self.framing, self.pool)
 
     def camera(self, later: float = 0) -> Camera:
         return camera(self.effect.preset, self.framing, self.time + later)
@@ -153,17 +168,41 @@ class Exposure:
                 counts[name] += int(np.count_nonzero((ages >= 0) & (ages < ends)))
         return counts
 
+    def _alone(self, framing: Framing) -> "Exposure":
+        """The same moment with no plate."""
+        return Exposure(self._renderer, self._world, Shot(self.time, framing))
+
+    def _held_out(self, film: Film) -> Film:
+        if self._plate and (matte := self._plate.matte) is not None:
+            kept = self.pool.arrays.asarray(1 - matte)
+            film.light[:] *= kept
+            film.coverage[:] *= kept
+        return film
+
     def _backdrop(self, black: bool) -> np.ndarray:
         return self._renderer.backdrop(BLACK if black else self._image.background, *self._size)
 
 
 def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
     """One for each shot, which must come in order of time. Each holds until the next is taken."""
-    effect = compiled(resolve(preset), SYSTEMS)
-    simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
-    for shot in shots:
-        simulation.advance(shot.time)
-        yield Exposure(renderer, simulation.world, shot)
+    with _compositor(preset, pool) as compositor:
+        effect = compiled(resolve(compositor.preset if compositor else preset), SYSTEMS)
+        simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
+        for shot in shots:
+            simulation.advance(shot.time)
+            plate = (
+                compositor.at(shot.time, shot.framing[:2]) if compositor and shot.on_plate else None
+            )
+            yield Exposure(renderer, simulation.world, shot, plate)
+
+
+def _compositor(preset: Preset, pool: Pool) -> AbstractContextManager["Compositor | None"]:
+    if not preset.plate.file:
+        return nullcontext()
+    from firesim.plate.compositor import Compositor
+
+    threads = pool if pool.arrays is np else Pool()  # it works on the CPU
+    return closing(Compositor(preset, partial(survey, preset, pool=pool), threads))
 
 
 def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
@@ -180,7 +219,9 @@ def survey(
 ) -> Iterator[np.ndarray]:
     """Quick RGBA pictures of what covers and what glows. Lights play no part in them."""
     image = preset.image.replace(bloom=0.0, glare=0.0, transparent=True)
-    draft = preset.replace(quality="survey", image=image, lights={"": Light(intensity=0.0)})
+    draft = preset.replace(
+        quality="survey", image=image, lights={"": Light(intensity=0.0)}, plate=Plate()
+    )
     for exposure in exposures(draft, (Shot(time, framing) for time in times), pool):
         yield exposure.picture("straight")
 

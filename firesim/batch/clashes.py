@@ -13,6 +13,7 @@ from firesim.batch.sweep import Sweep
 from firesim.errors import InputError
 from firesim.job import names, timing
 from firesim.job.plan import settled
+from firesim.preset import numbering
 
 # Stand-ins for the fields that take very many values, all of them digits. No name holds these.
 INDEX, SEED, FRAME = "\x01", "\x02", "\x03"
@@ -52,7 +53,7 @@ def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
                 if names.is_numbered(name)
                 else [0]
             )
-            yield from (names.numbered(name, frame) for frame in frames)
+            yield from (numbering.numbered(name, frame) for frame in frames)
     except InputError:
         return  # it will fail alone, and write nothing
 
@@ -97,7 +98,7 @@ def _patterns(sweep: Sweep, name: str, interpret: Interpreter) -> Iterator[str]:
     for combination in product(*choices):
         values = {**fixed, **dict(zip((axis.name for axis in axes), combination, strict=True))}
         yield os.path.normpath(
-            _pattern(names.FRAME.sub(FRAME, names.with_frame_field(name)), values)
+            _pattern(numbering.FRAME.sub(FRAME, numbering.with_frame_field(name)), values)
         )
 
 

@@ -61,6 +61,8 @@ def fields(job: Job, request: Request) -> template.Fields:
     known = {"index": job.number, "preset": preset.name, "seed": preset.seed}
     if background := job.options.get("background"):
         known["background"] = background
+    if plate := preset.plate.file:
+        known["plate"] = plate.name.stem
     return {**job.options.get("set", {}), **known}
 
 

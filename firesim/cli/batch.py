@@ -86,6 +86,7 @@ class ShardType(ParamType[Shard]):
 @render.size
 @options.passes
 @render.delivery
+@render.plate
 @options.shared
 @render.timeline
 @options.strip

@@ -27,6 +27,11 @@ PRESET_KEYS = {
     "loop": "time.loop",
     "transparent": "image.transparent",
     "background": "image.background",
+    "plate": "plate.file",
+    "place": "plate.place",
+    "height": "plate.height",
+    "track": "plate.track",
+    "holdout": "plate.holdout",
     "text": "adjust.text",
     "font": "adjust.font",
     "logo": "adjust.logo",
@@ -181,7 +186,9 @@ def _overrides(options: Options) -> dict[str, object]:
     if (background := options["background"]) and background.lstrip().startswith("["):
         _, given["background"] = presets.parse_setting(f"--background={background}")
     settings = list(options["settings"])
-    settings += [(key, given[name]) for name, key in PRESET_KEYS.items() if given[name] is not None]
+    settings += [
+        (key, given[name]) for name, key in PRESET_KEYS.items() if given.get(name) is not None
+    ]
     return in_order(settings)
 
 

@@ -6,16 +6,39 @@ import click
 
 from firesim.cli import options
 from firesim.cli.console import carry_out
-from firesim.cli.values import Dimensions, FrameRange, Whole
+from firesim.cli.values import Dimensions, FrameRange, Whole, Written
 from firesim.errors import InputError
-from firesim.job.names import with_frame_field
 from firesim.job.request import Request
 from firesim.preset import Preset
+from firesim.preset.numbering import with_frame_field
 
 size = click.option(
     "--size", type=Dimensions("1920x1080"), metavar="WxH", help="The same view at this resolution."
 )
 timeline = click.option("--timeline", metavar="FILE", help="Also write the timeline strip.")
+plate = options.together(
+    [
+        click.option(
+            "--plate",
+            metavar="FILE",
+            help="Put the effect into this photograph, video, animation or numbered frames.",
+        ),
+        click.option(
+            "--place",
+            type=Written(),
+            metavar="X,Y",
+            help="Where it stands in the plate, in pixels or per cent.  [default: 50%,85%]",
+        ),
+        click.option(
+            "--height",
+            type=Written(),
+            metavar="N",
+            help="The flame's height there.  [default: 40%]",
+        ),
+        click.option("--track", metavar="FILE", help="CSV of frame,x,y[,scale] for it to follow."),
+        click.option("--holdout", metavar="FILE", help="A matte; white is in front of the effect."),
+    ]
+)
 delivery = options.together(
     [
         click.option(
@@ -51,6 +74,7 @@ delivery = options.together(
 @size
 @options.passes
 @delivery
+@plate
 @options.shared
 @timeline
 @options.strip
@@ -62,7 +86,8 @@ def command(**given: Any) -> None:
     preset = options.preset_from(given)
     if not given["outputs"]:
         given["outputs"] = f"{preset.name}.png", f"{preset.name}.gif"
-        given["timeline"] = given["timeline"] or f"{preset.name}-timeline.png"
+        if not preset.plate.file:
+            given["timeline"] = given["timeline"] or f"{preset.name}-timeline.png"
     carry_out(request(preset, given), given)
 
 

@@ -80,6 +80,16 @@ class FrameRange(ParamType[str]):
         return range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else None
 
 
+class Written(ParamType[str]):
+    """Text that its key reads. A job may give a number, or a list, in its place."""
+
+    name = "text"
+    separator = ","
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> str:
+        return str(value)
+
+
 class Times(ParamType[tuple[float, ...]]):
     name = "times"
     separator = ","  # of the items, where a job gives them as a list

@@ -9,26 +9,13 @@ from firesim import system
 from firesim.errors import InputError
 from firesim.job.request import STANDARD_OUTPUT
 from firesim.output.files import check_writable
-
-FRAME = re.compile(r"\{frame(?::(0[0-9]{1,2}|[1-9])?d?)?\}")
-# As printf and Nuke write it. One # alone, or "100%done", is only a name.
-PADDING = re.compile(r"%0?([1-9][0-9]?)d|%d(?![a-zA-Z])|(#{2,99})")
-
-
-def with_frame_field(name: str) -> str:
-    """`%04d` and `####` become `{frame:04}`."""
-    return PADDING.sub(lambda found: f"{{frame:0{found[1] or len(found[2] or '#')}}}", name)
+from firesim.preset.numbering import FRAME, numbered
 
 
 def is_numbered(name: str) -> bool:
     if re.search(r"\{frame\b", FRAME.sub("", name)):
         raise InputError(f"{name}: write the frame's number as {{frame}} or {{frame:04}}.")
     return bool(FRAME.search(name))
-
-
-def numbered(name: str, frame: int) -> str:
-    """Any other brace in the name stays as it is."""
-    return FRAME.sub(lambda field: str(frame).zfill(int(field[1] or 0)), name)
 
 
 def companion(name: str, label: str, extension: str = "") -> str:

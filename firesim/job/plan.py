@@ -13,7 +13,7 @@ from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
 from firesim.job.sheets import layout, moments
 from firesim.job.sizes import exposable
 from firesim.output import formats
-from firesim.preset import Preset
+from firesim.preset import Preset, numbering
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
@@ -30,6 +30,10 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
     preset, clip, notes = settled(request)
     request = request._replace(preset=preset)
     products = list(_products(request, clip))
+    if preset.plate.file:
+        from firesim.job import plates
+
+        products = [plates.served(preset, product) for product in products]
     for product in products:
         notes += _checked(product, clip)
         size = product.kind.cell if isinstance(product.kind, Sheet) else product.size
@@ -43,6 +47,10 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
 def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
     """The preset as it will be simulated, its clip, and a note if that changed its duration."""
     preset, notes = request.preset, []
+    if preset.plate.file:
+        from firesim.job import plates
+
+        preset, notes = plates.settled(request)
     if request.sheet:
         if "transparent" not in preset.image.stated:
             preset = preset.replace(image=preset.image.replace(transparent=True))
@@ -63,6 +71,10 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
 
 def picture_size(request: Request) -> Size:
     image = request.preset.image
+    if request.preset.plate.file and not request.size:
+        from firesim.job import plates
+
+        return exposable("the plate", plates.size_of(request.preset))
     return exposable("the picture", request.size or Size(image.width, image.height))
 
 
@@ -201,7 +213,7 @@ def sidecars(product: Product, target: Target) -> list[str]:
 def files_of(product: Product, target: Target) -> Iterator[str]:
     """Every file that a target stands for."""
     if product.kind == "frames":
-        yield from (names.numbered(target.name, frame) for frame in product.clip.numbers)
+        yield from (numbering.numbered(target.name, frame) for frame in product.clip.numbers)
     else:
         yield target.name
     yield from sidecars(product, target)

@@ -1,11 +1,14 @@
 """What a plan is made of: a product is a series of moments in one framing, and its files."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from firesim.job.passes import PASSES
 from firesim.job.request import STANDARD_OUTPUT, Sheet, Size, Strip
 from firesim.output.formats import Alpha, Format
+
+if TYPE_CHECKING:
+    from firesim.plate.footage import Original
 
 
 class Encoding(NamedTuple):
@@ -32,6 +35,7 @@ class Target(NamedTuple):
     layers: tuple[tuple[str, Encoding], ...] = ()  # the passes inside an EXR, by their names there
     half: bool = False
     plays: int = 0  # of an animation; 0 is forever
+    original: "Original | None" = None  # the video that is its plate
 
     @property
     def path(self) -> Path | None:

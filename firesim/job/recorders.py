@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.job import names, pixel_values, shots
+from firesim.job import pixel_values, shots
 from firesim.job.plan import sidecars
 from firesim.job.products import Encoding, Product, Target
 from firesim.output import files
 from firesim.output.stills import write_still
 from firesim.pipeline import Exposure, Shot
-from firesim.preset import Preset
+from firesim.preset import Preset, numbering
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -151,7 +151,7 @@ class FramesRecorder(ClipRecorder):
 
     def record(self, place: int, frame: Frame) -> None:
         for target in self.product.targets:
-            name = names.numbered(target.name, self.product.clip.first_number + place)
+            name = numbering.numbered(target.name, self.product.clip.first_number + place)
             writing = self.writing(frame, target, name)
             if self.context.pool.size == 1:
                 writing(self._pool)
@@ -204,6 +204,7 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
     from firesim.output.animation import open_animation
 
     (target,) = product.targets
+    original, skipped = target.original, product.clip.frames[0] / product.clip.fps
     return open_animation(
         target.path,
         target.format,
@@ -215,4 +216,5 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
         straight=target.encoding.alpha == "straight",
         overlap=overlap,
         plays=target.plays,
+        original=original and original._replace(start=original.start + skipped),
     )

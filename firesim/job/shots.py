@@ -19,7 +19,7 @@ _fits: WeakKeyDictionary[Scene, dict[Size, Framing]] = WeakKeyDictionary()
 def camera_framing(preset: Preset, size: Size, pool: Pool) -> Framing:
     """The preset's own view at another size: the same centre and visible height, or else a fit."""
     scene = resolve(preset)
-    if not scene.is_fitted:
+    if not scene.is_fitted or preset.plate.file:  # a plate has a framing of its own
         return Framing(size.width, size.height, size.height / preset.image.height)
     known = _fits.setdefault(scene, {})
     if size not in known:
@@ -58,9 +58,9 @@ def frame_times(preset: Preset, clip: Clip) -> Iterator[float]:
 
 
 def still_shot(preset: Preset, size: Size, pool: Pool) -> Shot:
-    return Shot(still_time(preset), camera_framing(preset, size, pool))
+    return Shot(still_time(preset), camera_framing(preset, size, pool), bool(preset.plate.file))
 
 
 def clip_shots(preset: Preset, size: Size, clip: Clip, pool: Pool) -> Iterator[Shot]:
     framing = camera_framing(preset, size, pool)
-    return (Shot(time, framing) for time in frame_times(preset, clip))
+    return (Shot(time, framing, bool(preset.plate.file)) for time in frame_times(preset, clip))

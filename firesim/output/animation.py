@@ -12,6 +12,7 @@ import numpy as np
 from firesim.output import files
 from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import Format
+from firesim.plate.footage import Original
 
 BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
@@ -33,16 +34,20 @@ def open_animation(
     straight: bool = False,
     overlap: bool = True,
     plays: int = 0,
+    original: Original | None = None,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
 
     The file appears when the block ends well. After an exception there is no trace of it.
     `straight` says that colour counts only as far as alpha, so a lossy format may spare bits.
     Without `overlap` the renderer waits for each frame to be encoded, and so keeps to one core.
+    A video takes the sound and the transfer curve of an `original`.
     """
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
-    clip = Spec(path, format, width, height, exact_rate(fps), frames, alpha, overlap, plays)
+    clip = Spec(
+        path, format, width, height, exact_rate(fps), frames, alpha, overlap, plays, original
+    )
     module = "video" if format.extra == "video" else format.name
     write = importlib.import_module(f"firesim.output.{module}").write
 

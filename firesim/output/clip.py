@@ -11,6 +11,8 @@ from firesim.output.formats import Format
 if TYPE_CHECKING:
     from numpy import ndarray
 
+    from firesim.plate.footage import Original
+
 
 class Spec(NamedTuple):
     path: Path | None
@@ -22,6 +24,7 @@ class Spec(NamedTuple):
     alpha: bool
     overlap: bool  # whether there is a core to spare for encoding
     plays: int = 0  # 0 is forever
+    original: "Original | None" = None
 
 
 class Box(NamedTuple):

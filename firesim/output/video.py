@@ -1,6 +1,8 @@
 """Streams frames through PyAV to H.264 MP4, VP9 WebM or ProRes 4444, converted to BT.709."""
 
+import math
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import BinaryIO, NamedTuple, cast
 
 import av
@@ -14,8 +16,10 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
+from firesim.film.yuv import to_yuv420
 from firesim.output.clip import Spec
-from firesim.palette.yuv import to_yuv420
+from firesim.output.sound import Sound
+from firesim.plate.video import opened
 
 
 class Recipe(NamedTuple):
@@ -65,14 +69,24 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
     options = {"fflags": "+bitexact", **recipe.container_options}  # no random ids, no dates
     try:
         # By name, because moving the index to the front opens the file a second time.
-        with av.open(file.name, "w", clip.format.name, container_options=options) as container:
-            stream = _add_stream(container, clip, recipe)
+        with (
+            av.open(file.name, "w", clip.format.name, container_options=options) as container,
+            ExitStack() as inputs,
+        ):
+            stream, sound = _add_stream(container, clip, recipe), None
+            if (original := clip.original) and original.has_sound:
+                source = inputs.enter_context(opened(original.file))
+                sound = Sound(source, container, original.start, float(clip.frames / clip.fps))
             converter = VideoReformatter()
             for number, pixels in enumerate(frames):
                 frame = _converted(pixels, stream, converter)
                 frame.pts = number
                 container.mux(stream.encode(frame))
+                if sound:
+                    sound.write_until(float(number / clip.fps))
             container.mux(stream.encode())
+            if sound:
+                sound.write_until(math.inf)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from error
 
@@ -86,7 +100,8 @@ def _add_stream(
     codec.pix_fmt = recipe.planes.replace("yuv", "yuva") if clip.alpha else recipe.planes
     codec.colorspace = Colorspace.ITU709
     codec.color_primaries = ColorPrimaries.BT709
-    codec.color_trc = ColorTrc.IEC61966_2_1  # sRGB, which is what the pixels are
+    # The pixels are sRGB, but a plate's must show as they did in the player that it came from.
+    codec.color_trc = clip.original.transfer if clip.original else ColorTrc.IEC61966_2_1
     codec.color_range = ColorRange.MPEG
     codec.thread_count = THREADS
     return stream

@@ -79,7 +79,7 @@ def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Ite
             yield finding(path, f"{key} image", f"{message} Correct {key}, or pad the atlas.")
 
 
-def _check_presence(file: Path) -> None:
+def check_presence(file: Path) -> None:
     if not os.access(file, os.F_OK):
         otherwise = "A path counts from its preset, or in an option from the working folder."
         cure = suggestion(file.name, neighbours(file), otherwise)
@@ -91,7 +91,7 @@ def _check_presence(file: Path) -> None:
 def _size(file: images.ImageFile, thorough: bool) -> tuple[int, int]:
     """Width and height as the picture is seen."""
     if isinstance(file, Path):
-        _check_presence(file)
+        check_presence(file)
     with images.opened(file) as image:
         size = images.upright_size(image)
         if thorough:

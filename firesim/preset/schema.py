@@ -8,6 +8,7 @@ import math
 
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.plate import Plate
 from firesim.preset.table import Document, Key, Named, Table
 
 LONGEST = 14_400  # seconds; the kernels' float32 clock is still good to a millisecond here
@@ -21,6 +22,7 @@ class Image(Table):
     background = Key(k.Backdrop(), "black", "A colour, a gradient from top to bottom, or an image.")
     transparent = Key(k.Flag(), False, "Write alpha in place of the background.")
     exposure = Key(k.Keyed(k.Number(0, 1e6)), 1, "Multiplies the effect's light.")
+    opacity = Key(k.Number(0, 10), 0, "How much flame dims the background; 1 keeps it orange.")
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
     glare = Key(k.Number(0, 10), 0, "The share of the light that is added again as a tight blur.")
@@ -195,6 +197,7 @@ class Preset(Document):
     time = Key(k.Inline(Time), {}, "The moments shown.")
     camera = Key(k.Inline(Camera), {}, "The point of view.")
     adjust = Key(k.Inline(Adjust), {}, "Broad changes.")
+    plate = Key(k.Inline(Plate), {}, "A photograph or video to put it into.")
     flows = Named("flow", Flow, 32)
     lights = Named("light", Light, 8)
     colliders = Named("collider", Collider, 64)

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
+from firesim.preset.kinds.plates import Media
 from firesim.preset.origin import Origin, Source
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
@@ -133,6 +134,7 @@ class Document(Table):
         read = [file for source in self.sources for file in (source.file, source.texture)]
         tables = (table for _, one in self.documents() for _, table in one.tables())
         named = [value for table in tables for value in table.stated.values()]
+        named += [file for value in named if isinstance(value, Media) for file in value.files]
         return tuple(dict.fromkeys(file for file in read + named if isinstance(file, Path)))
 
     def complain(self, path: KeyPath, message: str) -> InputError:

@@ -26,6 +26,9 @@ def has_image(preset: Preset) -> bool:
 
 UNUSED = [
     Unused(
+        "plate", "place height track holdout", lambda plate, _: not plate.file, "without a plate"
+    ),
+    Unused(
         "adjust",
         "text logo",
         lambda _, preset: not has_image(preset),

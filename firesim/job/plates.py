@@ -1,0 +1,74 @@
+"""A request with a plate in; the preset with the plate's rate and length out, and its size."""
+
+from collections.abc import Iterator
+
+from firesim.errors import InputError
+from firesim.job.products import Clip, Product
+from firesim.job.request import Request, Size, Strip
+from firesim.job.timing import is_overridden
+from firesim.plate.sources import examined, sources
+from firesim.preset import Preset
+from firesim.preset.excesses import excesses, scene_excesses
+from firesim.preset.plate import Plate
+from firesim.preset.resolve import resolve
+
+
+def size_of(preset: Preset) -> Size:
+    assert preset.plate.file
+    footage = examined(preset.plate.file)
+    return Size(footage.width, footage.height)
+
+
+def settled(request: Request) -> tuple[Preset, list[str]]:
+    """A moving plate sets the times that the caller did not, and must last for those it did."""
+    preset = request.preset
+    assert preset.plate.file
+    if request.sheet or (request.strip and not request.outputs):
+        return preset.replace(plate=Plate()), ["sheets and timelines leave the plate out."]
+    footage, time = examined(preset.plate.file), preset.time
+    if not footage.is_still:
+        fps = time.fps if is_overridden(preset, "time", "fps") else footage.rate or time.fps
+        length = footage.starts[-1] if footage.rate else footage.length / fps
+        last, chosen = max(length - 1 / (footage.rate or fps), 0), {"duration": length}
+        chosen["at"] = min(time.at, last)
+        for key, limit in (("duration", length + 0.5 / fps), ("at", length)):
+            if is_overridden(preset, "time", key):
+                chosen[key] = getattr(time, key)
+                if chosen[key] >= limit:
+                    raise InputError(
+                        f"--{key} {chosen[key]:g} passes the end of {footage.label}, which lasts "
+                        f"{length:.4g} s. Lower it, or leave it out."
+                    )
+        preset = preset.replace(time=time.replace(fps=fps, **chosen))
+        for excess in (*excesses(preset), *scene_excesses(resolve(preset))):
+            reason = excess.message.partition(". ")[0]
+            raise InputError(f"{footage.label} is too long: {reason}. Give a shorter --duration.")
+    notes = [*sources(preset).notes, *_notes(preset)]
+    return preset, notes + ["the timeline leaves the plate out."] * bool(request.strip)
+
+
+def _notes(preset: Preset) -> Iterator[str]:
+    width, height = size_of(preset)
+    x, y = preset.plate.place[0].of(width), preset.plate.place[1].of(height)
+    if not (0 <= x <= width and 0 <= y <= height):
+        yield f"the effect stands at {x:g},{y:g}, outside the plate's {width}x{height} pixels."
+    elif max(x, y) <= 1 and x + y:
+        yield f"--place {x:g},{y:g} is in pixels. For shares of the plate, write 62%,80%."
+    if is_overridden(preset, "image", "background"):
+        yield "the background has no effect with a plate."
+
+
+def check_reach(preset: Preset, clip: Clip, *, still: bool) -> None:
+    """Refuses a matte or a track that ends before the last picture."""
+    sources(preset).check_reach(preset.time.at if still else clip.frames[-1] / clip.fps)
+
+
+def served(preset: Preset, product: Product) -> Product:
+    """Checked, and with the plate's sound."""
+    if isinstance(product.kind, Strip):
+        return product
+    assert preset.plate.file
+    check_reach(preset, product.clip, still=product.kind == "still")
+    original = examined(preset.plate.file).original
+    targets = tuple(target._replace(original=original) for target in product.targets)
+    return product._replace(targets=targets)

@@ -1,0 +1,106 @@
+"""What every kind of plate or matte is to the rest: a size, frames in time, and a way to read them.
+
+A frame is a (height, width, 4) array, upright and opaque: sRGB as uint8 or uint16, or linear light
+as float32. Its fourth channel is padding, unless it is read as a matte.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Generator, Iterable, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from numpy import ndarray
+
+Frames = Generator["ndarray", None, None]
+
+JITTER = 0.45  # of a frame: how far one may be off its beat, at a rate that still counts as steady
+FASTEST = 120  # frames a second, for footage with no steady rate
+SRGB_CURVE = 13  # as video files number transfer functions
+
+
+class Original(NamedTuple):
+    """What a video that is written takes over from one that was read."""
+
+    file: Path
+    start: float  # its first frame's time on the clock that its sound has
+    has_sound: bool
+    transfer: int
+
+
+class Footage(NamedTuple):
+    label: str
+    width: int
+    height: int
+    length: int  # frames
+    read: Callable[[int, int], Frames]  # from this frame on, with this many threads
+    rate: float | None = None  # a photograph and numbered frames have none
+    starts: Sequence[float] = ()  # each frame's time from the first, and then the last one's end
+    first_number: int | None = None  # of numbered frames
+    original: Original | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_still(self) -> bool:
+        return self.length == 1 and self.first_number is None
+
+    def index_at(self, seconds: float, fps: float) -> int:
+        """The frame that shows then; `length` or more after the end. `fps` is the clip's."""
+        if self.is_still:
+            return 0
+        if not self.rate:
+            return int(seconds * fps + JITTER)
+        return bisect_right(self.starts, seconds + JITTER / self.rate) - 1
+
+
+def rate_of(
+    starts: Sequence[float], stated: Iterable[Fraction | float | None]
+) -> tuple[float, bool]:
+    """A rate to play frames at, and whether they keep to it. `stated` are rates to try first."""
+    rates = [float(rate) for rate in stated if rate]
+    for rate in rates:
+        if all(abs(start * rate - frame) < JITTER for frame, start in enumerate(starts[:-1])):
+            return rate, True
+    usual = 1 / max(median(end - start for start, end in pairwise(starts)), 1 / FASTEST)
+    near = (rate for rate in rates[:1] if abs(rate / usual - 1) < 0.02)
+    return next(near, max(round(usual), 1)), False
+
+
+def timed(
+    footage: Footage, starts: Sequence[float], stated: Iterable[Fraction | float | None]
+) -> Footage:
+    rate, is_steady = rate_of(starts, stated)
+    if is_steady:
+        starts = [frame / rate for frame in range(len(starts))]
+        return footage._replace(rate=rate, starts=starts)
+    note = (
+        f"{footage.label} has no steady rate. At {rate:.5g} fps its frames are repeated or left "
+        "out, so that each shows at its own time."
+    )
+    return footage._replace(rate=rate, starts=starts, notes=(*footage.notes, note))
+
+
+class Player:
+    """Gives any frame of footage. It streams, so it is quick when they are asked for in order."""
+
+    MOST_SKIPPED = 30  # frames that are read past, sooner than start again further on
+
+    def __init__(self, footage: Footage, threads: int) -> None:
+        self._footage, self._threads = footage, threads
+        self._frames: Frames | None = None
+        self._index = -1
+
+    def frame(self, index: int) -> "ndarray":
+        if self._frames is None or not 0 <= index - self._index <= self.MOST_SKIPPED:
+            self.close()
+            self._frames, self._index = self._footage.read(index, self._threads), index - 1
+        while self._index < index:
+            self._pixels, self._index = next(self._frames), self._index + 1
+        return self._pixels
+
+    def close(self) -> None:
+        if self._frames:
+            self._frames.close()

@@ -1,0 +1,146 @@
+"""Where the effect stands in the plate and how large it is, as framings for the camera."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.draw.camera import Framing, camera, world_origin
+from firesim.plate.levels import flame_of, light_of, shares_of
+from firesim.plate.sources import Sources
+from firesim.preset import Preset
+from firesim.preset.resolve import resolve
+
+Survey = Callable[[Sequence[float], Framing], Iterable[np.ndarray]]
+"""Small unlit pictures of the effect at these times, with straight alpha."""
+
+SURVEY = 224  # pixels a side
+MOMENTS, SPAN = 7, 1.0  # a steady effect is measured this often, over this many seconds
+GROWN = 2.0  # seconds from the start, by which a steady effect is at its usual size
+STRAYS = 0.012  # the share of the flame that may lie above its top, and below its bottom
+PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
+MOST_PIXELS = 6_000_000  # of the effect's picture; on a larger plate it is enlarged
+
+
+class Extent(NamedTuple):
+    """The effect's usual size, in the pixels of the preset's own picture."""
+
+    height: float
+    foot: float  # half the width of its lowest part, in heights
+    is_flame: bool
+    weight: float = 0.0  # how much showed
+
+
+class Stand(NamedTuple):
+    """In the pixels of the output."""
+
+    x: float
+    y: float
+    height: float
+
+
+def measured(preset: Preset, survey: Survey) -> Extent:
+    """It is the same whichever frames are rendered, so that stills, clips and ranges agree."""
+    scene, image = resolve(preset), preset.image
+    if math.isfinite(scene.last_death):
+        times = np.linspace(0, math.sqrt(scene.last_death), 2 * MOMENTS + 1)[1:] ** 2
+    else:
+        start = max(scene.warmup, GROWN + max(part.start for part in scene.parts))
+        times = start + np.linspace(0, SPAN, MOMENTS)
+    view = Framing(SURVEY, SURVEY, SURVEY / (2 * max(image.width, image.height)))
+    for _ in range(2):
+        extent = _usual([_extents(picture) for picture in survey(times.tolist(), view)])
+        if extent is None:
+            return Extent(image.height, 0.0, is_flame=False)
+        extent, zoom = extent._replace(height=extent.height / view.zoom), view.zoom
+        if extent.height * zoom > SURVEY / 10:
+            break
+        zoom = min(SURVEY / (4 * extent.height), 16 * zoom)  # too small to measure well
+        view = Framing(SURVEY, SURVEY, zoom, *_origin(preset))
+    return extent
+
+
+def _extents(picture: np.ndarray) -> tuple[Extent, Extent]:
+    """Of the flame, and of everything."""
+    alpha = shares_of(picture[..., 3])
+    light = light_of((picture[..., :3] * alpha[..., None]).astype(np.uint8))
+    flame = np.sqrt(flame_of(light, alpha))
+    return _extent(flame, is_flame=True), _extent(np.maximum(alpha - 0.06, 0), is_flame=False)
+
+
+def _extent(weights: np.ndarray, *, is_flame: bool) -> Extent:
+    def ends(line: np.ndarray, share: float) -> list[float]:
+        sums = np.cumsum(np.append(0, line))
+        wanted = np.multiply([share, 1 - share], sums[-1])
+        return [float(end) for end in np.interp(wanted, sums, np.arange(len(sums)))]
+
+    if not weights.any():
+        return Extent(0.0, 0.0, is_flame)
+    top, bottom = ends(weights.sum(axis=1), STRAYS)
+    left, right = ends(weights[int(bottom - (bottom - top) / 4) :].sum(axis=0), 0.03)
+    return Extent(bottom - top, (right - left) / 2 / (bottom - top), is_flame, float(weights.sum()))
+
+
+def _usual(moments: list[tuple[Extent, Extent]]) -> Extent | None:
+    """The median of the moments in which it burns, or smokes, at near its full strength."""
+
+    def median(extents: Sequence[Extent]) -> Extent:
+        most = max(extent.weight for extent in extents)
+        strong = [extent for extent in extents if extent.weight >= 0.6 * most]
+        height, foot = np.median([extent[:2] for extent in strong], axis=0).tolist()
+        return strong[0]._replace(height=height, foot=foot)
+
+    flame, whole = map(median, zip(*moments, strict=True))
+    if flame.height > PILOT * whole.height:
+        return flame
+    return whole if whole.height else None
+
+
+def _origin(preset: Preset) -> tuple[float, float]:
+    """From the centre of the preset's own picture, at the first frame."""
+    scene = resolve(preset)
+    return world_origin(camera(scene.at(scene.warmup), Framing(0, 0), scene.warmup))
+
+
+class Placement:
+    """For an output of one size, which the plate is scaled to cover."""
+
+    def __init__(
+        self, preset: Preset, sources: Sources, extent: Extent, size: tuple[int, int]
+    ) -> None:
+        self.size, self._extent, self._track = size, extent, sources.track
+        keys, plate = preset.plate, sources.plate
+        self._origin = _origin(preset)
+        self._scale = max(size[0] / plate.width, size[1] / plate.height)
+        self._margins = (np.array(size) - np.multiply((plate.width, plate.height), self._scale)) / 2
+        self._place = np.array([keys.place[0].of(plate.width), keys.place[1].of(plate.height)])
+        self._height = keys.height.of(plate.height) * self._scale
+        if self._track:  # with a place of its own the effect only moves as the track does
+            self._place = self._place - self._track.at(0)[:2] if "place" in keys.stated else 0
+        # Props are costly to draw anew, so one picture of them is moved along the track.
+        has_props = bool(getattr(resolve(preset).preset, "props", None))
+        self.fixed = self.canvas(self._track.frames) if self._track and has_props else None
+
+    def stand(self, frame: float) -> Stand:
+        *moved, scale = self._track.at(frame) if self._track else (0, 0, 1)
+        x, y = (self._place + np.array(moved)) * self._scale + self._margins
+        return Stand(float(x), float(y), self._height * scale)
+
+    def framing(self, stand: Stand, size: tuple[int, int]) -> Framing:
+        zoom, (width, height) = stand.height / self._extent.height, size
+        x, y = self._origin[0] + (width / 2 - stand.x) / zoom, self._origin[1]
+        return Framing(width, height, zoom, x, y + (height / 2 - stand.y) / zoom)
+
+    def canvas(self, frames: Iterable[float]) -> tuple[Stand, tuple[int, int]]:
+        """One picture of the effect that holds all that the plate shows of it in these frames."""
+        x, y, height = np.array([self.stand(frame) for frame in frames]).T
+        tallest, (width, rows) = height.max(), self.size
+        left, top, right, bottom = (
+            np.minimum(side * tallest / height, 4 * max(self.size)).max()
+            for side in (x, y, width - x, rows - y)
+        )
+        across, down = max(left + right, 1), max(top + bottom, 1)
+        scale = min(1, math.sqrt(MOST_PIXELS / (across * down)))
+        size = max(round(across * scale), 1), max(round(down * scale), 1)
+        return Stand(float(left * scale), float(top * scale), float(tallest * scale)), size

@@ -1,0 +1,92 @@
+"""The values of `[plate]`: footage, and lengths in pixels or per cent."""
+
+import math
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
+from firesim.preset.kinds.colors import ImageFile
+from firesim.preset.numbering import series_at
+from firesim.preset.reading import Kind, Mistake, Place
+
+FARTHEST = 100_000  # pixels, or per cent
+LENGTH = r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*(%|px)?\s*"
+
+
+class Media(NamedTuple):
+    """One file, or the numbered ones that were there when the preset was read."""
+
+    name: Path
+    files: tuple[Path, ...]
+    numbers: tuple[int, ...] | None = None
+
+
+class Length(NamedTuple):
+    amount: float
+    is_percent: bool
+
+    def of(self, side: float) -> float:
+        """In pixels, along a side of this many."""
+        return self.amount * side / 100 if self.is_percent else self.amount
+
+
+class LocalFile(ImageFile):
+    def read(self, value: object, place: Place) -> Path:
+        if isinstance(value, str) and re.match(r"[a-zA-Z][\w+.-]+://", value):
+            raise Mistake("is an address, and only local files are read. Download it first.")
+        return super().read(value, place)
+
+    def describe(self) -> str:
+        return "a file"
+
+
+class Footage(Kind[Media]):
+    def read(self, value: object, place: Place) -> Media:
+        name = LocalFile().read(value, place)
+        if (series := series_at(name)) is None:
+            return Media(name, (name,))
+        return Media(name, tuple(series.values()), tuple(series))
+
+    def describe(self) -> str:
+        return "an image, an animation, a video, or numbered frames such as `f%04d.png`"
+
+    def schema(self) -> JsonSchema:
+        return LocalFile().schema()
+
+
+class Distance(Kind[Length]):
+    def __init__(self, signed: bool = False) -> None:
+        self.signed = signed
+
+    def read(self, value: object, place: Place) -> Length:
+        if not (found := re.fullmatch(LENGTH, str(value))):
+            raise self.refusal(value)
+        amount = float(found[1])
+        if not (-FARTHEST if self.signed else math.ulp(0)) <= amount <= FARTHEST:
+            least = f"from -{FARTHEST:,}" if self.signed else "above 0 and up"
+            raise Mistake(f"must be {least} to {FARTHEST:,}, not {found[1]}.")
+        return Length(amount, found[2] == "%")
+
+    def describe(self) -> str:
+        return 'pixels, or a percentage such as "40%"'
+
+    def schema(self) -> JsonSchema:
+        return any_schema({"type": "number"}, {"type": "string", "pattern": f"^{LENGTH}$"})
+
+
+class Spot(Kind[tuple[Length, Length]]):
+    axis = Distance(signed=True)
+
+    def read(self, value: object, place: Place) -> tuple[Length, Length]:
+        axes = value.split(",") if isinstance(value, str) else value
+        if not isinstance(axes, list | tuple) or len(axes) != 2:
+            raise self.refusal(value)
+        return self.axis.read(axes[0], place), self.axis.read(axes[1], place)
+
+    def describe(self) -> str:
+        return 'x and y in pixels or per cent, such as [640, 900] or "62%,80%"'
+
+    def schema(self) -> JsonSchema:
+        text = {"type": "string", "pattern": f"^{LENGTH},{LENGTH}$"}
+        return any_schema(text, list_schema(self.axis.schema(), 2, 2))
