@@ -34,7 +34,7 @@ from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
 from firesim.preset.resolve import resolve
-from firesim.preset.schema import Light
+from firesim.preset.schema import Image, Light
 from firesim.raster.depth import DepthBuffer
 from firesim.raster.film import Film
 from firesim.raster.paint import Painter
@@ -107,18 +107,18 @@ class Exposure:
     ) -> np.ndarray:
         """sRGB: (height, width, 3), or 4 channels unless it is opaque. A layer lies on black."""
         if self._plate and alpha == "opaque" and layer is None:
-            return self._plate.composited(
-                lambda view: self._alone(view).picture("premultiplied", bits)
-            )
+            return self._plate.composited(lambda view: self._alone(view).picture("coverage", bits))
         behind = self._backdrop(black=alpha != "opaque" or layer is not None)
-        return srgb_pixels(layer or self.film, behind, self._image, alpha, bits, self.pool)
+        return srgb_pixels(
+            layer or self.film, behind, self._image_for(layer), alpha, bits, self.pool
+        )
 
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
         if self._plate and not transparent and layer is None:
             return self._plate.composited(lambda view: self._alone(view).linear(transparent=True))
         behind = None if transparent else self._backdrop(black=layer is not None)
-        return linear_pixels(layer or self.film, behind, self._image, self.pool)
+        return linear_pixels(layer or self.film, behind, self._image_for(layer), self.pool)
 
     def bare(self) -> "Exposure":
         """The same with nothing on the film, so that its pictures are the background's."""
@@ -167,6 +167,10 @@ class Exposure:
                 ages += INSTANT - now.back
                 counts[name] += int(np.count_nonzero((ages >= 0) & (ages < ends)))
         return counts
+
+    def _image_for(self, layer: Film | None) -> Image:
+        """A layer's alpha is its coverage alone."""
+        return self._image if layer is None else self._image.replace(opacity=0.0)
 
     def _alone(self, framing: Framing) -> "Exposure":
         """The same moment with no plate."""

@@ -28,6 +28,7 @@ from firesim.backend.threads import Pool
 from firesim.film.alpha import bleed, display_alpha, unmultiplied
 from firesim.film.backdrop import to_linear
 from firesim.film.bloom import enlarged, flattened
+from firesim.film.opacity import hidden, transmittance
 from firesim.film.tone import TONES, encode_srgb, toned
 from firesim.maths.elementary import clamp, saturate
 from firesim.maths.vector import load3
@@ -35,7 +36,10 @@ from firesim.preset.schema import Image
 from firesim.raster.film import Film, Planes
 from firesim.raster.tiles import COVERAGE, TILE_BITS
 
-Alpha = Literal["opaque", "straight", "premultiplied"]
+Alpha = Literal["opaque", "straight", "premultiplied", "coverage"]
+"""The last is premultiplied too, but for blending as light: its alpha is the film's own."""
+
+DARK = 0.01  # a backdrop with less light than this shows no dimming, and is spared the work
 
 
 class Process(Record):
@@ -47,8 +51,10 @@ class Process(Record):
     exposure: float
     tone: int
     vignette: float
+    opacity: float
     display: bool  # the film and the backdrop hold sRGB values already
     straight: bool
+    for_display: bool  # alpha is to be blended with sRGB values
     channels: int
     depth: int  # bytes to a channel
 
@@ -138,11 +144,18 @@ def develop_pixels(
                 if process.vignette > 0.0:
                     passed = vignetted(process.vignette, off_centre(process, x, y))
                     light, behind = light * passed, behind * passed
-                shown = saturate(fma(behind, 1.0 - coverage, toned(light, process.tone)))
-                if process.channels == 4 and not process.display and some(coverage > 0.0):
+                light = toned(light, process.tone)
+                shown = saturate(fma(behind, 1.0 - coverage, light))
+                if process.opacity > 0.0 and some(behind.x + behind.y + behind.z > DARK):
+                    through = transmittance(light, coverage, process.opacity)
+                    shown = saturate(fma(behind, through, light))
+                if process.for_display and not process.display and some(coverage > 0.0):
                     coverage = display_alpha(shown, coverage)
-                shown = (shown if process.display else encode_srgb(shown)) * white
-                alpha = nearest(coverage * white)
+                shown = shown if process.display else encode_srgb(shown)
+                shown, alpha = (
+                    shown * white,
+                    nearest(hidden(shown, coverage, process.opacity) * white),
+                )
             resting = bare
             levels, stored = clamp(nearest(shown + dither(x, y)), 0.0, white), alpha
             if process.straight:
@@ -168,7 +181,9 @@ def srgb_pixels(
         tone=TONES.index(image.tone),
         vignette=image.vignette if alpha == "opaque" else 0,
         display=image.blend_space == "display",
+        opacity=image.opacity if alpha != "straight" else 0,  # which hides as much already
         straight=alpha == "straight",
+        for_display=alpha in ("straight", "premultiplied"),
         channels=3 if alpha == "opaque" else 4,
         depth=bits // 8,
     )
@@ -188,6 +203,9 @@ def linear_pixels(film: Film, backdrop: np.ndarray | None, image: Image, pool: P
     pixels = pool.fetch(flattened(film, pool).planes[:, :height, :width].transpose(1, 2, 0).copy())
     light = pixels[..., :3]
     light *= image.exposure
+    if image.opacity:
+        flame = np.minimum(light.max(axis=2), 1) * min(image.opacity, 1)
+        np.maximum(pixels[..., 3], flame, out=pixels[..., 3])
     if backdrop is not None:
         behind = backdrop.reshape(height, 3, -1).transpose(0, 2, 1)
         light += (1 - pixels[..., 3:]) * (behind if behind.shape[1] == width else behind[:, :1])
