@@ -7,6 +7,7 @@ Effect
 World
   | draw, light        `Exposure.draw`, `Exposure.film`
 Splats
+  | props              `Exposure.props`: a depth buffer, and lit surfaces to lie under the splats
   | raster             `Exposure.paint`
 Film
   | bloom              `Exposure.bloom`
@@ -28,6 +29,7 @@ from firesim.draw.camera import Camera, Framing, camera, world_origin
 from firesim.draw.compose import Drawer, Drawing
 from firesim.effect.clock import moment
 from firesim.effect.compile import Effect, compiled
+from firesim.effect.props import placed_props
 from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
 from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
@@ -47,6 +49,7 @@ from firesim.systems import SYSTEMS
 
 if TYPE_CHECKING:
     from firesim.plate.compositor import Compositor, PlateFrame
+    from firesim.props.moments import LitProps, Props
 
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
@@ -60,8 +63,8 @@ class Shot(NamedTuple):
 class Renderer:
     """What the exposures of one run share: buffers, textures and backgrounds."""
 
-    def __init__(self, effect: Effect, pool: Pool) -> None:
-        self.effect, self.pool = effect, pool
+    def __init__(self, effect: Effect, pool: Pool, props: "Props | None" = None) -> None:
+        self.effect, self.pool, self.props = effect, pool, props
         self.display = effect.preset.image.blend_space == "display"
         self.drawer = Drawer(effect, pool)
         self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
@@ -83,6 +86,7 @@ class Exposure:
         self.effect, self.pool, self.time = renderer.effect, renderer.pool, shot.time
         self.framing = plate.framing if plate else shot.framing
         self._image, self._size = self.effect.preset.image, self.framing[:2]
+        self._props: LitProps | None = None
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0)
 
@@ -95,12 +99,21 @@ class Exposure:
 
             light(self.effect, drawing.lists, self.pool)
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
+        if self.props:
+            self.props.lay_under(film)
         return self.bloom(film)
 
-    @cached_property
+    @property
+    def props(self) -> "LitProps | None":
+        """The first drawing works them out, since its flames light them."""
+        if self._renderer.props and not self._props:
+            self.draw()
+        return self._props
+
+    @property
     def depth(self) -> DepthBuffer | None:
         """The solid surfaces that every painting is tested against."""
-        return None
+        return self.props.depth if self.props else None
 
     def picture(
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
@@ -126,11 +139,15 @@ class Exposure:
         bare.film = Film.blank(*self._size, self.pool)
         return bare
 
-    def draw(self, later: float = 0) -> Drawing:
-        """Unlit splats, which hold until the next drawing. A pass may change them.
+    def draw(self) -> Drawing:
+        """Unlit splats, which hold until the next drawing. A pass may change them."""
+        drawing = self.splats()
+        if self._renderer.props and not self._props:
+            self._props = self._renderer.props.lit(self.time, self.framing, drawing)
+        return drawing
 
-        `later` carries everything on in a straight line for that many seconds, without a step.
-        """
+    def splats(self, later: float = 0) -> Drawing:
+        """With no work on the props. `later` carries them on in a straight line, in seconds."""
         sources = self.effect.sources.items()
         moments = {name: moment(source.clock, self.time, later) for name, source in sources}
         return self._renderer.drawer.draw(self._world, self.camera(later), moments)
@@ -190,14 +207,31 @@ class Exposure:
 def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
     """One for each shot, which must come in order of time. Each holds until the next is taken."""
     with _compositor(preset, pool) as compositor:
-        effect = compiled(resolve(compositor.preset if compositor else preset), SYSTEMS)
-        simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
+        preset = compositor.preset if compositor else preset
+        effect = compiled(resolve(preset), SYSTEMS)
+        simulation, renderer = (
+            Simulation(effect, pool),
+            Renderer(effect, pool, _props(preset, pool)),
+        )
         for shot in shots:
             simulation.advance(shot.time)
             plate = (
                 compositor.at(shot.time, shot.framing[:2]) if compositor and shot.on_plate else None
             )
             yield Exposure(renderer, simulation.world, shot, plate)
+
+
+def _props(preset: Preset, pool: Pool) -> "Props | None":
+    if not (placed := placed_props(resolve(preset))):
+        return None
+    from firesim.props.moments import Props
+
+    def quick_drawings(times: Sequence[float]) -> Iterator[Drawing]:
+        quick = preset.replace(quality="survey", plate=Plate())
+        for exposure in exposures(quick, (Shot(time, Framing(1, 1)) for time in times), pool):
+            yield exposure.splats()
+
+    return Props(resolve(preset), placed, pool, quick_drawings)
 
 
 def _compositor(preset: Preset, pool: Pool) -> AbstractContextManager["Compositor | None"]:

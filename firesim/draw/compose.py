@@ -41,6 +41,10 @@ class Drawer:
     def __init__(self, effect: Effect, pool: Pool) -> None:
         self._effect, self._pool = effect, pool
         self._lamps = {light.emitter for light in effect.preset.lights.values()}
+        if effect.preset.props:
+            self._lamps |= {
+                name for name, one in effect.preset.emitters.items() if one.lights_props
+            }
         self._splats = Splats.empty(0)
         self._samples: dict[tuple[str, type], Buffer] = {}
 

@@ -28,8 +28,8 @@ from firesim.backend.lanes import (
 )
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import LitSamples
-from firesim.effect.frames import frame
 from firesim.maths.elementary import clamp
+from firesim.maths.frames import frame
 from firesim.maths.vector import dot, vector
 
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow

@@ -4,10 +4,10 @@ import math
 
 from firesim.backend.arguments import Record, Triple
 from firesim.effect.colors import Palette, palette
-from firesim.effect.frames import frame
 from firesim.effect.shapes import Region, region
 from firesim.effect.tracks import Track3, track, track3
 from firesim.maths.curves import Track
+from firesim.maths.frames import frame
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span

@@ -1,10 +1,16 @@
-"""A preset's `[collider]` tables in, the record of its solids out."""
+"""A preset's colliders and props in, the record of its solids out."""
 
 import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from firesim.effect.frames import frame
-from firesim.maths.solids import Solid, Solids
+from firesim.effect.props import prop_seed
+from firesim.maths.frames import frame
+from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
 from firesim.preset.schema import Collider, Preset
+
+if TYPE_CHECKING:
+    from firesim.geometry.obstacles import Obstacle
 
 SKIN = 0.01  # pixels
 PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow could start to turn
@@ -13,7 +19,34 @@ PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow cou
 def solids(preset: Preset) -> Solids:
     pixel = 1 / preset.camera.scale
     each = [_solid(collider, pixel, preset.space == "2d") for collider in preset.colliders.values()]
-    return Solids(count=len(each), skin=SKIN * pixel, each=each)
+    pieces: list[Solid] = []
+    for obstacle in _obstacles(preset):
+        (pieces if obstacle.is_piece else each).append(_standing_for(obstacle, pixel))
+    every = [*each, *pieces][:MOST_SOLIDS]
+    return Solids(count=len(every), parting=len(each), skin=SKIN * pixel, each=every)
+
+
+def _obstacles(preset: Preset) -> Iterator["Obstacle"]:
+    """The setting's come last, so that they are the ones to go if there are too many."""
+    for name, prop in sorted(preset.props.items(), key=lambda item: item[1].setting):
+        if prop.enabled:
+            from firesim.geometry.obstacles import obstacles
+
+            yield from obstacles(prop, prop_seed(preset, name))
+
+
+def _standing_for(obstacle: "Obstacle", pixel: float) -> Solid:
+    centre, (side, up, front), half, radius, _ = obstacle
+    return Solid(
+        is_plane=not (radius or any(half)),
+        centre=centre,
+        side=side,
+        up=up,
+        front=front,
+        half=half,
+        radius=radius,
+        girth=max(radius or sorted(half)[1] or PLANE_GIRTH * pixel, pixel),
+    )
 
 
 def _solid(collider: Collider, pixel: float, flat: bool) -> Solid:

@@ -116,7 +116,7 @@ class _Compiler:
                 self.atlases.append(cells := atlas(emitter.sprite, display))
         baking = Baking(name, emitter, preset, self.period, dynamics, cells)
         with self.blaming(name, "image"):
-            points = spawn_points(emitter, flat, baking.stream("seats"))
+            points = spawn_points(emitter, preset, baking.stream("seats"))
         kinds = {tag: kind for tag, bake in self.systems.kinds.items() if (kind := bake(baking))}
         added = (component for kind in kinds.values() for component in kind.components)
         return Source(

@@ -105,7 +105,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
         velocity += swirl(air, offset)
     if air.roll_speed != 0.0:
         velocity += roll(air, offset, time)
-    if solids.count:
+    if solids.parting:
         velocity = parted(air, solids, place, velocity)
     return velocity
 
@@ -134,7 +134,7 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     Air closes in behind a round solid, unless that lies below its base. It leaves any other
     freely, so a fire can stand on one.
     """
-    for index in range(solids.count):
+    for index in range(solids.parting):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
         nearness = solid.girth / (solid.girth + maximum(distance, 0.0))

@@ -7,6 +7,7 @@ shape that has none, on the outline: from the table of spawn points, or else by 
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,12 +16,14 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Vec3, floats, fma, maximum, sqrt, words
-from firesim.effect.frames import frame, normalised
+from firesim.effect.props import prop_seed
 from firesim.maths.elementary import cosine, sine
+from firesim.maths.frames import frame, normalised
 from firesim.maths.random import Key, Stream, slot, uniform
 from firesim.maths.vector import on_sphere, vector
 from firesim.maths.waves import GOLDEN_ANGLE, lattice
 from firesim.preset.emitter import Emitter
+from firesim.preset.schema import Preset
 
 if TYPE_CHECKING:
     from firesim.effect.stencil import Stencil
@@ -80,7 +83,7 @@ class Region(Record):
 def region(emitter: Emitter, flat: bool) -> Region:
     plane_x, plane_y = _round_plane(emitter.direction, flat)
     return Region(
-        closed_form=SHAPES[emitter.shape].closed_form,
+        closed_form=FROM_TABLE if emitter.prop else SHAPES[emitter.shape].closed_form,
         flat=flat,
         radius=emitter.radius,
         extent=emitter.extent,
@@ -112,10 +115,12 @@ def in_region(region: Region, points: SpawnPoints, key: Key, draws: Vec3) -> Vec
     return way * ((floats(1.0) if form == RING else sqrt(draws.x)) * region.radius)
 
 
-def spawn_points(emitter: Emitter, flat: bool, stream: Stream) -> SpawnPoints:
-    shape, sheet = SHAPES[emitter.shape], emitter.sheet
+def spawn_points(emitter: Emitter, preset: Preset, stream: Stream) -> SpawnPoints:
+    shape, sheet, flat = SHAPES[emitter.shape], emitter.sheet, preset.space == "2d"
+    if emitter.prop:
+        shape = Shape(shape.outline, partial(_on_prop, preset, stream.bits()))
     if sheet and sheet.rings:
-        rings, (centres, edge, _) = [], _interior(emitter, flat, sheet.rings)
+        rings, (centres, edge, _) = [], _interior(shape, emitter, flat, sheet.rings)
         for number, (centre, away) in enumerate(zip(centres, normalised(centres), strict=True)):
             # A ring lies across the way that it is thrown.
             heading = np.multiply(emitter.direction, emitter.speed.start.middle or 1e-6)
@@ -142,13 +147,23 @@ def spawn_points(emitter: Emitter, flat: bool, stream: Stream) -> SpawnPoints:
     return table
 
 
-def _interior(emitter: Emitter, flat: bool, count: int) -> Interior:
+def _interior(shape: Shape, emitter: Emitter, flat: bool, count: int) -> Interior:
     """That of a shape which is only a line lies along it."""
-    shape = SHAPES[emitter.shape]
     if shape.interior:
         return shape.interior(emitter, flat, count)
     places = np.concatenate([line.points[:-1] for line in shape.outline(emitter, flat, 2 * count)])
     return Interior(places[1::2], _near_ends(len(places))[1::2] * shape.has_ends)
+
+
+def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: int) -> Interior:
+    from firesim.geometry.surface import surface_places
+
+    assert emitter.prop
+    prop, spread_out = preset.props[emitter.prop], emitter.sheet is not None
+    random = np.random.default_rng(seed)
+    return Interior(
+        *surface_places(prop, prop_seed(preset, emitter.prop), count, spread_out, random)
+    )
 
 
 def _near_ends(count: int) -> np.ndarray:

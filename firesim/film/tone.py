@@ -1,15 +1,49 @@
 """The curves between light and the numbers in a file."""
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, bits_of, fma, from_bits, minimum, vec3, where
+from firesim.backend.lanes import (
+    Floats,
+    Vec3,
+    bits_of,
+    fma,
+    from_bits,
+    maximum,
+    minimum,
+    sqrt,
+    vec3,
+    where,
+)
 
-TONES = ("none", "filmic")  # `image.tone`, which kernels know by its place here
-FILMIC = TONES.index("filmic")
+TONES = ("none", "filmic", "camera")  # `image.tone`, which kernels know by its place here
+FILMIC, CAMERA = TONES.index("filmic"), TONES.index("camera")
+
+# The `camera` curve.
+VIVID, VIVID_WHEN_DIM = 0.012, 0.13  # shares of red's lead over green that are taken from the rest
+SPILL = 0.55  # of the middle channel, into the weakest, once it is nearly full
+TOE = 0.022  # light below this is pressed towards black
 
 
 @inline
 def toned(light: Vec3, tone: int) -> Vec3:
+    if tone == CAMERA:
+        return camera_response(light)
     return filmic(light) if tone == FILMIC else light
+
+
+@inline
+def camera_response(light: Vec3) -> Vec3:
+    """As a photograph shows fire: thin flame is red, not brown, and the core burns out to white.
+
+    Warm colours are made more vivid, the dimmer the more, and then each channel fills on its own.
+    """
+    light = minimum(light, 1e4)
+    lead = maximum(light.x - light.y, 0.0)
+    lead *= fma(1.0 / fma(light.x * light.x, 0.8, 1.0), VIVID_WHEN_DIM, VIVID)
+    x = maximum(light - vec3(0.0, lead, lead * 0.25), 0.0)
+    middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
+    x = fma(maximum(middle - x, 0.0), SPILL * middle / (middle + 3.0), x)
+    x *= (x + TOE * 0.15) / (x + TOE)
+    return x * 1.02 / sqrt(fma(x, x, 1.0))
 
 
 @inline

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import Floats, Vec3, absolute, fma, maximum, vec3, where
+from firesim.backend.lanes import Floats, Vec3, absolute, fma, maximum, minimum, some, vec3, where
 from firesim.maths.vector import dot, length, vector
 
-MOST_SOLIDS = 64
+MOST_SOLIDS = 192
 
 
 class Solid(Record):
@@ -27,6 +27,7 @@ class Solid(Record):
 
 class Solids(Record):
     count: int
+    parting: int  # the first so many turn a flow aside; particles only slide round the rest
     skin: float  # within this distance a particle is touching
     each: Annotated[Any, (Solid.dtype, MOST_SOLIDS)]
 
@@ -64,12 +65,30 @@ def skin_at(solids: Solids, point: Vec3) -> Floats:
     return fma(length(point), 1e-6, solids.skin)
 
 
+@inline
+def may_touch(solid: Solid, point: Vec3, skin: Floats) -> bool:
+    """A quick test against a capsule around it."""
+    offset, up = point - vector(solid.centre), vector(solid.up)
+    along = dot(offset, up)
+    if solid.is_plane:
+        return some(along < skin)
+    offset = fma(up, -minimum(maximum(along, -solid.half[1]), solid.half[1]), offset)
+    reach = skin + (solid.radius + solid.half[0] + solid.half[2])
+    return some(dot(offset, offset) < reach * reach)
+
+
 @subroutine
 def expel(solids: Solids, point: Vec3) -> Vec3:
     """Move a point that is inside any solid out into its skin. Twice round, for corners."""
     skin = skin_at(solids, point)
     for _ in range(2):
+        moved = False
         for index in range(solids.count):
-            distance, normal = surface(solids.each[index], point)
-            point = where(distance < skin * 0.25, point + normal * (skin * 0.5 - distance), point)
+            if may_touch(solids.each[index], point, skin):
+                distance, normal = surface(solids.each[index], point)
+                inside = distance < skin * 0.25
+                point = where(inside, point + normal * (skin * 0.5 - distance), point)
+                moved |= some(inside)
+        if not moved:
+            break
     return point

@@ -11,9 +11,8 @@ from firesim.plate import pictures, track
 from firesim.plate.footage import Footage
 from firesim.plate.track import Track
 from firesim.preset import Preset, images
-from firesim.preset.files import shown_path
+from firesim.preset.files import check_presence, shown_path
 from firesim.preset.kinds.plates import Media
-from firesim.preset.pictures import check_presence
 
 SHAPE_TOLERANCE = 0.01  # between the aspects of a matte and its plate
 PICTURES = ".png .jpg .jpeg .tif .tiff .webp .gif .bmp .tga .avif .heic .heif .svg .pdf .exr"

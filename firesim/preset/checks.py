@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.finding import Finding, finding
+from firesim.preset.prop_checks import prop_faults
 from firesim.preset.record import REQUIRED, Table
 from firesim.preset.schema import Preset
 from firesim.preset.table import Named
@@ -37,6 +38,7 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
             )
     yield from _effects(preset)
     yield from _cycles(preset)
+    yield from prop_faults(preset)
     for name, emitter in preset.emitters.items():
         if not emitter.enabled:
             continue
@@ -44,6 +46,7 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
         for parent in emitter.parent:
             yield from _unknown(path, "parent", parent, "emitter", preset.emitters)
         yield from _unknown(path, "flow", emitter.flow, "flow", preset.flows)
+        yield from _unknown(path, "prop", emitter.prop, "prop", preset.props)
         yield from _parents(path, emitter, preset)
         for keys, message in (*_timing(emitter), *_form(emitter), *_sheet(emitter)):
             yield finding(path, keys, message)
@@ -193,7 +196,7 @@ def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.collide is not None:
         cure = "Remove collide; a flow carries it around colliders."
         yield "collide sheet", f"is a sheet, which cannot collide. {cure}"
-    opens = emitter.spread or any(emitter.outward)
+    opens = emitter.spread or any(emitter.outward) or emitter.prop
     if emitter.sheet.rings == 0 and emitter.shape == "point" and not opens:
         cure = 'Set a shape such as "ring" or "line", a spread, or sheet.rings above 0.'
         yield "shape sheet", f"is a sheet with no line to start from. {cure}"

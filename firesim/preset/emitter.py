@@ -112,6 +112,7 @@ class Emitter(Table):
         "point",
         "The region of birth, around `position`.",
     )
+    prop = Key(k.Optional(k.Name()), None, "Born on this prop's surface, in place of a `shape`.")
     radius = Key(k.Number(0, FAR), 0, "Radius of a disc, ring, sphere or cone's base.", "units")
     extent = Key(k.Point(FAR), {}, "Full extent of a line or box; x is an image's width.", "units")
     path = Key(k.Points(FAR), [], "The corners of a path.", "units")
@@ -192,6 +193,7 @@ class Emitter(Table):
         "blackbody",
         "Colour by temperature: a name, a colour, or colours cool to hot.",
     )
+    firelight = Key(k.Number(0, 1e6), 1, "Multiplies the light that its glow casts on props.")
     flicker = Key(k.Number(0, 1), 0, "Depth of each particle's own twinkle.")
     flicker_frequency = Key(k.Number(0, 1000), 8, "Rate of that twinkle.", "1/s")
     blend = Key(k.Choice("add", "alpha"), "add", "Add light, or cover what is behind.")
@@ -208,3 +210,7 @@ class Emitter(Table):
     )
     sheet = Key(k.Optional(k.Inline(Sheet)), None, "Makes the particles a thin surface.")
     puff = Key(k.Optional(k.Inline(Puff)), None, "Makes each particle a billow.")
+
+    @property
+    def lights_props(self) -> bool:
+        return self.firelight > 0 and (self.blend == "add" or self.temperature.start.high > 0)

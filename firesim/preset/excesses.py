@@ -15,6 +15,7 @@ from firesim.preset.limits import (
     MAX_STEPS,
 )
 from firesim.preset.population import live_particles, loop_seconds
+from firesim.preset.prop_checks import too_many_pieces
 from firesim.preset.resolve import Part, Scene
 from firesim.preset.schema import Preset
 from firesim.preset.wording import KeyPath, amount, either
@@ -52,6 +53,7 @@ def scene_excesses(scene: Scene) -> Iterator[Finding]:
             message = f"the effects bring {count} {noun}, and the limit is {limit}."
             yield Finding([_placing(scene.parts[-1])], message)
             return
+    yield from too_many_pieces(preset)
     counts: dict[str, float] = {}
     for part in scene.parts:
         seconds = simulated_seconds(preset) - part.start

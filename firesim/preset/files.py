@@ -46,6 +46,15 @@ def _near(name: str, path: Path, suffixes: tuple[str, ...]) -> list[str]:
     return [str(Path(name).parent / f) for f in neighbours(path) if f.lower().endswith(suffixes)]
 
 
+def check_presence(file: Path, wanted: str = "an image, such as a PNG") -> None:
+    if not os.access(file, os.F_OK):
+        otherwise = "A path counts from its preset, or in an option from the working folder."
+        cure = suggestion(file.name, neighbours(file), otherwise)
+        raise InputError(f"{shown_path(file)} does not exist. {cure}")
+    if not file.is_file():
+        raise InputError(f"{shown_path(file)} is not a file. Name {wanted}.")
+
+
 def neighbours(path: Path) -> list[str]:
     """The names in a file's folder, among which to look for the one that was meant."""
     try:

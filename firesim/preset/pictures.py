@@ -1,6 +1,5 @@
 """A preset in, the faults of the images that it names out, and notes on them."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,12 +7,12 @@ from typing import TYPE_CHECKING
 from firesim.errors import InputError
 from firesim.preset import images
 from firesim.preset.emitter import Emitter, Sprite
-from firesim.preset.files import neighbours, shown_path
+from firesim.preset.files import check_presence
 from firesim.preset.finding import Finding, finding
 from firesim.preset.limits import MAX_SPRITE_SIDE
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import Table
-from firesim.preset.wording import KeyPath, suggestion
+from firesim.preset.wording import KeyPath
 
 if TYPE_CHECKING:
     from firesim.preset.ink import Ink
@@ -77,15 +76,6 @@ def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Ite
         if side % cells:
             message = f"has {cells} {key}, which do not divide its {width}x{height} pixels."
             yield finding(path, f"{key} image", f"{message} Correct {key}, or pad the atlas.")
-
-
-def check_presence(file: Path) -> None:
-    if not os.access(file, os.F_OK):
-        otherwise = "A path counts from its preset, or in an option from the working folder."
-        cure = suggestion(file.name, neighbours(file), otherwise)
-        raise InputError(f"{shown_path(file)} does not exist. {cure}")
-    if not file.is_file():
-        raise InputError(f"{shown_path(file)} is not a file. Name an image, such as a PNG.")
 
 
 def _size(file: images.ImageFile, thorough: bool) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import math
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.plate import Plate
+from firesim.preset.prop import Prop
 from firesim.preset.table import Document, Key, Named, Table
 
 LONGEST = 14_400  # seconds; the kernels' float32 clock is still good to a millisecond here
@@ -25,10 +26,16 @@ class Image(Table):
     opacity = Key(k.Number(0, 10), 0, "How much flame dims the background; 1 keeps it orange.")
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
+    props = Key(k.Flag(), True, "`false` leaves the props out, but still lets them hide.")
+    haze = Key(
+        k.Number(0, FAR), 0, "Props this far behind the target fade into the background.", "units"
+    )
     glare = Key(k.Number(0, 10), 0, "The share of the light that is added again as a tight blur.")
     vignette = Key(k.Number(0, 1), 0, "How much darker the corners of an opaque picture are.")
     tone = Key(
-        k.Choice("none", "filmic"), "none", "`filmic` rolls fire off to yellow; `none` clips."
+        k.Choice("none", "filmic", "camera"),
+        "none",
+        "`filmic` rolls fire off to yellow, and `camera` from red to white; `none` clips.",
     )
     blend_space = Key(
         k.Choice("linear", "display"), "linear", "`display` blends sRGB values, as old engines do."
@@ -64,6 +71,8 @@ class Camera(Table):
     turn = Key(k.Keyed(k.Number(-360, 360)), 0, "Swings the eye about the vertical.", "degrees")
     roll = Key(k.Keyed(k.Number(-36_000, 36_000)), 0, "Turns the camera anticlockwise.", "degrees")
     orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
+    defocus = Key(k.Number(0, 100), 0, "Radius of the blur on the furthest props.", "pixels")
+    focus = Key(k.Number(-FAR, FAR), 0, "How far in front of the target is sharp.", "units")
     shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
     fit = Key(k.Flag(), False, "Zoom and shift to hold the whole clip. A title turns it on.")
     margin = Key(k.Number(0, 0.45), 0.08, "Left free on each side by `fit`.", "picture sides")
@@ -133,7 +142,7 @@ class Flow(Table):
 
 
 class Light(Table):
-    """A light on emitters that are `lit`."""
+    """A light on props, and on emitters that are `lit`."""
 
     color = Key(k.Keyed(k.OneColor()), "white", "Colour of the light.")
     intensity = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Strength of the light.")
@@ -201,5 +210,6 @@ class Preset(Document):
     flows = Named("flow", Flow, 32)
     lights = Named("light", Light, 8)
     colliders = Named("collider", Collider, 64)
+    props = Named("prop", Prop, 64)
     emitters = Named("emitter", Emitter, 256)
     effects = Named("effect", Effect, 1024)

@@ -9,7 +9,7 @@ import numpy as np
 
 from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.lanes import LANES
-from firesim.effect.frames import normalised
+from firesim.maths.frames import normalised
 from firesim.maths.random import Stream
 from firesim.maths.waves import lattice
 

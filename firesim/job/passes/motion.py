@@ -33,7 +33,7 @@ def motion(exposure: Exposure, seconds: float) -> np.ndarray:
 
 def weighted_motion(exposure: Exposure, seconds: float) -> np.ndarray:
     """Planes of weighted sums: right, down, and the weight itself."""
-    later = exposure.draw(GLANCE).splats.values[X : X + 2].copy()
+    later = exposure.splats(GLANCE).splats.values[X : X + 2].copy()
     splats = exposure.draw().splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
         weights = prominence(splats, exposure.effect.preset.image.exposure)

@@ -157,6 +157,11 @@ class ImageFile(Kind[Path]):
         return {"type": "string", "minLength": 1}
 
 
+class MeshFile(ImageFile):
+    def describe(self) -> str:
+        return "a mesh file"
+
+
 class SpriteImage(Kind[Path | bytes]):
     """A file, or a PNG written in place as a data URL, so that a preset can stand alone."""
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from firesim.preset import lineage
 from firesim.preset.pictures import picture_notes
+from firesim.preset.prop_checks import prop_notes
 from firesim.preset.resolve import notes
 from firesim.preset.resolve.flatten import flattened
 from firesim.preset.resolve.looping import periodic
@@ -66,6 +67,7 @@ class Scene:
         every = (
             *(note for source in self._written.sources for note in source.notes),
             *(note for _, one in self._written.documents() for note in picture_notes(one)),
+            *notes.abridged(prop_notes(self.preset)),
             *notes.abridged(self._bent),
             *notes.abridged(notes.unused_keys(self._written)),
             *notes.abridged(notes.passed_through(self.parts)),

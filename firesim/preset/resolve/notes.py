@@ -24,6 +24,10 @@ def has_image(preset: Preset) -> bool:
     return any(e.image for _, one in preset.documents() for e in one.emitters.values())
 
 
+def has_props(preset: Preset) -> bool:
+    return any(one.props for _, one in preset.documents())
+
+
 UNUSED = [
     Unused(
         "plate", "place height track holdout", lambda plate, _: not plate.file, "without a plate"
@@ -36,6 +40,13 @@ UNUSED = [
     ),
     Unused("adjust", "font", lambda adjust, _: not adjust.text, "without text"),
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
+    Unused("emitter", "shape radius extent path image", lambda e, _: e.prop, "on a prop"),
+    Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),
+    Unused("image", "haze props", lambda _, preset: not has_props(preset), "without props"),
+    Unused("camera", "defocus", lambda _, preset: not has_props(preset), "without props"),
+    Unused("camera", "defocus", lambda camera, _: not camera.fov, "without a fov"),
+    Unused("camera", "focus", lambda camera, _: not camera.defocus, "without defocus"),
+    Unused("prop", "hide", lambda *_: True, "since a prop always hides what is behind it"),
     Unused("emitter", "trail_taper", lambda e, _: not e.trail, "without a trail"),
     Unused(
         "effect",

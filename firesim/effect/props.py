@@ -1,0 +1,35 @@
+"""A scene's props in; each with its own seed and its effect's placement out."""
+
+from typing import NamedTuple
+
+from firesim.maths.random import Stream
+from firesim.preset.prop import Prop
+from firesim.preset.resolve import Part, Scene
+from firesim.preset.schema import Preset
+
+
+class PlacedProp(NamedTuple):
+    prop: Prop
+    seed: int
+    part: Part  # the effect that brought it
+    burns: bool  # whether an emitter is born on it
+
+
+def prop_seed(preset: Preset, name: str) -> int:
+    return Stream(preset.seed, f"prop.{name}").bits()
+
+
+def placed_props(scene: Scene) -> list[PlacedProp]:
+    """Those that are drawn. A transparent picture or a plate has no setting."""
+    is_cut_out = scene.preset.image.transparent or scene.preset.plate.file
+    return [
+        PlacedProp(
+            prop,
+            prop_seed(part.preset, name),
+            part,
+            any(emitter.prop == name for emitter in part.preset.emitters.values()),
+        )
+        for part in scene.parts
+        for name, prop in part.preset.props.items()
+        if prop.enabled and not (prop.setting and is_cut_out)
+    ]

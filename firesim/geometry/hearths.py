@@ -1,0 +1,50 @@
+"""The fuel among the props in; how burnt and how hot each point of any prop is, out.
+
+A pile of logs or a bed of coals is a hearth. `burn` is 0 where fire has left no mark, and 1 where
+wood is deep char. `heat` is 0 where nothing glows, and 1 for the brightest ember.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.geometry.mesh import dot, ramp, transformed, unit, vectors
+from firesim.geometry.shapes import axes_of
+from firesim.preset.prop import Prop
+
+HEART = {"logs": 0.25, "coals": 0.08}  # how far above the ground a hearth is hottest, in radii
+
+
+class Hearth(NamedTuple):
+    heart: np.ndarray  # (3, 1)
+    axes: np.ndarray  # to its own frame, in which its edge is at 1
+    has_coals: bool
+
+
+def hearths(props: Iterable[Prop]) -> list[Hearth]:
+    found = []
+    for prop in props:
+        if prop.shape in HEART and prop.char:
+            axes, (wide, _, deep) = axes_of(prop), prop.half_extent()
+            heart = vectors(*(prop.position + axes[1] * HEART[prop.shape] * prop.reach))
+            radii = np.array([wide, 1.3 * prop.reach, deep])
+            found.append(Hearth(heart[:, None], axes.T / radii, prop.shape == "coals"))
+    return found
+
+
+def scorched(
+    places: np.ndarray, normals: np.ndarray, prop: Prop, fires: list[Hearth]
+) -> tuple[np.ndarray, np.ndarray]:
+    """(burn, heat). Wood suffers most on the side that faces the heart."""
+    burn, heat = np.full((2, places.shape[1]), -1, np.float32)
+    for fire in fires if prop.char else ():
+        towards = fire.heart - places
+        offset = transformed(fire.axes, towards)
+        out, facing = np.sqrt(dot(offset, offset)), dot(unit(towards), normals)
+        burn = np.maximum(burn, 1.75 - 1.45 * out + 0.25 * facing + 0.6 * (prop.char - 1))
+        if prop.shape == "logs":
+            heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.1 * normals[1])
+        elif fire.has_coals:
+            heat = np.maximum(heat, ramp(1.0, 0.12, out))
+    return burn, heat

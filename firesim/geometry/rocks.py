@@ -1,0 +1,120 @@
+"""Stones, pebbles and coals: spheres with random slices taken off."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.geometry.mesh import Mesh, divisions, dot, grids, turned, unit, vectors
+from firesim.preset.prop import Prop
+
+NOMINAL_STONE, NOMINAL_COAL = 160.0, 38.0  # the thickest pieces, at the materials' own size
+GREYS = np.array([[0.9, 0.95, 1.0], [1.3, 1.0, 0.72]], np.float32)  # granite, and sandstone
+RUBBLE = 4  # small stones to each large one of a ring
+
+
+class Rocks(NamedTuple):
+    centres: np.ndarray  # (3, count)
+    radii: np.ndarray
+    tint: np.ndarray  # (3, count)
+    heat: np.ndarray
+
+
+def stones(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mesh]:
+    scale = prop.thickness.high / NOMINAL_STONE
+    return rock_meshes("stone", ring(prop, random), scale, pitch, random)
+
+
+def ring(prop: Prop, random: np.random.Generator) -> Rocks:
+    """Each stone takes room by its size. After them comes the rubble in the gaps."""
+    half, count, (thin, thick) = prop.half_extent(), prop.piece_count, prop.thickness
+    radii = (thin + (thick - thin) * random.permutation(np.linspace(0, 1, count)) ** 1.5) / 2
+    room = radii * random.uniform(0.85, 1.35, count)
+    bearings = 2 * np.pi * ((room.cumsum() - room / 2) / room.sum() + random.uniform())
+    radii *= 1 - 0.22 * np.sin(bearings).clip(0, 1)  # lower in front, to let the fire be seen
+    out = random.normal(1, 0.055, count)
+    small = count * RUBBLE
+    bearings = np.r_[bearings, random.uniform(0, 2 * np.pi, small)]
+    out = np.r_[out, random.normal(1.08, 0.2, small)]
+    radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
+    lift = radii * random.uniform(0.12, 0.42, len(radii))
+    centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
+    return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
+
+
+def stone_tints(count: int, random: np.random.Generator) -> np.ndarray:
+    sandy = random.uniform(0, 1, count) ** 1.5
+    tints: np.ndarray = GREYS[0][:, None] + (GREYS[1] - GREYS[0])[:, None] * sandy
+    return tints * np.exp(random.normal(-0.1, 0.4, count))
+
+
+def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mesh]:
+    """A low mound: many crumbs and a few lumps, with a live one here and there at its edge."""
+    half, count, (thin, thick) = prop.half_extent(0.13), prop.piece_count, prop.thickness
+    out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.62
+    bearings = random.uniform(0, 2 * np.pi, count)
+    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 2.6) / 2
+    mound = half.y * np.exp(-3 * out * out) * random.uniform(0, 1, count) ** 0.5
+    lift = mound + radii * random.uniform(0.1, 0.6, count) + thin * 0.3
+    centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
+    heat = random.normal(0, 0.14, count) + 0.7 * out * (random.uniform(0, 1, count) < 0.035)
+    ashen = np.exp(random.normal(0, 0.3, count)) * np.ones((3, 1))
+    return rock_meshes(
+        "coal", Rocks(centres, radii, ashen, heat), thick / NOMINAL_COAL, pitch, random
+    )
+
+
+def rock_meshes(
+    material: str, rocks: Rocks, scale: float, pitch: float, random: np.random.Generator
+) -> Iterator[Mesh]:
+    """Rocks of about one size share a grid. The shapes are drawn first, so `pitch` leaves them alone."""
+    count, cuts = len(rocks.radii), 16 if material == "stone" else 9
+    planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
+    sharpness = np.exp(random.uniform(np.log(7 if material == "stone" else 16), np.log(45), count))
+    stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
+    angles = random.normal(0, (0.3, 9), (count, 2)).T
+    origins = random.uniform(0, 3000, (3, count))
+    sides = np.array([divisions(4 * radius, pitch, 4, 200) for radius in rocks.radii.tolist()])
+    sides = 2 * np.rint(1.5 ** np.rint(np.log(sides / 2) / np.log(1.5))).astype(int) + 1
+    for side in np.unique(sides).tolist():
+        chosen = sides == side
+
+        def own(values: np.ndarray, chosen: np.ndarray = chosen) -> np.ndarray:
+            return values[..., chosen, None, None].astype(np.float32)
+
+        places, normals = _sliced(_sphere(side)[:, None], own(planes), own(sharpness))
+        pattern = places * own(stretch)
+        places, normals = (
+            turned(turned(part, own(angles[0]), 2), own(angles[1]), 1)
+            for part in (pattern, unit(normals / own(stretch)))
+        )
+        yield grids(
+            material,
+            places + own(rocks.centres),
+            normals,
+            pattern / scale + own(origins),
+            scale=scale,
+            tint=own(rocks.tint),
+            heat=own(rocks.heat),
+            relief=own(rocks.radii) * 0.12,
+        )
+
+
+def _sphere(side: int) -> np.ndarray:
+    """The octahedral map: a square whose border folds shut beneath, with no crowded poles."""
+    u, v = np.meshgrid(*[np.linspace(-1, 1, side)] * 2)
+    y = 1 - np.abs(u) - np.abs(v)
+    fold = np.maximum(-y, 0)
+    return unit(vectors(u - np.copysign(fold, u), y, v - np.copysign(fold, v)))
+
+
+def _sliced(
+    ways: np.ndarray, planes: np.ndarray, sharpness: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The surface 1 = |p|^s + sum((plane . p)^s), along each way, and its gradient there."""
+    total, normals = np.float32(1), ways
+    for index in range(planes.shape[1]):
+        nearness = np.maximum(dot(planes[:, index], ways), np.float32(0.3))
+        weight = nearness ** (sharpness - 1)
+        total, normals = total + weight * nearness, normals + planes[:, index] * weight
+    return ways * total ** (-1 / sharpness), normals / total

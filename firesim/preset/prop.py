@@ -1,0 +1,115 @@
+"""Every key of a `[prop.NAME]` table, declared once, and what each shape makes of them."""
+
+from typing import NamedTuple
+
+from firesim.preset import kinds as k
+from firesim.preset.emitter import FAR
+from firesim.preset.table import Key, Table
+from firesim.preset.values import Span, Vector
+
+MATERIALS = ("plain", "wood", "stone", "brick", "earth", "metal", "wax", "cloth", "coal")
+
+
+class Shape(NamedTuple):
+    """The keys that a shape reads beyond those of every prop, and its own defaults."""
+
+    keys: str
+    radius: float = 50
+    count: int = 0
+    most: int = 0  # the limit on `count`
+    pieces: Span = Span(0, 0)  # in radii
+    vertices: int = 30_000  # about how many one piece takes
+
+
+SCATTERED = "radius size count pieces"
+SHAPES = {
+    "plane": Shape("material pattern_size"),
+    "sphere": Shape("radius material pattern_size"),
+    "box": Shape("size material pattern_size"),
+    "capsule": Shape("radius size material pattern_size"),
+    "cylinder": Shape("radius size profile material pattern_size"),
+    "mesh": Shape("file up size material pattern_size", radius=100),
+    "logs": Shape(
+        SCATTERED, radius=210, count=12, most=48, pieces=Span(0.07, 0.27), vertices=25_000
+    ),
+    "coals": Shape(
+        SCATTERED, radius=190, count=2600, most=20_000, pieces=Span(0.018, 0.2), vertices=60
+    ),
+    "stones": Shape(
+        SCATTERED, radius=290, count=17, most=500, pieces=Span(0.2, 0.55), vertices=8_000
+    ),
+    "litter": Shape(
+        SCATTERED, radius=2400, count=12_000, most=60_000, pieces=Span(0.005, 0.016), vertices=15
+    ),
+    "trees": Shape(
+        SCATTERED, radius=1700, count=150, most=600, pieces=Span(0.02, 0.11), vertices=1_400
+    ),
+}
+
+
+class Prop(Table):
+    """A solid that is seen. It hides, takes light and casts shadows, and is a collider too."""
+
+    enabled = Key(k.Flag(), True, "`false` takes the prop out.")
+    shape = Key(
+        k.Choice(*SHAPES), "plane", "A solid, a mesh, or many pieces that the seed lays out."
+    )
+    position = Key(
+        k.Point(FAR), {}, "A solid's centre; the ground under a mesh, or under pieces.", "units"
+    )
+    normal = Key(k.Direction(), {"y": 1}, "A plane's open side; the y axis of any other shape.")
+    turn = Key(k.Number(-360, 360), 0, "Turns it about that axis.", "degrees")
+    radius = Key(
+        k.Optional(k.Number(1e-3, FAR)),
+        None,
+        "Of a round solid, a pile, a bed or a ring; of the clearing, for trees.",
+        "units",
+    )
+    size = Key(
+        k.Optional(k.Point(FAR)),
+        None,
+        "The full extent of a box, a mesh or pieces; from end to end of a capsule or cylinder.",
+        "units",
+    )
+    profile = Key(
+        k.Optional(k.LifeCurve(signed=False)), None, "Multiplies a cylinder's radius, foot to top."
+    )
+    file = Key(k.Optional(k.MeshFile()), None, "A mesh: OBJ, STL, PLY or glTF.")
+    up = Key(k.Optional(k.Choice("y", "z")), None, "The file's upright axis; by default z in STL.")
+    count = Key(k.Optional(k.Whole(1, 60_000)), None, "The number of pieces.")
+    pieces = Key(k.Optional(k.Range(1e-3, FAR)), None, "How thick each piece is.", "units")
+    material = Key(k.Choice(*MATERIALS), "plain", "What a solid or a mesh is made of.")
+    color = Key(k.Optional(k.OneColor()), None, "In place of the material's own colour.")
+    pattern_size = Key(k.Number(1e-6, 1e6), 1, "Enlarges the material; at 1 a unit is 2 mm.")
+    char = Key(k.Number(0, 2), 1, "How far fire has marked it: 0 is fresh, and 2 nearly spent.")
+    setting = Key(k.Flag(), False, "Scenery: left out of transparent pictures, sheets and plates.")
+    hide = Key(k.Flag(), True, "As for a collider, but it cannot be turned off.")
+    softness = Key(k.Number(0, FAR), 4, "Depth over which particles fade into it.", "units")
+
+    @property
+    def reach(self) -> float:
+        """`radius`, or what `size` or else the shape gives in its place."""
+        if self.radius is not None:
+            return self.radius
+        if SHAPES[self.shape].count and self.size and (self.size.x or self.size.z):
+            return (abs(self.size.x or self.size.z) * abs(self.size.z or self.size.x)) ** 0.5 / 2
+        return SHAPES[self.shape].radius
+
+    @property
+    def is_z_up(self) -> bool:
+        return self.up == "z" or (not self.up and str(self.file).lower().endswith(".stl"))
+
+    @property
+    def piece_count(self) -> int:
+        return self.count or SHAPES[self.shape].count
+
+    @property
+    def thickness(self) -> Span:
+        return self.pieces or SHAPES[self.shape].pieces.scaled(self.reach)
+
+    def half_extent(self, height: float = 0.0) -> Vector:
+        """Of the patch that pieces lie on, with its whole height; that is in radii by default."""
+        x, y, z = self.size or Vector()
+        return Vector(
+            abs(x) / 2 or self.reach, abs(y) or height * self.reach, abs(z) / 2 or self.reach
+        )

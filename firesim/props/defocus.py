@@ -1,0 +1,106 @@
+"""The props' light and their depths in; the same through a lens with a depth of field, out.
+
+Each pixel is spread over a disc, but not over what is nearer and sharper.
+"""
+
+import math
+
+import numpy as np
+
+from firesim.backend.arguments import IntTable, Record
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    absolute,
+    floats,
+    fma,
+    lane_numbers,
+    minimum,
+    some,
+    sqrt,
+    vec3,
+    where,
+)
+from firesim.maths.elementary import saturate
+from firesim.maths.waves import GOLDEN_ANGLE
+from firesim.props.layers import Light, Surfaces
+
+NEAREST_BLUR = 1.5  # times the blur at infinity, for what is close to the lens
+EVERY_PIXEL = 5.0  # within this radius each pixel is a tap; beyond it they thin out
+RIGHT, DOWN, AREA = 0, 1, 2
+AREA_UNIT = 16  # to a pixel
+
+
+class Lens(Record):
+    blur: float  # the radius at infinity, in pixels
+    focus: float  # the depth that is sharp
+    nearness: float  # 1 / the eye's distance from the target
+
+
+@inline
+def blur_radius(lens: Lens, depth: Floats) -> Floats:
+    out = (depth - lens.focus) * lens.nearness / fma(depth, -lens.nearness, 1.0)
+    return minimum(absolute(out), NEAREST_BLUR) * lens.blur
+
+
+def disc_taps(radius: float) -> np.ndarray:
+    """Rows of (right, down, area), from the centre outwards."""
+    side = range(-int(EVERY_PIXEL), int(EVERY_PIXEL) + 1)
+    taps = [(x, y, AREA_UNIT) for x in side for y in side if math.hypot(x, y) <= EVERY_PIXEL]
+    taps.sort(key=lambda tap: math.hypot(*tap[:2]))
+    out = EVERY_PIXEL + 0.1
+    while out < radius + 1:
+        area, angle = (out / EVERY_PIXEL) ** 2, len(taps) * GOLDEN_ANGLE
+        taps.append(
+            (round(out * math.cos(angle)), round(out * math.sin(angle)), round(area * AREA_UNIT))
+        )
+        out += area / (math.tau * out)
+    return np.array(taps, np.int64)
+
+
+@kernel
+def defocus(
+    lens: Lens,
+    taps: IntTable,
+    width: int,
+    pixels: Surfaces,
+    sharp: Light,
+    soft: Light,
+    first: int,
+    last: int,
+) -> None:
+    for row in range(first, last, LANES):
+        x, depth = lane_numbers() + row % width, pixels.depth[row]
+        own = blur_radius(lens, depth)
+        steady, fire, glow = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0)
+        coverage, total = floats(0.0), floats(0.0)
+        for tap in range(len(taps)):
+            right, down = taps[tap, RIGHT], taps[tap, DOWN]
+            distance, other = sqrt(floats(right * right + down * down)), row + down * width + right
+            if not some(own + 0.7 > distance):
+                break
+            theirs = blur_radius(lens, pixels.depth[other])
+            radius = where(pixels.depth[other] > depth, theirs, minimum(theirs, own))
+            weight = (
+                saturate(radius + 0.7 - distance)
+                * floats(taps[tap, AREA])
+                / fma(radius, radius, 0.4)
+            )
+            inside = (
+                (x + right < width)
+                & (lane_numbers() + other < len(pixels))
+                & (own + 0.7 > distance)
+            )
+            weight = where(inside, weight, 0.0)
+            steady, fire = (
+                fma(sharp.steady[other], weight, steady),
+                fma(sharp.fire[other], weight, fire),
+            )
+            glow, coverage = (
+                fma(sharp.glow[other], weight, glow),
+                fma(sharp.coverage[other], weight, coverage),
+            )
+            total += weight
+        soft.steady[row], soft.fire[row] = steady / total, fire / total
+        soft.glow[row], soft.coverage[row] = glow / total, coverage / total

@@ -1,0 +1,29 @@
+"""What is kept of the props for each pixel while the camera is still. Colours are premultiplied."""
+
+from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+
+
+class Light(Buffer):
+    """A frame is steady + fire * sum(share * lamp's power) + glow * the embers' breath."""
+
+    steady: VectorField  # of the suns and the sky
+    fire: VectorField  # if every lamp had a power of 1
+    glow: VectorField  # of embers, and what they light
+    coverage: FloatField
+
+
+class Surfaces(Light):
+    """A sample, or the mean of a pixel's."""
+
+    albedo: VectorField
+    normal: VectorField
+    place: VectorField
+    depth: FloatField
+
+
+class Shares(Buffer):
+    """Each lamp's part in a pixel's firelight, a byte a lamp, and where its embers are in their breath."""
+
+    low: WordField
+    high: WordField
+    phase: FloatField

@@ -1,0 +1,108 @@
+"""Stone, earth and brick, with the soot and ash that a hearth leaves on them."""
+
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    absolute,
+    floats,
+    floor,
+    fma,
+    maximum,
+    minimum,
+    vec3,
+    where,
+)
+from firesim.maths.elementary import exp, saturate
+from firesim.maths.noise import cell_bits, fractal, resolved, share_of
+from firesim.props.points import (
+    WHOLE,
+    Points,
+    exp3,
+    looked_up,
+    mixed,
+    put_height,
+    put_surface,
+    ramp,
+)
+
+BRICK_LENGTH, COURSE, JOINT = 112.0, 38.0, 2.6  # with its mortar; half a joint
+
+
+@inline
+def sooty(albedo: Vec3, burn: Floats) -> Vec3:
+    return mixed(albedo, vec3(0.018, 0.017, 0.016), ramp(-0.25, 0.6, burn) * 0.92)
+
+
+@kernel
+def stone(points: Points, taps: int, first: int, last: int) -> None:
+    """Weathered ledges and pits, with veins and a speckle of crystals."""
+    for row in range(first, last, LANES):
+        blur = points.blur[row]
+        for tap in range(taps - 1, -1, -1):
+            at = looked_up(points, row, tap)
+            broad, fine = fractal(at, 42.0, blur, 4, 0.47), fractal(at, 3.6, blur, 3, 0.7)
+            strata = fractal(vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z), 60.0, blur, 4, 0.45)
+            ledge = saturate(strata / fma(blur, 0.08, 0.1) + 0.5) * ramp(-0.8, 0.6, broad)
+            pit = ramp(1.5, 2.3, 0.35 * broad - fine)
+            put_height(points, row, tap, 1.5 * broad + 1.5 * ledge + 0.13 * fine - 0.6 * pit)
+            if tap or taps != WHOLE:
+                continue
+            stain = fractal(at + 90.0, 24.0, blur, 4, 0.75)
+            shade = 0.24 * stain + 0.2 * fine - 0.6 * pit + 0.12 * broad
+            shade += 0.5 * ramp(0.12, 0.0, absolute(strata - 0.9)) * resolved(floats(2.0), blur)
+            albedo = points.color[row] * exp3(vec3(1.12, 1.0, 0.86) * shade)
+            albedo = sooty(albedo, points.burn[row] + 0.13 * (broad - stain))
+            put_surface(points, row, albedo, floats(0.12), floats(0.0))
+
+
+@kernel
+def earth(points: Points, taps: int, first: int, last: int) -> None:
+    """Clods and crumbs. Under a hearth it is ash, and under coals it glows."""
+    for row in range(first, last, LANES):
+        blur = points.blur[row]
+        for tap in range(taps - 1, -1, -1):
+            at = looked_up(points, row, tap)
+            clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 4.2, blur, 3, 0.65)
+            put_height(points, row, tap, 1.25 * clod + 0.42 * absolute(crumb) - 0.3)
+            if tap or taps != WHOLE:
+                continue
+            patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
+            albedo = points.color[row] * exp(0.26 * patch + 0.24 * crumb + 0.14 * clod)
+            paleness = ramp(-0.8, 2.0, 0.6 * patch + 0.55 * clod + 0.45 * crumb)
+            ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.27, 0.26, 0.25), paleness)
+            albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
+            heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
+            put_surface(points, row, albedo, floats(0.0), heat)
+
+
+@kernel
+def brick(points: Points, taps: int, first: int, last: int) -> None:
+    """In running bond, on walls and on what is level."""
+    for row in range(first, last, LANES):
+        blur, level = points.blur[row], absolute(points.normal[row].y) > 0.75
+        for tap in range(taps - 1, -1, -1):
+            at = looked_up(points, row, tap)
+            broad, fine = fractal(at, 26.0, blur, 3, 0.6), fractal(at, 3.0, blur, 3, 0.7)
+            up = where(level, at.z * 0.68, at.y) * (1.0 / COURSE)
+            course = floor(up)
+            along = where(level, at.x, at.x + at.z) * (1.0 / BRICK_LENGTH) + 0.5 * course
+            along += 0.16 * share_of(cell_bits(course, floats(7.0)))
+            bits = cell_bits(floor(along), course)
+            x, y = along - floor(along) - 0.5, up - course - 0.5
+            edge = minimum((0.5 - absolute(x)) * BRICK_LENGTH, (0.5 - absolute(y)) * COURSE)
+            edge += 0.55 * broad + 0.2 * fine - 1.2 * maximum(-broad - 1.0, 0.0) - JOINT
+            face = saturate(edge / (blur + 1.4) + 0.3)
+            set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
+            height = (2.6 + set_in + 0.3 * broad - 0.6 * ramp(1.4, 2.2, fine)) * face - 2.6
+            put_height(points, row, tap, height + 0.13 * fine)
+            if tap or taps != WHOLE:
+                continue
+            fired = vec3(1.0, 0.85, 0.7) * (1.1 * share_of(bits) - 0.6) + 0.17 * (broad + fine)
+            fired += vec3(0.0, 0.4, 0.5) * (share_of(bits << 18) - 0.4)
+            mortar = vec3(0.25, 0.23, 0.2) * exp(0.2 * fine)
+            stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 4, 0.7)
+            albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.2 * stain)
+            albedo = sooty(albedo, points.burn[row] + 0.11 * stain + 0.05 * broad)
+            put_surface(points, row, albedo, 0.08 * face, floats(0.0))

@@ -1,0 +1,68 @@
+"""Points on props, as the materials and the lights see them: vertices, and the camera's samples."""
+
+from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import Floats, Vec3, fma, vec3
+from firesim.maths.elementary import exp, smooth
+
+RELIEF_ONLY, WHOLE = 1, 3  # look-ups of a material: for a vertex, and for a sample with its slopes
+
+
+class Points(Buffer):
+    place: VectorField
+    normal: VectorField
+    pattern: VectorField
+    color: VectorField  # a tint, which the material turns into the albedo
+    burn: FloatField
+    heat: FloatField  # the hearth's, which the material turns into the surface's own
+    bark: FloatField
+    scale: FloatField  # world units to a unit of the pattern
+    blur: FloatField  # the gap between neighbouring points, in the pattern
+    height: FloatField  # of the relief, in the pattern
+    # Only samples have the rest.
+    tangent: VectorField
+    step_u: VectorField  # in the pattern: half of `blur` along the tangent, and across it
+    step_v: VectorField
+    height_u: FloatField  # a step away
+    height_v: FloatField
+    gloss: FloatField
+
+
+@inline
+def looked_up(points: Points, row: int, tap: int) -> Vec3:
+    """Where in the pattern a look-up falls. The last, tap 0, is the point itself."""
+    if tap == 0:
+        return points.pattern[row]
+    return points.pattern[row] + (points.step_u[row] if tap == 1 else points.step_v[row])
+
+
+@inline
+def put_height(points: Points, row: int, tap: int, height: Floats) -> None:
+    if tap == 0:
+        points.height[row] = height
+    elif tap == 1:
+        points.height_u[row] = height
+    else:
+        points.height_v[row] = height
+
+
+@inline
+def put_surface(points: Points, row: int, albedo: Vec3, gloss: Floats, heat: Floats) -> None:
+    points.color[row] = albedo
+    points.gloss[row] = gloss
+    points.heat[row] = heat
+
+
+@inline
+def ramp(start: float, end: float, value: Floats) -> Floats:
+    return smooth((value - start) * (1.0 / (end - start)))
+
+
+@inline
+def mixed(start: Vec3, end: Vec3, share: Floats) -> Vec3:
+    return fma(end - start, share, start)
+
+
+@inline
+def exp3(powers: Vec3) -> Vec3:
+    return vec3(exp(powers.x), exp(powers.y), exp(powers.z))

@@ -1,0 +1,57 @@
+"""A view, and the lamps' powers at one moment, in; the props laid under what a film holds, out."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from firesim.backend.arguments import Columns, Record, Triple
+from firesim.backend.kernel import kernel
+from firesim.backend.lanes import LANES, floats, fma, load, maximum, some, store, vec3
+from firesim.maths.elementary import sine
+from firesim.maths.vector import vector
+from firesim.props.layers import Light, Shares
+from firesim.props.shadow_maps import MOST_LAMPS
+
+BREATHS = (0.37, 0.9, 2.3)  # a second
+DEEPEST_BREATH = 0.25  # each quicker one is shallower
+PALEST = 1.1  # firelight levels off here, or ash within the flames would outshine them
+
+
+class Firelight(Record):
+    powers: Annotated[Any, (np.float32, 3 * MOST_LAMPS)]  # each over 255
+    embers: Triple  # how brightly they glow, by channel
+    breaths: Triple  # turns
+    stride: int
+
+
+@kernel
+def relight(
+    now: Firelight, light: Light, shares: Shares, film: Columns, first: int, last: int
+) -> None:
+    """`film` is its four planes end to end. The range counts lines."""
+    plane = film.shape[0] // 4
+    for y in range(first, last):
+        for x in range(0, now.stride, LANES):
+            row = y * now.stride + x
+            coverage = light.coverage[row]
+            if not some(coverage > 0.0):
+                continue
+            low, high, power = shares.low[row], shares.high[row], vec3(0.0, 0.0, 0.0)
+            for lamp in range(MOST_LAMPS):
+                at = 3 * lamp
+                own = vec3(now.powers[at], now.powers[at + 1], now.powers[at + 2])
+                power = fma(own, floats(low & 255), power)
+                low, high = (low >> 8) | (high << 24), high >> 8
+            fire = light.fire[row] * power
+            fire /= fma(maximum(fire.x, maximum(fire.y, fire.z)), 1.0 / PALEST, 1.0)
+            phase, breath = shares.phase[row], floats(1.0)
+            for index in range(3):
+                turns = fma(phase, fma(floats(index), 0.31, 0.4), now.breaths[index])
+                breath = fma(sine(turns), DEEPEST_BREATH * fma(floats(index), -0.33, 1.0), breath)
+            embers = vector(now.embers) * vec3(breath, breath * breath, breath * breath)
+            color = fma(light.glow[row], embers, light.steady[row] + fire)
+            over = load(film, 3 * plane + y, x)
+            store(film, y, x, fma(color.x, 1.0 - over, load(film, y, x)))
+            store(film, plane + y, x, fma(color.y, 1.0 - over, load(film, plane + y, x)))
+            store(film, 2 * plane + y, x, fma(color.z, 1.0 - over, load(film, 2 * plane + y, x)))
+            store(film, 3 * plane + y, x, fma(coverage, 1.0 - over, over))

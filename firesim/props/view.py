@@ -1,0 +1,157 @@
+"""A model, its lights and a camera in; what each pixel keeps of the props out.
+
+Triangles are drawn once, into a buffer of their numbers. Then each band of lines is sorted by
+material, shaded, lit and averaged. Bounced light and the lens work on the pixels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.lanes import LANES
+from firesim.backend.threads import Pool
+from firesim.draw.camera import Camera
+from firesim.props import indirect
+from firesim.props.defocus import NEAREST_BLUR, Lens, defocus, disc_taps
+from firesim.props.direct import Finish, Maps, average_samples, light_samples
+from firesim.props.layers import Light, Shares, Surfaces
+from firesim.props.materials import MATERIALS
+from firesim.props.model import EMPTY, Model
+from firesim.props.outlines import Outlining, outline
+from firesim.props.points import WHOLE, Points
+from firesim.props.samples import Band, Hits, interpolate
+from firesim.props.shadow_maps import MOST_LAMPS, Lights
+from firesim.props.sorting import sort_samples
+from firesim.props.triangles import NOTHING, Projected, draw_triangles, project_vertices
+from firesim.raster.depth import DepthBuffer
+
+BAND_SAMPLES = 1 << 15
+GRAIN = 1 << 13  # pixels or vertices
+
+
+class Setup(NamedTuple):
+    """All that a view depends on, beside the model and the lights."""
+
+    camera: Camera
+    sampled: Camera  # the same view, with a pixel to each sample
+    fineness: int
+    lens: Lens
+    sky: tuple[float, ...]
+    haze: float
+    softness: float
+
+
+class View(NamedTuple):
+    light: Light  # rows of `stride` pixels, end to end
+    shares: Shares
+    stride: int
+    depth: DepthBuffer
+    normals: np.ndarray  # (3, height, width), in the world
+
+
+def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -> View:
+    camera, fineness = setup.camera, setup.fineness
+    width, height = camera.canvas.width, camera.canvas.height
+    stride = width + -width % LANES
+    nearness = np.full((height * fineness, stride * fineness), NOTHING, np.float32)
+    owners = np.zeros(nearness.shape, np.uint32)
+    projected = Projected.with_room(len(model.vertices))
+    pool.rows(
+        project_vertices, len(model.vertices), GRAIN, setup.sampled, model.vertices, projected
+    )
+    draw = draw_triangles.over_rows(model.triangles, projected, np.inf, nearness, owners)
+    edges = np.linspace(0, len(nearness), 2 * pool.size).astype(int).tolist()
+    pool.each(lambda part: draw(edges[part], edges[part + 1]), range(len(edges) - 1))
+
+    count = stride * height
+    pixels, shares = (kind.with_room(count).part(0, count) for kind in (Surfaces, Shares))
+    lines = max(BAND_SAMPLES // (stride * fineness**2), 1)
+
+    def shade_bands(first: int, last: int) -> None:
+        shader = _Shader(model, lights, maps, setup, lines * stride * fineness**2)
+        for top in range(first * lines, last * lines, lines):
+            own = top * stride, (top + lines) * stride
+            band = slice(top * fineness, (top + lines) * fineness)
+            shader.shade(
+                nearness[band], owners[band], band.start, pixels.part(*own), shares.part(*own)
+            )
+
+    pool.ranges(shade_bands, -(-height // lines), 2)
+
+    near, far, share = np.empty((3, height, width), np.float32)
+    outlining = Outlining(fineness=fineness, nearness=camera.nearness, scale=camera.scale)
+    pool.rows(outline, height, 8, outlining, nearness, near, far, share)
+    del nearness, owners
+    normals = pixels.normal.reshape(3, height, stride)[..., :width].astype(np.float16)
+    light = _gathered(pixels, stride, setup, pool)
+    return View(light, shares, stride, DepthBuffer(near, far, share, setup.softness, pool), normals)
+
+
+def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
+    """The steps in which a pixel reads its neighbours."""
+    camera, count = setup.camera, len(pixels)
+    around = indirect.Surroundings(
+        sky=setup.sky,
+        width=stride,
+        scale=camera.scale,
+        nearness=camera.nearness,
+        taps=indirect.taps(camera.canvas.height),
+    )
+    light = Light.with_room(count).part(0, count)
+    pool.rows(indirect.bounce, count, GRAIN, around, pixels, light)
+    if setup.lens.blur * setup.lens.nearness > 0:
+        sharp, light = light, Light.with_room(count).part(0, count)
+        taps = disc_taps(setup.lens.blur * NEAREST_BLUR)
+        pool.rows(defocus, count, GRAIN, setup.lens, taps, stride, pixels, sharp, light)
+    return light
+
+
+class _Shader:
+    """One thread's buffers. Row 0 of `surfaces` and `parts` stands for a sample that meets nothing."""
+
+    def __init__(self, model: Model, lights: Lights, maps: Maps, setup: Setup, room: int) -> None:
+        self._model, self._lit_by, self._setup = model, (lights, maps), setup
+        self._hits, self._samples = Hits.with_room(room), Points.with_room(room)
+        self._surfaces = Surfaces.with_room(room)
+        self._surfaces.columns[:, 0] = 0
+        self._parts = np.zeros((MOST_LAMPS + 1, len(self._surfaces)), np.float32)
+        thinning = 1 / setup.haze if setup.haze else 0
+        self._finishes = [
+            Finish(metallic=each.metallic, translucence=each.translucence, thinning=thinning)
+            for each in MATERIALS.values()
+        ]
+
+    def shade(
+        self, nearness: np.ndarray, owners: np.ndarray, top: int, pixels: Surfaces, shares: Shares
+    ) -> None:
+        model, setup = self._model, self._setup
+        band = Band(
+            camera=setup.sampled,
+            lens=setup.lens,
+            fineness=setup.fineness,
+            top=top,
+            width=owners.shape[1],
+        )
+        ends, ranks = np.zeros(EMPTY + 1, np.int64), np.empty_like(owners)
+        table = self._hits.columns.view(np.uint32)
+        sort_samples(band, nearness, owners, model.materials, ends, table, ranks)
+        edges = [0, *ends.tolist()]
+        hits = self._hits.part(0, edges[EMPTY])
+        interpolate(band, hits, model.triangles, model.vertices, self._samples)
+        for material, finish, start, stop in zip(
+            MATERIALS.values(), self._finishes, edges, edges[1:], strict=False
+        ):
+            if start < stop:
+                samples = self._samples.part(start, stop)
+                material.kernel(samples, WHOLE, 0, stop - start)
+                lit = self._surfaces.part(start + 1, stop + 1), self._parts[:, start + 1 : stop + 1]
+                light_samples(band, finish, *self._lit_by, hits.part(start, stop), samples, *lit)
+        average_samples(
+            band,
+            ranks.reshape(1, -1),
+            self._surfaces.columns,
+            self._parts,
+            pixels,
+            pixels.columns,
+            shares,
+        )
