@@ -1,4 +1,4 @@
-"""A cylinder of wax in, a candle that has burnt for a while out: a pool, an uneven rim and drips."""
+"""A cylinder of wax in, a candle that has burnt a while out: a pool, an uneven rim, drips."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The logs of a woodpile in, their meshes out: round or split, bent, knotted, and burnt to a point."""
+"""A log of a woodpile in, its mesh out: round or split, bent, knotted, and burnt to a point."""
 
 import numpy as np
 

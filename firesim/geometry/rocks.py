@@ -67,7 +67,7 @@ def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mes
 def rock_meshes(
     material: str, rocks: Rocks, scale: float, pitch: float, random: np.random.Generator
 ) -> Iterator[Mesh]:
-    """Rocks of about one size share a grid. The shapes are drawn first, so `pitch` leaves them alone."""
+    """Rocks of about one size share a grid. `pitch` leaves their shapes alone."""
     count, cuts = len(rocks.radii), 16 if material == "stone" else 9
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
     sharpness = np.exp(random.uniform(np.log(7 if material == "stone" else 16), np.log(45), count))

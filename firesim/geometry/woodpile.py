@@ -1,7 +1,7 @@
 """A `logs` prop in; where each log lies, out.
 
 Logs are dropped one at a time. A rod comes to rest on the edge of the upper convex hull of what
-is beneath it that spans its middle, so every log touches two supports and none passes through another.
+is beneath it that spans its middle, so every log touches two supports, and no two intersect.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Shaded samples and the lights in; the light that each reflects or gives off, and each pixel's mean, out."""
+"""Shaded samples and the lights in; the light that leaves each, and each pixel's mean, out."""
 
 from typing import NamedTuple
 

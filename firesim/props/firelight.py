@@ -32,7 +32,7 @@ def survey_times(scene: Scene) -> list[float]:
 
 
 def warmth(scene: Scene, seconds: float) -> float:
-    """From 0 to 1. Embers follow the flames that are born on props, and with none they just glow."""
+    """From 0 to 1. Embers follow the flames that are born on props, or else just glow."""
     warmths = []
     for part in scene.parts:
         for emitter in part.preset.emitters.values():

@@ -37,7 +37,7 @@ def placed_lamps(places: np.ndarray, powers: np.ndarray, smallest: float) -> lis
 def add_powers(
     lights: Lights, glow: LightSamples, powers: Annotated[np.ndarray, layout(np.float64, 2)]
 ) -> None:
-    """Gives each particle's light to its nearest lamp, in order, so that dead rows change nothing."""
+    """Gives each particle's light to its nearest lamp, in order: dead rows change nothing."""
     for row in range(0, len(glow), LANES):
         place, power = glow.place[row], glow.color[row]
         if not some(power.x + power.y + power.z > 0.0):

@@ -22,7 +22,7 @@ class Surfaces(Light):
 
 
 class Shares(Buffer):
-    """Each lamp's part in a pixel's firelight, a byte a lamp, and where its embers are in their breath."""
+    """Each lamp's part in a pixel's firelight, a byte a lamp, and the phase of its embers."""
 
     low: WordField
     high: WordField

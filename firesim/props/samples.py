@@ -1,4 +1,4 @@
-"""The triangle that each of the camera's samples meets in; the point on it that a material shades out."""
+"""The triangle that each of the camera's samples meets in; the point to shade there out."""
 
 from firesim.backend.arguments import Record
 from firesim.backend.buffers import Buffer, WordField

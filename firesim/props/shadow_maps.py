@@ -93,7 +93,7 @@ def project_around(lamp: Lamp, vertices: Points, projected: Projected) -> None:
 def lamp_reaches(
     lamp: Lamp, maps: Columns, index: int, offset: Vec3, normal: Vec3, spoke: Vec3
 ) -> Floats:
-    """`offset` is from the lamp. `spoke` is the sample's own (cos, sin, share), to spread its taps."""
+    """`offset` is from the lamp. `spoke` is the sample's own (cos, sin, share), for its taps."""
     distance = length(offset)
     x, y = on_map(offset / distance)
     floor_level = dot(offset, normal) + distance * (6.0 / LAMP_TEXELS)

@@ -53,7 +53,7 @@ def sort_samples(
     hits: WordColumns,
     ranks: WordColumns,
 ) -> None:
-    """A counting sort. `ends` starts as zeros, and `ranks` takes each sample's row in `hits` plus 1."""
+    """A counting sort. `ends` starts as zeros; `ranks` takes each sample's row plus 1."""
     fineness, width = band.fineness, owners.shape[1]
     for filling in range(2):
         for down in range(owners.shape[0] // fineness):

@@ -1,4 +1,4 @@
-"""Triangles in, a depth buffer out: the one rasterizer behind the camera's view and every shadow map.
+"""Triangles in, a depth buffer out: the rasterizer of the camera's view and of the shadow maps.
 
 A triangle with a corner that is NaN is left out, which is all the clipping that small ones need.
 """

@@ -81,7 +81,6 @@ def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -
     near, far, share = np.empty((3, height, width), np.float32)
     outlining = Outlining(fineness=fineness, nearness=camera.nearness, scale=camera.scale)
     pool.rows(outline, height, 8, outlining, nearness, near, far, share)
-    del nearness, owners
     normals = pixels.normal.reshape(3, height, stride)[..., :width].astype(np.float16)
     light = _gathered(pixels, stride, setup, pool)
     return View(light, shares, stride, DepthBuffer(near, far, share, setup.softness, pool), normals)
@@ -107,7 +106,7 @@ def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
 
 
 class _Shader:
-    """One thread's buffers. Row 0 of `surfaces` and `parts` stands for a sample that meets nothing."""
+    """One thread's buffers. Row 0 of `surfaces` and `parts` is a sample that meets nothing."""
 
     def __init__(self, model: Model, lights: Lights, maps: Maps, setup: Setup, room: int) -> None:
         self._model, self._lit_by, self._setup = model, (lights, maps), setup

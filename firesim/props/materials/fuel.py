@@ -28,7 +28,7 @@ CRACK_DEPTH = 2.6
 
 @inline
 def checked(at: Vec3, blur: Floats, patchy: Floats, depth: Floats) -> tuple[Floats, Floats, Floats]:
-    """Char's cracks: how far inside one a point is, how high up its block, and the block's own draw.
+    """Char's cracks: how far inside one a point is, how high up its block, and the block's draw.
 
     Cracks open as the char deepens, and many never run their whole length.
     """
