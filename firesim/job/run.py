@@ -9,7 +9,7 @@ from typing import NamedTuple, TypedDict
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.job import recorders
+from firesim.job import recorders, visibility
 from firesim.job.plan import Plan
 from firesim.job.products import Product
 from firesim.job.recorders import Context, Entry, Frame, Recorder
@@ -70,6 +70,8 @@ def run(
                 _, recorder, place = demand
                 if recorder is active[0] and place == recorder.counted:
                     particles = dict(exposure.particles)
+                    for text in visibility.notes(exposure):
+                        note_once(text)
                 recorder.record(place, frame)
                 if watch:
                     watch(demand, exposure)

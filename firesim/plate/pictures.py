@@ -18,7 +18,6 @@ from firesim.preset.limits import MAX_PIXELS
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-ANIMATED = "GIF", "PNG", "WEBP", "AVIF"  # the further frames of a JPEG or a TIFF are no animation
 TOO_SHORT, STRETCHED = 10, 100  # ms: browsers show a frame with so short a delay for this long
 EXR_MARK = b"v/1\x01"
 BITS_PER_SAMPLE = 258  # a TIFF tag
@@ -47,7 +46,7 @@ def examine(media: Media, label: str) -> Footage:
         return footage
     with images.opened(files[0]) as image:
         footage = footage._replace(notes=tuple(f"{label} {note}" for note in _notes(image)))
-        if numbers or not is_animation(image):
+        if numbers or not images.is_animation(image):
             return footage
         milliseconds = [each if each > TOO_SHORT else STRETCHED for each in _delays(image)]
     starts = [total / 1000 for total in accumulate(milliseconds, initial=0)]
@@ -56,10 +55,6 @@ def examine(media: Media, label: str) -> Footage:
         length=len(milliseconds), read=lambda first, _: _played(files[0], first)
     )
     return timed(animation, starts, (round(mean), mean))
-
-
-def is_animation(image: "Image") -> bool:
-    return image.format in ANIMATED and getattr(image, "is_animated", False)
 
 
 def _frame_numbers(image: "Image") -> range:
@@ -112,7 +107,7 @@ def _pixels(file: Path) -> np.ndarray:
 def _has_16_bits(image: "Image") -> bool:
     if image.format == "TIFF":
         return 16 in getattr(image, "tag_v2", {}).get(BITS_PER_SAMPLE, ())
-    return image.format == "PNG" and ";16" in str(image.tile) and not is_animation(image)
+    return image.format == "PNG" and ";16" in str(image.tile) and not images.is_animation(image)
 
 
 def _keeps_16_bits(image: "Image") -> bool:

@@ -4,13 +4,12 @@ from fractions import Fraction
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, Interpolation
+from av.video.reformatter import ColorRange, ColorTrc, Interpolation
 
 from firesim.film.yuv import from_yuv420, weights
 from firesim.plate.footage import SRGB_CURVE
+from firesim.plate.gamut import HDR, gamut_of, to_srgb
 
-HDR_CURVES = {ColorTrc.SMPTE2084: "PQ", ColorTrc.ARIB_STD_B67: "HLG"}
-WIDE_GAMUTS = ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432
 BT709, UNSTATED, BT601 = 1, 2, 5  # matrices, as video files number them
 LUMA_SHARES = {BT709: (0.2126, 0.0722), BT601: (0.299, 0.114), 6: (0.299, 0.114)}  # red and blue
 STANDARD_DEFINITION = 1024 * 576  # pixels; above that, players take an unstated matrix for BT.709
@@ -27,14 +26,12 @@ class Converter:
         self._swaps, self._across, self._down = _orientation(first)
         self.size = self._square[::-1] if self._swaps else self._square
         self._matrix = first.colorspace
-        is_deep = first.format.components[0].bits > 8
+        self._gamut = gamut_of(first.color_primaries, first.color_trc)
+        is_deep = self._gamut or first.format.components[0].bits > 8
         self._format = "rgba64le" if is_deep else "rgba"
         self._reformatter = av.video.reformatter.VideoReformatter()
-        self._graph: av.filter.Graph | None = None
-        self._colors = "out_primaries=bt709" if first.color_primaries in WIDE_GAMUTS else ""
-        self.transfer = SRGB_CURVE if first.color_trc == SRGB_CURVE else int(ColorTrc.BT709)
-        if curve := HDR_CURVES.get(ColorTrc(first.color_trc)):
-            self._colors = "out_primaries=bt709:out_transfer=bt709:intent=perceptual"
+        self.transfer = SRGB_CURVE if first.color_trc in (SRGB_CURVE, *HDR) else int(ColorTrc.BT709)
+        if curve := HDR.get(first.color_trc):
             self.notes.append(f"is HDR ({curve}), and is tone-mapped to standard range.")
         if self._matrix == UNSTATED:
             is_large = first.width * first.height > STANDARD_DEFINITION
@@ -58,7 +55,7 @@ class Converter:
         width, height = self._square
         is_plain = (frame.width, frame.height) == self._square and not (width % 2 or height % 2)
         is_plain &= frame.format.name in ("yuv420p", "yuvj420p") and self._matrix in LUMA_SHARES
-        if is_plain and not self._colors:
+        if is_plain and not self._gamut:
             is_full = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
             y, u, v = (np.frombuffer(each, "u1").reshape(each.height, -1) for each in frame.planes)
             words = np.empty((height, width), np.uint32)
@@ -66,27 +63,15 @@ class Converter:
             return words[..., None].view(np.uint8)
         if not frame.format.is_rgb:
             frame.colorspace = self._matrix
-        if self._colors:
-            frame = self._managed(frame)
         converted = self._reformatter.reformat(
             frame, width, height, self._format, interpolation=ACCURATE, threads=1
         )
-        return converted.to_ndarray()
-
-    def _managed(self, frame: av.VideoFrame) -> av.VideoFrame:
-        """Through FFmpeg's colour management, which changes the gamut and maps the tones."""
-        if self._graph is None:
-            self._graph = graph = av.filter.Graph()
-            source = graph.add(
-                "buffer",
-                f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
-                f":colorspace={frame.colorspace}:range={frame.color_range}",
-            )
-            scale = graph.add("scale", f"{self._colors}:flags=bicubic+accurate_rnd+full_chroma_int")
-            stages = scale, graph.add("format", self._format), graph.add("buffersink")
-            graph.link_nodes(source, *stages).configure()
-        self._graph.vpush(frame)
-        return self._graph.vpull()
+        pixels = np.ascontiguousarray(converted.to_ndarray())
+        if not self._gamut:
+            return pixels
+        words = np.empty((height, width), np.uint32)
+        to_srgb(self._gamut, pixels.reshape(height, -1).view(np.uint32), words)
+        return words[..., None].view(np.uint8)
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:

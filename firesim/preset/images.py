@@ -23,6 +23,7 @@ ImageFile = Path | bytes  # bytes are the contents of a data URL
 
 ORIENTATION_TAG = 0x0112
 QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
+ANIMATED = "GIF", "PNG", "WEBP", "AVIF"  # the further frames of a JPEG or a TIFF are no animation
 HEAD_BYTES = 1024
 # How the kinds of picture begin that Pillow does not read, and what turns each into one it does.
 FOREIGN = {
@@ -95,6 +96,10 @@ def upright_size(image: "Image") -> tuple[int, int]:
     # `getexif` would decode a whole PNG in search of a late chunk.
     is_turned = "exif" in image.info and image.getexif().get(ORIENTATION_TAG) in QUARTER_TURNS
     return (image.height, image.width) if is_turned else image.size
+
+
+def is_animation(image: "Image") -> bool:
+    return image.format in ANIMATED and getattr(image, "is_animated", False)
 
 
 def has_useless_profile(image: "Image") -> bool:

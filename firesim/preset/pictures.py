@@ -45,6 +45,9 @@ def picture_notes(preset: Preset) -> Iterator[str]:
         with images.opened(file) as image:
             if images.has_useless_profile(image):
                 yield f"{name} has a colour profile that cannot be used, so it is taken for sRGB."
+            if images.is_animation(image):
+                cure = " --plate plays it." if file == preset.image.background else ""
+                yield f"{name} is animated, and only its first frame is used.{cure}"
         if is_shape and (note := _ink(file).note):
             yield f"{name} {note}"
 

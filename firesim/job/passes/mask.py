@@ -5,6 +5,7 @@ import numpy as np
 from firesim.film.fitting import Box, visible_box
 from firesim.job.pixel_values import quantised
 from firesim.job.products import Encoding
+from firesim.job.visibility import showing
 from firesim.pipeline import Exposure
 from firesim.raster.splats import ALPHA, COLOR, prominence
 
@@ -29,4 +30,5 @@ def mask(exposure: Exposure, emitter: str) -> np.ndarray:
 
 def bounds(exposure: Exposure, emitter: str) -> Box | None:
     """Around what shows of an emitter, without its strays."""
-    return visible_box(mask(exposure, emitter))
+    shares, shows = mask(exposure, emitter), showing(exposure)
+    return visible_box(shares if shows is None else shares * shows)
