@@ -4,7 +4,17 @@ import importlib
 import os
 import sys
 
-PARTS = ("commands", "raster", "particles", "frames", "scaling", "encoders", "batch", "editing")
+PARTS = (
+    "commands",
+    "raster",
+    "particles",
+    "frames",
+    "scaling",
+    "encoders",
+    "batch",
+    "editing",
+    "plates",
+)
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if unknown := set(sys.argv[1:]) - set(PARTS):
