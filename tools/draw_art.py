@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from firesim.preset.lettering import lettered
+
 ART = Path(__file__).parent.parent / "presets" / "art"
 FINER = 4  # lines are drawn this many times larger, and scaled down
 
@@ -55,6 +57,10 @@ def logo(word: str = "FIRE", unit: int = 14, gap: float = 3.2) -> Image.Image:
     return white(np.asarray(mask.reduce(FINER)) / 255)
 
 
+def title(word: str = "IGNITE") -> Image.Image:
+    return white(np.asarray(lettered(word)) / 255)
+
+
 def runes(side: int = 64) -> Image.Image:
     """Four by two. Each stroke is a bright line in a faint halo."""
     y, x = np.mgrid[-1.5 : 1.5 : side * 1j, -1.5 : 1.5 : side * 1j]
@@ -83,5 +89,5 @@ def white(alpha: np.ndarray) -> Image.Image:
 
 
 if __name__ == "__main__":
-    for draw in (logo, runes, glint):
+    for draw in (logo, title, runes, glint):
         draw().save(ART / f"{draw.__name__}.png", optimize=True)

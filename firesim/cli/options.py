@@ -35,6 +35,8 @@ PRESET_KEYS = {
     "text": "adjust.text",
     "font": "adjust.font",
     "logo": "adjust.logo",
+    "sweep": "adjust.sweep",
+    "die_out": "adjust.die_out",
 }
 """Options that are short for `--set` of one key."""
 
@@ -98,6 +100,10 @@ title = together(
         click.option("--text", help="Burn this in place of the preset's image. \\n starts a line."),
         click.option("--font", metavar="FILE|NAME", help="The font of --text."),
         click.option("--logo", metavar="IMAGE", help="Burn this in place of the preset's image."),
+        click.option(
+            "--sweep", metavar="FROM:SECONDS", help="Light from left, right, top, bottom or centre."
+        ),
+        _seconds("--die-out", help="Go out over this much of the clip's end."),
     ]
 )
 shared = together(

@@ -38,7 +38,7 @@ class Settings:
     def __init__(self, entries: list[Entry], label: str) -> None:
         self._label, self._entries = label, {entry.name.lower(): entry for entry in entries}
         self._read: set[str] = set()
-        self._assumed: list[str] = []
+        self._assumed: dict[str, str] = {}
         self._mistakes: dict[str, int] = {}
         self._repeated = [
             entry.name
@@ -61,6 +61,8 @@ class Settings:
 
     def number(self, name: str, default: float = 0.0, largest: float = LARGEST) -> float:
         if (value := self.raw(name)) is None:
+            if name.lower() in self._entries:  # but left blank
+                self._assume(name, default)
             return default
         number = _number(value)
         if not math.isfinite(number):
@@ -74,8 +76,11 @@ class Settings:
     def needed(self, name: str, default: float) -> float:
         """A number that every editor writes, so that its absence is worth a note."""
         if name not in self:
-            self._assumed.append(f"{name} = {default:g}")
+            self._assume(name, default)
         return self.number(name, default)
+
+    def _assume(self, name: str, default: float) -> None:
+        self._assumed[name] = f"{name} = {default:g}"
 
     def varied(self, name: str, variance: str = "", default: float | None = None) -> Varied:
         base = self.number(name) if default is None else self.needed(name, default)
@@ -98,7 +103,7 @@ class Settings:
         if self._repeated:
             notes.append(f"stated twice, and the last value is used: {_some(self._repeated)}.")
         if self._assumed:
-            notes.append(f"missing, and assumed: {', '.join(self._assumed)}.")
+            notes.append(f"missing, and assumed: {', '.join(self._assumed.values())}.")
         return notes
 
 

@@ -42,7 +42,7 @@ def listing(data: bytes | str, label: str) -> Listing:
     text = (data if isinstance(data, str) else _text(data, label)).lstrip("\ufeff")
     if not text.strip():
         raise InputError(f"{label} is empty. {EXPORT_AGAIN}")
-    if text.lstrip().startswith(("{", "[")) and not label.lower().endswith(".toml"):
+    if text.lstrip().startswith(("{", "[", "//")) and not label.lower().endswith(".toml"):
         return _dictionary(_json(text, label), label)
     if not text.lstrip().startswith("<"):
         raise InputError(f"{label} is not XML, a binary plist or JSON. {EXPECTED}")

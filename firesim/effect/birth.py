@@ -4,7 +4,8 @@ import math
 
 from firesim.backend.arguments import Record, Triple
 from firesim.effect.colors import Palette, palette
-from firesim.effect.shapes import Region, region
+from firesim.effect.shapes import Region, SpawnPoints, region
+from firesim.effect.sweep import Front, swept_front
 from firesim.effect.tracks import Track3, track, track3
 from firesim.maths.curves import Track
 from firesim.maths.frames import frame
@@ -20,6 +21,7 @@ class Birth(Record):
     lifetime: Track  # seconds
     position: Track3
     region: Region
+    sweep: Front
     direction: Triple
     front: Triple  # with the region's side, across the direction
     half_spread: float  # turns
@@ -34,7 +36,7 @@ class Birth(Record):
     colors: Palette
 
 
-def birth(emitter: Emitter, preset: Preset) -> Birth:
+def birth(emitter: Emitter, preset: Preset, points: SpawnPoints) -> Birth:
     mortal, (_, direction, front) = emitter.lifetime.high < math.inf, frame(emitter.direction)
     speed, final, _ = emitter.speed
     if final and speed == Span(0, 0):
@@ -44,6 +46,7 @@ def birth(emitter: Emitter, preset: Preset) -> Birth:
         lifetime=track("lifetime", emitter.lifetime) if mortal else Track(),
         position=track3("position", emitter.position),
         region=region(emitter, preset.space == "2d"),
+        sweep=swept_front(emitter, points),
         direction=direction,
         front=front,
         half_spread=emitter.spread / 720,

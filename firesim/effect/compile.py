@@ -129,7 +129,7 @@ class _Compiler:
             components=(*self.components(name, dynamics.forces), *kinds, *added),
             kinds=kinds,
             clock=clock,
-            birth=birth(emitter, preset),
+            birth=birth(emitter, preset, points),
             points=points,
             per_birth=len(points) if any(kind.in_rows for kind in kinds.values()) else 1,
             dynamics=dynamics,
@@ -139,7 +139,7 @@ class _Compiler:
     def components(self, name: str, forces: Forces) -> list[str]:
         emitter, children = self.preset.emitters[name], self.children[name]
         heirs = [emitter, *(self.preset.emitters[child] for child in children)]
-        cut_short = emitter.collide == "die" or emitter.ignite or emitter.die_down
+        cut_short = emitter.collide == "die" or emitter.ignite or emitter.die_down or emitter.sweep
         has = {
             "identity": True,
             "body": True,

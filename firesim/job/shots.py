@@ -38,13 +38,14 @@ def _fitted(preset: Preset, size: Size, pool: Pool) -> Framing:
 
 
 def _is_steady(scene: Scene) -> bool:
-    """Whether nothing bursts, has children or moves, and the camera stands still."""
-    preset = scene.preset
+    """Whether the camera stands still, and nothing bursts, moves, or comes and goes elsewhere."""
+    preset, emitters = scene.preset, scene.preset.emitters.values()
     return not (
         len(scene.parts) > 1
         or preset.camera.orbit
         or any(table.keyframes for _, table in preset.tables())
-        or any(one.burst.high or one.parent or one.move for one in preset.emitters.values())
+        or any(one.burst.high or one.parent or one.move for one in emitters)
+        or any((one.start or one.stop) and not one.image for one in emitters)
     )
 
 

@@ -83,6 +83,9 @@ class Emitter(Table):
     stop = Key(k.Optional(k.Number(0, ALWAYS)), None, "When it ends.", "s")
     ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full vigour.", "s")
     die_down = Key(k.Number(0, ALWAYS), 0, "Time before `stop` over which it dwindles.", "s")
+    sweep = Key(
+        k.Optional(k.SweepFrom()), None, "Delays those four for each place, from one side across."
+    )
     parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
     on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that sets it off.")
     chance = Key(k.Number(0, 1), 1, "The probability that it does.")

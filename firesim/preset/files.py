@@ -100,7 +100,7 @@ def is_particle_file(contents: bytes | str, name: str) -> bool:
     if isinstance(start, str):
         start = start.encode(errors="replace")
     letters = start.translate(None, b"\0\xef\xbb\xbf\xfe\xff")  # in any UTF, with any mark
-    return letters.lstrip().startswith((b"<", b"{")) or start.startswith(BINARY_PLIST)
+    return letters.lstrip().startswith((b"<", b"{", b"//")) or start.startswith(BINARY_PLIST)
 
 
 def text_of(data: bytes, label: str) -> str:

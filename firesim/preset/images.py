@@ -71,7 +71,7 @@ def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
         raise InputError(f"{label} is not an image that can be read. {cure}") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"{label} cannot be read: {str(error.strerror).lower()}.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
         raise InputError(f"{label} is damaged ({error}). Save it again.") from None
 
 

@@ -93,6 +93,8 @@ class Adjust(Table):
     text = Key(k.Optional(k.Lines()), None, "Burns in place of each emitter's `image`.")
     font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
     logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
+    sweep = Key(k.Optional(k.SweepFrom()), None, "Lights each shape from one side.")
+    die_out = Key(k.Number(0, LONGEST), 0, "It goes out over this much of the clip's end.", "s")
 
 
 class Eddies(Table):

@@ -43,6 +43,12 @@ class VectorSpan(NamedTuple):
         return Vector(self.x.middle, self.y.middle, self.z.middle)
 
 
+class Sweep(NamedTuple):
+    side: str
+    seconds: float  # for ignition to cross the shape
+    leaving: float  # for dying down to
+
+
 class Color(NamedTuple):
     """sRGB-encoded channels and a straight alpha, each from 0 to 1."""
 

@@ -9,6 +9,7 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, Words, vec3
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
+from firesim.effect.sweep import Front, vigour_at
 from firesim.sim.schedule import Carriers, Due
 
 BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown its pace
@@ -25,6 +26,7 @@ class Births(Buffer):
     lead: FloatField
     vigour: FloatField  # from 0 to 1, as the emitter ignites and dies down
     time: FloatField  # seconds into the period; only for a sheet
+    elapsed: FloatField  # seconds since the emitter's start; only for a sweep
 
 
 class Origins(Buffer):
@@ -54,6 +56,15 @@ def origin_of(births: Births, origins: Origins, at: Any) -> Origin:
     return Origin(births.born[at], births.lead[at], births.passes[at], place, velocity, color)
 
 
+@inline
+def vigour_of(births: Births, at: Any, sweep: Front, place: Vec3) -> Floats:
+    """`place` counts from the origin of the emitter's shape."""
+    vigour: Floats = births.vigour[at]
+    if sweep.crosses:
+        vigour *= vigour_at(sweep, place, births.elapsed[at])
+    return vigour
+
+
 STANDING_STILL = Origins.zeros(0)
 
 
@@ -70,9 +81,11 @@ def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, O
     if emitter.sheet:
         births.time = (born % clock.period - lead) * clock.tick
     seconds = due.event * clock.tick
-    if emitter.ignite and emitter.on == "birth":
+    if emitter.sweep:  # each place has a vigour of its own
+        births.elapsed = seconds - emitter.start
+    elif emitter.ignite and emitter.on == "birth":
         births.vigour = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
-    if emitter.die_down and emitter.stop is not None:
+    if emitter.die_down and emitter.stop is not None and not emitter.sweep:
         births.vigour = np.minimum((emitter.stop - seconds) / emitter.die_down, births.vigour)
     if parents.is_root and not (emitter.move or source.birth.inherit_color):
         return births, STANDING_STILL

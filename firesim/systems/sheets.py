@@ -52,7 +52,7 @@ from firesim.maths.vector import cross, dot, length, vector
 from firesim.maths.waves import Waves, noise, octave, together
 from firesim.raster.splats import put_ellipse
 from firesim.sim.life import age_at, key_of, lived, share_lived
-from firesim.sim.origins import origin_of
+from firesim.sim.origins import origin_of, vigour_of
 from firesim.sim.spawn import Newborn, Spawning, initialise, launch
 
 PATCH = slot("patch")
@@ -178,7 +178,7 @@ def spawn_sheet(
             along = fma(wind, sheet.row_time, along)
 
         # A fire catches in the middle first, and dies down there last.
-        vigour = saturate(births.vigour[line] * 1.5 - 0.5 * edge)
+        vigour = saturate(vigour_of(births, line, birth.sweep, point) * 1.5 - 0.5 * edge)
         lifetime = seconds * (exp(tongue * sheet.tongues) * sqrt(vigour))
         initialise(spawning, particles, row, Newborn(key, origin, State(place, velocity), lifetime))
         depth, flare = vec3(1.0, 1.0, 0.0 if birth.region.flat else 1.0), turn * (opening * thrown)

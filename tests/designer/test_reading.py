@@ -75,10 +75,16 @@ def test_cocos_keys_that_few_files_have(editor):
 
 def test_all_that_is_dropped_assumed_or_approximated_is_listed(editor):
     keys = editor.effect(
-        wobble=3, maxParticles=None, blendFuncDestination=774, startColorVarianceRed=1
+        wobble=3, angle="", maxParticles=None, blendFuncDestination=774, startColorVarianceRed=1
     )
     said = notes(editor.pex(keys))
-    for words in ('unknown: "wobble"', "maxParticles = 100", "770/774", "held within 0 to 1"):
+    for words in (
+        'unknown: "wobble"',
+        "maxParticles = 100",
+        "angle = 0",
+        "770/774",
+        "held within 0 to 1",
+    ):
         assert words in said
     assert not notes(editor.pex(editor.effect(sourcePositionx=5, absolutePosition=1)))
 
@@ -103,6 +109,7 @@ def test_all_bad_values_are_reported_with_their_lines(editor):
         (b"<plist><dict><key>a</key></dict></plist>", "do not pair"),
         (plistlib.dumps({"maxParticles": 1}, fmt=plistlib.FMT_BINARY)[:-9], "damaged binary"),
         (b'{"maxParticles": 1,', "not sound JSON"),
+        (b'// mine\n{"maxParticles": 1}', "not sound JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0", "neither text nor"),
         (b"rate = 5", "is not XML"),
     ],

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, features
 
-from firesim.preset import load, parse
+from firesim.preset import fonts, load, parse
 from firesim.preset.ink import ink
-from firesim.preset.lettering import fonts
-from firesim.preset.lettering.layout import lettered
-from firesim.preset.lettering.runs import runs
+from firesim.preset.lettering import lettered
 from firesim.preset.resolve import resolve
 
 BAR = """
@@ -44,7 +42,8 @@ def own_image(in_empty_folder):
 
 
 def drawn(text, font=None):
-    return np.asarray(lettered(text, font or fonts.default_font())) > 127
+    cover = lettered(text, font)
+    return np.asarray(cover.crop(cover.getbbox())) > 127
 
 
 @pytest.mark.parametrize("zoom", [1, 3])
@@ -61,29 +60,21 @@ def test_a_long_text_is_set_smaller_to_bound_the_work():
     assert edge.sheet.points == pytest.approx(4 * 200, abs=1)
 
 
-def test_text_is_shaped():
+def test_an_accent_is_the_same_however_it_was_typed():
     assert np.array_equal(drawn("e\u0301"), drawn("\u00e9"))
-    assert drawn("AVA").shape[1] < drawn("AAV").shape[1]  # two kerned pairs, and one
 
 
-def test_joined_letters_join():
+@pytest.mark.skipif(not features.check("raqm"), reason="needs FriBiDi")
+def test_letters_are_kerned_and_joined():
+    assert drawn("HAVAH").shape[1] < drawn("HAAVH").shape[1]  # two kerned pairs, and one
     if not (font := fonts.find_installed("DejaVu Sans", fonts.installed())):
         pytest.skip("needs a font with Arabic")
     assert drawn("\u0633\u0644\u0645", font).any(axis=0)[2:-2].all()
 
 
-@pytest.mark.parametrize(
-    ("typed", "seen"),
-    [
-        ("ab GH 12 IJ cd", "ab JI 12 HG cd"),
-        ("GH ab 1.5 IJ!", "!JI ab 1.5 HG"),
-        ("GH 50%", "50% HG"),
-    ],
-)
-def test_right_to_left_runs_are_turned(typed, seen):
-    """Capitals stand for Hebrew letters."""
-    line = typed.translate(str.maketrans("GHIJ", "\u05d0\u05d1\u05d2\u05d3"))
-    assert "".join(typed[a:b][:: -1 if level % 2 else 1] for a, b, level in runs(line)) == seen
+def test_a_script_that_cannot_be_shaped_is_refused_and_not_garbled(refusal, monkeypatch):
+    monkeypatch.setattr(features, "check", lambda _: False)
+    assert "FriBiDi" in refusal(BAR, {"adjust.text": "\u0633\u0644"})
 
 
 @pytest.mark.parametrize("text", ["I\nHHH", r"I\nHHH", "I \r\nHHH\n"])

@@ -15,7 +15,7 @@ from firesim.preset.kinds.keyed import Keyed, Moves
 from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
 from firesim.preset.kinds.placing import PresetName, Settings
 from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
-from firesim.preset.kinds.titles import FontFile, Lines
+from firesim.preset.kinds.titles import FontFile, Lines, SweepFrom
 from firesim.preset.kinds.vectors import Direction, Point, PointRange, Points
 from firesim.preset.kinds.words import Choice, Flag, Name, Names, Text
 from firesim.preset.record import REQUIRED
@@ -53,6 +53,7 @@ __all__ = [
     "Several",
     "SinglePalette",
     "SpriteImage",
+    "SweepFrom",
     "Text",
     "Whole",
     "WholeRange",

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from firesim.preset.json_schemas import JsonSchema
 from firesim.preset.kinds.colors import ImageFile
+from firesim.preset.kinds.numbers import Number
+from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
-from firesim.preset.wording import quoted, suggestion
+from firesim.preset.values import Sweep
+from firesim.preset.wording import either, quoted, suggestion
 
 MOST_LETTERS = 500
 
@@ -40,8 +43,8 @@ class FontFile(ImageFile):
         if os.path.isfile(file):  # noqa: PTH113 (which takes a name that is too long)
             return file
 
+        from firesim.preset import fonts
         from firesim.preset.files import neighbours
-        from firesim.preset.lettering import fonts
 
         installed = fonts.installed()
         if found := fonts.find_installed(str(value), installed):
@@ -52,3 +55,23 @@ class FontFile(ImageFile):
 
     def describe(self) -> str:
         return "a font's file, or the name of an installed font"
+
+
+class SweepFrom(Kind[Sweep]):
+    sides = Choice("left", "right", "top", "bottom", "centre")
+    seconds = Number(0, 3600)
+    form = r"^ *([A-Za-z]+) *: *([0-9]+\.?[0-9]*|\.[0-9]+) *s?$"
+
+    def read(self, value: object, place: Place) -> Sweep:
+        parts = isinstance(value, str) and re.fullmatch(self.form, value)
+        if not parts:
+            raise self.refusal(value)
+        side = self.sides.read(parts[1].lower().replace("center", "centre"), place)
+        seconds = self.seconds.read(float(parts[2]), place)
+        return Sweep(side, seconds, seconds)
+
+    def describe(self) -> str:
+        return f'FROM:SECONDS, such as "left:1.5", where FROM is {either(self.sides.options)}'
+
+    def schema(self) -> JsonSchema:
+        return {"type": "string", "pattern": self.form}

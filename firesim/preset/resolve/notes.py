@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from firesim.preset.resolve.parts import DIE_DOWN, Part
+from firesim.preset.resolve.sweeping import can_sweep
 from firesim.preset.schema import Preset
+from firesim.preset.values import Sweep
 
 MOST_SHOWN = 12  # notes of one sort
 NOT_SET = ("image", "time", "camera", "plate", "style", "seed")  # by an effect's `set`
@@ -28,6 +30,11 @@ def has_props(preset: Preset) -> bool:
     return any(one.props for _, one in preset.documents())
 
 
+def _is_unseen(sweep: Sweep | None, preset: Preset) -> bool:
+    starts = [emitter.start for emitter in preset.emitters.values()]
+    return bool(sweep and starts and max(starts) + sweep.seconds <= preset.time.warmup)
+
+
 UNUSED = [
     Unused(
         "plate", "place height track holdout", lambda plate, _: not plate.file, "without a plate"
@@ -38,6 +45,19 @@ UNUSED = [
         lambda _, preset: not has_image(preset),
         "since no emitter has an image. `firesim presets` lists those for titles",
     ),
+    Unused(
+        "adjust",
+        "sweep",
+        lambda adjust, p: not adjust.die_out and (p.time.loop or _is_unseen(adjust.sweep, p)),
+        "on what is alight from the first frame. Add --warmup 0, or in a loop --die-out",
+    ),
+    Unused(
+        "adjust",
+        "sweep",
+        lambda _, p: not p.effects and not any(map(can_sweep, p.emitters.values())),
+        "where each emitter is a point or a burst",
+    ),
+    Unused("emitter", "sweep", lambda e, _: not can_sweep(e), "on a point or a burst"),
     Unused("adjust", "font", lambda adjust, _: not adjust.text, "without text"),
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
     Unused("emitter", "shape radius extent path image", lambda e, _: e.prop, "on a prop"),

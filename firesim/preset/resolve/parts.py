@@ -16,6 +16,7 @@ from firesim.preset.keyframes import Keyframes, combined, delayed, mapped
 from firesim.preset.resolve.adjust import adjusted, refined
 from firesim.preset.resolve.looping import looped, repeated
 from firesim.preset.resolve.placement import Link, Placement, Pose
+from firesim.preset.resolve.sweeping import swept
 from firesim.preset.resolve.titles import titled
 from firesim.preset.resolve.wind import blown
 from firesim.preset.schema import Adjust, Effect, Preset
@@ -54,7 +55,8 @@ def _parts(
     adjusts, adjust = (preset.adjust, *around), preset.adjust
     wind = mapped(adjust.value_of("wind"), lambda x: Vector(x=x))
     strength = combined(operator.mul, adjust.value_of("strength"), part.strength)
-    own = titled(preset, reduce(Adjust.merged, adjusts))
+    outermost = reduce(Adjust.merged, adjusts)
+    own = swept(titled(preset, outermost), outermost)
     own = own if preset.time.loop else _ended(own, strength)
     for one in adjusts:
         own = blown(adjusted(own, one), one.wind)

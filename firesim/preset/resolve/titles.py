@@ -96,9 +96,10 @@ def _blamed(preset: Preset, *key: str) -> Iterator[None]:
 
 @lru_cache(maxsize=8)
 def _lettered(text: str, font: Path | None, _version: object) -> "Image":
-    from firesim.preset.lettering import fonts, layout
+    from firesim.preset.lettering import lettered
 
-    return layout.lettered(text, font or fonts.default_font())
+    cover = lettered(text, font)
+    return cover.crop(cover.getbbox())
 
 
 def _cropped(logo: ImageFile) -> "Image":

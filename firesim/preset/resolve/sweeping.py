@@ -1,0 +1,46 @@
+"""A preset and its `[adjust]` in; its emitters timed to a sweep and to dying out, out.
+
+As written, `stop` is when a swept shape's first place stops. Here it becomes the last place's, so
+that lifetimes and limits need know nothing of sweeps.
+"""
+
+import math
+
+from firesim.preset import lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.schema import Adjust, Preset
+
+# Shares of `die_out`: for a sweep's front to cross, and for what was last born to fade.
+CROSSING, FADING = 0.3, 0.4
+
+
+def swept(preset: Preset, adjust: Adjust) -> Preset:
+    if not (adjust.sweep or adjust.die_out or any(e.sweep for e in preset.emitters.values())):
+        return preset
+    time, reach, emitters = preset.time, lineage.reach(preset), {}
+    end = time.duration if time.loop else time.warmup + time.duration
+    for name, emitter in preset.emitters.items():
+        sweep = emitter.sweep if emitter.parent else adjust.sweep or emitter.sweep
+        emitter = emitter.replace(sweep=sweep if can_sweep(emitter) else None)
+        if emitter.sweep and emitter.stop is not None:
+            emitter = emitter.replace(stop=emitter.stop + emitter.sweep.leaving)
+        if adjust.die_out and emitter.rate and not emitter.parent:
+            emitter = _dying(emitter, adjust.die_out, end, reach[name])
+        if time.loop and emitter.stop is None and not emitter.parent:  # it has always been alight
+            emitter = emitter.replace(sweep=None)
+        emitters[name] = emitter
+    return preset.replace(emitters=emitters)
+
+
+def can_sweep(emitter: Emitter) -> bool:
+    return emitter.shape != "point" and not emitter.burst.high
+
+
+def _dying(emitter: Emitter, seconds: float, end: float, reach: float) -> Emitter:
+    """It dwindles so that its last particle, which lasts `reach`, is gone by `end`."""
+    stop = max(end - max(FADING * seconds, reach if reach < math.inf else 0), emitter.start)
+    if emitter.stop is not None and emitter.stop <= stop:
+        return emitter
+    sweep = emitter.sweep and emitter.sweep._replace(leaving=CROSSING * seconds)
+    die_down = (1 - FADING) * seconds - (sweep.leaving if sweep else 0)
+    return emitter.replace(stop=stop, die_down=die_down, sweep=sweep)
