@@ -62,9 +62,9 @@ WOBBLE_GRAIN, RAGGED_GRAIN = 0.45, 1.4  # how fine those noises are beside the o
 TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bounds a sheet's life
 OVERLAP = 1.9  # a patch's radius over the gap to its neighbours; less lets the rows show
 WHOLE = 0.4  # up to this share of `tear`, a gap costs no brightness
-NEEDLE = 0.0  # of a torn patch's size, how much blurs it, or it would stick out of a tight fold
+NEEDLE = 0.09  # of a torn patch's size, how much blurs it, or it would stick out of a tight fold
 TONGUE_SIZE = 4  # in wavelengths of the other noises: how much of a flame flickers as one
-WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.3, 0.6, 0.15  # of light, light and life, at depth 1
+WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.05, 0.6, 0.15  # of light, light and life, at depth 1
 
 
 class Sheet(Record):
@@ -356,9 +356,7 @@ def draw_sheet(
             tongue = noise_at(sheet.tongue_flicker, place - vector(sheet.base), now)
             surge = clamp(fma(tongue, TONGUE_FLICKER * life, whole * WHOLE_FLICKER), -1.0, 1.0)
             strength *= exp(surge * sheet.flicker)
-            life = saturate(
-                life * fma(maximum(-tongue - whole, 0.0), sheet.flicker * TIP_FLICKER, 1.0)
-            )
+            life = saturate(life * fma(maximum(-tongue, 0.0), sheet.flicker * TIP_FLICKER, 1.0))
         torn = sqrt(dot(across, across) + dot(along, along)) / sheet.tear
         color, alpha = color_of(look, particles, row, key, life)
         area = patch.area[row] if look.covers else length(cross(across, along))
