@@ -18,7 +18,7 @@ TONES = ("none", "filmic", "camera")  # `image.tone`, which kernels know by its 
 FILMIC, CAMERA = TONES.index("filmic"), TONES.index("camera")
 
 # The `camera` curve.
-VIVID, VIVID_WHEN_DIM = 0.012, 0.13  # shares of red's lead over green that are taken from the rest
+VIVID, VIVID_WHEN_DIM = 0.014, 0.12  # shares of red's lead over green that are taken from the rest
 SPILL = 0.55  # of the middle channel, into the weakest, once it is nearly full
 TOE = 0.022  # light below this is pressed towards black
 

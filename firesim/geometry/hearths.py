@@ -42,9 +42,9 @@ def scorched(
         towards = fire.heart - places
         offset = transformed(fire.axes, towards)
         out, facing = np.sqrt(dot(offset, offset)), dot(unit(towards), normals)
-        burn = np.maximum(burn, 1.75 - 1.45 * out + 0.25 * facing + 0.6 * (prop.char - 1))
+        burn = np.maximum(burn, 1.95 - 1.65 * out + 0.25 * facing + 0.6 * (prop.char - 1))
         if prop.shape == "logs":
             heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.1 * normals[1])
         elif fire.has_coals:
-            heat = np.maximum(heat, ramp(1.0, 0.12, out))
+            heat = np.maximum(heat, ramp(1.05, 0.25, out))
     return burn, heat

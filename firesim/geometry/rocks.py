@@ -70,7 +70,7 @@ def rock_meshes(
     """Rocks of about one size share a grid. `pitch` leaves their shapes alone."""
     count, cuts = len(rocks.radii), 16 if material == "stone" else 9
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
-    sharpness = np.exp(random.uniform(np.log(7 if material == "stone" else 16), np.log(45), count))
+    sharpness = np.exp(random.uniform(np.log(12 if material == "stone" else 20), np.log(70), count))
     stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
     angles = random.normal(0, (0.3, 9), (count, 2)).T
     origins = random.uniform(0, 3000, (3, count))

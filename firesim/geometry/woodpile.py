@@ -11,12 +11,13 @@ import numpy as np
 
 from firesim.preset.prop import Prop
 
-HEIGHT = 0.85  # of a pile, in radii
+HEIGHT = 0.68  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
-TRIES = 7  # ways to drop each log, of which the best is kept
+TRIES = 9  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
-STEEPEST = 1.25  # rise over run
+STEEPEST = 1.0  # rise over run
+SCREENING = 1.3  # the cost of hiding the flames
 
 
 class Log(NamedTuple):
@@ -26,34 +27,43 @@ class Log(NamedTuple):
 
 
 def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
-    """In the prop's own frame. The thickest go in first, and the front is left more open."""
+    """In the prop's own frame. The front is left more open, but for one log that crosses it."""
     half, count, (thin, thick) = prop.half_extent(HEIGHT), prop.piece_count, prop.thickness
     ranks = (np.arange(count) + random.uniform(0, 1, count)) / count
     radii = (thick + (thin - thick) * ranks**1.25) / 2
     radii = radii[np.argsort(np.arange(count) + random.normal(0, count / 7, count))]
     logs: list[Log] = []
-    start = random.uniform()
+    start, crossing = random.uniform(), count * 2 // 3
     for number, radius in enumerate(radii.tolist()):
-        lies = number < max(count // 6, 2)
         tried = []
         for _ in range(TRIES):
-            bearing = math.tau * (start + number * GOLDEN_TURN + random.normal(0, 0.07))
-            tried.append(_dropped(*_ends(random, bearing, lies, half.x, half.z), radius, logs))
+            bearing = math.tau * (start + number * GOLDEN_TURN + random.normal(0, 0.09))
+            if number == crossing:
+                ends, radius = _across_the_front(random), (thin + thick) / 4
+            else:
+                ends = _inwards(random, bearing, lies=number < max(count // 6, 2))
+            foot, head = (end * (half.x, half.z) for end in ends)
+            tried.append(_dropped(foot, head, radius, logs))
         wanted = half.y * ((number + 1) / count) ** 0.5
-        logs.append(min(tried, key=lambda log: _awkwardness(log, wanted, half.y, thick)))
+        girth = 0 if number == crossing else 2 * radius / thick
+        logs.append(min(tried, key=lambda log: _awkwardness(log, wanted, half.y, girth)))
     return logs
 
 
-def _ends(
-    random: np.random.Generator, bearing: float, lies: bool, wide: float, deep: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Seen from above. One that lies goes across the fire; the others point into it."""
+def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[np.ndarray, ...]:
+    """Ends as seen from above, in radii. One that lies goes further across the fire."""
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
-    foot = out * random.uniform(0.7, 1.1)
-    past = random.uniform(0.35, 0.7) if lies else random.uniform(-0.05, 0.3)
-    head = aside * random.normal(0, 0.35 if lies else 0.2) - out * past
-    return foot * (wide, deep), head * (wide, deep)
+    foot = out * random.uniform(0.65, 1.15)
+    past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.25, 0.35)
+    return foot, aside * random.normal(0, 0.4 if lies else 0.3) - out * past
+
+
+def _across_the_front(random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    mirror = np.array([random.choice([-1, 1]), 1])
+    return mirror * random.uniform((0.7, 0.4), (1.0, 0.8)), mirror * random.uniform(
+        (-0.55, 0.1), (-0.2, 0.45)
+    )
 
 
 def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: list[Log]) -> Log:
@@ -79,11 +89,16 @@ def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: list[Lo
     )
 
 
-def _awkwardness(log: Log, wanted: float, tallest: float, thickest: float) -> float:
+def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float:
     """Low for a log whose head is at the wanted height and whose foot is on the ground."""
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
     cost = abs(log.head[1] - wanted) + 2 * max(log.head[1] - tallest, 0)
     cost += 2 * max(log.foot[1] - log.radius, 0) + 3 * max(rise - STEEPEST * run, 0)
-    # A thick log that leans straight in from the front would hide the flames.
-    return float(cost + 1.2 * tallest * max(-z / run, 0) ** 3 * (2 * log.radius / thickest) ** 2)
+    # A log in front hides the flames, by its width and its height there.
+    shares = np.linspace(0, 1, 7)[:, None]
+    across, up, out = (log.foot + (log.head - log.foot) * shares).T / tallest
+    hidden = (
+        np.clip(2.5 * out + 0.3, 0, 1) * np.exp(-2 * across**2) * np.minimum(2.5 * up, 1)
+    ).mean()
+    return float(cost + SCREENING * tallest * hidden * girth**1.5)

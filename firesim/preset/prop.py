@@ -30,7 +30,7 @@ SHAPES = {
     "cylinder": Shape("radius size profile material pattern_size"),
     "mesh": Shape("file up size material pattern_size", radius=100),
     "logs": Shape(
-        SCATTERED, radius=210, count=12, most=48, pieces=Span(0.07, 0.27), vertices=25_000
+        SCATTERED, radius=210, count=11, most=48, pieces=Span(0.06, 0.29), vertices=25_000
     ),
     "coals": Shape(
         SCATTERED, radius=190, count=2600, most=20_000, pieces=Span(0.018, 0.2), vertices=60

@@ -31,7 +31,9 @@ from firesim.props.samples import Band, Hits, sample_place
 from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches, sun_reaches
 
 STEEPEST = 3.0  # slope of relief
-DULLEST_EMBER, BRIGHTEST_EMBER = 0.18, 10.0  # the heat at which glow starts; the light at heat 1
+DULLEST_EMBER, BRIGHTEST_EMBER = 0.18, 8.0  # the heat at which glow starts; the light at heat 1
+FILL = 0.025  # of a lamp's light, what gets into its shadows by way of things out of view
+NEAR_FIELD = 12.0  # square radii; within a flame, light is no stronger than the flame is drawn
 SOAKED = 0.5  # of the light on a translucent solid, the part that comes out again elsewhere
 DRAUGHT_SIZE = 70.0  # embers this near each other breathe together, in units of the pattern
 
@@ -52,7 +54,7 @@ def ember(heat: Floats) -> Vec3:
     """From the first dull red to yellow-orange."""
     hot = saturate((heat - DULLEST_EMBER) * (0.8 / (1.0 - DULLEST_EMBER))) * 1.25
     square = hot * hot
-    return vec3(1.0, fma(square, 0.13, 0.03), square * 0.004) * (square * hot * BRIGHTEST_EMBER)
+    return vec3(1.0, fma(hot, 0.125, 0.045), square * 0.006) * (square * hot * BRIGHTEST_EMBER)
 
 
 @inline
@@ -121,7 +123,10 @@ def light_samples(
             square = dot(offset, offset) + 1e-18
             inverse = 1.0 / sqrt(square)
             to_light, size = -offset * inverse, minimum(inverse * lamp.radius, 1.0)
-            wrap, falloff = 0.5 * size, 1.0 / fma(floats(lamp.radius), 2.0 * lamp.radius, square)
+            wrap, falloff = (
+                0.5 * size,
+                1.0 / fma(floats(lamp.radius), NEAR_FIELD * lamp.radius, square),
+            )
             arriving = maximum(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap) * falloff
             arriving *= saturate(fma(dot(smooth, to_light) + wrap, 5.0, 0.7))
             part = vec3(0.0, 0.0, 0.0)
@@ -129,6 +134,7 @@ def light_samples(
                 arriving *= lamp_reaches(lamp, maps.lamps, index, offset, smooth, spoke)
                 lobe = sheen(normal, to_light, to_eye, gloss, size)
                 part = reflected(albedo, finish.metallic, gloss, lobe) * arriving
+            part = fma(albedo, falloff * FILL, part)
             if finish.translucence > 0.0:
                 soaked = maximum(square * inverse - 2.0 * lamp.radius, 0.0) / (
                     finish.translucence * samples.scale[row]

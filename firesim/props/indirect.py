@@ -80,5 +80,5 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
             albedo, fma(vector(around.sky), open_sky, gathered.x), pixels.steady[row]
         )
         light.fire[row] = fma(albedo * vec3(1.0, 0.8, 0.6), gathered.y * 1.5, pixels.fire[row])
-        light.glow[row] = fma(albedo * vec3(1.0, 0.09, 0.003), gathered.z * 2.2, pixels.glow[row])
+        light.glow[row] = fma(albedo * vec3(1.0, 0.16, 0.01), gathered.z * 2.2, pixels.glow[row])
         light.coverage[row] = pixels.coverage[row]

@@ -80,11 +80,11 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             bark = vec3(0.105, 0.08, 0.06) * (exp(0.3 * speck + 0.2 * patchy) * (0.25 + furrow))
             albedo = mixed(wood, bark, barked) * points.color[row]
             albedo *= mixed(vec3(1.0, 1.0, 1.0), vec3(0.34, 0.22, 0.15), ramp(-0.15, 0.33, burn))
-            albedo = mixed(albedo, vec3(0.021, 0.02, 0.021), char)
+            albedo = mixed(albedo, vec3(0.026, 0.025, 0.026), char)
             # Ash forms first at the lips of the cracks, and lies on what faces up.
             ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 27.0, blur, 3, 0.6) + 0.35 * speck
             ashen += 1.2 * own - 0.9 * dome + 0.9 * burn + 0.35 * points.normal[row].y
-            ash = ramp(1.7, 2.9, ashen) * depth * (1.0 - crack)
+            ash = ramp(1.25, 2.6, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
             draught = fractal(at + 150.0, 30.0, blur, 3, 0.65)

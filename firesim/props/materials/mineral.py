@@ -46,14 +46,14 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             strata = fractal(vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z), 60.0, blur, 4, 0.45)
             ledge = saturate(strata / fma(blur, 0.08, 0.1) + 0.5) * ramp(-0.8, 0.6, broad)
             pit = ramp(1.5, 2.3, 0.35 * broad - fine)
-            put_height(points, row, tap, 1.5 * broad + 1.5 * ledge + 0.13 * fine - 0.6 * pit)
+            put_height(points, row, tap, 0.85 * broad + 1.5 * ledge + 0.085 * fine - 0.45 * pit)
             if tap or taps != WHOLE:
                 continue
-            stain = fractal(at + 90.0, 24.0, blur, 4, 0.75)
-            shade = 0.24 * stain + 0.2 * fine - 0.6 * pit + 0.12 * broad
+            stain = fractal(at + 90.0, 55.0, blur, 5, 0.68)
+            shade = 0.2 * stain + 0.12 * fine - 0.5 * pit + 0.06 * broad
             shade += 0.5 * ramp(0.12, 0.0, absolute(strata - 0.9)) * resolved(floats(2.0), blur)
             albedo = points.color[row] * exp3(vec3(1.12, 1.0, 0.86) * shade)
-            albedo = sooty(albedo, points.burn[row] + 0.13 * (broad - stain))
+            albedo = sooty(albedo, points.burn[row] + 0.1 * (broad - stain) + 0.2)
             put_surface(points, row, albedo, floats(0.12), floats(0.0))
 
 
