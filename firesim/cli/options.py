@@ -27,6 +27,7 @@ PRESET_KEYS = {
     "loop": "time.loop",
     "transparent": "image.transparent",
     "background": "image.background",
+    "props": "image.props",
     "plate": "plate.file",
     "place": "plate.place",
     "height": "plate.height",
@@ -119,6 +120,9 @@ shared = together(
         click.option("--loop/--no-loop", default=None, help="Repeat exactly after the duration."),
         click.option(
             "--transparent/--no-transparent", default=None, help="Write alpha, not a background."
+        ),
+        click.option(
+            "--props/--no-props", default=None, help="Without them, they still cut the effect out."
         ),
         click.option(
             "--alpha",

@@ -13,7 +13,7 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
     out, angles = np.hypot(x, z) / radius, np.arctan2(x, z)
     below = (y.max() - y) / radius
     swell = np.zeros_like(out)
-    sag = RIM * (1.2 + wobble(random, np.cos(angles) * 0.35, np.sin(angles) * 0.35))
+    sag = RIM * (1.2 + wobble(random, np.cos(angles) * 0.22, np.sin(angles) * 0.22))
     for _ in range(DRIPS):
         way = random.uniform(0, 2 * np.pi) + 0.025 * wobble(random, below * 0.6)
         run, width = random.uniform(0.5, 3.5), random.uniform(0.07, 0.12)
@@ -21,7 +21,7 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
         bead = np.exp(-(((below - run) / (1.8 * width)) ** 2))
         thickness = np.maximum(0.5 * ramp(run + width, run, below), bead)
         swell = np.maximum(swell, width * np.sqrt(np.maximum(thickness - 0.5 * aside, 0)))
-        sag += 0.6 * RIM * np.exp(-aside / 5)
+        sag += 0.5 * RIM * np.exp(-aside / 9)
     shoulder = 0.07 * ramp(0.14, 0, below) ** 2
     widening = 1 + (0.8 * swell - shoulder) * ramp(0.8, 1, out)
     wall = ramp(0.55, 0.9, out)

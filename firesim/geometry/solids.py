@@ -13,6 +13,7 @@ SIDE = 100.0  # of a box with no `size`, and the length of a capsule or cylinder
 MOST = 160  # vertices along one side
 SECTORS = 200  # of a plane, whose cells grow with their distance from its centre
 EVEN, HORIZON = 90, 40_000  # in pitches: where they start to grow, and where the plane ends
+LEVEL = 0.75  # the least y in the normal of a floor
 RELIEF = 8  # units of the pattern
 BEVEL = 1.2  # pitches; an edge that is a little round catches the light, as real ones do
 
@@ -111,6 +112,8 @@ def _mesh(prop: Prop, places: np.ndarray, normals: np.ndarray, closed: bool) -> 
 
 def patterned(prop: Prop, places: np.ndarray) -> np.ndarray:
     """Wood's grain runs along the axis of what is round, and the longest side of a box."""
+    if prop.shape == "plane" and abs(prop.normal.y) < LEVEL:  # a wall, whose courses lie level
+        places = places[[0, 2, 1]]
     if prop.material != "wood":
         return places
     grain = {"box": int(np.argmax(extent(prop))), "plane": 0}.get(prop.shape, 1)

@@ -24,7 +24,7 @@ from firesim.backend.lanes import (
 from firesim.draw.camera import project
 from firesim.maths.elementary import cosine, exp, saturate, sine
 from firesim.maths.noise import gradient_noise
-from firesim.maths.vector import cross, dot, unit, vector
+from firesim.maths.vector import cross, dot, gather3, unit, vector
 from firesim.props.layers import Shares, Surfaces
 from firesim.props.points import Points, exp3
 from firesim.props.samples import Band, Hits, sample_place
@@ -34,7 +34,9 @@ STEEPEST = 3.0  # slope of relief
 DULLEST_EMBER, BRIGHTEST_EMBER = 0.18, 8.0  # the heat at which glow starts; the light at heat 1
 FILL = 0.025  # of a lamp's light, what gets into its shadows by way of things out of view
 NEAR_FIELD = 12.0  # square radii; within a flame, light is no stronger than the flame is drawn
-SOAKED = 0.5  # of the light on a translucent solid, the part that comes out again elsewhere
+SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
+NOWHERE = -1e18  # the depth and place of a pixel that meets nothing
+DEPTH, PLACE = (Surfaces.fields[name].offset for name in ("depth", "place"))
 DRAUGHT_SIZE = 70.0  # embers this near each other breathe together, in units of the pattern
 
 
@@ -136,14 +138,11 @@ def light_samples(
                 part = reflected(albedo, finish.metallic, gloss, lobe) * arriving
             part = fma(albedo, falloff * FILL, part)
             if finish.translucence > 0.0:
-                soaked = maximum(square * inverse - 2.0 * lamp.radius, 0.0) / (
-                    finish.translucence * samples.scale[row]
-                )
-                part = fma(
-                    albedo * exp3(vec3(-0.3, -0.46, -0.9) * soaked),
-                    falloff * SOAKED,
-                    part * (1.0 - SOAKED),
-                )
+                beneath = maximum(square * inverse - 2.0 * lamp.radius, 0.0)
+                beneath /= finish.translucence * samples.scale[row]
+                outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.75, 0.25)
+                soaked = albedo * exp3(vec3(-0.36, -0.46, -0.75) * beneath) * outwards
+                part = fma(soaked, falloff * (2.0 * SOAKED), part * (1.0 - SOAKED))
             fire += part
             store(parts, index, row, (part.x + part.y + part.z) * clear)
 
@@ -183,10 +182,12 @@ def average_samples(
             total = gather(samples, field, a) + gather(samples, field, b)
             total += gather(samples, field, c) + gather(samples, field, d)
             store(means, field, row, total * 0.25)
-        hit = where(a > 0, 0.25, 0.0) + where(b > 0, 0.25, 0.0)
-        hit += where(c > 0, 0.25, 0.0) + where(d > 0, 0.25, 0.0)
-        pixels.place[row] = where(hit > 0.0, pixels.place[row] / hit, 1e18)
-        pixels.depth[row] = where(hit > 0.0, pixels.depth[row] / hit, -1e18)
+        nearest, depth = a, floats(NOWHERE)
+        for one in (a, b, c, d):
+            own = where(one > 0, gather(samples, DEPTH, one), NOWHERE)
+            nearest, depth = where(own > depth, one, nearest), maximum(own, depth)
+        pixels.depth[row] = depth
+        pixels.place[row] = where(nearest > 0, gather3(samples, PLACE, nearest), NOWHERE)
         pixels.normal[row] = unit(pixels.normal[row])
 
         fire = pixels.fire[row]

@@ -13,7 +13,7 @@ class Light(Buffer):
 
 
 class Surfaces(Light):
-    """A sample, or the mean of a pixel's."""
+    """A sample, or the mean of a pixel's. A pixel's place and depth are its nearest sample's."""
 
     albedo: VectorField
     normal: VectorField

@@ -116,12 +116,13 @@ class LitProps:
 
     def _relight(self, view: View, film: Film) -> None:
         scene, seconds = self._props.scene, self._shot[0]
-        time, heat = scene.preset.time, warmth(scene, seconds)
+        time, image, heat = scene.preset.time, scene.preset.image, warmth(scene, seconds)
         rates = [periodic(rate, time.duration if time.loop else None) for rate in BREATHS]
         now = Firelight(
             powers=self._powers.ravel() / 255,
             embers=(heat**2, heat**3, heat**3),
             breaths=[round(rate * seconds, 6) % 1 for rate in rates],
+            opacity=image.opacity * image.exposure,
             stride=view.stride,
         )
         film.inked.fill(1)

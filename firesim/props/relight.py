@@ -14,6 +14,7 @@ from firesim.props.shadow_maps import MOST_LAMPS
 
 BREATHS = (0.37, 0.9, 2.3)  # a second
 DEEPEST_BREATH = 0.25  # each quicker one is shallower
+SOOT = 0.8, 1.6, 5.0  # how fast flame hides what is behind it, by channel
 PALEST = 0.8  # firelight levels off here, or ash within the flames would outshine them
 
 
@@ -21,6 +22,7 @@ class Firelight(Record):
     powers: Annotated[Any, (np.float32, 3 * MOST_LAMPS)]  # each over 255
     embers: Triple  # how brightly they glow, by channel
     breaths: Triple  # turns
+    opacity: float  # times the exposure
     stride: int
 
 
@@ -50,8 +52,11 @@ def relight(
                 breath = fma(sine(turns), DEEPEST_BREATH * fma(floats(index), -0.33, 1.0), breath)
             embers = vector(now.embers) * vec3(breath, breath * breath, breath * breath)
             color = fma(light.glow[row], embers, light.steady[row] + fire)
+            flame = vec3(load(film, y, x), load(film, plane + y, x), load(film, 2 * plane + y, x))
             over = load(film, 3 * plane + y, x)
-            store(film, y, x, fma(color.x, 1.0 - over, load(film, y, x)))
-            store(film, plane + y, x, fma(color.y, 1.0 - over, load(film, plane + y, x)))
-            store(film, 2 * plane + y, x, fma(color.z, 1.0 - over, load(film, 2 * plane + y, x)))
+            soot = maximum(maximum(flame.x, flame.z) * now.opacity - over, 0.0)
+            color = fma(color / fma(vec3(SOOT[0], SOOT[1], SOOT[2]), soot, 1.0), 1.0 - over, flame)
+            store(film, y, x, color.x)
+            store(film, plane + y, x, color.y)
+            store(film, 2 * plane + y, x, color.z)
             store(film, 3 * plane + y, x, fma(coverage, 1.0 - over, over))

@@ -17,7 +17,7 @@ MATERIALS = {
     "plain": Material(made.plain, (0.5, 0.5, 0.5)),
     "wood": Material(made.wood, (0.2, 0.105, 0.05)),
     "stone": Material(mineral.stone, (0.22, 0.21, 0.2)),
-    "brick": Material(mineral.brick, (0.26, 0.1, 0.06)),
+    "brick": Material(mineral.brick, (0.17, 0.09, 0.062)),
     "earth": Material(mineral.earth, (0.085, 0.062, 0.043)),
     "metal": Material(made.metal, (0.3, 0.29, 0.28), metallic=0.85),
     "wax": Material(made.wax, (0.8, 0.72, 0.55), translucence=9.0),

@@ -101,7 +101,7 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
                 continue
             fired = vec3(1.0, 0.85, 0.7) * (1.1 * share_of(bits) - 0.6) + 0.17 * (broad + fine)
             fired += vec3(0.0, 0.4, 0.5) * (share_of(bits << 18) - 0.4)
-            mortar = vec3(0.25, 0.23, 0.2) * exp(0.2 * fine)
+            mortar = vec3(0.17, 0.16, 0.14) * exp(0.2 * fine)
             stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 4, 0.7)
             albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.2 * stain)
             albedo = sooty(albedo, points.burn[row] + 0.11 * stain + 0.05 * broad)
