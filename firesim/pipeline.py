@@ -33,6 +33,7 @@ from firesim.effect.props import placed_props
 from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
 from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
+from firesim.first_run import expected_kernels
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
 from firesim.preset.resolve import resolve
@@ -213,6 +214,7 @@ def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exp
             Simulation(effect, pool),
             Renderer(effect, pool, _props(preset, pool)),
         )
+        pool.expect(expected_kernels(effect))
         for shot in shots:
             simulation.advance(shot.time)
             plate = (

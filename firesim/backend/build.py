@@ -8,30 +8,40 @@ import gc
 import importlib
 import os
 import threading
+from collections.abc import Callable
+from functools import cache
 from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
 from firesim import system
 from firesim.backend import codegen, linker, proof
 from firesim.backend.builders import OBJECT, REFUSED
+from firesim.backend.kernel import KERNELS
 from firesim.backend.loader import symbol_of
 
 
+def compiled(function: Callable[..., None], symbol: str) -> tuple[bytes, linker.Entry]:
+    machine = linker.host().machine()
+    code = machine.emit_object(codegen.optimised_module(function, symbol, machine))
+    return code, linker.link(code, symbol)  # if LLVM is going to abort, let it be here
+
+
+@cache
+def prove() -> None:
+    proof.verify(compiled(proof.probe, "probe")[1])
+
+
 def answer(name: str) -> tuple[str, str, str]:
-    module, _, attribute = name.rpartition(".")
-    kernel = getattr(importlib.import_module(module), attribute)
-    function, machine = getattr(kernel, "function", kernel), linker.host().machine()
+    importlib.import_module(name.rpartition(".")[0])
+    function = KERNELS[name].function
     symbol = symbol_of(function)
     try:
-        code = machine.emit_object(codegen.optimised_module(function, symbol, machine))
-        entry = linker.link(code, symbol)  # if LLVM is going to abort, let it be here
-        if function is proof.probe:
-            proof.verify(entry)
+        prove()
+        return OBJECT, symbol, compiled(function, symbol)[0].hex()
     except MemoryError:  # no fault of the kernel's
         raise
     except Exception as error:
         return REFUSED, symbol, str(error).strip().partition("\n")[0] or type(error).__name__
-    return OBJECT, symbol, code.hex()
 
 
 def listen(stream: BinaryIO, names: SimpleQueue[str]) -> NoReturn:

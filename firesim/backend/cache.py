@@ -38,6 +38,11 @@ def fetch(name: str, make: Callable[[], bytes]) -> tuple[Path, bytes] | None:
     return None
 
 
+def is_begun(name: str) -> bool:
+    files = (folder / f"{name}{ending}" for folder in folders() for ending in ("", ".lock"))
+    return any(map(os.path.exists, files))
+
+
 def _read(file: Path) -> bytes | None:
     with suppress(OSError):
         stored = file.read_bytes()

@@ -3,7 +3,9 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache as once
 from pathlib import Path
 
@@ -59,7 +61,7 @@ def symbol_of(function: Function) -> str:
 def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
     """The kernel's object and its file, built now if need be. `retry` forgets a failure."""
     symbol = symbol_of(function)
-    found = cache.fetch(symbol, lambda: _built(function, retry))
+    found = cache.fetch(symbol, lambda: _built(function))
     if found is None:
         raise Uncached("no cache folder can be written (set FIRESIM_CACHE_DIR)")
     file, content = found
@@ -72,11 +74,23 @@ def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
     raise Uncached(f"the cache could not be built ({reason}); firesim compile tries again")
 
 
-def _built(function: Function, retry: bool) -> bytes:
-    from firesim.backend import builders, proof
+def is_missing(function: Function) -> bool:
+    """Whether it is yet to be built, and no other process has begun to."""
+    return is_caching() and not cache.is_begun(symbol_of(function))
 
-    if function is not proof.probe:
-        fetch(proof.probe, retry)
+
+def build_missing(functions: deque[Function], from_the_end: bool) -> None:
+    """Several threads share one queue. Neighbours share helpers, so they work from both ends."""
+    with suppress(IndexError, Uncached):  # a kernel that fails says why when it is called
+        while True:
+            function = functions.pop() if from_the_end else functions.popleft()
+            if is_missing(function):
+                fetch(function)
+
+
+def _built(function: Function) -> bytes:
+    from firesim.backend import builders
+
     say("compiling for this CPU; only the first run that needs a kernel waits for it.")
     try:
         return builders.build(name_of(function), symbol_of(function))

@@ -1,4 +1,4 @@
-"""A small kernel with a known result, which a builder runs before any object is trusted here.
+"""A small kernel with a known result, which each builder runs before it makes any other.
 
 It has what fails on a new system if anything does: vectors, constants in memory, and calls to
 the C library's `memmove` and `memset`.

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from firesim.backend.kernel import Kernel
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
+MOST_BUILDERS = 4  # each compiles the shared helpers again, so more gain little
 
 
 class Pool:
@@ -75,6 +77,15 @@ class Pool:
             run(0, count)
         else:
             self.each(lambda first: run(first, min(first + share, count)), range(0, count, share))
+
+    def expect(self, kernels: Iterable[Kernel[...]]) -> None:
+        """Compiles side by side those of these kernels that are not in the cache."""
+        from firesim.backend import loader
+
+        unloaded = (kernel.function for kernel in kernels if not kernel.entry)
+        missing = deque(filter(loader.is_missing, unloaded))
+        builders = range(min(self.size, len(missing), MOST_BUILDERS))
+        self.each(lambda number: loader.build_missing(missing, number % 2 == 1), builders)
 
     def variant(self, stage: T) -> T:
         """The function or class that does the work of `stage` here. A GPU has a few of its own."""

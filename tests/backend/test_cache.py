@@ -122,7 +122,7 @@ def warm(first_run, tmp_path):
 
 def test_the_first_run_says_so_once_and_needs_no_numba_itself(first_run):
     assert first_run[1] == WARM._replace(said=[COMPILING])
-    assert len(first_run[0].files()) == 3  # with the proof
+    assert len(first_run[0].files()) == 2
 
 
 def test_a_warm_cache_is_only_read_wherever_it_is_moved(warm):
@@ -144,12 +144,13 @@ def test_an_edit_in_another_file_recompiles_the_kernel_that_it_reaches_and_no_ot
     assert warm.run() == WARM
 
 
-def test_where_linking_aborts_numba_does_the_work_and_that_is_remembered(warm):
-    warm.edit("backend/linker.py", "engine.finalize_object()", "__import__('os').abort()")
+def test_where_the_proof_aborts_numba_does_the_work_and_that_is_remembered(warm):
+    warm.edit("backend/build.py", "proof.verify(", "os.abort() or (")
+    warm.edit("novel/helper.py", "2.0", "3.0")
     value, imported_numba, (compiling, why) = warm.run()
-    assert (value, imported_numba, compiling) == (42, True, COMPILING)
+    assert (value, imported_numba, compiling) == (63, True, COMPILING)
     assert "the cache could not be built" in why
-    assert warm.run(NO_NUMBA + PROGRAM) == Outcome(20, False, [why])
+    assert warm.run(NO_NUMBA + PROGRAM) == Outcome(21, False, [why])
 
 
 def test_the_proof_refuses_code_that_does_nothing():
@@ -186,7 +187,7 @@ def test_only_a_failure_that_would_recur_is_remembered_until_a_retry(folder, mon
 
 def test_code_built_from_other_source_than_was_imported_is_refused():
     with pytest.raises(builders.BuildError, match="has changed since it was imported"):
-        builders.build("firesim.backend.proof.probe", "cpu_0")
+        builders.build("firesim.sim.world.shift_rows", "cpu_0")
 
 
 def test_those_who_want_one_name_make_it_once_and_others_do_not_wait(folder):

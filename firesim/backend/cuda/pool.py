@@ -1,7 +1,7 @@
 """A GPU in the shape of a pool of threads, which is all that the engine knows of it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -41,6 +41,9 @@ class DevicePool(Pool):
     def rows(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
         if count:
             self._device.launch(cast(Kernel[...], kernel), arguments, count)
+
+    def expect(self, kernels: Iterable[Kernel[...]]) -> None:
+        """Each is compiled in this process, when it is first launched."""
 
     def variant(self, stage: T) -> T:
         return cast(T, self._variants(self)[stage])

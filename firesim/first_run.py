@@ -1,0 +1,38 @@
+"""An effect in; the kernels that its picture will call out, so that they compile side by side.
+
+A kernel that is left out is still compiled when it is called, only alone.
+"""
+
+from collections.abc import Iterator
+
+from firesim.backend.kernel import KERNELS, Kernel
+from firesim.ecs.catalogue import Catalogue
+from firesim.effect.compile import Effect
+from firesim.film import bloom, develop
+from firesim.raster import bins, paint, resolution
+from firesim.sim import world
+
+
+def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
+    """In the order of the stages, since neighbours share helpers."""
+    _, *stages = effect.systems
+    rules = {system.tag: system.rule for stage in stages for system in stage}
+    written = [source.components for source in effect.sources.values()]
+    named = {name for rule in rules.values() for name in (*rule.has, *rule.lacks)}
+    catalogue = Catalogue((), named.union(*written) - rules.keys(), rules)
+    tags = {tag for components in written for tag in catalogue.archetype(components).numbers}
+    yield from (system.kernel for stage in stages for system in stage if system.tag in tags)
+    yield from (world.shift_rows, resolution.grade_splats, bins.bin_splats, paint.paint_tiles)
+    if effect.preset.image.bloom or effect.preset.image.glare:
+        yield from (bloom.shrink, bloom.grow)
+    yield develop.develop_pixels
+    if any(source.look.lit for source in effect.sources.values()):
+        from firesim.draw import lighting, shadows
+
+        yield from (shadows.deposit, shadows.accumulate, lighting.illuminate)
+    if effect.preset.props:
+        import firesim.props.moments  # noqa: F401 (it declares them)
+
+        for name, kernel in list(KERNELS.items()):
+            if name.startswith("firesim.props.") and ".materials." not in name:
+                yield kernel
