@@ -86,7 +86,7 @@ class Exposure:
         self._renderer, self._world, self._plate = renderer, world, plate
         self.effect, self.pool, self.time = renderer.effect, renderer.pool, shot.time
         self.framing = plate.framing if plate else shot.framing
-        self._image, self._size = self.effect.preset.image, self.framing[:2]
+        self._image, self._size = self.effect.preset.image.at_time(self.time), self.framing[:2]
         self._props: LitProps | None = None
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0)
@@ -98,7 +98,7 @@ class Exposure:
         if any(source.look.lit for source in self.effect.sources.values()):
             from firesim.draw.lighting import light
 
-            light(self.effect, drawing.lists, self.pool)
+            light(self.effect.at(self.time), drawing.lists, self.pool)
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
         if self.props:
             self.props.lay_under(film)
@@ -151,7 +151,9 @@ class Exposure:
         """With no work on the props. `later` carries them on in a straight line, in seconds."""
         sources = self.effect.sources.items()
         moments = {name: moment(source.clock, self.time, later) for name, source in sources}
-        return self._renderer.drawer.draw(self._world, self.camera(later), moments)
+        return self._renderer.drawer.draw(
+            self._world, self.camera(later), moments, self.time + later
+        )
 
     def paint(self, splats: Splats, film: Film | None = None) -> Film:
         film = film or Film.blank(*self._size, self.pool)

@@ -23,7 +23,7 @@ from firesim.effect.clock import Moment
 from firesim.effect.colors import COLOR, COLOR_END, picked
 from firesim.effect.components import Particles
 from firesim.effect.look import Look
-from firesim.maths.curves import along, follow, shade_of
+from firesim.maths.curves import along, follow, follow_from, shade_of
 from firesim.maths.elementary import clamp, saturate
 from firesim.maths.random import Key, slot, wander
 from firesim.maths.solids import Solids
@@ -78,6 +78,11 @@ class Age(NamedTuple):
     life: Floats  # the share of it that has passed
     behind: Floats  # how far back along the last step the moment lies
     alive: Mask
+
+
+class Glow(NamedTuple):
+    intensity: Floats
+    warmth: Floats  # scales how far the temperature is above glowing at all
 
 
 class Paint(NamedTuple):
@@ -135,23 +140,37 @@ def color_of(
     return color * shade_of(look.color_over_life, life), alpha
 
 
+@inline
+def size_of(look: Look, particles: Particles, row: int, key: Key, life: Floats) -> Floats:
+    """In its effect's own units."""
+    if look.keyed_size:
+        return follow_from(particles.initial.size[row], look.size, key, life)
+    return follow(look.size, key, life)
+
+
+@inline
+def glow_of(look: Look, particles: Particles, row: int, key: Key, life: Floats) -> Glow:
+    if look.keyed_intensity:
+        start = particles.initial.intensity[row]
+        return Glow(follow_from(start, look.intensity, key, life), floats(1.0))
+    return Glow(follow(look.intensity, key, life), floats(1.0))
+
+
 @subroutine
-def emission(
-    look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, warmth: Floats
-) -> Vec3:
-    """The light given off. `warmth` scales how far the temperature is above glowing at all.
+def emission(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, glow: Glow) -> Vec3:
+    """The light given off.
 
     True black bodies brighten far too steeply to look at, so the glow rises as a square.
     """
-    strength = follow(look.intensity, key, life)
+    strength, warmth = glow
     if look.flicker > 0.0:
         strength *= fma(wander(key, FLICKER, seconds * look.flicker_frequency).x, look.flicker, 1.0)
     if not look.temperature.active:
         return color * (strength * (0.0 if look.lit else 1.0))
     heat = maximum(follow(look.temperature, key, life) - DARKEST, 0.0) * warmth
     strength = heat * heat * strength * (1.0 / (UNIT_HEAT * UNIT_HEAT))
-    glow = shade_of(look.ramp, heat + DARKEST) * strength
-    return glow if look.lit else glow * color
+    light = shade_of(look.ramp, heat + DARKEST) * strength
+    return light if look.lit else light * color
 
 
 @subroutine

@@ -50,10 +50,13 @@ class Camera(Record):
     scale: float  # pixels to a unit, at the target
     x: float  # where the target is in the picture
     y: float
+    rolled: bool
+    roll_cos: float
+    roll_sin: float
 
 
 def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
-    stated, height = preset.camera, preset.image.height
+    stated, height = preset.camera.at_time(seconds), preset.image.height
     x, y, z = np.subtract(stated.position, stated.target) if stated.position else (0, 0, 1)
     swing = round(stated.orbit * seconds, 7) % 360
     turn = math.atan2(x, z) + math.radians(stated.turn + swing)
@@ -61,19 +64,26 @@ def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
     opening, scale = 2 * math.tan(math.radians(stated.fov) / 2), stated.scale
     nearness = opening * scale / height
     if stated.fov and stated.position:
-        nearness = 1 / math.hypot(x, y, z)
+        nearness = 1 / max(math.hypot(x, y, z), 1e-6)  # keyframes may take it through
         scale *= height * nearness / opening
     sin, cos = math.sin(turn), math.cos(turn)
+    right, up = np.array(
+        [(cos, 0, -sin), (-sin * math.sin(tilt), math.cos(tilt), -cos * math.sin(tilt))]
+    )
+    roll_cos, roll_sin = math.cos(math.radians(stated.roll)), math.sin(math.radians(stated.roll))
     return Camera(
         canvas=Canvas(width=framing.width, height=framing.height),
         target=stated.target,
-        right=(cos, 0, -sin),
-        up=(-sin * math.sin(tilt), math.cos(tilt), -cos * math.sin(tilt)),
+        right=right * roll_cos + up * roll_sin,
+        up=up * roll_cos - right * roll_sin,
         back=(sin * math.cos(tilt), math.sin(tilt), cos * math.cos(tilt)),
         nearness=nearness,
         scale=scale * framing.zoom,
         x=framing.width / 2 - framing.x * framing.zoom,
         y=framing.height / 2 - framing.y * framing.zoom,
+        rolled=stated.roll != 0,
+        roll_cos=roll_cos,
+        roll_sin=roll_sin,
     )
 
 
@@ -93,6 +103,15 @@ def project(camera: Camera, place: Vec3) -> tuple[Vec3, Floats]:
         scale /= maximum(fma(depth, -camera.nearness, 1.0), NEAR)
     x = fma(dot(offset, vector(camera.right)), scale, camera.x)
     return vec3(x, fma(dot(offset, vector(camera.up)), -scale, camera.y), depth), scale
+
+
+@inline
+def on_the_film(camera: Camera, cos: Floats, sin: Floats) -> tuple[Floats, Floats]:
+    """An angle that is anticlockwise from level, as a camera that has rolled sees it."""
+    return (
+        cos * camera.roll_cos + sin * camera.roll_sin,
+        sin * camera.roll_cos - cos * camera.roll_sin,
+    )
 
 
 @subroutine

@@ -48,11 +48,14 @@ class Drawer:
         self._splats = Splats.empty(0)
         self._samples: dict[tuple[str, type], Buffer] = {}
 
-    def draw(self, world: World, camera: Camera, moments: dict[str, Moment]) -> Drawing:
+    def draw(
+        self, world: World, camera: Camera, moments: dict[str, Moment], seconds: float = 0.0
+    ) -> Drawing:
         """Lit emitters are left with only their own glow."""
         sources = self._effect.sources
         batches = {name: [*self._batches(source, world)] for name, source in sources.items()}
         sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}
+        solids = self._effect.hiding_solids(seconds)
         splats, lists, start = self._room_for_splats(sum(sizes.values())), {}, 0
         for name, size in sizes.items():
             look = sources[name].look
@@ -63,7 +66,7 @@ class Drawer:
             )
             for batch in batches[name]:
                 system, kind, out = batch.system, batch.kind, left
-                viewing = Viewing(look, camera, self._effect.solids, moments[name], batch.layer)
+                viewing = Viewing(look, camera, solids, moments[name], batch.layer)
                 for run, rows in batch.runs:
                     given = kind.record, viewing, world.particles(run), out
                     grain = max(system.grain // kind.layers, LANES)

@@ -26,6 +26,7 @@ class Birth(Record):
     front: Triple  # with the region's side, across the direction
     half_spread: float  # turns
     speed: Track
+    keyed_speed: bool  # then each birth has its own range
     distance: Track
     distance_end: Track
     travels: bool  # from `distance` to `distance_end`
@@ -41,6 +42,7 @@ def birth(emitter: Emitter, preset: Preset, points: SpawnPoints) -> Birth:
     speed, final, _ = emitter.speed
     if final and speed == Span(0, 0):
         speed = Span(*[math.copysign(CREEP, final.middle)] * 2)
+    colors = Emitter().color.start if "color" in emitter.keyframes else emitter.color.start
     return Birth(
         mortal=mortal,
         lifetime=track("lifetime", emitter.lifetime) if mortal else Track(),
@@ -51,6 +53,7 @@ def birth(emitter: Emitter, preset: Preset, points: SpawnPoints) -> Birth:
         front=front,
         half_spread=emitter.spread / 720,
         speed=track("speed", speed),
+        keyed_speed="speed" in emitter.keyframes,
         distance=track("distance", emitter.distance),
         distance_end=track("distance_end", emitter.distance_end or emitter.distance),
         travels=mortal and emitter.distance_end is not None,
@@ -58,5 +61,5 @@ def birth(emitter: Emitter, preset: Preset, points: SpawnPoints) -> Birth:
         velocity=track3("velocity", emitter.velocity),
         inherit_velocity=emitter.inherit_velocity,
         inherit_color=emitter.inherit_color and bool(emitter.parent),
-        colors=palette(emitter.color.start, preset.image.blend_space == "display"),
+        colors=palette(colors, preset.image.blend_space == "display"),
     )

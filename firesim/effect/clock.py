@@ -16,6 +16,7 @@ class Clock(Record):
     rate: float  # steps a second
     tick: float  # seconds a step
     period: int
+    start: float  # the scene's time at step 0
 
 
 class Moment(Record):
@@ -35,11 +36,11 @@ class History(Record):
     steps: float  # its length
 
 
-def clock(steps_per_second: float, period: float | None) -> Clock:
+def clock(steps_per_second: float, period: float | None, start: float = 0.0) -> Clock:
     """In a loop the rate bends, to fit a whole number of steps into the period."""
     steps = NEVER if period is None else max(round(period * steps_per_second), 1)
     rate = steps_per_second if period is None else steps / period
-    return Clock(rate=rate, tick=1 / rate, period=steps)
+    return Clock(rate=rate, tick=1 / rate, period=steps, start=start)
 
 
 def moment(clock: Clock, seconds: float, later: float = 0) -> Moment:
@@ -47,7 +48,7 @@ def moment(clock: Clock, seconds: float, later: float = 0) -> Moment:
 
     `later` carries on for that many seconds more, without a step.
     """
-    steps = seconds * clock.rate
+    steps = (seconds - clock.start) * clock.rate
     step = math.ceil(steps - SLACK)
     back = round(max(step - steps, 0.0), 5) - later / clock.tick
     return Moment(

@@ -13,7 +13,9 @@ from firesim.effect.colliders import solids
 from firesim.effect.flow import Air, air
 from firesim.effect.forces import Dynamics, Forces, forces
 from firesim.effect.images import atlas
+from firesim.effect.keyed import Keyed, keyed
 from firesim.effect.look import Look, look
+from firesim.effect.placing import hiding, joined
 from firesim.effect.shapes import SpawnPoints, spawn_points
 from firesim.effect.system import Baking, Kind, Systems
 from firesim.errors import InputError
@@ -21,14 +23,18 @@ from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
 from firesim.preset import Preset, lineage
 from firesim.preset.emitter import Emitter
-from firesim.preset.resolve import Scene
+from firesim.preset.resolve import Part, Scene
 from firesim.preset.resolve.looping import interleaves, last_from_root
+from firesim.preset.resolve.placement import Placement
+
+NO_SOLIDS = Solids(each=[])
 
 
 class Source(NamedTuple):
     """One emitter, ready to run."""
 
-    name: str
+    name: str  # in the scene
+    own_name: str  # in its own effect; this one seeds it
     group: int  # its place in the file, and its group in the component manager
     emitter: Emitter
     children: list[str]
@@ -42,40 +48,50 @@ class Source(NamedTuple):
     per_birth: int  # particles
     dynamics: Dynamics
     look: Look
+    keyed: Keyed
 
 
 class Family(NamedTuple):
     """Emitters that are related. They share a clock and a root particle."""
 
     clock: Clock
+    seed: int
     members: list[Source]
     founders: list[Source]  # those that the root carries
     stepwise: bool  # whether births must be taken a step at a time, to come in their order
 
 
 class Effect(NamedTuple):
-    preset: Preset  # adjusted, and periodic if it is a loop
+    scene: Scene
+    preset: Preset  # the scene's
     sources: dict[str, Source]
     families: list[Family]
     systems: Systems
-    solids: Solids
     atlases: list[np.ndarray]
+    hiders: list[tuple[Solids, Placement]]  # the colliders that hide, in each effect's own space
+
+    def at(self, seconds: float) -> "Effect":
+        """With the lights as their keyframes then have them."""
+        return self._replace(preset=self.preset.replace(lights=self.scene.at(seconds).lights))
+
+    def hiding_solids(self, seconds: float) -> Solids:
+        placed = ((solids, placement.at(seconds)) for solids, placement in self.hiders)
+        return joined(NO_SOLIDS, placed)
 
 
 def compiled(scene: Scene, systems: Systems) -> Effect:
-    preset = scene.preset
-    compiler = _Compiler(preset, systems)
-    started, families = lineage.started_by_root(preset), []
-    for names in _related(preset):
-        rates = [preset.emitters[name].steps_per_second for name in names if name in started]
-        shared = clock(max(rate or preset.time.steps_per_second for rate in rates), compiler.period)
-        members = [compiler.source(name, shared) for name in names]
-        founders = [one for one in members if one.name in started]
-        stepwise = any(one.children or interleaves(one.emitter, compiler.period) for one in members)
-        families.append(Family(shared, members, founders, stepwise))
-    found = {source.name: source for family in families for source in family.members}
-    sources = {name: found[name] for name in preset.emitters}
-    return Effect(preset, sources, families, systems, compiler.solids, compiler.atlases)
+    """Each part is compiled as it would be alone, but for its names and the solids around it."""
+    effect = Effect(scene, scene.preset, {}, [], systems, [], [])
+    own = {part.prefix: solids(part.preset) for part in scene.parts}
+    for part in scene.parts:
+        inside = ((outer, part.placement.within(outer.placement)) for outer in part.around())
+        around = [
+            (own[outer.prefix], way.at(0).inverse()) for outer, way in inside if not way.moves
+        ]
+        _Compiler(effect, part, joined(own[part.prefix], around)).add_families()
+        if (hiders := hiding(own[part.prefix])).count:
+            effect.hiders.append((hiders, part.placement))
+    return effect
 
 
 def _related(preset: Preset) -> Iterator[list[str]]:
@@ -90,15 +106,33 @@ def _related(preset: Preset) -> Iterator[list[str]]:
 
 
 class _Compiler:
-    def __init__(self, preset: Preset, systems: Systems) -> None:
-        self.preset, self.systems, self.solids = preset, systems, solids(preset)
+    """Adds one part to an effect."""
+
+    def __init__(self, effect: Effect, part: Part, solids: Solids) -> None:
+        self.effect, self.part, self.solids = effect, part, solids
+        self.preset = preset = part.preset
         self.period = preset.time.duration if preset.time.loop else None
         self.children, self.reach = lineage.children(preset), lineage.reach(preset)
         self.airs = {
             name: air(flow, Stream(preset.seed, f"flow.{name}"), self.period)
             for name, flow in preset.flows.items()
         }
-        self.atlases: list[np.ndarray] = []
+        first = len(effect.sources)
+        self.groups = {name: first + index for index, name in enumerate(preset.emitters)}
+
+    def add_families(self) -> None:
+        preset, started, found = self.preset, lineage.started_by_root(self.preset), []
+        for names in _related(preset):
+            rates = [preset.emitters[name].steps_per_second for name in names if name in started]
+            rate = max(rate or preset.time.steps_per_second for rate in rates)
+            shared = clock(rate, self.period, self.part.start)
+            found += (members := [self.source(name, shared) for name in names])
+            founders = [one for one in members if one.own_name in started]
+            stepwise = any(one.children or interleaves(one.emitter, self.period) for one in members)
+            self.effect.families.append(Family(shared, preset.seed, members, founders, stepwise))
+        self.effect.sources.update(
+            (one.name, one) for one in sorted(found, key=lambda one: one.group)
+        )
 
     def source(self, name: str, clock: Clock) -> Source:
         preset, emitter = self.preset, self.preset.emitters[name]
@@ -110,20 +144,24 @@ class _Compiler:
             clock,
             history(emitter.trail, clock),
         )
-        cells = None
+        timed, atlases, cells = keyed(emitter, self.part), self.effect.atlases, None
+        dynamics = timed.winds.steady(dynamics)
         if emitter.sprite:
             with self.blaming(name, "sprite"):
-                self.atlases.append(cells := atlas(emitter.sprite, display))
+                atlases.append(cells := atlas(emitter.sprite, display))
         baking = Baking(name, emitter, preset, self.period, dynamics, cells)
         with self.blaming(name, "image"):
             points = spawn_points(emitter, preset, baking.stream("seats"))
-        kinds = {tag: kind for tag, bake in self.systems.kinds.items() if (kind := bake(baking))}
+        kinds = {
+            tag: kind for tag, bake in self.effect.systems.kinds.items() if (kind := bake(baking))
+        }
         added = (component for kind in kinds.values() for component in kind.components)
         return Source(
-            name=name,
-            group=list(preset.emitters).index(name),
+            name=self.part.prefix + name,
+            own_name=name,
+            group=self.groups[name],
             emitter=emitter,
-            children=self.children[name],
+            children=[self.part.prefix + child for child in self.children[name]],
             reach=self.reach[name] * clock.rate,
             last_from_root=last_from_root(emitter, self.period) * clock.rate,
             components=(*self.components(name, dynamics.forces), *kinds, *added),
@@ -133,20 +171,26 @@ class _Compiler:
             points=points,
             per_birth=len(points) if any(kind.in_rows for kind in kinds.values()) else 1,
             dynamics=dynamics,
-            look=look(emitter, display, len(self.atlases) - 1 if emitter.sprite else -1),
+            look=look(
+                emitter, display, len(atlases) - 1 if emitter.sprite else -1, self.part.placement
+            ),
+            keyed=timed,
         )
 
     def components(self, name: str, forces: Forces) -> list[str]:
         emitter, children = self.preset.emitters[name], self.children[name]
         heirs = [emitter, *(self.preset.emitters[child] for child in children)]
         cut_short = emitter.collide == "die" or emitter.ignite or emitter.die_down or emitter.sweep
+        tracks = emitter.keyframes.keys()
         has = {
             "identity": True,
             "body": True,
-            "lifetime": emitter.lifetime.high < math.inf or cut_short,
+            "lifetime": emitter.lifetime.high < math.inf or cut_short or self.part.strength != 1,
             "velocity": True,
             "emitter": children,
-            "tint": any(heir.inherit_color and heir.parent for heir in heirs),
+            "tint": "color" in tracks or any(heir.inherit_color and heir.parent for heir in heirs),
+            "stance": self.part.placement.moves,
+            "initial": tracks & {"size", "intensity"} or (emitter.sheet and "rate" in tracks),
             "anchor": forces.steered and (emitter.parent or emitter.move),
             "collision": emitter.collide,
             "steered": forces.steered,
@@ -160,5 +204,5 @@ class _Compiler:
         try:
             yield
         except InputError as error:
-            path = "emitter", name, key
-            raise self.preset.complain(path, f"{'.'.join(path)}: {error}") from None
+            path = "emitter", self.part.prefix + name, key
+            raise self.effect.preset.complain(path, f"{'.'.join(path)}: {error}") from None

@@ -71,6 +71,23 @@ class Patch(Buffer):
     area: FloatField  # what it keeps if it is smoke
 
 
+class Stance(Buffer):
+    """Where an effect that moves stood when it spawned a particle, or the first of its line."""
+
+    origin: VectorField
+    axes: VectorField  # as in a `Frame`
+    origin_ahead: VectorField  # how each differs for the row of a sheet that was born before
+    axes_ahead: VectorField
+
+
+class Initial(Buffer):
+    """What keyframes gave a particle at birth. Only the fields that are keyed are filled."""
+
+    size: FloatField
+    intensity: FloatField
+    spacing: FloatField  # of a sheet's rows, as a multiple of that at its greatest rate
+
+
 class Particles(NamedTuple):
     """The aligned rows of one run. A component that it lacks has no rows, and reads as 0."""
 
@@ -81,6 +98,8 @@ class Particles(NamedTuple):
     emitter: Lineage  # it spawns others
     tint: Tint  # the colour that it was born with, if it inherits one or hands one down
     anchor: Place  # where its emitter was at its birth
+    stance: Stance
+    initial: Initial
     collision: Collision
     heading: Heading
     history: Place  # a ring of earlier places; a ring of 8 is stored as "history*8"

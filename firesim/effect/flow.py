@@ -6,8 +6,9 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
 from firesim.maths.elementary import exp, saturate, sine
+from firesim.maths.frames import frame
 from firesim.maths.random import Stream
-from firesim.maths.solids import Solids, surface
+from firesim.maths.solids import Solid, Solids, surface
 from firesim.maths.vector import dot, length, vector
 from firesim.maths.waves import Waves, curl, octave, together
 from firesim.preset.resolve.looping import periodic
@@ -19,6 +20,10 @@ PUFF_LAG = 1.4  # a squeeze climbs this many times slower than the gas
 class Air(Record):
     blows: bool
     base: Triple
+    aimed: bool  # otherwise the next three are x, y and z
+    side: Triple
+    up: Triple
+    front: Triple
     rise: float
     lift: float
     top_speed: float
@@ -31,6 +36,9 @@ class Air(Record):
     swirl_radius: float
     height: float
     wind: Triple
+    breeze: Triple  # of `adjust.wind`, which builds up over a height of its own
+    breeze_height: float
+    head_start: float  # how much of that lies below the base
     calm: float
     eddy_speed: float  # turns travel time into the height at which eddies are looked up
     eddy_squash: float  # the same for the height itself, in air that does not rise
@@ -51,10 +59,14 @@ def air(flow: Flow, stream: Stream, period: float | None) -> Air:
             stream, eddy.size, eddy.speed, eddy.churn, period, eddy.carry * eddy_speed
         )
     ]
-    roll = flow.roll
+    roll, (side, up, front) = flow.roll, frame(flow.direction)
     return Air(
         blows=True,
         base=flow.position,
+        aimed=flow.direction.y != 1,
+        side=side,
+        up=up,
+        front=front,
         rise=rise,
         lift=flow.lift,
         top_speed=flow.top_speed,
@@ -85,7 +97,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
     Eddies are looked up by the gas's travel time rather than its height, so they rise with it and
     lengthen as it speeds up.
     """
-    offset = place - vector(air.base)
+    offset = from_base(air, place)
     height = maximum(offset.y, 0.0)
     climbed = minimum(height, air.climb)
     speed = sqrt(fma(climbed, 2.0 * air.lift, air.rise * air.rise))
@@ -97,7 +109,9 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
     if air.puff > 0.0:
         squeeze = fma(sine(fma(travel, -PUFF_LAG, time) * air.puff_frequency), air.puff, squeeze)
     risen = saturate(height * (1.0 / air.height))
-    velocity = fma(vector(air.wind), risen, vec3(-offset.x * squeeze, speed, -offset.z * squeeze))
+    velocity = vec3(-offset.x * squeeze, speed, -offset.z * squeeze)
+    if not air.aimed:
+        velocity = blown(air, velocity, height, vector(air.wind), vector(air.breeze))
     level = fma(travel, air.eddy_speed, offset.y * air.eddy_squash)
     eddies = curl(air.eddies, vec3(offset.x, level, offset.z), time)
     velocity = fma(eddies, fma(risen, 1.0 - air.calm, air.calm), velocity)
@@ -105,8 +119,33 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
         velocity += swirl(air, offset)
     if air.roll_speed != 0.0:
         velocity += roll(air, offset, time)
+    if air.aimed:
+        velocity = (
+            fma(vector(air.side), velocity.x, vector(air.up) * velocity.y)
+            + vector(air.front) * velocity.z
+        )
+        velocity = blown(air, velocity, height, vector(air.wind), vector(air.breeze))
     if solids.parting:
         velocity = parted(air, solids, place, velocity)
+    return velocity
+
+
+@inline
+def from_base(air: Air, place: Vec3) -> Vec3:
+    """Along the flow's own axes, of which y is the way that it rises."""
+    offset = place - vector(air.base)
+    if air.aimed:
+        side, up, front = vector(air.side), vector(air.up), vector(air.front)
+        offset = vec3(dot(offset, side), dot(offset, up), dot(offset, front))
+    return offset
+
+
+@inline
+def blown(air: Air, velocity: Vec3, height: Floats, wind: Vec3, breeze: Vec3) -> Vec3:
+    velocity = fma(wind, saturate(height * (1.0 / air.height)), velocity)
+    if air.breeze_height > 0.0:
+        felt = saturate((height + air.head_start) * (1.0 / air.breeze_height))
+        velocity = fma(breeze, felt, velocity)
     return velocity
 
 
@@ -127,6 +166,13 @@ def roll(air: Air, offset: Vec3, time: Floats) -> Vec3:
 
 
 @inline
+def is_below(air: Air, solid: Solid) -> bool:
+    x, y = solid.centre[0] - air.base[0], solid.centre[1] - air.base[1]
+    height: float = x * air.up[0] + y * air.up[1] + (solid.centre[2] - air.base[2]) * air.up[2]
+    return height < 0.0
+
+
+@inline
 def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     """Potential flow past a sphere, taken along each solid's own normals.
 
@@ -139,7 +185,7 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
         distance, normal = surface(solid, place)
         nearness = solid.girth / (solid.girth + maximum(distance, 0.0))
         stopped = dot(velocity, normal) * (nearness * nearness * nearness)
-        if solid.is_plane or solid.radius == 0.0 or solid.centre[1] < air.base[1]:
+        if solid.is_plane or solid.radius == 0.0 or is_below(air, solid):
             stopped = minimum(stopped, 0.0)
         aside = place - vector(air.base if solid.is_plane else solid.centre)
         aside -= normal * dot(aside, normal)

@@ -45,6 +45,7 @@ class Forces(Record):
     gravity: Track
     buoyancy: Track
     wind: Track3
+    gust: Triple  # of `adjust.wind`, outside any flow
     sway: Track
     sway_frequency: float
     sway_number: float  # turns per unit of height
@@ -129,17 +130,19 @@ class State(NamedTuple):
 
 @subroutine
 def acceleration(forces: Forces, step: Step, y: Floats) -> Vec3:
-    """Buoyancy - gravity + wind + sway + turbulence."""
+    """Buoyancy - gravity + gust + wind + sway + turbulence."""
     key, life = step.key, step.life
     total = vec3(0.0, follow(forces.buoyancy, key, life) - follow(forces.gravity, key, life), 0.0)
+    if forces.gust[0] != 0.0 or forces.gust[1] != 0.0:
+        total += vector(forces.gust)
     if forces.wind.active:
         total += follow3(forces.wind, key, life)
     if forces.sway.active:
         turns = fma(step.time, forces.sway_frequency, fma(y, forces.sway_number, forces.sway_phase))
         total += vec3(sine(turns) * follow(forces.sway, key, life), 0.0, 0.0)
     if forces.turbulence.active:
-        gust = wander(key, TURBULENCE, step.age * forces.turbulence_frequency)
-        total = fma(gust, follow3(forces.turbulence, key, life), total)
+        shove = wander(key, TURBULENCE, step.age * forces.turbulence_frequency)
+        total = fma(shove, follow3(forces.turbulence, key, life), total)
     return total
 
 

@@ -2,9 +2,11 @@
 
 from firesim.backend.arguments import Record
 from firesim.effect.colors import Palette, heat_ramp, palette, working
+from firesim.effect.placing import Placing, placing
 from firesim.effect.tracks import track
 from firesim.maths.curves import Curve, Gradient, Track, curve, gradient
 from firesim.preset.emitter import Emitter
+from firesim.preset.resolve.placement import Placement
 from firesim.preset.values import Color
 
 WHITE = ((0.0, Color(1.0, 1.0, 1.0)),)
@@ -13,6 +15,9 @@ WHITE = ((0.0, Color(1.0, 1.0, 1.0)),)
 class Look(Record):
     covers: bool
     lit: bool
+    placing: Placing
+    keyed_size: bool  # then each particle has its own start
+    keyed_intensity: bool
     size: Track
     colors: Palette
     end_colors: Palette
@@ -27,12 +32,15 @@ class Look(Record):
     texture: int  # the number of its sprite's atlas; -1 for none
 
 
-def look(emitter: Emitter, display: bool, texture: int) -> Look:
+def look(emitter: Emitter, display: bool, texture: int, placement: Placement) -> Look:
     color, temperature = emitter.color, track("temperature", emitter.temperature)
     stops = [(at, working(stop, display)) for at, stop in color.over_life or WHITE]
     return Look(
         covers=emitter.blend == "alpha",
         lit=emitter.lit,
+        placing=placing(placement),
+        keyed_size="size" in emitter.keyframes,
+        keyed_intensity="intensity" in emitter.keyframes,
         size=track("size", emitter.size),
         colors=palette(color.start, display),
         end_colors=palette(color.end or (), display),

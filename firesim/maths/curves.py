@@ -87,7 +87,12 @@ def at_death(track: Track, key: Key) -> Floats:
 
 @subroutine
 def varying(track: Track, key: Key, life: Floats) -> Floats:
-    value = at_birth(track, key)
+    return follow_from(at_birth(track, key), track, key, life)
+
+
+@inline
+def follow_from(value: Floats, track: Track, key: Key, life: Floats) -> Floats:
+    """With this value at birth."""
     if track.has_end:
         value = fma(at_death(track, key) - value, life, value)
     return value * along(track.curve, life)

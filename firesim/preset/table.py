@@ -59,7 +59,7 @@ class Trait(OverLife[Varying]):
         self, kind: k.Range, default: object, help: str, unit: str = "", keyed: bool = False
     ) -> None:
         curve = k.LifeCurve(signed=kind.number.low < 0)
-        start = k.Keyed(kind, partial(max, key=lambda span: abs(span.middle))) if keyed else kind
+        start = k.Keyed(kind, partial(max, key=lambda span: max(map(abs, span)))) if keyed else kind
         super().__init__(Varying, Entry(start, default, help, unit), curve)
 
 

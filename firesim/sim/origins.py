@@ -6,11 +6,11 @@ import numpy as np
 
 from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, Words, vec3
+from firesim.backend.lanes import Floats, Vec3, Words, floats, vec3
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
 from firesim.effect.sweep import Front, vigour_at
-from firesim.sim.schedule import Carriers, Due
+from firesim.sim.schedule import Carriers, Due, birth_times
 
 BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown its pace
 
@@ -35,6 +35,10 @@ class Origins(Buffer):
     place: VectorField
     velocity: VectorField
     color: VectorField
+    speed: FloatField  # the low end of a keyed range
+    speed_width: FloatField
+    wind: VectorField  # only the keyed winds, which the record of the air lacks
+    breeze: VectorField
 
 
 class Origin(NamedTuple):
@@ -46,14 +50,19 @@ class Origin(NamedTuple):
     place: Vec3
     velocity: Vec3
     color: Vec3
+    speed: Floats
+    speed_width: Floats
 
 
 @inline
 def origin_of(births: Births, origins: Origins, at: Any) -> Origin:
     place = velocity = color = vec3(0.0, 0.0, 0.0)
+    speed = width = floats(0.0)
     if len(origins):
         place, velocity, color = origins.place[at], origins.velocity[at], origins.color[at]
-    return Origin(births.born[at], births.lead[at], births.passes[at], place, velocity, color)
+        speed, width = origins.speed[at], origins.speed_width[at]
+    born, lead, passes = births.born[at], births.lead[at], births.passes[at]
+    return Origin(born, lead, passes, place, velocity, color, speed, width)
 
 
 @inline
@@ -87,7 +96,13 @@ def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, O
         births.vigour = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
     if emitter.die_down and emitter.stop is not None and not emitter.sweep:
         births.vigour = np.minimum((emitter.stop - seconds) / emitter.die_down, births.vigour)
-    if parents.is_root and not (emitter.move or source.birth.inherit_color):
+    keyed, speed = source.keyed, source.keyed.values.get("speed")
+    if keyed.strength:
+        strength = keyed.strength.at(birth_times(births.born, births.lead, clock))[0]
+        is_carrier = source.children and not emitter.rate  # half a rocket would be all or none
+        births.vigour *= strength > 0 if is_carrier else np.minimum(strength, 1)
+    is_timed = speed or keyed.winds.reaches_births
+    if parents.is_root and not (emitter.move or source.birth.inherit_color or is_timed):
         return births, STANDING_STILL
     origins = Origins(np.zeros((Origins.width, len(born)), np.float32, like=born))
     origins.color = particles.tint.color[:, due.carrier] if len(particles.tint) else 1
@@ -96,6 +111,13 @@ def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, O
             origins.place, origins.velocity = _carried(source, parents, due)
     if emitter.move:
         _follow_move(source, seconds, origins)
+    if speed:
+        low, high = speed.at(birth_times(births.born, births.lead, clock))
+        origins.speed, origins.speed_width = low, high - low
+    if keyed.winds.reaches_births:
+        winds = keyed.winds.at_births(birth_times(births.born, births.lead, clock))
+        leeway, origins.wind, origins.breeze = winds
+        origins.place += leeway
     return births, origins
 
 

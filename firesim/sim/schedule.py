@@ -7,13 +7,13 @@ The arrays may be a GPU's, which do not mix with numpy's: so each new one is mad
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.effect.clock import SLACK
+from firesim.effect.clock import SLACK, Clock
 from firesim.effect.compile import Source
 from firesim.effect.components import Particles
 from firesim.maths.random import Key, descend, hashed, slot
@@ -48,6 +48,12 @@ def carriers(particles: Particles, step: int, is_root: bool) -> Carriers:
     return Carriers(particles, age, end, is_root)
 
 
+def birth_times(born: np.ndarray, lead: np.ndarray, clock: Clock) -> np.ndarray:
+    """Seconds on the effect's own clock; in a loop, into the period."""
+    steps = born.view(np.int32).astype(np.int64) % clock.period
+    return (steps - lead.astype(float)) * clock.tick
+
+
 def expired(particles: Particles, step: int, lingering: float) -> np.ndarray:
     """The rows of those that had been dead for `lingering` steps by the end of `step`."""
     age = (step - particles.identity.born.view(np.int32)).astype(np.float32) + particles.body.lead
@@ -67,7 +73,7 @@ def drawn(key: Key, address: int) -> np.ndarray:
 
 def held_keys(source: Source, parents: Particles, rows: np.ndarray) -> Key:
     identity = parents.identity
-    return descend((identity.key_low[rows], identity.key_high[rows]), word(slot(source.name)))
+    return descend((identity.key_low[rows], identity.key_high[rows]), word(slot(source.own_name)))
 
 
 def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
@@ -95,14 +101,24 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
     if emitter.rate:
         stop = math.inf if emitter.stop is None else emitter.stop * rate
         last = np.minimum(end, source.last_from_root if parents.is_root else stop) + SLACK
-        so_far, by_now = (
-            (np.maximum(np.minimum(age, last) - start, 0) * (emitter.rate / rate)).astype(np.int64)
-            for age in (before, now)
-        )
+        spans = (np.maximum(np.minimum(age, last) - start, 0) for age in (before, now))
+        if tally := source.keyed.tally:
+            particles = parents.particles
+            since = birth_times(particles.identity.born, particles.body.lead, source.clock)
+            since += emitter.start
+            so_far, by_now = (tally.births(since, since + span / rate) for span in spans)
+        else:
+            so_far, by_now = ((span * (emitter.rate / rate)).astype(np.int64) for span in spans)
+
+        def moment_of(carrier: np.ndarray, number: np.ndarray) -> np.ndarray:
+            if tally:
+                return start + tally.moments(since[carrier], number) * rate
+            return start + number * (rate / emitter.rate)
+
         if len(rows := (by_now > so_far).nonzero()[0]):
             key = held_keys(source, parents.particles, rows)
             counts = _by_chance((by_now - so_far)[rows], key, chance)
-            yield _listed(source, rows, key, counts, so_far[rows], None, 0)
+            yield _listed(source, rows, key, counts, so_far[rows], moment_of, 0)
 
 
 def _by_chance(counts: np.ndarray, key: Key, chance: float) -> np.ndarray:
@@ -115,11 +131,10 @@ def _listed(
     key: Key,
     counts: np.ndarray,
     earlier: np.ndarray,
-    events: np.ndarray | None,
+    events: np.ndarray | Callable[[np.ndarray, np.ndarray], np.ndarray],
     delay: float,
 ) -> tuple[int, Iterator[Due]]:
-    """Count, prefix sum, fill. A rate has no `events`: birth n falls at start + n / rate."""
-    emitter, rate = source.emitter, source.clock.rate
+    """Count, prefix sum, fill. A rate's `events` follow from each birth's carrier and number."""
     ends = counts.cumsum()
     total, shifts = int(ends[-1]), earlier + counts - ends + 1
 
@@ -129,14 +144,8 @@ def _listed(
             index = np.arange(first, min(first + size, total), like=ends)
             owner = ends.searchsorted(index, "right")
             number, keys = index + shifts[owner], (key[0][owner], key[1][owner])
-            if events is None:
-                yield Due(
-                    rows[owner],
-                    keys,
-                    number,
-                    emitter.start * rate + number * (rate / emitter.rate),
-                    0,
-                )
+            if callable(events):
+                yield Due(rows[owner], keys, number, events(rows[owner], number), 0)
             else:
                 yield Due(rows[owner], keys, -number, events[owner], delay)
 

@@ -12,6 +12,7 @@ from firesim.effect.compile import Effect, Family, Source
 from firesim.errors import RenderError
 from firesim.maths.random import Stream
 from firesim.preset.limits import MAX_PARTICLES
+from firesim.sim.keyed import apply_keyframes
 from firesim.sim.origins import birth_tables
 from firesim.sim.schedule import Carriers, Slots, carriers, due, expired
 from firesim.sim.spawn import Spawning
@@ -101,12 +102,13 @@ class Simulation:
 
     def _move(self, run: Run, first_step: int, last_step: int) -> None:
         source = self._sources[run.group]
-        given = source.dynamics, self.world.particles(run), first_step, last_step
-        for system in self.effect.systems.move:
-            if system.tag in run:
-                grain = max(system.grain // (last_step - first_step + 1), LANES)
-                records = system.records(source.kinds)
-                self._pool.rows(system.kernel, run.count, grain, *records, *given)
+        particles, winds = self.world.particles(run), source.keyed.winds
+        for dynamics, first, last in winds.stretches(source.dynamics, first_step, last_step):
+            for system in self.effect.systems.move:
+                if system.tag in run:
+                    grain = max(system.grain // (last - first + 1), LANES)
+                    given = *system.records(source.kinds), dynamics, particles, first, last
+                    self._pool.rows(system.kernel, run.count, grain, *given)
 
     def _spawn(self, source: Source, parents: Carriers, steps: float) -> list[Run]:
         slots, born = self._slots.get(source.name), []
@@ -117,10 +119,12 @@ class Simulation:
                 born.append(run := self.world.add(source.components, count, source.group))
                 tables = birth_tables(source, parents, batch)
                 spawning = Spawning(source.birth, source.points, source.dynamics, *tables)
+                particles = self.world.particles(run)
                 for system in self.effect.systems.spawn:
                     if system.tag in run:
-                        given = *system.records(source.kinds), spawning, self.world.particles(run)
+                        given = *system.records(source.kinds), spawning, particles
                         self._pool.rows(system.kernel, count, system.grain, *given)
+                apply_keyframes(source, parents, batch, spawning.births, particles)
         return born
 
     def _spawn_from_roots(self, one: Progress, until: int) -> list[Run]:
@@ -144,7 +148,7 @@ class Simulation:
             one.next_cycle = until // period + 1
             births = self._pool.arrays.arange(first, one.next_cycle) * period
             roots = self.world.particles(self.world.add(ROOT, len(births), one.roots))
-            key = Stream(self.effect.preset.seed, "root").bits()
+            key = Stream(one.family.seed, "root").bits()
             roots.identity.key_high, roots.identity.key_low = divmod(key, 1 << 32)
             roots.identity.born, roots.lifetime.end = births, end
             roots.body.columns[:] = roots.emitter.passes = 0

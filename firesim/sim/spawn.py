@@ -40,7 +40,8 @@ def spawn(spawning: Spawning, particles: Particles, first: int, last: int) -> No
         way = vector(birth.direction)
         if birth.half_spread > 0.0:  # a cone's particles lean the way that they lie from its axis
             way = heading(birth, draws if form == CONE else uniform3(key, HEADING))
-        origin, (speed, distance) = origin_of(births, origins, row), launch(birth, key, seconds)
+        origin = origin_of(births, origins, row)
+        speed, distance = launch(birth, key, origin, seconds)
         velocity = fma(way, speed, at_birth3(birth.velocity, key))
         velocity = fma(unit(offset), at_birth(birth.outward, key), velocity)
         velocity = fma(origin.velocity, birth.inherit_velocity, velocity)
@@ -64,9 +65,11 @@ def heading(birth: Birth, draws: Vec3) -> Vec3:
 
 
 @inline
-def launch(birth: Birth, key: Key, lifetime: Floats) -> tuple[Floats, Floats]:
+def launch(birth: Birth, key: Key, origin: Origin, lifetime: Floats) -> tuple[Floats, Floats]:
     """The speed along its heading, and how far along that it is born."""
     speed, distance = at_birth(birth.speed, key), at_birth(birth.distance, key)
+    if birth.keyed_speed:
+        speed = fma(uniform(key, birth.speed.slot), origin.speed_width, origin.speed)
     if birth.travels:
         speed += (at_birth(birth.distance_end, key) - distance) / maximum(lifetime, 1e-6)
     return speed, distance

@@ -25,13 +25,16 @@ from firesim.draw.appearance import (
     age_of,
     color_of,
     emission,
+    glow_of,
     rewound,
+    size_of,
     smeared,
     travel,
     write_splat,
 )
-from firesim.draw.camera import project, visibility
+from firesim.draw.camera import on_the_film, project, visibility
 from firesim.effect.components import Particles
+from firesim.effect.placing import frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
 from firesim.effect.tracks import track
 from firesim.maths.curves import Track, follow, mean_so_far
@@ -89,22 +92,29 @@ def draw_dots(
     for row in range(first, last, LANES):
         key, (seconds, life, behind, alive) = key_of(particles, row), age_of(moment, particles, row)
         place = rewound(particles.body.position[row], particles.body.previous[row], behind)
+        own, size = place, size_of(look, particles, row, key, life)
+        frame = frame_of(look.placing, particles, row)
+        if look.placing.active:
+            place, size = placed(frame, own), size * scale_of(frame)
         centre, scale = project(camera, place)
         color, alpha = color_of(look, particles, row, key, life)
         alpha = where(alive, minimum(alpha, 1.0), 0.0)
         peak = alpha * visibility(camera, solids, place)
-        radius, aspect = follow(look.size, key, life) * scale * 0.5, follow(dot.aspect, key, life)
+        radius, aspect = size * scale * 0.5, follow(dot.aspect, key, life)
         shown = (peak > 0.0) & (radius > 0.0)
         area = radius * radius * aspect * (RIMMED_AREA if dot.rimmed else SOFT_AREA)
         cos, sin, way = floats(1.0), floats(0.0), vec3(0.0, 0.0, 0.0)
         if dot.rotation.active or dot.spin.active:
             turns = fma(mean_so_far(dot.spin, key, life), seconds, follow(dot.rotation, key, life))
             cos, sin = cosine(turns), sine(turns)
+        if not len(particles.heading) and (look.placing.active or camera.rolled):
+            turn = turned(frame, vec3(cos, sin, 0.0)) / scale_of(frame)
+            cos, sin = on_the_film(camera, turn.x, turn.y)
         if len(particles.heading) or dot.shutter > 0.0:
             pace = travel(moment, particles, row)
             if len(particles.heading):
-                pace = where(has_moved(pace, place), pace, particles.heading.way[row])
-            way = project(camera, place + pace)[0] - centre
+                pace = where(has_moved(pace, own), pace, particles.heading.way[row])
+            way = project(camera, place + turned(frame, pace))[0] - centre
         if dot.cells:
             if len(particles.heading):
                 cos, sin = aligned(way, cos, sin)
@@ -118,7 +128,7 @@ def draw_dots(
             middle, shape = smeared(centre, ellipse(radius, aspect, cos, sin), way, steps)
             canvas = camera.canvas
             peak *= area / put_ellipse(out.splats, row, canvas, middle, shape, dot.rimmed, shown)
-        light = emission(look, key, life, seconds, color, floats(1.0))
+        light = emission(look, key, life, seconds, color, glow_of(look, particles, row, key, life))
         write_splat(
             look, out, row, Paint(place, color, light, peak, alpha * area / (scale * scale))
         )

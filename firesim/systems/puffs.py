@@ -7,17 +7,21 @@ from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, Vec3, floats, fma, lane, vec3, where, words
 from firesim.draw.appearance import (
     DrawList,
+    Glow,
     Paint,
     Viewing,
     age_of,
     color_of,
     emission,
+    glow_of,
     opacity,
     rewound,
+    size_of,
     write_splat,
 )
 from firesim.draw.camera import project, visibility
 from firesim.effect.components import Particles
+from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
 from firesim.effect.tracks import steady, track
 from firesim.maths.curves import Track, follow, mean_so_far
@@ -90,9 +94,13 @@ def draw_puffs(
         key, middle = (words(lane(key[0], 0)), words(lane(key[1], 0))), first_vector(middle)
         seconds, life = first_lane(seconds), first_lane(life)
         color, alpha = first_vector(color), first_lane(where(alive, alpha, 0.0))
-        radius, fray = follow(look.size, key, life) * 0.5, follow(cloud.fray, key, life)
+        radius = first_lane(size_of(look, particles, one, key, life)) * 0.5
+        intensity = first_lane(glow_of(look, particles, one, key, life).intensity)
+        origin, axes = frame_of(look.placing, particles, one)
+        frame, fray = Frame(first_vector(origin), first_vector(axes)), follow(cloud.fray, key, life)
         skin = follow(cloud.skin, key, life)
-        mass = radius * radius * alpha * (SILHOUETTE * cloud.density)
+        width = radius * scale_of(frame)
+        mass = width * width * alpha * (SILHOUETTE * cloud.density)
 
         # It starts any way up, and rolls like the rim of a smoke ring: up inside, down outside.
         draws, patch = uniform3(key, POSE), uniform3(key, SWIRL) * PUFFS_APART
@@ -109,13 +117,16 @@ def draw_puffs(
             point, normal, openness = dots.place[at], dots.normal[at], dots.openness[at]
             swirl = curl(cloud.swirls, point + patch, seconds)
             place = fma(fma(swirl, fray, x * point.x + y * point.y + z * point.z), radius, middle)
+            normal = x * normal.x + y * normal.y + z * normal.z
+            if look.placing.active:
+                place, normal = placed(frame, place), turned(frame, normal) / scale_of(frame)
             (centre, scale), area = project(camera, place), mass * dots.share[at]
-            blur = dots.radius[at] * radius * scale * (fray + 1.0)
+            blur = dots.radius[at] * width * scale * (fray + 1.0)
             shape = vec3(blur * blur, 0.0, blur * blur)
             depth = area * scale * scale * visibility(camera, solids, place)
             depth /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, depth > 0.0)
             warmth = saturate(1.0 - skin * fma(swirl.x, SKIN_BLOTCHES, openness * SKIN_OPEN))
-            light = emission(look, key, life, seconds, color, warmth)
+            light = emission(look, key, life, seconds, color, Glow(intensity, warmth))
             shaded = color * fma(openness, 1.0 - SHADE, SHADE)
             write_splat(look, out, row, Paint(place, shaded, light, opacity(look, depth), area))
-            out.lit.normal[row] = x * normal.x + y * normal.y + z * normal.z
+            out.lit.normal[row] = normal

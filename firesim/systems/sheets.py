@@ -32,16 +32,19 @@ from firesim.draw.appearance import (
     age_of,
     color_of,
     emission,
+    glow_of,
     opacity,
     rewound,
+    size_of,
     smeared,
     travel,
     write_splat,
 )
 from firesim.draw.camera import project, visibility
 from firesim.effect.components import Particles
-from firesim.effect.flow import flow_velocity
+from firesim.effect.flow import blown, flow_velocity, from_base
 from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
+from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
 from firesim.effect.tracks import at_birth3
 from firesim.maths.curves import at_birth, follow
@@ -69,6 +72,7 @@ WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.05, 0.6, 0.15  # of light, light 
 
 class Sheet(Record):
     row_time: float  # seconds between rows; 0 for a burst
+    keyed_rate: bool  # then that is the least, and each row has its own spacing
     burst: float  # its rows
     own_line: bool
     gripped: bool  # it moves with the air from birth, without drag
@@ -100,6 +104,7 @@ def bake(baking: Baking) -> Kind | None:
     copied = "taper", "close", "wobble", "tongues", "mottle", "ragged", "tear", "shutter", "flicker"
     record = Sheet(
         row_time=1 / emitter.rate if emitter.rate else 0,
+        keyed_rate="rate" in emitter.keyframes,
         burst=emitter.burst.high,
         own_line=sheet.rings == 0,
         gripped=emitter.flow is not None and not baking.dynamics.forces.drag.active,
@@ -161,7 +166,10 @@ def spawn_sheet(
         mottle = clamp(noise_at(waves, spot + apart * 2.0, time), -MOTTLE_LEVELS, MOTTLE_LEVELS)
         tongue = clamp(noise_at(waves, spot, time), -TONGUE_LEVELS, TONGUE_LEVELS)
 
-        (speed, distance), outward = launch(birth, key, seconds), at_birth(birth.outward, key)
+        (speed, distance), outward = (
+            launch(birth, key, origin, seconds),
+            at_birth(birth.outward, key),
+        )
         cos, sin = cosine(floats(birth.half_spread)), sine(floats(birth.half_spread))
         closing = points.ring_radius[at] * sheet.close / maximum(seconds, 1e-6)
         opening = speed * sin - closing + (outward if sheet.own_line else outward * 0.0)
@@ -175,6 +183,9 @@ def spawn_sheet(
         along = fma(velocity, sheet.row_time, along - origin.velocity * sheet.row_time)
         if sheet.gripped:
             wind = flow_velocity(dynamics.air, dynamics.solids, place, time)
+            if len(origins):
+                height, keyed = from_base(dynamics.air, place).y, origins.wind[line]
+                wind = blown(dynamics.air, wind, height, keyed, origins.breeze[line])
             along = fma(wind, sheet.row_time, along)
 
         # A fire catches in the middle first, and dies down there last.
@@ -357,25 +368,35 @@ def draw_sheet(
             surge = clamp(fma(tongue, TONGUE_FLICKER * life, whole * WHOLE_FLICKER), -1.0, 1.0)
             strength *= exp(surge * sheet.flicker)
             life = saturate(life * fma(maximum(-tongue, 0.0), sheet.flicker * TIP_FLICKER, 1.0))
-        torn = sqrt(dot(across, across) + dot(along, along)) / sheet.tear
+        mass, frame = patch.area[row], frame_of(look.placing, particles, row)
+        if sheet.keyed_rate:
+            spacing = particles.initial.spacing[row]
+            along, mass = along * spacing, mass * spacing
+        if look.placing.active:  # the row ahead was born where the effect stood a little earlier
+            ahead = Frame(particles.stance.origin_ahead[row], particles.stance.axes_ahead[row])
+            across, along = turned(frame, across), turned(frame, along) + placed(ahead, place)
+            place, mass = placed(frame, place), mass * scale_of(frame) * scale_of(frame)
+        torn = sqrt(dot(across, across) + dot(along, along)) / (sheet.tear * scale_of(frame))
         color, alpha = color_of(look, particles, row, key, life)
-        area = patch.area[row] if look.covers else length(cross(across, along))
+        area = mass if look.covers else length(cross(across, along))
         area = where(alive, area * (alpha * strength * smooth((1.0 - torn) / (1.0 - WHOLE))), 0.0)
 
         centre, scale = project(camera, place)
         a = (project(camera, place + across)[0] - centre) * OVERLAP
         b = (project(camera, place + along)[0] - centre) * OVERLAP
-        blur = follow(look.size, key, life) * scale * 0.5 if sheet.blurred else floats(0.0)
+        blur = floats(0.0)
+        if sheet.blurred:
+            blur = size_of(look, particles, row, key, life) * scale_of(frame) * scale * 0.5
         extent = fma(a.x, a.x, fma(a.y, a.y, fma(b.x, b.x, b.y * b.y)))
         blur = fma(extent, torn * torn * NEEDLE, blur * blur)
         xx, yy = fma(a.x, a.x, fma(b.x, b.x, blur)), fma(a.y, a.y, fma(b.y, b.y, blur))
         shape = vec3(xx, fma(a.x, a.y, b.x * b.y), yy)
         if sheet.shutter > 0.0:
-            way = project(camera, place + travel(moment, particles, row))[0] - centre
+            way = project(camera, place + turned(frame, travel(moment, particles, row)))[0] - centre
             centre, shape = smeared(
                 centre, shape, way, minimum(seconds, sheet.shutter) / moment.tick
             )
         peak = area * scale * scale * visibility(camera, solids, place)
         peak /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, peak > 0.0)
-        light = emission(look, key, life, seconds, color, floats(1.0))
+        light = emission(look, key, life, seconds, color, glow_of(look, particles, row, key, life))
         write_splat(look, out, row, Paint(place, color, light, opacity(look, peak), area))

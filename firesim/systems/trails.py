@@ -5,13 +5,22 @@ Each piece keeps the look that the particle had there, and stays after the parti
 
 from firesim.backend.arguments import Record
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, floats, fma, lane_numbers, maximum, minimum, sqrt, where
-from firesim.draw.appearance import DrawList, Paint, Viewing, color_of, emission, write_splat
+from firesim.backend.lanes import LANES, fma, lane_numbers, maximum, minimum, sqrt, where
+from firesim.draw.appearance import (
+    DrawList,
+    Paint,
+    Viewing,
+    color_of,
+    emission,
+    glow_of,
+    size_of,
+    write_splat,
+)
 from firesim.draw.camera import project, visibility
 from firesim.effect.clock import History
 from firesim.effect.components import Particles
+from firesim.effect.placing import frame_of, placed, scale_of
 from firesim.effect.system import Baking, Kind
-from firesim.maths.curves import follow
 from firesim.maths.elementary import clamp, saturate
 from firesim.preset.population import TRAIL_COST
 from firesim.raster.splats import STREAK_AREA, put_streak
@@ -45,8 +54,13 @@ def draw_trails(
         latest, end = age_at(particles, row, moment.step), end_of(particles, row)
         age, present = latest - moment.back, lane_numbers() + row < len(particles.body)
         head, head_age = particles.body.position[row], minimum(latest, end)
+        frame = frame_of(look.placing, particles, row)
+        if look.placing.active:
+            head = placed(frame, head)
         for piece in range(samples):
             tail = particles.history.place[(newest - piece) % samples, row]
+            if look.placing.active:
+                tail = placed(frame, tail)
             tail_age = minimum(maximum(latest - (since + piece * stride), 0.0), end)
             start = clamp(age - steps, tail_age, head_age)
             stop = clamp(age, start, head_age)
@@ -61,11 +75,14 @@ def draw_trails(
             color, alpha = color_of(look, particles, row, key, life)
             alpha = where((stop > start) & present, minimum(alpha, 1.0) * left, 0.0)
             peak = alpha * visibility(camera, solids, place)
-            radius, span = follow(look.size, key, life) * sqrt(left) * scale * 0.5, to - from_
+            size = size_of(look, particles, row, key, life) * scale_of(frame)
+            radius, span = size * sqrt(left) * scale * 0.5, to - from_
             area = sqrt(fma(span.x, span.x, span.y * span.y)) * radius * STREAK_AREA
             slope = (stop - start) * (FADING * trail.taper / steps) / maximum(left, 1e-6)
             at, shown, ends = (samples - 1 - piece) * layer + row, peak * area > 0.0, (from_, to)
             peak *= area / put_streak(out.splats, at, camera.canvas, ends, radius, slope, shown)
-            light = emission(look, key, life, age * moment.tick, color, floats(1.0))
+            light = emission(
+                look, key, life, age * moment.tick, color, glow_of(look, particles, row, key, life)
+            )
             area = alpha * area / (scale * scale)
             write_splat(look, out, at, Paint(place, color, light, peak, area))

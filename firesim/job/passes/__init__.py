@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from firesim.preset import Preset
+from firesim.preset.resolve import resolve
 
 
 class Pass(NamedTuple):
@@ -18,6 +19,6 @@ class Pass(NamedTuple):
 PASSES = {
     "emission": Pass("layers"),
     "smoke": Pass("layers"),
-    "mask": Pass("mask", is_data=True, parts=lambda preset: preset.emitters),
+    "mask": Pass("mask", is_data=True, parts=lambda preset: resolve(preset).preset.emitters),
     "motion": Pass("motion", is_data=True),
 }

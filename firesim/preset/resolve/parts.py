@@ -18,7 +18,6 @@ from firesim.preset.resolve.looping import looped, repeated
 from firesim.preset.resolve.placement import Link, Placement, Pose
 from firesim.preset.resolve.sweeping import swept
 from firesim.preset.resolve.titles import titled
-from firesim.preset.resolve.wind import blown
 from firesim.preset.schema import Adjust, Effect, Preset
 from firesim.preset.values import Span, Vector
 
@@ -59,7 +58,7 @@ def _parts(
     own = swept(titled(preset, outermost), outermost)
     own = own if preset.time.loop else _ended(own, strength)
     for one in adjusts:
-        own = blown(adjusted(own, one), one.wind)
+        own = adjusted(own, one)
     own = looped(refined(own), part.prefix, notes)
     part = part._replace(
         preset=own.replace(adjust=adjust.replace(strength=strength), effects={}),
