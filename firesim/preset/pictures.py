@@ -38,9 +38,8 @@ def picture_faults(preset: Preset, thorough: bool = False) -> Iterator[Finding]:
 
 def picture_notes(preset: Preset) -> Iterator[str]:
     """What was guessed about each file, or left out of it."""
-    for file, is_shape in {
-        file: _is_shape(table) for _, table, _, file in _pictures(preset)
-    }.items():
+    files = {file: _is_shape(table) for _, table, _, file in _pictures(preset)}
+    for file, is_shape in files.items():
         name = images.shown_image(file)
         with images.opened(file) as image:
             if images.has_useless_profile(image):

@@ -1,8 +1,10 @@
 """A real scheduler and two workers on loopback. The workers may not touch the batch's folder."""
 
+import hashlib
 import json
 import math
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -21,6 +23,7 @@ from firesim.batch import tasks, transport
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
 from firesim.preset import load
+from firesim.preset.fonts import default_font
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
@@ -116,6 +119,19 @@ def test_presets_and_images_travel_and_the_same_bytes_come_back(firesim, cluster
     assert len(set(contents("out").values())) >= 6
     for there, here in zip(records(), records("local.jsonl"), strict=True):
         assert there | {"seconds": 0} == here | {"seconds": 0}
+
+
+def test_a_font_and_a_logo_are_hashed_and_travel(firesim, cluster):
+    shutil.copy(default_font(), "mine.otf")
+    Image.radial_gradient("L").save("logo.png")
+    ink = "--set emitter.fire.shape=outline --set emitter.fire.image=logo.png"
+    line = f"batch glow.toml {ink} --text A --font mine.otf --logo logo.png -o out/a.png"
+    firesim.ok(f"{line} --manifest local.jsonl")
+    Path("out").rename("local")
+    firesim.ok(f"{line} --manifest manifest.jsonl {cluster}")
+    assert contents("out") == contents("local")
+    digest = hashlib.sha256(Path("mine.otf").read_bytes()).hexdigest()
+    assert digest in Path("manifest.jsonl").read_text()
 
 
 def test_a_split_animation_is_that_of_one_run(firesim, cluster):

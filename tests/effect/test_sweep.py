@@ -49,6 +49,7 @@ def test_dying_out_follows_the_sweep_and_ends_with_the_clip():
     [
         ("emitter.a = { rate = 1, shape = 'disc' }", "Add --warmup 0"),
         ("time.warmup = 0\nemitter.a.rate = 1", "a point or a burst"),
+        ("adjust.die_out = 4.5\nemitter.a = { rate = 1, shape = 'disc' }", "longer --duration"),
     ],
 )
 def test_a_sweep_that_cannot_be_seen_gets_a_note(keys, words):

@@ -44,6 +44,7 @@ SCENES = {
         sway = { strength = 30 }; turn = 90; vortex = 40; radial = 8; attraction = 30
         centripetal = 0.5; tangential = 10
         move = [[0, { x = -8 }], [0.5, { x = 8 }]]; inherit_velocity = 0.5; ignite = 0.1
+        sweep = "left:0.1"
         size = [3, 6]; aspect = 0.6; spin = 200; spin_over_life = [1, 0]; flicker = 0.4
         temperature = [1500, 2200]
         [emitter.b]

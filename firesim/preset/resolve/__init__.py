@@ -13,6 +13,7 @@ from firesim.preset.resolve import notes
 from firesim.preset.resolve.flatten import flattened
 from firesim.preset.resolve.looping import periodic
 from firesim.preset.resolve.parts import Part, parts_of
+from firesim.preset.resolve.sweeping import haste
 from firesim.preset.schema import Preset
 
 __all__ = ["Part", "Scene", "resolve"]
@@ -71,6 +72,7 @@ class Scene:
             *notes.abridged(self._bent),
             *notes.abridged(notes.unused_keys(self._written)),
             *notes.abridged(notes.passed_through(self.parts)),
+            *haste(self._written),
             *notes.emptiness(self.preset, self.last_death),
         )
         return tuple(dict.fromkeys(every))

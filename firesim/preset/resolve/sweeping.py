@@ -5,6 +5,7 @@ that lifetimes and limits need know nothing of sweeps.
 """
 
 import math
+from collections.abc import Iterator
 
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
@@ -18,18 +19,32 @@ def swept(preset: Preset, adjust: Adjust) -> Preset:
     if not (adjust.sweep or adjust.die_out or any(e.sweep for e in preset.emitters.values())):
         return preset
     time, reach, emitters = preset.time, lineage.reach(preset), {}
-    end = time.duration if time.loop else time.warmup + time.duration
     for name, emitter in preset.emitters.items():
         sweep = emitter.sweep if emitter.parent else adjust.sweep or emitter.sweep
         emitter = emitter.replace(sweep=sweep if can_sweep(emitter) else None)
         if emitter.sweep and emitter.stop is not None:
             emitter = emitter.replace(stop=emitter.stop + emitter.sweep.leaving)
         if adjust.die_out and emitter.rate and not emitter.parent:
-            emitter = _dying(emitter, adjust.die_out, end, reach[name])
+            emitter = _dying(emitter, adjust.die_out, _end(preset), reach[name])
         if time.loop and emitter.stop is None and not emitter.parent:  # it has always been alight
             emitter = emitter.replace(sweep=None)
         emitters[name] = emitter
     return preset.replace(emitters=emitters)
+
+
+def haste(preset: Preset) -> Iterator[str]:
+    """A note if the clip is too short for the fire to catch before it goes out."""
+    adjust, end = preset.adjust, _end(preset)
+    needed = adjust.die_out + (adjust.sweep.seconds if adjust.sweep else 0)
+    if adjust.die_out and needed > end:
+        yield (
+            f"lighting and dying out take {needed:g} s, and there are only {end:g}. "
+            "Give a longer --duration, or a shorter --die-out or --sweep."
+        )
+
+
+def _end(preset: Preset) -> float:
+    return preset.time.duration + (0 if preset.time.loop else preset.time.warmup)
 
 
 def can_sweep(emitter: Emitter) -> bool:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from firesim.errors import InputError
 from firesim.preset.emitter import Emitter
 from firesim.preset.images import ImageFile, version
+from firesim.preset.resolve.looping import periodic
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.values import Span
 
@@ -31,10 +32,11 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     if not shapes or not (adjust.text or adjust.logo):
         return preset
     design = _png(_design(preset, adjust))
+    period = preset.time.duration if preset.time.loop else None
     emitters, growth = dict(preset.emitters), []
     for name, emitter in shapes.items():
         with _blamed(preset, "emitter", name, "image"):
-            emitters[name], grown = _burning(emitter, design)
+            emitters[name], grown = _burning(emitter, design, period)
         growth.append(grown)
     # Pulling back keeps glow and perspective in proportion, and gives fitting a good start.
     camera = preset.camera.scaled("scale", 1 / max(growth))
@@ -52,7 +54,7 @@ def _design(preset: Preset, adjust: Adjust) -> "Image":
     return _stacked(*covers) if len(covers) > 1 else covers[0]
 
 
-def _burning(emitter: Emitter, design: bytes) -> tuple[Emitter, float]:
+def _burning(emitter: Emitter, design: bytes, period: float | None) -> tuple[Emitter, float]:
     """The emitter with the design standing where its image stood, and how much larger that is."""
     from firesim.preset.ink import ink
 
@@ -64,6 +66,8 @@ def _burning(emitter: Emitter, design: bytes) -> tuple[Emitter, float]:
     scale = min(max(old.stroke / new.stroke, within), MOST_OUTLINE * old.outline / new.outline)
     new = new.scaled(scale)
     more = new.area / old.area if emitter.shape == "image" else new.outline / old.outline
+    if emitter.rate and not emitter.sheet:  # so that a loop has nothing to round, and to note
+        more = periodic(emitter.rate * more, period) / emitter.rate
     lift, y = (new.height - old.height) / 2, emitter.position.y
     emitter = emitter.replace(
         image=design,
