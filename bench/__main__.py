@@ -6,6 +6,7 @@ import sys
 
 PARTS = (
     "commands",
+    "first_run",
     "raster",
     "particles",
     "frames",

@@ -14,10 +14,6 @@ CLIP = "--duration", "4", "--fps", "25"
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        first = usage(FIRESIM, "compile", "--quiet", FIRESIM_CACHE_DIR=name)
-        report(
-            "The first run's compiling", first.seconds, "s", f"{first.cpu:.0f} s of CPU", most=15
-        )
         process(FIRESIM, "compile", "--quiet")
         stills(folder / "still.png")
         for kind in ("gif", "mp4") if find_spec("av") else ("gif",):

@@ -110,3 +110,9 @@ def test_the_manuals_job_file_is_sound(firesim):
     assert [json.loads(job)["output"][0] for job in listed] == [
         *("torch.png", "camp 42.png", "sheet.png")
     ]
+
+
+def test_no_option_in_the_manual_has_single_quotes_which_cmd_would_keep():
+    for page in DOCS.glob("*.md"):
+        lines = (line for block in blocks(page.read_text(), "sh") for line in block.splitlines())
+        assert [line for line in lines if re.search(r"(firesim|^ +-).* '", line)] == []
