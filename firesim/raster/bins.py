@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.backend.arguments import IntArray, Record, WordArray, WordColumns
+from firesim.backend.arguments import IntArray, Record, WordArray
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -18,7 +18,8 @@ from firesim.backend.lanes import (
     tally,
     where,
 )
-from firesim.raster.splats import ACROSS, DOWN
+from firesim.raster.resolution import GRADE_SHIFT, grade
+from firesim.raster.splats import ACROSS, DOWN, Splats
 from firesim.raster.tiles import APRON, TILE_BITS
 
 HUDDLE = 12  # tiles; lanes that lie within so few are binned together, and others one by one
@@ -42,14 +43,17 @@ def tiles_of(box: Words, count: int) -> tuple[Words, Words]:
 
 @kernel
 def bin_splats(
-    boxes: WordColumns, tiling: Tiling, cursors: IntArray, rows: WordArray, first: int, last: int
+    splats: Splats, tiling: Tiling, cursors: IntArray, rows: WordArray, first: int, last: int
 ) -> None:
     """Advances each tile's cursor past its splats, and lists them there unless `rows` is empty."""
     for row in range(first, last, LANES):
-        left, right = tiles_of(load(boxes, ACROSS, row), tiling.columns)
-        top, bottom = tiles_of(load(boxes, DOWN, row), tiling.rows)
+        left, right = tiles_of(load(splats.boxes, ACROSS, row), tiling.columns)
+        top, bottom = tiles_of(load(splats.boxes, DOWN, row), tiling.rows)
         if not some(right > 0):
             continue
+        listed = lane_numbers() + row
+        if len(rows):
+            listed |= grade(splats.values, row) << GRADE_SHIFT
         start, end = least(left), FAR - least(FAR - right)
         high, low = least(top), FAR - least(FAR - bottom)
         if (end - start) * (low - high) <= HUDDLE:
@@ -60,7 +64,7 @@ def bin_splats(
                         inside = (left <= across) & (right > across)
                         inside &= (top <= down) & (bottom > down)
                         if len(rows):
-                            append(rows, cursors[tile], inside, lane_numbers() + row)
+                            append(rows, cursors[tile], inside, listed)
                         cursors[tile] += tally(inside)
             continue
         for one in range(LANES):
@@ -69,5 +73,5 @@ def bin_splats(
                     tile = np.uint64(down * tiling.columns + across)
                     if tiling.first <= np.int64(tile) < tiling.last:
                         if len(rows):
-                            rows[np.uint64(cursors[tile])] = row + one
+                            rows[np.uint64(cursors[tile])] = lane(listed, one)
                         cursors[tile] += 1

@@ -22,7 +22,15 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.raster.depth import unhidden
-from firesim.raster.tiles import BLOCK_FLOATS, COVERAGE, ROW_FLOATS, coarse_coverage, showing
+from firesim.raster.tiles import (
+    BLOCK,
+    BLOCK_FLOATS,
+    COVERAGE,
+    ROW_FLOATS,
+    TILE,
+    coverage_within,
+    showing,
+)
 
 ADD = 0  # light with nothing in front of it
 UNDER = 1  # behind what the same grid holds
@@ -84,10 +92,19 @@ def make_way(tile: np.ndarray, at: int, alpha: Floats) -> None:
 @inline
 def enlarged_coverage(tile: np.ndarray, level: int, down: int, across: int) -> Floats:
     """Over a fine block, from the coarse samples at its corners."""
-    span = 4 >> level
-    x, y = across * span + 1, down * span + 1
+    span = BLOCK >> level
     right, low = (floats(lane_numbers() & 3) + 0.5) / 4.0, (floats(lane_numbers() >> 2) + 0.5) / 4.0
-    total = coarse_coverage(tile, x, y) * ((1.0 - right) * (1.0 - low))
-    total = fma(coarse_coverage(tile, x + span, y), right * (1.0 - low), total)
-    total = fma(coarse_coverage(tile, x, y + span), (1.0 - right) * low, total)
-    return fma(coarse_coverage(tile, x + span, y + span), right * low, total)
+    return coverage_within(tile, across * span + 1, down * span + 1, span, right, low)
+
+
+@inline
+def showing_at(target: Target, x: float, y: float) -> Floats:
+    """What the coarse grid lets through at one place, which is given from the fine one's start."""
+    per_pixel = 1.0 / np.float32(1 << target.level)
+    x = min(max(x + 0.5, 0.0), np.float32(TILE)) * per_pixel + 1.0
+    y = min(max(y + 0.5, 0.0), np.float32(TILE)) * per_pixel + 1.0
+    column, row = np.int64(x), np.int64(y)
+    right, low = floats(x - np.float32(column)), floats(y - np.float32(row))
+    return showing(
+        coverage_within(target.tile, column, row, np.int64(1), right, low), target.opaque
+    )

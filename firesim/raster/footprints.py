@@ -24,10 +24,10 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.elementary import clamp, saturate
-from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay
+from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay, showing_at
 from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, STREAK, X, Y
 from firesim.raster.textures import HEIGHT, LEVELS, WIDTH, Textures, bilinear
-from firesim.raster.tiles import BLOCK
+from firesim.raster.tiles import BLOCK, BLOCKS
 
 WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
@@ -58,7 +58,7 @@ def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
         values[KIND, at],
         vec3(values[COLOR, at], values[COLOR + 1, at], values[COLOR + 2, at]),
         values[ALPHA, at],
-        blocks & 255,
+        blocks & (BLOCKS - 1),
         blocks >> 8 & 255,
         blocks >> 16 & 255,
         blocks >> 24,
@@ -68,22 +68,26 @@ def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
 @inline
 def paint_splat(target: Target, splat: Splat, images: Textures, blend: int, tested: bool) -> None:
     """The usual cases pass constants, so that each becomes a loop of its own."""
+    is_long, no = max(splat.right - splat.left, splat.bottom - splat.top) > WIDE, np.bool_(False)
     if splat.kind >= SPRITE:
         paint_sprite(target, splat, images, blend, tested)
     elif splat.kind < 0.0:
         paint_streak(target, splat, blend, tested)
-    elif tested or blend == OVER or splat.kind == RIMMED:
-        paint_ellipse(target, splat, blend, tested, splat.kind == RIMMED)
+    elif tested or blend == OVER or splat.kind == RIMMED or (blend == UNDER_COARSE and is_long):
+        paint_ellipse(target, splat, splat.color, blend, tested, splat.kind == RIMMED)
     elif blend == UNDER:
-        paint_ellipse(target, splat, np.int64(UNDER), np.bool_(False), np.bool_(False))
-    elif blend == ADD:
-        paint_ellipse(target, splat, np.int64(ADD), np.bool_(False), np.bool_(False))
+        paint_ellipse(target, splat, splat.color, np.int64(UNDER), no, no)
     else:
-        paint_ellipse(target, splat, np.int64(UNDER_COARSE), np.bool_(False), np.bool_(False))
+        color = splat.color
+        if blend == UNDER_COARSE:  # so small that it is dimmed evenly
+            color *= showing_at(target, splat.x - lane(target.x, 0), splat.y - lane(target.y, 0))
+        paint_ellipse(target, splat, color, np.int64(ADD), no, no)
 
 
 @inline
-def paint_ellipse(target: Target, splat: Splat, blend: int, tested: bool, rimmed: bool) -> None:
+def paint_ellipse(
+    target: Target, splat: Splat, color: Vec3, blend: int, tested: bool, rimmed: bool
+) -> None:
     narrow, lean, squat = splat.shape
     dx, dy, alpha = target.x - splat.x, target.y - splat.y, floats(splat.alpha)
     pitch, spans = target.step * 4.0, words(0)
@@ -100,7 +104,7 @@ def paint_ellipse(target: Target, splat: Splat, blend: int, tested: bool, rimmed
         for across in range(start, end + 1):
             inside, u = fma(-u, u, room), u + narrow * pitch  # 1 - q
             weight = gaussian(inside) if rimmed else inside * inside * maximum(inside, 0.0)
-            lay(target, blend, tested, down, across, splat.color, alpha, weight)
+            lay(target, blend, tested, down, across, color, alpha, weight)
 
 
 @inline

@@ -39,4 +39,4 @@ def find_openings(tile: np.ndarray, level: int, opaque: float, table: np.ndarray
 @inline
 def may_show(table: np.ndarray, blocks: Index) -> bool:
     columns = np.int64(table[np.uint64((blocks >> 24) * BLOCKS + (blocks >> 16 & 255))])
-    return bool((columns & ((2 << (blocks >> 8 & 255)) - 1)) >> (blocks & 255) != 0)
+    return bool((columns & ((2 << (blocks >> 8 & 255)) - 1)) >> (blocks & (BLOCKS - 1)) != 0)

@@ -1,7 +1,7 @@
 """Splats in, film out: bin them into tiles, then sort and paint each tile on its own."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from firesim.backend.arguments import (
     IntArray,
     Record,
     WordArray,
-    WordColumns,
+    layout,
 )
 from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES
+from firesim.backend.lanes import LANES, gather, read, write
 from firesim.backend.threads import Pool
 from firesim.raster.bins import Tiling, bin_splats
 from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target
@@ -32,8 +32,16 @@ from firesim.raster.film import Film, Planes, aligned_zeros
 from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.occlusion import RANGES, find_openings, may_show
 from firesim.raster.order import BUCKETS, INDEX_BITS, INDEX_MASK, deal, sort_items
-from firesim.raster.resolution import ON_COARSE, TESTED, Entries, Survey, grade_splats, survey
-from firesim.raster.splats import Splats
+from firesim.raster.resolution import (
+    ON_COARSE,
+    ON_OTHER_GRID,
+    ROW_MASK,
+    TESTED,
+    Entries,
+    Survey,
+    survey,
+)
+from firesim.raster.splats import DEPTH, FIELDS, Splats
 from firesim.raster.textures import Textures
 from firesim.raster.tiles import (
     COARSE,
@@ -48,7 +56,7 @@ from firesim.raster.tiles import (
 )
 
 MOST_ENTRIES = 1 << 24  # binned at a time, which bounds memory however large the splats are
-BATCH = 48  # entries, at least, that are tested for being hidden at one time
+BATCH = 128  # entries, at least, that are tested for being hidden at one time
 TILE_COST = 300  # of copying a tile out, in entries
 
 
@@ -65,7 +73,6 @@ class Style(Record):
 class Bins(NamedTuple):
     rows: WordArray  # of the splats, tile by tile
     starts: IntArray
-    grades: WordColumns
 
 
 class Scratch(NamedTuple):
@@ -76,14 +83,60 @@ class Scratch(NamedTuple):
     ends: WordArray
     openings: WordArray
     entries: Entries
-    dealt: WordArray
+    dealt: IntArray
     items: IntArray
+    staged: Annotated[np.ndarray, layout(np.float32, 2)]
+    names: WordArray  # the rows of the staged splats, and then their blocks
 
     @staticmethod
     def for_entries(count: int) -> "Scratch":
         tables = np.empty(BUCKETS + 2, np.uint32), np.empty(RANGES, np.uint32)
-        lists = Entries.with_room(count), np.empty(count, np.uint32), np.empty(count, np.int64)
-        return Scratch(aligned_zeros(TILE_FLOATS), aligned_zeros(COARSE), *tables, *lists)
+        lists = Entries.with_room(count), np.empty(count, np.int64), np.empty(count, np.int64)
+        return Scratch(
+            aligned_zeros(TILE_FLOATS),
+            aligned_zeros(COARSE),
+            *tables,
+            *lists,
+            aligned_zeros(FIELDS, LANES),
+            np.zeros(2 * LANES, np.uint32),
+        )
+
+
+@inline
+def next_batch(
+    scratch: Scratch, done: int, count: int, culling: bool, found: Survey, flip: int
+) -> tuple[int, int]:
+    """Puts what may show of the next buckets in `items`, in order. Returns their end and count."""
+    entries, items = scratch.entries, scratch.items
+    last = scratch.dealt[np.uint64(min(done + BATCH, count) - 1)] & INDEX_MASK
+    stop, kept = np.int64(scratch.ends[np.uint64(single(entries.bucket, last))]), 0
+    for turn in range(done, stop):
+        item = scratch.dealt[np.uint64(turn)]
+        blocks, items[np.uint64(kept)] = item >> INDEX_BITS, item & INDEX_MASK
+        kept += (not culling) | (blocks & ON_OTHER_GRID != 0) | may_show(scratch.openings, blocks)
+    if found.covers:
+        for turn in range(kept):
+            index = items[np.uint64(turn)]
+            items[np.uint64(turn)] = (
+                np.int64(single(entries.key, index)) << INDEX_BITS | index ^ flip
+            )
+        sort_items(items, kept)
+    return stop, kept
+
+
+@inline
+def stage(
+    splats: Splats, rows: np.ndarray, scratch: Scratch, start: int, stop: int, flip: int
+) -> None:
+    """Copies the next few splats all at once, so that their waits for memory overlap."""
+    staged, names = scratch.staged, scratch.names
+    for turn in range(start, stop):
+        index = scratch.items[np.uint64(turn)] & INDEX_MASK ^ flip
+        names[np.uint64(turn - start)] = rows[np.uint64(index)]
+        names[np.uint64(turn - start + LANES)] = single(scratch.entries.blocks, index)
+    row = read(names, 0) & ROW_MASK
+    for field in range(FIELDS):
+        write(staged, field * LANES, gather(splats.values, field, row))
 
 
 @inline
@@ -96,49 +149,33 @@ def paint_tile(
     corner: tuple[int, int],
     scratch: Scratch,
 ) -> None:
-    tile, entries, items, level = scratch.tile, scratch.entries, scratch.items, found.level
-    near_first = found.covers and not style.display
-    count = deal(entries, len(rows), found, near_first, scratch.ends, scratch.dealt)
+    tile, level, near_first = scratch.tile, found.level, found.covers and not style.display
+    count = deal(scratch.entries, len(rows), found, near_first, scratch.ends, scratch.dealt)
     flip = INDEX_MASK if near_first else 0  # at one depth, the later splat is in front
     fine, coarse = first_block(*corner, np.int64(0)), first_block(*corner, level)
-    beside = UNDER_COARSE if level else UNDER
-    done, painted, culling = 0, 0, False
+    done, painted, culling = np.int64(0), 0, np.bool_(False)
     while done < count:
-        last = np.int64(scratch.dealt[np.uint64(min(done + BATCH, count) - 1)])
-        stop, kept = np.int64(scratch.ends[np.uint64(single(entries.bucket, last))]), 0
-        for turn in range(done, stop):
-            index = np.int64(scratch.dealt[np.uint64(turn)])
-            items[np.uint64(kept)] = index
-            if culling:
-                shows = may_show(scratch.openings, np.int64(single(entries.blocks, index)))
-                kept += shows | (level > 0) & (single(entries.flags, index) & ON_COARSE == 0)
-            else:
-                kept += 1
-        if found.covers:
-            for turn in range(kept):
-                index = items[np.uint64(turn)]
-                key = np.int64(single(entries.key, index))
-                items[np.uint64(turn)] = key << INDEX_BITS | index ^ flip
-            sort_items(items, kept)
+        done, kept = next_batch(scratch, done, count, culling, found, flip)
         for turn in range(kept):
-            index = items[np.uint64(turn)] & INDEX_MASK ^ flip
-            flags, blocks = single(entries.flags, index), np.int64(single(entries.blocks, index))
-            splat = splat_at(splats.values, np.int64(rows[np.uint64(index)]), blocks)
-            if flags & ON_COARSE:
+            slot = turn & (LANES - 1)
+            if slot == 0:
+                stage(splats, rows, scratch, turn, min(turn + LANES, kept), flip)
+            blocks = np.int64(scratch.names[np.uint64(slot + LANES)])
+            splat = splat_at(scratch.staged, slot, blocks)
+            if blocks & ON_COARSE:
                 grid, (x, y), step, blend = COARSE, coarse, np.float32(1 << level), UNDER
             else:
-                grid, (x, y), step, blend = FINE, fine, 1.0, beside
+                grid, (x, y), step, blend = FINE, fine, 1.0, UNDER_COARSE if level else UNDER
             if not near_first:
                 blend = OVER if splat.alpha > 0.0 else ADD
-            depth = single(entries.depth, index) * style.sharpness
+            depth = scratch.staged[DEPTH, np.uint64(slot)] * style.sharpness
             target = Target(tile, grid, x, y, step, level, found.opaque, scratch.surfaces, depth)
-            paint_splat(target, splat, images, blend, flags & TESTED != 0)
-            painted += 1
-            if near_first and 2 * painted > blocks_across(level) * blocks_across(level):
-                if not find_openings(tile, level, found.opaque, scratch.openings):
-                    return
-                painted, culling = 0, True
-        done = stop
+            paint_splat(target, splat, images, blend, blocks & TESTED != 0)
+        painted += kept
+        if near_first and 2 * painted > blocks_across(level) * blocks_across(level):
+            if not find_openings(tile, level, found.opaque, scratch.openings):
+                return
+            painted, culling = 0, True
 
 
 @kernel
@@ -165,9 +202,7 @@ def paint_tiles(
                 limits = surfaces.limits[CLEARS, number], surfaces.limits[BURIED, number]
                 limits = limits[0] / style.sharpness, limits[1] / style.sharpness
             size, entries = (style.width, style.height), scratch.entries
-            found = survey(
-                splats, bins.grades, rows, entries, (left, top), size, limits, style.coarsest
-            )
+            found = survey(splats, rows, entries, (left, top), size, limits, style.coarsest)
             if found.tested:
                 copy_in(surfaces.planes, left, top, scratch.surfaces)
             paint_tile(splats, rows, images, style, found, (left, top), scratch)
@@ -189,13 +224,14 @@ class Painter:
         pool, (rows, columns), total = self._pool, film.inked.shape, splats.values.shape[1]
         share = max(-(-total // (pool.size * LANES)), 256) * LANES
         parts = [(start, min(start + share, total)) for start in range(0, total, share)]
-        grades = np.empty((1, total + LANES), np.uint32)
         counts = np.zeros((len(parts), rows * columns), np.int64)
-        whole, nowhere = Tiling(columns=columns, rows=rows, last=rows * columns), grades[0, :0]
+        whole, nowhere = (
+            Tiling(columns=columns, rows=rows, last=rows * columns),
+            np.empty(0, np.uint32),
+        )
 
         def count(part: int) -> None:
-            grade_splats(splats.values, grades[0], *parts[part])
-            bin_splats(splats.boxes, whole, counts[part], nowhere, *parts[part])
+            bin_splats(splats, whole, counts[part], nowhere, *parts[part])
 
         pool.each(count, range(len(parts)))
         starts = np.concatenate([[0], counts.sum(axis=0).cumsum()])
@@ -212,7 +248,7 @@ class Painter:
             end = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
             tiling = Tiling(columns=columns, rows=rows, first=first, last=max(end, first + 1))
             own = starts - starts[first]
-            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own, grades)
+            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own)
             self._fill(splats, tiling, parts, own[:-1] + counts.cumsum(axis=0) - counts, bins)
             self._paint(tiling, own, splats, bins, *scene, film.planes, film.inked.reshape(-1))
             first = tiling.last
@@ -226,7 +262,7 @@ class Painter:
         bins: Bins,
     ) -> None:
         self._pool.each(
-            lambda part: bin_splats(splats.boxes, tiling, cursors[part], bins.rows, *parts[part]),
+            lambda part: bin_splats(splats, tiling, cursors[part], bins.rows, *parts[part]),
             range(len(parts)),
         )
 

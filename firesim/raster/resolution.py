@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, WordArray
 from firesim.backend.buffers import Buffer, FloatField, WordField
-from firesim.backend.kernel import inline, kernel, subroutine
+from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     LANES,
     Floats,
@@ -31,26 +30,30 @@ from firesim.backend.lanes import (
     sqrt,
     where,
     words,
-    write,
 )
 from firesim.maths.elementary import clamp
-from firesim.raster.splats import ACROSS, ALPHA, DEPTH, DOWN, KIND, SHAPE, SOFT, Splats
+from firesim.maths.vector import load3
+from firesim.raster.splats import ACROSS, ALPHA, COLOR, DEPTH, DOWN, KIND, SHAPE, SOFT, Splats
 from firesim.raster.tiles import APRON, COARSEST, TILE, blocks_across
 
-# The least radius, in samples, that a grid draws well. A splat that covers may be smaller the
-# fainter it is, because it would make its whole tile finer.
-LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 3.0, 2.4, 1.2
+# The least radius, in samples, that a grid draws well. A splat that covers would make its whole
+# tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha or its light.
+LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 2.6, 2.4, 1.2
 CROWDED = 24.0 * TILE * TILE  # the area of large splats' boxes, from which it pays to cut corners
 # The transmittance below which nothing more is painted, in a crowded tile and in any other.
 NEARLY_OPAQUE, OPAQUE = 2.0**-9, 2.0**-17
 
-LEVEL, COVERS, TESTED, ON_COARSE, SKIPPED = 3, 4, 8, 16, 32  # the bits of `Entries.flags`
+LEVEL, COVERS = 3, 4  # the bits of a grade; the level is the coarsest that the splat allows
+GRADE_SHIFT = 29  # a binned splat is its grade above its row
+ROW_MASK = (1 << GRADE_SHIFT) - 1
+BURIED = 8  # these flags join the grade's, and the last three then move into `Entries.blocks`
+TESTED, ON_COARSE, ON_OTHER_GRID = 32, 64, 128
 
 
 class Entries(Buffer):
     """The splats of one tile."""
 
-    flags: WordField  # LEVEL is the coarsest that the splat allows
+    flags: WordField
     depth: FloatField
     across: WordField  # the first pixel | one past the last << 16, from the apron's corner
     down: WordField
@@ -70,21 +73,25 @@ class Survey(NamedTuple):
     nearest: float
 
 
-@kernel
-def grade_splats(values: Columns, grades: WordArray, first: int, last: int) -> None:
-    """LEVEL and COVERS for each splat. `grades` has room for whole groups of lanes."""
-    for row in range(first, last, LANES):
-        narrow, lean = load(values, SHAPE, row), load(values, SHAPE + 1, row)
-        squat, alpha = load(values, SHAPE + 2, row), load(values, ALPHA, row)
-        # The larger eigenvalue of the ellipse's quadratic form is 1 / its least radius squared.
-        xx, determinant = narrow * narrow, narrow * narrow * squat * squat
-        middle = fma(xx, fma(lean, lean, 1.0), squat * squat) * 0.5
-        curvature = middle + sqrt(maximum(fma(middle, middle, -determinant), 0.0))
-        needed = maximum(sqrt(alpha) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS)
-        cramp = curvature * where(alpha > 0.0, needed, LIGHT_RADIUS * LIGHT_RADIUS)
-        level = where(cramp < 1.0 / 16.0, words(2), where(cramp < 1.0 / 4.0, words(1), 0))
-        level = where(load(values, KIND, row) == SOFT, level, 0)
-        write(grades, row, level | where(alpha > 0.0, words(COVERS), 0))
+@inline
+def grade(values: np.ndarray, row: int) -> Words:
+    narrow, lean = load(values, SHAPE, row), load(values, SHAPE + 1, row)
+    squat, alpha = load(values, SHAPE + 2, row), load(values, ALPHA, row)
+    # The larger eigenvalue of the ellipse's quadratic form is 1 / its least radius squared.
+    xx, determinant = narrow * narrow, narrow * narrow * squat * squat
+    middle = fma(xx, fma(lean, lean, 1.0), squat * squat) * 0.5
+    curvature = middle + sqrt(maximum(fma(middle, middle, -determinant), 0.0))
+    needed, covers = floats(LIGHT_RADIUS * LIGHT_RADIUS), alpha > 0.0
+    if some(covers):
+        light = load3(values, COLOR, row)
+        strength = minimum(maximum(maximum(light.x, light.y), maximum(light.z, alpha)), 4.0)
+        squared = maximum(
+            sqrt(strength) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS
+        )
+        needed = where(covers, squared, needed)
+    cramp = where(load(values, KIND, row) == SOFT, curvature * needed, 1.0)
+    level = where(cramp < 1.0 / 16.0, words(2), where(cramp < 1.0 / 4.0, words(1), 0))
+    return level | where(covers, words(COVERS), 0)
 
 
 @inline
@@ -103,7 +110,6 @@ def extent(span: Words) -> Floats:
 @subroutine
 def survey(
     splats: Splats,
-    grades: np.ndarray,
     rows: np.ndarray,
     entries: Entries,
     corner: tuple[int, int],
@@ -115,14 +121,14 @@ def survey(
     allowed, seen = words(coarsest), words(0)
     large, larger, farthest, nearest = floats(0.0), floats(0.0), floats(1e30), floats(-1e30)
     for at in range(0, len(rows), LANES):
-        row = read(rows, at)
-        depth, flags = gather(splats.values, DEPTH, row), gather(grades, 0, row)
+        row, flags = read(rows, at) & ROW_MASK, read(rows, at) >> GRADE_SHIFT
+        depth = gather(splats.values, DEPTH, row)
         across = within_tile(gather(splats.boxes, ACROSS, row), corner[0], size[0])
         down = within_tile(gather(splats.boxes, DOWN, row), corner[1], size[1])
         shown = (lane_numbers() + at < len(rows)) & (depth > limits[1])
         area = where(shown, extent(across) * extent(down), 0.0)
         large += where(flags & LEVEL > 0, area, 0.0)
-        flags = where(shown, where(depth < limits[0], flags & COVERS | TESTED, flags), SKIPPED)
+        flags = where(shown, where(depth < limits[0], flags & COVERS | TESTED, flags), BURIED)
         larger += where(flags & LEVEL == COARSEST, area, 0.0)
         covers = flags & COVERS > 0
         allowed, seen = where(covers, minimum(allowed, flags & LEVEL), allowed), seen | flags
@@ -166,6 +172,6 @@ def assign_grids(entries: Entries, at: int, level: int) -> Mask:
     coarse = (flags & LEVEL >= level) & (words(level) > 0)
     across, wide = blocks_of(entries.across[at], level, coarse)
     down, tall = blocks_of(entries.down[at], level, coarse)
-    entries.blocks[at] = across | down << 16
-    entries.flags[at] = flags | where(coarse, words(ON_COARSE), 0)
-    return wide & tall & (flags & SKIPPED == 0)
+    grid = where(coarse, words(ON_COARSE), ON_OTHER_GRID if level else 0)
+    entries.blocks[at] = across | down << 16 | flags & TESTED | grid
+    return wide & tall & (flags & BURIED == 0)

@@ -11,6 +11,7 @@ from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     LANES,
     Floats,
+    absolute,
     floats,
     fma,
     lane_numbers,
@@ -32,6 +33,7 @@ BLOCK = 4  # samples a side; a square fits small splats better than a row does
 BLOCKS = TILE // BLOCK
 COARSEST = 2
 APRON = 1 << COARSEST  # pixels beyond the tile's edges that the coarse grid reaches
+RINGING = 0.15  # how far enlarging may overshoot; more draws dark lines round bright edges
 
 COVERAGE = 3  # the last channel
 BLOCK_FLOATS = (COVERAGE + 1) * LANES
@@ -58,9 +60,21 @@ def first_block(left: int, top: int, level: int) -> tuple[Floats, Floats]:
 
 
 @inline
-def coarse_coverage(tile: np.ndarray, x: int, y: int) -> Floats:
+def coarse_coverage(tile: np.ndarray, x: int, y: int) -> float:
     row, column = (y >> 2) * ROW_FLOATS + (y & 3) * BLOCK, (x >> 2) * BLOCK_FLOATS + (x & 3)
-    return floats(tile[np.uint64(COARSE + COVERAGE * LANES + row + column)])
+    coverage: float = tile[np.uint64(COARSE + COVERAGE * LANES + row + column)]
+    return coverage
+
+
+@inline
+def coverage_within(
+    tile: np.ndarray, x: int, y: int, span: int, right: Floats, low: Floats
+) -> Floats:
+    """Bilinear, in the square of `span` coarse samples whose first corner is (x, y)."""
+    a, b = coarse_coverage(tile, x, y), coarse_coverage(tile, x + span, y)
+    c, d = coarse_coverage(tile, x, y + span), coarse_coverage(tile, x + span, y + span)
+    above, below = fma(right, b - a, a), fma(right, d - c, c)
+    return fma(below - above, low, above)
 
 
 @inline
@@ -78,13 +92,14 @@ def sealed(coverage: Floats, opaque: float) -> Floats:
 
 @inline
 def between(samples: np.ndarray, at: int, stride: int, t: float) -> Floats:
-    """Catmull-Rom from the second of four samples to the third. It never rings past zero."""
+    """Catmull-Rom from the second of four samples to the third."""
     a, b = read(samples, at), read(samples, at + stride)
     c, d = read(samples, at + 2 * stride), read(samples, at + 3 * stride)
     s = 1.0 - t
     outer = fma(a, -0.5 * t * s * s, d * (-0.5 * t * t * s))
     value = fma(b, s + t * s * (1.0 - 1.5 * t), fma(c, t + t * s * (1.0 - 1.5 * s), outer))
-    return clamp(value, minimum(minimum(b, c), 0.0) * 2.0, maximum(maximum(b, c), 0.0) * 2.0)
+    low, high = minimum(b, c), maximum(b, c)
+    return clamp(value, fma(absolute(low), -RINGING, low), fma(absolute(high), RINGING, high))
 
 
 @inline
