@@ -113,6 +113,15 @@ def gather(columns: np.ndarray, field: int, rows: Words) -> Any:
     return columns[field, np.where(rows < columns.shape[1], rows, 0)]
 
 
+def gather_pairs(columns: np.ndarray, field: int, rows: Words) -> tuple[Floats, Floats]:
+    """Floats of any rows and of those after them, for the price of one `gather`.
+
+    There must be two rows, and a row that is last or out of range reads those.
+    """
+    rows = np.where(rows < columns.shape[1] - 1, rows, 0)
+    return columns[field, rows], columns[field, rows + 1]
+
+
 def read(array: np.ndarray, index: int) -> Any:
     """`LANES` entries of a dense float32 or uint32 array, which must have them."""
     return array.ravel()[index : index + LANES].copy()

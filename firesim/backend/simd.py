@@ -346,6 +346,21 @@ def define_memory() -> None:
     def store(call: Call) -> None:
         call.store(*call.field(), call.scalar(2), call.lanes(3, held(call.types[0])))
 
+    def gather_pairs(call: Call) -> Any:
+        (start, count), builder = call.field(), call.builder
+        last = spread(builder, builder.trunc(builder.sub(count, I64(1)), I32))
+        rows = builder.select(
+            compare(call, "<", call.values[2], last), call.values[2], WORD_VECTOR(None)
+        )
+        pairs = ir.VectorType(I64, LANES)(None)
+        for index in map(I32, range(LANES)):
+            place = builder.gep(start, [builder.zext(builder.extract_element(rows, index), I64)])
+            pair = builder.load(builder.bitcast(place, I64.as_pointer()), align=4)
+            pairs = builder.insert_element(pairs, pair, index)
+        both = builder.bitcast(pairs, ir.VectorType(ir.FloatType(), 2 * LANES))
+        halves = [call.shuffle(both, both, range(first, 2 * LANES, 2)) for first in range(2)]
+        return cgutils.pack_array(builder, halves)
+
     def three_bytes(call: Call) -> Any:
         every = call.builder.bitcast(call.values[0], ir.VectorType(ir.IntType(8), 4 * LANES))
         picks = sorted(range(4 * LANES), key=lambda index: index % 4 == 3)
@@ -391,6 +406,7 @@ def define_memory() -> None:
     define(lanes.load, held, lambda call: call.load(*call.field(), call.scalar(2)))
     define(lanes.store, types.void, store)
     define(lanes.gather, held, lambda call: call.gather(*call.field(), call.values[2]))
+    define(lanes.gather_pairs, types.UniTuple(FLOATS, 2), gather_pairs)
     define(lanes.three_bytes, WORDS, three_bytes)
     define(lanes.read, held, read)
     define(lanes.write, types.void, write)

@@ -1,33 +1,38 @@
 """Adds to the splats of lit emitters the light that they reflect."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record, Triple
+from firesim.backend.arguments import Columns, Record, Triple, layout
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, fma, maximum
+from firesim.backend.lanes import LANES, fma, load, maximum, some
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import DrawList, LitSamples
-from firesim.draw.shadows import NO_SHADOW, Grid, Shadow, depth_at, shadow
+from firesim.draw.appearance import DrawList, LightSamples, LitSamples
+from firesim.draw.shadows import Grid, depth_at, grid_around, optical_depths
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp, exp
 from firesim.maths.vector import dot, load3, store3, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import Vector
-from firesim.raster.splats import COLOR
+from firesim.raster.splats import ACROSS, COLOR, Splats
 
 CELLS_ACROSS = 180  # of a shadow grid, in the picture's longer side
 FROM_BELOW = Vector(
     0.0, -0.87, 0.5
 )  # a fire's shadows; it is partly in front, to light what we see
 SCATTERED = 0.25  # the share of the light that soaks in much further, by scattering many times
+SOAKING = 0.15  # how thick the smoke is to that light
+WRAP = 0.55  # how much a normal turned to or from the light changes it
 DAYLIGHT = (
     Light(intensity=0.25),
     Light(direction=Vector(-0.6, 0.7, 0.39)),
 )  # if a preset has no light
+LAMPS_A_PASS = 4
 
 
 class Lamp(Record):
@@ -39,58 +44,97 @@ class Lamp(Record):
     spread: float  # the square of its radius
 
 
+class Lamps(Record):
+    count: int
+    each: Annotated[Any, (Lamp.dtype, LAMPS_A_PASS)]
+    grids: Annotated[Any, (Grid.dtype, LAMPS_A_PASS)]
+    starts: Annotated[Any, (np.int64, LAMPS_A_PASS + 1)]  # of each grid's cells
+
+
 @kernel
 def illuminate(
-    lamp: Lamp,
-    grid: Grid,
-    depths: Columns,
-    samples: LitSamples,
-    values: Columns,
-    first: int,
-    last: int,
+    lamps: Lamps, depths: Columns, samples: LitSamples, splats: Splats, first: int, last: int
 ) -> None:
     """Smoke is no solid, so light wraps well round each bud's normal."""
     for row in range(first, last, LANES):
-        place = samples.place[row]
-        arriving = maximum(fma(dot(samples.normal[row], vector(lamp.towards)), 0.55, 1.0), 0.0)
-        if grid.casts:
-            depth = depth_at(grid, depths, place) * -lamp.shadow
-            arriving *= fma(exp(depth), 1.0 - SCATTERED, exp(depth * 0.15) * SCATTERED)
-        if lamp.falls_off:
-            offset = place - vector(lamp.place)
-            arriving /= dot(offset, offset) + lamp.spread
-        reflected = samples.color[row] * vector(lamp.color) * arriving
-        store3(values, COLOR, row, load3(values, COLOR, row) + clamp(reflected, 0.0, 1e12))
+        if not some(load(splats.boxes, ACROSS, row) > 0):
+            continue
+        place, normal, albedo = samples.place[row], samples.normal[row], samples.color[row]
+        color = load3(splats.values, COLOR, row)
+        for index in range(lamps.count):
+            lamp, grid = lamps.each[index], lamps.grids[index]
+            arriving = maximum(fma(dot(normal, vector(lamp.towards)), WRAP, 1.0), 0.0)
+            if grid.size:
+                depth = depth_at(grid, depths, lamps.starts[index], place) * -lamp.shadow
+                arriving *= fma(exp(depth), 1.0 - SCATTERED, exp(depth * SOAKING) * SCATTERED)
+            if lamp.falls_off:
+                offset = place - vector(lamp.place)
+                arriving /= dot(offset, offset) + lamp.spread
+            color += clamp(albedo * vector(lamp.color) * arriving, 0.0, 1e12)
+        store3(splats.values, COLOR, row, color)
 
 
-def light(effect: Effect, lists: Mapping[str, DrawList], pool: Pool) -> None:
-    preset = effect.preset
+def light(
+    effect: Effect, lists: Mapping[str, DrawList], pool: Pool, lights: Iterable[Light] = ()
+) -> None:
+    """By the preset's lights, unless others are given."""
     lit = [drawn for drawn in lists.values() if len(drawn.lit)]
-    samples = [drawn.lit for drawn in lit]
-    extremes = [end for part in samples for end in pool.variant(corners)(part.place)]
-    if np.isnan(extremes).all():
-        return
-    bounds = np.array([np.fmin.reduce(extremes), np.fmax.reduce(extremes)], float).clip(-1e18, 1e18)
-    lights = list(preset.lights.values()) or DAYLIGHT
-    lamps: list[Lamp] = [Lamp()] * len(lights)
-    shadows: list[Shadow] = [NO_SHADOW] * len(lights)
-
-    def prepare(index: int) -> None:
-        lamp = lamps[index] = _lamp(lights[index], effect, lists, pool)
-        if lamp.shadow and any(lamp.towards) and any(lamp.color):
-            shadows[index] = shadow(
-                samples, bounds, lamp.towards, preset.camera.target, _cell(effect), pool
-            )
-
-    pool.each(prepare, range(len(lights)))
-    for lamp, (grid, depths) in zip(lamps, shadows, strict=True):
-        for splats, part, _ in lit:
-            pool.rows(illuminate, len(part), 8192, lamp, grid, depths, part, splats.values)
+    lights = lights or effect.preset.lights.values() or DAYLIGHT
+    lamps = [_lamp(light, effect, lists, pool) for light in lights if lit]
+    lamps = [lamp for lamp in lamps if any(lamp.color)]
+    for first in range(0, len(lamps), LAMPS_A_PASS):
+        shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], effect, lit, pool)
+        for splats, samples, _ in lit:
+            pool.rows(illuminate, len(samples), 8192, *shadowed, samples, splats)
 
 
-def corners(places: np.ndarray) -> np.ndarray:
-    """The lowest and the highest of a box around those that are not NaN."""
-    return np.array([np.fmin.reduce(places, axis=1), np.fmax.reduce(places, axis=1)])
+def _with_shadows(
+    lamps: list[Lamp], effect: Effect, lit: list[DrawList], pool: Pool
+) -> tuple[Lamps, np.ndarray]:
+    samples, centre, cell = [drawn.lit for drawn in lit], effect.preset.camera.target, _cell(effect)
+    grids = [
+        grid_around(samples, lamp.towards, centre, cell, pool)
+        if lamp.shadow and any(lamp.towards)
+        else Grid()
+        for lamp in lamps
+    ]
+    starts = [0, *accumulate(grid.size for grid in grids)]
+    depths, fill = pool.arrays.zeros((1, starts[-1]), np.float32), pool.variant(optical_depths)
+    pool.each(
+        lambda at: fill(grids[at], samples, depths[0, starts[at] : starts[at + 1]]),
+        (at for at, grid in enumerate(grids) if grid.size),
+    )
+    return Lamps(count=len(lamps), each=lamps, grids=grids, starts=starts), depths
+
+
+@kernel
+def sum_moments(
+    places: Columns, power: Columns, sums: Annotated[np.ndarray, layout(np.float64)]
+) -> None:
+    """In double precision and in order, so that dead rows in between change nothing."""
+    red = green = blue = across = up = back = square = np.float64(0)
+    for row in range(places.shape[1]):
+        x, y, z = places[0, row], places[1, row], places[2, row]
+        weight = power[0, row] + power[1, row] + power[2, row]
+        if weight > 0.0:
+            red, green, blue = red + power[0, row], green + power[1, row], blue + power[2, row]
+            across, up, back = across + x * weight, up + y * weight, back + z * weight
+            square += np.float64(x * x + y * y + z * z) * weight
+    sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6] = (
+        red,
+        green,
+        blue,
+        across,
+        up,
+        back,
+        square,
+    )
+
+
+def moments(samples: LightSamples) -> tuple[np.ndarray, np.ndarray, float]:
+    """The power by channel; and weighted by all of it, the sums of places and of their squares."""
+    sum_moments(samples.place, samples.color, sums := np.empty(7))
+    return sums[:3], sums[3:6], sums[6]
 
 
 def _lamp(light: Light, effect: Effect, lists: Mapping[str, DrawList], pool: Pool) -> Lamp:
@@ -98,16 +142,12 @@ def _lamp(light: Light, effect: Effect, lists: Mapping[str, DrawList], pool: Poo
     color = np.multiply(working(light.color, display)[:3], light.intensity)
     if light.emitter is None:
         return Lamp(color=color, towards=light.direction or Vector(), shadow=light.shadow)
-    glow = lists[light.emitter].lights
-    places, power = glow.place, glow.color
-    weights = power[0] + power[1] + power[2]
-    # Summed in double precision and rounded, so that dead rows in between change nothing.
-    total = float(weights.sum(dtype=float)) + 1e-30
-    moments = places * weights
-    middle = pool.fetch(moments.sum(axis=1, dtype=float)) / total
-    spread = float((moments * places).sum(dtype=float)) / total - middle @ middle
+    power, places, squares = pool.variant(moments)(lists[light.emitter].lights)
+    total = power.sum() + 1e-30
+    middle = places / total
+    spread = squares / total - middle @ middle
     return Lamp(
-        color=color * pool.fetch(power.sum(axis=1, dtype=float)) / math.pi,
+        color=color * power / math.pi,
         towards=light.direction or FROM_BELOW,
         shadow=light.shadow,
         falls_off=True,

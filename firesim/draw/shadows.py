@@ -5,38 +5,44 @@ grid's cells keep their size and place from frame to frame, so shadows do not sw
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record, Triple
-from firesim.backend.kernel import inline, kernel, subroutine
+from firesim.backend.arguments import Columns, FloatArray, Record, Triple, WordArray
+from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
     Words,
-    floats,
     floor,
     fma,
-    gather,
-    lane,
+    gather_pairs,
+    lane_numbers,
     load,
+    maximum,
+    minimum,
+    some,
     store,
     vec3,
+    where,
     words,
+    write,
 )
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import LitSamples
 from firesim.maths.elementary import clamp
 from firesim.maths.frames import frame
-from firesim.maths.vector import dot, vector
+from firesim.maths.vector import dot, load3, store3, vector
 
+CORNERS = 8
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow
 
 
+SELF_SHADOW = 1.5  # cells nearer the light from which a sample's own depth is read
+
+
 class Grid(Record):
-    casts: bool
     across: Triple  # the axes, in cells per unit
     down: Triple
     away: Triple
@@ -44,48 +50,72 @@ class Grid(Record):
     last: Triple  # the last place that has a cell after it on every axis
     line: int  # cells
     slice: int
+    size: int  # 0 for a light that casts no shadow
     cell: float
 
 
-class Shadow(NamedTuple):
-    grid: Grid
-    depths: np.ndarray
-
-
-NO_SHADOW = Shadow(Grid(), np.zeros((1, 1), np.float32))
+@inline
+def facing(grid: Grid, place: Vec3) -> Vec3:
+    x, y = dot(place, vector(grid.across)), dot(place, vector(grid.down))
+    return vec3(x, y, dot(place, vector(grid.away)))
 
 
 @inline
 def cell_of(grid: Grid, place: Vec3, nearer: float) -> tuple[Words, Vec3]:
     """The first of the eight cells around a point, and the shares of the later ones."""
-    x, y = dot(place, vector(grid.across)), dot(place, vector(grid.down))
-    at = vec3(x, y, dot(place, vector(grid.away)) - nearer) - vector(grid.corner)
+    at = facing(grid, place) - vec3(0.0, 0.0, nearer) - vector(grid.corner)
     at = clamp(at, 0.0, vector(grid.last))
-    return words(at.x) + words(at.y) * grid.line + words(at.z) * grid.slice, at - floor(at)
+    cells = words(at.x) + words(at.y) * grid.line + words(at.z) * grid.slice
+    return cells, at - floor(at)
 
 
 @kernel
-def deposit(grid: Grid, samples: LitSamples, depths: Columns) -> None:
+def widen_bounds(grid: Grid, samples: LitSamples, lowest: Columns, highest: Columns) -> None:
+    """Along the grid's axes, lane by lane. NaN changes nothing."""
+    low, high = load3(lowest, 0, 0), load3(highest, 0, 0)
     for row in range(0, len(samples), LANES):
-        cells, shares = cell_of(grid, samples.place[row], 0.0)
-        masses = samples.mass[row] / (grid.cell * grid.cell)
-        for sample in range(LANES):
-            mass, x, y, z = (
-                lane(masses, sample),
-                lane(shares.x, sample),
-                lane(shares.y, sample),
-                lane(shares.z, sample),
-            )
-            if 0.0 < mass < 1e30:
-                for corner in range(4):
-                    at = (
-                        np.int64(lane(cells, sample))
-                        + (corner & 1) * grid.line
-                        + (corner >> 1) * grid.slice
-                    )
-                    part = mass * (y if corner & 1 else 1.0 - y) * (z if corner >> 1 else 1.0 - z)
-                    depths[0, np.uint64(at)] += part * (1.0 - x)
-                    depths[0, np.uint64(at + 1)] += part * x
+        at = where(lane_numbers() + row < len(samples), facing(grid, samples.place[row]), np.nan)
+        low, high = minimum(at, low), maximum(at, high)
+    store3(lowest, 0, 0, low)
+    store3(highest, 0, 0, high)
+
+
+@inline
+def spread_across(parts: np.ndarray, at: int, mass: Floats, share: Floats) -> None:
+    write(parts, at * LANES, mass * (1.0 - share))
+    write(parts, (at + 1) * LANES, mass * share)
+
+
+@inline
+def add_across(depths: np.ndarray, cell: int, parts: np.ndarray, at: int) -> None:
+    depths[np.uint64(cell)] += parts[np.uint64(at)]
+    depths[np.uint64(cell + 1)] += parts[np.uint64(at + LANES)]
+
+
+@kernel
+def deposit(
+    grid: Grid, samples: LitSamples, depths: FloatArray, cells: WordArray, parts: FloatArray
+) -> None:
+    """`cells` and `parts` are work space: each lane's first cell, and its mass in all eight."""
+    line, slice_ = grid.line, grid.slice
+    for row in range(0, len(samples), LANES):
+        mass = samples.mass[row] / (grid.cell * grid.cell)
+        mass = where((mass > 0.0) & (mass < 1e30), mass, 0.0)
+        if not some(mass > 0.0):
+            continue
+        first, shares = cell_of(grid, samples.place[row], 0.0)
+        write(cells, 0, first)
+        above, below = mass * (1.0 - shares.y), mass * shares.y
+        spread_across(parts, 0, above * (1.0 - shares.z), shares.x)
+        spread_across(parts, 2, below * (1.0 - shares.z), shares.x)
+        spread_across(parts, 4, above * shares.z, shares.x)
+        spread_across(parts, 6, below * shares.z, shares.x)
+        for one in range(LANES):
+            cell = np.int64(cells[one])
+            add_across(depths, cell, parts, one)
+            add_across(depths, cell + line, parts, one + 2 * LANES)
+            add_across(depths, cell + slice_, parts, one + 4 * LANES)
+            add_across(depths, cell + slice_ + line, parts, one + 6 * LANES)
 
 
 @kernel
@@ -95,55 +125,54 @@ def accumulate(slices: Columns) -> None:
             store(slices, index, cell, load(slices, index, cell) + load(slices, index - 1, cell))
 
 
-@subroutine
-def depth_at(grid: Grid, depths: np.ndarray, place: Vec3) -> Floats:
-    """Read from a little nearer the light, so that a sample does not shadow itself."""
-    cells, shares = cell_of(grid, place, 1.5)
-    total = floats(0.0)
+@inline
+def between_cells(depths: np.ndarray, cells: Words, share: Floats) -> Floats:
+    first, second = gather_pairs(depths, 0, cells)
+    return fma(second - first, share, first)
+
+
+@inline
+def depth_at(grid: Grid, depths: np.ndarray, start: int, place: Vec3) -> Floats:
+    """The grid's cells are those of `depths` from `start` on."""
+    cells, shares = cell_of(grid, place, SELF_SHADOW)
+    total = shares.x * 0.0
     for corner in range(4):
-        at = cells + ((corner & 1) * grid.line + (corner >> 1) * grid.slice)
-        near = gather(depths, 0, at)
-        share = (shares.y if corner & 1 else 1.0 - shares.y) * (
-            shares.z if corner >> 1 else 1.0 - shares.z
-        )
-        total = fma(fma(gather(depths, 0, at + 1) - near, shares.x, near), share, total)
+        at = cells + (start + (corner & 1) * grid.line + (corner >> 1) * grid.slice)
+        share = shares.y if corner & 1 else 1.0 - shares.y
+        share *= shares.z if corner >> 1 else 1.0 - shares.z
+        total = fma(between_cells(depths, at, shares.x), share, total)
     return total
 
 
-def shadow(
+def grid_around(
     samples: Sequence[LitSamples],
-    bounds: np.ndarray,
     towards: Sequence[float],
     centre: Sequence[float],
     cell: float,
     pool: Pool,
-) -> Shadow:
-    """`bounds` is the lowest and the highest corner of a box around the samples."""
+) -> Grid:
     across, up, down = frame(towards) / cell
-    axes = np.array([across, down, -up])
-    middle, half = axes @ bounds.mean(axis=0), np.abs(axes) @ (bounds[1] - bounds[0]) / 2
-    limits = axes @ centre - MOST_CELLS, axes @ centre + MOST_CELLS
-    corner = np.floor(np.clip(middle - half, *limits)) - 3
-    size = (np.ceil(np.clip(middle + half, *limits)) - corner + 2).astype(int)
-    width, height, length = size.tolist()
-    grid = Grid(
-        casts=True,
-        across=axes[0],
-        down=axes[1],
-        away=axes[2],
-        corner=corner,
-        last=size - 1.01,
-        line=width,
-        slice=width * height,
-        cell=cell,
-    )
-    return Shadow(grid, pool.variant(optical_depths)(grid, length, samples))
+    axes = {"across": across, "down": down, "away": -up}
+    low, high = pool.variant(bounds)(Grid(**axes), samples)
+    middle = np.array([*axes.values()]) @ centre
+    corner = np.floor(np.clip(low, middle - MOST_CELLS, middle + MOST_CELLS)) - 3
+    end = np.ceil(np.clip(high, middle - MOST_CELLS, middle + MOST_CELLS)) + 2
+    size = np.maximum(end - corner, 2)  # there may be no sample at all
+    width, height, length = size.astype(int).tolist()
+    cells = {"line": width, "slice": width * height, "size": width * height * length}
+    return Grid(**axes, **cells, corner=corner, last=size - 1.01, cell=cell)
 
 
-def optical_depths(grid: Grid, length: int, samples: Sequence[LitSamples]) -> np.ndarray:
-    """One row of cells, in `length` slices."""
-    depths = np.zeros((1, length * grid.slice), np.float32)
+def bounds(grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.ndarray]:
+    lowest, highest = (np.full((3, LANES), end, np.float32) for end in (np.inf, -np.inf))
     for part in samples:
-        deposit(grid, part, depths)
-    accumulate(depths.reshape(length, -1))
-    return depths
+        widen_bounds(grid, part, lowest, highest)
+    return lowest.min(axis=1), highest.max(axis=1)
+
+
+def optical_depths(grid: Grid, samples: Sequence[LitSamples], depths: np.ndarray) -> None:
+    """`depths` starts at 0."""
+    scratch = np.empty(LANES, np.uint32), np.empty(CORNERS * LANES, np.float32)
+    for part in samples:
+        deposit(grid, part, depths, *scratch)
+    accumulate(depths.reshape(-1, grid.slice))

@@ -1,4 +1,4 @@
-"""Lit samples in, a grid of optical depths out, on a GPU.
+"""Lighting's sums on a GPU: of a fire's power, and of smoke into a grid of optical depths.
 
 Threads add to a cell in any order, so the depths are summed as integers, and come out the same.
 """
@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, IntArray
+from firesim.backend.arguments import FloatArray, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
 from firesim.backend.lanes import lane, minimum, nearest, some
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import LitSamples
+from firesim.draw.appearance import LightSamples, LitSamples
 from firesim.draw.shadows import Grid, cell_of
 
 GRAINS = 2.0**22  # to an optical depth of 1
@@ -37,30 +37,39 @@ def deposit_grains(
 
 
 @device_kernel
-def sum_grains(grid: Grid, grains: IntArray, depths: Columns, first: int, last: int) -> None:
+def sum_grains(grid: Grid, grains: IntArray, depths: FloatArray, first: int, last: int) -> None:
     """Each thread walks one ray of cells, away from the light."""
     for ray in range(first, last):
         total = 0
         for cell in range(ray, len(grains), grid.slice):
             total += grains[cell]
-            depths[0, cell] = np.float32(total) / GRAINS
+            depths[cell] = np.float32(total) / GRAINS
 
 
 def optical_depths(
-    pool: Pool, grid: Grid, length: int, samples: Sequence[LitSamples]
-) -> np.ndarray:
-    grains = pool.arrays.zeros(length * grid.slice, np.int64)
+    pool: Pool, grid: Grid, samples: Sequence[LitSamples], depths: np.ndarray
+) -> None:
+    grains = pool.arrays.zeros(grid.size, np.int64)
     for part in samples:
         pool.rows(deposit_grains, len(part), 1, grid, part, grains)
-    depths: np.ndarray = pool.arrays.empty((1, len(grains)), np.float32)
     pool.rows(sum_grains, grid.slice, 1, grid, grains, depths)
-    return depths
 
 
-def corners(pool: Pool, places: np.ndarray) -> np.ndarray:
+def bounds(pool: Pool, grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.ndarray]:
     """CuPy has no `fmin.reduce`."""
-    absent = np.isnan(places)
-    lowest = [axis.min() for axis in np.where(absent, np.inf, places)]
-    highest = [axis.max() for axis in np.where(absent, -np.inf, places)]
-    box = pool.fetch(np.stack(lowest + highest)).reshape(2, 3)
-    return np.where(box[0] <= box[1], box, np.nan)
+    x, y, z = np.concatenate([part.place for part in samples], axis=1)
+    axes = (map(float, axis) for axis in (grid.across, grid.down, grid.away))
+    along = [x * a + y * b + z * c for a, b, c in axes]
+    lowest = [np.where(np.isnan(axis), np.inf, axis).min() for axis in along]
+    highest = [np.where(np.isnan(axis), -np.inf, axis).max() for axis in along]
+    return pool.fetch(np.stack(lowest)), pool.fetch(np.stack(highest))
+
+
+def moments(pool: Pool, samples: LightSamples) -> tuple[np.ndarray, np.ndarray, float]:
+    places, power = samples.place, samples.color
+    weighted = places * (power[0] + power[1] + power[2])
+    return (
+        pool.fetch(power.sum(axis=1, dtype=float)),
+        pool.fetch(weighted.sum(axis=1, dtype=float)),
+        float((weighted * places).sum(dtype=float)),
+    )

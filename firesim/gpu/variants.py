@@ -5,8 +5,8 @@ from functools import partial
 
 from firesim.backend.cuda.pool import Variants, gpu
 from firesim.backend.threads import Pool
-from firesim.draw.lighting import corners
-from firesim.draw.shadows import optical_depths
+from firesim.draw.lighting import moments
+from firesim.draw.shadows import bounds, optical_depths
 from firesim.film.bloom import grow, shrink
 from firesim.gpu import bloom, paint, shadows, world
 from firesim.raster.film import aligned_zeros
@@ -17,7 +17,8 @@ from firesim.sim.world import World
 def variants(pool: Pool) -> Variants:
     return {
         World: world.DeviceWorld,
-        corners: partial(shadows.corners, pool),
+        moments: partial(shadows.moments, pool),
+        bounds: partial(shadows.bounds, pool),
         optical_depths: partial(shadows.optical_depths, pool),
         Painter: paint.DevicePainter,
         aligned_zeros: lambda *shape: pool.arrays.zeros(shape, "float32"),

@@ -29,6 +29,8 @@ def float_operations(given: Columns, found: Columns) -> None:
         store(found, 11, row, lanes.zip_low(a, b))
         store(found, 12, row, lanes.zip_high(a, b))
         store(found, 13, row, a if lanes.some(a > 1e30) else b)
+        one, other = lanes.gather_pairs(given, 0, lanes.lane_numbers() * 7 + row)
+        store(found, 14, row, one - other)
 
 
 def word_operations(given: WordColumns, found: WordColumns) -> None:
@@ -69,7 +71,7 @@ def both_ways(function, *arrays):
 def test_floats():
     pairs = np.reshape(np.meshgrid(AWKWARD, AWKWARD), (2, -1))
     given = np.hstack([np.random.default_rng(0).normal(size=(2, 55)), pairs, np.ones((2, LANES))])
-    both_ways(float_operations, given.astype(np.float32), np.ones((14, given.shape[1]), np.float32))
+    both_ways(float_operations, given.astype(np.float32), np.ones((15, given.shape[1]), np.float32))
 
 
 def test_words():

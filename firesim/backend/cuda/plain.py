@@ -153,6 +153,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.load: load,
     lanes.store: store,
     lanes.gather: gather,
+    lanes.gather_pairs: lambda *at: (gather(*at), gather(*at[:2], at[2] + 1)),
     lanes.read: lambda array, index: entry(array, array.flat[index]),
     lanes.write: write,
     single: lambda view, row: view._columns[view._field.offset, row],

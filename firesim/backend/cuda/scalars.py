@@ -247,6 +247,10 @@ def define_memory() -> None:
     def store(use: Use) -> None:
         use.store(*use.field(), use.lanes(2), use.lanes(3, held(use.types[0])))
 
+    def gather_pairs(use: Use) -> Any:
+        rows = use.values[2], use.builder.add(use.values[2], I32(1))
+        return cgutils.pack_array(use.builder, [use.gather(*use.field(), row) for row in rows])
+
     def entry(use: Use) -> Any:
         return use.builder.gep(use.array().data, [use.lanes(1)])
 
@@ -262,6 +266,7 @@ def define_memory() -> None:
     define(lanes.load, held, lambda use: use.load(*use.field(), use.lanes(2)))
     define(lanes.store, types.void, store)
     define(lanes.gather, held, lambda use: use.gather(*use.field(), use.values[2]))
+    define(lanes.gather_pairs, types.UniTuple(FLOAT, 2), gather_pairs)
     define(lanes.read, held, lambda use: use.builder.load(entry(use)))
     define(lanes.write, types.void, write)
     define(private_pixel, types.float32[::1], pixel)
