@@ -9,7 +9,7 @@ from firesim.backend.kernel import KERNELS, Kernel
 from firesim.ecs.catalogue import Catalogue
 from firesim.effect.compile import Effect
 from firesim.film import bloom, develop
-from firesim.raster import bins, paint, resolution
+from firesim.raster import bins, paint
 from firesim.sim import world
 
 
@@ -22,14 +22,14 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     catalogue = Catalogue((), named.union(*written) - rules.keys(), rules)
     tags = {tag for components in written for tag in catalogue.archetype(components).numbers}
     yield from (system.kernel for stage in stages for system in stage if system.tag in tags)
-    yield from (world.shift_rows, resolution.grade_splats, bins.bin_splats, paint.paint_tiles)
+    yield from (world.shift_rows, bins.bin_splats, paint.paint_tiles)
     if effect.preset.image.bloom or effect.preset.image.glare:
         yield from (bloom.shrink, bloom.grow)
     yield develop.develop_pixels
     if any(source.look.lit for source in effect.sources.values()):
         from firesim.draw import lighting, shadows
 
-        yield from (shadows.deposit, shadows.accumulate, lighting.illuminate)
+        yield from (shadows.widen_bounds, shadows.deposit, shadows.accumulate, lighting.illuminate)
     if effect.preset.props:
         import firesim.props.moments  # noqa: F401 (it declares them)
 

@@ -90,7 +90,7 @@ def test_depth_decides_and_then_the_order_in_the_file():
 
 
 @pytest.mark.parametrize("softness", [0, 6])
-def test_surfaces_hide_splats_pixel_by_pixel(softness):
+def test_surfaces_hide_splats_pixel_by_pixel(softness, monkeypatch):
     """From the left, tiles that hold a slope with an outline, nothing, and a near wall."""
     size = 3 * paint.TILE - 9, 70
     rows, columns = np.indices(size[::-1], dtype=np.float32)
@@ -107,7 +107,7 @@ def test_surfaces_hide_splats_pixel_by_pixel(softness):
 
     dots = scattered(90, *size, depths=(-20, -9, -3, 0, 4, 20))
     shot = exposure(scene(dots), size=size, space="3d")
-    shot.depth = DepthBuffer(near, far, share, softness, shot.pool)
+    monkeypatch.setattr(type(shot), "depth", DepthBuffer(near, far, share, softness, shot.pool))
     found = shot.linear(transparent=True)
     assert_allclose(found, painted(dots, *size, unhidden=unhidden), atol=1e-4)
     masks = [mask(shot, f"dot{index}") for index, dot in enumerate(dots) if dot.blend == "alpha"]
