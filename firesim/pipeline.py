@@ -9,6 +9,7 @@ World
 Splats
   | props              `Exposure.props`: a depth buffer, and lit surfaces to lie under the splats
   | raster             `Exposure.paint`
+  | style              `Stylist.film`: toon or pixel art, in place of light and bloom
 Film
   | bloom              `Exposure.bloom`
   | develop            `Exposure.picture`, `Exposure.linear`
@@ -16,7 +17,7 @@ Film
 Pixels
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,8 +28,9 @@ from firesim.backend.threads import Pool
 from firesim.draw.appearance import INSTANT
 from firesim.draw.camera import Camera, Framing, camera, world_origin
 from firesim.draw.compose import Drawer, Drawing
+from firesim.draw.marks import Marks
 from firesim.effect.clock import moment
-from firesim.effect.compile import Effect, compiled
+from firesim.effect.compile import compiled
 from firesim.effect.props import placed_props
 from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
@@ -43,6 +45,7 @@ from firesim.raster.film import Film
 from firesim.raster.paint import Painter
 from firesim.raster.splats import Splats
 from firesim.raster.textures import silhouettes, textures
+from firesim.sim.phases import Phase, PhasedWorld
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
 from firesim.sim.world import World
@@ -51,6 +54,7 @@ from firesim.systems import SYSTEMS
 if TYPE_CHECKING:
     from firesim.plate.compositor import Compositor, PlateFrame
     from firesim.props.moments import LitProps, Props
+    from firesim.style.stylist import Stylist
 
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
@@ -59,13 +63,15 @@ class Shot(NamedTuple):
     time: float  # seconds from the simulation's start
     framing: Framing
     on_plate: bool = False  # then the framing gives only the size
+    phase: Phase | None = None  # of a loop that is shown catching or dying
 
 
 class Renderer:
     """What the exposures of one run share: buffers, textures and backgrounds."""
 
-    def __init__(self, effect: Effect, pool: Pool, props: "Props | None" = None) -> None:
-        self.effect, self.pool, self.props = effect, pool, props
+    def __init__(self, preset: Preset, pool: Pool) -> None:
+        self.effect = effect = compiled(resolve(preset), SYSTEMS)
+        self.pool, self.props, self._preset = pool, _props(preset, pool), preset
         self.display = effect.preset.image.blend_space == "display"
         self.drawer = Drawer(effect, pool)
         self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
@@ -75,6 +81,18 @@ class Renderer:
     @cached_property
     def data_painter(self) -> Painter:
         return self.pool.variant(Painter)(self.pool, textures(silhouettes(self.effect)))
+
+    @cached_property
+    def stylist(self) -> "Stylist":
+        from firesim.style.stylist import Stylist
+
+        preset, size = self._preset, Framing(1, 1)
+        quality = "survey" if preset.quality == "survey" else "draft"
+        quick = preset.replace(quality=quality, plate=Plate())
+        return Stylist(
+            resolve(preset),
+            lambda times: exposures(quick, (Shot(time, size) for time in times), self.pool),
+        )
 
 
 class Exposure:
@@ -94,6 +112,8 @@ class Exposure:
     @cached_property
     def film(self) -> Film:
         """All the light of the scene: the stages from the world to the film, in their order."""
+        if self.effect.preset.style.kind != "none":
+            return self._renderer.stylist.film(self)
         drawing = self.draw()
         if any(source.look.lit for source in self.effect.sources.values()):
             from firesim.draw.lighting import light
@@ -121,7 +141,9 @@ class Exposure:
     ) -> np.ndarray:
         """sRGB: (height, width, 3), or 4 channels unless it is opaque. A layer lies on black."""
         if self._plate and alpha == "opaque" and layer is None:
-            return self._plate.composited(lambda view: self._alone(view).picture("coverage", bits))
+            return self._plate.composited(
+                lambda view: self.reframed(view).picture("coverage", bits)
+            )
         behind = self._backdrop(black=alpha != "opaque" or layer is not None)
         return srgb_pixels(
             layer or self.film, behind, self._image_for(layer), alpha, bits, self.pool
@@ -130,13 +152,17 @@ class Exposure:
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
         if self._plate and not transparent and layer is None:
-            return self._plate.composited(lambda view: self._alone(view).linear(transparent=True))
+            return self._plate.composited(lambda view: self.reframed(view).linear(transparent=True))
         behind = None if transparent else self._backdrop(black=layer is not None)
         return linear_pixels(layer or self.film, behind, self._image_for(layer), self.pool)
 
+    def reframed(self, framing: Framing) -> "Exposure":
+        """The same moment through another framing, with no plate."""
+        return Exposure(self._renderer, self._world, Shot(self.time, framing))
+
     def bare(self) -> "Exposure":
         """The same with nothing on the film, so that its pictures are the background's."""
-        bare = Exposure(self._renderer, self._world, Shot(self.time, self.framing))
+        bare = self.reframed(self.framing)
         bare.film = Film.blank(*self._size, self.pool)
         return bare
 
@@ -147,23 +173,26 @@ class Exposure:
             self._props = self._renderer.props.lit(self.time, self.framing, drawing)
         return drawing
 
-    def splats(self, later: float = 0) -> Drawing:
+    def splats(self, later: float = 0, only: Collection[str] = ()) -> Drawing:
         """With no work on the props. `later` carries them on in a straight line, in seconds."""
-        sources = self.effect.sources.items()
-        moments = {name: moment(source.clock, self.time, later) for name, source in sources}
+        sources = self.effect.sources
+        moments = {name: moment(sources[name].clock, self.time, later) for name in only or sources}
         return self._renderer.drawer.draw(
             self._world, self.camera(later), moments, self.time + later
         )
+
+    def marks(self, emitter: str) -> Marks:
+        return self._renderer.drawer.marks(self._world, self.camera(), emitter, self.time)
 
     def paint(self, splats: Splats, film: Film | None = None) -> Film:
         film = film or Film.blank(*self._size, self.pool)
         self._renderer.painter.paint(splats, film, self.depth)
         return film
 
-    def paint_data(self, splats: Splats) -> Film:
+    def paint_data(self, splats: Splats, *, occluded: bool = True) -> Film:
         """For numbers in place of colours: nothing is clipped, and sprites are only shapes."""
         film = Film.blank(*self._size, self.pool)
-        self._renderer.data_painter.paint(splats, film, self.depth)
+        self._renderer.data_painter.paint(splats, film, self.depth if occluded else None)
         return self._held_out(film)
 
     def bloom(self, film: Film) -> Film:
@@ -192,10 +221,6 @@ class Exposure:
         """A layer's alpha is its coverage alone."""
         return self._image if layer is None else self._image.replace(opacity=0.0)
 
-    def _alone(self, framing: Framing) -> "Exposure":
-        """The same moment with no plate."""
-        return Exposure(self._renderer, self._world, Shot(self.time, framing))
-
     def _held_out(self, film: Film) -> Film:
         if self._plate and (matte := self._plate.matte) is not None:
             kept = self.pool.arrays.asarray(1 - matte)
@@ -211,18 +236,19 @@ def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exp
     """One for each shot, which must come in order of time. Each holds until the next is taken."""
     with _compositor(preset, pool) as compositor:
         preset = compositor.preset if compositor else preset
-        effect = compiled(resolve(preset), SYSTEMS)
-        simulation, renderer = (
-            Simulation(effect, pool),
-            Renderer(effect, pool, _props(preset, pool)),
-        )
+        renderer = Renderer(preset, pool)
+        effect = renderer.effect
+        simulation = Simulation(effect, pool)
         pool.expect(expected_kernels(effect))
         for shot in shots:
             simulation.advance(shot.time)
             plate = (
                 compositor.at(shot.time, shot.framing[:2]) if compositor and shot.on_plate else None
             )
-            yield Exposure(renderer, simulation.world, shot, plate)
+            world = simulation.world
+            if shot.phase:
+                world = PhasedWorld(world, effect, shot.time, shot.phase)
+            yield Exposure(renderer, world, shot, plate)
 
 
 def _props(preset: Preset, pool: Pool) -> "Props | None":

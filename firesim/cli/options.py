@@ -38,6 +38,9 @@ PRESET_KEYS = {
     "logo": "adjust.logo",
     "sweep": "adjust.sweep",
     "die_out": "adjust.die_out",
+    "style": "style.kind",
+    "palette": "style.palette",
+    "zoom": "style.zoom",
 }
 """Options that are short for `--set` of one key."""
 
@@ -139,6 +142,13 @@ shared = together(
         click.option(
             "--quality", type=choice("draft", "normal", "high"), help="Fineness of flame and smoke."
         ),
+        click.option(
+            "--style", type=choice("toon", "pixel", "none"), help="Draw it in flat colours."
+        ),
+        click.option(
+            "--palette", metavar="FILE", help="A style's colours: a .gpl, a .hex or an image."
+        ),
+        _whole("--zoom", type=Whole(1), help="Repeat each pixel of a style."),
         click.option(
             "--set",
             "settings",

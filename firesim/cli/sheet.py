@@ -6,7 +6,8 @@ import click
 
 from firesim.cli import options
 from firesim.cli.console import carry_out
-from firesim.cli.values import Dimensions, NumberOrAuto, Whole, choice
+from firesim.cli.values import Dimensions, NumberOrAuto, Phases, Whole, choice
+from firesim.errors import InputError
 from firesim.job.request import Request, Sheet
 from firesim.output.sheet_meta import META
 from firesim.preset import Preset
@@ -35,6 +36,12 @@ layout = options.together(
             type=Whole(),
             metavar="PIXELS",
             help="Fade to nothing over this margin of each cell. 0 is off.  [default: 4% of it]",
+        ),
+        click.option(
+            "--phases",
+            type=Phases(),
+            metavar="S,L,E",
+            help="That many cells of catching, looping and dying. Implies --loop.",
         ),
         click.option(
             "--pace",
@@ -80,6 +87,8 @@ def command(**given: Any) -> None:
 
 
 def request(preset: Preset, given: options.Options) -> Request:
+    if given["phases"] and given["loop"] is False:
+        raise InputError("--phases has a loop in its middle, so it cannot go with --no-loop.")
     stated = {name: given[name] for name in Sheet._fields if given[name] is not None}
     sheet = Sheet(**stated)._replace(meta=tuple(dict.fromkeys(given["meta"])))
     return options.request_from(preset, given)._replace(sheet=sheet)

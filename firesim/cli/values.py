@@ -100,6 +100,16 @@ class Times(ParamType[tuple[float, ...]]):
         return tuple(Number().convert(part, param, ctx) for part in str(value).split(","))
 
 
+class Phases(click.ParamType[tuple[int, ...]]):
+    name = "phases"
+    separator = ","
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> tuple[int, ...]:
+        if len(parts := str(value).split(",")) != 3:
+            raise click.BadParameter(f"{value!r} must be three numbers of cells, such as 16,32,16.")
+        return tuple(int(Whole().convert(part, param, ctx)) for part in parts)
+
+
 class Dimensions(ParamType[Size]):
     name = "size"
     separator = "x"

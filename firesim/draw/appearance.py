@@ -137,7 +137,7 @@ def color_of(
         last, last_alpha = picked(look.end_colors, key, COLOR_END)
         color, alpha = fma(last - color, life, color), fma(last_alpha - alpha, life, alpha)
     alpha *= along(look.opacity_over_life, life) * follow(look.alpha, key, life)
-    return color * shade_of(look.color_over_life, life), alpha
+    return color * shade_of(look.color_over_life, life), alpha * (1.0 - particles.fade.share[row])
 
 
 @inline

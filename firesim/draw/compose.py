@@ -8,8 +8,9 @@ from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import DrawList, LightSamples, LitSamples, Viewing
 from firesim.draw.camera import Camera
+from firesim.draw.marks import GRAIN, Marks, draw_marks
 from firesim.ecs import Run
-from firesim.effect.clock import Moment
+from firesim.effect.clock import Moment, moment
 from firesim.effect.compile import Effect, Source
 from firesim.effect.system import Kind, System
 from firesim.raster.splats import Splats
@@ -51,8 +52,8 @@ class Drawer:
     def draw(
         self, world: World, camera: Camera, moments: dict[str, Moment], seconds: float = 0.0
     ) -> Drawing:
-        """Lit emitters are left with only their own glow."""
-        sources = self._effect.sources
+        """Draws the emitters that have a moment. Lit ones are left with only their own glow."""
+        sources = {name: self._effect.sources[name] for name in moments}
         batches = {name: [*self._batches(source, world)] for name, source in sources.items()}
         sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}
         solids = self._effect.hiding_solids(seconds)
@@ -74,6 +75,18 @@ class Drawer:
                     out = out.part(rows, size)
                 left = left.part(batch.layer * kind.layers, size)
         return Drawing(splats, lists)
+
+    def marks(self, world: World, camera: Camera, name: str, seconds: float) -> Marks:
+        """On the host."""
+        source, pool = self._effect.sources[name], self._pool
+        solids, now = self._effect.hiding_solids(seconds), moment(source.clock, seconds)
+        viewing = Viewing(source.look, camera, solids, now, 0)
+        runs = world.runs(source.group)
+        marks, start = Marks.zeros(sum(run.count for run in runs), pool.arrays), 0
+        for run in runs:
+            out = marks.part(start, start := start + run.count)
+            pool.rows(draw_marks, run.count, GRAIN, viewing, world.particles(run), out)
+        return Marks(pool.fetch(marks.columns))
 
     def _batches(self, source: Source, world: World) -> Iterator[Batch]:
         """Kernels write all their lanes, and those past the last particle draw nothing."""

@@ -44,6 +44,10 @@ class Tint(Buffer):
     alpha: FloatField
 
 
+class Fade(Buffer):
+    share: FloatField  # of its opacity that is taken away
+
+
 class Collision(Buffer):
     age: FloatField  # at the latest hit that was worth an event
     place: VectorField
@@ -105,3 +109,4 @@ class Particles(NamedTuple):
     history: Place  # a ring of earlier places; a ring of 8 is stored as "history*8"
     patch: Patch
     stretch: Velocity  # how that differs along a sheet that bursts
+    fade: Fade  # never stored: a view of the world may add it, for drawing

@@ -6,6 +6,11 @@ from firesim.errors import InputError
 from firesim.job.passes import PASSES
 from firesim.job.products import Product
 from firesim.job.request import STANDARD_OUTPUT, Request
+from firesim.preset.resolve import resolve
+
+STYLED_PASSES = ("motion", "mask")  # these follow the particles, whatever is drawn
+SMOKE_PASSES = ("lightmap", "normal", "depth")
+PIXEL_ART = 640  # pixels along the longer side, at most
 
 
 def check(request: Request, products: list[Product]) -> Iterator[str]:
@@ -29,6 +34,16 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
         raise InputError(f"{option} is for EXR. Add one, such as -o fire.exr.")
     if request.plays is not None and not any(target.format.plays for target in targets):
         raise InputError("--plays is for .gif, .webp and .apng. A video's player decides.")
+    scene = resolve(request.preset)
+    if scene.figures and (lost := [name for name in request.passes if name not in STYLED_PASSES]):
+        raise InputError(f"--pass {lost[0]} is of the realistic look. Add --style none.")
+    is_solid = scene.preset.props or any(e.blend == "alpha" for e in scene.preset.emitters.values())
+    if not is_solid and (flat := [name for name in request.passes if name in SMOKE_PASSES]):
+        yield f"--pass {flat[0]} describes smoke and props, and this effect has neither."
+    if request.preset.style.kind == "pixel" and not request.sheet and not request.strip:
+        side = max(products[0].size) // request.preset.style.repeats
+        if side > PIXEL_ART and not request.preset.plate.file:
+            yield f"pixel art {side} pixels across shows no pixels. Try --size 96x72 --zoom 8."
     if request.bits == 16 and not request.half and all(each.format.linear for each in targets):
         yield "--bits leaves an EXR at 32-bit floats. --half gives 16."
     if any(PASSES[name].is_data for name in request.passes) and any(

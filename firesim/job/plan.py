@@ -14,6 +14,8 @@ from firesim.job.sheets import layout, moments
 from firesim.job.sizes import exposable
 from firesim.output import formats
 from firesim.preset import Preset, numbering
+from firesim.preset.resolve import resolve
+from firesim.preset.resolve.style import colors_of
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
@@ -54,7 +56,7 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
     if request.sheet:
         if "transparent" not in preset.image.stated:
             preset = preset.replace(image=preset.image.replace(transparent=True))
-        clip = moments.sheet_clip(preset, layout.counted("cells", math.prod(request.sheet.grid)))
+        preset, clip = moments.sheet_clip(preset, request.sheet)
     else:
         clip = timing.clip_of(preset)
     time = preset.time
@@ -75,7 +77,8 @@ def picture_size(request: Request) -> Size:
         from firesim.job import plates
 
         return exposable("the plate", plates.size_of(request.preset))
-    return exposable("the picture", request.size or Size(image.width, image.height))
+    size = request.size or Size(image.width, image.height)
+    return exposable("the picture", size.times(request.preset.style.repeats))
 
 
 def color_encoding(request: Request, linear: bool = False) -> Encoding:
@@ -112,7 +115,7 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         yield Product(sheet, layout.checked_size(sheet, request), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
-        yield Product(strip, layout.strip_size(strip), clip, _grid_targets(request, strip))
+        yield Product(strip, layout.strip_size(strip, request), clip, _grid_targets(request, strip))
 
 
 def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
@@ -126,6 +129,9 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
         else:
             raise InputError("-o - needs --format, such as --format png.")
         encoding = color_encoding(request, format.linear)
+        if request.preset.style.kind == "pixel":
+            scene = resolve(request.preset)
+            encoding = encoding._replace(palette=colors_of(scene.preset, scene.figures))
         yield Target(name, format, encoding, half=request.half, plays=request.plays or 0)
 
 

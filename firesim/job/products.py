@@ -19,6 +19,7 @@ class Encoding(NamedTuple):
     linear: bool = False  # float32 values in place of `bits`
     channel: str | None = None  # a key of `PASSES`; None is the colour
     part: str = ""  # of a pass with several files, such as whose mask it is
+    palette: tuple[tuple[int, int, int], ...] = ()  # of pixel art, whose PNG is indexed
 
     @property
     def is_data(self) -> bool:

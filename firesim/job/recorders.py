@@ -193,6 +193,7 @@ def write(
         pixels,
         premultiplied=target.encoding.alpha == "premultiplied",
         data=target.encoding.is_data,
+        palette=() if target.encoding.channel else target.encoding.palette,
         fps=fps,
         half=target.half,
         layers=layers,

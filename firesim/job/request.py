@@ -14,6 +14,9 @@ class Size(NamedTuple):
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
+    def times(self, factor: int) -> "Size":
+        return Size(self.width * factor, self.height * factor)
+
 
 class View(NamedTuple):
     """The framing of a cell or panel, in terms that any preset can be given."""
@@ -47,6 +50,7 @@ class Sheet(NamedTuple):
     meta: tuple[str, ...] = ()
     feather: int | None = None  # pixels inside the gutter; by default it follows the cell's size
     pace: Literal["even", "change"] = "even"
+    phases: tuple[int, ...] = ()  # cells of catching, looping and dying
     motion_y: Literal["down", "up"] = "down"
     motion_scale: float | Literal["auto"] | None = None  # pixels a frame
 

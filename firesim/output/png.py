@@ -16,6 +16,7 @@ BAND_BYTES = 1 << 18
 """Rows are deflated in bands of about this size, whatever the number of threads."""
 
 _COLOR_TYPE = {1: 0, 3: 2, 4: 6}  # by channels
+_INDEXED = 3
 _UP = 2
 _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"  # empty, and marked final
@@ -29,6 +30,16 @@ def write(
     file.write(chunk(b"IEND"))
 
 
+def write_indexed(file: BinaryIO, indices: np.ndarray, colors: np.ndarray) -> None:
+    """`colors` has rows of RGBA. Flat colours repeat, so here matches are worth searching for."""
+    file.write(_start(indices, _INDEXED) + chunk(b"sRGB", b"\0"))
+    file.write(chunk(b"PLTE", colors[:, :3].tobytes()))
+    if opacities := colors[:, 3].tobytes().rstrip(b"\xff"):
+        file.write(chunk(b"tRNS", opacities))
+    file.write(chunk(b"IDAT", zlib.compress(np.pad(indices, ((0, 0), (1, 0))).tobytes())))
+    file.write(chunk(b"IEND"))
+
+
 def chunk(kind: bytes, body: bytes = b"") -> bytes:
     checksum = zlib.crc32(body, zlib.crc32(kind))
     return b"".join((len(body).to_bytes(4), kind, body, checksum.to_bytes(4)))
@@ -36,11 +47,15 @@ def chunk(kind: bytes, body: bytes = b"") -> bytes:
 
 def header(pixels: np.ndarray, data: bool = False) -> bytes:
     """The signature, and the chunks that describe pictures like this one."""
-    height, width, channels = np.atleast_3d(pixels).shape
-    shape = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOR_TYPE[channels])
+    channels = np.atleast_3d(pixels).shape[2]
     # Vectors and masks (any grey picture) are numbers, which a viewer should leave alone.
     color_space = chunk(b"sRGB", b"\0") if channels > 1 and not data else b""
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", shape) + color_space
+    return _start(pixels, _COLOR_TYPE[channels]) + color_space
+
+
+def _start(pixels: np.ndarray, color_type: int) -> bytes:
+    shape = struct.pack(">IIBB3x", *pixels.shape[1::-1], 8 * pixels.itemsize, color_type)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", shape)
 
 
 def compress(pixels: np.ndarray, pool: Pool | None = None) -> list[bytes]:

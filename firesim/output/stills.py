@@ -1,6 +1,6 @@
 """One array in, one picture file out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.output import files, png
 from firesim.output.formats import Format
+from firesim.palette.indexing import indexed
 
 
 def write_still(
@@ -17,6 +18,7 @@ def write_still(
     *,
     premultiplied: bool = False,
     data: bool = False,
+    palette: Sequence[tuple[int, int, int]] = (),
     fps: float | None = None,
     half: bool = False,
     layers: Mapping[str, np.ndarray] | None = None,
@@ -25,10 +27,13 @@ def write_still(
     """Write (H, W), (H, W, 3) or (H, W, 4) pixels to `path`, or to standard output for None.
 
     They are uint8, or uint16 for a deep format, or float32 for a linear one. `data` is not colour.
-    Only EXR takes `fps`, `half`, and more `layers` by name.
+    Only EXR takes `fps`, `half`, and more `layers` by name. With a `palette` a PNG is indexed, if
+    its colours are few enough.
     """
     with files.opened(path) as file:
-        if format.name == "png":
+        if format.name == "png" and palette and (table := indexed(pixels, palette)):
+            png.write_indexed(file, *table)
+        elif format.name == "png":
             png.write(file, pixels, pool, data=data)
         elif format.name == "exr":
             from firesim.output import exr

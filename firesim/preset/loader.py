@@ -16,6 +16,7 @@ from firesim.preset.limits import MAX_EXTENDS_DEPTH
 from firesim.preset.lineage import living
 from firesim.preset.nesting import Nesting, Setting
 from firesim.preset.origin import Origin, Problem, Source
+from firesim.preset.palettes import palette_faults
 from firesim.preset.pictures import picture_faults
 from firesim.preset.reading import Mistake, Place
 from firesim.preset.resolve import resolve
@@ -115,6 +116,7 @@ class _Assembly:
         if is_outermost:
             self.report(excesses(self.preset))
         self.report(picture_faults(self.preset))
+        self.report(palette_faults(self.preset))
 
     def result(self) -> Preset:
         if self.problems:

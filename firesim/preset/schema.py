@@ -10,6 +10,7 @@ from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
+from firesim.preset.style import Style
 from firesim.preset.table import Document, Key, Named, Table
 
 LONGEST = 14_400  # seconds; the kernels' float32 clock is still good to a millisecond here
@@ -209,6 +210,7 @@ class Preset(Document):
     camera = Key(k.Inline(Camera), {}, "The point of view.")
     adjust = Key(k.Inline(Adjust), {}, "Broad changes.")
     plate = Key(k.Inline(Plate), {}, "A photograph or video to put it into.")
+    style = Key(k.Inline(Style), {}, "Toon or pixel art.")
     flows = Named("flow", Flow, 32)
     lights = Named("light", Light, 8)
     colliders = Named("collider", Collider, 64)

@@ -27,6 +27,7 @@ class Model(NamedTuple):
     casters: Triangles
     materials: np.ndarray  # by a triangle's number plus 1
     ends: list[int]  # of each prop's vertices
+    props: np.ndarray  # whose a triangle is, likewise
 
 
 def modelled(props: Sequence[PlacedProp], pitches: Sequence[float], pool: Pool) -> Model:
@@ -44,7 +45,8 @@ def modelled(props: Sequence[PlacedProp], pitches: Sequence[float], pool: Pool) 
     triangles = _joined([mesh.triangles for mesh in meshes], vertex_ends)
     casters = _joined([mesh.casters for mesh in meshes], vertex_ends)
     numbers = np.array([EMPTY, *(NAMES.index(mesh.material) for mesh in meshes)], np.uint8)
-    materials = numbers.repeat([1, *(mesh.triangles.shape[1] for mesh in meshes)])
+    counts = [1, *(mesh.triangles.shape[1] for mesh in meshes)]
+    materials = numbers.repeat(counts)
     owners = [index for index, each in enumerate(made) for _ in each]
 
     def fill(index: int) -> None:
@@ -53,7 +55,8 @@ def modelled(props: Sequence[PlacedProp], pitches: Sequence[float], pool: Pool) 
 
     pool.each(fill, range(len(meshes)))
     ends = [vertex_ends[count] for count in np.cumsum([len(each) for each in made])]
-    return Model(vertices, triangles, casters, materials, ends)
+    whose = np.array([0, *owners], np.uint16).repeat(counts)
+    return Model(vertices, triangles, casters, materials, ends, whose)
 
 
 def _joined(lists: list[np.ndarray], firsts: list[int]) -> Triangles:

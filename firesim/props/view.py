@@ -47,6 +47,7 @@ class View(NamedTuple):
     stride: int
     depth: DepthBuffer
     normals: np.ndarray  # (3, height, width), in the world
+    props: np.ndarray  # (height, width): the number of the prop at each pixel, where there is one
 
 
 def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -> View:
@@ -83,7 +84,9 @@ def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -
     pool.rows(outline, height, 8, outlining, nearness, near, far, share)
     normals = pixels.normal.reshape(3, height, stride)[..., :width].astype(np.float16)
     light = _gathered(pixels, stride, setup, pool)
-    return View(light, shares, stride, DepthBuffer(near, far, share, setup.softness, pool), normals)
+    depth = DepthBuffer(near, far, share, setup.softness, pool)
+    whose = model.props[owners[::fineness, ::fineness][:, :width]]
+    return View(light, shares, stride, depth, normals, whose)
 
 
 def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:

@@ -83,7 +83,7 @@ def test_a_cut_effect_fades_to_nothing_over_the_feather(firesim, option):
     nothing = [0, 0, 128] if "navy" in option else [0, 0, 0, 0]
     border = np.pad(np.zeros((34, 34), bool), 1, constant_values=True)
     assert (cut[border] != nothing).any()
-    assert (faded[border] == nothing).all()
+    assert (faded[border] == nothing)[:, 0 if option else 3 :].all()
     assert np.array_equal(faded[5:-5, 5:-5], cut[5:-5, 5:-5])
     if not option:  # no dark rim
         assert np.array_equal(faded[faded[..., 3] > 0][:, :3], cut[faded[..., 3] > 0][:, :3])
@@ -150,6 +150,11 @@ def test_pace_change_evens_out_the_steps_and_says_how_long_each_lasts(firesim):
         ("--pace change --loop", "for a one-shot"),
         ("--motion-y up", "Add --pass motion"),
         ("--pass motion --motion-scale 0", "at least 0.001"),
+        ("--phases 4,8,4 --grid 5x3", "makes 16 cells, but a 5x3 grid has 15"),
+        ("--phases 32,0,32", "at least one cell"),
+        ("--phases 32,32", "such as 16,32,16"),
+        ("--phases 16,32,16 --no-loop", "cannot go with --no-loop"),
+        ("--phases 16,32,16 --set emitter.fire.stop=1 --set emitter.fume.stop=1", "ends by itself"),
         ("--fit 1,2", "such as 0.5,128,240"),
     ],
 )
@@ -157,3 +162,25 @@ def test_options_that_cannot_work_are_refused(firesim, options, message):
     outcome = firesim(f"sheet glow.toml {options}")
     assert (outcome.status, firesim.written()) == (2, set())
     assert message in outcome.err
+
+
+@pytest.mark.parametrize("effect", ["glow.toml", "torch --quality draft"])
+def test_phases_catch_loop_and_die_with_joins_like_any_other_step(firesim, effect):
+    line = f"sheet {effect} --cell 32x40 --duration 0.5"
+    (entry,) = firesim.report(f"{line} --grid 7x3 --phases 6,8,7 -o p.png")["outputs"]
+    assert (entry["fps"], entry["phases"]) == (16, [6, 8, 7])
+    every = np.array(cells(firesim.read("p.png"), 7, 3), float)
+    every[..., :3] *= every[..., 3:] / 255
+    start, loop, end = np.split(every, [6, 14])
+    plain = firesim.picture(f"{line} --grid 8x1 --loop")
+    assert np.abs(np.hstack(loop)[..., 3] - plain[..., 3]).max() <= 1
+
+    def step(before, after):
+        return np.abs(after - before).mean()
+
+    largest = max(map(step, loop, np.roll(loop, -1, axis=0)))
+    assert max(step(start[-1], loop[0]), step(loop[-1], end[0])) <= largest + 1e-3
+    full = loop[..., 3].mean()
+    grown, left = (phase[..., 3].mean(axis=(1, 2)) / full for phase in (start, end))
+    assert grown[0] < 0.2 < grown[2] < grown[-1]
+    assert left[-1] < 0.2 < left[3] < left[0]

@@ -15,15 +15,12 @@ from firesim.backend.cuda.kernel import DEVICE_KERNELS
 from firesim.backend.kernel import KERNELS
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
-from firesim.effect.compile import compiled
 from firesim.job.passes import layers
 from firesim.job.passes.mask import mask
 from firesim.job.passes.motion import motion
 from firesim.pipeline import Exposure, Framing, Renderer, Shot
-from firesim.preset.resolve import resolve
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
-from firesim.systems import SYSTEMS
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
 WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
@@ -119,10 +116,11 @@ def device_kernels() -> dict:
 
 
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
-    effect = compiled(
-        resolve(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT)), SYSTEMS
+    renderer = Renderer(
+        scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool
     )
-    simulation, renderer = Simulation(effect, pool), Renderer(effect, pool)
+    effect = renderer.effect
+    simulation = Simulation(effect, pool)
     for time in TIMES:
         simulation.advance(time)
     simulation.world.manager.verify()

@@ -12,7 +12,7 @@ from firesim.preset.resolve import resolve
 
 class Pass(NamedTuple):
     module: str
-    is_data: bool = False  # numbers in place of colours, so its files have no alpha
+    is_data: bool = False  # numbers in place of colours
     parts: Callable[[Preset], Iterable[str]] = lambda _: [""]  # a file each: NAME.PASS-PART.png
 
 
@@ -21,4 +21,7 @@ PASSES = {
     "smoke": Pass("layers"),
     "mask": Pass("mask", is_data=True, parts=lambda preset: resolve(preset).preset.emitters),
     "motion": Pass("motion", is_data=True),
+    "lightmap": Pass("lightmap", is_data=True, parts=lambda _: "ab"),
+    "normal": Pass("surface", is_data=True),
+    "depth": Pass("surface", is_data=True),
 }

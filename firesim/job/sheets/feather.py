@@ -6,9 +6,11 @@ from firesim.job.request import Size
 
 
 class Feather:
-    def __init__(self, size: Size, pixels: int) -> None:
-        """The weight is 0 on the border, and 1 from `pixels` inside it."""
+    def __init__(self, size: Size, pixels: int, zoom: int, *, is_hard: bool) -> None:
+        """From 0 on the border to 1 at `pixels` inside it. A hard one clears only the border."""
         weights = np.outer(_ramp(size.height, pixels), _ramp(size.width, pixels))
+        weights = (weights > 0 if is_hard else weights).astype(np.float32)
+        weights = weights.repeat(zoom, 0).repeat(zoom, 1)
         self._margin = np.nonzero(weights < 1)
         self._weights = weights[self._margin]
 
@@ -23,7 +25,7 @@ class Feather:
         if pixels.dtype.kind == "u":
             mixed = np.rint(mixed)
         if straight:
-            mixed[:, :3] = margin[:, :3] * (mixed[:, 3:] > 0)
+            mixed[:, :3] = margin[:, :3]
         pixels = pixels.copy()
         pixels[self._margin] = mixed
         return pixels

@@ -21,12 +21,16 @@ def framed(
     preset, start = context.preset, min(times)
     if fit == "none":
         framing = shots.camera_framing(preset, size, context.engine)
-        return framing, _view(preset, framing, start, gutter)
+        fit = _view(preset, framing, start, gutter)
+        if preset.style.kind != "pixel":
+            return framing, fit
     if fit == "auto":
         margin = max(round(MARGIN * min(size)), feather + round(MARGIN * min(size) / 2))
         found = pipeline.fit(preset, sorted(times), *size, context.engine, margin)
-        scale, x, y = _view(preset, found, start, gutter)
-        fit = View(float(f"{scale:.4g}"), float(round(x)), float(round(y)))
+        fit = _view(preset, found, start, gutter)
+        fit = _whole(fit)._replace(scale=float(f"{fit.scale:.4g}"))
+    if preset.style.kind == "pixel":
+        fit = _whole(fit)
     own = _view(preset, Framing(0, 0), start, 0)  # so its x and y count from the centre
     zoom = fit.scale / own.scale
     x = own.x - (fit.x - gutter - size.width / 2) / zoom
@@ -34,7 +38,11 @@ def framed(
     return Framing(*size, zoom, x, y, contained=True), fit
 
 
+def _whole(view: View) -> View:
+    return View(view.scale, float(round(view.x)), float(round(view.y)))
+
+
 def _view(preset: Preset, framing: Framing, time: float, gutter: int) -> View:
-    lens = camera(resolve(preset).preset, framing, time)
+    lens = camera(resolve(preset).at(time), framing, time)
     x, y = world_origin(lens)
     return View(lens.scale, x + gutter, y + gutter)

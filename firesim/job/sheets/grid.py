@@ -1,6 +1,6 @@
 """What the sprite sheet and the timeline strip share: a canvas of tiles, in one framing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from firesim.job.products import Encoding, Product, Target
 from firesim.job.recorders import Context, Entry, Frame, Recorder, write
 from firesim.job.request import Size
 from firesim.pipeline import Framing, Shot
+from firesim.sim.phases import Phase
 
 
 class GridRecorder(Recorder):
@@ -21,11 +22,18 @@ class GridRecorder(Recorder):
         times: Sequence[float],
         tile: Size,
         framing: Framing,
+        phases: Mapping[int, Phase] | None = None,
     ) -> None:
         super().__init__(product, context)
-        self.tile, self.count = tile, len(times)
+        self.zoom = zoom = context.preset.style.repeats
+        self.tile, self.count = tile.times(zoom), len(times)
+        width, height = Size(*framing[:2]).times(zoom)
+        framing = framing._replace(width=width, height=height, zoom=framing.zoom * zoom)
         in_order = sorted(range(len(times)), key=times.__getitem__)
-        self.shots = [(place, Shot(times[place], framing)) for place in in_order]
+        self.shots = [
+            (place, Shot(times[place], framing, phase=(phases or {}).get(place)))
+            for place in in_order
+        ]
         self.canvases: dict[Encoding, np.ndarray] = {}
 
     def record(self, place: int, frame: Frame) -> None:

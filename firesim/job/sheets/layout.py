@@ -32,12 +32,13 @@ def checked_size(sheet: Sheet, request: Request) -> Size:
         raise InputError("--pace change is for a one-shot. Leave it out, or add --no-loop.")
     if (sheet.motion_y == "up" or sheet.motion_scale) and "motion" not in request.passes:
         raise InputError("--motion-y and --motion-scale shape motion vectors. Add --pass motion.")
+    cell = exposable("a cell", cell.times(request.preset.style.repeats))
     size = Size(sheet.grid.width * cell.width, sheet.grid.height * cell.height)
     return within("the sheet", size, MAX_GRID_PIXELS, "--grid or --cell")
 
 
-def strip_size(strip: Strip) -> Size:
-    panel = exposable("a panel", strip.panel)
+def strip_size(strip: Strip, request: Request) -> Size:
+    panel = exposable("a panel", strip.panel.times(request.preset.style.repeats))
     panels = counted("panels", len(strip.times) or strip.panels)
     size = Size(panels * panel.width, panel.height)
     return within("the strip", size, MAX_GRID_PIXELS, "--frames or --panel")

@@ -4,8 +4,9 @@ import math
 
 from firesim.errors import InputError
 from firesim.job.products import Clip
-from firesim.job.request import Strip
-from firesim.job.timing import check_reach, clip_of, is_overridden
+from firesim.job.request import Sheet, Strip
+from firesim.job.sheets.layout import counted
+from firesim.job.timing import check_loop, check_reach, clip_of, is_overridden
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
 
@@ -16,7 +17,29 @@ def runs_to_its_end(preset: Preset) -> bool:
     return not (preset.time.loop or is_timed) and resolve(preset).last_death < math.inf
 
 
-def sheet_clip(preset: Preset, cells: int) -> Clip:
+def sheet_clip(preset: Preset, sheet: Sheet) -> tuple[Preset, Clip]:
+    """With phases the preset becomes a loop, and the clip is that loop alone."""
+    cells = counted("cells", math.prod(sheet.grid))
+    if not sheet.phases:
+        return preset, _clip(preset, cells)
+    start, loop, end = sheet.phases
+    if start + loop + end != cells:
+        raise InputError(
+            f"--phases {start},{loop},{end} makes {start + loop + end} cells, but a {sheet.grid} "
+            f"grid has {cells}. Change either."
+        )
+    if not loop:
+        raise InputError("--phases needs at least one cell in its loop, the middle number.")
+    if resolve(preset.replace(time=preset.time.replace(loop=False))).last_death < math.inf:
+        raise InputError(
+            f"{preset.name} ends by itself, so it has no loop for --phases. Try --pace change."
+        )
+    preset = preset.replace(time=preset.time.replace(loop=True))
+    check_loop(preset)
+    return preset, _clip(preset, loop)
+
+
+def _clip(preset: Preset, cells: int) -> Clip:
     """Cells over duration is the rate, so at most one of the two can be chosen."""
     time = preset.time
     if is_overridden(preset, "time", "fps"):

@@ -8,7 +8,7 @@ from firesim.job import shots
 from firesim.job.passes.motion import encoded
 from firesim.job.pixel_values import developed
 from firesim.job.plan import sidecars
-from firesim.job.products import Encoding, Product, Target
+from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.recorders import Context, Entry, Frame
 from firesim.job.request import Sheet, Size
 from firesim.job.sheets import layout, moments
@@ -17,6 +17,7 @@ from firesim.job.sheets.framing import framed
 from firesim.job.sheets.grid import GridRecorder
 from firesim.job.sheets.pacing import paced, samples
 from firesim.job.sheets.vectors import Vectors
+from firesim.sim.phases import Phase
 
 VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
 STRAY = 0.04  # the share of one edge that embers may cross without a warning
@@ -31,13 +32,19 @@ class SheetRecorder(GridRecorder):
         trim, by_change = moments.runs_to_its_end(preset), sheet.pace == "change"
         seen = samples(times[0], clip.duration) if trim or by_change else times
         framing, self.view = framed(context, sheet.fit, seen, inner, sheet.gutter, feather)
-        self.durations = [1 / clip.fps] * len(times)
+        self.fps, self.durations = clip.fps, [1 / clip.fps] * len(times)
         if trim or by_change:
             edges = paced(context, framing, seen, len(times), trim=trim, by_change=by_change)
             times, self.durations = edges[:-1].tolist(), np.diff(edges).tolist()
-            product = product._replace(clip=clip._replace(fps=len(times) / sum(self.durations)))
-        super().__init__(product, context, times, sheet.cell, framing)
-        self.sheet, self.feather, self.vectors = sheet, Feather(inner, feather), Vectors(sheet)
+            self.fps = len(times) / sum(self.durations)
+        phases: dict[int, Phase] = {}
+        if sheet.phases:
+            times, phases = _phased(times[0], clip, *sheet.phases[::2])
+            self.durations, self.counted = [1 / clip.fps] * len(times), sheet.phases[0]
+        super().__init__(product, context, times, sheet.cell, framing, phases)
+        self.sheet, self.vectors = sheet, Vectors(sheet)
+        self.feather = Feather(inner, feather, self.zoom, is_hard=preset.style.kind == "pixel")
+        self.pivot = self.view.x * self.zoom, self.view.y * self.zoom
 
     def record(self, place: int, frame: Frame) -> None:
         for encoding in dict.fromkeys(target.encoding for target in self.product.targets):
@@ -45,7 +52,7 @@ class SheetRecorder(GridRecorder):
                 self.put(place, encoding, self._feathered(frame, encoding))
             elif place not in self.vectors.cells:
                 self.vectors.add(place, frame.exposure, self.durations[place])
-        alpha = frame.pixels(Encoding("straight", 8), self.product.clip.fps)[..., 3]
+        alpha = frame.pixels(Encoding("straight", 8), self.fps)[..., 3]
         edges = (alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1])
         if any(np.mean(edge > VISIBLE) > STRAY for edge in edges):
             cure = "Keep it together, or choose its view with --fit SCALE,X,Y."
@@ -54,7 +61,9 @@ class SheetRecorder(GridRecorder):
             self.context.note(f"the effect is cut by the edge of its cell. {cure}")
 
     def _feathered(self, frame: Frame, encoding: Encoding) -> np.ndarray:
-        pixels = frame.pixels(encoding, self.product.clip.fps)
+        pixels = frame.pixels(encoding, self.fps)
+        if encoding.is_data and encoding.channel != "mask":
+            return self.feather.faded(pixels, straight=True) if pixels.ndim == 3 else pixels
         if encoding.alpha == "opaque" and not encoding.channel:
             return self.feather.faded(pixels, to=developed(frame.exposure.bare(), encoding))
         return self.feather.faded(pixels, straight=encoding.alpha == "straight")
@@ -62,8 +71,10 @@ class SheetRecorder(GridRecorder):
     def finish(self, target: Target) -> Entry:
         if target.encoding.channel == "motion":
             self._put_vectors(target)
-        view, fps = self.view, self.product.clip.fps
-        entry = super().finish(target) | {"fps": fps, "pivot": [view.x, view.y], "camera": [*view]}
+        entry = super().finish(target) | {"fps": self.fps}
+        entry |= {"pivot": list(self.pivot), "camera": list(self.view)}
+        if self.sheet.phases:
+            entry["phases"] = list(self.sheet.phases)
         if self.sheet.pace == "change":
             entry["durations"] = [round(seconds, 6) for seconds in self.durations]
         if self.sheet.meta and not target.encoding.channel:
@@ -72,13 +83,14 @@ class SheetRecorder(GridRecorder):
         return entry
 
     def _put_vectors(self, target: Target) -> None:
-        scale = self.motion_scale = self.vectors.scale(self.product.clip.fps)
+        scale = self.motion_scale = self.vectors.scale(self.fps)
         for place, vectors in self.vectors.cells.items():
             self.put(place, target.encoding, encoded(vectors, target.encoding, scale))
         self.motion_facts = {
+            "fps": self.fps,
             "green": self.sheet.motion_y,
             "scale_uv": [scale / side for side in self.product.size],
-            "scale_cell_uv": [scale / side for side in self.sheet.cell],
+            "scale_cell_uv": [scale / side for side in self.tile],
         }
         if self.vectors.clips(scale) and not target.encoding.linear:
             self.note_clipped_motion(target)
@@ -91,13 +103,27 @@ class SheetRecorder(GridRecorder):
             name=preset.name,
             columns=sheet.grid.width,
             rows=sheet.grid.height,
-            cell_width=sheet.cell.width,
-            cell_height=sheet.cell.height,
-            fps=self.product.clip.fps,
+            cell_width=self.tile.width,
+            cell_height=self.tile.height,
+            fps=self.fps,
             loop=preset.time.loop,
-            pivot=(self.view.x, self.view.y),
+            pivot=self.pivot,
             premultiplied=target.encoding.alpha == "premultiplied",
             durations=tuple(self.durations) if sheet.pace == "change" else (),
+            phases=sheet.phases,
         )
         for kind in sheet.meta:
             write_meta(kind, Path(target.name), described)
+
+
+def _phased(first: float, loop: Clip, start: int, end: int) -> tuple[list[float], dict[int, Phase]]:
+    """Each cell's time and phase. At the joins, the start and the end are the loop's own frames."""
+    count = len(loop.frames)
+    lead = -start % count  # frames, so that the loop begins a whole number of periods on
+    times = [first + (lead + cell) / loop.fps for cell in range(start + count + end)]
+    phases = {
+        cell: Phase("start", (cell + 1) / start, start / loop.fps) for cell in range(start - 1)
+    }
+    for cell in range(1, end):
+        phases[start + count + cell] = Phase("end", cell / end, end / loop.fps)
+    return times, phases

@@ -9,7 +9,7 @@ from functools import cached_property
 from firesim.preset import lineage
 from firesim.preset.pictures import picture_notes
 from firesim.preset.prop_checks import prop_notes
-from firesim.preset.resolve import notes
+from firesim.preset.resolve import notes, style
 from firesim.preset.resolve.flatten import flattened
 from firesim.preset.resolve.looping import periodic
 from firesim.preset.resolve.parts import Part, parts_of
@@ -25,12 +25,17 @@ class Scene:
     def __init__(self, written: Preset) -> None:
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
         self._bent: list[str] = []
-        self.parts = tuple(parts_of(written, self._bent))
+        self.parts = tuple(parts_of(style.flat_image(written), self._bent))
         self.preset = flattened(self.parts)
 
     def part_of(self, name: str) -> Part:
         """The part that brought an emitter, a prop or another named table of `preset`."""
         return next(part for part in reversed(self.parts) if name.startswith(part.prefix))
+
+    @cached_property
+    def figures(self) -> tuple[style.Figure, ...]:
+        """What a style draws; nothing without one."""
+        return tuple(style.figures(self.preset, self.parts))
 
     def at(self, seconds: float) -> Preset:
         """`preset`, with the camera, the image and the lights as their keyframes then have them."""
@@ -73,6 +78,7 @@ class Scene:
             *notes.abridged(notes.unused_keys(self._written)),
             *notes.abridged(notes.passed_through(self.parts)),
             *haste(self._written),
+            *(figure.note for figure in self.figures if figure.note),
             *notes.emptiness(self.preset, self.last_death),
         )
         return tuple(dict.fromkeys(every))

@@ -59,6 +59,12 @@ UNUSED = [
     ),
     Unused("emitter", "sweep", lambda e, _: not can_sweep(e), "on a point or a burst"),
     Unused("adjust", "font", lambda adjust, _: not adjust.text, "without text"),
+    Unused(
+        "style",
+        "colors outline simplify palette zoom",
+        lambda s, _: s.kind == "none",
+        "without a style",
+    ),
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
     Unused("emitter", "shape radius extent path image", lambda e, _: e.prop, "on a prop"),
     Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),

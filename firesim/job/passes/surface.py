@@ -1,0 +1,123 @@
+"""The normal and the depth of the smoke and the props. Flame has neither.
+
+Both go on past the silhouette, so that a filtered texture has no rim, and have the colour's alpha.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.draw.camera import Camera
+from firesim.draw.compose import Drawing
+from firesim.job.passes.fill import filled
+from firesim.job.pixel_values import developed, quantised
+from firesim.job.products import Encoding
+from firesim.pipeline import Exposure
+from firesim.raster import depth as depth_buffer
+from firesim.raster.splats import ALPHA, COLOR, DEPTH
+from firesim.style.fields import blur
+
+SOLID = 0.02  # the coverage from which a pixel has values of its own
+ROUNDING = 0.025  # of the picture's shorter side: how far in from its edge smoke curves away
+FACING = 0.3  # added towards the eye, since the far side shows through thin smoke
+EYE = 10_000.0  # units in front of its target, from which an orthographic camera measures
+NOTHING = 1e10  # the distance where there is no surface
+
+
+class Surfaces(NamedTuple):
+    """The props, in planes."""
+
+    cover: np.ndarray
+    normals: np.ndarray
+    depth: np.ndarray
+
+
+def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
+    if encoding.channel == "normal":
+        normal = normals(exposure)
+        planes = normal if encoding.linear else (normal + 1) / 2
+        return stored([*planes, alpha_of(exposure, encoding)], encoding)
+    depth, coverage = depths(exposure)
+    camera = exposure.camera()
+    if encoding.linear:
+        eye = 1 / camera.nearness if camera.nearness else EYE
+        return np.where(coverage > SOLID, eye - depth, NOTHING).astype(np.float32)
+    grey = 0.5 + depth * camera.scale / max(exposure.framing[:2])
+    return stored([grey, grey, grey, alpha_of(exposure, encoding)], encoding)
+
+
+def normals(exposure: Exposure) -> np.ndarray:
+    """Unit vectors: right, up, and towards the eye."""
+    drawing, camera = exposure.draw(), exposure.camera()
+    drawing.splats.values[COLOR:ALPHA] = 0
+    for drawn in drawing.lists.values():
+        if len(drawn.lit):
+            drawn.splats.values[COLOR:ALPHA] = _turned(drawn.lit.normal, camera)
+    sums, coverage = _painted(exposure, drawing)
+    reach = ROUNDING * min(coverage.shape)
+    soft = np.pad(blur(coverage, reach), 1, "edge")
+    sums[0] += (soft[1:-1, :-2] - soft[1:-1, 2:]) * reach * coverage
+    sums[1] += (soft[2:, 1:-1] - soft[:-2, 1:-1]) * reach * coverage
+    sums[2] = np.maximum(sums[2], 0) + FACING * coverage
+    if props := prop_surfaces(exposure):
+        share = (1 - coverage) * props.cover
+        sums, coverage = sums + props.normals * share, coverage + share
+    normal = filled(sums / SOLID, coverage / SOLID)
+    normal[2] += 1e-6
+    return np.asarray(normal / np.sqrt((normal * normal).sum(axis=0)))
+
+
+def depths(exposure: Exposure) -> tuple[np.ndarray, np.ndarray]:
+    """Units from the target towards the eye, by how much each layer shows; and coverage."""
+    drawing = exposure.draw()
+    drawing.splats.values[COLOR:ALPHA] = drawing.splats.values[DEPTH]
+    sums, coverage = _painted(exposure, drawing)
+    if props := prop_surfaces(exposure):
+        share = (1 - coverage) * props.cover
+        sums, coverage = sums + props.depth * share, coverage + share
+    return filled(sums[:1] / SOLID, coverage / SOLID)[0], coverage
+
+
+def prop_surfaces(exposure: Exposure) -> Surfaces | None:
+    if not (exposure.props and exposure.effect.preset.image.props):
+        return None
+    view, camera = exposure.props.view, exposure.camera()
+    depth = view.depth
+    cover = np.where(
+        depth.far > depth_buffer.NOTHING / 2,
+        1,
+        depth.share * (depth.near > depth_buffer.NOTHING / 2),
+    )
+    normals = _turned(view.normals.astype(np.float32), camera)
+    return Surfaces(cover.astype(np.float32), normals, np.where(cover > 0, depth.near, 0))
+
+
+def _turned(vectors: np.ndarray, camera: Camera) -> np.ndarray:
+    """From the world's axes to the camera's."""
+    axes = camera.right, camera.up, camera.back
+    return np.stack([sum(vectors[n] * np.float32(axis[n]) for n in range(3)) for axis in axes])
+
+
+def _painted(exposure: Exposure, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+    """Each splat's colour is a value, which counts by its opacity."""
+    values = drawing.splats.values
+    with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
+        values[COLOR:ALPHA] = np.nan_to_num(values[COLOR:ALPHA] * values[ALPHA], posinf=0, neginf=0)
+    film = exposure.paint_data(drawing.splats)
+    return exposure.pool.fetch(film.light), exposure.pool.fetch(film.coverage)
+
+
+def alpha_of(exposure: Exposure, encoding: Encoding) -> np.ndarray:
+    """That of the colour in a transparent file of this kind, from 0 to 1."""
+    alpha = developed(exposure, encoding._replace(alpha="straight"))[..., 3]
+    return alpha if encoding.linear else alpha / np.float32(2**encoding.bits - 1)
+
+
+def stored(planes: Sequence[np.ndarray], encoding: Encoding) -> np.ndarray:
+    values = np.stack(planes, axis=2, dtype=np.float32)
+    return (
+        values
+        if encoding.linear
+        else quantised(values.clip(0, 1) * (2**encoding.bits - 1), encoding)
+    )

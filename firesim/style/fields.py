@@ -1,0 +1,180 @@
+"""Planes of float32 in, planes out: the filters that shapes are made with.
+
+Lengths are in the plane's own pixels, and beyond its edge is 0. A shape is where a field is
+positive.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from firesim.backend.arguments import Columns, FloatArray, IntArray
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    floats,
+    floor,
+    fma,
+    gather,
+    lane_numbers,
+    load,
+    maximum,
+    sqrt,
+    store,
+    where,
+    words,
+)
+from firesim.maths.elementary import clamp
+
+FAR = 1e4  # the distance where there is no edge
+REACH = 2.5  # of a blur, in standard deviations
+COMB_TAPS = 11
+
+
+@kernel
+def convolve(field: Columns, taps: FloatArray, line: Columns, result: Columns) -> None:
+    """With the same `taps` down and across. `line` is a row, and half the taps more each side."""
+    height, width = field.shape
+    half = len(taps) // 2
+    for y in range(height):
+        for x in range(0, width, LANES):
+            total = floats(0.0)
+            for source in range(max(y - half, 0), min(y + half + 1, height)):
+                total = fma(load(field, source, x), taps[source - y + half], total)
+            store(line, 0, x + half, total)
+        for x in range(0, width, LANES):
+            total = floats(0.0)
+            for tap in range(len(taps)):
+                total = fma(load(line, 0, x + tap), taps[tap], total)
+            store(result, y, x, total)
+
+
+@lru_cache(maxsize=64)
+def _gaussian(count: int, reach: float) -> np.ndarray:
+    taps = np.array([math.exp(-0.5 * step**2) for step in np.linspace(-reach, reach, count)])
+    return np.asarray(taps / taps.sum(), np.float32)
+
+
+def blur(field: np.ndarray, sigma: float) -> np.ndarray:
+    half, result = math.ceil(REACH * sigma), np.empty(field.shape, np.float32)
+    line = np.zeros((1, field.shape[1] + 2 * half + LANES), np.float32)
+    convolve(np.ascontiguousarray(field, "f"), _gaussian(2 * half + 1, half / sigma), line, result)
+    return result
+
+
+@inline
+def bilinear(flat: np.ndarray, width: int, x: Floats, y: Floats) -> Floats:
+    at = words(x) + words(y) * width
+    across, down = x - floor(x), y - floor(y)
+    upper, lower = gather(flat, 0, at), gather(flat, 0, at + width)
+    upper = fma(gather(flat, 0, at + 1) - upper, across, upper)
+    lower = fma(gather(flat, 0, at + (width + 1)) - lower, across, lower)
+    return fma(lower - upper, down, upper)
+
+
+@kernel
+def smear(
+    flat: Columns, cosines: Columns, sines: Columns, taps: FloatArray, step: float, result: Columns
+) -> None:
+    """At right angles to the gradient, whose angle is given doubled and at any length."""
+    height, width = result.shape
+    for y in range(height):
+        for x in range(0, width, LANES):
+            cos, sin = load(cosines, y, x), load(sines, y, x)
+            size = sqrt(fma(cos, cos, sin * sin))
+            cos = where(size > 1e-12, cos / size, 1.0)
+            down = sqrt(maximum(fma(cos, 0.5, 0.5), 0.0)) * step
+            across = sqrt(maximum(fma(cos, -0.5, 0.5), 0.0)) * where(sin > 0.0, floats(-step), step)
+            total, columns = floats(0.0), floats(lane_numbers() + x)
+            for tap in range(len(taps)):
+                offset = floats(tap - len(taps) // 2)
+                at_x = clamp(fma(across, offset, columns), 0.0, floats(width - 1))
+                at_y = clamp(fma(down, offset, floats(y)), 0.0, floats(height - 1))
+                total = fma(bilinear(flat, width, at_x, at_y), taps[tap], total)
+            store(result, y, x, total)
+
+
+def comb(field: np.ndarray, length: float, upright: float) -> np.ndarray:
+    """Blurs along the field's own streaks and not across them, which points a flame's tongues.
+
+    The streaks' direction comes from the structure tensor. `upright` leans it to the vertical.
+    """
+    for _ in range(2):
+        down, across = np.gradient(blur(field, length / 5))
+        cosines = blur((1 + upright) * across**2 - (1 - upright) * down**2, length)
+        sines, flat = blur(2 * across * down, length), field.reshape(1, -1)
+        field = np.empty_like(field)
+        smear(flat, cosines, sines, _gaussian(COMB_TAPS, 2), 4 * length / (COMB_TAPS - 1), field)
+    return blur(field, length / 6)
+
+
+@kernel
+def flip_small(flat: FloatArray, width: int, sign: float, least: float, queue: IntArray) -> None:
+    """Negates each connected region of this sign that has fewer than `least` pixels.
+
+    `queue` has two zeros for each pixel: the first half lists a region, and the second marks it.
+    """
+    count = len(flat)
+    for seed in range(count):
+        if queue[count + seed] or flat[seed] * sign <= 0.0:
+            continue
+        queue[0], queue[count + seed], done, found = seed, 1, 0, 1
+        while done < found:
+            for side in range(4):
+                at = queue[done] + (width if side & 2 else 1) * (1 if side & 1 else -1)
+                if 0 <= at < count and not queue[count + at] and flat[at] * sign > 0.0:
+                    queue[found], queue[count + at] = at, 1
+                    found += 1
+            done += 1
+        for index in range(found if found < least else 0):
+            flat[queue[index]] *= -1.0
+
+
+@inline
+def slope(before: float, here: float, after: float) -> float:
+    """Across an edge it is one-sided, so that the edge stays where the field crosses 0."""
+    steepest = abs(after - before) * 0.5
+    if (before > 0.0) != (here > 0.0):
+        steepest = max(steepest, abs(here - before))
+    if (after > 0.0) != (here > 0.0):
+        steepest = max(steepest, abs(after - here))
+    return steepest
+
+
+@kernel
+def measure_distances(field: Columns, distances: Columns) -> None:
+    """Exact beside an edge, and a chamfer's further off. The outermost pixels are left alone."""
+    height, width = field.shape
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            here, left, right = field[y, x], field[y, x - 1], field[y, x + 1]
+            above, below = field[y - 1, x], field[y + 1, x]
+            lowest, highest = min(left, right, above, below), max(left, right, above, below)
+            if (lowest <= 0.0) if here > 0.0 else (highest > 0.0):
+                across, down = slope(left, here, right), slope(above, here, below)
+                distances[y, x] = abs(here) / np.sqrt(across * across + down * down + 1e-30)
+    for way in range(1, -2, -2):
+        for row in range(1, height - 1):
+            y = row if way > 0 else height - 1 - row
+            for x in range(1, width - 1):
+                corner = min(distances[y - way, x - 1], distances[y - way, x + 1]) + 1.4142
+                distances[y, x] = min(distances[y, x], distances[y - way, x] + 1.0, corner)
+            for column in range(1, width - 1):
+                x = column if way > 0 else width - 1 - column
+                distances[y, x] = min(distances[y, x], distances[y, x - way] + 1.0)
+
+
+def shape(field: np.ndarray, speck: float = 0, hole: float = 0) -> np.ndarray:
+    """The signed distance to the field's edge, without islands and holes below these areas."""
+    field = np.array(field, np.float32)
+    for sign, least in ((1.0, speck), (-1.0, hole)):
+        if least:
+            flip_small(
+                field.reshape(-1), field.shape[1], sign, least, np.zeros(2 * field.size, int)
+            )
+    distances = np.full_like(field, FAR)
+    measure_distances(field, distances)
+    distances[[0, -1]], distances[:, [0, -1]] = distances[[1, -2]], distances[:, [1, -2]]
+    return np.where(field > 0, distances, -distances)

@@ -1,0 +1,74 @@
+"""An exposure in, a film of flat colours out."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from firesim.effect.props import placed_props
+from firesim.preset.resolve import Scene
+from firesim.preset.resolve.style import Figure, palette_of
+from firesim.preset.resolve.tones import prop_tones
+from firesim.raster.film import Film
+from firesim.style import pixel, toon
+from firesim.style.levels import Levels, measured, moments
+from firesim.style.shapes import Shape, Sketch, shapes_of, sparks_of
+from firesim.style.subject import Subject
+
+if TYPE_CHECKING:
+    from firesim.props.view import View
+
+
+class Stylist:
+    def __init__(self, scene: Scene, survey: Callable[[list[float]], Iterable[Subject]]) -> None:
+        """`survey` gives quick exposures of the scene at these times."""
+        self._scene, self._style = scene, scene.preset.style
+        self._is_rough = scene.preset.quality == "survey"  # then only its extent matters
+        self._finish = pixel if self._style.kind == "pixel" and not self._is_rough else toon
+        simplify = self._style.simplify * (pixel.SIMPLIFY if self._style.kind == "pixel" else 1)
+        figures = [(one, measured(one, survey(moments(one)), simplify)) for one in scene.figures]
+        self._figures = sorted(figures, key=lambda pair: pair[1].depth)
+        self._solids: tuple[View | None, list[Shape]] = None, []
+
+    def film(self, subject: Subject) -> Film:
+        """With a `zoom`, the picture is drawn that much smaller, and each pixel repeated."""
+        framing, zoom = subject.framing, 1 if self._is_rough else self._style.zoom
+        width, height = (-(-side // zoom) for side in framing[:2])
+        small = framing._replace(width=width, height=height, zoom=framing.zoom / zoom)
+        subject = subject.reframed(small)
+        sketches = [self._sketch(subject, *pair) for pair in self._figures]
+        if sketches and self._scene.preset.image.props and subject.props:
+            sketches = self._among_props(subject, subject.props.view, sketches)
+        planes = self._finish.picture(sketches, width, height, self._style.outline)
+        if zoom > 1:
+            planes = planes.repeat(zoom, 1).repeat(zoom, 2)[:, : framing.height, : framing.width]
+        film = Film.blank(framing.width, framing.height, subject.pool)
+        planes = subject.pool.arrays.asarray(planes, np.float32)
+        film.light[:], film.coverage[:] = planes[:3], planes[3]
+        return film
+
+    def _sketch(self, subject: Subject, figure: Figure, levels: Levels) -> Sketch:
+        finest, sparks = (1.0, 0) if self._is_rough else (self._finish.FINEST, self._finish.SPARKS)
+        return Sketch(
+            shapes_of(subject, figure, levels, finest),
+            sparks_of(subject, figure, levels, sparks),
+            figure.tones,
+            levels.unit * subject.camera().scale,
+        )
+
+    def _among_props(self, subject: Subject, view: "View", sketches: list[Sketch]) -> list[Sketch]:
+        """The props lie behind, and after each figure again where they are nearer than it."""
+        from firesim.style.solids import in_front, solid_shapes
+
+        first = sketches[0]
+        if self._solids[0] is not view:
+            palette = palette_of(self._scene.preset)
+            colors = [prop_tones(placed.prop, palette) for placed in placed_props(self._scene)]
+            self._solids = view, solid_shapes(view, colors, first.tones, subject.camera(), first.u)
+        solids = first._replace(
+            shapes=self._solids[1], sparks=first.sparks.part(0, 0), is_solid=True
+        )
+        layers = [solids]
+        for sketch, (_, levels) in zip(sketches, self._figures, strict=True):
+            layers += [sketch, solids._replace(shapes=in_front(solids.shapes, view, levels.depth))]
+        return layers

@@ -1,0 +1,47 @@
+"""Shapes and sparks in; a cartoon with smooth edges out, as premultiplied linear planes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from firesim.preset.color import to_linear
+from firesim.preset.palettes import Rgb
+from firesim.style.paint import paint
+from firesim.style.shapes import Place, Shape, Sketch
+
+SPARKS = 7  # to a figure at once, some of them out of sight
+FINEST = 2.0
+SPARK_WIDTH, SPARK_STRETCH = 3.4, 1.9  # half its width in u; its height over its width
+SPARK_DETAIL = 8  # pixels of its field to half its width
+
+
+def linear(color: Rgb) -> list[float]:
+    return [*(to_linear(channel / 255) for channel in color), 1.0]
+
+
+def picture(sketches: list[Sketch], width: int, height: int, outline: bool) -> np.ndarray:
+    planes = np.zeros((4, height, width), np.float32)
+    for sketch in sketches:
+        shapes = [*_diamonds(sketch, width, height), *sketch.shapes]
+        for shape in shapes:
+            if outline and shape.ink:
+                paint(planes, shape, linear(sketch.tones.ink), grown=max(shape.ink, 1))
+        for shape in shapes:
+            paint(planes, shape, linear(shape.color))
+    return planes
+
+
+def _diamonds(sketch: Sketch, width: int, height: int) -> Iterator[Shape]:
+    """They shrink away as they near the picture's edge, so that none is cut."""
+    full, fire = SPARK_WIDTH * sketch.u, sketch.tones.fire
+    reach = 2 * SPARK_DETAIL * SPARK_STRETCH
+    down, across = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1].astype(np.float32))
+    field = (SPARK_DETAIL - across - down / SPARK_STRETCH) * 0.9
+    for x, y, size in zip(
+        *sketch.sparks.centre[:2].tolist(), sketch.sparks.radius.tolist(), strict=True
+    ):
+        half = min(size * full, min(x, y, width - x, height - y) / (2 * SPARK_STRETCH))
+        if half > 0.3 * full:
+            step = half / SPARK_DETAIL
+            place = Place(x - (reach + 0.5) * step, y - (reach + 0.5) * step, step)
+            yield Shape(field, place, fire[min(1, len(fire) - 1)], ink=0.5 * half)
