@@ -17,7 +17,7 @@ Film
 Pixels
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,9 +69,10 @@ class Shot(NamedTuple):
 class Renderer:
     """What the exposures of one run share: buffers, textures and backgrounds."""
 
-    def __init__(self, preset: Preset, pool: Pool) -> None:
+    def __init__(self, preset: Preset, pool: Pool, *, props: bool = True) -> None:
         self.effect = effect = compiled(resolve(preset), SYSTEMS)
-        self.pool, self.props, self._preset = pool, _props(preset, pool), preset
+        self.pool, self._preset = pool, preset
+        self.props = _props(preset, pool) if props else None
         self.display = effect.preset.image.blend_space == "display"
         self.drawer = Drawer(effect, pool)
         self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
@@ -141,9 +142,7 @@ class Exposure:
     ) -> np.ndarray:
         """sRGB: (height, width, 3), or 4 channels unless it is opaque. A layer lies on black."""
         if self._plate and alpha == "opaque" and layer is None:
-            return self._plate.composited(
-                lambda view: self.reframed(view).picture("coverage", bits)
-            )
+            return self._composited(self._plate, lambda own: own.picture("coverage", bits))
         behind = self._backdrop(black=alpha != "opaque" or layer is not None)
         return srgb_pixels(
             layer or self.film, behind, self._image_for(layer), alpha, bits, self.pool
@@ -152,7 +151,7 @@ class Exposure:
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""
         if self._plate and not transparent and layer is None:
-            return self._plate.composited(lambda view: self.reframed(view).linear(transparent=True))
+            return self._composited(self._plate, lambda own: own.linear(transparent=True))
         behind = None if transparent else self._backdrop(black=layer is not None)
         return linear_pixels(layer or self.film, behind, self._image_for(layer), self.pool)
 
@@ -221,6 +220,15 @@ class Exposure:
         """A layer's alpha is its coverage alone."""
         return self._image if layer is None else self._image.replace(opacity=0.0)
 
+    def _composited(
+        self, plate: "PlateFrame", develop: Callable[["Exposure"], np.ndarray]
+    ) -> np.ndarray:
+        def alone(framing: Framing) -> tuple[np.ndarray, "LitProps | None"]:
+            own = self.reframed(framing)
+            return develop(own), own.props
+
+        return plate.composited(alone)
+
     def _held_out(self, film: Film) -> Film:
         if self._plate and (matte := self._plate.matte) is not None:
             kept = self.pool.arrays.asarray(1 - matte)
@@ -232,11 +240,13 @@ class Exposure:
         return self._renderer.backdrop(BLACK if black else self._image.background, *self._size)
 
 
-def exposures(preset: Preset, shots: Iterable[Shot], pool: Pool) -> Iterator[Exposure]:
+def exposures(
+    preset: Preset, shots: Iterable[Shot], pool: Pool, *, props: bool = True
+) -> Iterator[Exposure]:
     """One for each shot, which must come in order of time. Each holds until the next is taken."""
     with _compositor(preset, pool) as compositor:
         preset = compositor.preset if compositor else preset
-        renderer = Renderer(preset, pool)
+        renderer = Renderer(preset, pool, props=props)
         effect = renderer.effect
         simulation = Simulation(effect, pool)
         pool.expect(expected_kernels(effect))
@@ -270,7 +280,7 @@ def _compositor(preset: Preset, pool: Pool) -> AbstractContextManager["Composito
     from firesim.plate.compositor import Compositor
 
     threads = pool if pool.arrays is np else Pool()  # it works on the CPU
-    return closing(Compositor(preset, partial(survey, preset, pool=pool), threads))
+    return closing(Compositor(preset, partial(survey, preset, pool=pool, props=False), threads))
 
 
 def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
@@ -283,14 +293,14 @@ def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
 
 
 def survey(
-    preset: Preset, times: Iterable[float], framing: Framing, pool: Pool
+    preset: Preset, times: Iterable[float], framing: Framing, pool: Pool, *, props: bool = True
 ) -> Iterator[np.ndarray]:
     """Quick RGBA pictures of what covers and what glows. Lights play no part in them."""
     image = preset.image.replace(bloom=0.0, glare=0.0, transparent=True)
     draft = preset.replace(
         quality="survey", image=image, lights={"": Light(intensity=0.0)}, plate=Plate()
     )
-    for exposure in exposures(draft, (Shot(time, framing) for time in times), pool):
+    for exposure in exposures(draft, (Shot(time, framing) for time in times), pool, props=props):
         yield exposure.picture("straight")
 
 

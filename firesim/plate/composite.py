@@ -40,7 +40,7 @@ from firesim.backend.threads import Pool
 from firesim.film.develop import Process, dither, put_pixels
 from firesim.film.opacity import transmittance
 from firesim.film.tone import encode_srgb
-from firesim.maths.elementary import clamp, saturate
+from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
 from firesim.maths.vector import store3, vector
 
@@ -66,6 +66,8 @@ class Recipe(Record):
     scale: float
     shift: Annotated[tuple[float, float], (np.float32, 2)]
     firelight: Triple
+    ash: Triple  # its colour in the plate's light
+    black: Triple  # the plate's darkest light, which what covers it gets too
     opacity: float
     grain: float  # its standard deviation, as a share of white
     seed: int
@@ -150,6 +152,13 @@ def lit(plate: Vec3, firelight: Vec3) -> Vec3:
 
 
 @inline
+def shaded(plate: Vec3, shade: Floats, ash: Vec3) -> Vec3:
+    """The deepest shade is a scorch, where grass is no longer green."""
+    ash = ash * ((plate.x + plate.y + plate.z) * (1.0 / 3.0))
+    return fma(ash - plate, smooth(fma(shade, 1.8, -0.6)), plate) * (1.0 - shade)
+
+
+@inline
 def field(fields: np.ndarray, which: int, row: int, between: Floats, x: int) -> Floats:
     upper = load(fields, FIELDS * row + which, x)
     return fma(load(fields, FIELDS * (row + 1) + which, x) - upper, between, upper)
@@ -197,10 +206,11 @@ def composite_rows(
                 if some(bent > 0.0):
                     seen, _ = sampled(plate, layers.plate, here + across, floats(y) + down)
                     behind = lit(light_of(plate, seen), firelight)
-                finished, ours = behind * (1.0 - shade), floats(0.0)
+                finished, ours = shaded(behind, shade, vector(recipe.ash)), floats(0.0)
                 if some(drawn > 0.0):
                     shown = light_of(recipe.effect, effect)
                     through = transmittance(shown, saturate(coverage), recipe.opacity)
+                    shown = fma(vector(recipe.black), coverage, shown)
                     finished, ours = fma(finished, through, shown), 1.0 - through.y
                 finished = fma(front, matte, finished * (1.0 - matte))
                 if output.depth == FLOAT:

@@ -1,25 +1,27 @@
 """A preset with a plate in; for each moment the framing, the matte and the finished picture out."""
 
-import math
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.draw.camera import Framing
-from firesim.plate import fields, match
-from firesim.plate.composite import ACROSS, FIELDS, LIGHT, SHADE, Ingredients, composite
+from firesim.plate import match
+from firesim.plate.composite import Ingredients, composite
 from firesim.plate.footage import Player
-from firesim.plate.levels import flame_of, light_of, shares_of
-from firesim.plate.placement import MOST_PIXELS, Placement, Survey, measured
+from firesim.plate.levels import shares_of
+from firesim.plate.placement import Placement, Survey, measured
 from firesim.plate.sources import sources
+from firesim.plate.surroundings import Frame, Surroundings
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
 
-CELLS_TO_A_FLAME, MOST_CELLS = 32, 200  # of the fields' grid: in a flame's height, and along a side
-SCORCHING = 0.3  # seconds from the simulation's start
+if TYPE_CHECKING:
+    from firesim.props.moments import LitProps
+
+ASH = np.array([1.15, 1.0, 0.85])  # the colour of a scorch, beside grey
 
 
 class Compositor:
@@ -28,9 +30,8 @@ class Compositor:
     def __init__(self, preset: Preset, survey: Survey, pool: Pool) -> None:
         self.keys, self.sources, self.pool = preset.plate, sources(preset), pool
         self.warmup = resolve(preset).warmup
-        self.period = preset.time.duration if preset.time.loop else None
-        self.extent = measured(preset, survey)
-        self.placement = cache(partial(Placement, preset, self.sources, self.extent))
+        extent = measured(preset, survey)
+        self.placement = cache(partial(Placement, preset, self.sources, extent))
         footage, holdout = self.sources.plate, self.sources.holdout
         self._players = [Player(each, pool.size) for each in (footage, holdout) if each]
         # The latest is kept, so that what is still is prepared once.
@@ -43,6 +44,7 @@ class Compositor:
         stand = self.placement(size).stand(middle)
         self.conditions = match.conditions(self.plate(middle, size), stand)
         self.preset = match.matched(preset, self.conditions)
+        self.surroundings = Surroundings(self.preset, extent, self.conditions)
         if not preset.image.transparent:  # the composite does the dimming
             image = self.preset.image.replace(transparent=True, opacity=0.0)
             self.preset = self.preset.replace(image=image)
@@ -53,14 +55,6 @@ class Compositor:
     def close(self) -> None:
         for player in self._players:
             player.close()
-
-
-class Mapping(NamedTuple):
-    """A pixel (x, y) of the output shows the effect's picture at `scale` * (x, y) + `shift`."""
-
-    framing: Framing
-    scale: float
-    shift: tuple[float, float]
 
 
 class PlateFrame:
@@ -80,68 +74,28 @@ class PlateFrame:
             self._run.matte(min(self._number, holdout.length - 1), self._size) if holdout else None
         )
 
-    def composited(self, develop: Callable[[Framing], np.ndarray]) -> np.ndarray:
+    def composited(
+        self, develop: Callable[[Framing], tuple[np.ndarray, "LitProps | None"]]
+    ) -> np.ndarray:
         """`develop` gives the effect alone, as premultiplied RGBA of the type that is wanted."""
-        run, mapping = self._run, self._mapping()
+        run, mapping = self._run, self._placement.mapping(self._number)
         index = min(self._number, run.sources.plate.length - 1)
-        plate, effect = run.plate(index, self._size), develop(mapping.framing)
-        cell = math.ceil(
-            max(self._stand.height / CELLS_TO_A_FLAME, max(self._size) / MOST_CELLS, 2)
-        )
-        cells, firelight = self._fields(plate, effect, mapping, cell)
+        plate, (effect, props) = run.plate(index, self._size), develop(mapping.framing)
+        cast = run.surroundings.of(Frame(self._time, plate, effect, props, self._stand, mapping))
         return composite(
-            Ingredients(plate, effect, self.matte, cells),
+            Ingredients(plate, effect, self.matte, cast.values),
             run.pool,
-            cell=cell,
+            cell=cast.cell,
             is_aligned=mapping.framing == self.framing,
             scale=mapping.scale,
             shift=mapping.shift,
-            firelight=firelight,
+            firelight=cast.firelight,
+            ash=ASH * run.conditions.tint**1.5,
+            black=run.conditions.black * run.keys.match,
             opacity=run.keys.opacity,
             grain=run.conditions.grain * run.keys.match,
             seed=index,  # a photograph's own grain stands still
         )
-
-    def _mapping(self) -> Mapping:
-        placement, stand = self._placement, self._stand
-        if not placement.fixed and math.prod(self._size) <= MOST_PIXELS:
-            return Mapping(self.framing, 1.0, (0.0, 0.0))
-        drawn, size = placement.fixed or placement.canvas([self._number])
-        scale = drawn.height / stand.height
-        x, y = (drawn[axis] + (0.5 - stand[axis]) * scale - 0.5 for axis in range(2))
-        return Mapping(placement.framing(drawn, size), scale, (x, y))
-
-    def _fields(
-        self, plate: np.ndarray, effect: np.ndarray, mapping: Mapping, cell: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The fields on a coarse grid, and the colour of the cast light."""
-        run, keys = self._run, self._run.keys
-        grid = fields.grid_for(self._stand, self._size, cell)
-        columns, rows = (
-            np.rint(np.arange(0, side, cell) * mapping.scale + shift).astype(int)
-            for side, shift in zip(self._size, mapping.shift, strict=True)
-        )
-        coarse = effect.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
-        light = np.minimum(light_of(coarse[..., :3]), 1)
-        coverage = shares_of(coarse[..., 3])
-        flame = flame_of(light, coverage)
-        cells, firelight = np.zeros((FIELDS, *flame.shape), np.float32), np.zeros(3)
-        if keys.light and keys.ground:
-            clear = 1 - fields.shadow(coverage, grid)
-            if run.extent.is_flame and run.extent.foot:
-                burnt = 1 if run.period else min(self._time / SCORCHING, 1)
-                clear *= 1 - fields.scorch(grid, run.extent.foot) * burnt
-            cells[SHADE] = (1 - clear) * min(keys.light, 1)
-        if keys.light and flame.any():
-            things = fields.surfaces(light_of(plate[::cell, ::cell, :3]), grid, keys.ground)
-            cast = fields.cast_light(flame, grid, things, keys.ground)
-            cells[LIGHT] = cast * (keys.light * run.conditions.dimness)
-            color = np.einsum("yxc,yx->c", light, flame)
-            firelight = color / color.max() / run.conditions.tint
-        if keys.haze and flame.any():
-            bends = fields.shimmer(flame, grid, self._time, run.period)
-            cells[ACROSS:] = bends * (keys.haze * self._stand.height)
-        return cells, firelight
 
 
 def _opaque(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

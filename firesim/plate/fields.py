@@ -57,6 +57,19 @@ class Surfaces(NamedTuple):
     solid: np.ndarray  # 0 where it seems to be sky
 
 
+class Caught(NamedTuple):
+    """What falls on the ground around props."""
+
+    shade: np.ndarray  # the share of its own light that it loses
+    firelight: np.ndarray  # red, on white
+
+
+def near(field: np.ndarray, grid: Grid) -> np.ndarray:
+    """The same, fading to nothing within the reach."""
+    faded: np.ndarray = field * smooth(2 - 2 * np.hypot(grid.x, grid.y) / REACH)
+    return faded
+
+
 def surfaces(light: np.ndarray, grid: Grid, on_ground: bool) -> Surfaces:
     """A thing's albedo is how it stands out from what is around it, which is lit alike."""
     luma = (light @ LUMA).clip(0, 1)
@@ -72,19 +85,23 @@ def surfaces(light: np.ndarray, grid: Grid, on_ground: bool) -> Surfaces:
     return Surfaces(ALBEDO / (np.maximum(around, luma / 3) + BLACK), 1 - sky)
 
 
-def cast_light(flame: np.ndarray, grid: Grid, things: Surfaces, on_ground: bool) -> np.ndarray:
+def cast_light(
+    flame: np.ndarray, grid: Grid, things: Surfaces, on_ground: bool, caught: Caught | None
+) -> np.ndarray:
     """The factor by which the plate's light would rise, in the dark."""
     standing, lying = np.zeros_like(flame), np.zeros_like(flame)
     for power, x, y in _lamps(flame, grid):
         squared = (grid.x - x) ** 2 + (grid.y - y) ** 2
         fade = power * np.maximum(1 - squared / REACH**2, 0) ** 2
         standing += fade / (squared + 0.12)
-        if on_ground:
+        if on_ground and not caught:
             lift = max(-y, 0.15)
             squared = (grid.ground_x - x) ** 2 + grid.ground_z**2 + lift**2
             # Grass and stones face the fire, so the cosine law holds only in part.
             lying += fade * (0.5 + 0.5 * lift / np.sqrt(squared)) / squared
-    arriving = lying + standing * (STANDING_ON_GROUND if on_ground else STANDING)
+    arriving = (caught.firelight if caught else lying) + standing * (
+        STANDING_ON_GROUND if on_ground else STANDING
+    )
     light: np.ndarray = arriving * things.solid * things.reflectance * FIRELIGHT
     return light
 

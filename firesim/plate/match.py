@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firesim.effect.props import placed_props
 from firesim.plate.levels import LUMA, light_of, shares_of, smooth
 from firesim.plate.placement import Stand
 from firesim.preset import Preset
+from firesim.preset.resolve import resolve
 from firesim.preset.schema import Light
 from firesim.preset.values import Color, Vector
 
@@ -18,6 +20,9 @@ DAY_BLOOM = 0.4  # of the preset's
 TWILIGHT = 0.09  # the mean light at which firelight shows half as well as in the dark
 KEY, FILL = 0.55, 0.25  # the intensities of the two lights on smoke, by day
 ABOVE = Vector(-0.6, 0.7, 0.39)  # towards the key light, unless the preset has one
+ON_PROPS = 1.8  # times those; light wraps round smoke, which therefore needs less
+DAY_FIRELIGHT = 0.45  # on props, of the preset's
+MOST_BLACK = 0.035  # of the plate's mean light
 BLOCK, MOST_BLOCKS = 16, 40  # grain is measured in squares of this side, so many along each
 MOST_GRAIN = 0.03  # of white; more would be texture
 
@@ -26,6 +31,7 @@ class Conditions(NamedTuple):
     mean: float  # of all the plate's light
     level: float  # that, weighted towards the effect's surroundings
     tint: np.ndarray  # the colour of the light, with a luma of 1
+    black: np.ndarray  # its darkest light: what haze and flare add to everything
     grain: float  # its standard deviation, as a share of white
 
     @property
@@ -49,7 +55,10 @@ def conditions(pixels: np.ndarray, stand: Stand) -> Conditions:
     tint = (color / mean).clip(
         0.1
     ) ** 0.6  # some of a plate's colour is its things', not its light's
-    return Conditions(mean, math.sqrt(mean * near), tint / (tint @ LUMA), _grain(pixels))
+    darkest = light[luma <= np.quantile(luma, 0.003)].mean(axis=0)
+    # Half its colour may be its own, and a plate may hold nothing black.
+    black = (darkest / (darkest @ LUMA) + 1) / 2 * min(darkest @ LUMA, MOST_BLACK * mean)
+    return Conditions(mean, math.sqrt(mean * near), tint / (tint @ LUMA), black, _grain(pixels))
 
 
 def _grain(pixels: np.ndarray) -> float:
@@ -84,8 +93,11 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
     peak = float(seen.tint.max())
     color = Color(*(float(channel / peak) ** (1 / 2.2) for channel in seen.tint))
     strength = share * peak * seen.mean / DAY / max(image.exposure, 1e-6)
+    strength *= ON_PROPS if placed_props(resolve(preset)) else 1
     lights["plate key"] = Light(
         color=color, intensity=KEY * strength, direction=next(filter(None, directions), ABOVE)
     )
     lights["plate fill"] = Light(color=color, intensity=FILL * strength)
-    return preset.replace(image=image, lights=lights)
+    firelight = 1 + (DAY_FIRELIGHT - 1) * seen.daylight * share
+    emitters = {name: each.scaled("firelight", firelight) for name, each in preset.emitters.items()}
+    return preset.replace(image=image, lights=lights, emitters=emitters)

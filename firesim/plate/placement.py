@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.draw.camera import Framing, camera, world_origin
+from firesim.effect.props import placed_props
 from firesim.plate.levels import flame_of, light_of, shares_of
 from firesim.plate.sources import Sources
 from firesim.preset import Preset
@@ -38,6 +39,14 @@ class Stand(NamedTuple):
     x: float
     y: float
     height: float
+
+
+class Mapping(NamedTuple):
+    """A pixel (x, y) of the output shows the effect's picture at `scale` * (x, y) + `shift`."""
+
+    framing: Framing
+    scale: float
+    shift: tuple[float, float]
 
 
 def measured(preset: Preset, survey: Survey) -> Extent:
@@ -119,8 +128,8 @@ class Placement:
         if self._track:  # with a place of its own the effect only moves as the track does
             self._place = self._place - self._track.at(0)[:2] if "place" in keys.stated else 0
         # Props are costly to draw anew, so one picture of them is moved along the track.
-        has_props = bool(getattr(resolve(preset).preset, "props", None))
-        self.fixed = self.canvas(self._track.frames) if self._track and has_props else None
+        has_props = bool(placed_props(resolve(preset)))
+        self._fixed = self._canvas(self._track.frames) if self._track and has_props else None
 
     def stand(self, frame: float) -> Stand:
         *moved, scale = self._track.at(frame) if self._track else (0, 0, 1)
@@ -132,7 +141,16 @@ class Placement:
         x, y = self._origin[0] + (width / 2 - stand.x) / zoom, self._origin[1]
         return Framing(width, height, zoom, x, y + (height / 2 - stand.y) / zoom)
 
-    def canvas(self, frames: Iterable[float]) -> tuple[Stand, tuple[int, int]]:
+    def mapping(self, frame: int) -> Mapping:
+        stand = self.stand(frame)
+        if not self._fixed and math.prod(self.size) <= MOST_PIXELS:
+            return Mapping(self.framing(stand, self.size), 1.0, (0.0, 0.0))
+        drawn, size = self._fixed or self._canvas([frame])
+        scale = drawn.height / stand.height
+        x, y = (drawn[axis] + (0.5 - stand[axis]) * scale - 0.5 for axis in range(2))
+        return Mapping(self.framing(drawn, size), scale, (x, y))
+
+    def _canvas(self, frames: Iterable[float]) -> tuple[Stand, tuple[int, int]]:
         """One picture of the effect that holds all that the plate shows of it in these frames."""
         x, y, height = np.array([self.stand(frame) for frame in frames]).T
         tallest, (width, rows) = height.max(), self.size

@@ -103,9 +103,11 @@ class LitProps:
         if self._props.scene.preset.image.props:
             self._relight(self.view, film)
 
-    def ground(self) -> Ground:
-        view, _ = self._props.ground_stage.view(*self._shot)
-        film = Film.blank(*self._shot[1][:2], self._props.pool)
+    def ground(self, framing: Framing | None = None) -> Ground:
+        """It is soft, so a coarser `framing` than the picture's serves."""
+        seconds, own, lamps = self._shot
+        view, _ = self._props.ground_stage.view(seconds, framing or own, lamps)
+        film = Film.blank(*(framing or own)[:2], self._props.pool)
         self._relight(view, film)
         steady = view.light.steady.reshape(3, film.height, -1)[..., : film.width]
         open_ground = self._props.ground_stage.light_on_open_ground(self._shot[0])

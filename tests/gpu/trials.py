@@ -110,7 +110,8 @@ def device_kernels() -> dict:
     from firesim.backend.precompile import all_kernels
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
-    engine = [name for name in all_kernels() if not name.startswith("firesim.palette.")]
+    on_host = "firesim.palette.", "firesim.props.", "firesim.plate.", "firesim.film.yuv."
+    engine = [name for name in all_kernels() if not name.startswith(on_host)]
     shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
     return dict(sorted((shared | DEVICE_KERNELS).items()))
 
