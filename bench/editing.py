@@ -1,4 +1,4 @@
-"""From a save to the preview's frames, beside rendering afresh; and the time of an import."""
+"""From a save to the preview's frames, beside rendering afresh; an import; and a title."""
 
 import base64
 import gzip
@@ -15,6 +15,7 @@ from PIL import Image
 
 from firesim.preset import bundled
 from firesim.preview.stage import Stage
+from firesim.preview.view import Subject
 
 REPEATS = 5
 
@@ -33,7 +34,7 @@ def command(*words: object) -> float:
 def saves(file: Path) -> tuple[float, float]:
     """Median seconds from a save to its first frame, and to its whole clip, without a browser."""
     text, firsts, wholes, shown = file.read_text(), [], [], None
-    with Stage(str(file)) as stage:
+    with Stage(Subject(str(file))) as stage:
         for seed in range(REPEATS + 1):
             started = time.perf_counter()
             if seed:
@@ -68,6 +69,9 @@ def main() -> None:
         imported = command("import", effect, "-q", "-o", effect.with_suffix(".toml"))
         ratio = imported / command("check", preset)
         print(f"firesim import:      {imported:.2f} s, {ratio:.1f} times a check of the campfire")
+        title = "render", "title", "--text", "GRAND OPENING", "-o", preset.with_suffix(".png")
+        fitted, fixed = command(*title), command(*title, "--set", "camera.fit=false")
+        print(f"A title's still:     {fitted:.2f} s, {fitted / fixed:.2f} times one without a fit")
 
 
 if __name__ == "__main__":

@@ -95,9 +95,16 @@ class Browser:
         return found
 
     def click(self, selector, across=0.5):
-        box = self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
-        at = {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
+        self.drag(selector, (across, 0.5))
+
+    def drag(self, selector, *path):
+        """Through points given as shares of an element's box."""
+        element = f"document.querySelector({selector!r})"
+        self.value(f"{element}.scrollIntoView({{ block: 'nearest' }})")
+        box = self.value(f"{element}.getBoundingClientRect().toJSON()")
+        kinds = ["mousePressed", *["mouseMoved"] * (len(path) - 1), "mouseReleased"]
+        for kind, (across, down) in zip(kinds, [*path, path[-1]], strict=True):
+            at = {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] * down}
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **at)
 
     def press(self, key, shift=False):

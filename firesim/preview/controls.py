@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
+from firesim.job.plates import size_of
 from firesim.preset import Preset
 from firesim.preset.ramps import RAMPS
-from firesim.preset.schema import Adjust
+from firesim.preset.table import Table
 
 
 class Change(NamedTuple):
@@ -27,10 +29,7 @@ class Control:
 
     def value_in(self, preset: Preset) -> object:
         """As the page has it; None for a value that the control cannot show, such as keyframes."""
-        value: Any = preset
-        for key in self.key.split("."):
-            value = value and value.value_of(key)
-        return self.shown(value)
+        return self.shown(reduce(Table.value_of, self.key.split("."), preset))  # type: ignore[arg-type]
 
     def shown(self, value: Any) -> object:
         return value if self.takes(value) else None
@@ -60,29 +59,48 @@ class Switch(Control):
 
 
 class Slider(Control):
-    """One of `[adjust]`, over the part of its range that is of everyday use."""
+    """A number, over the part of its range that is of everyday use."""
 
-    def __init__(self, name: str, low: float, high: float) -> None:
-        super().__init__(f"adjust.{name}")
-        help = Adjust.entries[name].help
-        self.described = {"name": self.key, "label": name, "help": help, "low": low, "high": high}
+    def __init__(self, key: str, low: float, high: float, step: float = 0.05) -> None:
+        super().__init__(key)
+        table, name = key.split(".")
+        entry = type(Preset().value_of(table)).entries[name]  # type: ignore[attr-defined]
+        self.described = {"name": key, "label": name, "title": entry.help}
+        self.described |= {"min": low, "max": high, "step": step}
 
     def takes(self, value: object) -> bool:
         return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e6
 
 
+class PlateHeight(Slider):
+    """In per cent of the plate's."""
+
+    def value_in(self, preset: Preset) -> object:
+        height = size_of(preset).height if preset.plate.file else 1
+        return 100 * preset.plate.height.of(height) / height
+
+    def change(self, value: float) -> Change:
+        return Change(("--height", f"{value:g}%"), {self.key: f"{value:g}%"})
+
+
 COLORS = "blackbody", *RAMPS
+PERCENT = r"-?[0-9]{1,4}(\.[0-9])?%"
 SLIDERS = [
-    Slider("height", 0.25, 3),
-    Slider("width", 0.25, 3),
-    Slider("turbulence", 0, 3),
-    Slider("wind", -3, 3),
-    Slider("smoke", 0, 4),
+    Slider("adjust.height", 0.25, 3),
+    Slider("adjust.width", 0.25, 3),
+    Slider("adjust.turbulence", 0, 3),
+    Slider("adjust.wind", -3, 3),
+    Slider("adjust.smoke", 0, 4),
+    PlateHeight("plate.height", 2, 100, 1),
+    Slider("plate.light", 0, 3),
 ]
 CONTROLS = {
     "quality": Control("quality", "draft|normal|high", "--quality"),
     "seed": Seed("seed", "[0-9]{1,19}", "--seed"),
     "loop": Switch("time.loop", option="--loop"),
+    "props": Switch("image.props", option="--props"),
+    "style": Control("style.kind", "none|toon|pixel", "--style"),
+    "plate.place": Control("plate.place", f"{PERCENT},{PERCENT}", "--place"),
     **{slider.key: slider for slider in SLIDERS},
     "adjust.color": Control("adjust.color", "|".join(COLORS)),
 }

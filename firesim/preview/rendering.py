@@ -1,6 +1,7 @@
 """A preset and a view in; the clip's frames out as PNG, each with the command that gives it."""
 
 import io
+import math
 import os
 import re
 import secrets
@@ -12,13 +13,14 @@ from typing import NamedTuple, TypeVar
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.job import pixel_values, shots
+from firesim.job import pixel_values, plates, shots
 from firesim.job.plan import color_encoding, picture_size, settled
-from firesim.job.request import Request
+from firesim.job.request import Request, Size
 from firesim.output import png
 from firesim.output.formats import format_of
 from firesim.preset import Preset
 from firesim.preset.resolve import resolve
+from firesim.preview.controls import Change
 from firesim.preview.view import Subject, View
 
 T = TypeVar("T")
@@ -26,6 +28,8 @@ T = TypeVar("T")
 # Frames are held in memory, here and in the page, at about half a byte a pixel.
 MOST_PIXELS = 500_000_000
 MOST_FRAMES = 3000
+DRAFT_PLATE = 1280  # pixels along the longer side
+PIXEL_ART, MAX_ZOOM = 100, 16  # about so many rows, each repeated at most so often
 
 
 class Cancelled(Exception):
@@ -36,19 +40,26 @@ class Frame(NamedTuple):
     png: bytes
     particles: dict[str, int]
     command: str
+    origin: tuple[float, float]  # the effect's, in shares of the picture from its top left
 
 
 class Rendering:
     """One state of the file, seen through one view."""
 
     def __init__(self, subject: Subject, saved: Preset, view: View, threads: int | None) -> None:
-        source, chosen = subject.source, list(view.changes(saved))
-        request = Request(subject.load(chosen))
+        source, changes = subject.source, subject.changes(view.changes(saved))
+        preset = subject.load(changes)
+        size, zoom = _sizing(preset) if subject.size is None else (subject.size, None)
+        if zoom:
+            changes.append(Change(("--zoom", str(zoom)), {"style.zoom": zoom}))
+            preset = subject.load(changes)
+        request = Request(preset, size=size)
         self._size, self._encoding = picture_size(request), color_encoding(request)
         self._preset, self._clip, self._notes = settled(request)
         self._notes += resolve(self._preset).notes
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
-        self._words += [word for change in subject.changes(chosen) for word in change.options]
+        self._words += [word for change in changes for word in change.options]
+        self._words += ["--size", str(size)] if size else []
         self._stem = re.sub(r"^\W|[^\w.-]", "_", saved.name)
         self._pool = _CancellablePool(threads)
 
@@ -58,7 +69,9 @@ class Rendering:
         self.count = min(whole, MOST_FRAMES, MOST_PIXELS // pixels)
         if self.count < whole:
             self._notes.append(f"only the first {self.count:,} of {whole:,} frames are previewed.")
-        if not saved.emitters:
+        if self._preset.plate.file:
+            plates.check_reach(self._preset, self._clip, still=False)
+        if not resolve(self._preset).preset.emitters:
             self._notes.append("there is no emitter, so nothing is drawn.")
 
     def cancel(self) -> None:
@@ -82,10 +95,12 @@ class Rendering:
             png.write(file, pixel_values.pixels_of(exposure, self._encoding, clip.fps), self._pool)
             at = repr(index / clip.fps).removesuffix(".0")
             command = self.command("--at", at, "-o", f"{self._stem}-{index:04}.png")
-            yield index, Frame(file.getvalue(), exposure.particles, command)
+            (x, y), (width, height) = exposure.origin(), self._size
+            origin = x / width, y / height
+            yield index, Frame(file.getvalue(), exposure.particles, command, origin)
 
     def described(self) -> dict[str, object]:
-        preset, stem = self._preset, self._stem
+        preset, stem = resolve(self._preset).preset, self._stem
         is_playable = self._clip.fps <= format_of("apng").max_fps
         return {
             "id": self.id,
@@ -96,6 +111,8 @@ class Rendering:
             "count": self.count,
             "ready": _spans(self.frames),
             "emitters": list(preset.emitters),
+            "has_props": bool(preset.props),
+            "place": _place(self._preset),
             "notes": self._notes,
             "call": self.command(),
             "command": self.command(
@@ -106,6 +123,27 @@ class Rendering:
     def command(self, *more: str) -> str:
         join = subprocess.list2cmdline if os.name == "nt" else shlex.join
         return join([*self._words, *more])
+
+
+def _sizing(preset: Preset) -> tuple[Size | None, int | None]:
+    """A size and a zoom for a picture that is too large to draft, or to show as pixel art."""
+    if preset.plate.file:
+        whole = plates.size_of(preset)
+        share = DRAFT_PLATE / max(whole) if preset.quality == "draft" else 1
+        return (Size(*(math.ceil(side * share) for side in whole)) if share < 1 else None), None
+    image, style = preset.image, preset.style
+    zoom = min(image.height // PIXEL_ART, image.width, MAX_ZOOM)
+    if style.kind == "pixel" and style.zoom == 1 and zoom > 2:
+        return Size(image.width // zoom, image.height // zoom), zoom
+    return None, None
+
+
+def _place(preset: Preset) -> list[float] | None:
+    """In shares of the plate, if there is one."""
+    if not preset.plate.file:
+        return None
+    axes = zip(preset.plate.place, plates.size_of(preset), strict=True)
+    return [length.of(side) / side for length, side in axes]
 
 
 class _CancellablePool(Pool):

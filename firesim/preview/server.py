@@ -31,6 +31,7 @@ PAGE = {
     "/page.css": ("page.css", "text/css"),
     "/page.js": ("page.js", "text/javascript"),
     "/link.js": ("link.js", "text/javascript"),
+    "/placing.js": ("placing.js", "text/javascript"),
     "/player.js": ("player.js", "text/javascript"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
@@ -40,6 +41,7 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+FACTS = "particles", "command", "origin"  # of a frame
 MOST_POSTED = 1 << 16  # bytes
 HEARTBEAT = 15  # seconds; only a write finds out that a page has gone
 
@@ -97,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
             for state in stage.states(HEARTBEAT):
                 self.wfile.write(f"retry: 500\ndata: {json.dumps(state)}\n\n".encode())
         elif (asked := FRAME.fullmatch(path)) and (frame := stage.frame(asked[1], int(asked[2]))):
-            facts = json.dumps({"particles": frame.particles, "command": frame.command})
+            facts = json.dumps({name: getattr(frame, name) for name in FACTS})
             self._send(HTTPStatus.OK, "image/png", frame.png, {"Frame-Facts": facts})
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "There is nothing here.")

@@ -8,15 +8,13 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import Self
 
-from firesim.backend import loader, precompile
 from firesim.errors import FiresimError, InputError
 from firesim.preset import Preset
-from firesim.preview.controls import COLORS, SLIDERS, Change
+from firesim.preview.controls import COLORS, SLIDERS
 from firesim.preview.rendering import Cancelled, Frame, Rendering
-from firesim.preview.view import Subject, View
+from firesim.preview.view import Subject, View, standing
 from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
@@ -28,10 +26,8 @@ State = dict[str, object]
 class Stage:
     """Works from the start of a `with` block to its end."""
 
-    def __init__(
-        self, source: str, threads: int | None = None, given: tuple[Change, ...] = ()
-    ) -> None:
-        self._subject = Subject(source, given)
+    def __init__(self, subject: Subject, threads: int | None = None) -> None:
+        self._subject = subject
         self._threads, self._watch = threads, Watch(self._subject)
         self._run = secrets.token_hex(6)  # tells a page that the server has been started again
         self._workers = [
@@ -40,9 +36,10 @@ class Stage:
         self._deciding = threading.Lock()  # held while a save or a choice becomes a rendering
         self._changed = threading.Condition()  # guards all that follows
         self._version = 0
-        self._is_open, self._is_compiled = True, False
+        self._is_open = True
         self._view, self._playhead = View(), 0
         self._saved: Preset | None = None  # the file, when it was last sound
+        self._standing = standing(Preset())  # where that has the controls
         self._wanted: Rendering | None = None  # the newest
         self._shown: Rendering | None = None  # the newest that has a frame
         self._mistake = self._failure = ""  # in reading the file, and in rendering it
@@ -125,7 +122,9 @@ class Stage:
         with self._deciding:
             view = self._view.after_save(self._saved or saved, saved)
             view, rendering, dropped = self._bearable(saved, view)
+            controls = standing(saved)
             with self._changed:
+                self._standing = controls
                 self._saved, self._view, self._dropped = saved, view, dropped
                 self._mistake = self._failure = ""
                 self._want(rendering)
@@ -149,11 +148,6 @@ class Stage:
         self._announce()
 
     def _render(self) -> None:
-        with suppress(loader.Uncached):  # each kernel then says why
-            precompile.build_all()
-        with self._changed:
-            self._is_compiled = True
-            self._announce()
         while work := self._next_work():
             rendering, first = work
             try:
@@ -191,21 +185,17 @@ class Stage:
         self._changed.notify_all()
 
     def _state(self) -> State:
-        view, saved, wanted = self._view, self._saved or Preset(), self._wanted
-        activity = "idle"
-        if not self._is_compiled:
-            activity = "compiling"
-        elif wanted and len(wanted.frames) < wanted.count:
-            activity = "rendering"
+        view, wanted = self._view, self._wanted
+        is_busy = wanted and len(wanted.frames) < wanted.count
         return {
             "run": self._run,
             "version": self._version,
             "source": self._subject.source,
-            "activity": activity,
+            "activity": "rendering" if is_busy else "idle",
             "mistake": self._mistake or self._failure,
             "refusal": self._dropped,
             "choices": view.choices,
-            "view": view.shown(saved),
+            "view": self._standing | dict(view.choices),
             "sliders": [slider.described for slider in SLIDERS],
             "colors": COLORS,
             "call": wanted and wanted.command(),

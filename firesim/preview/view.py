@@ -1,9 +1,10 @@
 """What is chosen on the page in; the same as overrides and as options of `firesim render` out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from firesim.errors import InputError
+from firesim.job.request import Size
 from firesim.preset import Preset, load
 from firesim.preset.resolve import resolve
 from firesim.preset.wording import quoted
@@ -19,15 +20,16 @@ class Subject(NamedTuple):
 
     source: str
     given: tuple[Change, ...] = ()
+    size: Size | None = None
 
-    def changes(self, chosen: list[Change]) -> list[Change]:
+    def changes(self, choices: Iterable[Change]) -> list[Change]:
         """The options, but for those whose key has been chosen anew, and then the choices."""
+        chosen = list(choices)
         anew = {key for change in chosen for key in change.overrides}
         return [one for one in self.given if anew.isdisjoint(one.overrides)] + chosen
 
-    def load(self, chosen: list[Change]) -> Preset:
-        pairs = (pair for change in self.changes(chosen) for pair in change.overrides.items())
-        return load(self.source, dict(pairs))
+    def load(self, changes: Iterable[Change]) -> Preset:
+        return load(self.source, dict(pair for one in changes for pair in one.overrides.items()))
 
 
 class View(NamedTuple):
@@ -60,24 +62,27 @@ class View(NamedTuple):
         for name, control in CONTROLS.items():
             if name in choices and choices[name] != control.value_in(preset):
                 yield control.change(choices[name])
-        background = choices.get("background", "preset")
+        background = "preset" if preset.plate.file else choices.get("background", "preset")
         if background == "chequered":
             yield Change(("--transparent",), {"image.transparent": True})
         elif background != "preset":
             overrides = {"image.transparent": False, "image.background": background}
             yield Change(("--background", background), overrides)
+        if background == "white" and not preset.image.opacity:  # light adds nothing to white
+            yield Change(("--set", "image.opacity=1"), {"image.opacity": 1})
         solo, hidden = choices.get("solo"), choices.get("hidden", ())
-        for name, emitter in preset.emitters.items():
+        for name, emitter in resolve(preset).preset.emitters.items():
             if name != solo if solo else name in hidden:
                 # Unlike `enabled = false`, this leaves the emitter's children in place.
                 for key in ("alpha", "alpha_end") if emitter.alpha.end else ("alpha",):
                     path = f"emitter.{name}.{key}"
                     yield Change(("--set", f"{path}=0"), {path: 0})
 
-    def shown(self, preset: Preset) -> dict[str, object]:
-        """Where each control stands: as chosen, or else as the file has it."""
-        saved = {name: control.value_in(preset) for name, control in CONTROLS.items()}
-        return {"background": "preset", "hidden": [], "solo": None, **saved, **self.choices}
+
+def standing(preset: Preset) -> dict[str, object]:
+    """Where each control stands until something is chosen."""
+    saved = {name: control.value_in(preset) for name, control in CONTROLS.items()}
+    return {"background": "preset", "hidden": [], "solo": None, **saved}
 
 
 def _stated(preset: Preset, key: str) -> list[object]:

@@ -29,7 +29,7 @@ class Watch:
         self._woken.clear()
         while True:
             self._seen = self._stamps()
-            preset = self._subject.load([])
+            preset = self._subject.load(self._subject.given)
             if preset.files == self._files:
                 return preset
             self._files = preset.files

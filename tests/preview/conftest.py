@@ -14,6 +14,7 @@ from PIL import Image
 from firesim.cli.main import run
 from firesim.preview.server import Server
 from firesim.preview.stage import Stage
+from firesim.preview.view import Subject
 
 PATIENCE = 120  # seconds; only a failure waits this long
 PRESET = """\
@@ -101,9 +102,9 @@ def start(tmp_path, monkeypatch):
     Path("my fire.toml").write_text(PRESET)
     with ExitStack() as running:
 
-        def started(source="my fire.toml", port=0, given=()):
+        def started(source="my fire.toml", port=0):
             stop = running.enter_context(ExitStack())
-            server = stop.enter_context(Server(stop.enter_context(Stage(source, 1, given)), port))
+            server = stop.enter_context(Server(stop.enter_context(Stage(Subject(source), 1)), port))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stop.callback(server.shutdown)
             return Preview(server, stop.close)

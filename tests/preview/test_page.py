@@ -86,9 +86,8 @@ def test_the_mouse_solos_and_changes_the_background(page):
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(page):
-    count = page.value(
-        "document.querySelectorAll(':is(button, input, summary):not([hidden])').length"
-    )
+    seen = ".filter((control) => control.checkVisibility())"
+    count = page.value(f"[...document.querySelectorAll('button, input, summary')]{seen}.length")
     name = "(e => e.ariaLabel || e.innerText || e.labels[0].innerText)(document.activeElement)"
     names = set()
     for _ in range(count):
@@ -172,3 +171,15 @@ def test_a_seventh_tab_freezes_none(page, preview):
     showing(page, "--seed 43 ")
     for tab in tabs:
         page.call("Target.closeTarget", **tab)
+
+
+def test_dragging_on_a_plate_places_the_effect(page, preview):
+    Image.new("RGB", (64, 48), "#102030").save("yard.png")
+    preview.edit("description", "plate.file = 'yard.png'\ndescription")
+    page.until(lambda: on_screen(page)[0, 0, 2] < 0x40)  # the plate, and no longer the background
+    page.drag("canvas", (0.5, 0.5), (0.25, 0.75))
+    page.click("[name='plate.height']", across=0.01)
+    with preview.carry_out(showing(page, "--place 25%,75% --height 2% ", "--at 0 ")) as still:
+        assert np.array_equal(on_screen(page), still)
+        rows, columns = np.nonzero(np.asarray(still)[..., 1] > 100)
+    assert (columns.mean(), rows.mean()) == pytest.approx((16, 36), abs=3)

@@ -67,11 +67,13 @@ def test_bad_calls_are_refused(preview, capsys):
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_the_command_prints_its_address_and_ends_on_an_interrupt(start):
     command = [sys.executable, "-m", "firesim", "preview", "my fire.toml", "--no-open"]
+    command += ["--duration", "0.2", "--set", "image.background=navy", "--size", "8x6"]
+    call = rb"""--set 'image.background=\"navy\"' --duration 0.2 --quality draft --size 8x6"""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             url = process.stdout.readline().strip()
             with build_opener(ProxyHandler({})).open(f"{url}states", timeout=120) as states:
-                assert any(b'"description": "first"' in line for line in states)
+                assert any(call in line for line in states)
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 130

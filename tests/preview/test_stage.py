@@ -23,6 +23,7 @@ def pixels(png):
         {"seed": str(2**63 - 1), "background": "white", "hidden": ["green"], "playhead": 5},
         {"loop": True, "background": "chequered", "quality": "high", "solo": "green"},
         {"adjust.height": 1.55, "adjust.wind": -1, "adjust.color": "gas"},
+        {"style": "toon"},
     ],
 )
 def test_the_commands_give_exactly_the_frames(preview, choices):
@@ -39,6 +40,37 @@ def test_the_commands_give_exactly_the_frames(preview, choices):
         for index in range(12):
             animation.seek(index)
             assert np.array_equal(animation, pixels(preview.frame(clip, index)[0]))
+
+
+def first_frame(source, **choices):
+    return next(Rendering(Subject(source), load(source), View(choices), 1).render(0))[1]
+
+
+def test_a_flame_shows_on_white(start):
+    Path("a.toml").write_text('extends = "my fire.toml"\nemitter.red.temperature = 1800')
+    assert pixels(first_frame("a.toml", background="white").png).min() < 200
+
+
+def test_an_emitter_of_a_placed_effect_can_be_hidden(start):
+    Path("a.toml").write_text('effect.left.preset = "my fire.toml"')
+    assert pixels(first_frame("a.toml", hidden=["left.red"]).png).max((0, 1))[0] == 0
+    assert pixels(first_frame("a.toml", solo="left.red").png).max((0, 1))[0] > 200
+
+
+@pytest.mark.parametrize(
+    ("keys", "choices", "words"),
+    [
+        ("image = { width = 800, height = 600 }", {"style": "pixel"}, "--zoom 6 --size 133x100"),
+        ("plate.file = 'wide.png'", {"quality": "draft"}, "--size 1280x20"),
+    ],
+)
+def test_pixel_art_and_a_large_plate_are_drawn_smaller(preview, keys, choices, words):
+    Image.new("RGB", (2560, 40), "navy").save("wide.png")
+    Path("a.toml").write_text(f'extends = "my fire.toml"\n{keys}')
+    frame = first_frame("a.toml", **choices)
+    assert words in frame.command
+    with preview.carry_out(frame.command) as still:
+        assert np.array_equal(still.convert("RGB"), pixels(frame.png))
 
 
 def test_every_kind_of_emitter_can_be_hidden_and_its_children_stay(start):

@@ -1,6 +1,7 @@
 // Shows the server's state, and sends it what is chosen. All text goes in as text, never as markup.
 
 import { Link } from "./link.js";
+import { placeByDragging } from "./placing.js";
 import { Player } from "./player.js";
 
 const MARGIN = 16; // CSS pixels around the picture
@@ -47,7 +48,7 @@ function toggleHidden(name) {
 const toggleSolo = (name) => choose({ solo: view().solo === name ? null : name });
 const adjusted = () => Object.keys(link.state.choices).filter((name) => name.startsWith("adjust."));
 const reset = () => choose(Object.fromEntries(adjusted().map((name) => [name, null])));
-const toggleLoop = () => choose({ loop: !view().loop });
+const toggle = (name) => choose({ [name]: !view()[name] });
 
 /** The server renders from the playhead on, so a paused frame is the first to be renewed. */
 const sendPlayhead = () => choose({ playhead: player.isPlaying ? 0 : player.index });
@@ -102,14 +103,13 @@ function status() {
   const { state, isConnected } = link;
   if (!isConnected) return ["bad", "The preview has stopped"];
   if (state.mistake) return ["bad", state.clip ? "Showing the last good save" : "Cannot render"];
-  if (state.activity === "compiling") return ["busy", "Starting"];
   if (state.activity === "rendering" || !state.clip) return ["busy", "Rendering"];
   return ["good", "Up to date"];
 }
 
 function showState() {
   const { state, isConnected } = link;
-  const { source, clip, mistake, activity } = state;
+  const { source, clip, mistake } = state;
   if (clip) player.load(clip);
   if (isConnected && run !== state.run) {
     run = state.run;
@@ -121,16 +121,18 @@ function showState() {
   setText($("source"), source);
   setText($("status"), words);
   $("status").dataset.mood = mood;
-  const compiling = "Starting. The very first run compiles the kernels, which takes about a minute.";
-  const waiting = mistake ? "The effect will appear once this is mended and saved." : "Rendering…";
-  setText($("waiting"), activity === "compiling" ? compiling : waiting);
+  const starting = "Rendering. A first run compiles kernels, which can take a minute.";
+  setText($("waiting"), mistake ? "The effect will appear once this is mended and saved." : starting);
   $("mistake").hidden = !mistake;
   setList($("mistake"), mistake.split("\n"), mistakeLine);
   const refusal = link.refusal || state.refusal;
   const lines = ["That choice does not go with this preset, so it is undone.", ...refusal.split("\n")];
   $("refusal").hidden = !refusal;
   setList($("refusal"), lines, mistakeLine);
-  setList($("sliders"), state.sliders, sliderRow);
+  for (const group of all("[data-sliders]")) {
+    const sliders = state.sliders.filter(({ name }) => name.startsWith(group.dataset.sliders));
+    setList(group, sliders, sliderRow);
+  }
   setList($("colors"), state.colors, colorButton);
   if (player.clip) showClip(player.clip);
   showChoices();
@@ -147,29 +149,31 @@ function mistakeLine(line) {
 }
 
 function showChoices() {
-  const { seed, loop } = view();
+  const { seed } = view();
   if (seed !== null && $("seed").defaultValue !== seed) $("seed").defaultValue = seed;
   if (!isTyping && $("seed").value !== $("seed").defaultValue) {
     $("seed").value = $("seed").defaultValue;
     $("seed").setCustomValidity("");
   }
-  $("loop").setAttribute("aria-checked", loop);
+  for (const control of all("[role=switch]")) control.ariaChecked = view()[control.id];
   for (const button of all("[data-choice] button")) {
     button.setAttribute("aria-pressed", button.value === view()[button.parentNode.dataset.choice]);
   }
   for (const input of all(".slider input")) {
     const value = view()[input.name];
     input.value = value ?? 0;
-    setText(input.nextSibling, value === null ? "keyed" : value.toFixed(2));
+    setText(input.nextSibling, value === null ? "keyed" : spelt(value, input.step));
   }
 }
 
-function sliderRow({ name, label, help, low, high }) {
+const spelt = (value, step) => (step < 1 ? value.toFixed(2) : `${Math.round(value)}%`);
+
+function sliderRow({ name, label, title, ...range }) {
   const row = $("slider").content.firstElementChild.cloneNode(true);
-  const [title, input] = row.children;
-  row.title = help;
-  title.textContent = input.ariaLabel = label;
-  Object.assign(input, { name, min: low, max: high });
+  const [caption, input] = row.children;
+  row.title = title;
+  caption.textContent = label;
+  Object.assign(input, { name, ariaLabel: name.replace(".", " "), ...range });
   input.oninput = () => choose({ [name]: input.valueAsNumber });
   row.ondblclick = () => choose({ [name]: null });
   return row;
@@ -180,6 +184,10 @@ const colorButton = (name) => Object.assign(element("button", name), { value: na
 function showClip(clip) {
   setText($("description"), clip.description);
   setText($("format"), `${clip.width} × ${clip.height}, ${Number(clip.fps.toFixed(2))} fps`);
+  $("plate").hidden = !clip.place;
+  $("background").hidden = Boolean(clip.place);
+  $("props").hidden = !clip.has_props;
+  $("picture").classList.toggle("plate", Boolean(clip.place));
   setList($("notes"), clip.notes, (note) => element("li", note));
   setList($("emitters"), clip.emitters, emitterRow);
   for (const row of $("emitters").children) {
@@ -253,7 +261,8 @@ const KEYS = {
   n: (shift) => stepSeed(shift ? -1n : 1n),
   b: (shift) => cycle("background", shift ? -1 : 1),
   q: (shift) => cycle("quality", shift ? -1 : 1),
-  l: toggleLoop,
+  s: (shift) => cycle("style", shift ? -1 : 1),
+  l: () => toggle("loop"),
   c: copy,
 };
 
@@ -280,7 +289,12 @@ function onKey(event) {
 addEventListener("keydown", onKey);
 // A button that kept the focus after a click would take the space bar for itself.
 addEventListener("click", (event) => event.detail && event.target.closest("button, summary, .slider input")?.blur());
-$("play").onclick = $("picture").onclick = togglePlay;
+$("play").onclick = togglePlay;
+placeByDragging($("picture"), $("marker"), {
+  drawn: () => player.drawn,
+  place: (place) => choose({ "plate.place": place }),
+  click: togglePlay,
+});
 $("back").onclick = () => seek(player.index - 1);
 $("forward").onclick = () => seek(player.index + 1);
 $("scrubber").onpointerdown = () => seek(player.index);
@@ -293,7 +307,7 @@ $("seed").onblur = () => {
 };
 $("reset").onclick = reset;
 $("next-seed").onclick = () => stepSeed(1n);
-$("loop").onclick = toggleLoop;
+for (const control of all("[role=switch]")) control.onclick = () => toggle(control.id);
 $("copy").onclick = copy;
 for (const group of all("[data-choice]")) {
   group.onclick = ({ target }) => target.value && choose({ [group.dataset.choice]: target.value });
