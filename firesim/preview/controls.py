@@ -29,7 +29,7 @@ class Control:
 
     def value_in(self, preset: Preset) -> object:
         """As the page has it; None for a value that the control cannot show, such as keyframes."""
-        return self.shown(reduce(Table.value_of, self.key.split("."), preset))  # type: ignore[arg-type]
+        return self.shown(reduce(Table.value_of, self.key.split("."), preset))
 
     def shown(self, value: Any) -> object:
         return value if self.takes(value) else None
@@ -64,7 +64,7 @@ class Slider(Control):
     def __init__(self, key: str, low: float, high: float, step: float = 0.05) -> None:
         super().__init__(key)
         table, name = key.split(".")
-        entry = type(Preset().value_of(table)).entries[name]  # type: ignore[attr-defined]
+        entry = type(Preset().value_of(table)).entries[name]
         self.described = {"name": key, "label": name, "title": entry.help}
         self.described |= {"min": low, "max": high, "step": step}
 

@@ -120,3 +120,12 @@ def test_text_reaches_placed_effects_and_is_noted_where_it_has_nothing_to_replac
     scene = resolve(load("torch", {"adjust.text": "a"}))
     assert "adjust.text has no effect" in scene.notes[0]
     assert not scene.is_fitted
+
+
+def test_a_camera_key_that_fitting_overrules_or_needs_is_noted():
+    def notes(**camera):
+        return " ".join(resolve(load("title", {f"camera.{k}": v for k, v in camera.items()})).notes)
+
+    assert not notes() and not notes(fit=False) and not notes(scale=2, fit=False)
+    assert "camera.scale has no effect" in notes(scale=2)
+    assert "camera.margin has no effect" in notes(fit=False, margin=0.2)

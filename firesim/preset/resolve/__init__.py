@@ -14,6 +14,7 @@ from firesim.preset.resolve.flatten import flattened
 from firesim.preset.resolve.looping import periodic
 from firesim.preset.resolve.parts import Part, parts_of
 from firesim.preset.resolve.sweeping import haste
+from firesim.preset.resolve.titles import is_fitted
 from firesim.preset.schema import Preset
 
 __all__ = ["Part", "Scene", "resolve"]
@@ -50,10 +51,7 @@ class Scene:
 
     @property
     def is_fitted(self) -> bool:
-        """Whether the camera is to frame the whole clip. A title has it so, unless it says not."""
-        adjust, camera = self._written.adjust, self._written.camera
-        is_title = bool(adjust.text or adjust.logo) and notes.has_image(self._written)
-        return camera.fit if "fit" in camera.stated else is_title
+        return is_fitted(self._written)
 
     @property
     def warmup(self) -> float:

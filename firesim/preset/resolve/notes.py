@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from firesim.preset.resolve.parts import DIE_DOWN, Part
 from firesim.preset.resolve.sweeping import can_sweep
+from firesim.preset.resolve.titles import has_image, is_fitted
 from firesim.preset.schema import Preset
 from firesim.preset.values import Sweep
 
@@ -21,11 +22,6 @@ class Unused(NamedTuple):
     reason: str  # continues "emitter.a.size has no effect"
 
 
-def has_image(preset: Preset) -> bool:
-    """Whether any emitter has one, in it or in an effect that it places."""
-    return any(e.image for _, one in preset.documents() for e in one.emitters.values())
-
-
 def has_props(preset: Preset) -> bool:
     return any(one.props for _, one in preset.documents())
 
@@ -33,6 +29,15 @@ def has_props(preset: Preset) -> bool:
 def _is_unseen(sweep: Sweep | None, preset: Preset) -> bool:
     starts = [emitter.start for emitter in preset.emitters.values()]
     return bool(sweep and starts and max(starts) + sweep.seconds <= preset.time.warmup)
+
+
+def _last_word(preset: Preset) -> set[str]:
+    """The camera's keys that were set after `fit` was, and so were meant to count."""
+    keys: set[str] = set()
+    for source in preset.origin.sources:
+        if isinstance(camera := source.data.get("camera"), dict):
+            keys = set() if "fit" in camera else keys | {*camera}
+    return keys
 
 
 UNUSED = [
@@ -58,6 +63,18 @@ UNUSED = [
         "where each emitter is a point or a burst",
     ),
     Unused("emitter", "sweep", lambda e, _: not can_sweep(e), "on a point or a burst"),
+    Unused(
+        "camera",
+        "margin",
+        lambda _, p: "margin" in _last_word(p) and not is_fitted(p),
+        "without fit",
+    ),
+    Unused(
+        "camera",
+        "scale",
+        lambda camera, p: "scale" in _last_word(p) - {*camera.keyframes} and is_fitted(p),
+        "while the camera is fitted. Set camera.margin, or camera.fit = false",
+    ),
     Unused("adjust", "font", lambda adjust, _: not adjust.text, "without text"),
     Unused(
         "style",

@@ -48,7 +48,7 @@ def _end(preset: Preset) -> float:
 
 
 def can_sweep(emitter: Emitter) -> bool:
-    return emitter.shape != "point" and not emitter.burst.high
+    return (emitter.shape != "point" or bool(emitter.prop)) and not emitter.burst.high
 
 
 def _dying(emitter: Emitter, seconds: float, end: float, reach: float) -> Emitter:

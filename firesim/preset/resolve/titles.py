@@ -43,6 +43,17 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     return preset.replace(emitters=emitters, camera=camera)
 
 
+def is_fitted(preset: Preset) -> bool:
+    """Whether the camera is to frame the whole clip. A title has it so, unless it says not."""
+    is_title = bool(preset.adjust.text or preset.adjust.logo) and has_image(preset)
+    return preset.camera.fit if "fit" in preset.camera.stated else is_title
+
+
+def has_image(preset: Preset) -> bool:
+    """Whether any emitter has one, in it or in an effect that it places."""
+    return any(e.image for _, one in preset.documents() for e in one.emitters.values())
+
+
 def _design(preset: Preset, adjust: Adjust) -> "Image":
     covers = []
     if adjust.logo:
