@@ -183,7 +183,8 @@ def average_samples(
             total += gather(samples, field, c) + gather(samples, field, d)
             store(means, field, row, total * 0.25)
         nearest, depth = a, floats(NOWHERE)
-        for one in (a, b, c, d):
+        for corner in range(4):
+            one = a if corner == 0 else b if corner == 1 else c if corner == 2 else d
             own = where(one > 0, gather(samples, DEPTH, one), NOWHERE)
             nearest, depth = where(own > depth, one, nearest), maximum(own, depth)
         pixels.depth[row] = depth
