@@ -14,6 +14,7 @@ PARTS = (
     "encoders",
     "batch",
     "editing",
+    "props",
     "plates",
 )
 

@@ -40,6 +40,11 @@ def _checked(source: str) -> tuple[str, list[str]]:
     scene = resolve(preset)
     if faults := list(picture_faults(scene.preset, thorough=True)):
         raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)
-    if not scene.preset.emitters:
+    for prop in scene.preset.props.values():
+        if prop.shape == "mesh" and prop.file and prop.enabled:
+            from firesim.geometry.files import check_mesh
+
+            check_mesh(prop.file)
+    if not (scene.preset.emitters or scene.preset.props):
         return ", but it has no emitter, so it draws nothing", []
     return "", [*notes, *scene.notes, *notice(preset, picture_size(request), clip)]

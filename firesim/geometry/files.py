@@ -1,5 +1,6 @@
 """A mesh file in; its triangles out, standing on the origin, at the prop's size."""
 
+import io
 import logging
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,6 +17,7 @@ from firesim.preset.files import shown_path
 from firesim.preset.prop import Prop
 from firesim.preset.prop_checks import MAX_TRIANGLES
 from firesim.preset.wording import amount
+from firesim.text import decoded
 
 PLACE, NORMAL, COLOR = slice(0, 3), slice(3, 6), slice(6, 9)  # of a corner
 CREASE = 0.85  # the cosine of the angle from its face at which a corner stops being smoothed
@@ -23,10 +25,19 @@ LONGEST_EDGE = 12  # pitches; a lamp's shadow map bends straight lines, so trian
 MOST_ADDED = 200_000  # triangles
 
 
+def check_mesh(file: Path) -> None:
+    """Raises `InputError` for a file that cannot be drawn."""
+    _read(file)
+
+
+def _read(file: Path) -> tuple[np.ndarray, bool]:
+    status = file.stat()
+    return _corners(file, status.st_mtime_ns, status.st_size)
+
+
 def read_meshes(prop: Prop, pitch: float) -> Iterator[Mesh]:
     assert prop.file
-    status = prop.file.stat()
-    corners, is_colored = _corners(prop.file, status.st_mtime_ns, status.st_size)
+    corners, is_colored = _read(prop.file)
     corners = corners.copy()
     for part in (corners[PLACE], corners[NORMAL]) if prop.is_z_up else ():
         part[1], part[2] = part[2].copy(), -part[1]
@@ -90,7 +101,10 @@ def _parts(file: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray | None]]
         raise InputError('a mesh needs the mesh extra: pip install "firesim[mesh]"') from None
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
-        objects: Any = trimesh.load_scene(file, process=False).dump()
+        content, kind = file.read_bytes(), file.suffix.lower()[1:]
+        source = io.BytesIO(decoded(content).encode() if kind == "obj" else content)
+        beside = trimesh.resolvers.FilePathResolver(str(file))  # for its materials and buffers
+        objects: Any = trimesh.load_scene(source, kind, beside, process=False).dump()
         return [
             (one.vertices[: one.faces.max() + 1], one.faces, _colors(one))
             for one in objects

@@ -69,6 +69,8 @@ def turned(points: np.ndarray, angles: np.ndarray | float, axis: int) -> np.ndar
 
 def transformed(axes: np.ndarray, points: np.ndarray) -> np.ndarray:
     """`axes` has a row for where each of x, y and z goes."""
+    if np.array_equal(axes, np.eye(3)):
+        return points
     return np.stack([dot(column, points) for column in axes.T.astype(np.float32)])
 
 
@@ -129,7 +131,8 @@ def wobble(random: np.random.Generator, *coordinates: np.ndarray) -> np.ndarray:
         numbers = random.normal(0, 2 * np.pi / len(coordinates) ** 0.5, len(coordinates)).tolist()
         phase = sum(axis * number for axis, number in zip(coordinates, numbers, strict=True))
         total += np.sin(phase + random.uniform(0, 2 * np.pi), dtype=np.float32)
-    return total * (2 / waves) ** 0.5
+    total *= (2 / waves) ** 0.5
+    return total
 
 
 def divisions(length: float, pitch: float, fewest: int, most: int) -> int:

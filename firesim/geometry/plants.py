@@ -45,10 +45,10 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
         return vectors(x[kept] * half.x, 2 * scale, z[kept] * half.z)
 
     def sized(roots: np.ndarray, spread: float) -> np.ndarray:
-        return np.exp(random.normal(0, spread, roots.shape[1]))
+        return random.lognormal(0, spread, len(roots[0]))
 
     roots = strewn(0.33, BARE * 1.15)
-    yield leaves(roots, random.uniform(thin, thick, roots.shape[1]) / 2, 0.28, DEAD, random)
+    yield leaves(roots, random.uniform(thin / 2, thick / 2, len(roots[0])), 0.28, DEAD, random)
     for share, length, radius, joints, crook in (
         (0.035, 2.2, 0.05, 9, 0.2),
         (0.43, 0.8, 0.014, 3, 0.1),
@@ -82,8 +82,8 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
     heights = half.y * (2 * radii / thick) ** 0.4
     upright = np.pi / 2 - np.abs(random.normal(0, 0.07, count))
     tint = np.exp(random.normal(-0.3, 0.3, count)) * np.ones((3, 1))
-    trunks = Stems(roots, heights, radii, upright, 0, 0.1, tint)
-    yield stems("log", trunks, 24, 10, 3 * thick / NOMINAL_TRUNK, random)._replace(bark=1.0)
+    trunks = Stems(roots, heights, radii, upright, 0, 0.14, tint)
+    yield stems("log", trunks, 12, 10, 3 * thick / NOMINAL_TRUNK, random)._replace(bark=1.0)
 
     sprays = roots.repeat(SPRAYS, axis=1) + random.normal(0, 2.2 * thick, (3, count * SPRAYS))
     sprays[1] = random.uniform(0, 1, count * SPRAYS) ** 4.5 * heights.repeat(SPRAYS)
@@ -105,7 +105,9 @@ def leaves(
     """Each is pointed, folded along its rib and curled. `tumble` is how far from level they lie."""
     count = len(radii)
     along = np.array([-1, -0.45, 0.3, 1], np.float32)[:, None]
-    across = np.array([[0.05], [0.52], [0.47], [0.01]], np.float32) * np.float32([-1, 0, 1])
+    across = np.array([[0.05], [0.52], [0.47], [0.01]], np.float32) * np.arange(
+        -1, 2, dtype=np.float32
+    )
     curl, fold, twist = random.normal(0, 0.4, (3, count, 1, 1))
     flat = vectors(
         across, curl * along * along + fold * np.abs(across) + twist * along * across, along

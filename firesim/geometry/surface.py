@@ -1,5 +1,7 @@
 """A prop in; places on its surface for particles to be born at, out."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from firesim.geometry.hearths import HEART, hearths, scorched
@@ -9,6 +11,7 @@ from firesim.preset.prop import Prop
 
 COARSENESS = 16  # gaps between vertices to a prop's radius
 CANDIDATES = 12  # for each place, when they are to be spread out
+ENOUGH_COALS = 300
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
 
@@ -16,6 +19,20 @@ def surface_places(
     prop: Prop, seed: int, count: int, spread_out: bool, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """(count, 3), and how near the fire's edge each is. Fuel burns most where it is hottest."""
+    (a, b, c), vigour, totals = _triangles(prop, seed)
+    tried = count * CANDIDATES if spread_out else count
+    chosen = totals.searchsorted(random.uniform(0, totals[-1], tried))
+    u, v = np.sort(random.uniform(0, 1, (2, tried)), axis=0)
+    places = a[:, chosen] * u + b[:, chosen] * (v - u) + c[:, chosen] * (1 - v)
+    kept = _furthest_apart(places, vigour[chosen], count) if spread_out else slice(None)
+    return places[:, kept].T, 1 - vigour[chosen][kept]
+
+
+@lru_cache(maxsize=8)
+def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
+    """Their corners, how strongly each burns, and the running total of their odds."""
+    if prop.shape == "coals":  # any will do, since they fill their bed
+        prop = prop.replace(count=min(prop.piece_count, ENOUGH_COALS))
     corners, normals = [], []
     for mesh in meshes_of(prop, seed, prop.reach / COARSENESS):
         corners.append(mesh.places[:, mesh.triangles])
@@ -30,13 +47,7 @@ def surface_places(
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]
         odds *= dot(offsets, offsets) < (WIDEST_PLANE * prop.reach) ** 2
-    totals = (odds * vigour).cumsum(dtype=float)
-    tried = count * CANDIDATES if spread_out else count
-    chosen = totals.searchsorted(random.uniform(0, totals[-1], tried))
-    u, v = np.sort(random.uniform(0, 1, (2, tried)), axis=0)
-    places = a[:, chosen] * u + b[:, chosen] * (v - u) + c[:, chosen] * (1 - v)
-    kept = _furthest_apart(places, vigour[chosen], count) if spread_out else slice(None)
-    return places[:, kept].T, 1 - vigour[chosen][kept]
+    return (a, b, c), vigour, (odds * vigour).cumsum(dtype=float)
 
 
 def _furthest_apart(places: np.ndarray, vigour: np.ndarray, count: int) -> list[int]:

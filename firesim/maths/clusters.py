@@ -32,7 +32,8 @@ def moments(places: np.ndarray, weights: np.ndarray, owners: np.ndarray) -> Mome
 
     def means(values: np.ndarray) -> np.ndarray:
         sums = np.array([np.bincount(owners, weights * axis) for axis in values])
-        return sums / np.where(totals > 0, totals, 1)
+        sums /= np.where(totals > 0, totals, 1)
+        return sums
 
     middles = means(places)
     return Moments(middles, means((places - middles[:, owners]) ** 2), totals)

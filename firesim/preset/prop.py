@@ -1,5 +1,6 @@
 """Every key of a `[prop.NAME]` table, declared once, and what each shape makes of them."""
 
+import math
 from typing import NamedTuple
 
 from firesim.preset import kinds as k
@@ -15,7 +16,7 @@ class Shape(NamedTuple):
 
     keys: str
     radius: float = 50
-    count: int = 0
+    usual: int = 0  # `count`
     most: int = 0  # the limit on `count`
     pieces: Span = Span(0, 0)  # in radii
     vertices: int = 30_000  # about how many one piece takes
@@ -30,19 +31,19 @@ SHAPES = {
     "cylinder": Shape("radius size profile material pattern_size"),
     "mesh": Shape("file up size material pattern_size", radius=100),
     "logs": Shape(
-        SCATTERED, radius=210, count=11, most=48, pieces=Span(0.06, 0.29), vertices=25_000
+        SCATTERED, radius=210, usual=11, most=48, pieces=Span(0.06, 0.29), vertices=25_000
     ),
     "coals": Shape(
-        SCATTERED, radius=190, count=2600, most=20_000, pieces=Span(0.018, 0.2), vertices=60
+        SCATTERED, radius=190, usual=2600, most=20_000, pieces=Span(0.018, 0.2), vertices=60
     ),
     "stones": Shape(
-        SCATTERED, radius=290, count=17, most=500, pieces=Span(0.2, 0.55), vertices=8_000
+        SCATTERED, radius=290, usual=17, most=500, pieces=Span(0.2, 0.55), vertices=8_000
     ),
     "litter": Shape(
-        SCATTERED, radius=2400, count=12_000, most=60_000, pieces=Span(0.005, 0.016), vertices=15
+        SCATTERED, radius=2400, usual=12_000, most=60_000, pieces=Span(0.005, 0.016), vertices=15
     ),
     "trees": Shape(
-        SCATTERED, radius=1700, count=150, most=600, pieces=Span(0.02, 0.11), vertices=1_400
+        SCATTERED, radius=1700, usual=150, most=600, pieces=Span(0.02, 0.11), vertices=1_400
     ),
 }
 
@@ -91,8 +92,8 @@ class Prop(Table):
         """`radius`, or what `size` or else the shape gives in its place."""
         if self.radius is not None:
             return self.radius
-        if SHAPES[self.shape].count and self.size and (self.size.x or self.size.z):
-            return (abs(self.size.x or self.size.z) * abs(self.size.z or self.size.x)) ** 0.5 / 2
+        if SHAPES[self.shape].usual and self.size and (self.size.x or self.size.z):
+            return math.sqrt(abs((self.size.x or self.size.z) * (self.size.z or self.size.x))) / 2
         return SHAPES[self.shape].radius
 
     @property
@@ -101,7 +102,7 @@ class Prop(Table):
 
     @property
     def piece_count(self) -> int:
-        return self.count or SHAPES[self.shape].count
+        return self.count or SHAPES[self.shape].usual
 
     @property
     def thickness(self) -> Span:

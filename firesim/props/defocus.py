@@ -27,7 +27,7 @@ from firesim.maths.waves import GOLDEN_ANGLE
 from firesim.props.layers import Light, Surfaces
 
 NEAREST_BLUR = 1.5  # times the blur at infinity, for what is close to the lens
-EVERY_PIXEL = 5.0  # within this radius each pixel is a tap; beyond it they thin out
+EVERY_PIXEL = 3.2  # within this radius each pixel is a tap; beyond it they thin out
 RIGHT, DOWN, AREA = 0, 1, 2
 AREA_UNIT = 16  # to a pixel
 
@@ -61,7 +61,6 @@ def disc_taps(radius: float) -> np.ndarray:
 
 @kernel
 def defocus(
-    lens: Lens,
     taps: IntTable,
     width: int,
     pixels: Surfaces,
@@ -72,7 +71,7 @@ def defocus(
 ) -> None:
     for row in range(first, last, LANES):
         x, depth = lane_numbers() + row % width, pixels.depth[row]
-        own = blur_radius(lens, depth)
+        own = pixels.blur[row]
         steady, fire, glow = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0)
         coverage, total = floats(0.0), floats(0.0)
         for tap in range(len(taps)):
@@ -80,7 +79,7 @@ def defocus(
             distance, other = sqrt(floats(right * right + down * down)), row + down * width + right
             if not some(own + 0.7 > distance):
                 break
-            theirs = blur_radius(lens, pixels.depth[other])
+            theirs = pixels.blur[other]
             radius = where(pixels.depth[other] > depth, theirs, minimum(theirs, own))
             weight = (
                 saturate(radius + 0.7 - distance)

@@ -8,6 +8,7 @@ from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
+    Words,
     floats,
     fma,
     gather,
@@ -25,6 +26,7 @@ from firesim.draw.camera import project
 from firesim.maths.elementary import cosine, exp, saturate, sine
 from firesim.maths.noise import gradient_noise
 from firesim.maths.vector import cross, dot, gather3, unit, vector
+from firesim.props.defocus import blur_radius
 from firesim.props.layers import Shares, Surfaces
 from firesim.props.points import Points, exp3
 from firesim.props.samples import Band, Hits, sample_place
@@ -157,6 +159,17 @@ def light_samples(
         store(parts, MOST_LAMPS, row, phase)
 
 
+@inline
+def mean_of(
+    columns: Columns, field: int, a: Words, b: Words, c: Words, d: Words, differ: bool
+) -> Floats:
+    """Of four samples. Unless they `differ`, b is a and c is d."""
+    total = gather(columns, field, a) + gather(columns, field, d)
+    if differ:
+        return (total + (gather(columns, field, b) + gather(columns, field, c))) * 0.25
+    return total * 0.5
+
+
 @kernel
 def average_samples(
     band: Band,
@@ -178,24 +191,22 @@ def average_samples(
         step, drop = fineness - 1, (fineness - 1) * band.width
         a, b = gather(ranks, 0, first), gather(ranks, 0, first + step)
         c, d = gather(ranks, 0, first + drop), gather(ranks, 0, first + (drop + step))
-        for field in range(samples.shape[0]):
-            total = gather(samples, field, a) + gather(samples, field, b)
-            total += gather(samples, field, c) + gather(samples, field, d)
-            store(means, field, row, total * 0.25)
+        is_edge = some(~((b == a) & (c == d)))
+        for field in range(PLACE):  # all but the nearest sample's own
+            store(means, field, row, mean_of(samples, field, a, b, c, d, is_edge))
         nearest, depth = a, floats(NOWHERE)
         for corner in range(4):
             one = a if corner == 0 else b if corner == 1 else c if corner == 2 else d
             own = where(one > 0, gather(samples, DEPTH, one), NOWHERE)
             nearest, depth = where(own > depth, one, nearest), maximum(own, depth)
-        pixels.depth[row] = depth
+        pixels.depth[row], pixels.blur[row] = depth, blur_radius(band.lens, depth)
         pixels.place[row] = where(nearest > 0, gather3(samples, PLACE, nearest), NOWHERE)
         pixels.normal[row] = unit(pixels.normal[row])
 
         fire = pixels.fire[row]
-        whole, low, high = (fire.x + fire.y + fire.z) * 4.0, words(0), words(0)
+        whole, low, high = fire.x + fire.y + fire.z, words(0), words(0)
         for lamp in range(MOST_LAMPS):
-            part = gather(parts, lamp, a) + gather(parts, lamp, b)
-            part += gather(parts, lamp, c) + gather(parts, lamp, d)
+            part = mean_of(parts, lamp, a, b, c, d, is_edge)
             byte = words(
                 fma(saturate(where(whole > 0.0, part / whole, 1.0 / MOST_LAMPS)), 255.0, 0.5)
             )

@@ -28,7 +28,8 @@ from firesim.maths.vector import dot, vector
 from firesim.maths.waves import GOLDEN_ANGLE
 from firesim.props.layers import Light, Surfaces
 
-TAPS = 64
+TAPS = 48
+BLURRED, SPARSE = 2.0, 3  # with that many pixels of defocus, only one tap in so many is taken
 NEAREST, FURTHEST = 1.5, 0.13  # in pixels, and in picture heights
 CLOSED = 2.6  # turns the taps' mean elevation into the share of the sky that is hidden
 BRIGHTEST_BOUNCE = 2.5  # a glint would otherwise print a copy of the taps around itself
@@ -59,7 +60,9 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
         x = lane_numbers() + row % around.width
         pixel = fma(pixels.depth[row], -around.nearness, 1.0) / around.scale
         hidden, gathered = floats(0.0), vec3(0.0, 0.0, 0.0)
-        for tap in range(TAPS if some(pixels.coverage[row] > 0.0) else 0):
+        step = 1 if some(pixels.blur[row] < BLURRED) else SPARSE
+        for index in range(TAPS // step if some(pixels.coverage[row] > 0.0) else 0):
+            tap = index * step
             right, down = around.taps[2 * tap], around.taps[2 * tap + 1]
             other = row + down * around.width + right
             offset = pixels.place[other] - place
@@ -74,7 +77,7 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
                 minimum(pixels.glow[other].x, BRIGHTEST_BOUNCE),
             )
             hidden, gathered = hidden + weight, fma(sent, weight, gathered)
-        gathered *= CLOSED / TAPS
+        hidden, gathered = hidden * step, gathered * (floats(step) * (CLOSED / TAPS))
         open_sky = saturate(1.0 - hidden * (CLOSED / TAPS)) * fma(normal.y, 0.42, 0.58)
         light.steady[row] = fma(
             albedo, fma(vector(around.sky), open_sky, gathered.x), pixels.steady[row]

@@ -19,6 +19,7 @@ class Surfaces(Light):
     normal: VectorField
     place: VectorField
     depth: FloatField
+    blur: FloatField  # a pixel's radius of defocus
 
 
 class Shares(Buffer):

@@ -4,6 +4,7 @@ The model depends on the picture's scale; the shadow maps also on where props an
 view also on the camera. With all those still, a frame only weighs the view by the lamps' powers.
 """
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from firesim.effect.colors import working
 from firesim.effect.props import PlacedProp
 from firesim.maths.frames import frame
 from firesim.preset import Preset
+from firesim.preset.keyframes import Keyframes
 from firesim.preset.resolve import Scene
 from firesim.props.defocus import Lens
 from firesim.props.direct import Maps
@@ -98,8 +100,10 @@ class Stage:
 
 
 def _largest_scale(prop: PlacedProp) -> float:
-    scales = (getattr(link.scale, "typical", link.scale) for link in prop.part.placement.links)
-    return max(float(np.prod([*scales])), 1e-6)
+    scales = (link.scale for link in prop.part.placement.links)
+    return max(
+        math.prod(one.typical if isinstance(one, Keyframes) else one for one in scales), 1e-6
+    )
 
 
 def _daylight(preset: Preset, unkeyed: Preset) -> tuple[tuple[float, ...], list[Sun]]:

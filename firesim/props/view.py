@@ -61,11 +61,13 @@ def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -
         project_vertices, len(model.vertices), GRAIN, setup.sampled, model.vertices, projected
     )
     draw = draw_triangles.over_rows(model.triangles, projected, np.inf, nearness, owners)
-    edges = np.linspace(0, len(nearness), 2 * pool.size).astype(int).tolist()
+    # Each thread reads every triangle. Most are low in the picture, so the lower strips are thinner.
+    edges = (np.linspace(0, 1, min(pool.size, 4) + 1) ** 0.55 * len(nearness)).astype(int).tolist()
     pool.each(lambda part: draw(edges[part], edges[part + 1]), range(len(edges) - 1))
 
     count = stride * height
-    pixels, shares = (kind.with_room(count).part(0, count) for kind in (Surfaces, Shares))
+    pixels = Surfaces.with_room(count).part(0, count)
+    shares = Shares.with_room(count).part(0, count)
     lines = max(BAND_SAMPLES // (stride * fineness**2), 1)
 
     def shade_bands(first: int, last: int) -> None:
@@ -104,7 +106,7 @@ def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
     if setup.lens.blur * setup.lens.nearness > 0:
         sharp, light = light, Light.with_room(count).part(0, count)
         taps = disc_taps(setup.lens.blur * NEAREST_BLUR)
-        pool.rows(defocus, count, GRAIN, setup.lens, taps, stride, pixels, sharp, light)
+        pool.rows(defocus, count, GRAIN, taps, stride, pixels, sharp, light)
     return light
 
 
