@@ -45,7 +45,7 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
 def stone_tints(count: int, random: np.random.Generator) -> np.ndarray:
     sandy = random.uniform(0, 1, count) ** 1.5
     tints: np.ndarray = GREYS[0][:, None] + (GREYS[1] - GREYS[0])[:, None] * sandy
-    tints *= np.exp(random.normal(-0.1, 0.4, count))
+    tints *= np.exp(random.normal(0, 0.35, count))
     return tints
 
 

@@ -10,7 +10,7 @@ from firesim.geometry.shapes import meshes_of
 from firesim.preset.prop import Prop
 
 COARSENESS = 16  # gaps between vertices to a prop's radius
-CANDIDATES = 12  # for each place, when they are to be spread out
+CANDIDATES = 4  # for each place, when they are to be spread out
 ENOUGH_COALS = 300
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
@@ -47,7 +47,7 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]
         odds *= dot(offsets, offsets) < (WIDEST_PLANE * prop.reach) ** 2
-    return (a, b, c), vigour, (odds * vigour).cumsum(dtype=float)
+    return (a, b, c), vigour, (odds * vigour**2).cumsum(dtype=float)
 
 
 def _furthest_apart(places: np.ndarray, vigour: np.ndarray, count: int) -> list[int]:
@@ -55,6 +55,6 @@ def _furthest_apart(places: np.ndarray, vigour: np.ndarray, count: int) -> list[
     kept, room = [int(vigour.argmax())], np.full(len(vigour), np.inf)
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
-        room = np.minimum(room, dot(offsets, offsets) * vigour)
+        room = np.minimum(room, dot(offsets, offsets) * vigour**2)
         kept.append(int(room.argmax()))
     return kept

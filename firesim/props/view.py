@@ -61,7 +61,7 @@ def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -
         project_vertices, len(model.vertices), GRAIN, setup.sampled, model.vertices, projected
     )
     draw = draw_triangles.over_rows(model.triangles, projected, np.inf, nearness, owners)
-    # Each thread reads every triangle. Most are low in the picture, so the lower strips are thinner.
+    # Each thread reads every triangle. Most are low in the picture, so lower strips are thinner.
     edges = (np.linspace(0, 1, min(pool.size, 4) + 1) ** 0.55 * len(nearness)).astype(int).tolist()
     pool.each(lambda part: draw(edges[part], edges[part + 1]), range(len(edges) - 1))
 
