@@ -9,6 +9,7 @@ PARTS = (
     "first_run",
     "raster",
     "particles",
+    "emitters",
     "frames",
     "scaling",
     "encoders",

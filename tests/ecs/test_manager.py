@@ -194,3 +194,14 @@ def test_verify_finds_damage_outside_the_table(manager, damage, claim):
     damage(manager)
     with pytest.raises(AssertionError, match=claim):
         manager.verify()
+
+
+@pytest.mark.parametrize("also", [[], [1], [3, 4, 8]])
+def test_truncating_a_run_is_removing_its_last_rows(also):
+    manager, rows = Manager(["a"]), list(range(12))
+    for group, kept in (2, 2), (0, 4), (1, 0):
+        manager.truncate(manager.add(["a"], 4, group=group), kept)
+    manager.remove("a", np.array(also, int))
+    manager.arrange().apply("a", rows)
+    manager.verify()
+    assert rows[: manager.count("a")] == [row for row in (4, 5, 6, 7, 0, 1) if row not in also]

@@ -49,7 +49,10 @@ def test_part_of_a_clip_has_the_frames_of_the_whole(tmp_path):
 def test_a_slowed_clip_keeps_its_duration(count, fps):
     clip = Clip(range(count), fps)
     slowed = timing.slowed(clip, 50)
-    assert slowed.fps <= 50 < (len(slowed.frames) + 1) / clip.duration or slowed == clip
+    if fps <= 50:
+        assert slowed == clip
+    else:
+        assert slowed.fps <= 50 < (len(slowed.frames) + 1) / clip.duration
     assert slowed.duration == pytest.approx(clip.duration)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
-from scenes import SHEET, film, offsets, red
+from scenes import SHEET, film, films, flock, offsets, red
 
 CURTAIN = """rate = 20; lifetime = 1; shape = "line"; extent = { x = 60 }; position = { y = -24 }
     speed = 48; alpha = 0.5; sheet = { points = 24 }; """
@@ -124,3 +124,62 @@ def test_a_degenerate_fire_still_renders(space, overrides):
 @pytest.mark.parametrize("points", [1, 8])
 def test_a_sheet_of_no_area_is_an_empty_frame(line, points):
     assert not film(f"rate = 60; speed = 30; {line}; sheet = {{ points = {points} }}", 1).any()
+
+
+STEERING = [
+    *("radial = 30", "tangential = 30", "centripetal = 0.5", "attraction = 60", "vortex = 40"),
+    *("turn = 40", "zigzag = 0.2", "speed_end = 20", "speed_over_life = [0.6, 1.2]"),
+]
+
+
+@pytest.mark.parametrize("force", STEERING)
+def test_a_steered_sheet_still_tiles(force):
+    """So its ghosts have felt what its neighbours did."""
+    text = CURTAIN + f"center = {{ y = -90 }}; turbulence_frequency = 2; {force}"
+    plane = red(text, 2.013, emitter__a__rate=60)
+    assert np.abs(plane - red(CURTAIN, 2.013)).max() > 0.2
+    assert_allclose(plane[36:48, 30:46], 0.5, rtol=0.06)
+
+
+@pytest.mark.parametrize("force", [one for one in STEERING if "zigzag" not in one])
+def test_a_force_moves_a_sheet_as_it_does_a_dot(force):
+    text = f"rate = 9; shape = 'ring'; speed = 48; center = {{ x = 30 }}; gravity = 9; {force}"
+    assert_allclose(flock(text + "; sheet.points = 1", 2).place, flock(text, 2).place, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("shape", "outline"),
+    [("disc", 20 * np.pi), ("sphere", 20 * np.pi), ("cone", 20 * np.pi), ("box", 2 * (30 + 10))],
+)
+def test_a_sheet_without_rings_rises_from_the_outline_of_any_shape(shape, outline):
+    text = f"""rate = 60; shape = "{shape}"; radius = 10; extent = {{ x = 30, y = 4, z = 10 }}
+        speed = 20; sheet.points = 160"""
+    assert_allclose(red(text, 2, space="3d").sum(), outline * 20, rtol=0.02)
+
+
+@pytest.mark.parametrize("quality", ["draft", "high"])
+@pytest.mark.parametrize("force", ["", "vortex = 0.001"])
+def test_a_burst_unfolds_into_a_whole_cone(force, quality):
+    text = f"burst = 30; speed = 80; spread = 60; drag = 2; sheet.points = 60; {force}"
+    slant = 80 * -np.expm1(-2 * 0.5) / 2
+    plane = red(text, 0.5, space="3d", quality=quality)
+    assert_allclose(plane.sum(), np.pi * slant * slant / 2, rtol=0.02)
+
+
+def test_a_shutter_smears_a_sheets_edge_and_keeps_its_light():
+    text = CURTAIN + "start = 1.5"
+    sharp, smeared = (red(text, 2, emitter__a__sheet__shutter=s)[:, 48] for s in (0, 0.2))
+    assert_allclose(smeared.sum(), sharp.sum(), rtol=0.02)
+    assert np.diff(smeared[:44]).max() < 0.6 * np.diff(sharp[:44]).max()
+
+
+def test_a_flicker_is_shared_by_the_sheets_of_one_flow_and_loops():
+    sheet = """rate = 48; shape = "line"; extent.x = 20; flow = "air"
+        sheet = { points = 12, flicker = 1, noise_size = 1e6 }"""
+    text = f"""time = {{ loop = true, duration = 1 }}; [flow.air]; rise = 30
+        [emitter.a]; {sheet}; position.x = -20; [emitter.b]; {sheet}; position.x = 20"""
+    frames = np.array(films(text, 2 + np.arange(25) / 24))[..., 0]
+    left, right = frames[:, 29, 28], frames[:, 29, 68]  # at the foot, tongues hardly differ
+    assert left.std() > 0.03 * left.mean()
+    assert np.corrcoef(left, right)[0, 1] > 0.3
+    assert_allclose(frames[-1], frames[0], atol=1e-6)
