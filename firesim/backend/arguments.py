@@ -66,7 +66,7 @@ class Record:
                     field[0, index] = entry.array[0] if isinstance(entry, Record) else entry
             else:
                 field[0] = value.array[0] if isinstance(value, Record) else value
-        self.address: int = self.array.ctypes.data
+        self.slots: tuple[int] = (self.array.ctypes.data,)
 
 
 def _field_dtype(kind: Any) -> Any:
@@ -112,18 +112,14 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
     """The values for `block_format`. Machine code checks nothing, so every type is checked here."""
     values: list[Any] = []
     for (name, kind), argument in zip(kinds.items(), arguments, strict=True):
-        if isinstance(kind, Layout):
+        if kind is int or kind is float:
+            values.append(argument)
+        elif type(kind) is Layout:
             if not (isinstance(argument, np.ndarray) and kind.admits(argument)):
                 raise TypeError(f"{name} must be a dense {kind.dimensions}-d {kind.dtype} array")
             values += (argument.ctypes.data, *argument.shape, *argument.strides)
-        elif kind is int or kind is float:
-            values.append(argument)
-        elif not isinstance(argument, kind):
+        elif type(argument) is not kind and not isinstance(argument, kind):
             raise TypeError(f"{name} must be a {kind.__name__}")
-        elif isinstance(argument, Buffer):
-            values += argument.slots(argument.address)
-        elif isinstance(argument, tuple):
-            values += slots(members(kind), argument)
         else:
-            values.append(argument.address)
+            values += getattr(argument, "slots", None) or slots(members(kind), argument)
     return values

@@ -11,7 +11,7 @@ from numba.core import cgutils
 from firesim.backend.buffers import Buffer, Field, single
 
 I64 = ir.IntType(64)
-SLOTS = ir.LiteralStructType([cgutils.voidptr_t, I64, I64])  # as `Buffer.slots` gives them
+SLOTS = ir.LiteralStructType([cgutils.voidptr_t, I64, I64])  # as `Buffer.slots` has them
 
 
 class View(types.Type):  # type: ignore[misc]

@@ -15,6 +15,8 @@ import numpy as np
 
 from firesim.backend.lanes import LANES
 
+ENTRY = 4  # bytes
+
 
 class Field(NamedTuple):
     dtype: type[np.generic]
@@ -46,10 +48,12 @@ class Buffer:
     def __init__(self, columns: np.ndarray) -> None:
         """Over float32 columns, (width, rows). Machine code checks nothing, so this does."""
         whole = columns.ndim == 2 and len(columns) and len(columns) % self.width == 0
-        if not whole or columns.dtype != np.float32 or (columns.size and columns.strides[1] != 4):
+        if not whole or columns.dtype != np.float32 or (columns.size and columns.strides[1] != ENTRY):
             raise TypeError(f"{type(self).__name__} takes {self.width} dense float32 columns")
-        self.storage, self._start, self._count = columns, 0, int(columns.shape[1])
-        self.address: int = columns.ctypes.data if isinstance(columns, np.ndarray) else 0
+        self.storage, self.first_row = columns, 0
+        # As a kernel takes it: the first entry, the stride in bytes, the rows. A GPU adds its own.
+        address = columns.ctypes.data if isinstance(columns, np.ndarray) else 0
+        self.slots: tuple[int, int, int] = address, columns.strides[0], columns.shape[1]
 
     @classmethod
     def zeros(cls, rows: int, arrays: Any = np) -> Self:
@@ -67,22 +71,20 @@ class Buffer:
         )
 
     def __len__(self) -> int:
-        return self._count
+        return self.slots[2]
 
     @property
     def columns(self) -> np.ndarray:
-        return self.storage[:, self._start : self._start + self._count]
+        return self.storage[:, self.first_row : self.first_row + len(self)]
 
     def part(self, start: int, stop: int) -> Self:
         """A view of those of these rows that exist."""
-        part, start = object.__new__(type(self)), min(start, self._count)
-        part.storage, part.address = self.storage, self.address
-        part._start, part._count = self._start + start, min(stop, self._count) - start
+        part, (address, stride, count) = object.__new__(type(self)), self.slots
+        if stop > count:
+            start, stop = min(start, count), count
+        part.storage, part.first_row = self.storage, self.first_row + start
+        part.slots = address + ENTRY * start, stride, stop - start
         return part
-
-    def slots(self, address: int) -> tuple[int, int, int]:
-        """As a kernel takes it, given where `storage` is: first entry, stride in bytes, rows."""
-        return address + 4 * self._start, self.storage.strides[0], self._count
 
 
 def single(column: Any, row: Any) -> Any:
@@ -94,7 +96,7 @@ def _accessor(field: Field) -> property:
     at = field.offset if field.axes == 1 else slice(field.offset, field.offset + field.axes)
 
     def view(buffer: Buffer) -> np.ndarray:
-        entries = buffer.storage[at, buffer._start : buffer._start + buffer._count]
+        entries = buffer.storage[at, buffer.first_row : buffer.first_row + buffer.slots[2]]
         return entries if field.dtype is np.float32 else entries.view(field.dtype)
 
     def fill(buffer: Buffer, value: Any) -> None:

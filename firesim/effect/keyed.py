@@ -99,5 +99,5 @@ def _revised(record: R, **values: Any) -> R:
     vars(copy).update(vars(record), **values, array=record.array.copy())
     for name, value in values.items():
         copy.array[name][0] = value
-    copy.address = copy.array.ctypes.data
+    copy.slots = (copy.array.ctypes.data,)
     return copy

@@ -121,6 +121,18 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
             yield _listed(source, rows, key, counts, so_far[rows], moment_of, 0)
 
 
+def next_birth(source: Source, age: int) -> float:
+    """A root of this age owes no birth before the age returned."""
+    emitter, rate = source.emitter, source.clock.rate
+    start = emitter.start * rate
+    if age < start or source.keyed.tally or emitter.capacity:
+        return start
+    if not emitter.rate:
+        return math.inf
+    gap = rate / emitter.rate
+    return start + (math.floor((age - start) / gap) + 1) * gap
+
+
 def _by_chance(counts: np.ndarray, key: Key, chance: float) -> np.ndarray:
     return counts * (drawn(key, CHANCE) < chance) if chance < 1 else counts
 

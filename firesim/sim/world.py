@@ -84,10 +84,10 @@ class World:
 
     def particles(self, run: Run) -> Particles:
         """Views, which hold until the next `add` or `arrange`."""
-        views = self._absent.copy()
+        views, count = self._absent.copy(), run.count
         for place, name in self._held[run.group]:
-            rows = run.rows(name)
-            views[place] = self._buffers[name].part(rows.start, rows.stop)
+            start = run.rows(name).start
+            views[place] = self._buffers[name].part(start, start + count)
         return Particles._make(views)
 
     def remove(self, run: Run, indices: np.ndarray) -> None:

@@ -101,9 +101,10 @@ class Card:
             elif not isinstance(argument, kind):
                 raise TypeError(f"{name} must be a {kind.__name__}")
             elif isinstance(argument, Buffer):
-                array = self._table(argument.storage) if argument.address else argument.storage
-                address, _, rows = argument.slots(array.data.ptr)
-                yield from (address, array.strides[0], rows)
+                array = argument.storage
+                array = self._table(array) if isinstance(array, np.ndarray) else array
+                address = array.data.ptr + argument.first_row * array.itemsize
+                yield from (address, array.strides[0], len(argument))
             elif isinstance(argument, tuple):
                 yield from self._slots(members(kind), argument)
             else:
