@@ -92,6 +92,13 @@ def members(kind: Parameter) -> dict[str, Parameter]:
     return parameters(kind) if isinstance(kind, type) and issubclass(kind, tuple) else {}
 
 
+@cache
+def _self_packing(kind: Parameter) -> list[type]:
+    """A NamedTuple's records and buffers. If it has no more, one comparison checks them all."""
+    classes = (member for member in members(kind).values() if isinstance(member, type))
+    return [member for member in classes if issubclass(member, Record | Buffer)]
+
+
 def block_format(kinds: dict[str, Parameter]) -> str:
     """The `struct` format of a call's block: eight bytes a slot.
 
@@ -118,8 +125,13 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
             if not (isinstance(argument, np.ndarray) and kind.admits(argument)):
                 raise TypeError(f"{name} must be a dense {kind.dimensions}-d {kind.dtype} array")
             values += (argument.ctypes.data, *argument.shape, *argument.strides)
-        elif type(argument) is not kind and not isinstance(argument, kind):
+        elif not isinstance(argument, kind):
             raise TypeError(f"{name} must be a {kind.__name__}")
+        elif not isinstance(argument, tuple):
+            values += argument.slots
+        elif [*map(type, argument)] == _self_packing(kind):
+            for member in argument:
+                values += member.slots
         else:
-            values += getattr(argument, "slots", None) or slots(members(kind), argument)
+            values += slots(members(kind), argument)
     return values

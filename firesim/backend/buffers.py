@@ -48,7 +48,11 @@ class Buffer:
     def __init__(self, columns: np.ndarray) -> None:
         """Over float32 columns, (width, rows). Machine code checks nothing, so this does."""
         whole = columns.ndim == 2 and len(columns) and len(columns) % self.width == 0
-        if not whole or columns.dtype != np.float32 or (columns.size and columns.strides[1] != ENTRY):
+        if (
+            not whole
+            or columns.dtype != np.float32
+            or (columns.size and columns.strides[1] != ENTRY)
+        ):
             raise TypeError(f"{type(self).__name__} takes {self.width} dense float32 columns")
         self.storage, self.first_row = columns, 0
         # As a kernel takes it: the first entry, the stride in bytes, the rows. A GPU adds its own.

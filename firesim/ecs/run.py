@@ -32,14 +32,16 @@ class Run:
         """The group that they were added to."""
         return self._group
 
-    def rows(self, component: str) -> slice:
-        """Their rows in `component`."""
+    def first_row(self, component: str) -> int:
         try:
-            start = self._starts[self._numbers[component]]
+            return self._starts[self._numbers[component]]
         except KeyError:
             held = ", ".join(self._numbers)
             raise ValueError(f"this run has no component {component!r}; it has: {held}") from None
-        return slice(start, start + self._count)
+
+    def rows(self, component: str) -> slice:
+        """Their rows in `component`."""
+        return slice(start := self.first_row(component), start + self._count)
 
     def places(self) -> range:
         """Where they stand among all particles."""

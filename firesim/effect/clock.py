@@ -43,13 +43,16 @@ def clock(steps_per_second: float, period: float | None, start: float = 0.0) -> 
     return Clock(rate=rate, tick=1 / rate, period=steps, start=start)
 
 
+def step_at(clock: Clock, seconds: float) -> int:
+    return math.ceil((seconds - clock.start) * clock.rate - SLACK)
+
+
 def moment(clock: Clock, seconds: float, later: float = 0) -> Moment:
     """Rounded, so that two sums that give the same time give the same picture.
 
     `later` carries on for that many seconds more, without a step.
     """
-    steps = (seconds - clock.start) * clock.rate
-    step = math.ceil(steps - SLACK)
+    step, steps = step_at(clock, seconds), (seconds - clock.start) * clock.rate
     back = round(max(step - steps, 0.0), 5) - later / clock.tick
     return Moment(
         step=step, back=back, tick=clock.tick, time=(step % clock.period - back) * clock.tick

@@ -80,16 +80,19 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
     """The births of the last `steps`: first of bursts, then of the rate, each with its count."""
     emitter, rate = source.emitter, source.clock.rate
     start = emitter.start * rate
-    now, before, end = parents.age + SLACK, parents.age + SLACK - steps, parents.end
+    before, end = (now := parents.age + SLACK) - steps, parents.end
     # The root always starts a cycle; its chance is that of going round again.
     chance = 1 if parents.is_root and emitter.parent else emitter.chance
     if emitter.generations:
         end = np.where(parents.particles.emitter.passes < emitter.generations, end, -1)
     on = "birth" if parents.is_root else emitter.on
     if emitter.burst.high:
-        moments = {"birth": start, "death": end}.get(on)
-        event = now * 0 + (parents.particles.collision.age if moments is None else moments)
-        rows = ((before < event) & (event <= now) & (event >= 0) & (event <= end)).nonzero()[0]
+        event = end if on == "death" else parents.particles.collision.age.astype(float)
+        if on == "birth":
+            event = np.full_like(now, start)
+        rows = ((before < event) & (event <= now)).nonzero()[0]
+        if len(rows):
+            rows = rows[(event[rows] >= 0) & (event[rows] <= end[rows])]
         if len(rows):
             key, delay = held_keys(source, parents.particles, rows), 0 if on == "birth" else start
             if on == "hit":

@@ -7,14 +7,15 @@ from collections.abc import Iterable
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
 from firesim.ecs import Run
-from firesim.effect.clock import NEVER, moment
+from firesim.effect.clock import NEVER, step_at
 from firesim.effect.compile import Effect, Family, Source
+from firesim.effect.components import Particles
 from firesim.errors import RenderError
 from firesim.maths.random import Stream
 from firesim.preset.limits import MAX_PARTICLES
 from firesim.sim.keyed import apply_keyframes
 from firesim.sim.origins import birth_tables
-from firesim.sim.schedule import Carriers, Slots, carriers, due, expired
+from firesim.sim.schedule import ROUNDING, Carriers, Slots, carriers, due, expired, next_birth
 from firesim.sim.spawn import Spawning
 from firesim.sim.world import World
 
@@ -31,6 +32,7 @@ class Progress:
         self.family, self.roots = family, roots  # the group of its root particles
         self.step = self.target = -NEVER if loop else -1
         self.next_cycle = -NEVER if loop else 0
+        self.idle_until = -math.inf  # the step before which its roots owe nothing
 
 
 class Simulation:
@@ -53,7 +55,7 @@ class Simulation:
     def advance(self, seconds: float) -> None:
         """Brings each family to the step that holds this time, which must not be an earlier one."""
         for one in self._families:
-            one.target = moment(one.family.clock, seconds).step
+            one.target = step_at(one.family.clock, seconds)
             # What is born before the horizon is gone, with all its line, by the wanted time.
             horizon = one.target - 2 - max(source.reach for source in one.family.founders)
             if one.step < horizon:
@@ -80,19 +82,20 @@ class Simulation:
         for one, step in zip(families, began, strict=True):
             for run in self._runs(one.family):
                 for first in range(step + 1, one.target + 1, MOST_STEPS_A_CALL):
-                    self._move(run, first, min(first + MOST_STEPS_A_CALL - 1, one.target))
+                    last = min(first + MOST_STEPS_A_CALL - 1, one.target)
+                    self._move(run, self.world.particles(run), first, last)
 
     def _step(self, one: Progress) -> None:
         """Each run moves, and then spawns. The newborn live out the rest of the step in turn."""
         waiting = deque(self._runs(one.family))
         waiting += self._spawn_from_roots(one, one.step + 1)
         while waiting:
-            self._move(run := waiting.popleft(), one.step, one.step)
+            particles = self.world.particles(run := waiting.popleft())
+            self._move(run, particles, one.step, one.step)
             if "emitter" in run:
-                parents = carriers(self.world.particles(run), one.step, is_root=False)
-                for child in map(
-                    self.effect.sources.__getitem__, self._sources[run.group].children
-                ):
+                parents = carriers(particles, one.step, is_root=False)
+                for name in self._sources[run.group].children:
+                    child = self.effect.sources[name]
                     delay = child.emitter.start * child.clock.rate
                     if one.step + delay + child.reach >= one.target - 2:  # or it is never seen
                         waiting += self._spawn(child, parents, 1)
@@ -100,15 +103,14 @@ class Simulation:
     def _runs(self, family: Family) -> list[Run]:
         return [run for source in family.members for run in self.world.runs(source.group)]
 
-    def _move(self, run: Run, first_step: int, last_step: int) -> None:
+    def _move(self, run: Run, particles: Particles, first_step: int, last_step: int) -> None:
         source = self._sources[run.group]
-        particles, winds = self.world.particles(run), source.keyed.winds
+        winds = source.keyed.winds
         for dynamics, first, last in winds.stretches(source.dynamics, first_step, last_step):
-            for system in self.effect.systems.move:
-                if system.tag in run:
-                    grain = max(system.grain // (last - first + 1), LANES)
-                    given = *system.records(source.kinds), dynamics, particles, first, last
-                    self._pool.rows(system.kernel, run.count, grain, *given)
+            for system in self.world.systems(run).move:
+                grain = max(system.grain // (last - first + 1), LANES)
+                given = *system.records(source.kinds), dynamics, particles, first, last
+                self._pool.rows(system.kernel, run.count, grain, *given)
 
     def _spawn(self, source: Source, parents: Carriers, steps: float) -> list[Run]:
         slots, born = self._slots.get(source.name), []
@@ -120,15 +122,17 @@ class Simulation:
                 tables = birth_tables(source, parents, batch)
                 spawning = Spawning(source.birth, source.points, source.dynamics, *tables)
                 particles = self.world.particles(run)
-                for system in self.effect.systems.spawn:
-                    if system.tag in run:
-                        given = *system.records(source.kinds), spawning, particles
-                        self._pool.rows(system.kernel, count, system.grain, *given)
+                for system in self.world.systems(run).spawn:
+                    given = *system.records(source.kinds), spawning, particles
+                    self._pool.rows(system.kernel, count, system.grain, *given)
                 apply_keyframes(source, parents, batch, spawning.births, particles)
         return born
 
     def _spawn_from_roots(self, one: Progress, until: int) -> list[Run]:
         """Takes the family to step `until`, with those births on the way that its target needs."""
+        if until + ROUNDING < one.idle_until:
+            one.step = until
+            return []
         self._add_roots(one, until)
         born, runs = [], self.world.runs(one.roots)
         roots = [carriers(self.world.particles(run), until, is_root=True) for run in runs]
@@ -136,7 +140,10 @@ class Simulation:
             steps = until - max(one.step, one.target - 2 - source.reach)
             for parents in roots if steps > 0 else ():
                 born += self._spawn(source, parents, steps)
-        one.step = until
+        one.step, period = until, one.family.clock.period
+        if sum(run.count for run in runs) <= 1:
+            ages = (next_birth(source, until % period) for source in one.family.founders)
+            one.idle_until = until // period * period + min(*ages, period)
         return born
 
     def _add_roots(self, one: Progress, until: int) -> None:

@@ -12,6 +12,7 @@ from firesim.backend.threads import Pool
 from firesim.ecs import Manager, Run
 from firesim.effect.compile import Effect
 from firesim.effect.components import TAGS, Particles
+from firesim.effect.system import Systems
 
 WORTH_A_THREAD = 50_000  # rows
 
@@ -61,6 +62,7 @@ class World:
         self.has_marks = False
         self._absent = [self._buffers[name].part(0, 0) for name in Particles._fields]
         self._held: dict[int, list[tuple[int, str]]] = {}  # by group: places in `Particles`, names
+        self._all, self._systems = effect.systems, dict[int, Systems]()  # by group
         self._runs: dict[int, list[Run]] = {}  # by group
 
     def add(self, components: Iterable[str], count: int, group: int) -> Run:
@@ -68,6 +70,9 @@ class World:
         run = self.manager.add(components, count, group=group)
         self._runs[group] = [*self.runs(group), run]
         if group not in self._held:
+            kinds, *stages = self._all
+            chosen = (tuple(one for one in stage if one.tag in run) for stage in stages)
+            self._systems[group] = Systems(kinds, *chosen)
             names = filter(run.__contains__, self._buffers)
             self._held[group] = [(Particles._fields.index(one.split("*")[0]), one) for one in names]
         for _, name in self._held[group]:
@@ -82,11 +87,15 @@ class World:
         """In order of birth."""
         return self._runs.get(group, [])
 
+    def systems(self, run: Run) -> Systems:
+        """Those whose rules it meets."""
+        return self._systems[run.group]
+
     def particles(self, run: Run) -> Particles:
         """Views, which hold until the next `add` or `arrange`."""
-        views, count = self._absent.copy(), run.count
+        views, count, first_row = self._absent.copy(), run.count, run.first_row
         for place, name in self._held[run.group]:
-            start = run.rows(name).start
+            start = first_row(name)
             views[place] = self._buffers[name].part(start, start + count)
         return Particles._make(views)
 

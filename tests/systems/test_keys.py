@@ -13,7 +13,8 @@ from firesim.preset.emitter import Emitter, Puff, Sheet, Sprite, Sway
 from firesim.preset.resolve import resolve
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
-WORLD = """camera.scale = 0.5; time.steps_per_second = 8; [flow.air]; rise = 9; [emitter.a]"""
+WORLD = """camera.scale = 0.5; time.steps_per_second = 8; [flow.air]; rise = 9
+    [collider.roof]; position.y = 900; normal = "down"; [emitter.p]; enabled = false; [emitter.a]"""
 BASE = {"rate": 16, "lifetime": 0.6, "speed": 30, "size": 6, "shape": "ring", "radius": 8}
 KINDS = {
     "dot": {"aspect": 0.5},
@@ -23,24 +24,24 @@ KINDS = {
     "puff": {"puff.points": 16},
 }
 
-PARENT = {"/p.burst": 3, "/p.lifetime": 0.3, "/p.speed": 20, "/p.color": "red", "parent": "p"}
-FLOOR = {"//collider.roof": {"position": {"y": 12}, "normal": "down"}}
+SECOND = {"/emitter.p": {"enabled": True, "burst": 3, "lifetime": 0.3, "speed": 20, "color": "red"}}
+PARENT, ROOF = SECOND | {"parent": "p"}, {"/collider.roof.position.y": 12}
 RINGS, WOBBLE = {"sheet.rings": 3, "shape": "disc"}, {"sheet.wobble": 2}
-# Each key's value, and the other keys that it needs. "/p" is a second emitter, and "//" the top.
+# Each key's value, and the other keys that it needs. A slash leads one outside the emitter.
 CASES = {
-    "enabled": (False, {"/p.burst": 1}),
+    "enabled": (False, SECOND),
     "rate": (24, {}),
-    "burst": (4, {"rate": 0, "start": 0.3}),
+    "burst": (4, {"rate": 0, "burst": 2, "start": 0.3}),
     "start": (0.2, {}),
     "stop": (0.3, {}),
     "ignite": (2, {}),
     "die_down": (0.6, {"stop": 0.6}),
     "sweep": ("left:2", {}),
-    "parent": ("p", PARENT | {"parent": []}),
+    "parent": ("p", SECOND),
     "on": ("death", PARENT | {"rate": 0, "burst": 4}),
     "chance": (0.01, PARENT),
     "capacity": (2, {}),
-    "generations": (1, PARENT | {"/p.generations": 1}),
+    "generations": (1, PARENT | {"/emitter.p.generations": 1}),
     "steps_per_second": (30, {"gravity": 90}),
     "lifetime": (0.3, {}),
     "position": ({"x": 5}, {}),
@@ -76,9 +77,9 @@ CASES = {
     "axis": ({"z": -1}, {"vortex": 70}),
     "centripetal": (1, {}),
     "reach": (5, {"attraction": 200}),
-    "collide": ("die", FLOOR),
-    "bounce": (1, FLOOR | {"collide": "bounce"}),
-    "friction": (1, FLOOR | {"collide": "bounce", "velocity": {"x": 30}}),
+    "collide": ("die", ROOF),
+    "bounce": (1, ROOF | {"collide": "bounce"}),
+    "friction": (1, ROOF | {"collide": "bounce", "velocity": {"x": 30}}),
     "size": (12, {}),
     "color": ("red", {}),
     "alpha": (0.5, {}),
@@ -135,10 +136,8 @@ def case(key: str) -> tuple[object, dict]:
 
 
 def overrides(keys: dict) -> dict:
-    def path(key):
-        return key[2:] if key[:2] == "//" else f"emitter.{key[1:] if key[0] == '/' else 'a.' + key}"
-
-    return {path(key): value for key, value in (BASE | keys).items()}
+    every = (BASE | keys).items()
+    return {key[1:] if key[0] == "/" else f"emitter.a.{key}": value for key, value in every}
 
 
 @cache
@@ -150,7 +149,7 @@ def picture(written: str) -> np.ndarray:
 def test_every_key_changes_the_picture_or_is_spoken_of(kind):
     silent, refused = [], []
     for key in KEYS:
-        if (table := key.partition(".")[0]) in KINDS and table != kind:
+        if (table := key.rpartition(".")[0]) in KINDS and table != kind:
             continue
         value, needs = case(key)
         before, after = (overrides(KINDS[kind] | needs | more) for more in ({}, {key: value}))

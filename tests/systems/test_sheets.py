@@ -179,7 +179,7 @@ def test_a_flicker_is_shared_by_the_sheets_of_one_flow_and_loops():
     text = f"""time = {{ loop = true, duration = 1 }}; [flow.air]; rise = 30
         [emitter.a]; {sheet}; position.x = -20; [emitter.b]; {sheet}; position.x = 20"""
     frames = np.array(films(text, 2 + np.arange(25) / 24))[..., 0]
-    left, right = frames[:, 29, 28], frames[:, 29, 68]  # at the foot, tongues hardly differ
+    left, right = frames[:, 31, 28], frames[:, 31, 68]  # at the foot, tongues hardly differ
     assert left.std() > 0.03 * left.mean()
-    assert np.corrcoef(left, right)[0, 1] > 0.3
+    assert np.corrcoef(left, right)[0, 1] > 0.8
     assert_allclose(frames[-1], frames[0], atol=1e-6)
