@@ -12,6 +12,7 @@ PARTS = (
     "emitters",
     "frames",
     "scaling",
+    "scenes",
     "encoders",
     "batch",
     "editing",

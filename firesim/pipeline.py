@@ -47,7 +47,7 @@ from firesim.raster.splats import Splats
 from firesim.raster.textures import silhouettes, textures
 from firesim.sim.phases import Phase, PhasedWorld
 from firesim.sim.schedule import carriers
-from firesim.sim.simulation import Simulation
+from firesim.sim.simulation import Report, Simulation
 from firesim.sim.world import World
 from firesim.systems import SYSTEMS
 
@@ -241,9 +241,17 @@ class Exposure:
 
 
 def exposures(
-    preset: Preset, shots: Iterable[Shot], pool: Pool, *, props: bool = True
+    preset: Preset,
+    shots: Iterable[Shot],
+    pool: Pool,
+    simulating: Report = lambda _: None,
+    *,
+    props: bool = True,
 ) -> Iterator[Exposure]:
-    """One for each shot, which must come in order of time. Each holds until the next is taken."""
+    """One for each shot, which must come in order of time. Each holds until the next is taken.
+
+    `simulating` is told what share of the steps to the next shot has been taken.
+    """
     with _compositor(preset, pool) as compositor:
         preset = compositor.preset if compositor else preset
         renderer = Renderer(preset, pool, props=props)
@@ -251,7 +259,7 @@ def exposures(
         simulation = Simulation(effect, pool)
         pool.expect(expected_kernels(effect))
         for shot in shots:
-            simulation.advance(shot.time)
+            simulation.advance(shot.time, simulating)
             plate = (
                 compositor.at(shot.time, shot.framing[:2]) if compositor and shot.on_plate else None
             )

@@ -25,7 +25,9 @@ def carry_out(request: Request, options: Options) -> None:
     loader.quiet = options["quiet"]
     console = Console(quiet=options["quiet"])
     try:
-        report = run(plan, Pool(options["threads"]), console.note, console.progress)
+        report = run(
+            plan, Pool(options["threads"]), console.note, console.progress, warming=console.warming
+        )
     finally:
         console.erase()
     if options["json"]:
@@ -68,10 +70,21 @@ class Console:
             pace = f"{rate:.{0 if rate >= 10 else 2}f} {self.unit}/s"
             if total:
                 share, left = min(done / total, 1), _spoken(max(total - done, 0) / rate)
-                bar = ("#" * int(BAR * share)).ljust(BAR, "-")
-                self._write(f"{ERASE_LINE}[{bar}] {int(100 * share)}%, {pace}, {left} left ")
+                self._write(f"{ERASE_LINE}{_bar(share)}, {pace}, {left} left ")
             else:
                 self._write(f"{ERASE_LINE}{done:.0f} {self.unit}, {pace} ")
+            self.shown_at, self.is_showing = now, True
+
+    def warming(self, share: float) -> None:
+        """Shows the steps before the first frame. They cost unequally, so no time is foretold."""
+        now = time.monotonic()
+        if (
+            self.is_terminal
+            and self.first is None
+            and share < 1
+            and now - self.shown_at >= PATIENCE
+        ):
+            self._write(f"{ERASE_LINE}{_bar(share)}, warming up ")
             self.shown_at, self.is_showing = now, True
 
     def restart(self) -> None:
@@ -87,6 +100,10 @@ class Console:
         if self.stream:
             self.stream.write(text)
             self.stream.flush()
+
+
+def _bar(share: float) -> str:
+    return f"[{('#' * int(BAR * share)).ljust(BAR, '-')}] {int(100 * share)}%"
 
 
 def _spoken(seconds: float) -> str:

@@ -42,10 +42,12 @@ def run(
     note: Callable[[str], None],
     progress: Callable[[int, int], None] | None = None,
     watch: Callable[[Demand, Exposure], None] | None = None,
+    warming: Callable[[float], None] = lambda _: None,
 ) -> Report:
     """Calls `note` once for each remark to the user, and `progress` with shots done and in all.
 
-    `watch` sees each exposure after it has been recorded.
+    `watch` sees each exposure after it has been recorded. `warming` gets the share that is done
+    of the steps to the next shot.
     """
     started, preset = time.perf_counter(), plan.preset
     said: set[str] = set()
@@ -63,7 +65,9 @@ def run(
         active = [_recorder(product, context) for product in plan.products]
         done, total = 0, sum(recorder.count for recorder in active)
         asked, answered = tee(_schedule(active))
-        exposures = pipeline.exposures(preset, (demands[0].shot for demands in asked), engine)
+        exposures = pipeline.exposures(
+            preset, (demands[0].shot for demands in asked), engine, warming
+        )
         for exposure, demands in zip(exposures, answered, strict=True):
             frame = Frame(exposure)
             for demand in demands:

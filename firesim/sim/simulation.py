@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
@@ -20,9 +20,12 @@ from firesim.sim.spawn import Spawning
 from firesim.sim.world import World
 
 ROOT = ("identity", "body", "lifetime", "emitter")
-MOST_STEPS_A_CALL = 256  # so that Ctrl-C gets through
+# So that Ctrl-C gets through, and progress shows: steps, and steps times particles.
+MOST_STEPS_A_CALL, MOST_WORK_A_CALL = 256, 200_000_000
 # The dead are inert and never drawn, so they wait for this share of newcomers or these rounds.
 UNTIDY_SHARE, UNTIDY_ROUNDS = 0.1, 4
+
+Report = Callable[[float], None]
 
 
 class Progress:
@@ -52,8 +55,11 @@ class Simulation:
         self._unreaped: dict[Progress, None] = {}  # those that have stepped since the last reaping
         self._cost = self._newcomers = self._rounds = 0
 
-    def advance(self, seconds: float) -> None:
-        """Brings each family to the step that holds this time, which must not be an earlier one."""
+    def advance(self, seconds: float, report: Report = lambda _: None) -> None:
+        """Brings each family to the step that holds this time, which must not be an earlier one.
+
+        `report` is told now and then what share of the steps has been taken.
+        """
         for one in self._families:
             one.target = step_at(one.family.clock, seconds)
             # What is born before the horizon is gone, with all its line, by the wanted time.
@@ -66,24 +72,36 @@ class Simulation:
             self._arrange()
         # Families take their steps side by side, so that the world is arranged once for them all.
         stepping = [one for one in self._families if one.family.stepwise]
+        steps = sum(max(one.target - one.step, 0) for one in self._families)
+        done = 0.0
+
+        def taken(more: float) -> None:
+            nonlocal done
+            report((done := done + more) / steps)
+
         while stepping := [one for one in stepping if one.step < one.target]:
             for one in stepping:
                 self._step(one)
             self._tidy(stepping, in_order=True)
+            taken(len(stepping))
         if leaping := [one for one in self._families if one.step < one.target]:
-            self._leap(leaping)
+            self._leap(leaping, taken)
 
-    def _leap(self, families: list[Progress]) -> None:
+    def _leap(self, families: list[Progress], taken: Report) -> None:
         """Nothing waits on these particles, so all are born first and take every step at once."""
         began = [one.step for one in families]
         for one in families:
             self._spawn_from_roots(one, one.target)
         self._tidy(families, in_order=False)
         for one, step in zip(families, began, strict=True):
-            for run in self._runs(one.family):
-                for first in range(step + 1, one.target + 1, MOST_STEPS_A_CALL):
-                    last = min(first + MOST_STEPS_A_CALL - 1, one.target)
+            runs = self._runs(one.family)
+            count = sum(run.count for run in runs)
+            stride = min(MOST_STEPS_A_CALL, math.ceil(MOST_WORK_A_CALL / max(count, 1)))
+            for first in range(step + 1, one.target + 1, stride) if count else ():
+                last = min(first + stride - 1, one.target)
+                for run in runs:
                     self._move(run, self.world.particles(run), first, last)
+                taken(last + 1 - first)
 
     def _step(self, one: Progress) -> None:
         """Each run moves, and then spawns. The newborn live out the rest of the step in turn."""

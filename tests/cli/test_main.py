@@ -1,6 +1,7 @@
 import errno
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -165,3 +166,17 @@ def test_progress_is_for_terminals(firesim, monkeypatch, terminal, option, shown
         firesim.ok(f"render glow.toml -o a.gif {option}")
     assert ("100%" in stream.getvalue()) == shown
     assert stream.getvalue().endswith(console.ERASE_LINE) == shown
+
+
+@pytest.mark.parametrize("child", ["", 'emitter.b = { parent = "a", rate = 0.1 }'])
+def test_a_long_warm_up_shows_progress(firesim, monkeypatch, child):
+    Path("slow.toml").write_text(f'emitter.a = {{ burst = 1, lifetime = "forever" }}\n{child}')
+    stream = io.StringIO()
+    stream.isatty = lambda: True
+    with monkeypatch.context() as patch:
+        patch.setattr(console, "PATIENCE", 0)
+        patch.setattr("sys.stderr", stream)
+        firesim.ok("render slow.toml --warmup 17.05 --size 8x8 -o a.png")
+    shares = [int(share) for share in re.findall(r"(\d+)%, warming up", stream.getvalue())]
+    assert shares == sorted(shares)
+    assert {25, 50, 75} <= set(shares)

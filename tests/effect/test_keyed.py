@@ -9,7 +9,6 @@ from scenes import (
     SHEET,
     assert_uniform,
     centroid,
-    covariance,
     exposure,
     exposures,
     film,
@@ -100,7 +99,7 @@ def test_smoke_that_takes_over_from_a_flame_leans_with_it():
 
     def lean(name):
         x, y, _ = windy[name].place.T
-        level = (y > 10) & (y < 20)
+        level = (y > 6) & (y < 10)
         return x[level].mean() - calm[name].place[:, 0].mean()
 
     assert lean("flame") > 5
@@ -148,10 +147,9 @@ def test_any_frame_stands_alone_with_everything_keyed():
 
 
 def test_an_aimed_flow_is_the_upright_one_turned():
-    text = SHEET.replace("y = -24", "y = 0").replace("shape", "direction = AIM; shape")
-    text = text.replace("rise =", "direction = AIM; rise =")
-    up, left = (
-        red(text.replace("AIM", f'"{aim}"'), 1, size=(99, 99), space="3d") for aim in ("up", "left")
-    )
-    assert covariance(up)[1, 1] > 20
-    assert_allclose(left, np.rot90(up), atol=0.01)
+    air = "lift = 90; pull = 1; swirl = 90; height = 30; eddies = [{ size = 40 }]; roll = {}"
+    text = f"rate = 20; lifetime = 2{AIR}{air}"
+    x, y, z = flock(f"{text}; wind = {{ x = 30 }}", 1, space="3d").place.T
+    aimed = flock(f'{text}; wind = {{ y = 30 }}; direction = "left"', 1, space="3d").place
+    assert y.max() > 50
+    assert_allclose(aimed.T, [-y, x, z], atol=0.02)

@@ -95,12 +95,14 @@ def test_one_effects_fire_lights_anothers_smoke(placed):
     assert red(dark + fire, 0.9)[:, 60:].sum() > 0.1
 
 
-def test_particles_land_on_the_floor_of_the_preset_around_them(placed):
+@pytest.mark.parametrize("table", ["collider", "prop"])
+def test_particles_land_on_the_floor_of_the_preset_around_them(table, placed):
     drop = placed(
         'burst = 1; lifetime = 9; size = 3; gravity = 200; collide = "stick"',
         "position = { y = 20 }; scale = 2; rotation = 45",
     )
-    assert_allclose(centroid(red("collider.floor.position.y = -10" + drop, 2)), [30, -10], atol=0.3)
+    (place,) = flocks(f"{table}.floor.position.y = -10" + drop, 2)["e.a"].place
+    assert_allclose(place, [0, -15 * np.sqrt(2), 0], atol=0.1)
 
 
 def test_a_particle_and_its_children_stay_where_the_effect_was(placed):
