@@ -119,7 +119,7 @@ class Exposure:
         if any(source.look.lit for source in self.effect.sources.values()):
             from firesim.draw.lighting import light
 
-            light(self.effect.at(self.time), drawing.lists, self.pool)
+            light(self.effect, drawing.lists, self.pool, seconds=self.time)
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
         if self.props:
             self.props.lay_under(film)

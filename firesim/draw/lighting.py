@@ -12,19 +12,16 @@ from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, load, maximum, some
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import DrawList, LightSamples, LitSamples
-from firesim.draw.shadows import Grid, depth_at, grid_around, optical_depths
+from firesim.draw.shadows import Grid, Lattice, depth_at, grid_around, optical_depths
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp, exp
 from firesim.maths.vector import dot, load3, store3, vector
 from firesim.preset.schema import Light
-from firesim.preset.values import Vector
+from firesim.preset.values import FROM_BELOW, Vector
 from firesim.raster.splats import ACROSS, COLOR, Splats
 
 CELLS_ACROSS = 180  # of a shadow grid, in the picture's longer side
-FROM_BELOW = Vector(
-    0.0, -0.87, 0.5
-)  # a fire's shadows; it is partly in front, to light what we see
 SCATTERED = 0.25  # the share of the light that soaks in much further, by scattering many times
 SOAKING = 0.15  # how thick the smoke is to that light
 WRAP = 0.55  # how much a normal turned to or from the light changes it
@@ -75,25 +72,32 @@ def illuminate(
 
 
 def light(
-    effect: Effect, lists: Mapping[str, DrawList], pool: Pool, lights: Iterable[Light] = ()
+    effect: Effect,
+    lists: Mapping[str, DrawList],
+    pool: Pool,
+    lights: Iterable[Light] = (),
+    seconds: float = 0,
 ) -> None:
     """By the preset's lights, unless others are given."""
     lit = [drawn for drawn in lists.values() if len(drawn.lit)]
     lights = lights or effect.preset.lights.values() or DAYLIGHT
-    lamps = [_lamp(light, effect, lists, pool) for light in lights if lit]
+    lattice = _lattice(effect, seconds)
+    lamps = [
+        _lamp(light.at_time(seconds), effect, lists, lattice.cell, pool) for light in lights if lit
+    ]
     lamps = [lamp for lamp in lamps if any(lamp.color)]
     for first in range(0, len(lamps), LAMPS_A_PASS):
-        shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], effect, lit, pool)
+        shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, lit, pool)
         for splats, samples, _ in lit:
             pool.rows(illuminate, len(samples), 8192, *shadowed, samples, splats)
 
 
 def _with_shadows(
-    lamps: list[Lamp], effect: Effect, lit: list[DrawList], pool: Pool
+    lamps: list[Lamp], lattice: Lattice, lit: list[DrawList], pool: Pool
 ) -> tuple[Lamps, np.ndarray]:
-    samples, centre, cell = [drawn.lit for drawn in lit], effect.preset.camera.target, _cell(effect)
+    samples = [drawn.lit for drawn in lit]
     grids = [
-        grid_around(samples, lamp.towards, centre, cell, pool)
+        grid_around(samples, lamp.towards, lattice, pool)
         if lamp.shadow and any(lamp.towards)
         else Grid()
         for lamp in lamps
@@ -137,7 +141,9 @@ def moments(samples: LightSamples) -> tuple[np.ndarray, np.ndarray, float]:
     return sums[:3], sums[3:6], sums[6]
 
 
-def _lamp(light: Light, effect: Effect, lists: Mapping[str, DrawList], pool: Pool) -> Lamp:
+def _lamp(
+    light: Light, effect: Effect, lists: Mapping[str, DrawList], cell: float, pool: Pool
+) -> Lamp:
     display = effect.preset.image.blend_space == "display"
     color = np.multiply(working(light.color, display)[:3], light.intensity)
     if light.emitter is None:
@@ -152,13 +158,23 @@ def _lamp(light: Light, effect: Effect, lists: Mapping[str, DrawList], pool: Poo
         shadow=light.shadow,
         falls_off=True,
         place=middle,
-        spread=max(spread, _cell(effect) ** 2),
+        spread=max(spread, cell**2),
     )
 
 
-def _cell(effect: Effect) -> float:
-    """No finer than the lit dots, each of which puts all its mass at its centre."""
-    preset = effect.preset
-    plain = [one for one in preset.emitters.values() if one.lit and not one.sheet and not one.puff]
-    finest = max(preset.image.width, preset.image.height) / preset.camera.scale / CELLS_ACROSS
-    return max([finest, *(one.size.start.middle / 3 for one in plain)])
+def _lattice(effect: Effect, seconds: float) -> Lattice:
+    """It suits the camera's widest view, and stays put as that moves.
+
+    It is no finer than the lit dots, each of which puts all its mass at its centre.
+    """
+    camera, image = effect.preset.camera, effect.preset.image
+    scales = [key.value for key in zoom.keys] if (zoom := camera.keyframes.get("scale")) else []
+    finest = max(image.width, image.height) / min(scales, default=camera.scale) / CELLS_ACROSS
+    lit = [source for source in effect.sources.values() if source.look.lit]
+    dots = [
+        source.emitter.size.start.middle / 3 * source.look.placing.axes[2]
+        for source in lit
+        if not source.emitter.sheet and not source.emitter.puff
+    ]
+    origin = lit[0].look.placing.origin if lit else Vector()  # so that placing changes no shadow
+    return Lattice(origin, camera.at_time(seconds).target, max([finest, *dots]))

@@ -5,6 +5,7 @@ grid's cells keep their size and place from frame to frame, so shadows do not sw
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,14 @@ MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes t
 
 
 SELF_SHADOW = 1.5  # cells nearer the light from which a sample's own depth is read
+
+
+class Lattice(NamedTuple):
+    """Where the cells of every light's grid lie."""
+
+    origin: Sequence[float]  # a corner of one
+    centre: Sequence[float]  # of those that there are
+    cell: float
 
 
 class Grid(Record):
@@ -147,20 +156,20 @@ def depth_at(grid: Grid, depths: np.ndarray, start: int, place: Vec3) -> Floats:
 def grid_around(
     samples: Sequence[LitSamples],
     towards: Sequence[float],
-    centre: Sequence[float],
-    cell: float,
+    lattice: Lattice,
     pool: Pool,
 ) -> Grid:
+    origin, centre, cell = lattice
     across, up, down = frame(towards) / cell
     axes = {"across": across, "down": down, "away": -up}
     low, high = pool.variant(bounds)(Grid(**axes), samples)
-    middle = np.array([*axes.values()]) @ centre
-    corner = np.floor(np.clip(low, middle - MOST_CELLS, middle + MOST_CELLS)) - 3
-    end = np.ceil(np.clip(high, middle - MOST_CELLS, middle + MOST_CELLS)) + 2
+    zero, middle = (np.array([*axes.values()]) @ point for point in (origin, centre))
+    corner = np.floor(np.clip(low, middle - MOST_CELLS, middle + MOST_CELLS) - zero) - 3
+    end = np.ceil(np.clip(high, middle - MOST_CELLS, middle + MOST_CELLS) - zero) + 2
     size = np.maximum(end - corner, 2)  # there may be no sample at all
     width, height, length = size.astype(int).tolist()
     cells = {"line": width, "slice": width * height, "size": width * height * length}
-    return Grid(**axes, **cells, corner=corner, last=size - 1.01, cell=cell)
+    return Grid(**axes, **cells, corner=corner + zero, last=size - 1.01, cell=cell)
 
 
 def bounds(grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.ndarray]:

@@ -70,10 +70,6 @@ class Effect(NamedTuple):
     atlases: list[np.ndarray]
     hiders: list[tuple[Solids, Placement]]  # the colliders that hide, in each effect's own space
 
-    def at(self, seconds: float) -> "Effect":
-        """With the lights as their keyframes then have them."""
-        return self._replace(preset=self.preset.replace(lights=self.scene.at(seconds).lights))
-
     def hiding_solids(self, seconds: float) -> Solids:
         placed = ((solids, placement.at(seconds)) for solids, placement in self.hiders)
         return joined(NO_SOLIDS, placed)

@@ -127,7 +127,7 @@ def test_strength_puts_a_fire_out_and_makes_it_swell():
     ],
 )
 def test_the_view_is_that_of_its_moment(key, first, last, halfway):
-    text = "light.sun = {}\n" + EVERYTHING
+    text = "light.sun = { direction = { x = 1 }, shadow = 0 }\n" + EVERYTHING
     keyed = film(text, 1, **{key: [[0, first], [2, last]]})
     assert_allclose(keyed, film(text, 1, **{key: halfway}), atol=0.02)
     assert np.abs(keyed - film(text, 1, **{key: first})).max() > 0.1

@@ -92,6 +92,24 @@ SCENES = {
         [emitter.glow]
         burst = 4; shape = "sphere"; radius = 7; size = 5; color = "orange"; intensity = 3
     """,
+    "keyed": """
+        time = { loop = true, duration = 0.5 }; camera.roll = [[0, 0], [0.2, 9], [0.5, 0]]
+        emitter.a.burst = 1
+        [effect.e]
+        preset = "classic"; scale = 0.5; rotation = [[0, 0], [0.5, 360]]
+        position = [[0, { x = -6 }], [0.2, { x = 6 }, "smooth"], [0.5, { x = -6 }]]
+        adjust.wind = [[0, 0], [0.2, 1], [0.5, 0]]; adjust.strength = [[0, 1], [0.2, 2], [0.5, 1]]
+        [effect.e.set]
+        emitter.smoke.enabled = false; emitter.fire.enabled = false; emitter.ember.enabled = false
+        flow.air = { direction = "left", rise = 30 }; time.steps_per_second = 10
+        [effect.e.set.emitter.a]
+        rate = [[0, 2], [0.2, 12], [0.5, 2]]; size = [[0, 6], [0.2, [8, 9]], [0.5, 6]]
+        color = [[0, "red"], [0.2, "cyan"], [0.5, "red"]]; speed = [[0, 9], [0.2, 40], [0.5, 9]]
+        lifetime = 0.3
+        [effect.e.set.emitter.b]
+        parent = "a"; rate = [[0, 9], [0.2, 20], [0.5, 9]]; lifetime = 0.15; flow = "air"
+        shape = "line"; extent = { y = 9 }; sheet = { points = 3, tear = 90 }
+    """,
     "sprites": f"""
         image = {{ blend_space = "display", background = "{ART}/logo.png" }}
         time = {{ loop = true, duration = 0.5 }}

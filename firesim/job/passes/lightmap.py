@@ -61,7 +61,12 @@ def _planes(exposure: Exposure) -> np.ndarray:
             str(color): Light(color=color, direction=Vector(*towards), shadow=shadow)
             for color, towards in zip(PRIMARIES, (way * axes).tolist(), strict=True)
         }
-        light(effect._replace(preset=preset.replace(lights=lights)), drawing.lists, pool)
+        light(
+            effect._replace(preset=preset.replace(lights=lights)),
+            drawing.lists,
+            pool,
+            seconds=exposure.time,
+        )
         film = exposure.paint_data(drawing.splats)
         planes = pool.fetch(film.light) / (HEADROOM * _palest(preset))
         if props := prop_surfaces(exposure):
