@@ -11,6 +11,7 @@ PARTS = (
     "particles",
     "emitters",
     "frames",
+    "sheets",
     "scaling",
     "scenes",
     "encoders",

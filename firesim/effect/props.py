@@ -20,8 +20,9 @@ def prop_seed(preset: Preset, name: str) -> int:
 
 
 def placed_props(scene: Scene) -> list[PlacedProp]:
-    """Those that are drawn. A transparent picture or a plate has no setting."""
-    is_cut_out = scene.preset.image.transparent or scene.preset.plate.file
+    """Those that are drawn. A transparent picture, a sheet or a plate has no setting."""
+    image = scene.preset.image
+    is_cut_out = image.transparent or scene.preset.plate.file or not image.setting
     return [
         PlacedProp(
             prop,

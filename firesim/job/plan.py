@@ -54,8 +54,9 @@ def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
 
         preset, notes = plates.settled(request)
     if request.sheet:
-        if "transparent" not in preset.image.stated:
-            preset = preset.replace(image=preset.image.replace(transparent=True))
+        image, defaults = preset.image, {"transparent": True, "setting": False}
+        unstated = {key: value for key, value in defaults.items() if key not in image.stated}
+        preset = preset.replace(image=image.replace(**unstated))
         preset, clip = moments.sheet_clip(preset, request.sheet)
     else:
         clip = timing.clip_of(preset)

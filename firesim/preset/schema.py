@@ -22,6 +22,7 @@ class Image(Table):
     width = Key(k.Whole(1, 16_384), 800, "Width of the picture.", "pixels")
     height = Key(k.Whole(1, 16_384), 600, "Height of the picture.", "pixels")
     background = Key(k.Backdrop(), "black", "A colour, a gradient from top to bottom, or an image.")
+    setting = Key(k.Flag(), True, "`false` leaves out the props that are scenery, as a sheet does.")
     transparent = Key(k.Flag(), False, "Write alpha in place of the background.")
     exposure = Key(k.Keyed(k.Number(0, 1e6)), 1, "Multiplies the effect's light.")
     opacity = Key(k.Number(0, 10), 0, "How much flame dims the background; 1 keeps it orange.")

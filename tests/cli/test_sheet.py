@@ -184,3 +184,12 @@ def test_phases_catch_loop_and_die_with_joins_like_any_other_step(firesim, effec
     grown, left = (phase[..., 3].mean(axis=(1, 2)) / full for phase in (start, end))
     assert grown[0] < 0.2 < grown[2] < grown[-1]
     assert left[-1] < 0.2 < left[3] < left[0]
+
+
+def test_even_an_opaque_sheet_leaves_out_the_setting(firesim):
+    Path("set.toml").write_text(
+        'extends = "dot.toml"\nprop.wall = { shape = "box", setting = true }'
+    )
+    options = "--grid 1x1 --cell 16x16 --fit none --no-transparent"
+    bare = firesim.picture(f"sheet dot.toml {options}")
+    assert np.array_equal(firesim.picture(f"sheet set.toml {options}"), bare)

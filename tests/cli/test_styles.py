@@ -112,7 +112,7 @@ def test_props_are_drawn_in_flat_colours_in_front_of_the_flame(firesim):
     Path("wall.toml").write_text(f'extends = "toon-torch"\n{wall}')
     pixels = firesim.picture("render wall.toml --quality draft --size 100x100 --transparent")
     assert pixels[74, 50, :3].tolist() in ([0, 255, 0], [0, 143, 0])
-    assert tuple(pixels[55, 50, :3]) in FIRE
+    assert set(FIRE) <= colors_in(pixels[:64])
 
 
 @pytest.mark.parametrize(

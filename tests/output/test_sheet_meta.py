@@ -53,12 +53,45 @@ def test_godot_gets_a_region_for_each_cell_and_names_as_text(tmp_path):
         re.search(r'id="(\w+)"', texture)[1]: re.search(r"region = Rect2(.*)", texture)[1]
         for texture in textures
     }
-    literal = re.search(r"^animations = (.*?)^metadata", resource, re.S | re.M)[1]
-    (animation,) = json.loads(re.sub(r'SubResource\(("\w+")\)', r"\1", literal).replace('&"', '"'))
+    (animation,) = godot_animations(resource)
     played = [regions[frame["texture"]] for frame in animation.pop("frames")]
     assert played == [str((*corner, 20, 30)) for corner in CORNERS]
     assert animation == {"loop": True, "name": AWKWARD, "speed": 12.0}
     assert "metadata/offset = Vector2(5, -12)" in resource
+
+
+def godot_animations(text):
+    literal = re.search(r"^animations = (.*?)^metadata", text, re.S | re.M)[1]
+    return json.loads(re.sub(r'SubResource\(("\w+")\)', r"\1", literal).replace('&"', '"'))
+
+
+def test_phases_are_three_animations_in_every_kind(tmp_path):
+    phased = LAYOUT._replace(name="a", phases=(1, 3, 2))
+    atlas, aseprite, godot = (described(kind, tmp_path / "a.png", phased) for kind in META)
+    cells = {"start": [0], "loop": [1, 2, 3], "end": [4, 5]}
+    names = {name: [f"a_{cell:04}" for cell in span] for name, span in cells.items()}
+    assert json.loads(atlas)["animations"] == names
+    tags = json.loads(aseprite)["meta"]["frameTags"]
+    assert [(tag["name"], tag["from"], tag["to"], tag.get("repeat")) for tag in tags] == [
+        ("start", 0, 0, "1"),
+        ("loop", 1, 3, None),
+        ("end", 4, 5, "1"),
+    ]
+    assert {
+        one["name"]: ([frame["texture"] for frame in one["frames"]], one["loop"])
+        for one in godot_animations(godot)
+    } == {name: ([f"cell_{n}" for n in span], name == "loop") for name, span in cells.items()}
+
+
+def test_uneven_cells_have_their_durations_in_every_kind(tmp_path):
+    paced = LAYOUT._replace(durations=(0.025, 0.025, 0.05, 0.1, 0.1, 0.2))
+    *atlases, godot = (described(kind, tmp_path / "a.png", paced) for kind in META)
+    for atlas in atlases:
+        durations = [frame["duration"] for frame in json.loads(atlas)["frames"].values()]
+        assert durations == [25, 25, 50, 100, 100, 200]
+    (played,) = godot_animations(godot)
+    seconds = [frame["duration"] / played["speed"] for frame in played["frames"]]
+    assert seconds == pytest.approx(paced.durations)
 
 
 @pytest.fixture
@@ -115,13 +148,21 @@ def test_phaser_plays_both_atlases_in_order_on_time_and_on_the_pivot(tmp_path, b
     for (x, y), color in zip(CORNERS, colors, strict=True):
         sheet[y : y + 30, x : x + 20, :3] = color
     write_still(site / "sheet.png", format_of("png"), sheet)
-    write_meta("texturepacker", site / "sheet.png", LAYOUT)
-    write_meta("aseprite", site / "sheet.png", LAYOUT)
+    for name, layout in (("sheet", LAYOUT), ("phases", LAYOUT._replace(phases=(1, 3, 2)))):
+        for kind in ("texturepacker", "aseprite"):
+            write_meta(kind, site / f"{name}.png", layout)
     shutil.copy(phaser, site / "phaser.js")
     shutil.copy(Path(__file__).with_name("phaser.html"), site / "index.html")
 
     # The sprite stands at (50, 50), so a cell's first and last pixels lie here.
     frames = [{"color": color, "box": [45, 23, 64, 52]} for color in colors]
-    played = {"name": AWKWARD, "duration": 500, "frames": frames}
-    report = report_of_page(browser, site, tmp_path / "profile")
-    assert report == {"texturepacker": played, "aseprite": played}
+    whole = [{"name": AWKWARD, "duration": 500, "frames": frames}]
+    phases = [
+        {"name": "start", "duration": 83, "frames": frames[:1]},
+        {"name": "loop", "duration": 250, "frames": frames[1:4]},
+        {"name": "end", "duration": 167, "frames": frames[4:]},
+    ]
+    assert report_of_page(browser, site, tmp_path / "profile") == {
+        "sheet": {"texturepacker": whole, "aseprite": whole},
+        "phases": {"texturepacker": phases, "aseprite": phases},
+    }
