@@ -88,8 +88,7 @@ class Renderer:
         from firesim.style.stylist import Stylist
 
         preset, size = self._preset, Framing(1, 1)
-        quality = "survey" if preset.quality == "survey" else "draft"
-        quick = preset.replace(quality=quality, plate=Plate())
+        quick = preset.replace(quality="survey", plate=Plate())
         return Stylist(
             resolve(preset),
             lambda times: exposures(quick, (Shot(time, size) for time in times), self.pool),

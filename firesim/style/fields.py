@@ -178,3 +178,13 @@ def shape(field: np.ndarray, speck: float = 0, hole: float = 0) -> np.ndarray:
     measure_distances(field, distances)
     distances[[0, -1]], distances[:, [0, -1]] = distances[[1, -2]], distances[:, [1, -2]]
     return np.where(field > 0, distances, -distances)
+
+
+def cropped(shown: np.ndarray, border: float) -> tuple[slice, slice]:
+    """Rows and columns around what is shown, which must be something."""
+    reach = math.ceil(border) + 4
+    rows, columns = (
+        slice(max(int(line[0]) - reach, 0), int(line[-1]) + reach)
+        for line in (np.flatnonzero(shown.any(axis=axis)) for axis in (1, 0))
+    )
+    return rows, columns

@@ -13,7 +13,7 @@ from firesim.style.fields import blur, comb, shape
 
 KNEE = 0.2  # the heat at which the body is half solid
 EDGE = 0.34  # the level at which the body is cut
-PADDING = 14  # u around the light, for the filters to spread into
+PADDING = 10  # u around the light, for the filters to spread into
 SHARES = (0.64, 0.36, 0.14)  # of the flame's area, what each inner band covers on average
 
 
@@ -30,6 +30,11 @@ def outline_and_core(heat: np.ndarray, u: float) -> tuple[np.ndarray, np.ndarray
     inside = 1 - 1 / (1 + depth + depth**2 / 2)
     low = np.sqrt(blur(_share_above(outline, 35 * u), 2 * u))
     return outline, comb(blur(np.sqrt(heat), 2 * u) * inside * low, 7 * u, upright=0.6)
+
+
+def extent(heat: np.ndarray, u: float) -> np.ndarray:
+    """A quick shape that holds the outline, for fitting."""
+    return shape(blur(heat / (heat + KNEE), 2.2 * u) - 0.95 * EDGE, speck=30 * u * u)
 
 
 def bands(heat: np.ndarray, u: float, levels: tuple[float, ...]) -> list[np.ndarray]:

@@ -14,11 +14,11 @@ from firesim.draw.camera import Framing
 from firesim.preset import lineage
 from firesim.preset.resolve.style import Figure
 from firesim.style import balls, flame
-from firesim.style.fields import blur, shape
+from firesim.style.fields import blur, cropped, shape
 from firesim.style.subject import Subject, light_of, marks_of
 
 MOMENTS = 8
-SIDE = 192  # pixels of each picture
+SIDE = 160  # pixels of each picture
 LONGEST_WAIT = 10.0  # seconds for a steady effect to fill out
 MOST_PUFFS, KEPT_PUFFS = 12, 0.45  # of more puffs than that, an emitter keeps this share
 SHOWS = 0.15  # the heat from which a pixel counts as flame
@@ -59,7 +59,10 @@ def moments(figure: Figure) -> list[float]:
     return [figure.part.start + start + span * share for share in shares]
 
 
-def measured(figure: Figure, subjects: Iterable[Subject], simplify: float) -> Levels:
+def measured(
+    figure: Figure, subjects: Iterable[Subject], simplify: float, is_rough: bool
+) -> Levels:
+    """A rough figure has no bands."""
     lights, clouds, counts, sparks, depths = [], [], [], [], []
     for subject in subjects:
         for name in figure.flames or figure.puffs:
@@ -72,7 +75,7 @@ def measured(figure: Figure, subjects: Iterable[Subject], simplify: float) -> Le
             clouds.append((cloud, close.camera().scale))
             counts.append([len(marks) for marks in puffs])
         sparks.append(np.hstack([[], *(marks_of(subject, name).glow for name in figure.sparks)]))
-    levels = _of_flame(lights, simplify * figure.simplify)
+    levels = _of_flame(lights, simplify * figure.simplify, is_rough)
     if len(depth := np.hstack([[], *depths])):
         levels = levels._replace(depth=float(np.median(depth)))
     if clouds:
@@ -104,7 +107,7 @@ def _close_up(subject: Subject, emitters: tuple[str, ...]) -> Subject | None:
     return subject.reframed(Framing(SIDE, SIDE, SIDE / side, x, y)) if side else None
 
 
-def _of_flame(lights: list[tuple[np.ndarray, float]], simplify: float) -> Levels:
+def _of_flame(lights: list[tuple[np.ndarray, float]], simplify: float, is_rough: bool) -> Levels:
     lights = [(light, scale) for light, scale in lights if light.any()]
     if not lights:
         return Levels()
@@ -115,12 +118,13 @@ def _of_flame(lights: list[tuple[np.ndarray, float]], simplify: float) -> Levels
         depth = shape(blur(light, 1.5) - SHOWS * typical).clip(0, SIDE)
         sizes.append(min(math.sqrt(np.count_nonzero(depth)) / 100, depth.max() / THICKNESS) / scale)
     unit = simplify * float(np.quantile(sizes, 0.8))
-    if not unit:
-        return Levels()
+    if is_rough or not unit:
+        return Levels(unit, typical)
     cores = []
     for light, scale in lights:
         if unit * scale < SIDE / 20:  # or it is a speck, at the start of a blast
-            outline, core = flame.outline_and_core(light / typical, unit * scale)
+            crop = cropped(light > 0.01 * light.max(), flame.PADDING * unit * scale)
+            outline, core = flame.outline_and_core(light[crop] / typical, unit * scale)
             cores.append((core[outline > 0], scale**-2))
     values = np.hstack([[0.0], *(core for core, _ in cores)])
     areas = np.hstack([[0.0], *(np.full(len(core), area) for core, area in cores)])
@@ -134,6 +138,6 @@ def _typical(light: np.ndarray) -> float:
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
-    order = np.argsort(values, kind="stable")
+    order = np.argsort(values)
     totals = weights[order].cumsum(dtype=float)
     return float(values[order[totals.searchsorted(share * totals[-1])]]) if len(values) else 1.0

@@ -14,6 +14,7 @@ from firesim.preset.palettes import Rgb
 from firesim.preset.resolve.style import Figure
 from firesim.preset.resolve.tones import Tones
 from firesim.style import balls, flame
+from firesim.style.fields import cropped
 from firesim.style.levels import SHOWS, Levels
 from firesim.style.subject import Subject, light_of, marks_of
 
@@ -87,11 +88,9 @@ def _working(
 
 
 def _cropped(shown: np.ndarray, place: Place, border: float) -> tuple[tuple[slice, slice], Place]:
-    rows, columns = (np.flatnonzero(shown.any(axis=axis)) for axis in (1, 0))
-    reach = math.ceil(border) + 4
-    top, left = max(int(rows[0]) - reach, 0), max(int(columns[0]) - reach, 0)
-    crop = slice(top, rows[-1] + reach), slice(left, columns[-1] + reach)
-    return crop, Place(place.left + left * place.step, place.top + top * place.step, place.step)
+    rows, columns = crop = cropped(shown, border)
+    left, top, step = place
+    return crop, Place(left + columns.start * step, top + rows.start * step, step)
 
 
 def _flame(subject: Subject, figure: Figure, levels: Levels, finest: float) -> list[Shape]:
@@ -101,6 +100,8 @@ def _flame(subject: Subject, figure: Figure, levels: Levels, finest: float) -> l
         return []
     crop, place = _cropped(shown, place, flame.PADDING * u)
     colors = figure.tones.fire
+    if not levels.bands:
+        return [Shape(flame.extent(heat[crop], u), place, colors[0])]
     cuts = _spread(levels.bands, len(colors) - 1)
     bands = flame.bands(heat[crop], u, cuts)
     return [Shape(band, place, color) for band, color in zip(bands, colors, strict=True)]

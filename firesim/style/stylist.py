@@ -26,7 +26,10 @@ class Stylist:
         self._is_rough = scene.preset.quality == "survey"  # then only its extent matters
         self._finish = pixel if self._style.kind == "pixel" and not self._is_rough else toon
         simplify = self._style.simplify * (pixel.SIMPLIFY if self._style.kind == "pixel" else 1)
-        figures = [(one, measured(one, survey(moments(one)), simplify)) for one in scene.figures]
+        figures = [
+            (one, measured(one, survey(moments(one)), simplify, self._is_rough))
+            for one in scene.figures
+        ]
         self._figures = sorted(figures, key=lambda pair: pair[1].depth)
         self._solids: tuple[View | None, list[Shape]] = None, []
 

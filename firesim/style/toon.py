@@ -1,5 +1,6 @@
 """Shapes and sparks in; a cartoon with smooth edges out, as premultiplied linear planes."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -32,7 +33,7 @@ def picture(sketches: list[Sketch], width: int, height: int, outline: bool) -> n
 
 
 def _diamonds(sketch: Sketch, width: int, height: int) -> Iterator[Shape]:
-    """They shrink away as they near the picture's edge, so that none is cut."""
+    """They shrink away as they near the figure or the picture's edge, so that none is cut."""
     full, fire = SPARK_WIDTH * sketch.u, sketch.tones.fire
     reach = 2 * SPARK_DETAIL * SPARK_STRETCH
     down, across = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1].astype(np.float32))
@@ -40,8 +41,19 @@ def _diamonds(sketch: Sketch, width: int, height: int) -> Iterator[Shape]:
     for x, y, size in zip(
         *sketch.sparks.centre[:2].tolist(), sketch.sparks.radius.tolist(), strict=True
     ):
-        half = min(size * full, min(x, y, width - x, height - y) / (2 * SPARK_STRETCH))
+        gaps = (_gap(shape, x, y) for shape in sketch.shapes if shape.ink)
+        room = min(min(x, y, width - x, height - y) / 2, *gaps, math.inf)
+        half = min(size * full, room / SPARK_STRETCH)
         if half > 0.3 * full:
             step = half / SPARK_DETAIL
             place = Place(x - (reach + 0.5) * step, y - (reach + 0.5) * step, step)
             yield Shape(field, place, fire[min(1, len(fire) - 1)], ink=0.5 * half)
+
+
+def _gap(shape: Shape, x: float, y: float) -> float:
+    """How far a point of the picture is outside a shape."""
+    (left, top, step), (height, width) = shape.place, shape.distances.shape
+    row, column = (y - top) / step, (x - left) / step
+    if not (0 <= row < height and 0 <= column < width):
+        return math.inf
+    return -float(shape.distances[int(row), int(column)]) * step

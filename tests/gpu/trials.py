@@ -21,6 +21,7 @@ from firesim.job.passes.motion import motion
 from firesim.pipeline import Exposure, Framing, Renderer, Shot
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Simulation
+from firesim.style.subject import marks_of
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
 WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
@@ -129,6 +130,7 @@ def device_kernels() -> dict:
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
     on_host = "firesim.palette.", "firesim.props.", "firesim.plate.", "firesim.film.yuv."
+    on_host += ("firesim.style.",)
     engine = [name for name in all_kernels() if not name.startswith(on_host)]
     shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
     return dict(sorted((shared | DEVICE_KERNELS).items()))
@@ -159,6 +161,7 @@ def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray
             "smoke": exposure.linear(transparent=False, layer=layers.smoke(exposure)),
             "mask": mask(exposure, "a"),
             "motion": motion(exposure, 0.04),
+            "marks": np.sort(marks_of(exposure, "a").centre),
         }
     return found
 

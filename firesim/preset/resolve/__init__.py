@@ -26,7 +26,7 @@ class Scene:
     def __init__(self, written: Preset) -> None:
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
         self._bent: list[str] = []
-        self.parts = tuple(parts_of(style.flat_image(written), self._bent))
+        self.parts = tuple(parts_of(style.styled(written), self._bent))
         self.preset = flattened(self.parts)
 
     def part_of(self, name: str) -> Part:

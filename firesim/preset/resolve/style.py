@@ -13,6 +13,7 @@ from firesim.preset.values import Color
 SPARK = 0.03  # of the picture's height; a larger dot is a part of the flame
 THIN = 1.0  # the optical depth below which a puff is left out
 FINE = 0.4  # how much letters and lines are simplified, beside a plain fire
+COARSER = {"normal": "draft", "high": "normal"}  # flat shapes do not show a fine sheet
 
 
 class Figure(NamedTuple):
@@ -27,7 +28,7 @@ class Figure(NamedTuple):
     note: str
 
 
-def flat_image(preset: Preset) -> Preset:
+def styled(preset: Preset) -> Preset:
     """A style's colours reach the file as they are. Pixel art lies on one of them.
 
     Blur and litter would only be noise in flat colours.
@@ -43,7 +44,8 @@ def flat_image(preset: Preset) -> Preset:
         image = image.replace(background=(Color(*(channel / 255 for channel in flat)),))
     props = {name: prop for name, prop in preset.props.items() if prop.shape != "litter"}
     camera = preset.camera.replace(shutter=0.0, defocus=0.0)
-    return preset.replace(image=image, camera=camera, props=props)
+    quality = COARSER.get(preset.quality, preset.quality)
+    return preset.replace(image=image, camera=camera, props=props, quality=quality)
 
 
 def palette_of(preset: Preset) -> tuple[Rgb, ...]:
