@@ -34,11 +34,11 @@ RECIPES = {
         "libx264",
         "yuv420p",  # the only sampling that every player decodes
         # Glow bands first where it is dark, and in its colour: both get more than their share.
-        # Flame is never where it was, so B-frames take a fifth of the time and gain nothing.
+        # Flame is never where it was: `superfast` takes 70% longer, to save a sixth of the file.
         {
-            "preset": "superfast",
+            "preset": "ultrafast",
             "crf": "17",
-            "x264-params": "aq-mode=3:chroma-qp-offset=-4:bframes=0:weightp=0:scenecut=0",
+            "x264-params": "aq-mode=3:chroma-qp-offset=-4:deblock=1:8x8dct=1",
         },
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
     ),

@@ -11,8 +11,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, Columns, Record, Triple, WordColumns
-from firesim.backend.kernel import inline, kernel, subroutine
+from firesim.backend.arguments import ByteArray, Columns, IntTable, Record, Triple, WordColumns
+from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
     Floats,
@@ -22,7 +22,6 @@ from firesim.backend.lanes import (
     floats,
     floor,
     fma,
-    from_bits,
     gather,
     lane_numbers,
     load,
@@ -30,7 +29,6 @@ from firesim.backend.lanes import (
     minimum,
     nearest,
     some,
-    sqrt,
     store,
     vec3,
     where,
@@ -43,18 +41,21 @@ from firesim.film.tone import encode_srgb
 from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
 from firesim.maths.vector import store3, vector
+from firesim.plate.texels import (
+    FLOAT,
+    SRGB_OFFSET,
+    SRGB_POWER,
+    Picture,
+    light_of,
+    sampled,
+    shape_of,
+    texels_from,
+    unpacked,
+    words_of,
+)
 
-FLOAT = 4  # the bytes to a channel of linear light; sRGB has 1 or 2
 LIGHT, SHADE, ACROSS, DOWN = range(FIELDS := 4)
-DARKEST = 0.0015  # light; a black pixel still reflects as if it had this much
-
-
-class Picture(Record):
-    """The shape of RGBA pixels, which lie end to end as words."""
-
-    width: int
-    height: int
-    depth: int  # bytes to a channel
+DARKEST = 0.001  # light; a black pixel still reflects as if it had this much
 
 
 class Recipe(Record):
@@ -78,77 +79,15 @@ class Layers(NamedTuple):
     effect: WordColumns
     matte: Columns  # (height, width), or with no rows
     fields: Columns  # for each row of cells, a full-width row of each field
+    busy: IntTable  # for each row of cells, the pixels between which packets have shade or shimmer
 
 
 @inline
-def unpacked(word: Words) -> tuple[Vec3, Floats]:
-    color = vec3(floats(word & 255), floats((word >> 8) & 255), floats((word >> 16) & 255))
-    return color * (1.0 / 255.0), floats(word >> 24) * (1.0 / 255.0)
-
-
-@subroutine
-def deep_texels(depth: int, pixels: np.ndarray, index: Words) -> tuple[Vec3, Floats]:
-    at = index * words(depth)
-    first, second = gather(pixels, 0, at), gather(pixels, 0, at + 1)
-    if depth == FLOAT:
-        blue, alpha = from_bits(gather(pixels, 0, at + 2)), from_bits(gather(pixels, 0, at + 3))
-        return vec3(from_bits(first), from_bits(second), blue), alpha
-    color = vec3(floats(first & 65535), floats(first >> 16), floats(second & 65535))
-    return color * (1.0 / 65535.0), floats(second >> 16) * (1.0 / 65535.0)
-
-
-@inline
-def texels(picture: Picture, pixels: np.ndarray, index: Words) -> tuple[Vec3, Floats]:
-    """Colour and alpha as they are stored, with white at 1."""
-    if picture.depth == 1:
-        return unpacked(gather(pixels, 0, index))
-    return deep_texels(picture.depth, pixels, index)
-
-
-@inline
-def texels_from(picture: Picture, pixels: np.ndarray, first: int) -> tuple[Vec3, Floats]:
-    if picture.depth == 1:
-        return unpacked(load(pixels, 0, first))
-    return deep_texels(picture.depth, pixels, lane_numbers() + first)
-
-
-@subroutine
-def sampled(picture: Picture, pixels: np.ndarray, x: Floats, y: Floats) -> tuple[Vec3, Floats]:
-    """Bilinear, and level beyond the edges."""
-    last_x, last_y = floats(picture.width - 1), floats(picture.height - 1)
-    x, y = clamp(x, 0.0, last_x), clamp(y, 0.0, last_y)
-    color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
-    for corner in range(4):
-        column, row = floor(x) + floats(corner & 1), floor(y) + floats(corner >> 1)
-        weight = (1.0 - absolute(column - x)) * (1.0 - absolute(row - y))
-        index = words(minimum(row, last_y)) * words(picture.width) + words(minimum(column, last_x))
-        own, own_alpha = texels(picture, pixels, index)
-        color, alpha = fma(own, weight, color), fma(own_alpha, weight, alpha)
-    return color, alpha
-
-
-@inline
-def decode_srgb(level: Floats) -> Floats:
-    """Within one part in 18,000: the curve over its square is a fit in the square root."""
-    base = fma(level, 1.0 / 1.055, 0.055 / 1.055)
-    s = sqrt(base)
-    series = fma(fma(fma(s, 0.0995884531, -0.408511758), s, 0.721350269), s, -0.778056491)
-    series = fma(fma(series, s, 1.32906), s, 0.0365695268)
-    return where(level < 0.04045, level * (1.0 / 12.92), base * base * series)
-
-
-@inline
-def light_of(picture: Picture, stored: Vec3) -> Vec3:
-    if picture.depth == FLOAT:
-        return stored
-    return vec3(decode_srgb(stored.x), decode_srgb(stored.y), decode_srgb(stored.z))
-
-
-@inline
-def lit(plate: Vec3, firelight: Vec3) -> Vec3:
-    """What is added levels off towards white, as it would in the camera."""
-    added = (maximum(plate, 0.0) + DARKEST) * firelight
-    return fma(saturate(plate * -1.0 + 1.0), added / (added + 1.0), plate)
+def lit(stored: Vec3, gain: Vec3, black: float) -> Vec3:
+    """sRGB is a power of the light, so a gain needs no decoding. It levels off towards white."""
+    added = (maximum(stored, 0.0) + black) * gain
+    eased = added * (1.0 / (maximum(maximum(added.x, added.y), added.z) + 1.0))
+    return fma(saturate(fma(stored, -2.0, 2.0)), eased, stored)
 
 
 @inline
@@ -171,60 +110,93 @@ def noise(index: Words, seed: int) -> Floats:
     return (floats((bits & 255) + ((bits >> 8) & 255) + (bits >> 24)) - 382.5) * (1.0 / 128.0)
 
 
+@inline
+def effect_at(recipe: Recipe, pixels: np.ndarray, x: int, y: int) -> tuple[Vec3, Floats]:
+    if recipe.is_aligned:
+        return texels_from(recipe.effect, pixels, y * recipe.effect.width + x)
+    across = fma(floats(lane_numbers() + x), recipe.scale, recipe.shift[0])
+    return sampled(recipe.effect, pixels, across, fma(floats(y), recipe.scale, recipe.shift[1]))
+
+
+@inline
+def is_clear(layers: Layers, index: int, row: int, x: int) -> bool:
+    """Whether nothing but the cast light reaches a packet, as with most of them."""
+    if layers.busy[row, 0] <= x < layers.busy[row, 1]:
+        return False
+    return not some(load(layers.effect, 0, index) > 0)
+
+
+@inline
+def only_lit(
+    recipe: Recipe, layers: Layers, pixels: np.ndarray, x: int, y: int, cast: Floats
+) -> None:
+    """The short way, for 8 bits."""
+    levels, _ = unpacked(load(layers.plate, 0, y * recipe.plate.width + x))
+    if some(cast > 0.0):
+        levels = lit(levels, vector(recipe.firelight) * cast, SRGB_OFFSET)
+    levels = minimum(nearest(fma(levels, 255.0, dither(x, y))), 255.0)
+    put_pixels(recipe.output, pixels, x, y, recipe.plate.width, levels, words(0))
+
+
 @kernel
 def composite_rows(
     recipe: Recipe, layers: Layers, pixels: ByteArray, light: Columns, first: int, last: int
 ) -> None:
     """Writes sRGB `pixels`, or for an output of floats a row of `light` for each channel."""
-    plate, output, width = recipe.plate, recipe.output, recipe.plate.width
+    plate, output, fields, width = recipe.plate, recipe.output, layers.fields, recipe.plate.width
     white = floats(255.0 if output.depth == 1 else 65535.0)
+    black = DARKEST if plate.depth == FLOAT else SRGB_OFFSET
+    is_plain = recipe.is_aligned and plate.depth == 1 and output.depth == 1
     for y in range(first, last):
         row, between = y // recipe.cell, floats(y % recipe.cell) / floats(recipe.cell)
         for x in range(0, width, LANES):
-            index, here = y * width + x, floats(lane_numbers() + x)
-            stored, _ = texels_from(plate, layers.plate, index)
-            if recipe.is_aligned:
-                effect, coverage = texels_from(recipe.effect, layers.effect, index)
-            else:
-                there_x = fma(here, recipe.scale, recipe.shift[0])
-                there_y = fma(floats(y), recipe.scale, recipe.shift[1])
-                effect, coverage = sampled(recipe.effect, layers.effect, there_x, there_y)
-            cast = field(layers.fields, LIGHT, row, between, x)
-            shade = field(layers.fields, SHADE, row, between, x)
-            across = field(layers.fields, ACROSS, row, between, x)
-            down = field(layers.fields, DOWN, row, between, x)
+            if is_plain and is_clear(layers, y * width + x, row, x):
+                only_lit(recipe, layers, pixels, x, y, field(fields, LIGHT, row, between, x))
+                continue
+            stored, _ = texels_from(plate, layers.plate, y * width + x)
+            effect, coverage = effect_at(recipe, layers.effect, x, y)
+            cast, shade = (
+                field(fields, LIGHT, row, between, x),
+                field(fields, SHADE, row, between, x),
+            )
+            across, down = (
+                field(fields, ACROSS, row, between, x),
+                field(fields, DOWN, row, between, x),
+            )
             matte = load(layers.matte, y, x) if layers.matte.shape[0] else floats(0.0)
             bent, drawn = (
                 absolute(across) + absolute(down),
                 effect.x + effect.y + effect.z + coverage,
             )
-            changed = fma(bent + drawn + shade, 1.0 - matte, cast) > 0.0
-            levels = stored * white
-            if plate.depth == FLOAT or output.depth == FLOAT or some(changed):
-                firelight = vector(recipe.firelight) * cast
-                front = behind = lit(light_of(plate, stored), firelight)
+            is_layered = (bent + drawn + shade) * (1.0 - matte) > 0.0
+            gain = vector(recipe.firelight) * cast
+            levels = lit(stored, gain, black)
+            if plate.depth == FLOAT or output.depth == FLOAT or some(is_layered):
+                front = behind = light_of(plate, levels)
                 if some(bent > 0.0):
+                    here = floats(lane_numbers() + x)
                     seen, _ = sampled(plate, layers.plate, here + across, floats(y) + down)
-                    behind = lit(light_of(plate, seen), firelight)
-                finished, ours = shaded(behind, shade, vector(recipe.ash)), floats(0.0)
-                if some(drawn > 0.0):
-                    shown = light_of(recipe.effect, effect)
-                    through = transmittance(shown, saturate(coverage), recipe.opacity)
-                    shown = fma(vector(recipe.black), coverage, shown)
-                    finished, ours = fma(finished, through, shown), 1.0 - through.y
-                finished = fma(front, matte, finished * (1.0 - matte))
+                    behind = light_of(plate, lit(seen, gain, black))
+                if some(shade > 0.0):
+                    behind = shaded(behind, shade, vector(recipe.ash))
+                shown = fma(vector(recipe.black), coverage, light_of(recipe.effect, effect))
+                through = transmittance(shown, saturate(coverage), recipe.opacity)
+                finished = fma(front, matte, fma(behind, through, shown) * (1.0 - matte))
                 if output.depth == FLOAT:
                     store3(light, 3 * y, x, finished)
                     continue
-                grain = noise(lane_numbers() + index, recipe.seed) * ours * (1.0 - matte)
-                new = fma(
-                    fma(grain, recipe.grain, encode_srgb(saturate(finished))), white, dither(x, y)
-                )
+                grain = noise(lane_numbers() + (y * width + x), recipe.seed) * recipe.grain
+                new = fma(grain, (1.0 - through.y) * (1.0 - matte), encode_srgb(saturate(finished)))
                 if plate.depth != FLOAT:
-                    red, green = where(changed, new.x, levels.x), where(changed, new.y, levels.y)
-                    new = vec3(red, green, where(changed, new.z, levels.z))
-                levels = clamp(new, 0.0, white)
-            put_pixels(output, pixels, x, y, width, nearest(levels), words(0))
+                    red, green = (
+                        where(is_layered, new.x, levels.x),
+                        where(is_layered, new.y, levels.y),
+                    )
+                    new = vec3(red, green, where(is_layered, new.z, levels.z))
+                levels = new
+            # The dither is under half a level, so it leaves an unchanged pixel alone.
+            levels = clamp(nearest(fma(levels, white, dither(x, y))), 0.0, white)
+            put_pixels(output, pixels, x, y, width, levels, words(0))
 
 
 @kernel
@@ -249,6 +221,7 @@ class Ingredients(NamedTuple):
     plate: np.ndarray  # see `footage`
     effect: np.ndarray  # premultiplied RGBA in one of the same types, which the output then has
     matte: np.ndarray | None
+    firelight: np.ndarray  # the colour of the cast light
     cells: np.ndarray  # (FIELDS, rows, columns), for every `cell`-th pixel
 
 
@@ -256,15 +229,18 @@ def composite(given: Ingredients, pool: Pool, **settings: object) -> np.ndarray:
     """(height, width, 3). `settings` are the rest of the `Recipe`."""
     (height, width, _), depth = given.plate.shape, given.effect.itemsize
     output = Process(width=width, height=height, channels=3, depth=depth)
-    recipe = Recipe(
-        plate=_shape(given.plate), effect=_shape(given.effect), output=output, **settings
-    )
-    rows = np.concatenate([given.cells, given.cells[:, -1:]], axis=1).transpose(1, 0, 2)
+    cells, firelight = np.concatenate([given.cells, given.cells[:, -1:]], axis=1), given.firelight
+    if given.plate.itemsize != FLOAT:  # the gain in sRGB; its colour is exact only at one strength
+        cells[LIGHT], firelight = (1 + cells[LIGHT]) ** (1 / SRGB_POWER) - 1, firelight**0.8
+    plate, effect, rows = shape_of(given.plate), shape_of(given.effect), cells.transpose(1, 0, 2)
+    recipe = Recipe(plate=plate, effect=effect, output=output, firelight=firelight, **settings)
     fields = np.empty((FIELDS * len(rows), width), np.float32)
     widen(rows.astype(np.float32, "C").reshape(len(fields), -1), recipe.cell, fields)
     nothing = np.empty((0, 0), np.float32)
     matte = nothing if given.matte is None else given.matte
-    layers = Layers(_words(given.plate), _words(given.effect), matte, fields)
+    layers = Layers(
+        words_of(given.plate), words_of(given.effect), matte, fields, _busy(cells, recipe.cell)
+    )
     if depth == FLOAT:
         light = np.empty((3 * height, width), np.float32)
         pool.rows(composite_rows, height, 8, recipe, layers, np.empty(0, np.uint8), light)
@@ -274,9 +250,9 @@ def composite(given: Ingredients, pool: Pool, **settings: object) -> np.ndarray:
     return pixels
 
 
-def _shape(pixels: np.ndarray) -> Picture:
-    return Picture(width=pixels.shape[1], height=pixels.shape[0], depth=pixels.itemsize)
-
-
-def _words(pixels: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(pixels).reshape(1, -1).view(np.uint32)
+def _busy(cells: np.ndarray, cell: int) -> np.ndarray:
+    marked = cells[SHADE:].any(axis=0)
+    marked = marked[:-1] | marked[1:]
+    first, beyond = marked.argmax(axis=1), marked.shape[1] - marked[:, ::-1].argmax(axis=1)
+    spans = np.stack([(first - 1) * cell - LANES, beyond * cell], axis=1)
+    return np.where(marked.any(axis=1)[:, None], spans, 0).astype(np.int64)

@@ -83,13 +83,12 @@ class PlateFrame:
         plate, (effect, props) = run.plate(index, self._size), develop(mapping.framing)
         cast = run.surroundings.of(Frame(self._time, plate, effect, props, self._stand, mapping))
         return composite(
-            Ingredients(plate, effect, self.matte, cast.values),
+            Ingredients(plate, effect, self.matte, cast.firelight, cast.values),
             run.pool,
             cell=cast.cell,
             is_aligned=mapping.framing == self.framing,
             scale=mapping.scale,
             shift=mapping.shift,
-            firelight=cast.firelight,
             ash=ASH * run.conditions.tint**1.5,
             black=run.conditions.black * run.keys.match,
             opacity=run.keys.opacity,
@@ -111,10 +110,13 @@ def _matte(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         values = pixels[..., 3]
     else:
         values = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
-    return np.clip(shares_of(_fitted(values[..., None], size)[..., 0]), 0, 1)
+    shares = shares_of(_fitted(values[..., None], size)[..., 0])
+    return shares.clip(0, 1) if pixels.dtype == np.float32 else shares
 
 
 def _has_alpha(pixels: np.ndarray) -> bool:
+    if pixels.dtype == np.uint8:  # alpha is a word's top byte, and whole words are quick to search
+        return bool(pixels.view("<u4").min() >> 24 < 255)
     return bool(shares_of(pixels[..., 3].min()) < 0.998)
 
 

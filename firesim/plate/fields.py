@@ -14,7 +14,7 @@ from firesim.plate.levels import LUMA, blurred, smooth
 from firesim.plate.placement import Stand
 
 LAMPS = 4  # side by side, each with an equal share of the flame
-REACH = 2.5  # of the cast light
+REACH = 2.2  # of the cast light
 FIRELIGHT = 2.5  # the light that a flame of one square height gives, a height away, in the dark
 STANDING = 0.6  # the share of that on things that stand about
 STANDING_ON_GROUND = 0.2  # where most of what lies near is the ground

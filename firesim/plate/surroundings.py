@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 CELLS_TO_A_FLAME, MOST_CELLS = 32, 160  # of the grid: in a flame's height, and along a side
 FINER = 2  # times as many, around props, whose shadows are sharper
+UNSEEN = 0.005  # a gain in light that is under a level, and is left out
 SCORCHING = 0.3  # seconds from the simulation's start
 
 
@@ -62,7 +63,7 @@ class Surroundings:
         if keys.light and flame.any():
             things = fields.surfaces(light_of(frame.plate[::cell, ::cell, :3]), grid, keys.ground)
             cast = fields.cast_light(flame, grid, things, keys.ground, caught)
-            values[LIGHT] = cast * (keys.light * self._conditions.dimness)
+            values[LIGHT] = np.maximum(cast * (keys.light * self._conditions.dimness) - UNSEEN, 0)
             color = np.einsum("yxc,yx->c", light, flame)
             firelight = color / color.max() / self._conditions.tint
         if keys.haze and flame.any():

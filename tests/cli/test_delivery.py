@@ -54,13 +54,14 @@ def test_a_range_of_an_animation_is_those_frames(firesim):
 
 
 def test_layers_hold_what_separate_files_would(firesim):
-    passes = "--pass emission --pass mask --pass motion --fps 24000/1001"
+    passes = "--pass depth --pass emission --pass mask --pass motion --fps 24000/1001"
     firesim.ok(f"render glow.toml --transparent {passes} -o apart/a.exr")
     firesim.ok(f"render glow.toml --transparent {passes} --layers -o one/a.exr")
     assert [file.name for file in Path("one").iterdir()] == ["a.exr"]
     header, channels = exr("one/a.exr")
     for channel, file, own in [
         ("A", "a", "A"),
+        ("Z", "a.depth", "Y"),
         ("emission.G", "a.emission", "G"),
         ("mask.fume", "a.mask-fume", "Y"),
         ("motion.G", "a.motion", "G"),

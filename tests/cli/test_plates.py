@@ -108,6 +108,28 @@ def test_deep_plates_keep_their_values(shoot, firesim):
     assert not np.array_equal(shot, light)
 
 
+def test_eight_and_sixteen_bits_show_the_same(shoot):
+    shot = shoot(noise() // 4, "--set plate.ground=true --set emitter.flame.alpha=1")
+    keys = {"plate.file": "plate.png", "plate.ground": True}
+    deep = api.render(api.load("flame.toml", keys), bits=16)
+    assert np.abs(deep / 257 - shot).max() < 2.5
+
+
+def test_fuel_shades_the_ground_and_follows_a_track(shoot, firesim):
+    block = '[plate]\nground = true\n[prop.block]\nshape = "sphere"\nradius = 6\ncolor = "blue"'
+    Path("flame.toml").write_text(FLAME + block)
+    options = "--quality draft --set plate.haze=0 --set emitter.flame.position.y=14"
+    plain = shoot(170, f"{options} --place 60,80")
+    assert plain[80, 60, 2] > plain[80, 60, 0] + 30
+    assert np.array_equal(plain[:, 170:], flat(170)[:, 170:])
+    unlit = shoot(170, f"{options} --place 60,80 --set plate.light=0")
+    assert (unlit - plain)[78:].max() > 15
+    Path("t.csv").write_text("0,60,80\n3,120,70")
+    firesim.ok(f"render flame.toml --plate plate.png {options} --track t.csv -o %d.png")
+    assert np.abs(firesim.read("0.png") - plain).mean() < 0.3
+    assert np.abs(firesim.read("3.png")[68:74, 117:123] - plain[78:84, 57:63]).mean() < 12
+
+
 def test_an_exr_of_a_photograph_is_its_linear_light(shoot, firesim):
     plate = shoot(noise())[:, :20] / 255
     firesim.ok("render flame.toml --plate plate.png -o shot.exr")
