@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firesim.draw.camera import Framing
+from firesim.draw.camera import Framing, camera
 from firesim.plate import fields
 from firesim.plate.composite import ACROSS, FIELDS, LIGHT, SHADE
 from firesim.plate.levels import flame_of, light_of, shares_of
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 CELLS_TO_A_FLAME, MOST_CELLS = 32, 160  # of the grid: in a flame's height, and along a side
 FINER = 2  # times as many, around props, whose shadows are sharper
+LEAST_TILT = math.sin(math.radians(3))
 UNSEEN = 0.005  # a gain in light that is under a level, and is left out
 SCORCHING = 0.3  # seconds from the simulation's start
 
@@ -45,11 +46,13 @@ class Surroundings:
     def __init__(self, preset: Preset, extent: Extent, conditions: Conditions) -> None:
         self._keys, self._extent, self._conditions = preset.plate, extent, conditions
         self._exposure = preset.image.exposure
+        # Seen edge on, the props' own ground shows nothing.
+        self._catches = camera(preset, Framing(0, 0), 0).back[1] > LEAST_TILT
         self._period = preset.time.duration if preset.time.loop else None
 
     def of(self, frame: Frame) -> Fields:
         keys, (height, width, _) = self._keys, frame.plate.shape
-        props = frame.props if keys.ground and keys.light else None
+        props = frame.props if keys.ground and keys.light and self._catches else None
         spacing = _spacing(frame.stand.height, (width, height))
         cell = math.ceil(max(spacing / FINER if props else spacing, 2))
         grid = fields.grid_for(frame.stand, (width, height), cell)
@@ -72,7 +75,7 @@ class Surroundings:
         return Fields(cell, values, firelight)
 
     def _shade(self, coverage: np.ndarray, grid: fields.Grid, time: float) -> np.ndarray:
-        """Under an effect that has no fuel."""
+        """Guessed from the effect's picture."""
         clear = 1 - fields.shadow(coverage, grid)
         if self._extent.is_flame and self._extent.foot:
             burnt = 1 if self._period else min(time / SCORCHING, 1)

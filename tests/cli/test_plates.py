@@ -115,10 +115,12 @@ def test_eight_and_sixteen_bits_show_the_same(shoot):
     assert np.abs(deep / 257 - shot).max() < 2.5
 
 
-def test_fuel_shades_the_ground_and_follows_a_track(shoot, firesim):
+@pytest.mark.parametrize("tilt", [0, 25])
+def test_fuel_shades_the_ground_and_follows_a_track(shoot, firesim, tilt):
     block = '[plate]\nground = true\n[prop.block]\nshape = "sphere"\nradius = 6\ncolor = "blue"'
     Path("flame.toml").write_text(FLAME + block)
     options = "--quality draft --set plate.haze=0 --set emitter.flame.position.y=14"
+    options += f" --set camera.tilt={tilt}"
     plain = shoot(170, f"{options} --place 60,80")
     assert plain[80, 60, 2] > plain[80, 60, 0] + 30
     assert np.array_equal(plain[:, 170:], flat(170)[:, 170:])
