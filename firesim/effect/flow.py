@@ -5,6 +5,7 @@ import math
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
+from firesim.effect.ramp import Ramp, ramp, ramped, stretch_at
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.frames import frame
 from firesim.maths.random import Stream
@@ -35,8 +36,8 @@ class Air(Record):
     swirl: float  # radians a second
     swirl_radius: float
     height: float
-    wind: Triple
-    breeze: Triple  # of `adjust.wind`, which builds up over a height of its own
+    wind: Ramp
+    breeze: Ramp  # of `adjust.wind`, which builds up over a height of its own
     breeze_height: float
     head_start: float  # how much of that lies below the base
     calm: float
@@ -78,7 +79,7 @@ def air(flow: Flow, stream: Stream, period: float | None) -> Air:
         swirl=math.radians(flow.swirl),
         swirl_radius=flow.swirl_radius,
         height=flow.height,
-        wind=flow.wind,
+        wind=ramp(stretch_at(flow.wind, 0)),
         calm=flow.calm,
         eddy_speed=eddy_speed,
         eddy_squash=0 if typical else 1 / flow.stretch,
@@ -111,7 +112,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
     risen = saturate(height * (1.0 / air.height))
     velocity = vec3(-offset.x * squeeze, speed, -offset.z * squeeze)
     if not air.aimed:
-        velocity = blown(air, velocity, height, vector(air.wind), vector(air.breeze))
+        velocity = blown(air, velocity, height, ramped(air.wind, time), ramped(air.breeze, time))
     level = fma(travel, air.eddy_speed, offset.y * air.eddy_squash)
     eddies = curl(air.eddies, vec3(offset.x, level, offset.z), time)
     velocity = fma(eddies, fma(risen, 1.0 - air.calm, air.calm), velocity)
@@ -124,7 +125,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
             fma(vector(air.side), velocity.x, vector(air.up) * velocity.y)
             + vector(air.front) * velocity.z
         )
-        velocity = blown(air, velocity, height, vector(air.wind), vector(air.breeze))
+        velocity = blown(air, velocity, height, ramped(air.wind, time), ramped(air.breeze, time))
     if solids.parting:
         velocity = parted(air, solids, place, velocity)
     return velocity

@@ -24,6 +24,7 @@ from firesim.backend.lanes import (
 )
 from firesim.effect.clock import Clock, History
 from firesim.effect.flow import Air, flow_velocity
+from firesim.effect.ramp import Ramp, ramped
 from firesim.effect.tracks import Track3, follow3, steady, track, track3
 from firesim.maths.curves import Track, along, at_birth, at_death, follow
 from firesim.maths.elementary import exp, sine
@@ -45,7 +46,7 @@ class Forces(Record):
     gravity: Track
     buoyancy: Track
     wind: Track3
-    gust: Triple  # of `adjust.wind`, outside any flow
+    gust: Ramp  # of `adjust.wind`, outside any flow
     sway: Track
     sway_frequency: float
     sway_number: float  # turns per unit of height
@@ -133,8 +134,8 @@ def acceleration(forces: Forces, step: Step, y: Floats) -> Vec3:
     """Buoyancy - gravity + gust + wind + sway + turbulence."""
     key, life = step.key, step.life
     total = vec3(0.0, follow(forces.buoyancy, key, life) - follow(forces.gravity, key, life), 0.0)
-    if forces.gust[0] != 0.0 or forces.gust[1] != 0.0:
-        total += vector(forces.gust)
+    if forces.gust.active:
+        total += ramped(forces.gust, step.time)
     if forces.wind.active:
         total += follow3(forces.wind, key, life)
     if forces.sway.active:

@@ -9,14 +9,16 @@ import numpy as np
 from firesim.backend.arguments import Record
 from firesim.effect.colors import working
 from firesim.effect.forces import Dynamics
+from firesim.effect.ramp import Stretch, ramp, stretch_at
 from firesim.effect.timeline import Tally, Timeline
 from firesim.preset.emitter import Emitter
-from firesim.preset.keyframes import Keyframes, delayed, value_at
+from firesim.preset.keyframes import Keyframes, delayed
 from firesim.preset.resolve import Part
 from firesim.preset.resolve.wind import windage
 from firesim.preset.values import Vector
 
 R = TypeVar("R", bound=Record)
+CALM = stretch_at(Vector(), 0)
 
 
 class Winds:
@@ -36,12 +38,12 @@ class Winds:
         """With the winds if they never change, and else with none."""
         if not self.is_keyed and self._wind == Vector():
             return dynamics
-        return self._blowing(dynamics, *((Vector(),) * 2 if self.is_keyed else self._at(0)))
+        return self._blowing(dynamics, *((CALM, CALM) if self.is_keyed else self._at(0)))
 
     def stretches(
         self, dynamics: Dynamics, first: int, last: int
     ) -> Iterator[tuple[Dynamics, int, int]]:
-        """The same steps, parted wherever the wind changes. It is taken at a step's middle."""
+        """The same steps, parted at the keyframes of the winds."""
         if not self.is_keyed:
             yield dynamics, first, last
             return
@@ -57,15 +59,15 @@ class Winds:
         missing = float(self.is_keyed)
         return wind * self._windage.leeway, own * missing, wind * (self._windage.speed * missing)
 
-    def _at(self, seconds: float) -> tuple[Vector, Vector]:
-        return value_at(self._own, seconds), value_at(self._wind, seconds)
+    def _at(self, seconds: float) -> tuple[Stretch, Stretch]:
+        return stretch_at(self._own, seconds), stretch_at(self._wind, seconds)
 
-    def _blowing(self, dynamics: Dynamics, own: Vector, wind: Vector) -> Dynamics:
+    def _blowing(self, dynamics: Dynamics, own: Stretch, wind: Stretch) -> Dynamics:
         speed, height, head_start, _, push = self._windage
         if not dynamics.air.blows:
-            return dynamics._replace(forces=_revised(dynamics.forces, gust=wind.scaled(push)))
-        breeze = {"breeze": wind.scaled(speed), "breeze_height": height, "head_start": head_start}
-        return dynamics._replace(air=_revised(dynamics.air, wind=own, **breeze))
+            return dynamics._replace(forces=_revised(dynamics.forces, gust=ramp(wind, push)))
+        breeze = {"breeze": ramp(wind, speed), "breeze_height": height, "head_start": head_start}
+        return dynamics._replace(air=_revised(dynamics.air, wind=ramp(own), **breeze))
 
 
 class Keyed(NamedTuple):
@@ -94,10 +96,5 @@ def keyed(emitter: Emitter, part: Part) -> Keyed:
 
 
 def _revised(record: R, **values: Any) -> R:
-    """A copy with these fields changed, made without packing the others again."""
-    copy = object.__new__(type(record))
-    vars(copy).update(vars(record), **values, array=record.array.copy())
-    for name, value in values.items():
-        copy.array[name][0] = value
-    copy.slots = (copy.array.ctypes.data,)
-    return copy
+    stated = {name: vars(record)[name] for name in record.dtype.names or () if name in vars(record)}
+    return type(record)(**stated | values)

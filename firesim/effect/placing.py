@@ -58,7 +58,7 @@ def scale_of(frame: Frame) -> Floats:
 
 
 def moved(solid: Solid, pose: Pose) -> Solid:
-    fields = {name: getattr(solid, name) for name in Solid.__annotations__}
+    fields = {name: getattr(solid, name) for name in Solid.dtype.names or ()}
     fields |= {name: pose.direction(Vector(*fields[name])) for name in ("side", "up", "front")}
     fields |= {name: fields[name] * pose.scale for name in ("radius", "girth", "softness")}
     fields["centre"] = pose.point(Vector(*solid.centre))

@@ -27,18 +27,25 @@ class Keyframes(NamedTuple, Generic[T]):
 
     def at(self, seconds: float, *, before: bool = False) -> T:
         """Where the value jumps, `before` asks for the one that it jumps from."""
-        nudge, keys = -INSTANT if before else INSTANT, self.keys
-        seconds += nudge
-        if self.period is not None:
-            seconds = keys[0].time + (seconds - keys[0].time) % self.period
-        index = bisect(keys, seconds, key=lambda key: key.time)
-        if index in (0, len(keys)):
-            return keys[max(index - 1, 0)].value
-        early, late = keys[index - 1], keys[index]
+        early, late = self.around(seconds, before=before)
+        if early is late:
+            return early.value
         # Rounded, so that each time round a loop gives the same bits.
-        share = round((seconds - nudge - early.time) / (late.time - early.time), 7)
+        share = round((seconds - early.time) / (late.time - early.time), 7)
         share = {"linear": share, "smooth": share * share * (3 - 2 * share), "hold": 0}[late.easing]
         return _blended(early.value, late.value, share)
+
+    def around(self, seconds: float, *, before: bool = False) -> tuple[Keyframe[T], Keyframe[T]]:
+        """The keyframes on either side, moved to that time round a loop. At an end, one twice."""
+        keys, delay = self.keys, 0.0
+        seconds += -INSTANT if before else INSTANT
+        if self.period is not None:
+            delay = (seconds - keys[0].time) // self.period * self.period
+        index = bisect(keys, seconds - delay, key=lambda key: key.time)
+        if index in (0, len(keys)):
+            return (keys[max(index - 1, 0)],) * 2
+        early, late = (Keyframe(key.time + delay, *key[1:]) for key in keys[index - 1 : index + 1])
+        return early, late
 
     def mapped(self, function: Callable[[T], U]) -> "Keyframes[U]":
         keys = tuple(Keyframe(key.time, function(key.value), key.easing) for key in self.keys)
