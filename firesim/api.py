@@ -102,7 +102,7 @@ def _pictures(
 
     def pictures() -> Iterator[np.ndarray]:
         with pipeline.engine(device, pool) as engine:
-            for exposure in pipeline.exposures(preset, wanted, engine):
+            for exposure in pipeline.exposures(preset, wanted, engine, film_only=True):
                 yield pixel_values.pixels_of(exposure, encoding, clip.fps)
 
     return pictures()

@@ -20,17 +20,18 @@ Pixels
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache, cached_property, partial
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firesim.backend.threads import Pool
+from firesim.backend.threads import Pool, alongside
 from firesim.draw.appearance import INSTANT
 from firesim.draw.camera import Camera, Framing, camera, world_origin
 from firesim.draw.compose import Drawer, Drawing
 from firesim.draw.marks import Marks
 from firesim.effect.clock import moment
-from firesim.effect.compile import compiled
+from firesim.effect.compile import NO_SOLIDS, compiled
 from firesim.effect.props import placed_props
 from firesim.film.backdrop import BLACK, backdrop
 from firesim.film.bloom import bloom
@@ -44,7 +45,7 @@ from firesim.raster.depth import DepthBuffer
 from firesim.raster.film import Film
 from firesim.raster.paint import Painter
 from firesim.raster.splats import Splats
-from firesim.raster.textures import silhouettes, textures
+from firesim.raster.textures import silhouettes, textures, unfiltered
 from firesim.sim.phases import Phase, PhasedWorld
 from firesim.sim.schedule import carriers
 from firesim.sim.simulation import Report, Simulation
@@ -52,6 +53,7 @@ from firesim.sim.world import World
 from firesim.systems import SYSTEMS
 
 if TYPE_CHECKING:
+    from firesim.draw.hiding import Hiders
     from firesim.plate.compositor import Compositor, PlateFrame
     from firesim.props.moments import LitProps, Props
     from firesim.style.stylist import Stylist
@@ -75,13 +77,21 @@ class Renderer:
         self.props = _props(preset, pool) if props else None
         self.display = effect.preset.image.blend_space == "display"
         self.drawer = Drawer(effect, pool)
-        self.painter = pool.variant(Painter)(pool, textures(effect.atlases), self.display)
+        images = textures(effect.atlases, unfiltered(effect))
+        self.painter = pool.variant(Painter)(pool, images, self.display)
         self.film = cache(partial(Film.blank, pool=pool))
         self.backdrop = cache(partial(backdrop, display=self.display))
 
     @cached_property
     def data_painter(self) -> Painter:
-        return self.pool.variant(Painter)(self.pool, textures(silhouettes(self.effect)))
+        images = textures(silhouettes(self.effect), unfiltered(self.effect))
+        return self.pool.variant(Painter)(self.pool, images)
+
+    @cached_property
+    def hiders(self) -> "Hiders":
+        from firesim.draw.hiding import Hiders
+
+        return Hiders(self.effect, self.pool)
 
     @cached_property
     def stylist(self) -> "Stylist":
@@ -106,6 +116,7 @@ class Exposure:
         self.framing = plate.framing if plate else shot.framing
         self._image, self._size = self.effect.preset.image.at_time(self.time), self.framing[:2]
         self._props: LitProps | None = None
+        self.meanwhile: Callable[[], AbstractContextManager[None]] = nullcontext
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0)
 
@@ -115,14 +126,15 @@ class Exposure:
         if self.effect.preset.style.kind != "none":
             return self._renderer.stylist.film(self)
         drawing = self.draw()
-        if any(source.look.lit for source in self.effect.sources.values()):
-            from firesim.draw.lighting import light
+        with self.meanwhile():  # nothing below reads the world
+            if any(source.look.lit for source in self.effect.sources.values()):
+                from firesim.draw.lighting import light
 
-            light(self.effect, drawing.lists, self.pool, seconds=self.time)
-        film = self.paint(drawing.splats, self._renderer.film(*self._size))
-        if self.props:
-            self.props.lay_under(film)
-        return self.bloom(film)
+                light(self.effect, drawing.lists, self.pool, seconds=self.time)
+            film = self.paint(drawing.splats, self._renderer.film(*self._size))
+            if self.props:
+                self.props.lay_under(film)
+            return self.bloom(film)
 
     @property
     def props(self) -> "LitProps | None":
@@ -134,7 +146,7 @@ class Exposure:
     @property
     def depth(self) -> DepthBuffer | None:
         """The solid surfaces that every painting is tested against."""
-        return self.props.depth if self.props else None
+        return self.props.depth if self.props else self._collider_depth
 
     def picture(
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
@@ -175,9 +187,8 @@ class Exposure:
         """With no work on the props. `later` carries them on in a straight line, in seconds."""
         sources = self.effect.sources
         moments = {name: moment(sources[name].clock, self.time, later) for name in only or sources}
-        return self._renderer.drawer.draw(
-            self._world, self.camera(later), moments, self.time + later
-        )
+        solids = NO_SOLIDS if self._collider_depth else self.effect.hiding_solids(self.time + later)
+        return self._renderer.drawer.draw(self._world, self.camera(later), moments, solids)
 
     def marks(self, emitter: str) -> Marks:
         return self._renderer.drawer.marks(self._world, self.camera(), emitter, self.time)
@@ -215,6 +226,12 @@ class Exposure:
                 counts[name] += int(np.count_nonzero((ages >= 0) & (ages < ends)))
         return counts
 
+    @cached_property
+    def _collider_depth(self) -> DepthBuffer | None:
+        if self._renderer.props or not self.effect.hiders:
+            return None
+        return self._renderer.hiders.depth(self.camera(), self.time)
+
     def _image_for(self, layer: Film | None) -> Image:
         """A layer's alpha is its coverage alone."""
         return self._image if layer is None else self._image.replace(opacity=0.0)
@@ -246,10 +263,13 @@ def exposures(
     simulating: Report = lambda _: None,
     *,
     props: bool = True,
+    film_only: bool = False,
 ) -> Iterator[Exposure]:
     """One for each shot, which must come in order of time. Each holds until the next is taken.
 
     `simulating` is told what share of the steps to the next shot has been taken.
+    `film_only` promises that nothing is drawn or counted once an exposure's film is made. The world
+    then moves on to the next shot while that film is being painted.
     """
     with _compositor(preset, pool) as compositor:
         preset = compositor.preset if compositor else preset
@@ -257,7 +277,8 @@ def exposures(
         effect = renderer.effect
         simulation = Simulation(effect, pool)
         pool.expect(expected_kernels(effect))
-        for shot in shots:
+        for shot, coming in pairwise(chain(shots, [None])):
+            assert shot
             simulation.advance(shot.time, simulating)
             plate = (
                 compositor.at(shot.time, shot.framing[:2]) if compositor and shot.on_plate else None
@@ -265,7 +286,10 @@ def exposures(
             world = simulation.world
             if shot.phase:
                 world = PhasedWorld(world, effect, shot.time, shot.phase)
-            yield Exposure(renderer, world, shot, plate)
+            exposure = Exposure(renderer, world, shot, plate)
+            if coming and film_only and pool.size > 1 and not plate:
+                exposure.meanwhile = partial(alongside, partial(simulation.advance, coming.time))
+            yield exposure
 
 
 def _props(preset: Preset, pool: Pool) -> "Props | None":

@@ -3,7 +3,8 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -34,7 +35,7 @@ class Pool:
         self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
-        """Call `work` on every item, in any order, and wait for all."""
+        """Call `work` on every item, in any order, and wait for all. Threads may share a pool."""
         waiting = list(items)[::-1]
         helpers = min(self.size, len(waiting)) - 1
         outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
@@ -53,14 +54,21 @@ class Pool:
             else:
                 outcomes.put(None)
 
+        def offer() -> None:
+            if _taken(offers):
+                drain()
+
+        offers = [True] * helpers
         if self._process != os.getpid():  # a fork has none of the threads
             self._reset()
         for _ in range(self._started, helpers):
             threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
             self._started += 1
         for _ in range(helpers):
-            self._jobs.put(drain)
+            self._jobs.put(offer)
         drain()
+        while _taken(offers):  # a helper that is busy elsewhere is not waited for
+            helpers -= 1
         for error in [outcomes.get() for _ in range(max(helpers, 0) + 1)]:
             if error:
                 raise error
@@ -98,6 +106,24 @@ class Pool:
     def __del__(self) -> None:
         for _ in range(self._started):
             self._jobs.put(None)
+
+
+@contextmanager
+def alongside(work: Callable[[], object]) -> Iterator[None]:
+    """Does `work` on a thread of its own during the block, which ends only when both are done."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(work)
+        yield
+    outcome.result()
+
+
+def _taken(offers: list[bool]) -> bool:
+    try:
+        return offers.pop()
+    except IndexError:
+        return False
 
 
 def _serve(jobs: "SimpleQueue[Callable[[], None] | None]") -> None:

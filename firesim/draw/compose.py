@@ -11,8 +11,9 @@ from firesim.draw.camera import Camera
 from firesim.draw.marks import GRAIN, Marks, draw_marks
 from firesim.ecs import Run
 from firesim.effect.clock import Moment, moment
-from firesim.effect.compile import Effect, Source
+from firesim.effect.compile import NO_SOLIDS, Effect, Source
 from firesim.effect.system import Kind, System
+from firesim.maths.solids import Solids
 from firesim.raster.splats import Splats
 from firesim.sim.world import World
 
@@ -46,18 +47,16 @@ class Drawer:
             self._lamps |= {
                 name for name, one in effect.preset.emitters.items() if one.lights_props
             }
-        self._splats = Splats.empty(0)
         self._samples: dict[tuple[str, type], Buffer] = {}
 
     def draw(
-        self, world: World, camera: Camera, moments: dict[str, Moment], seconds: float = 0.0
+        self, world: World, camera: Camera, moments: dict[str, Moment], solids: Solids = NO_SOLIDS
     ) -> Drawing:
-        """Draws the emitters that have a moment. Lit ones are left with only their own glow."""
+        """The emitters that have a moment, faded behind `solids`. Lit ones have only their glow."""
         sources = {name: self._effect.sources[name] for name in moments}
         batches = {name: [*self._batches(source, world)] for name, source in sources.items()}
         sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}
-        solids = self._effect.hiding_solids(seconds)
-        splats, lists, start = self._room_for_splats(sum(sizes.values())), {}, 0
+        splats, lists, start = self._room("", Splats, sum(sizes.values())), {}, 0
         for name, size in sizes.items():
             look = sources[name].look
             lists[name] = left = DrawList(
@@ -102,9 +101,3 @@ class Drawer:
         if not isinstance(held, buffer) or len(held) < rows:
             held = self._samples[owner, buffer] = buffer.with_room(rows * 3 // 2, self._pool.arrays)
         return held.part(0, rows)
-
-    def _room_for_splats(self, rows: int) -> Splats:
-        if self._splats.values.shape[1] <= rows:
-            room, empty = (rows * 3 // 2 // LANES | 1) * LANES + 2 * LANES, self._pool.arrays.empty
-            self._splats = Splats(*(empty((len(old), room), old.dtype) for old in self._splats))
-        return self._splats.part(0, rows)

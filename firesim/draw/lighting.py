@@ -9,17 +9,18 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, Record, Triple, layout
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, fma, load, maximum, some
+from firesim.backend.lanes import LANES, fma, maximum, some
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import DrawList, LightSamples, LitSamples
-from firesim.draw.shadows import Grid, Lattice, depth_at, grid_around, optical_depths
+from firesim.draw.shadows import Casters, Grid, Lattice, depth_at, grid_around, optical_depths
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp, exp
-from firesim.maths.vector import dot, load3, store3, vector
+from firesim.maths.vector import dot, vector
+from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
-from firesim.raster.splats import ACROSS, COLOR, Splats
+from firesim.raster.splats import Splats
 
 CELLS_ACROSS = 180  # of a shadow grid, in the picture's longer side
 SCATTERED = 0.25  # the share of the light that soaks in much further, by scattering many times
@@ -30,6 +31,7 @@ DAYLIGHT = (
     Light(direction=Vector(-0.6, 0.7, 0.39)),
 )  # if a preset has no light
 LAMPS_A_PASS = 4
+DENSE = 3000  # dots of a puff, from which half of them cast much the same shadow
 
 
 class Lamp(Record):
@@ -54,10 +56,10 @@ def illuminate(
 ) -> None:
     """Smoke is no solid, so light wraps well round each bud's normal."""
     for row in range(first, last, LANES):
-        if not some(load(splats.boxes, ACROSS, row) > 0):
+        if not some(splats.across[row] > 0):
             continue
         place, normal, albedo = samples.place[row], samples.normal[row], samples.color[row]
-        color = load3(splats.values, COLOR, row)
+        color = splats.color[row]
         for index in range(lamps.count):
             lamp, grid = lamps.each[index], lamps.grids[index]
             arriving = maximum(fma(dot(normal, vector(lamp.towards)), WRAP, 1.0), 0.0)
@@ -68,7 +70,7 @@ def illuminate(
                 offset = place - vector(lamp.place)
                 arriving /= dot(offset, offset) + lamp.spread
             color += clamp(albedo * vector(lamp.color) * arriving, 0.0, 1e12)
-        store3(splats.values, COLOR, row, color)
+        splats.color[row] = color
 
 
 def light(
@@ -79,7 +81,8 @@ def light(
     seconds: float = 0,
 ) -> None:
     """By the preset's lights, unless others are given."""
-    lit = [drawn for drawn in lists.values() if len(drawn.lit)]
+    lit = {name: drawn for name, drawn in lists.items() if len(drawn.lit)}
+    casters = [Casters(lit[name].lit, _stride(effect.sources[name].emitter)) for name in lit]
     lights = lights or effect.preset.lights.values() or DAYLIGHT
     lattice = _lattice(effect, seconds)
     lamps = [
@@ -87,15 +90,15 @@ def light(
     ]
     lamps = [lamp for lamp in lamps if any(lamp.color)]
     for first in range(0, len(lamps), LAMPS_A_PASS):
-        shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, lit, pool)
-        for splats, samples, _ in lit:
+        shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, casters, pool)
+        for splats, samples, _ in lit.values():
             pool.rows(illuminate, len(samples), 8192, *shadowed, samples, splats)
 
 
 def _with_shadows(
-    lamps: list[Lamp], lattice: Lattice, lit: list[DrawList], pool: Pool
+    lamps: list[Lamp], lattice: Lattice, casters: list[Casters], pool: Pool
 ) -> tuple[Lamps, np.ndarray]:
-    samples = [drawn.lit for drawn in lit]
+    samples = [part.samples for part in casters]
     grids = [
         grid_around(samples, lamp.towards, lattice, pool)
         if lamp.shadow and any(lamp.towards)
@@ -105,7 +108,7 @@ def _with_shadows(
     starts = [0, *accumulate(grid.size for grid in grids)]
     depths, fill = pool.arrays.zeros((1, starts[-1]), np.float32), pool.variant(optical_depths)
     pool.each(
-        lambda at: fill(grids[at], samples, depths[0, starts[at] : starts[at + 1]]),
+        lambda at: fill(grids[at], casters, depths[0, starts[at] : starts[at + 1]]),
         (at for at, grid in enumerate(grids) if grid.size),
     )
     return Lamps(count=len(lamps), each=lamps, grids=grids, starts=starts), depths
@@ -160,6 +163,11 @@ def _lamp(
         place=middle,
         spread=max(spread, cell**2),
     )
+
+
+def _stride(emitter: Emitter) -> int:
+    """Only a puff's dots keep their order from frame to frame, so only they can be thinned."""
+    return 2 if emitter.puff and emitter.puff.points >= DENSE else 1
 
 
 def _lattice(effect: Effect, seconds: float) -> Lattice:

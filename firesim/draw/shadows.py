@@ -63,6 +63,11 @@ class Grid(Record):
     cell: float
 
 
+class Casters(NamedTuple):
+    samples: LitSamples
+    stride: int  # one in so many stands for the rest
+
+
 @inline
 def facing(grid: Grid, place: Vec3) -> Vec3:
     x, y = dot(place, vector(grid.across)), dot(place, vector(grid.down))
@@ -103,12 +108,17 @@ def add_across(depths: np.ndarray, cell: int, parts: np.ndarray, at: int) -> Non
 
 @kernel
 def deposit(
-    grid: Grid, samples: LitSamples, depths: FloatArray, cells: WordArray, parts: FloatArray
+    grid: Grid,
+    samples: LitSamples,
+    stride: int,
+    depths: FloatArray,
+    cells: WordArray,
+    parts: FloatArray,
 ) -> None:
     """`cells` and `parts` are work space: each lane's first cell, and its mass in all eight."""
     line, slice_ = grid.line, grid.slice
     for row in range(0, len(samples), LANES):
-        mass = samples.mass[row] / (grid.cell * grid.cell)
+        mass = samples.mass[row] * (np.float32(stride) / (grid.cell * grid.cell))
         mass = where((mass > 0.0) & (mass < 1e30), mass, 0.0)
         if not some(mass > 0.0):
             continue
@@ -119,8 +129,9 @@ def deposit(
         spread_across(parts, 2, below * (1.0 - shares.z), shares.x)
         spread_across(parts, 4, above * shares.z, shares.x)
         spread_across(parts, 6, below * shares.z, shares.x)
-        for one in range(LANES):
-            cell = np.int64(cells[one])
+        for turn in range(LANES // stride):
+            one = turn * stride
+            cell = np.int64(cells[np.uint64(one)])
             add_across(depths, cell, parts, one)
             add_across(depths, cell + line, parts, one + 2 * LANES)
             add_across(depths, cell + slice_, parts, one + 4 * LANES)
@@ -179,9 +190,9 @@ def bounds(grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.nd
     return lowest.min(axis=1), highest.max(axis=1)
 
 
-def optical_depths(grid: Grid, samples: Sequence[LitSamples], depths: np.ndarray) -> None:
+def optical_depths(grid: Grid, casters: Sequence[Casters], depths: np.ndarray) -> None:
     """`depths` starts at 0."""
     scratch = np.empty(LANES, np.uint32), np.empty(CORNERS * LANES, np.float32)
-    for part in samples:
-        deposit(grid, part, depths, *scratch)
+    for part in casters:
+        deposit(grid, *part, depths, *scratch)
     accumulate(depths.reshape(-1, grid.slice))

@@ -41,6 +41,9 @@ Alpha = Literal["opaque", "straight", "premultiplied", "coverage"]
 
 DARK = 0.01  # a backdrop with less light than this shows no dimming, and is spared the work
 
+BAND = 8  # rows, between which a glow alone is taken to be even
+TALL = 900  # pixels; in a lower picture the glow is too narrow for that
+
 
 class Process(Record):
     """How one picture is developed."""
@@ -55,6 +58,7 @@ class Process(Record):
     display: bool  # the film and the backdrop hold sRGB values already
     straight: bool
     for_display: bool  # alpha is to be blended with sRGB values
+    sparse: bool  # blank tiles are left to `develop_glow`
     channels: int
     depth: int  # bytes to a channel
 
@@ -122,6 +126,25 @@ def put_pixels(
             pixels[at + pixel * size + byte] = both >> 8 * byte & 255
 
 
+@inline
+def developed(
+    process: Process, light: Vec3, coverage: Floats, backdrop: np.ndarray, x: int, y: int
+) -> tuple[Vec3, Floats]:
+    """Colour and alpha, from 0 to 1."""
+    behind = load3(backdrop, 3 * y, x if backdrop.shape[1] == process.width else 0)
+    if process.vignette > 0.0:
+        passed = vignetted(process.vignette, off_centre(process, x, y))
+        light, behind = light * passed, behind * passed
+    light = toned(light, process.tone)
+    shown = saturate(fma(behind, 1.0 - coverage, light))
+    if process.opacity > 0.0 and some(behind.x + behind.y + behind.z > DARK):
+        shown = saturate(fma(behind, transmittance(light, coverage, process.opacity), light))
+    if process.for_display and not process.display and some(coverage > 0.0):
+        coverage = display_alpha(shown, coverage)
+    shown = shown if process.display else encode_srgb(shown)
+    return shown, hidden(shown, coverage, process.opacity)
+
+
 @kernel
 def develop_pixels(
     process: Process, film: Negative, backdrop: Columns, pixels: ByteArray, first: int, last: int
@@ -137,30 +160,46 @@ def develop_pixels(
         shown, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
         resting = False  # whether `shown` is the bare backdrop, which need not be encoded again
         for x in range(start, stop, LANES):
+            if process.sparse and not film.inked[y >> TILE_BITS, x >> TILE_BITS]:
+                continue
             light, coverage = exposed(process, film, x, y)
             bare = not varies and not some(light.x + light.y + light.z + coverage > 0.0)
             if not (bare and resting):
-                behind = load3(backdrop, 3 * y, x if backdrop.shape[1] == process.width else 0)
-                if process.vignette > 0.0:
-                    passed = vignetted(process.vignette, off_centre(process, x, y))
-                    light, behind = light * passed, behind * passed
-                light = toned(light, process.tone)
-                shown = saturate(fma(behind, 1.0 - coverage, light))
-                if process.opacity > 0.0 and some(behind.x + behind.y + behind.z > DARK):
-                    through = transmittance(light, coverage, process.opacity)
-                    shown = saturate(fma(behind, through, light))
-                if process.for_display and not process.display and some(coverage > 0.0):
-                    coverage = display_alpha(shown, coverage)
-                shown = shown if process.display else encode_srgb(shown)
-                shown, alpha = (
-                    shown * white,
-                    nearest(hidden(shown, coverage, process.opacity) * white),
-                )
+                shown, alpha = developed(process, light, coverage, backdrop, x, y)
+                shown, alpha = shown * white, nearest(alpha * white)
             resting = bare
             levels, stored = clamp(nearest(shown + dither(x, y)), 0.0, white), alpha
             if process.straight:
                 levels, stored = unmultiplied(levels, alpha, white)
             put_pixels(process, pixels, x, y, stop, levels, words(stored))
+
+
+@kernel
+def develop_glow(
+    process: Process, film: Negative, backdrop: Columns, pixels: ByteArray, first: int, last: int
+) -> None:
+    """Blank tiles hold only a smooth glow, so of each band of rows just the ends are developed.
+
+    The range counts bands. It is for opaque 8-bit pictures, after `develop_pixels`.
+    """
+    for top in range(first * BAND, last * BAND, BAND):
+        bottom, inked = min(top + BAND, process.height) - 1, film.inked[top >> TILE_BITS]
+        for x in range(0, process.width, LANES):
+            if inked[x >> TILE_BITS]:
+                continue
+            after = min(x + 2 * LANES, process.width)
+            stop = x + LANES if inked[(after - 1) >> TILE_BITS] else after
+            above = below = vec3(0.0, 0.0, 0.0)
+            for end in (top, bottom):
+                light, coverage = exposed(process, film, x, end)
+                above, below = (
+                    below,
+                    developed(process, light, coverage, backdrop, x, end)[0] * 255.0,
+                )
+            slope = (below - above) * (1.0 / np.float32(max(bottom - top, 1)))
+            for y in range(top, bottom + 1):
+                levels = nearest(fma(slope, y - top, above + dither(x, y)))
+                put_pixels(process, pixels, x, y, stop, levels, words(0))
 
 
 @cache
@@ -173,6 +212,8 @@ def srgb_pixels(
 ) -> np.ndarray:
     """A (height, width, channels) array of uint8 or uint16."""
     height, width, pitch = film.height, film.width, film.planes.shape[2]
+    is_smooth = film.glow is not None and height >= TALL and backdrop.shape[1] < width
+    is_sparse = is_smooth and alpha == "opaque" and bits == 8 and not film.inked.all()
     process = Process(
         width=width,
         height=height,
@@ -184,6 +225,7 @@ def srgb_pixels(
         opacity=image.opacity if alpha != "straight" else 0,  # which hides as much already
         straight=alpha == "straight",
         for_display=alpha in ("straight", "premultiplied"),
+        sparse=is_sparse,
         channels=3 if alpha == "opaque" else 4,
         depth=bits // 8,
     )
@@ -191,6 +233,8 @@ def srgb_pixels(
     negative = Negative(film.planes, film.inked, _no_glow() if film.glow is None else film.glow)
     flat = pixels.reshape(-1).view(np.uint8)
     pool.rows(develop_pixels, height * pitch, 64 * pitch, process, negative, backdrop, flat)
+    if is_sparse:
+        pool.rows(develop_glow, -(-height // BAND), 8, process, negative, backdrop, flat)
     pixels = pool.fetch(pixels)
     if process.straight:
         bleed(pixels)

@@ -61,15 +61,15 @@ def filmic(light: Vec3) -> Vec3:
 
 @inline
 def fourth_root(x: Floats) -> Floats:
-    """Within two parts in a million, and twice as fast as two square roots.
+    """Within a float's rounding, and faster than two square roots.
 
     A float's bits are nearly its logarithm, which gives a guess at the root's inverse.
     """
     guess = from_bits(0x4F58CAE5 - (bits_of(x) >> 2))
     root = (x * guess) * (guess * guess)
     error = fma(-root, guess, 1.0)
-    series = fma(fma(fma(error, 0.538054978, 0.611287801), error, 0.656621219), error, 0.749963226)
-    return root * fma(series, error, 0.99999948)
+    series = fma(fma(fma(error, 0.505858362, 0.574884759), error, 0.602126176), error, 0.656189767)
+    return root * fma(fma(series, error, 0.74999824), error, 1.00000005)
 
 
 @inline

@@ -6,10 +6,11 @@ depth test are the CPU's, and every tile is painted on its fine grid.
 
 import numpy as np
 
-from firesim.backend.arguments import Index, IntArray, WordColumns
+from firesim.backend.arguments import Columns, Index, IntArray
+from firesim.backend.buffers import single
 from firesim.backend.cuda.kernel import device_kernel, private_pixel
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import floats, lane
+from firesim.backend.lanes import lane
 from firesim.backend.threads import Pool
 from firesim.raster.blending import ADD, OVER, UNDER, Target
 from firesim.raster.depth import PLANES, DepthBuffer, Surfaces, no_surfaces
@@ -18,7 +19,7 @@ from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.order import sortable
 from firesim.raster.paint import Style
 from firesim.raster.resolution import OPAQUE
-from firesim.raster.splats import ACROSS, DEPTH, DOWN, Splats
+from firesim.raster.splats import Splats
 from firesim.raster.textures import Textures
 from firesim.raster.tiles import COVERAGE, FINE, first_block
 
@@ -45,17 +46,15 @@ def tiles_of(box: Index) -> tuple[Index, Index]:
 def measure_splats(splats: Splats, order: IntArray, sizes: IntArray, first: int, last: int) -> None:
     """Gives each splat its key by depth, and the number of tiles that it touches."""
     for row in range(first, last):
-        left, right = tiles_of(splats.boxes[ACROSS, row])
-        top, bottom = tiles_of(splats.boxes[DOWN, row])
-        order[row] = (
-            np.int64(lane(sortable(floats(splats.values[DEPTH, row])), 0)) << ROW_BITS | row
-        )
+        left, right = tiles_of(single(splats.across, row))
+        top, bottom = tiles_of(single(splats.down, row))
+        order[row] = np.int64(lane(sortable(splats.centre[row].z), 0)) << ROW_BITS | row
         sizes[row] = (right - left) * (bottom - top)
 
 
 @device_kernel
 def list_entries(
-    boxes: WordColumns,
+    splats: Splats,
     order: IntArray,
     ends: IntArray,
     columns: int,
@@ -65,8 +64,8 @@ def list_entries(
 ) -> None:
     """The keys of the splat of each rank stop at its entry in `ends`."""
     for rank in range(first, last):
-        left, right = tiles_of(boxes[ACROSS, order[rank]])
-        top, bottom = tiles_of(boxes[DOWN, order[rank]])
+        left, right = tiles_of(single(splats.across, order[rank]))
+        top, bottom = tiles_of(single(splats.down, order[rank]))
         at = ends[rank]
         for down in range(top, bottom):
             for across in range(left, right):
@@ -83,22 +82,22 @@ def blocks_touched(box: Index, tile: Index) -> Index:
 
 @device_kernel
 def name_entries(
-    boxes: WordColumns, order: IntArray, columns: int, keys: IntArray, first: int, last: int
+    splats: Splats, order: IntArray, columns: int, keys: IntArray, first: int, last: int
 ) -> None:
     """Each key becomes its splat's row, above a byte for the blocks of the tile that it touches."""
     for entry in range(first, last):
         row = order[keys[entry] & ROW_MASK]
         down, across = divmod(keys[entry] >> ROW_BITS, columns)
         wide, tall = (
-            blocks_touched(boxes[ACROSS, row], across),
-            blocks_touched(boxes[DOWN, row], down),
+            blocks_touched(single(splats.across, row), across),
+            blocks_touched(single(splats.down, row), down),
         )
         keys[entry] = row << 8 | tall << 4 | wide
 
 
 @device_kernel
 def paint_pixels(
-    splats: Splats,
+    columns: Columns,
     entries: IntArray,
     starts: IntArray,
     images: Textures,
@@ -130,8 +129,8 @@ def paint_pixels(
         for entry in range(start, stop):
             if entries[entry] & own == own:
                 row = entries[entry] >> 8
-                splat, depth = splat_at(splats.values, row, 0), splats.values[DEPTH, row]
-                depth *= style.sharpness
+                splat = splat_at(columns, row, 0)
+                depth = splat.depth * style.sharpness
                 target = Target(pixel, FINE, centre[0], centre[1], 1.0, 0, OPAQUE, surface, depth)
                 blend = (OVER if splat.alpha > 0.0 else ADD) if style.display else UNDER
                 paint_splat(target, splat, images, blend, tested)
@@ -149,7 +148,7 @@ class DevicePainter:
         """Replace all that the film holds. Too many entries are painted in several coats."""
         film.planes.fill(0)
         film.inked.fill(1)
-        pool, count = self._pool, splats.values.shape[1]
+        pool, count = self._pool, len(splats)
         if not count:
             return
         order, sizes = pool.arrays.empty(count, np.int64), pool.arrays.empty(count, np.int64)
@@ -174,10 +173,10 @@ class DevicePainter:
         pool, (_, height, width), count = self._pool, film.shape, int(ends[-1])
         columns, tiles = width >> TILE_BITS, height * width >> 2 * TILE_BITS
         keys = pool.arrays.empty(count, np.int64)
-        pool.rows(list_entries, len(order), 1, splats.boxes, order, ends, columns, keys)
+        pool.rows(list_entries, len(order), 1, splats, order, ends, columns, keys)
         keys.sort()
         starts = keys.searchsorted(pool.arrays.arange(tiles + 1) << ROW_BITS)
-        pool.rows(name_entries, count, 1, splats.boxes, order, columns, keys)
+        pool.rows(name_entries, count, 1, splats, order, columns, keys)
         style = Style(display=self._display, sharpness=depth.sharpness if depth else 1)
         scene = self._images, depth.surfaces if depth else no_surfaces(), style
-        pool.rows(paint_pixels, height * width, 1, splats, keys, starts, *scene, film)
+        pool.rows(paint_pixels, height * width, 1, splats.columns, keys, starts, *scene, film)

@@ -65,9 +65,10 @@ def run(
         active = [_recorder(product, context) for product in plan.products]
         done, total = 0, sum(recorder.count for recorder in active)
         asked, answered = tee(_schedule(active))
-        exposures = pipeline.exposures(
-            preset, (demands[0].shot for demands in asked), engine, warming
-        )
+        targets = [target for product in plan.products for target in product.targets]
+        film_only = not watch and not any(target.encoding.channel for target in targets)
+        shots = (demands[0].shot for demands in asked)
+        exposures = pipeline.exposures(preset, shots, engine, warming, film_only=film_only)
         for exposure, demands in zip(exposures, answered, strict=True):
             frame = Frame(exposure)
             for demand in demands:

@@ -66,6 +66,7 @@ class Sprite(Table):
     rows = Key(k.Whole(1, 256), 1, "Cells down the atlas.")
     cell = Key(k.Choice("random", "life"), "random", "Pick one cell, or play them all over life.")
     align = Key(k.Flag(), False, "Point the image's top along the velocity.")
+    filter = Key(k.Choice("smooth", "nearest"), "smooth", "`nearest` keeps pixel art sharp.")
 
 
 class Emitter(Table):

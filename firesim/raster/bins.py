@@ -11,7 +11,6 @@ from firesim.backend.lanes import (
     lane,
     lane_numbers,
     least,
-    load,
     maximum,
     minimum,
     some,
@@ -19,7 +18,7 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.raster.resolution import GRADE_SHIFT, grade
-from firesim.raster.splats import ACROSS, DOWN, Splats
+from firesim.raster.splats import Splats
 from firesim.raster.tiles import APRON, TILE_BITS
 
 HUDDLE = 12  # tiles; lanes that lie within so few are binned together, and others one by one
@@ -31,6 +30,7 @@ class Tiling(Record):
     rows: int
     first: int  # the range of tiles to bin into
     last: int
+    fineness: float
 
 
 @inline
@@ -47,13 +47,13 @@ def bin_splats(
 ) -> None:
     """Advances each tile's cursor past its splats, and lists them there unless `rows` is empty."""
     for row in range(first, last, LANES):
-        left, right = tiles_of(load(splats.boxes, ACROSS, row), tiling.columns)
-        top, bottom = tiles_of(load(splats.boxes, DOWN, row), tiling.rows)
+        left, right = tiles_of(splats.across[row], tiling.columns)
+        top, bottom = tiles_of(splats.down[row], tiling.rows)
         if not some(right > 0):
             continue
         listed = lane_numbers() + row
         if len(rows):
-            listed |= grade(splats.values, row) << GRADE_SHIFT
+            listed |= grade(splats, row, tiling.fineness) << GRADE_SHIFT
         start, end = least(left), FAR - least(FAR - right)
         high, low = least(top), FAR - least(FAR - bottom)
         if (end - start) * (low - high) <= HUDDLE:

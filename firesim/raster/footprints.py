@@ -25,10 +25,13 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import clamp, saturate
 from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay, showing_at
-from firesim.raster.splats import ALPHA, COLOR, KIND, RIMMED, SHAPE, SPRITE, STREAK, X, Y
-from firesim.raster.textures import HEIGHT, LEVELS, WIDTH, Textures, bilinear
+from firesim.raster.splats import RIMMED, SPRITE, STREAK, Splats
+from firesim.raster.textures import FILTERED, HEIGHT, LEVELS, WIDTH, Textures, bilinear
 from firesim.raster.tiles import BLOCK, BLOCKS
 
+CENTRE, SHAPE, KIND, COLOR, ALPHA = (
+    Splats.fields[name].offset for name in ("centre", "shape", "kind", "color", "alpha")
+)
 WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
 
@@ -37,6 +40,7 @@ class Splat(NamedTuple):
 
     x: float
     y: float
+    depth: float
     shape: tuple[float, float, float]
     kind: float
     color: Vec3
@@ -49,11 +53,12 @@ class Splat(NamedTuple):
 
 @inline
 def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
-    """`blocks` has a byte for each of left, right, top and bottom."""
+    """From the columns of `Splats`. `blocks` has a byte for each of left, right, top and bottom."""
     at = np.uint64(row)
     return Splat(
-        values[X, at],
-        values[Y, at],
+        values[CENTRE, at],
+        values[CENTRE + 1, at],
+        values[CENTRE + 2, at],
         (values[SHAPE, at], values[SHAPE + 1, at], values[SHAPE + 2, at]),
         values[KIND, at],
         vec3(values[COLOR, at], values[COLOR + 1, at], values[COLOR + 2, at]),
@@ -161,7 +166,8 @@ def paint_sprite(target: Target, splat: Splat, images: Textures, blend: int, tes
         np.float32(images.levels[level, HEIGHT]),
     )
     half_width, tall = 1.0 / lane(sqrt(floats(cos * cos + sin * sin)), 0), height / width
-    texels_per_pixel = width * 0.5 / half_width
+    is_filtered = images.levels[level, FILTERED]
+    texels_per_pixel = width * 0.5 / half_width if is_filtered else 0.0
     while texels_per_pixel >= 2.0 and level % LEVELS < LEVELS - 2:
         texels_per_pixel, level = texels_per_pixel * 0.5, level + 1
     next_level = min(max(texels_per_pixel - 1.0, 0.0), 1.0)
@@ -172,6 +178,8 @@ def paint_sprite(target: Target, splat: Splat, images: Textures, blend: int, tes
             u, v = x * cos - y * sin, (x * sin + y * cos) / tall
             edge = saturate((1.0 - absolute(u)) * half_width + 0.5)
             edge *= clamp((1.0 - absolute(v)) * (half_width * tall) + 0.5, 0.0, thickness)
+            if not is_filtered:
+                edge = where((u >= -1.0) & (u < 1.0) & (v >= -1.0) & (v < 1.0), 1.0, 0.0)
             if not some(edge > 0.0):
                 continue
             color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)

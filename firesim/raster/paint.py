@@ -1,5 +1,6 @@
 """Splats in, film out: bin them into tiles, then sort and paint each tile on its own."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from firesim.backend.arguments import (
     ByteArray,
+    Columns,
     FloatArray,
     IntArray,
     Record,
@@ -29,7 +31,7 @@ from firesim.raster.depth import (
     no_surfaces,
 )
 from firesim.raster.film import Film, Planes, aligned_zeros
-from firesim.raster.footprints import paint_splat, splat_at
+from firesim.raster.footprints import ALPHA, paint_splat, splat_at
 from firesim.raster.occlusion import RANGES, find_openings, may_show
 from firesim.raster.order import BUCKETS, INDEX_BITS, INDEX_MASK, deal, sort_items
 from firesim.raster.resolution import (
@@ -39,9 +41,10 @@ from firesim.raster.resolution import (
     TESTED,
     Entries,
     Survey,
+    fineness,
     survey,
 )
-from firesim.raster.splats import DEPTH, FIELDS, Splats
+from firesim.raster.splats import Splats
 from firesim.raster.textures import Textures
 from firesim.raster.tiles import (
     COARSE,
@@ -73,6 +76,7 @@ class Style(Record):
 class Bins(NamedTuple):
     rows: WordArray  # of the splats, tile by tile
     starts: IntArray
+    columns: Columns  # of the splats again
 
 
 class Scratch(NamedTuple):
@@ -97,7 +101,7 @@ class Scratch(NamedTuple):
             aligned_zeros(COARSE),
             *tables,
             *lists,
-            aligned_zeros(FIELDS, LANES),
+            aligned_zeros(Splats.width, LANES),
             np.zeros(2 * LANES, np.uint32),
         )
 
@@ -126,7 +130,7 @@ def next_batch(
 
 @inline
 def stage(
-    splats: Splats, rows: np.ndarray, scratch: Scratch, start: int, stop: int, flip: int
+    columns: np.ndarray, rows: np.ndarray, scratch: Scratch, start: int, stop: int, flip: int
 ) -> None:
     """Copies the next few splats all at once, so that their waits for memory overlap."""
     staged, names = scratch.staged, scratch.names
@@ -135,13 +139,13 @@ def stage(
         names[np.uint64(turn - start)] = rows[np.uint64(index)]
         names[np.uint64(turn - start + LANES)] = single(scratch.entries.blocks, index)
     row = read(names, 0) & ROW_MASK
-    for field in range(FIELDS):
-        write(staged, field * LANES, gather(splats.values, field, row))
+    for field in range(ALPHA + 1):
+        write(staged, field * LANES, gather(columns, field, row))
 
 
 @inline
 def paint_tile(
-    splats: Splats,
+    columns: np.ndarray,
     rows: np.ndarray,
     images: Textures,
     style: Style,
@@ -159,7 +163,7 @@ def paint_tile(
         for turn in range(kept):
             slot = turn & (LANES - 1)
             if slot == 0:
-                stage(splats, rows, scratch, turn, min(turn + LANES, kept), flip)
+                stage(columns, rows, scratch, turn, min(turn + LANES, kept), flip)
             blocks = np.int64(scratch.names[np.uint64(slot + LANES)])
             splat = splat_at(scratch.staged, slot, blocks)
             if blocks & ON_COARSE:
@@ -168,7 +172,7 @@ def paint_tile(
                 grid, (x, y), step, blend = FINE, fine, 1.0, UNDER_COARSE if level else UNDER
             if not near_first:
                 blend = OVER if splat.alpha > 0.0 else ADD
-            depth = scratch.staged[DEPTH, np.uint64(slot)] * style.sharpness
+            depth = splat.depth * style.sharpness
             target = Target(tile, grid, x, y, step, level, found.opaque, scratch.surfaces, depth)
             paint_splat(target, splat, images, blend, blocks & TESTED != 0)
         painted += kept
@@ -205,7 +209,7 @@ def paint_tiles(
             found = survey(splats, rows, entries, (left, top), size, limits, style.coarsest)
             if found.tested:
                 copy_in(surfaces.planes, left, top, scratch.surfaces)
-            paint_tile(splats, rows, images, style, found, (left, top), scratch)
+            paint_tile(bins.columns, rows, images, style, found, (left, top), scratch)
             copy_out(scratch.tile, found.level, found.opaque, film, left, top)
         elif inked[number]:
             clear_out(film, left, top)
@@ -221,12 +225,13 @@ class Painter:
 
     def paint(self, splats: Splats, film: Film, depth: DepthBuffer | None = None) -> None:
         """Replace all that the film holds. The splats must have been put on a canvas within it."""
-        pool, (rows, columns), total = self._pool, film.inked.shape, splats.values.shape[1]
+        pool, (rows, columns), total = self._pool, film.inked.shape, len(splats)
         share = max(-(-total // (pool.size * LANES)), 256) * LANES
         parts = [(start, min(start + share, total)) for start in range(0, total, share)]
         counts = np.zeros((len(parts), rows * columns), np.int64)
+        grid = partial(Tiling, columns=columns, rows=rows, fineness=fineness(film.height))
         whole, nowhere = (
-            Tiling(columns=columns, rows=rows, last=rows * columns),
+            grid(last=rows * columns),
             np.empty(0, np.uint32),
         )
 
@@ -246,9 +251,9 @@ class Painter:
         first = 0
         while first < rows * columns:
             end = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
-            tiling = Tiling(columns=columns, rows=rows, first=first, last=max(end, first + 1))
+            tiling = grid(first=first, last=max(end, first + 1))
             own = starts - starts[first]
-            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own)
+            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own, splats.columns)
             self._fill(splats, tiling, parts, own[:-1] + counts.cumsum(axis=0) - counts, bins)
             self._paint(tiling, own, splats, bins, *scene, film.planes, film.inked.reshape(-1))
             first = tiling.last

@@ -5,6 +5,7 @@ sets that grid's level. Added light goes there too if it is large enough, and el
 A tile with little to paint is painted exactly.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,9 @@ from firesim.backend.lanes import (
     Words,
     floats,
     fma,
-    gather,
     lane,
     lane_numbers,
     least,
-    load,
     maximum,
     minimum,
     read,
@@ -32,16 +31,17 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.elementary import clamp
-from firesim.maths.vector import load3
-from firesim.raster.splats import ACROSS, ALPHA, COLOR, DEPTH, DOWN, KIND, SHAPE, SOFT, Splats
+from firesim.raster.splats import SOFT, Splats
 from firesim.raster.tiles import APRON, COARSEST, TILE, blocks_across
 
 # The least radius, in samples, that a grid draws well. A splat that covers would make its whole
 # tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha or its light.
-LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 2.6, 2.4, 1.2
+LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 2.6, 2.3, 1.0
+# Those hold from this height on. In a lower picture each pixel matters more, so they grow.
+FULL_HEIGHT, MOST_FINENESS = 1080, 1.6
 CROWDED = 24.0 * TILE * TILE  # the area of large splats' boxes, from which it pays to cut corners
 # The transmittance below which nothing more is painted, in a crowded tile and in any other.
-NEARLY_OPAQUE, OPAQUE = 2.0**-9, 2.0**-17
+NEARLY_OPAQUE, OPAQUE = 2.0**-8, 2.0**-17
 
 LEVEL, COVERS = 3, 4  # the bits of a grade; the level is the coarsest that the splat allows
 GRADE_SHIFT = 29  # a binned splat is its grade above its row
@@ -73,23 +73,27 @@ class Survey(NamedTuple):
     nearest: float
 
 
+def fineness(height: int) -> float:
+    return min(math.sqrt(max(FULL_HEIGHT / height, 1)), MOST_FINENESS)
+
+
 @inline
-def grade(values: np.ndarray, row: int) -> Words:
-    narrow, lean = load(values, SHAPE, row), load(values, SHAPE + 1, row)
-    squat, alpha = load(values, SHAPE + 2, row), load(values, ALPHA, row)
+def grade(splats: Splats, row: int, fineness: float) -> Words:
+    shape, alpha = splats.shape[row], splats.alpha[row]
+    narrow, lean, squat = shape.x, shape.y, shape.z
     # The larger eigenvalue of the ellipse's quadratic form is 1 / its least radius squared.
     xx, determinant = narrow * narrow, narrow * narrow * squat * squat
     middle = fma(xx, fma(lean, lean, 1.0), squat * squat) * 0.5
     curvature = middle + sqrt(maximum(fma(middle, middle, -determinant), 0.0))
     needed, covers = floats(LIGHT_RADIUS * LIGHT_RADIUS), alpha > 0.0
     if some(covers):
-        light = load3(values, COLOR, row)
+        light = splats.color[row]
         strength = minimum(maximum(maximum(light.x, light.y), maximum(light.z, alpha)), 4.0)
         squared = maximum(
             sqrt(strength) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS
         )
         needed = where(covers, squared, needed)
-    cramp = where(load(values, KIND, row) == SOFT, curvature * needed, 1.0)
+    cramp = where(splats.kind[row] == SOFT, curvature * needed * (fineness * fineness), 1.0)
     level = where(cramp < 1.0 / 16.0, words(2), where(cramp < 1.0 / 4.0, words(1), 0))
     return level | where(covers, words(COVERS), 0)
 
@@ -122,9 +126,9 @@ def survey(
     large, larger, farthest, nearest = floats(0.0), floats(0.0), floats(1e30), floats(-1e30)
     for at in range(0, len(rows), LANES):
         row, flags = read(rows, at) & ROW_MASK, read(rows, at) >> GRADE_SHIFT
-        depth = gather(splats.values, DEPTH, row)
-        across = within_tile(gather(splats.boxes, ACROSS, row), corner[0], size[0])
-        down = within_tile(gather(splats.boxes, DOWN, row), corner[1], size[1])
+        depth = splats.centre[row].z
+        across = within_tile(splats.across[row], corner[0], size[0])
+        down = within_tile(splats.down[row], corner[1], size[1])
         shown = (lane_numbers() + at < len(rows)) & (depth > limits[1])
         area = where(shown, extent(across) * extent(down), 0.0)
         large += where(flags & LEVEL > 0, area, 0.0)

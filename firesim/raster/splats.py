@@ -4,11 +4,10 @@ Pixel (i, j) has its centre at (i + 0.5, j + 0.5), with y down. Colour is premul
 equation blends everything: film = source + film * (1 - source alpha). Added light has alpha 0.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record, WordColumns
+from firesim.backend.arguments import Record
+from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (
     Floats,
@@ -19,20 +18,11 @@ from firesim.backend.lanes import (
     fma,
     maximum,
     sqrt,
-    store,
     vec3,
     where,
     words,
 )
 from firesim.maths.elementary import clamp
-from firesim.maths.vector import store3
-
-# Fields of `Splats.values`. The three of SHAPE are, for an ellipse, 1 / half its central chord,
-# its lean in x per y, and 1 / half its height; for a sprite, (cos, sin) / half its width, and cell;
-# for a streak, its direction / its radius, and half its length / its radius.
-X, Y, DEPTH, SHAPE, KIND, COLOR, ALPHA, FIELDS = 0, 1, 2, 3, 6, 7, 10, 11
-# Fields of `Splats.boxes`: the first pixel touched | one past the last << 16. Both 0 if none is.
-ACROSS, DOWN = 0, 1
 
 # Kinds. With q the squared distance over the squared radius:
 SOFT = 0  # (1 - q)^3, which starts like the Gaussian and lands on 0 without an edge
@@ -46,22 +36,24 @@ RIMMED_AREA = np.pi * (1 - np.exp(-3)) / 3
 SMALLEST = 1.76  # pixels; at this radius SOFT's sum over the pixel grid is steady within 1%
 
 
-class Splats(NamedTuple):
-    values: Columns
-    boxes: WordColumns
+class Splats(Buffer):
+    """`shape` is, for an ellipse, 1 / half its central chord, its lean in x per y, and 1 / half its
+    height; for a sprite, (cos, sin) / half its width, and its cell; for a streak, its direction /
+    its radius, and half its length / its radius.
+    """
 
-    @staticmethod
-    def empty(count: int) -> "Splats":
-        return Splats(np.empty((FIELDS, count), np.float32), np.empty((2, count), np.uint32))
-
-    def part(self, start: int, stop: int) -> "Splats":
-        return Splats(self.values[:, start:stop], self.boxes[:, start:stop])
+    centre: VectorField  # x, y, and depth towards the eye
+    shape: VectorField
+    kind: FloatField
+    color: VectorField
+    alpha: FloatField
+    across: WordField  # the first pixel touched | one past the last << 16. Both are 0 if none is
+    down: WordField
 
 
 def prominence(splats: Splats, exposure: float) -> np.ndarray:
     """How much each splat shows: its opacity, or else the light that it adds."""
-    light = splats.values[COLOR:ALPHA].max(axis=0) * np.float32(exposure)
-    return np.where(splats.values[ALPHA] > 0, splats.values[ALPHA], light)
+    return np.where(splats.alpha > 0, splats.alpha, splats.color.max(axis=0) * np.float32(exposure))
 
 
 class Canvas(Record):
@@ -79,15 +71,15 @@ def put_place(
     top = words(clamp(floor(centre.y - tall + 0.5), 0.0, canvas.height))
     bottom = words(clamp(floor(centre.y + tall + 0.5), 0.0, canvas.height))
     shown &= (left < right) & (top < bottom) & (wide + tall + absolute(centre.z) < 1e18)
-    store(splats.boxes, ACROSS, row, where(shown, left | (right << 16), 0))
-    store(splats.boxes, DOWN, row, where(shown, top | (bottom << 16), 0))
-    store3(splats.values, X, row, centre)
+    splats.across[row] = where(shown, left | (right << 16), 0)
+    splats.down[row] = where(shown, top | (bottom << 16), 0)
+    splats.centre[row] = centre
 
 
 @inline
 def put_color(splats: Splats, row: int, color: Vec3, alpha: Floats) -> None:
-    store3(splats.values, COLOR, row, clamp(color, 0.0, 1e12))
-    store(splats.values, ALPHA, row, clamp(alpha, 0.0, 1.0))
+    splats.color[row] = clamp(color, 0.0, 1e12)
+    splats.alpha[row] = clamp(alpha, 0.0, 1.0)
 
 
 @inline
@@ -106,11 +98,9 @@ def put_ellipse(
     lean, tall = shape.y / yy, sqrt(yy)
     chord = sqrt(maximum(xx - lean * shape.y, SMALLEST**2))
     put_place(splats, row, canvas, centre, sqrt(xx), tall, shown)
-    store(splats.values, SHAPE, row, 1.0 / chord)
-    store(splats.values, SHAPE + 1, row, lean)
-    store(splats.values, SHAPE + 2, row, 1.0 / tall)
+    splats.shape[row] = vec3(1.0 / chord, lean, 1.0 / tall)
     has_rim = widening < (1e-3 if rimmed else -1.0)  # a rim on a tiny dot would shimmer
-    store(splats.values, KIND, row, where(has_rim, RIMMED, SOFT))
+    splats.kind[row] = where(has_rim, RIMMED, SOFT)
     return chord * tall * where(has_rim, RIMMED_AREA, SOFT_AREA)
 
 
@@ -135,6 +125,6 @@ def put_streak(
     wide = absolute(cos) * half + radius * 1.15
     tall = absolute(sin) * half + radius * 1.15
     put_place(splats, row, canvas, (tail + head) * 0.5, wide, tall, shown)
-    store3(splats.values, SHAPE, row, vec3(cos, sin, half) / radius)
-    store(splats.values, KIND, row, clamp(slope, -1.0, 1.0) + STREAK)
+    splats.shape[row] = vec3(cos, sin, half) / radius
+    splats.kind[row] = clamp(slope, -1.0, 1.0) + STREAK
     return half * radius * (2.0 * STREAK_AREA)

@@ -3,7 +3,7 @@
 Every cell of every level is stored apart and clamped at its own edge, so cells cannot bleed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp
 
 LEVELS = 15  # rows of `Textures.levels` to a texture; the 1x1 level fills those left over
-START, WIDTH, HEIGHT = 0, 1, 2
+START, WIDTH, HEIGHT, FILTERED, COLUMNS = range(5)
 
 
 class Textures(NamedTuple):
@@ -34,10 +34,14 @@ class Textures(NamedTuple):
     levels: IntTable
 
 
-def textures(atlases: Sequence[np.ndarray]) -> Textures:
-    """Each atlas is (cells, height, width, 4): premultiplied floats from 0 to 1."""
+def textures(atlases: Sequence[np.ndarray], nearest: Container[int] = ()) -> Textures:
+    """Each atlas is (cells, height, width, 4): premultiplied floats from 0 to 1.
+
+    Those whose numbers are in `nearest` are not filtered.
+    """
     packed, levels, start = [np.zeros((1, 2), np.uint32)], [], 1
-    for cells in atlases:
+    for number, atlas in enumerate(atlases):
+        cells = atlas
         for level in range(LEVELS):
             if level == 0 or cells.shape[1:3] != (1, 1):
                 cells = halved(halved(cells, 1), 2) if level else cells
@@ -45,9 +49,14 @@ def textures(atlases: Sequence[np.ndarray]) -> Textures:
                     np.rint(cells * 65535).astype("<u2", order="C").view("<u4").reshape(-1, 2)
                 )
                 place, start = (start, cells.shape[2], cells.shape[1]), start + len(packed[-1])
-            levels.append(place)
-    table = np.array(levels, np.int64).reshape(-1, 3)
+            levels.append((*place, number not in nearest))
+    table = np.array(levels, np.int64).reshape(-1, COLUMNS)
     return Textures(np.ascontiguousarray(np.concatenate(packed).T), table)
+
+
+def unfiltered(effect: Effect) -> set[int]:
+    sprites = ((one.look.texture, one.emitter.sprite) for one in effect.sources.values())
+    return {texture for texture, sprite in sprites if sprite and sprite.filter == "nearest"}
 
 
 def silhouettes(effect: Effect) -> list[np.ndarray]:
@@ -90,6 +99,8 @@ def bilinear(
     start = images.levels[level, START] + cell * width * height
     x = clamp((u + 1.0) * 0.5 * width - 0.5, 0.0, width - 1)
     y = clamp((v + 1.0) * 0.5 * height - 0.5, 0.0, height - 1)
+    if not images.levels[level, FILTERED]:
+        x, y = floor(x + 0.5), floor(y + 0.5)
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
     for corner in range(4):
         column = minimum(words(x) + (corner & 1), width - 1)

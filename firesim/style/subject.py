@@ -10,7 +10,7 @@ from firesim.draw.camera import Camera, Framing
 from firesim.draw.compose import Drawing
 from firesim.draw.marks import Marks
 from firesim.raster.film import Film
-from firesim.raster.splats import ALPHA, COLOR, Splats, prominence
+from firesim.raster.splats import Splats, prominence
 
 if TYPE_CHECKING:
     from firesim.props.moments import LitProps
@@ -35,8 +35,8 @@ def light_of(subject: Subject, emitters: Collection[str]) -> np.ndarray:
     """What these alone add up to, whatever their colours."""
     splats = subject.splats(only=emitters).splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
-        splats.values[COLOR] = prominence(splats, 1.0)
-    splats.values[ALPHA] = 0
+        splats.color[0] = prominence(splats, 1.0)
+    splats.alpha = 0
     light = subject.pool.fetch(subject.paint_data(splats, occluded=False).light[0])
     return np.nan_to_num(light, posinf=0)
 

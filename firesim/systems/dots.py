@@ -14,7 +14,6 @@ from firesim.backend.lanes import (
     maximum,
     minimum,
     sqrt,
-    store,
     vec3,
     where,
 )
@@ -40,11 +39,8 @@ from firesim.effect.tracks import track
 from firesim.maths.curves import Track, follow, mean_so_far
 from firesim.maths.elementary import cosine, sine
 from firesim.maths.random import slot, uniform
-from firesim.maths.vector import store3
 from firesim.raster.splats import (
-    KIND,
     RIMMED_AREA,
-    SHAPE,
     SOFT_AREA,
     SPRITE,
     put_ellipse,
@@ -164,5 +160,5 @@ def put_sprite(
     wide = (absolute(cos) + absolute(sin) * dot.cell_aspect) * half + 1.0
     tall = (absolute(sin) + absolute(cos) * dot.cell_aspect) * half + 1.0
     put_place(out.splats, row, viewing.camera.canvas, centre, wide, tall, shown)
-    store3(out.splats.values, SHAPE, row, vec3(cos / half, sin / half, cell))
-    store(out.splats.values, KIND, row, SPRITE + viewing.look.texture)
+    out.splats.shape[row] = vec3(cos / half, sin / half, cell)
+    out.splats.kind[row] = SPRITE + viewing.look.texture

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from firesim.backend.lanes import LANES
-from firesim.backend.threads import Pool
+from firesim.backend.threads import Pool, alongside
 
 
 @pytest.mark.parametrize("size", [1, 2, 7])
@@ -53,3 +53,12 @@ def test_the_default_size_keeps_within_the_affinity():
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:1])
         print(Pool().size)"""
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"1"
+
+
+def test_a_pool_does_not_wait_for_a_helper_that_is_busy_with_other_work():
+    pool, busy, release, done = Pool(2), threading.Barrier(3, timeout=60), threading.Event(), []
+    with alongside(lambda: pool.each(lambda _: (busy.wait(), done.append(release.wait(60))), "ab")):
+        busy.wait()
+        pool.each(done.append, "cd")
+        release.set()
+    assert done == ["c", "d", True, True]

@@ -99,6 +99,31 @@ def test_a_solid_hides_what_is_behind_it_with_a_soft_edge(solid, fov):
     assert_allclose(seen(20, [0, 5]), 1)
 
 
+@pytest.mark.parametrize("fov", [0, 30])
+def test_a_solid_cuts_a_large_dot_pixel_by_pixel(fov):
+    def seen(z):
+        text = f"""burst = 1; size = 80; position = {{ z = {z} }}
+            [collider.wall]; shape = "box"; position = {{ x = -50 }}; softness = 4
+            size = {{ x = 100, y = 300, z = 2 }}"""
+        hidden, bare = (
+            film(text, space="3d", camera__fov=fov, collider__wall__hide=hide)[32, 28:68, 0]
+            for hide in (True, False)
+        )
+        return hidden / bare
+
+    sunk = np.clip(1 + (np.arange(-20, 20) + 0.5) / 4, 0, 1)
+    assert_allclose(seen(-10), sunk * sunk * (3 - 2 * sunk), atol=0.02)
+    assert_allclose(seen(10), 1)
+
+
+@pytest.mark.parametrize("view", [{}, {"space": "3d", "camera__tilt": 20}], ids=["2d", "3d"])
+def test_a_floor_cuts_a_large_dot_in_two(view):
+    text = "burst = 1; size = 60; [collider.floor]; softness = 1"
+    hidden, bare = (film(text, collider__floor__hide=hide, **view) for hide in (True, False))
+    assert_allclose(hidden[:30], bare[:30], atol=1e-6)
+    assert not hidden[35:].any()
+
+
 def test_a_flat_box_hides_what_is_within_it_in_two_dimensions():
     text = 'burst = 1; [collider.log]; shape = "box"; size = { x = 30, y = 30 }; hide = true'
     assert not film(text).any()

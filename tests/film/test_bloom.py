@@ -56,6 +56,14 @@ def test_blank_tiles_are_passed_over_and_the_picture_has_the_same_glow(place):
     assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
 
 
+def test_a_tall_pictures_blank_tiles_are_developed_within_two_levels():
+    image = {"bloom": 1, "glare": 0.5, "vignette": 0.4, "background": ["#123", "#654"]}
+    options = {f"image__{key}": value for key, value in image.items()}
+    shot = exposure(f"{DOT}; intensity = 9", size=(403, 901), zoom=14, **options)
+    assert not shot.film.inked.all()
+    assert_allclose(shot.picture(), shot.picture(bits=16) / 257, atol=2)
+
+
 def test_the_glow_ends():
     added = glow(side=240)
     assert not added[np.abs(offsets(added)).max(axis=0) > 12 * 0.12 * 64].any()

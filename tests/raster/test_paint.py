@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes import exposure, film, flocks, from_srgb, offsets
+from scenes import exposure, exposures, film, flocks, from_srgb, offsets
 
 from firesim.job.passes.mask import mask
 from firesim.raster import paint
@@ -152,3 +152,23 @@ def test_painting_a_few_tiles_at_a_time_changes_nothing(monkeypatch):
 def test_the_far_ends_of_the_longest_picture(size):
     dots = [Dot(*end * (np.array(size) > 1), 0, 30, (255, 0, 0), 1, "add") for end in (-8190, 8190)]
     assert_allclose(film(scene(dots), size=size), painted(dots, *size), atol=1e-4)
+
+
+BILLOWS = """[emitter.a]; burst = 5; size = 60; position = { x = [-20, 20], z = [-20, 20] }
+    velocity = { x = 3 }; blend = "alpha"; lit = true; puff = { points = 1500, density = 8 }
+    [emitter.b]; burst = 400; size = 1.5; intensity = 0.3
+    position = { x = [-50, 50], y = [-30, 30], z = [-40, 40] }"""
+
+
+@pytest.mark.parametrize("zoom", [1.5, 3.3], ids=["half", "quarter"])
+def test_crowded_tiles_look_and_move_as_they_do_painted_exactly(monkeypatch, zoom):
+    def clip():
+        view = {"size": (round(90 * zoom), round(60 * zoom)), "zoom": zoom, "space": "3d"}
+        return np.array([one.picture() for one in exposures(BILLOWS, [0, 0.1, 0.2], **view)], float)
+
+    quick = clip()
+    monkeypatch.setattr(paint, "COARSEST", 0)
+    error = quick - clip()
+    assert error.any()
+    for noise in (error, np.diff(error, axis=0)):
+        assert 10 * np.log10(255**2 / np.mean(noise**2)) > 45

@@ -103,3 +103,13 @@ def test_each_emitter_has_its_own_image(tmp_path):
         Image.new("RGB", (side, side), color).save(file := tmp_path / f"{color}.png")
         text += f"[emitter.{color}]; burst = 1; position = {{ x = {x} }}; sprite = '{file}'; "
     assert_allclose(film(text)[32, [28, 68], :3], [[1, 0, 0], [0, 0, 1]], atol=1e-5)
+
+
+@pytest.mark.parametrize("keys", ["size = 32", "size = 21.3; rotation = 30", "size = 3"])
+def test_an_unfiltered_sprite_has_only_its_own_colours(tmp_path, keys):
+    checks = np.indices((8, 8)).sum(axis=0) % 2 * 255
+    Image.fromarray(checks.astype(np.uint8)).save(file := tmp_path / "checks.png")
+    found = film(f"""burst = 1; {keys}; sprite = {{ image = '{file}', filter = "nearest" }}""")
+    assert set(np.unique(found[..., 0].round(4))) == {0, 1}
+    if keys == "size = 32":
+        assert_allclose(found[16:48, 32:64, 0] * 255, np.kron(checks, np.ones((4, 4))), atol=0.01)

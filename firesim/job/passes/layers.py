@@ -10,7 +10,6 @@ from firesim.job.pixel_values import developed
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
 from firesim.raster.film import Film
-from firesim.raster.splats import ALPHA, COLOR
 
 
 def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
@@ -22,7 +21,7 @@ def emission(exposure: Exposure) -> Film:
     drawing = exposure.draw()
     for source in exposure.effect.sources.values():
         if source.look.covers and not source.look.lit and not source.look.temperature.active:
-            drawing.lists[source.name].splats.values[COLOR:ALPHA] = 0
+            drawing.lists[source.name].splats.color = 0
     film = exposure.bloom(exposure.paint(drawing.splats))
     film.coverage[:] = 0
     return film

@@ -17,7 +17,6 @@ from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
 from firesim.preset.schema import Light, Preset
 from firesim.preset.values import Color, Vector
-from firesim.raster.splats import ALPHA, COLOR
 
 HEADROOM = 1.5  # a bud that faces a light reflects up to this many times its colour
 PROPS = 0.5  # what a prop reflects of a light that it faces
@@ -44,9 +43,7 @@ def _planes(exposure: Exposure) -> np.ndarray:
     effect, pool, camera = exposure.effect, exposure.pool, exposure.camera()
     glow = _glow(exposure)
     drawing, preset = exposure.draw(), effect.preset
-    greys = {
-        name: drawn.splats.values[COLOR:ALPHA].mean(axis=0) for name, drawn in drawing.lists.items()
-    }
+    greys = {name: drawn.splats.color.mean(axis=0) for name, drawn in drawing.lists.items()}
     for drawn in drawing.lists.values():
         drawn.lit.color = drawn.lit.color.mean(axis=0)
     axes = np.array([camera.right, camera.up, np.negative(camera.back)])
@@ -59,7 +56,7 @@ def _planes(exposure: Exposure) -> np.ndarray:
         for name, drawn in drawing.lists.items():
             look = effect.sources[name].look
             is_plain_smoke = look.covers and not look.lit and not look.temperature.active
-            drawn.splats.values[COLOR:ALPHA] = greys[name] if is_plain_smoke else 0
+            drawn.splats.color = greys[name] if is_plain_smoke else 0
         lights = [
             Light(color=color, direction=Vector(*towards), shadow=shadow)
             for color, towards in zip(PRIMARIES, (way * axes).tolist(), strict=True)

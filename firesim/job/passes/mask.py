@@ -7,7 +7,7 @@ from firesim.job.pixel_values import quantised
 from firesim.job.products import Encoding
 from firesim.job.visibility import showing
 from firesim.pipeline import Exposure
-from firesim.raster.splats import ALPHA, COLOR, prominence
+from firesim.raster.splats import prominence
 
 
 def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
@@ -20,8 +20,8 @@ def mask(exposure: Exposure, emitter: str) -> np.ndarray:
     drawing, effect = exposure.draw(), exposure.effect
     own = drawing.lists[emitter].splats
     weights = prominence(own, effect.preset.image.exposure)
-    drawing.splats.values[COLOR:ALPHA] = 0
-    own.values[COLOR] = weights
+    drawing.splats.color = 0
+    own.color[0] = weights
     total = exposure.paint_data(drawing.splats).light[0]
     if effect.sources[emitter].look.covers:
         return exposure.pool.fetch(total.clip(0, 1))

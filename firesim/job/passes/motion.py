@@ -5,7 +5,7 @@ import numpy as np
 from firesim.job.pixel_values import motion_scale, quantised, rest_level
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
-from firesim.raster.splats import COLOR, X, prominence
+from firesim.raster.splats import prominence
 
 GLANCE = 0.002  # seconds between the two drawings that are compared
 FAINT = 1e-3  # of full weight; where there is less, motion fades to rest
@@ -33,12 +33,12 @@ def motion(exposure: Exposure, seconds: float) -> np.ndarray:
 
 def weighted_motion(exposure: Exposure, seconds: float) -> np.ndarray:
     """Planes of weighted sums: right, down, and the weight itself."""
-    later = exposure.splats(GLANCE).splats.values[X : X + 2].copy()
+    later = exposure.splats(GLANCE).splats.centre[:2].copy()
     splats = exposure.draw().splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
         weights = prominence(splats, exposure.effect.preset.image.exposure)
-        shifts = (later - splats.values[X : X + 2]) * (weights * (seconds / GLANCE))
-    splats.values[COLOR : COLOR + 2] = np.nan_to_num(shifts, posinf=0, neginf=0)
-    splats.values[COLOR + 2] = weights
+        shifts = (later - splats.centre[:2]) * (weights * (seconds / GLANCE))
+    splats.color[:2] = np.nan_to_num(shifts, posinf=0, neginf=0)
+    splats.color[2] = weights
     sums = exposure.pool.fetch(exposure.paint_data(splats).light)
     return np.nan_to_num(sums, posinf=0, neginf=0)  # a particle flung far away overflows them

@@ -15,7 +15,6 @@ from firesim.job.pixel_values import developed, quantised
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
 from firesim.raster import depth as depth_buffer
-from firesim.raster.splats import ALPHA, COLOR, DEPTH
 from firesim.style.fields import blur
 
 SOLID = 0.02  # the coverage from which a pixel has values of its own
@@ -50,10 +49,10 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
 def normals(exposure: Exposure) -> np.ndarray:
     """Unit vectors: right, up, and towards the eye."""
     drawing, camera = exposure.draw(), exposure.camera()
-    drawing.splats.values[COLOR:ALPHA] = 0
+    drawing.splats.color = 0
     for drawn in drawing.lists.values():
         if len(drawn.lit):
-            drawn.splats.values[COLOR:ALPHA] = _turned(drawn.lit.normal, camera)
+            drawn.splats.color = _turned(drawn.lit.normal, camera)
     sums, coverage = _painted(exposure, drawing)
     reach = ROUNDING * min(coverage.shape)
     soft = np.pad(blur(coverage, reach), 1, "edge")
@@ -71,7 +70,7 @@ def normals(exposure: Exposure) -> np.ndarray:
 def depths(exposure: Exposure) -> tuple[np.ndarray, np.ndarray]:
     """Units from the target towards the eye, by how much each layer shows; and coverage."""
     drawing = exposure.draw()
-    drawing.splats.values[COLOR:ALPHA] = drawing.splats.values[DEPTH]
+    drawing.splats.color = drawing.splats.centre[2]
     sums, coverage = _painted(exposure, drawing)
     if props := prop_surfaces(exposure):
         share = (1 - coverage) * props.cover
@@ -101,9 +100,9 @@ def _turned(vectors: np.ndarray, camera: Camera) -> np.ndarray:
 
 def _painted(exposure: Exposure, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """Each splat's colour is a value, which counts by its opacity."""
-    values = drawing.splats.values
+    splats = drawing.splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
-        values[COLOR:ALPHA] = np.nan_to_num(values[COLOR:ALPHA] * values[ALPHA], posinf=0, neginf=0)
+        splats.color = np.nan_to_num(splats.color * splats.alpha, posinf=0, neginf=0)
     film = exposure.paint_data(drawing.splats)
     return exposure.pool.fetch(film.light), exposure.pool.fetch(film.coverage)
 
