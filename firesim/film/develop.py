@@ -190,7 +190,8 @@ def develop_glow(
             after = min(x + 2 * LANES, process.width)
             stop = x + LANES if inked[(after - 1) >> TILE_BITS] else after
             above = below = vec3(0.0, 0.0, 0.0)
-            for end in (top, bottom):
+            for turn in range(2):
+                end = bottom if turn else top
                 light, coverage = exposed(process, film, x, end)
                 above, below = (
                     below,
