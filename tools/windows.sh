@@ -5,7 +5,7 @@ set -euo pipefail
 mkdir -p "$1"
 home=$(realpath "$1") wheel=$2
 shift 2
-version=3.12
+version=3.13 # before it, Dask waits for a coarse clock that Wine does not have
 
 if ! command -v wine >/dev/null && ((EUID == 0)) && command -v apt-get >/dev/null; then
     apt-get update -qq
