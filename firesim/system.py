@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 RETRIES, RETRY_SECONDS = 20, 0.05  # on Windows a virus scanner holds each new file for a moment
+CAN_REUSE_ADDRESS = sys.platform != "win32"  # there it would share a port that is in use
 
 
 def cores() -> int:
@@ -31,6 +32,14 @@ def cores() -> int:
 def has_desktop() -> bool:
     hints = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, hints))
+
+
+def command_line(words: list[str]) -> str:
+    """Quoted for the shell that is usual here."""
+    import shlex
+    import subprocess
+
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def cache_home() -> Path:

@@ -63,8 +63,7 @@ def _hash(*parts: str) -> str:
 def _function(function: FunctionType) -> str:
     code = getattr(function, "written_code", function.__code__)  # `jit` replaces the code
     parts = [repr(HELPERS.get(function)), _code(code, function)]
-    if defaults := function.__defaults__:
-        parts.append(_described(defaults))
+    parts += map(_described, filter(None, (function.__defaults__, function.__kwdefaults__)))
     parts += [_reached(cell.cell_contents, code) for cell in function.__closure__ or ()]
     return _hash(*parts)
 

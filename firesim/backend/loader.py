@@ -21,6 +21,7 @@ quiet = False
 """Whether to keep from saying, on standard error, why a run is slow to start."""
 
 _lock = threading.Lock()
+_said: dict[str, object] = {}
 _linked: dict[str, linker.Entry] = {}
 system.at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
@@ -100,7 +101,7 @@ def _built(function: Function) -> bytes:
         raise Uncached(f"the cache could not be built ({error})") from error
 
 
-@once
 def say(text: str) -> None:
-    if not quiet:
+    """Once, whichever threads ask."""
+    if not quiet and _said.setdefault(text, mark := object()) is mark:
         print(f"firesim: {text}", file=sys.stderr)

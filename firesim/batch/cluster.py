@@ -70,6 +70,8 @@ class DaskExecutor:
         except (InputError, OSError) as error:
             self._unsent.append((task, str(error)))
             return
+        while len(self._images) > max(IMAGES_KEPT, len(images)):  # a plate may have many frames
+            self._images.popitem(last=False)
         future = self._send(*_call(transport.pack(task, images), self._threads, *sent))
         self._under_way[future] = task
         future.add_done_callback(self._ended.put)
@@ -143,8 +145,6 @@ class DaskExecutor:
         if key not in self._images:
             # As a task and not scattered, so that it outlives the workers that hold it.
             self._images[key] = self._send(bytes, image.read_bytes())
-            if len(self._images) > IMAGES_KEPT:
-                self._images.popitem(last=False)
         self._images.move_to_end(key)
         return self._images[key]
 

@@ -18,12 +18,14 @@ def pack(task: Task, images: Sequence[Path]) -> bytes:
     That of an image travels as its place in `images`.
     """
 
+    places: dict[PurePath, int] = {image: place for place, image in enumerate(images)}
+
     class Packer(pickle.Pickler):
         def persistent_id(self, value: object) -> tuple[int | None, str] | None:
             if not isinstance(value, PurePath):
                 return None
-            if value in images:
-                return images.index(value), value.name
+            if value in places:
+                return places[value], value.name
             return None, value.as_posix()
 
     stream = io.BytesIO()

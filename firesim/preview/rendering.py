@@ -2,16 +2,13 @@
 
 import io
 import math
-import os
 import re
 import secrets
-import shlex
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from firesim import pipeline
+from firesim import pipeline, system
 from firesim.backend.threads import Pool
 from firesim.job import pixel_values, plates, shots
 from firesim.job.plan import color_encoding, picture_size, settled
@@ -121,8 +118,7 @@ class Rendering:
         }
 
     def command(self, *more: str) -> str:
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return join([*self._words, *more])
+        return system.command_line([*self._words, *more])
 
 
 def _sizing(preset: Preset) -> tuple[Size | None, int | None]:

@@ -9,7 +9,6 @@ No part of a request ever names a file. These routes are private to the page.
 """
 
 import json
-import os
 import re
 import sys
 from collections.abc import Mapping
@@ -19,6 +18,7 @@ from importlib.resources import files
 from socketserver import ThreadingTCPServer
 from typing import Any
 
+from firesim import system
 from firesim.errors import InputError
 from firesim.preview.stage import Stage
 
@@ -48,7 +48,7 @@ HEARTBEAT = 15  # seconds; only a write finds out that a page has gone
 
 class Server(ThreadingTCPServer):
     daemon_threads = True
-    allow_reuse_address = os.name == "posix"  # on Windows it would share a port that is in use
+    allow_reuse_address = system.CAN_REUSE_ADDRESS
     request_queue_size = 64
 
     def __init__(self, stage: Stage, port: int = 0) -> None:

@@ -9,20 +9,15 @@ import signal
 import socket
 import sys
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from types import SimpleNamespace
 
-import cloudpickle
 import distributed
 import pytest
 from batch.conftest import PATIENCE, contents, hidden, records, started, wait_for, write_jobs
 from PIL import Image
 
 from firesim.batch import cluster as module
-from firesim.batch import tasks, transport
-from firesim.job.plan import make_plan
-from firesim.job.request import Request
-from firesim.preset import load
 from firesim.preset.fonts import default_font
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -199,14 +194,6 @@ def test_losing_every_worker_is_said_once():
         executor._counted_at = -math.inf
         executor.capacity()
     assert [note.partition(".")[0] for note in notes] == ["there has lost all its workers"]
-
-
-def test_a_task_holds_no_bytecode_and_no_class_of_one_system(firesim):
-    plan = tasks.portable(make_plan(Request(load("dot.toml"), ("a.png",))))
-    packed = transport.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), [])
-    assert b"pathlib" not in packed
-    assert b"CodeType" not in cloudpickle.dumps(module._call(packed, 1))
-    assert [name for name, _ in transport.execute_packed(packed, 1)[1]] == ["0/a.png"]
 
 
 def test_the_extra_is_named_when_it_is_missing(firesim, monkeypatch):

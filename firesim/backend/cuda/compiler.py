@@ -48,7 +48,8 @@ def modules(kernel: Kernel[...]) -> list[str]:
 
 def ptx(kernel: Kernel[...], capability: int) -> str:
     """`capability` is 90 for 9.0. As on the CPU, nothing is fused but what `fma` asks for."""
-    with warnings.catch_warnings(action="ignore", category=nvvm.NvvmWarning):
+    # Two threads within `catch_warnings` would leave its filter in place.
+    with global_compiler_lock, warnings.catch_warnings(action="ignore", category=nvvm.NvvmWarning):
         text: bytes = nvvm.compile_ir(modules(kernel), arch=f"compute_{capability}", opt=3, fma=0)
     return text.decode().rstrip("\0")
 

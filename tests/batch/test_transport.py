@@ -1,0 +1,53 @@
+"""A packed task holds all that its job reads, in a form that any machine can open."""
+
+import shutil
+from pathlib import Path, PureWindowsPath
+
+import cloudpickle
+import pytest
+from PIL import Image
+
+from firesim.batch import cluster, provenance, tasks, transport
+from firesim.job.plan import make_plan
+from firesim.job.request import Request
+from firesim.preset import load
+from firesim.preset.fonts import default_font
+
+GLOW = 'extends = "../glow.toml"\nquality = "draft"\n'
+PRESETS = {
+    "effect": '[image]\nwidth = 64\nheight = 48\n[effect.a]\npreset = "inner.toml"',
+    "title": GLOW + '[adjust]\ntext = "Hi"\nfont = "face.ttf"\n'
+    '[emitter.fire]\nshape = "image"\nimage = "f1.png"\nextent = { x = 30, y = 16 }',
+    "plate": GLOW + '[plate]\nfile = "f%d.png"\nholdout = "f1.png"\ntrack = "track.csv"',
+    "palette": GLOW + '[style]\nkind = "pixel"\npalette = "colors.hex"',
+    "mesh": GLOW + '[prop.a]\nshape = "mesh"\nfile = "a.obj"',
+}
+FILES = {
+    "inner.toml": GLOW + '[emitter.fire]\nsprite = "f1.png"',
+    "track.csv": "frame,x,y\n0,30,40\n1,34,40\n",
+    "colors.hex": "000000\nff8000\nffffff\n",
+    "a.obj": "v 0 0 0\nv 20 0 0\nv 0 20 0\nv 0 0 20\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n",
+}
+
+
+@pytest.mark.parametrize("feature", PRESETS)
+def test_it_renders_the_same_bytes_once_its_files_are_gone(firesim, feature):
+    (folder := Path("inputs")).mkdir()
+    for name, text in (FILES | {"job.toml": PRESETS[feature]}).items():
+        (folder / name).write_text(text)
+    for number in (1, 2):
+        Image.radial_gradient("L").resize((64, 48)).save(folder / f"f{number}.png")
+    shutil.copy(default_font(), folder / "face.ttf")
+    firesim.ok("render inputs/job.toml -o here.png")
+
+    plan = tasks.portable(make_plan(Request(load("inputs/job.toml"), ("a.png",))))
+    images = provenance.images(plan.preset)
+    packed = transport.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), images)
+    contents = [image.read_bytes() for image in images]
+    shutil.rmtree(folder)
+    Path("glow.toml").unlink()
+
+    outcome, files = transport.execute_packed(packed, 1, *contents)
+    assert files == [("0/a.png", Path("here.png").read_bytes())], outcome
+    assert b"pathlib" not in packed
+    assert b"CodeType" not in cloudpickle.dumps(cluster._call(packed, 1))
