@@ -4,7 +4,7 @@ import numpy as np
 
 from firesim.geometry.mesh import ramp, vectors, wobble
 
-POOL, RIM = 0.22, 0.07  # how deep, and how uneven, in radii
+POOL, RIM = 0.3, 0.06  # how deep, and how uneven, in radii
 DRIPS = 4
 
 

@@ -14,7 +14,7 @@ from firesim.geometry.shapes import axes_of
 from firesim.preset.prop import Prop
 
 HEART = {"logs": 0.25, "coals": 0.08}  # how far above the ground a hearth is hottest, in radii
-SOOT = 1.25  # the burn of what is straight above it
+SOOT = 1.45  # the burn of what is straight above it
 
 
 class Hearth(NamedTuple):
@@ -44,7 +44,7 @@ def scorched(
         offset = transformed(fire.axes, towards)
         out, facing = np.sqrt(dot(offset, offset)), dot(unit(towards), normals)
         burn = np.maximum(burn, 1.95 - 1.65 * out + 0.25 * facing + 0.6 * (prop.char - 1))
-        soot = SOOT - 0.5 * np.hypot(offset[0], offset[2]) + 0.12 * offset[1]  # up the chimney
+        soot = SOOT - 0.62 * np.hypot(offset[0], offset[2]) + 0.12 * offset[1]  # up the chimney
         burn = np.maximum(burn, soot - ramp(-0.4, 0.15, offset[1]) + 0.6 * (prop.char - 1))
         if prop.shape == "logs":
             heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.1 * normals[1])

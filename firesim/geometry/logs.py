@@ -43,8 +43,10 @@ def log_mesh(
         reach += _stubs(angles, run, length / radius, random)
     # Fire eats the head to a blunt point, and a waist here and there.
     burnt = min(char, 1.5) * ramp(0.25, 0.9, z / length)
-    reach *= 1 - burnt * (0.1 + 0.05 * wobble(random, cos * 0.5, sin * 0.5, run / 3.5))
-    reach *= 1 - burnt * random.uniform(0.15, 0.5) * ramp(length / radius - 3, length / radius, run)
+    reach *= 1 - burnt * (0.1 + 0.07 * wobble(random, cos * 0.5, sin * 0.5, run / 3.5))
+    reach *= 1 - burnt * random.uniform(0.25, 0.55) * ramp(
+        length / radius - 3.8, length / radius, run
+    )
 
     x, y = cos * reach * shrink, sin * reach * shrink
     # The foot is sawn at a slant, and the head is broken.
@@ -75,7 +77,7 @@ def log_mesh(
         closed=True,
         tint=float(np.exp(random.normal(0, 0.2))),
         relief=0.25 * radius,
-        bark=bark * (shrink > 0.9),
+        bark=np.where(shrink > 0.9, bark, -1),
     )
 
 
@@ -87,7 +89,7 @@ def _split(
     for turn in (0, 1.75, 3.4)[: random.integers(2, 4)]:
         facing = np.cos(angles - (first + turn + random.normal(0, 0.15)) + 0.012 * run)
         fibres = wobble(random, np.cos(angles) * 1.4, np.sin(angles) * 1.4, run / 14)
-        depth = random.uniform(0.55, 0.75) + 0.04 * fibres
+        depth = random.uniform(0.55, 0.75) + 0.06 * fibres
         reach = np.minimum(reach, depth / np.maximum(facing, 0.05))
     return reach, ramp(0.93, 0.995, reach / whole)
 

@@ -24,7 +24,7 @@ class Mesh(NamedTuple):
     pattern: np.ndarray  # where the material is looked up; grain runs along z
     scale: np.ndarray | float  # world units to a unit of `pattern`
     tint: np.ndarray | float = 1.0  # multiplies the material's colour
-    bark: np.ndarray | float = 0.0
+    bark: np.ndarray | float = 0.0  # its coat: bark on a log (-1 on a sawn end), dirt on a stone
     heat: np.ndarray | float = 0.0  # its own, beside what it takes from a hearth
     relief: np.ndarray | float = 0.0  # the furthest that its material may displace a vertex
     spacing: np.ndarray | float = 0.0  # between vertices, where that is more than the pitch

@@ -15,7 +15,7 @@ GREEN = np.array([[0.035, 0.07, 0.02], [0.2, 0.19, 0.08]])
 BARE = 0.13  # the share of the litter's radius that has been trodden or burnt clear
 FOREST = 5.5  # the furthest tree, in radii of the clearing
 BLADES = 12  # of grass, to a tuft
-SPRAYS, LEAVES = 4, 24  # to a tree, and to a spray
+SPRAYS, LEAVES = 5, 20  # to a tree, and to a spray
 
 
 class Stems(NamedTuple):
@@ -86,12 +86,12 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
     yield stems("log", trunks, 12, 10, 3 * thick / NOMINAL_TRUNK, random)._replace(bark=1.0)
 
     sprays = roots.repeat(SPRAYS, axis=1) + random.normal(0, 2.2 * thick, (3, count * SPRAYS))
-    sprays[1] = random.uniform(0, 1, count * SPRAYS) ** 3 * heights.repeat(SPRAYS) * 0.45
+    sprays[1] = random.uniform(0, 1, count * SPRAYS) ** 2 * heights.repeat(SPRAYS) * 0.3
     spread = (0.3 * thick + 0.02 * np.hypot(sprays[0], sprays[2])).repeat(LEAVES)
     places = sprays.repeat(LEAVES, axis=1) + random.normal(0, 1, (3, len(spread))) * spread
     places[1] = np.abs(places[1])
     yield leaves(
-        vectors(*places), spread * random.uniform(0.22, 0.55, len(spread)), 0.9, GREEN / 2, random
+        vectors(*places), spread * random.uniform(0.3, 0.8, len(spread)), 0.9, GREEN / 2, random
     )
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.geometry.mesh import Mesh, divisions, dot, grids, turned, unit, vectors
+from firesim.geometry.mesh import Mesh, divisions, dot, grids, ramp, turned, unit, vectors
 from firesim.preset.prop import Prop
 
-NOMINAL_STONE, NOMINAL_COAL = 160.0, 38.0  # the thickest pieces, at the materials' own size
-GREYS = np.array([[0.9, 0.95, 1.0], [1.3, 1.0, 0.72]], np.float32)  # granite, and sandstone
+NOMINAL_STONE, NOMINAL_COAL = 160.0, 47.0  # the thickest pieces, at the materials' own size
+GREYS = np.array([[1.0, 0.97, 1.0], [1.3, 1.0, 0.8]], np.float32)  # granite, and sandstone
 RUBBLE = 4  # small stones to each large one of a ring
 
 
@@ -37,7 +37,7 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
     bearings = np.r_[bearings, random.uniform(0, 2 * np.pi, small)]
     out = np.r_[out, random.normal(1.08, 0.2, small)]
     radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
-    lift = radii * random.uniform(0.12, 0.42, len(radii))
+    lift = radii * random.uniform(0.02, 0.32, len(radii))
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
     return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
 
@@ -54,12 +54,12 @@ def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mes
     half, count, (thin, thick) = prop.half_extent(0.13), prop.piece_count, prop.thickness
     out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.62
     bearings = random.uniform(0, 2 * np.pi, count)
-    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 2.6) / 2
+    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 3.2) / 2
     mound = half.y * np.exp(-3 * out * out) * random.uniform(0, 1, count) ** 0.5
     lift = mound + radii * random.uniform(0.1, 0.6, count) + thin * 0.3
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
     heat = random.normal(0, 0.14, count) + 0.7 * out * (random.uniform(0, 1, count) < 0.035)
-    ashen = np.exp(random.normal(0, 0.3, count)) * np.ones((3, 1))
+    ashen = np.exp(random.normal(0.12, 0.4, count)) * np.ones((3, 1))
     return rock_meshes(
         "coal", Rocks(centres, radii, ashen, heat), thick / NOMINAL_COAL, pitch, random
     )
@@ -71,9 +71,14 @@ def rock_meshes(
     """Rocks of about one size share a grid. `pitch` leaves their shapes alone."""
     count, cuts = len(rocks.radii), 16 if material == "stone" else 9
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
+    if material == "coal":  # wood breaks into blocks
+        faces = np.vstack([np.eye(3), -np.eye(3)]).T[..., None] + random.normal(
+            0, 0.14, (3, 6, count)
+        )
+        planes[:, :6] = faces / random.uniform(0.3, 0.65, (6, count))
     sharpness = np.exp(random.uniform(np.log(12 if material == "stone" else 20), np.log(70), count))
     stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
-    angles = random.normal(0, (0.3, 9), (count, 2)).T
+    angles = random.normal(0, (0.3 if material == "stone" else 0.6, 9), (count, 2)).T
     origins = random.uniform(0, 3000, (3, count))
     sides = np.array([divisions(4 * radius, pitch, 4, 200) for radius in rocks.radii.tolist()])
     sides = 2 * np.rint(1.5 ** np.rint(np.log(sides / 2) / np.log(1.5))).astype(int) + 1
@@ -97,7 +102,8 @@ def rock_meshes(
             scale=scale,
             tint=own(rocks.tint),
             heat=own(rocks.heat),
-            relief=own(rocks.radii) * 0.12,
+            relief=own(rocks.radii) * 0.1,
+            bark=ramp(0.4, 0.0, (places[1] + own(rocks.centres[1])) / own(rocks.radii)),
         )
 
 
@@ -113,9 +119,10 @@ def _sliced(
     ways: np.ndarray, planes: np.ndarray, sharpness: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The surface 1 = |p|^s + sum((plane . p)^s), along each way, and its gradient there."""
-    total, normals = np.float32(1), ways
-    for index in range(planes.shape[1]):
-        nearness = np.maximum(dot(planes[:, index], ways), np.float32(0.3))
-        weight = nearness ** (sharpness - 1)
-        total, normals = total + weight * nearness, normals + planes[:, index] * weight
-    return ways * total ** (-1 / sharpness), normals / total
+    nearness = dot(planes, ways[:, None])
+    nearest = np.maximum(nearness.max(axis=0), 1)  # divided out, or the powers would overflow
+    nearness = np.maximum(nearness / nearest, np.float32(0.4))
+    weights, own = nearness ** (sharpness - 1), np.maximum(1 / nearest, 0.4) ** (sharpness - 1)
+    total = (weights * nearness).sum(axis=0) + own / nearest
+    normals = (planes * weights).sum(axis=1) + ways * own
+    return ways * (total ** (-1 / sharpness) / nearest), normals

@@ -5,12 +5,14 @@ from functools import lru_cache
 import numpy as np
 
 from firesim.geometry.hearths import HEART, hearths, scorched
-from firesim.geometry.mesh import cross, dot, ramp
+from firesim.geometry.mesh import cross, dot, ramp, transformed
 from firesim.geometry.shapes import meshes_of
 from firesim.preset.prop import Prop
 
 COARSENESS = 16  # gaps between vertices to a prop's radius
-CANDIDATES = 4  # for each place, when they are to be spread out
+CANDIDATES = 10  # for each place, when they are to be spread out
+FLAME_REACH = 0.7  # of a hearth's radius
+EDGE_AVERSION = 0.8  # so that the first few places stand above the heart, and make one fire
 ENOUGH_COALS = 300
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
@@ -19,18 +21,27 @@ def surface_places(
     prop: Prop, seed: int, count: int, spread_out: bool, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """(count, 3), and how near the fire's edge each is. Fuel burns most where it is hottest."""
-    (a, b, c), vigour, totals = _triangles(prop, seed)
+    (a, b, c), totals = _triangles(prop, seed)
     tried = count * CANDIDATES if spread_out else count
     chosen = totals.searchsorted(random.uniform(0, totals[-1], tried))
     u, v = np.sort(random.uniform(0, 1, (2, tried)), axis=0)
     places = a[:, chosen] * u + b[:, chosen] * (v - u) + c[:, chosen] * (1 - v)
-    kept = _furthest_apart(places, vigour[chosen], count) if spread_out else slice(None)
-    return places[:, kept].T, 1 - vigour[chosen][kept]
+    edge = _nearness_to_edge(prop, places)
+    kept = _furthest_apart(places, 1 - EDGE_AVERSION * edge, count) if spread_out else slice(None)
+    return places[:, kept].T, edge[kept]
+
+
+def _nearness_to_edge(prop: Prop, places: np.ndarray) -> np.ndarray:
+    """From 0 above a hearth's heart to 1 where its flames end. A solid burns evenly."""
+    for fire in hearths([prop.replace(char=1.0)]):
+        x, _, z = transformed(fire.axes, places - fire.heart)
+        return ramp(0.05, FLAME_REACH, np.hypot(x, z))
+    return np.zeros(places.shape[1])
 
 
 @lru_cache(maxsize=8)
-def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
-    """Their corners, how strongly each burns, and the running total of their odds."""
+def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Their corners, and the running total of their odds."""
     if prop.shape == "coals":  # any will do, since they fill their bed
         prop = prop.replace(count=min(prop.piece_count, ENOUGH_COALS))
     corners, normals = [], []
@@ -43,18 +54,18 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
     if prop.shape in HEART:
         burning = prop.replace(char=1.0)
         _, heat = scorched(a, np.concatenate(normals, axis=1), burning, hearths([burning]))
-        vigour = ramp(-0.05, 0.85, heat)
+        vigour = ramp(-0.2, 0.8, heat)
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]
         odds *= dot(offsets, offsets) < (WIDEST_PLANE * prop.reach) ** 2
-    return (a, b, c), vigour, (odds * vigour**2).cumsum(dtype=float)
+    return (a, b, c), (odds * vigour**2).cumsum(dtype=float)
 
 
-def _furthest_apart(places: np.ndarray, vigour: np.ndarray, count: int) -> list[int]:
-    """Each is the one furthest from those before it. The vigorous count as further."""
-    kept, room = [int(vigour.argmax())], np.full(len(vigour), np.inf)
+def _furthest_apart(places: np.ndarray, favour: np.ndarray, count: int) -> list[int]:
+    """Each is the one furthest from those before it. The favoured count as further."""
+    kept, room = [int((favour**2 * (places[1] - places[1].min())).argmax())], np.inf
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
-        room = np.minimum(room, dot(offsets, offsets) * vigour**2)
+        room = np.minimum(room, dot(offsets, offsets) * favour**2)
         kept.append(int(room.argmax()))
     return kept

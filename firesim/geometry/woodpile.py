@@ -16,7 +16,7 @@ PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
 TRIES = 9  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
-STEEPEST = 1.0  # rise over run
+STEEPEST = 0.9  # rise over run
 SCREENING = 1.3  # the cost of hiding the flames
 
 
@@ -94,7 +94,8 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
     cost = abs(log.head[1] - wanted) + 2 * max(log.head[1] - tallest, 0)
-    cost += 2 * max(log.foot[1] - log.radius, 0) + 3 * max(rise - STEEPEST * run, 0)
+    cost += 2 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
+    cost += 0.5 * tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
     shares = np.linspace(0, 1, 7)[:, None]
     across, up, out = (log.foot + (log.head - log.foot) * shares).T / tallest

@@ -28,15 +28,16 @@ from firesim.maths.noise import gradient_noise
 from firesim.maths.vector import cross, dot, gather3, unit, vector
 from firesim.props.defocus import blur_radius
 from firesim.props.layers import Shares, Surfaces
-from firesim.props.points import Points, exp3
+from firesim.props.points import Points, exp3, ramp
 from firesim.props.samples import Band, Hits, sample_place
 from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches, sun_reaches
 
 STEEPEST = 3.0  # slope of relief
-DULLEST_EMBER, BRIGHTEST_EMBER = 0.18, 8.0  # the heat at which glow starts; the light at heat 1
-FILL = 0.025  # of a lamp's light, what gets into its shadows by way of things out of view
+DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 9.0  # the heat at which glow starts; the light at heat 1
+FILL = 0.012  # of a lamp's light, what gets into its shadows by way of things out of view
 NEAR_FIELD = 12.0  # square radii; within a flame, light is no stronger than the flame is drawn
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
+SHARPEST = 0.4  # pixels of blur; no lens is sharper
 NOWHERE = -1e18  # the depth and place of a pixel that meets nothing
 DEPTH, PLACE = (Surfaces.fields[name].offset for name in ("depth", "place"))
 DRAUGHT_SIZE = 70.0  # embers this near each other breathe together, in units of the pattern
@@ -58,7 +59,7 @@ def ember(heat: Floats) -> Vec3:
     """From the first dull red to yellow-orange."""
     hot = saturate((heat - DULLEST_EMBER) * (0.8 / (1.0 - DULLEST_EMBER))) * 1.25
     square = hot * hot
-    return vec3(1.0, fma(hot, 0.125, 0.045), square * 0.006) * (square * hot * BRIGHTEST_EMBER)
+    return vec3(1.0, fma(hot, 0.1, 0.085), square * 0.006) * (square * hot * BRIGHTEST_EMBER)
 
 
 @inline
@@ -142,7 +143,10 @@ def light_samples(
             if finish.translucence > 0.0:
                 beneath = maximum(square * inverse - 2.0 * lamp.radius, 0.0)
                 beneath /= finish.translucence * samples.scale[row]
-                outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.75, 0.25)
+                outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.6, 0.4)
+                outwards *= 1.0 - 0.8 * ramp(
+                    0.8, 1.0, normal.y
+                )  # a pool is clear, and shows the depths
                 soaked = albedo * exp3(vec3(-0.36, -0.46, -0.75) * beneath) * outwards
                 part = fma(soaked, falloff * (2.0 * SOAKED), part * (1.0 - SOAKED))
             fire += part
@@ -199,7 +203,10 @@ def average_samples(
             one = a if corner == 0 else b if corner == 1 else c if corner == 2 else d
             own = where(one > 0, gather(samples, DEPTH, one), NOWHERE)
             nearest, depth = where(own > depth, one, nearest), maximum(own, depth)
-        pixels.depth[row], pixels.blur[row] = depth, blur_radius(band.lens, depth)
+        pixels.depth[row], pixels.blur[row] = (
+            depth,
+            maximum(blur_radius(band.lens, depth), SHARPEST),
+        )
         pixels.place[row] = where(nearest > 0, gather3(samples, PLACE, nearest), NOWHERE)
         pixels.normal[row] = unit(pixels.normal[row])
 

@@ -19,11 +19,11 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.noise import cells, fractal, grained, resolved, segments, share_of
-from firesim.maths.vector import length
+from firesim.maths.vector import length, unit
 from firesim.props.points import WHOLE, Points, looked_up, mixed, put_height, put_surface, ramp
 
-STRIP, BLOCK = 14.0, 9.5  # char breaks into strips along the grain, and each strip into blocks
-CRACK_DEPTH = 2.6
+STRIP, BLOCK = 18.0, 12.5  # char breaks into strips along the grain, and each strip into blocks
+CRACK_DEPTH = 3.6
 
 
 @inline
@@ -40,7 +40,7 @@ def checked(at: Vec3, blur: Floats, patchy: Floats, depth: Floats) -> tuple[Floa
     across, block = segments((at.z + fma(warp, 1.1, drift * 3.0)) * pace, strip)
     opening = exp(0.5 * drift + 0.35 * patchy - 0.25 * warp) * depth
     gap = minimum(along * STRIP * fma(opening, 0.35, 0.9), across / pace)
-    width = fma(opening, 0.95, 0.05)
+    width = fma(opening, 1.25, 0.05)
     crack = saturate((width - gap) / fma(width, 0.7, blur) + 0.35) * saturate(2.0 * width / blur)
     sharp = resolved(floats(BLOCK * 0.5), blur)
     return mixed(floats(0.2), crack, sharp) * depth, saturate(gap * 0.3) * sharp, share_of(block)
@@ -53,12 +53,13 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
         patchy = fractal(grained(points.pattern[row], 2.6), 22.0, blur, 4, 0.62)
         burn = fma(patchy, 0.13, points.burn[row])
         char, depth = ramp(0.22, 0.5, burn), ramp(0.42, 0.95, burn)
-        barked = points.bark[row] * ramp(-1.25, -1.1, patchy)
+        sawn = saturate(-points.bark[row])
+        barked = saturate(points.bark[row]) * ramp(-1.25, -1.1, patchy)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
             grain = fractal(grained(at, 26.0), 3.2, blur, 4, 0.75)
             speck = fractal(at, 2.2, blur, 3, 0.75)
-            furrow, height = floats(0.6), 0.24 * grain + 0.03 * speck
+            furrow, height = floats(0.6), 0.42 * grain + 0.05 * speck
             if some(barked * (1.0 - depth) > 0.0):
                 furrow = minimum(absolute(fractal(grained(at, 4.5), 9.0, blur, 3, 0.5)), 1.1)
                 height = mixed(height, fma(furrow, 2.0, 0.2 * speck - 0.6), barked)
@@ -75,15 +76,24 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
                 continue
 
             rings = sine(length(vec3(at.x + 14.0, at.y, 0.0)) * 0.42 + 0.2 * patchy)
-            shade = fma(rings, 0.13 * resolved(floats(1.2), blur), 0.2 * grain + 0.16 * patchy)
-            wood = vec3(0.4, 0.28, 0.16) * exp(shade)
+            shade = fma(rings, 0.13 * resolved(floats(1.2), blur), 0.27 * grain + 0.22 * patchy)
+            if some(sawn > 0.0):  # it has dried, and split from the heart outwards
+                rays = fractal(
+                    unit(vec3(at.x, at.y, 0.0)) * 9.0 + at * 0.06, 4.0, blur * 0.5, 2, 0.4
+                )
+                shade += sawn * (
+                    0.2 * speck
+                    + 0.25 * rings * resolved(floats(1.2), blur)
+                    - 2.5 * ramp(0.14, 0.0, absolute(rays))
+                )
+            wood = vec3(0.36, 0.27, 0.18) * exp(shade)
             bark = vec3(0.105, 0.08, 0.06) * (exp(0.3 * speck + 0.2 * patchy) * (0.25 + furrow))
             albedo = mixed(wood, bark, barked) * points.color[row]
             albedo *= mixed(vec3(1.0, 1.0, 1.0), vec3(0.34, 0.22, 0.15), ramp(-0.15, 0.33, burn))
             albedo = mixed(albedo, vec3(0.026, 0.025, 0.026), char)
             # Ash forms first at the lips of the cracks, and lies on what faces up.
             ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 27.0, blur, 3, 0.6) + 0.35 * speck
-            ashen += 1.2 * own - 0.9 * dome + 0.9 * burn + 0.35 * points.normal[row].y
+            ashen += 1.2 * own - 1.1 * dome + 0.2 + 0.9 * burn + 0.35 * points.normal[row].y
             ash = ramp(1.25, 2.6, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
@@ -94,7 +104,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             )
             smoulder = ramp(1.0, 2.1, draught + 0.3 * speck + 1.4 * (burn - 1.0))
             heat = maximum(heat, smoulder * (0.16 + 0.5 * crack + 0.06 * speck)) * depth
-            put_surface(points, row, albedo, char * (1.0 - ash) * (1.0 - crack) * 0.8, heat)
+            put_surface(points, row, albedo, char * (1.0 - ash) * (1.0 - crack) * 0.55, heat)
 
 
 @kernel
@@ -106,12 +116,14 @@ def coal(points: Points, taps: int, first: int, last: int) -> None:
             at = looked_up(points, row, tap)
             lumpy, speck = fractal(at, 11.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
             crack = ramp(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
-            put_height(points, row, tap, 0.4 * lumpy + 0.16 * speck - 0.9 * crack)
+            put_height(points, row, tap, 0.22 * lumpy + 0.13 * speck - 0.9 * crack)
             if tap or taps != WHOLE:
                 continue
             up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
             ashen = 0.8 * up + 2.2 * (own - 1.0) + 0.45 * lumpy + 0.35 * speck + 0.5 * hot
-            ash = ramp(0.7, 2.3, ashen) * (1.0 - crack)
+            ash = ramp(0.6, 2.0, ashen) * (1.0 - crack)
             albedo = mixed(vec3(0.017, 0.017, 0.018), vec3(0.33, 0.315, 0.3), ash)
-            heat = 0.74 - 0.27 * up + 0.07 * speck + 0.05 * lumpy - 0.2 * ash + 0.24 * crack
-            put_surface(points, row, albedo, 0.5 * (1.0 - ash), heat * hot * (1.8 - 0.8 * hot))
+            heat = 0.7 - 0.36 * up + 0.09 * speck + 0.08 * lumpy - 0.2 * ash + 0.32 * crack
+            put_surface(
+                points, row, albedo, 0.3 * (1.0 - ash), heat - 0.75 * (1.0 - hot) * (1.0 - hot)
+            )

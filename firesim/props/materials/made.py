@@ -113,5 +113,5 @@ def cloth(points: Points, taps: int, first: int, last: int) -> None:
             fluff = fractal(at, 3.0, blur, 3, 0.8)
             albedo = points.color[row] * (exp(0.25 * (rumple + weave + fluff)) * (0.35 + tuck))
             albedo = sooty(albedo, points.burn[row] + 0.15 * rumple)
-            heat = saturate(points.heat[row]) * (0.75 - 0.55 * tuck + 0.1 * (fluff + rumple))
+            heat = saturate(points.heat[row]) * (0.55 - 0.6 * tuck + 0.13 * (fluff + rumple))
             put_surface(points, row, albedo, floats(0.0), heat)

@@ -42,17 +42,22 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
         blur = points.blur[row]
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            broad, fine = fractal(at, 42.0, blur, 4, 0.47), fractal(at, 3.6, blur, 3, 0.7)
+            broad, fine = fractal(at, 42.0, blur, 4, 0.55), fractal(at, 4.4, blur, 3, 0.75)
             strata = fractal(vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z), 60.0, blur, 4, 0.45)
             ledge = saturate(strata / fma(blur, 0.08, 0.1) + 0.5) * ramp(-0.8, 0.6, broad)
+            crack = ramp(0.07, 0.0, absolute(strata + 0.8)) * resolved(floats(2.0), blur)
             pit = ramp(1.5, 2.3, 0.35 * broad - fine)
-            put_height(points, row, tap, 0.85 * broad + 1.5 * ledge + 0.085 * fine - 0.45 * pit)
+            put_height(
+                points, row, tap, 1.0 * broad + 2.2 * ledge + 0.17 * fine - 0.7 * pit - 1.3 * crack
+            )
             if tap or taps != WHOLE:
                 continue
             stain = fractal(at + 90.0, 55.0, blur, 5, 0.68)
-            shade = 0.2 * stain + 0.12 * fine - 0.5 * pit + 0.06 * broad
+            shade = 0.22 * stain + 0.19 * fine - 0.6 * pit + 0.06 * broad - 1.2 * crack
             shade += 0.5 * ramp(0.12, 0.0, absolute(strata - 0.9)) * resolved(floats(2.0), blur)
             albedo = points.color[row] * exp3(vec3(1.12, 1.0, 0.86) * shade)
+            dirt = ramp(0.2, 0.9, points.bark[row] + 0.12 * (stain + fine))
+            albedo = mixed(albedo, vec3(0.06, 0.045, 0.033), dirt)
             albedo = sooty(albedo, points.burn[row] + 0.1 * (broad - stain) + 0.2)
             put_surface(points, row, albedo, floats(0.12), floats(0.0))
 
@@ -65,12 +70,12 @@ def earth(points: Points, taps: int, first: int, last: int) -> None:
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
             clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 4.2, blur, 3, 0.65)
-            put_height(points, row, tap, 1.25 * clod + 0.42 * absolute(crumb) - 0.3)
+            put_height(points, row, tap, 1.7 * clod + 0.7 * absolute(crumb) - 0.3)
             if tap or taps != WHOLE:
                 continue
             patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
-            albedo = points.color[row] * exp(0.26 * patch + 0.24 * crumb + 0.14 * clod)
-            paleness = ramp(-0.8, 2.0, 0.6 * patch + 0.55 * clod + 0.45 * crumb)
+            albedo = points.color[row] * exp(0.15 * patch + 0.3 * crumb + 0.22 * clod)
+            paleness = ramp(-0.7, 1.8, 0.35 * patch + 0.55 * clod + 0.7 * crumb)
             ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.27, 0.26, 0.25), paleness)
             albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
             heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
@@ -95,7 +100,7 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
             edge += 0.55 * broad + 0.2 * fine - 1.2 * maximum(-broad - 1.0, 0.0) - JOINT
             face = saturate(edge / (blur + 1.4) + 0.3)
             set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
-            height = (2.6 + set_in + 0.3 * broad - 0.6 * ramp(1.4, 2.2, fine)) * face - 2.6
+            height = (4.0 + set_in + 0.5 * broad - 0.9 * ramp(1.3, 2.1, fine)) * face - 4.0
             put_height(points, row, tap, height + 0.13 * fine)
             if tap or taps != WHOLE:
                 continue
