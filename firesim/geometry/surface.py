@@ -12,7 +12,7 @@ from firesim.preset.prop import Prop
 COARSENESS = 16  # gaps between vertices to a prop's radius
 CANDIDATES = 10  # for each place, when they are to be spread out
 FLAME_REACH = 0.7  # of a hearth's radius
-EDGE_AVERSION = 0.8  # so that the first few places stand above the heart, and make one fire
+SPREADING = 0.7  # how much of its wish to be near the middle each place hands to the next
 ENOUGH_COALS = 300
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
@@ -27,7 +27,7 @@ def surface_places(
     u, v = np.sort(random.uniform(0, 1, (2, tried)), axis=0)
     places = a[:, chosen] * u + b[:, chosen] * (v - u) + c[:, chosen] * (1 - v)
     edge = _nearness_to_edge(prop, places)
-    kept = _furthest_apart(places, 1 - EDGE_AVERSION * edge, count) if spread_out else slice(None)
+    kept = _furthest_apart(places, edge, count) if spread_out else slice(None)
     return places[:, kept].T, edge[kept]
 
 
@@ -61,11 +61,12 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
     return (a, b, c), (odds * vigour**2).cumsum(dtype=float)
 
 
-def _furthest_apart(places: np.ndarray, favour: np.ndarray, count: int) -> list[int]:
-    """Each is the one furthest from those before it. The favoured count as further."""
-    kept, room = [int((favour**2 * (places[1] - places[1].min())).argmax())], np.inf
+def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[int]:
+    """Each is far from those before it. The first few keep near the middle, and make one fire."""
+    kept, room = [int(((1 - edge) ** 2 * (places[1] - places[1].min())).argmax())], np.inf
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
-        room = np.minimum(room, dot(offsets, offsets) * favour**2)
-        kept.append(int(room.argmax()))
+        room = np.minimum(room, dot(offsets, offsets))
+        aversion = 0.3 + 0.65 * SPREADING ** (len(kept) - 1)
+        kept.append(int((room * (1 - aversion * edge) ** 2).argmax()))
     return kept

@@ -11,13 +11,13 @@ import numpy as np
 
 from firesim.preset.prop import Prop
 
-HEIGHT = 0.68  # of a pile, in radii
+HEIGHT = 0.82  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
 TRIES = 9  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
-STEEPEST = 0.9  # rise over run
-SCREENING = 1.3  # the cost of hiding the flames
+STEEPEST = 1.05  # rise over run
+SCREENING = 0.9  # the cost of hiding the flames
 
 
 class Log(NamedTuple):
@@ -44,7 +44,7 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
                 ends = _inwards(random, bearing, lies=number < max(count // 6, 2))
             foot, head = (end * (half.x, half.z) for end in ends)
             tried.append(_dropped(foot, head, radius, logs))
-        wanted = half.y * ((number + 1) / count) ** 0.5
+        wanted = half.y * ((number + 1) / count) ** 0.4
         girth = 0 if number == crossing else 2 * radius / thick
         logs.append(min(tried, key=lambda log: _awkwardness(log, wanted, half.y, girth)))
     return logs
@@ -94,7 +94,7 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
     cost = abs(log.head[1] - wanted) + 2 * max(log.head[1] - tallest, 0)
-    cost += 2 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
+    cost += 3 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
     cost += 0.5 * tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
     shares = np.linspace(0, 1, 7)[:, None]

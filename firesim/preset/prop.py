@@ -31,7 +31,7 @@ SHAPES = {
     "cylinder": Shape("radius size profile material pattern_size"),
     "mesh": Shape("file up size material pattern_size", radius=100),
     "logs": Shape(
-        SCATTERED, radius=210, usual=11, most=48, pieces=Span(0.06, 0.29), vertices=25_000
+        SCATTERED, radius=210, usual=12, most=48, pieces=Span(0.06, 0.29), vertices=25_000
     ),
     "coals": Shape(
         SCATTERED, radius=190, usual=3000, most=20_000, pieces=Span(0.026, 0.25), vertices=60
