@@ -72,4 +72,5 @@ def _dying(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarr
 
 def _smooth(x: np.ndarray) -> np.ndarray:
     x = np.clip(x, 0, 1)
-    return x * x * (3 - 2 * x)
+    eased: np.ndarray = x * x * (3 - 2 * x)
+    return eased

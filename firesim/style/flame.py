@@ -50,7 +50,7 @@ def bands(heat: np.ndarray, u: float, levels: tuple[float, ...]) -> list[np.ndar
 def _share_above(outline: np.ndarray, height: float) -> np.ndarray:
     """How much of what lies above each pixel is flame, the nearest counting most."""
     kept = math.exp(-1 / height)
-    shares = np.clip(outline + 0.5, 0, 1) * (1 - kept)
+    shares: np.ndarray = np.clip(outline + 0.5, 0, 1) * (1 - kept)
     for row in range(1, len(shares)):
         shares[row] += kept * shares[row - 1]
     return shares

@@ -58,7 +58,7 @@ def merge_strays(indices: ByteTable) -> None:
         changed = False
         for y in range(1, indices.shape[0] - 1):
             for x in range(1, indices.shape[1] - 1):
-                own = np.int64(indices[y, x])
+                own = int(np.int64(indices[y, x]))
                 if alike(indices, y, x, own, 0):
                     continue
                 if 0 < alike(indices, y, x, CLEAR, 0) < 4 and alike(indices, y, x, own, 4):

@@ -41,4 +41,4 @@ def weighted_motion(exposure: Exposure, seconds: float) -> np.ndarray:
     splats.color[:2] = np.nan_to_num(shifts, posinf=0, neginf=0)
     splats.color[2] = weights
     sums = exposure.pool.fetch(exposure.paint_data(splats).light)
-    return np.nan_to_num(sums, posinf=0, neginf=0)  # a particle flung far away overflows them
+    return np.asarray(np.nan_to_num(sums, posinf=0, neginf=0))  # one flung far overflows them

@@ -58,7 +58,7 @@ def tones(
 ) -> Tones:
     own = [rgb(color) for color in given]
     bands = own[:4] or _fire(fire)
-    shade, lit, ink = *own[4:], *(*_smoke(smoke), INK)[len(own[4:]) :]
+    shade, lit, ink = own[4:] + [*_smoke(smoke), INK][len(own[4:]) :]
     return Tones(matched(bands, palette), matched((shade, lit), palette), *matched([ink], palette))
 
 
