@@ -26,16 +26,23 @@ class Census:
         self._places = np.arange(0, area, self._step)
         self._random = np.random.default_rng(0)
         self._samples: list[np.ndarray] = []
+        self._every: set[int] = set()  # all its colours, while a palette could hold them
 
     def take(self, colors: np.ndarray) -> None:
         # One pixel from anywhere in each stretch: a plain stride could keep to a few columns.
         places = self._places + self._random.integers(self._step, size=len(self._places))
         sample = colors.take(places, mode="wrap")
         self._samples.append(sample[sample != CLEAR])
+        if len(self._every) <= CLEAR_INDEX:
+            flat = colors.ravel()
+            runs = np.append(flat[:1], flat[1:][flat[1:] != flat[:-1]])
+            self._every.update(np.unique(runs[runs != CLEAR])[: CLEAR_INDEX + 1].tolist())
 
     def palette(self) -> np.ndarray:
         """At most 255 rows of uint8 RGB, darkest first."""
         colors, counts = np.unique(np.concatenate(self._samples), return_counts=True)
+        if len(self._every) <= CLEAR_INDEX:  # pixel art keeps even a colour that the sample missed
+            colors = np.array(sorted(self._every), np.uint32)
         channels = unpacked(colors) if len(colors) else np.zeros((3, 1), np.int32)
         if len(colors) > CLEAR_INDEX:
             channels = _representatives(channels, counts)

@@ -20,7 +20,7 @@ SHARES = (0.64, 0.36, 0.14)  # of the flame's area, what each inner band covers 
 def outline_and_core(heat: np.ndarray, u: float) -> tuple[np.ndarray, np.ndarray]:
     """`heat` is 1 where the light is typical. Gives a shape, and a field to cut the bands from."""
     body = heat / (heat + KNEE)
-    edge = comb(blur(body, 1.7 * u), 5.5 * u, upright=0.3)
+    edge = comb(blur(body, 1.7 * u), 5.5 * u, upright=0.5)
     rounded = blur(body, 8 * u)
     down, across = np.gradient(blur(rounded, 8 * u) * u)
     underside = np.clip(-2 * down / (np.sqrt(down**2 + across**2) + 0.004) - 0.4, 0, 1)

@@ -38,7 +38,7 @@ def light_of(subject: Subject, emitters: Collection[str]) -> np.ndarray:
         splats.color[0] = prominence(splats, 1.0)
     splats.alpha = 0
     light = subject.pool.fetch(subject.paint_data(splats, occluded=False).light[0])
-    return np.nan_to_num(light, posinf=0)
+    return np.asarray(np.nan_to_num(light, posinf=0))
 
 
 def marks_of(subject: Subject, emitter: str, share: float = 1.0) -> Marks:

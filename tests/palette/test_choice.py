@@ -38,3 +38,10 @@ def test_a_small_late_spark_of_another_colour_is_kept(monkeypatch):
     frames = np.random.default_rng(1).integers((256, 128, 16), size=(20, 100, 100, 3), dtype="u1")
     frames[-2:, 40:44, 41:44] = (40, 90, 255)
     assert np.abs(palette_of(frames) - (40, 90, 255)).max(axis=1).min() == 0
+
+
+def test_flat_art_keeps_a_colour_that_is_too_rare_to_be_sampled(monkeypatch):
+    monkeypatch.setattr(choice, "SAMPLES", 8)
+    frames = np.zeros((4, 50, 50, 3), np.uint8)
+    frames[2, 17, 31] = 200, 100, 0
+    assert palette_of(frames).tolist() == [[0, 0, 0], [200, 100, 0]]
