@@ -11,6 +11,7 @@ PARTS = (
     "particles",
     "emitters",
     "frames",
+    "release",
     "sheets",
     "scaling",
     "scenes",

@@ -13,7 +13,7 @@ from firesim.maths.elementary import clamp
 from firesim.raster.resolution import Entries, Survey, assign_grids
 
 BUCKETS = 1 << 13  # at most, and one more for the entries that paint nothing
-INDEX_BITS = 31  # an item is an index, below its blocks and later below its key
+INDEX_BITS = 31  # an item is an index, below its core and later below its key
 INDEX_MASK = (1 << INDEX_BITS) - 1
 NEARLY_SORTED = 16  # moves to an item
 
@@ -46,7 +46,7 @@ def deal(
     for at in range(0, count, LANES):
         depth = entries.depth[at] * sign
         bucket = words(clamp((depth - low) * scale, 0.0, buckets - 1))
-        entries.bucket[at] = where(assign_grids(entries, at, found.level), bucket, buckets)
+        entries.bucket[at] = where(assign_grids(entries, at, found), bucket, buckets)
         entries.key[at] = clamp(sortable(depth), before, after)
     for bucket in range(buckets + 2):
         ends[np.uint64(bucket)] = 0
@@ -57,7 +57,7 @@ def deal(
     for turn in range(count):
         index = count - 1 - turn if near_first else turn
         own = np.uint64(single(entries.bucket, index))
-        dealt[np.uint64(ends[own])] = np.int64(single(entries.blocks, index)) << INDEX_BITS | index
+        dealt[np.uint64(ends[own])] = np.int64(single(entries.core, index)) << INDEX_BITS | index
         ends[own] += 1
     return np.int64(ends[np.uint64(buckets - 1)])
 

@@ -42,6 +42,7 @@ FULL_HEIGHT, MOST_FINENESS = 1080, 1.6
 CROWDED = 24.0 * TILE * TILE  # the area of large splats' boxes, from which it pays to cut corners
 # The transmittance below which nothing more is painted, in a crowded tile and in any other.
 NEARLY_OPAQUE, OPAQUE = 2.0**-8, 2.0**-17
+FRINGE = 56  # 256ths of its width, on each side: the faint part of a large splat in a crowded tile
 
 LEVEL, COVERS = 3, 4  # the bits of a grade; the level is the coarsest that the splat allows
 GRADE_SHIFT = 29  # a binned splat is its grade above its row
@@ -58,6 +59,7 @@ class Entries(Buffer):
     across: WordField  # the first pixel | one past the last << 16, from the apron's corner
     down: WordField
     blocks: WordField  # as `splat_at` takes them
+    core: WordField  # the same without the fringe: if these are opaque, the splat is skipped
     key: WordField  # these two are for sorting
     bucket: WordField
 
@@ -170,12 +172,24 @@ def blocks_of(span: Words, level: int, coarse: Mask) -> tuple[Words, Mask]:
 
 
 @inline
-def assign_grids(entries: Entries, at: int, level: int) -> Mask:
+def without_fringe(span: Words, fringe: int) -> Words:
+    cut = ((span >> 16) - (span & 0xFFFF)) * fringe >> 8
+    return span + cut - (cut << 16)
+
+
+@inline
+def assign_grids(entries: Entries, at: int, found: Survey) -> Mask:
     """Sets the blocks of these lanes, and says which of them have any."""
-    flags = entries.flags[at]
+    flags, level = entries.flags[at], found.level
+    fringe = FRINGE if found.opaque == NEARLY_OPAQUE else 0
     coarse = (flags & LEVEL >= level) & (words(level) > 0)
     across, wide = blocks_of(entries.across[at], level, coarse)
     down, tall = blocks_of(entries.down[at], level, coarse)
+    core_across = blocks_of(without_fringe(entries.across[at], fringe), level, coarse)[0]
+    core_down = blocks_of(without_fringe(entries.down[at], fringe), level, coarse)[0]
     grid = where(coarse, words(ON_COARSE), ON_OTHER_GRID if level else 0)
     entries.blocks[at] = across | down << 16 | flags & TESTED | grid
+    entries.core[at] = (
+        where(flags & LEVEL > 0, core_across | core_down << 16, across | down << 16) | grid
+    )
     return wide & tall & (flags & BURIED == 0)

@@ -14,7 +14,6 @@ from firesim.maths.random import Stream
 from firesim.maths.waves import lattice
 
 LOBES, BUDS = 10, 7
-OVERLAP = 1.6  # a dot's radius over the gap to its neighbours
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
 PIMPLE, PIMPLE_HEIGHT = 0.17, 0.06  # in radii of the puff
 
@@ -27,7 +26,7 @@ class Billow(Buffer):
     openness: FloatField  # to the sky
 
 
-def billow(points: int, stream: Stream) -> Billow:
+def billow(points: int, overlap: float, stream: Stream) -> Billow:
     """A multiple of `LANES` dots. The shape is the same for any number of points."""
     count = max(points // LANES, 1) * LANES
     centres, radii = _buds(stream)
@@ -49,7 +48,7 @@ def billow(points: int, stream: Stream) -> Billow:
     dots = Billow.zeros(count)
     dots.place = (places + normals * (heights * PIMPLE_HEIGHT)[:, None]).T
     dots.normal = normalised(normals - slopes * PIMPLE_HEIGHT).T
-    dots.radius, dots.share, dots.openness = OVERLAP * gap, 1 / count, openness
+    dots.radius, dots.share, dots.openness = overlap * gap, 1 / count, openness
     return dots
 
 

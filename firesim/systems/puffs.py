@@ -59,7 +59,7 @@ class Puff(NamedTuple):
 def bake(baking: Baking) -> Kind | None:
     if not (puff := baking.emitter.puff):
         return None
-    stream, dots = baking.stream("look"), billow(puff.points, baking.stream("billow"))
+    stream, dots = baking.stream("look"), billow(puff.points, puff.overlap, baking.stream("billow"))
     cloud = Cloud(
         density=puff.density,
         skin=steady("skin", puff.skin, puff.skin_over_life),

@@ -83,6 +83,8 @@ SCENES = {
     """,
     "smoke": """
         space = "3d"; camera = { fov = 40, turn = 20 }
+        [collider.wall]
+        shape = "box"; size = { x = 9, y = 9 }; position = { x = 5 }; hide = true; softness = 1
         [light.sun]
         direction = { x = -1, y = 1 }
         [light.fire]
