@@ -85,7 +85,9 @@ class Layers(NamedTuple):
 @inline
 def lit(stored: Vec3, gain: Vec3, black: float) -> Vec3:
     """sRGB is a power of the light, so a gain needs no decoding. It levels off towards white."""
-    added = (maximum(stored, 0.0) + black) * gain
+    # Halfway to grey, since some of the plate's colour is that of its own light.
+    mean = (stored.x + stored.y + stored.z) * (1.0 / 3.0)
+    added = fma(maximum(stored + mean, 0.0), 0.5, black) * gain
     eased = added * (1.0 / (maximum(maximum(added.x, added.y), added.z) + 1.0))
     return fma(saturate(fma(stored, -2.0, 2.0)), eased, stored)
 

@@ -78,7 +78,7 @@ def surfaces(light: np.ndarray, grid: Grid, on_ground: bool) -> Surfaces:
     roughness = np.abs(luma - blurred(luma, 1)) / (luma + BLACK)
     blueness = (light[..., 2] - light[..., 0]) / (luma + BLACK)
     sky = np.maximum(smooth(blueness * 2), smooth((luma - 0.35) * 4))
-    sky *= smooth(1.5 - blurred(roughness, 1) * 12)
+    sky *= smooth(2 - 30 * blurred(np.minimum(roughness, 0.1), 6))  # widely, or poles get halos
     sky *= np.interp(np.linspace(0, 1, len(sky)), *SKY_BY_HEIGHT)[:, None].astype(np.float32)
     if on_ground:
         sky *= smooth(grid.ground_z - 0.5)

@@ -58,8 +58,13 @@ def read(file: Path, length: int, first_number: int | None) -> Track:
         raise InputError(f"{label} has no rows of frame, x and y, such as 0,640,900.")
     table = next((table for table in tables if POSITIONS.search(table.title)), tables[0])
     notes = [f"has several tables; the one at line {table.rows[0][0]} is used."] * (len(tables) > 1)
-    points = dict(sorted(_points(table, label, notes).items()))
-    frames, values = np.array(list(points)), np.array(list(points.values())).T
+    rows = _rows(table, label, notes)
+    first = _first_frame(np.nanmin(rows[:, 0]), length, first_number, notes)
+    rows = rows[~np.isnan(rows[:, :3]).any(axis=1)]
+    frames, kept = np.unique(rows[:, 0] - first, return_index=True)
+    values = rows[kept, 1:].T.copy()
+    scaled = ~np.isnan(values[2])
+    values[2] = np.interp(frames, frames[scaled], values[2, scaled]) if scaled.any() else 1
     if np.abs(values[:2]).max() <= 1:
         raise InputError(f"{label} has no x or y above 1. Export it in pixels, from the top left.")
     if np.median(values[2]) >= 10:
@@ -67,7 +72,6 @@ def read(file: Path, length: int, first_number: int | None) -> Track:
         values[2] /= 100
     if not SCALES[0] <= values[2].min() <= values[2].max() <= SCALES[1]:
         raise InputError(f"{label} has a scale that is not from {SCALES[0]} to {SCALES[1]}.")
-    frames -= _first_frame(frames, length, first_number, notes)
     if frames[0] > 0:
         notes.append(f"starts only at frame {frames[0]:g}. Until then the effect stands still.")
     if (gap := np.diff(frames).max(initial=0)) > 1:
@@ -75,17 +79,18 @@ def read(file: Path, length: int, first_number: int | None) -> Track:
     return Track(label, frames, values, tuple(f"{label} {note}" for note in notes))
 
 
-def _first_frame(frames: np.ndarray, length: int, numbered: int | None, notes: list[str]) -> float:
+def _first_frame(lowest: float, length: int, numbered: int | None, notes: list[str]) -> float:
     """What the track calls the clip's first frame."""
-    if numbered is not None and numbered <= frames[0] < numbered + length:
+    if numbered is not None and numbered <= lowest < numbered + length:
         return numbered
-    if frames[0] == 1 or frames[0] >= length or frames[0] == 1001:
-        notes.append(f"starts at frame {frames[0]:g}, which is taken for the clip's first.")
-        return float(frames[0])
+    if lowest in (1, 1001) or lowest >= length:
+        notes.append(f"starts at frame {lowest:g}, which is taken for the clip's first.")
+        return lowest
     return 0
 
 
-def _points(table: Table, label: str, notes: list[str]) -> dict[float, tuple[float, float, float]]:
+def _rows(table: Table, label: str, notes: list[str]) -> np.ndarray:
+    """Frame, x, y and scale, with NaN for what is missing."""
     columns = table.columns
     if columns is None:
         width = max(len(cells) for _, cells in table.rows)
@@ -95,8 +100,7 @@ def _points(table: Table, label: str, notes: list[str]) -> dict[float, tuple[flo
         columns = {name: place for place, name in enumerate(names)}
     if "frame" not in columns:
         notes.append("has no column of frames, so each row is taken for the next frame.")
-    points: dict[float, tuple[float, float, float]] = {}
-    scale = math.nan
+    rows, places = [], dict[float, tuple[float, float]]()
     for row, (line, cells) in enumerate(table.rows):
         given = {"frame": float(row), "scale": math.nan}
         for name, place in columns.items():
@@ -104,18 +108,14 @@ def _points(table: Table, label: str, notes: list[str]) -> dict[float, tuple[flo
             if (number := _number(text)) is None or abs(number) > FARTHEST:
                 raise InputError(f'{label}, line {line}: {name} is "{text}", and must be a number.')
             given[name] = number
-        if not math.isnan(given["frame"] + given["x"] + given["y"]):
-            scale = scale if math.isnan(given["scale"]) else given["scale"]
-            point = given["x"], given["y"], scale
-            if points.setdefault(given["frame"], point)[:2] != point[:2]:
-                raise InputError(
-                    f"{label}, line {line}: frame {given['frame']:g} has a place already. "
-                    "Export one track alone."
-                )
-    if not points:
+        rows.append([given[name] for name in COLUMNS])
+        frame, x, y, _ = rows[-1]
+        if not math.isnan(frame + x + y) and places.setdefault(frame, (x, y)) != (x, y):
+            cure = "Export one track alone."
+            raise InputError(f"{label}, line {line}: frame {frame:g} has a place already. {cure}")
+    if not places:
         raise InputError(f"{label} has no frame with both x and y.")
-    first = next((scale for *_, scale in points.values() if not math.isnan(scale)), 1.0)
-    return {frame: (x, y, first if math.isnan(s) else s) for frame, (x, y, s) in points.items()}
+    return np.array(rows)
 
 
 def _tables(text: str, label: str) -> Iterator[Table]:
@@ -135,7 +135,7 @@ def _tables(text: str, label: str) -> Iterator[Table]:
                 table = Table(title, columns, [])
         elif written.lstrip().startswith(("#", "//")):
             continue
-        elif known >= 2 or (known and numbers[0] is not None and len(cells) > 1):
+        elif known >= 2 or (known and numbers[0] is not None and written.strip() != cells[0]):
             table.rows.append((line, cells))
             title = ""
         elif any(cells) and not known:

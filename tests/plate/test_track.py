@@ -68,6 +68,10 @@ def test_scale_is_a_factor_or_a_percentage(read, first, last):
     assert read(f"0,5,5,{first}\n2,5,5,{last}").at(1) == (5, 5, 1.5)
 
 
+def test_a_lost_first_frame_does_not_shift_the_rest(read):
+    assert read("frame,x,y\n0,,\n1,12,30\n2,14,40").at(1) == (12, 30, 1)
+
+
 def test_frames_go_by_the_numbers_of_a_plates_files(read):
     assert read("52,10,20\n53,12,30", length=9, first_number=50).at(3) == (12, 30, 1)
 
