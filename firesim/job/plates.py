@@ -52,7 +52,7 @@ def _notes(preset: Preset) -> Iterator[str]:
     x, y = preset.plate.place[0].of(width), preset.plate.place[1].of(height)
     if not (0 <= x <= width and 0 <= y <= height):
         yield f"the effect stands at {x:g},{y:g}, outside the plate's {width}x{height} pixels."
-    elif max(x, y) <= 1 and x + y:
+    elif 0 < x < 1 and 0 < y < 1 and not preset.plate.place[0].is_percent:
         yield f"--place {x:g},{y:g} is in pixels. For shares of the plate, write 62%,80%."
     if is_overridden(preset, "image", "background"):
         yield "the background has no effect with a plate."

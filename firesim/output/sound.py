@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import ExitStack
 from fractions import Fraction
 
 import av
-from av.container import InputContainer, OutputContainer
+from av.container import OutputContainer
+
+from firesim.plate.footage import Original
+from firesim.plate.video import blamed, opened, sound_of
 
 # What players take in each format is copied as it is. Other sound is encoded as the first.
 CODECS = {
@@ -19,13 +23,16 @@ LEAD_IN = 0.1  # seconds before the first picture that a decoder needs, and MP4 
 
 
 class Sound:
-    """The first sound track, from `start` on the source's clock, for `duration` seconds."""
+    """An original's, from its `start` for `duration` seconds. `inputs` closes its file."""
 
     def __init__(
-        self, source: InputContainer, output: OutputContainer, start: float, duration: float
+        self, original: Original, output: OutputContainer, duration: float, inputs: ExitStack
     ) -> None:
-        self._output, self._start, self._duration = output, start, duration
-        track, codecs = source.streams.audio[0], CODECS[output.format.name]
+        self._file, self._start = original.file, original.start
+        self._output, self._duration = output, duration
+        source = inputs.enter_context(opened(original.file))
+        track, codecs = sound_of(source), CODECS[output.format.name]
+        assert track
         if track.codec_context.name in codecs:
             stream = output.add_stream_from_template(track)
             self._packets = self._copied(source.demux(track), stream)
@@ -38,7 +45,11 @@ class Sound:
         self._reached = -math.inf
 
     def write_until(self, seconds: float) -> None:
-        while self._reached < seconds and (packet := next(self._packets, None)) is not None:
+        while self._reached < seconds:
+            with blamed(self._file):
+                packet = next(self._packets, None)
+            if packet is None:
+                return
             self._reached = _seconds(packet.pts, packet.time_base)
             self._output.mux(packet)
 

@@ -18,8 +18,6 @@ from av.video.reformatter import (
 
 from firesim.film.yuv import to_yuv420
 from firesim.output.clip import Spec
-from firesim.output.sound import Sound
-from firesim.plate.video import opened
 
 
 class Recipe(NamedTuple):
@@ -74,9 +72,10 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
             ExitStack() as inputs,
         ):
             stream, sound = _add_stream(container, clip, recipe), None
-            if (original := clip.original) and original.has_sound:
-                source = inputs.enter_context(opened(original.file))
-                sound = Sound(source, container, original.start, float(clip.frames / clip.fps))
+            if clip.original and clip.original.has_sound:
+                from firesim.output.sound import Sound
+
+                sound = Sound(clip.original, container, float(clip.frames / clip.fps), inputs)
             converter = VideoReformatter()
             for number, pixels in enumerate(frames):
                 frame = _converted(pixels, stream, converter)

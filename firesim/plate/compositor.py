@@ -33,10 +33,10 @@ class Compositor:
         extent = measured(preset, survey)
         self.placement = cache(partial(Placement, preset, self.sources, extent))
         footage, holdout = self.sources.plate, self.sources.holdout
-        self._players = [Player(each, pool.size) for each in (footage, holdout) if each]
+        self._players = players = [Player(each, pool.size) for each in (footage, holdout) if each]
         # The latest is kept, so that what is still is prepared once.
-        self.plate = lru_cache(1)(lambda at, size: _opaque(self._players[0].frame(at), size))
-        self.matte = lru_cache(1)(lambda at, size: _matte(self._players[1].frame(at), size))
+        self.plate = lru_cache(1)(lambda at, size: _opaque(players[0].frame(at), size))
+        self.matte = lru_cache(1)(lambda at, size: _matte(players[1].frame(at), size))
         middle, size = (
             footage.length // 2,
             (footage.width, footage.height),

@@ -1,6 +1,5 @@
 """A video file in, footage out, through PyAV. Its packets are listed first, without decoding."""
 
-import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -24,8 +23,6 @@ SHORTFALL = 0.25  # seconds by which a whole file's packets may end before it sa
 
 @contextmanager
 def opened(file: Path) -> Iterator[InputContainer]:
-    """What FFmpeg cannot read within the block is blamed on the file."""
-    label = shown_path(file)
     with file.open("rb") as source:  # so that FFmpeg never takes its name for an address
         try:
             container = av.open(
@@ -33,25 +30,25 @@ def opened(file: Path) -> Iterator[InputContainer]:
             )
         except (av.FFmpegError, OSError):
             raise InputError(
-                f"{label} is no image or video that can be read, or it is cut short. A playlist "
-                "is never followed: name the video itself."
+                f"{shown_path(file)} is no image or video that can be read, or it is cut short. "
+                "A playlist is never followed: name the video itself."
             ) from None
-        with container, _blamed(label):
+        with container:
             yield container
 
 
 @contextmanager
-def _blamed(label: str) -> Iterator[None]:
+def blamed(file: Path) -> Iterator[None]:
+    """What FFmpeg fails at within the block is this file's fault."""
     try:
         yield
     except av.FFmpegError as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
-            raise  # of what is being written meanwhile
-        raise InputError(f"{label} is damaged ({error.strerror}). Export it again.") from None
+        cause = f"{shown_path(file)} is damaged ({error.strerror})"
+        raise InputError(f"{cause}. Export it again.") from None
 
 
 def examine(file: Path, label: str) -> Footage:
-    with opened(file) as container:
+    with opened(file) as container, blamed(file):
         stream = _stream(container, label)
         if stream.width * stream.height > MAX_PIXELS:
             raise InputError(f"{label} is over the limit of {MAX_PIXELS:,} pixels. Scale it down.")
@@ -59,7 +56,7 @@ def examine(file: Path, label: str) -> Footage:
         if first is None:
             raise InputError(f"{label} has no frame that can be read. Export it again.")
         converter = Converter(first, stream.sample_aspect_ratio)
-        rates, has_sound = (stream.guessed_rate, stream.average_rate), bool(container.streams.audio)
+        rates, has_sound = (stream.guessed_rate, stream.average_rate), bool(sound_of(container))
         tick, period = float(stream.time_base or 1), 1 / float(rates[0] or rates[1] or 25)
         # AVI has no times of its own, and FFmpeg's guesses are in the order of decoding.
         is_stamped = container.format.name != "avi" and first.pts is not None
@@ -91,6 +88,11 @@ def deep_picture(file: Path, codec: str) -> np.ndarray:
     return pixels
 
 
+def sound_of(container: InputContainer) -> av.AudioStream | None:
+    """The first track that can be decoded."""
+    return next((track for track in container.streams.audio if track.codec_context), None)
+
+
 def _stream(container: InputContainer, label: str) -> av.VideoStream:
     for stream in container.streams.video:
         if not stream.disposition & av.stream.Disposition.attached_pic and stream.codec_context:
@@ -101,7 +103,7 @@ def _stream(container: InputContainer, label: str) -> av.VideoStream:
 def _stamps(file: Path, label: str, first: int | None) -> tuple[list[int], int]:
     """Each frame's time from `first` on, and the last one's length, in the stream's ticks."""
     lengths: dict[int, int] = {}
-    with opened(file) as container:
+    with opened(file) as container, blamed(file):
         stream = _stream(container, label)
         packets, end, is_cut = 0, 0.0, False
         for packet in container.demux():
@@ -133,7 +135,7 @@ def _decoded(
 ) -> Iterator[av.VideoFrame]:
     """Frames from this one on, up to the first that is damaged or missing."""
     for may_seek in (True, False):  # in some containers a seek can land too late
-        with opened(file) as container:
+        with opened(file) as container, blamed(file):
             stream = _stream(container, shown_path(file))
             stream.thread_type, stream.thread_count = "AUTO", threads
             if stamps and index and may_seek:
