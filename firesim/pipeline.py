@@ -116,6 +116,7 @@ class Exposure:
         self.framing = plate.framing if plate else shot.framing
         self._image, self._size = self.effect.preset.image.at_time(self.time), self.framing[:2]
         self._props: LitProps | None = None
+        self._alone: Exposure | None = None  # the effect, as the plate's composite takes it
         self.meanwhile: Callable[[], AbstractContextManager[None]] = nullcontext
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0)
@@ -240,8 +241,10 @@ class Exposure:
         self, plate: "PlateFrame", develop: Callable[["Exposure"], np.ndarray]
     ) -> np.ndarray:
         def alone(framing: Framing) -> tuple[np.ndarray, "LitProps | None"]:
-            own = self.reframed(framing)
-            return develop(own), own.props
+            if self._alone is None:  # one film serves every kind of file
+                self._alone = self.reframed(framing)
+                self._alone.meanwhile = self.meanwhile
+            return develop(self._alone), self._alone.props
 
         return plate.composited(alone)
 
@@ -287,7 +290,7 @@ def exposures(
             if shot.phase:
                 world = PhasedWorld(world, effect, shot.time, shot.phase)
             exposure = Exposure(renderer, world, shot, plate)
-            if coming and film_only and pool.size > 1 and not plate:
+            if coming and film_only and pool.size > 1:
                 exposure.meanwhile = partial(alongside, partial(simulation.advance, coming.time))
             yield exposure
 

@@ -3,11 +3,11 @@
 FFmpeg's accurate conversions take about as long as rendering the frame, and its quick ones darken.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import Record, layout
+from firesim.backend.arguments import Index, Record, layout
 from firesim.backend.kernel import inline, kernel
 
 ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
@@ -24,6 +24,11 @@ U = round(RED / (1 - BLUE) * _CHROMA), round(GREEN / (1 - BLUE) * _CHROMA)
 V = round(BLUE / (1 - RED) * _CHROMA), round(GREEN / (1 - RED) * _CHROMA)
 BLACK = 33 << SHIFT - 1  # level 16, and a half to round by
 NEUTRAL = 257 << SHIFT + 1  # level 128 and a half, for the sum of four pixels
+
+
+def planes_of(frame: Any) -> list[np.ndarray]:
+    """Those of a PyAV frame, in place."""
+    return [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in frame.planes]
 
 
 @inline
@@ -84,13 +89,13 @@ def weights(red: float, blue: float, is_full_range: bool) -> Weights:
 
 
 @inline
-def level(total: int) -> int:
+def level(total: Index) -> int:
     rounded = np.int32(np.int32(total) >> SHIFT)
     return min(max(rounded, np.int32(0)), np.int32(255))  # type: ignore[return-value]
 
 
 @inline
-def packed(luma: int, red: int, green: int, blue: int) -> int:
+def packed(luma: Index, red: Index, green: Index, blue: Index) -> int:
     return level(luma + red) | level(luma + green) << 8 | level(luma + blue) << 16 | 255 << 24
 
 

@@ -48,7 +48,7 @@ def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
 
 def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
     """The preset as it will be simulated, its clip, and a note if that changed its duration."""
-    preset, notes = request.preset, []
+    preset, notes = request.preset, list[str]()
     if preset.plate.file:
         from firesim.job import plates
 

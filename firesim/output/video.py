@@ -16,7 +16,7 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
-from firesim.film.yuv import to_yuv420
+from firesim.film.yuv import planes_of, to_yuv420
 from firesim.output.clip import Spec
 
 
@@ -116,7 +116,7 @@ def _converted(
     codec = stream.codec_context
     if codec.pix_fmt == "yuv420p" and not (codec.width % 2 or codec.height % 2):
         frame = av.VideoFrame(codec.width, codec.height, "yuv420p")
-        y, u, v = (np.frombuffer(each, np.uint8).reshape(each.height, -1) for each in frame.planes)
+        y, u, v = planes_of(frame)
         to_yuv420(pixels.reshape(codec.height, -1), y, u, v)
     else:
         frame = converter.reformat(

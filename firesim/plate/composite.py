@@ -253,8 +253,8 @@ def composite(given: Ingredients, pool: Pool, **settings: object) -> np.ndarray:
 
 
 def _busy(cells: np.ndarray, cell: int) -> np.ndarray:
-    marked = cells[SHADE:].any(axis=0)
-    marked = marked[:-1] | marked[1:]
+    sizes = np.abs(cells[SHADE:]).sum(axis=0)
+    marked = sizes[:-1] + sizes[1:] > 0
     first, beyond = marked.argmax(axis=1), marked.shape[1] - marked[:, ::-1].argmax(axis=1)
     spans = np.stack([(first - 1) * cell - LANES, beyond * cell], axis=1)
     return np.where(marked.any(axis=1)[:, None], spans, 0).astype(np.int64)

@@ -133,4 +133,5 @@ def _fitted(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     scaled = np.dstack([np.asarray(plane) for plane in planes])
     if pixels.dtype == np.float32:
         return scaled
-    return np.rint(scaled.clip(0, np.iinfo(pixels.dtype).max)).astype(pixels.dtype)
+    levels: np.ndarray = np.rint(scaled.clip(0, np.iinfo(pixels.dtype).max))
+    return levels.astype(pixels.dtype)

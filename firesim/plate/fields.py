@@ -42,8 +42,8 @@ class Grid(NamedTuple):
 
 
 def grid_for(stand: Stand, size: tuple[int, int], cell: int) -> Grid:
-    x = (np.arange(0, size[0], cell, np.float32)[None] + 0.5 - stand.x) / stand.height
-    y = (np.arange(0, size[1], cell, np.float32)[:, None] + 0.5 - stand.y) / stand.height
+    x = (np.arange(0, size[0], cell, dtype=np.float32)[None] + 0.5 - stand.x) / stand.height
+    y = (np.arange(0, size[1], cell, dtype=np.float32)[:, None] + 0.5 - stand.y) / stand.height
     eye = max(stand.y - HORIZON * size[1], LOWEST_EYE * size[1]) / stand.height
     distance = eye / np.maximum(eye + y, eye / 100)  # as a share of the origin's
     depth = (distance - 1) * (FOCAL_LENGTH * max(size) / stand.height)
@@ -154,4 +154,5 @@ def shimmer(flame: np.ndarray, grid: Grid, seconds: float, period: float | None)
         sideways = np.sin(along)
         bends[0] += sideways * np.sin(rising)
         bends[1] += sideways * np.cos(rising)
-    return bends * (heat * (SHIMMER / len(RIPPLES)))
+    bends *= heat * (SHIMMER / len(RIPPLES))
+    return bends

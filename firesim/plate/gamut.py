@@ -68,7 +68,8 @@ def _pq(levels: np.ndarray) -> np.ndarray:
 def _hlg(levels: np.ndarray) -> np.ndarray:
     """BT.2100, on a display of 1,000 nits whose gamma acts on each channel."""
     upper = (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12
-    return np.where(levels <= 0.5, levels**2 / 3, upper) ** 1.2 * (1000 / NITS)
+    light: np.ndarray = np.where(levels <= 0.5, levels**2 / 3, upper) ** 1.2 * (1000 / NITS)
+    return light
 
 
 @kernel

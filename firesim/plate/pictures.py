@@ -107,7 +107,11 @@ def _pixels(file: Path) -> np.ndarray:
 def _has_16_bits(image: "Image") -> bool:
     if image.format == "TIFF":
         return 16 in getattr(image, "tag_v2", {}).get(BITS_PER_SAMPLE, ())
-    return image.format == "PNG" and ";16" in str(image.tile) and not images.is_animation(image)
+    return (
+        image.format == "PNG"
+        and ";16" in str(getattr(image, "tile", ""))
+        and not images.is_animation(image)
+    )
 
 
 def _keeps_16_bits(image: "Image") -> bool:

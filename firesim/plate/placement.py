@@ -57,17 +57,19 @@ def measured(preset: Preset, survey: Survey) -> Extent:
     else:
         start = max(scene.warmup, GROWN + max(part.start for part in scene.parts))
         times = start + np.linspace(0, SPAN, MOMENTS)
-    view = Framing(SURVEY, SURVEY, SURVEY / (2 * max(image.width, image.height)))
-    for _ in range(2):
+
+    def seen(view: Framing) -> Extent | None:
         extent = _usual([_extents(picture) for picture in survey(times.tolist(), view)])
-        if extent is None:
-            return Extent(image.height, 0.0, is_flame=False)
-        extent, zoom = extent._replace(height=extent.height / view.zoom), view.zoom
-        if extent.height * zoom > SURVEY / 10:
-            break
-        zoom = min(SURVEY / (4 * extent.height), 16 * zoom)  # too small to measure well
-        view = Framing(SURVEY, SURVEY, zoom, *_origin(preset))
-    return extent
+        return extent and extent._replace(height=extent.height / view.zoom)
+
+    zoom = SURVEY / (2 * max(image.width, image.height))
+    rough = seen(Framing(SURVEY, SURVEY, zoom))
+    if rough is None:
+        return Extent(image.height, 0.0, is_flame=False)
+    if rough.height * zoom > SURVEY / 10:
+        return rough
+    closer = min(SURVEY / (4 * rough.height), 16 * zoom)  # it was too small to measure well
+    return seen(Framing(SURVEY, SURVEY, closer, *_origin(preset))) or rough
 
 
 def _extents(picture: np.ndarray) -> tuple[Extent, Extent]:
@@ -126,7 +128,7 @@ class Placement:
         self._place = np.array([keys.place[0].of(plate.width), keys.place[1].of(plate.height)])
         self._height = keys.height.of(plate.height) * self._scale
         if self._track:  # with a place of its own the effect only moves as the track does
-            self._place = self._place - self._track.at(0)[:2] if "place" in keys.stated else 0
+            self._place -= self._track.at(0)[:2] if "place" in keys.stated else self._place
         # Props are costly to draw anew, so one picture of them is moved along the track.
         has_props = bool(placed_props(resolve(preset)))
         self._fixed = self._canvas(self._track.frames) if self._track and has_props else None

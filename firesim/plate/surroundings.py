@@ -80,7 +80,8 @@ class Surroundings:
         if self._extent.is_flame and self._extent.foot:
             burnt = 1 if self._period else min(time / SCORCHING, 1)
             clear *= 1 - fields.scorch(grid, self._extent.foot) * burnt
-        return 1 - clear
+        shade: np.ndarray = 1 - clear
+        return shade
 
     def _caught(self, props: "LitProps", mapping: Mapping, grid: fields.Grid) -> fields.Caught:
         """From a small picture of the ground, whose framing changes only if the effect's does."""

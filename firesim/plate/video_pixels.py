@@ -6,7 +6,7 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, ColorTrc, Interpolation
 
-from firesim.film.yuv import from_yuv420, weights
+from firesim.film.yuv import from_yuv420, planes_of, weights
 from firesim.plate.footage import SRGB_CURVE
 from firesim.plate.gamut import HDR, gamut_of, to_srgb
 
@@ -57,7 +57,7 @@ class Converter:
         is_plain &= frame.format.name in ("yuv420p", "yuvj420p") and self._matrix in LUMA_SHARES
         if is_plain and not self._gamut:
             is_full = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
-            y, u, v = (np.frombuffer(each, "u1").reshape(each.height, -1) for each in frame.planes)
+            y, u, v = planes_of(frame)
             words = np.empty((height, width), np.uint32)
             from_yuv420(weights(*LUMA_SHARES[self._matrix], is_full), y, u, v, words)
             return words[..., None].view(np.uint8)

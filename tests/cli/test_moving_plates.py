@@ -56,9 +56,10 @@ def test_a_range_has_the_bytes_of_the_whole_run(firesim):
     counter("a.mp4", 50, 1, "-g 12")
     Path("t.csv").write_text("0,20,50\n49,80,60")
     common = "render glow.toml --plate a.mp4 --track t.csv --holdout a.mp4"
-    firesim.ok(f"{common} -o whole/%d.png")
-    firesim.ok(f"{common} --frame-range 40-41 -o part/%d.png")
-    assert Path("part/41.png").read_bytes() == Path("whole/41.png").read_bytes()
+    firesim.ok(f"{common} --threads 3 -o whole/%d.png -o whole/%d.exr")
+    firesim.ok(f"{common} --threads 1 --frame-range 40-41 -o part/%d.png -o part/%d.exr")
+    for name in ("41.png", "40.exr"):
+        assert Path("part", name).read_bytes() == Path("whole", name).read_bytes()
 
 
 @pytest.mark.parametrize(

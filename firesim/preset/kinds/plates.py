@@ -88,5 +88,5 @@ class Spot(Kind[tuple[Length, Length]]):
         return 'x and y in pixels or per cent, such as [640, 900] or "62%,80%"'
 
     def schema(self) -> JsonSchema:
-        text = {"type": "string", "pattern": f"^{LENGTH},{LENGTH}$"}
+        text: JsonSchema = {"type": "string", "pattern": f"^{LENGTH},{LENGTH}$"}
         return any_schema(text, list_schema(self.axis.schema(), 2, 2))
