@@ -1,6 +1,7 @@
 """The bundled presets keep their looks. `ACCEPT_GOLDEN=1 pytest` takes new ones as right."""
 
 import os
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,14 @@ def test_every_golden_picture_has_its_preset():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_campfire_is_orange_and_inside_its_frame(seed):
+def test_the_campfire_is_orange_with_a_white_core_and_inside_its_frame(seed):
     preset = firesim.load("campfire", {"seed": seed, "time.at": seed * 0.7, "quality": "draft"})
     red, green, blue = firesim.render(preset, size=(400, 300)).transpose(2, 0, 1) / 255
     flame = red > 0.7
     assert 0.05 < flame.mean() < 0.12
-    assert (blue[flame] > 0.85).mean() < 0.01
-    assert (green[flame] >= red[flame]).mean() < 0.01
+    white = blue > 0.85
+    assert 0.01 < white[flame].mean() < 0.1  # photographs have about 4%
+    assert (green >= red)[flame & ~white].mean() < 0.01
     assert ((green / red.clip(0.7))[flame] < 0.8).mean() > 0.35
     assert flame[5:-5, 5:-5].sum() > 0.999 * flame.sum()
 
@@ -52,3 +54,9 @@ def test_a_long_campfire_does_not_repeat():
     likeness = np.corrcoef(clip - clip.mean(axis=0))
     by_lag = [np.diagonal(likeness, lag).mean() for lag in range(5, 150)]
     assert max(by_lag) < 0.3
+
+
+def test_the_campfire_flickers_as_wood_fires_do():
+    tool = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "flame_motion.py"))
+    frames = tool["clip"]("campfire", {"quality": "draft", "time.duration": 6})
+    assert 0.15 < tool["flicker"](frames) < 0.55

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 
 # Number 0 is a nameless component that every particle has. A row of it is a particle's place
-# among all particles, which is the nearest thing to an id.
+# among all particles, which is the nearest thing to an id and never leaves this package.
 PLACE = 0
 
 

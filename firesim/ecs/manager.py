@@ -99,7 +99,7 @@ class Manager:
 
     def truncate(self, run: Run, count: int) -> None:
         """Marks all but the first `count` particles of a run, at a cost that does not grow."""
-        places = run.places()
+        places = run._places()
         if count < len(places):
             self._marks.tails.append((places[_whole_number("count", count)], places.stop))
 

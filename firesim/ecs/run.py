@@ -43,7 +43,7 @@ class Run:
         """Their rows in `component`."""
         return slice(start := self.first_row(component), start + self._count)
 
-    def places(self) -> range:
+    def _places(self) -> range:
         """Where they stand among all particles."""
         return range(self._starts[PLACE], self._starts[PLACE] + self._count)
 

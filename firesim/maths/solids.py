@@ -1,4 +1,4 @@
-"""Convex solids, known by their signed distance. Hits, draughts and hiding all use it."""
+"""Convex solids, known by their signed distance. Collisions, flows and hiding all use it."""
 
 from typing import Annotated, Any
 

@@ -17,7 +17,7 @@ import numpy as np
 from firesim.output import files
 from firesim.output.clip import Box, Spec, bounds, changes, delays
 from firesim.palette import lzw
-from firesim.palette.choice import Census
+from firesim.palette.choice import Histogram
 from firesim.palette.colors import CLEAR, CLEAR_INDEX, packed
 from firesim.palette.dither import Ditherer
 
@@ -35,10 +35,10 @@ _SPOOLED = struct.Struct("<4H?Q")  # a box, whether its pixels are deflated, and
 
 
 def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
-    census = Census(clip.width * clip.height, clip.frames)
+    histogram = Histogram(clip.width * clip.height, clip.frames)
     with tempfile.TemporaryFile(dir=files.scratch_folder(clip.path)) as spool:
-        _record(spool, _patches(map(packed, frames), clip.alpha, census))
-        palette = census.palette()
+        _record(spool, _patches(map(packed, frames), clip.alpha, histogram))
+        palette = histogram.palette()
         file.write(b"GIF89a")
         file.write(struct.pack("<HHBBx", clip.width, clip.height, _FULL_PALETTE, CLEAR_INDEX))
         file.write(palette.tobytes().ljust(3 * 256, b"\0") + _repeats(clip.plays))
@@ -55,11 +55,11 @@ def _repeats(plays: int) -> bytes:
     return b"!\xff\x0bNETSCAPE2.0\x03\x01" + struct.pack("<Hx", max(plays - 1, 0))
 
 
-def _patches(frames: Iterator[np.ndarray], alpha: bool, census: Census) -> Iterator[Patch]:
+def _patches(frames: Iterator[np.ndarray], alpha: bool, histogram: Histogram) -> Iterator[Patch]:
     """An opaque frame is drawn over the last; a transparent one on an erased canvas."""
     boxed = ((frame, bounds(frame != CLEAR)) for frame in frames) if alpha else changes(frames)
     for frame, box in boxed:
-        census.take(frame)
+        histogram.take(frame)
         yield box, box.of(frame)
 
 

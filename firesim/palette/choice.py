@@ -18,7 +18,7 @@ Moments = Annotated[np.ndarray, layout(np.int64, 2)]
 """For each group of colours, the weighted sums of red, green and blue, and then the weight."""
 
 
-class Census:
+class Histogram:
     """A sample of a clip's pixels, spread evenly over its frames."""
 
     def __init__(self, area: int, frames: int) -> None:

@@ -1,4 +1,4 @@
-"""The list of things to paint, and how a kernel puts a gang of them on it.
+"""The list of things to paint, and how a kernel puts a packet of them on it.
 
 Pixel (i, j) has its centre at (i + 0.5, j + 0.5), with y down. Colour is premultiplied, so one
 equation blends everything: film = source + film * (1 - source alpha). Added light has alpha 0.

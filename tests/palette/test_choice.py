@@ -1,15 +1,15 @@
 import numpy as np
 
 from firesim.palette import choice
-from firesim.palette.choice import Census
+from firesim.palette.choice import Histogram
 from firesim.palette.colors import packed
 
 
 def palette_of(frames):
-    census = Census(frames[0].size // 3, len(frames))
+    histogram = Histogram(frames[0].size // 3, len(frames))
     for frame in frames:
-        census.take(packed(frame))
-    return census.palette().astype(int)
+        histogram.take(packed(frame))
+    return histogram.palette().astype(int)
 
 
 def test_colours_are_gathered_to_the_truly_nearest_entry():
