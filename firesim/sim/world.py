@@ -14,6 +14,7 @@ from firesim.effect.compile import Effect
 from firesim.effect.components import TAGS, Particles
 from firesim.effect.system import Systems
 
+SPARE_ROWS = 4_000_000  # up to this a buffer grows fourfold, since each copy touches new memory
 WORTH_A_THREAD = 50_000  # rows
 
 
@@ -79,7 +80,8 @@ class World:
             rows, old = run.rows(name), self._buffers[name]
             if rows.stop > len(old):
                 repeats = len(old.storage) // old.width
-                new = self._buffers[name] = old.with_room(2 * rows.stop, self._pool.arrays, repeats)
+                room = rows.stop + max(rows.stop, min(3 * rows.stop, SPARE_ROWS))
+                new = self._buffers[name] = old.with_room(room, self._pool.arrays, repeats)
                 new.storage[:, : rows.start] = old.storage[:, : rows.start]
         return run
 
