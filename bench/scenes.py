@@ -1,8 +1,10 @@
 """What placed effects and keyframes cost, from the preset's text to its pictures, on one thread."""
 
+import tempfile
 from functools import partial
+from pathlib import Path
 
-from bench.measure import race, report, versus
+from bench.measure import FIRESIM, race, report, usage, versus
 from firesim import frames, render
 from firesim.preset import parse
 
@@ -41,9 +43,16 @@ def candles(count: int) -> str:
 
 
 def main() -> None:
-    times = race({count: partial(still, candles(count)) for count in (10, 100)}, rounds=3)
-    detail = versus(times[100], times[10])
-    report("100 placed candles", times[100] / times[10], "x 10 of them", detail, most=12)
+    with tempfile.TemporaryDirectory() as folder:
+        runs = []
+        for count in (0, 10, 100):  # whole processes, since a warm heap would favour the smaller
+            (scene := Path(folder, "scene.toml")).write_text("seed = 1\n" + candles(count))
+            command = FIRESIM, "render", scene, "-q", "--threads", "1", "-o", Path(folder, "a.png")
+            runs.append(min(usage(*command).cpu for _ in range(3)))
+    few, many = (run - runs[0] for run in runs[1:])
+    report(
+        "100 placed candles, less start-up", many / few, "x 10 of them", versus(many, few), most=12
+    )
     for name, run, plain, keyed in (
         ("The campfire with ten keyed keys: a still", still, FIRE, FIRE + KEYFRAMES),
         ("  ten frames", clip, FIRE, FIRE + KEYFRAMES),

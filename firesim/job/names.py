@@ -18,10 +18,13 @@ def is_numbered(name: str) -> bool:
     return bool(FRAME.search(name))
 
 
-def companion(name: str, label: str, extension: str = "") -> str:
-    """`fire.png` and `smoke` give `fire.smoke.png`. A label cannot leave the folder."""
+def companion(name: str, label: str, extension: str = "", kept: str = "") -> str:
+    """`fire.png` and `smoke` give `fire.smoke.png`. A label cannot leave the folder.
+
+    It keeps only letters, digits, hyphens and the characters in `kept`.
+    """
     stem, _, own = name.rpartition(".")
-    label = re.sub(r"[^\w-]", "_", label)
+    label = re.sub(rf"[^\w{re.escape(kept)}-]", "_", label)
     return f"{stem}.{label}.{extension or own}"
 
 

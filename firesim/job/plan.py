@@ -161,7 +161,7 @@ def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ..
         if request.layers and color.format.linear:
             targets.append(color._replace(layers=tuple((_layer(each), each) for each in passes)))
         else:
-            targets += [color, *(_beside(color, each) for each in passes if color.path)]
+            targets += [color, *(_beside(color, each, request) for each in passes if color.path)]
     return tuple(targets)
 
 
@@ -176,11 +176,12 @@ def _layer(encoding: Encoding) -> str:
     return ".".join(filter(None, (encoding.channel, encoding.part)))
 
 
-def _beside(color: Target, encoding: Encoding) -> Target:
+def _beside(color: Target, encoding: Encoding, request: Request) -> Target:
     """A pass in a file of its own. Numbers would not survive JPEG, so they go into a PNG."""
     label = "-".join(filter(None, (encoding.channel, encoding.part)))
     extension = "png" if encoding.is_data and color.format.lossy else ""
-    name = names.companion(color.name, label, extension)
+    is_placed = encoding.part.partition(".")[0] in request.preset.effects
+    name = names.companion(color.name, label, extension, kept="." if is_placed else "")
     return color._replace(name=name, format=formats.format_of(name), encoding=encoding)
 
 

@@ -40,7 +40,7 @@ def excerpt(clip: Clip, request: Request, max_fps: float = math.inf) -> Clip:
 
 
 def notice(preset: Preset, size: Size, clip: Clip | None = None) -> list[str]:
-    """A note if the clip, or else the still, will take minutes."""
+    """A note if the clip, or else the still, will take minutes or gigabytes."""
     scene = resolve(preset)
     times = [clip.frames[end] / clip.fps for end in (0, -1)] if clip else [preset.time.at] * 2
     frames, (first, last) = len(clip.frames) if clip else 1, (scene.warmup + at for at in times)

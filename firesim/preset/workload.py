@@ -1,4 +1,4 @@
-"""A scene and the frames wanted of it in; a notice, if they will take minutes, out.
+"""A scene and the frames wanted of it in; a notice, if they take minutes or gigabytes, out.
 
 The costs are those of one core of an ordinary machine. They serve for the order of magnitude.
 """
@@ -16,25 +16,33 @@ PATIENCE = 120  # seconds of work that go unannounced
 # Seconds each.
 STEP, STEP_IN_FLOW, STEP_OF_SHEET = 5e-9, 2e-8, 1e-7  # of one particle
 STEP_OF_FAMILY = 1.5e-4  # for each emitter, where parents make it go a step at a time
-SPLAT, PIXEL = 2.5e-7, 4e-8
+SPLAT, PIXEL, COVERED = 2.5e-7, 4e-8, 3e-10  # the last is a pixel under one dot
+BYTES, BYTES_OF_SHEET = 270, 560  # a particle, at most
+ROOMY = 4e9  # bytes that go unannounced
 
 
 class Cost(NamedTuple):
     seconds: float
     cause: str  # continues "most of it is"
+    memory: float = 0  # bytes
 
 
 def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) -> list[str]:
     """For `frames` from the time `first` to `last`, with that many pixels in all."""
     costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
     for part in scene.parts:
-        costs += _costs(part, first - part.start, last - part.start, frames)
-    if (total := sum(cost.seconds for cost in costs)) < PATIENCE:
-        return []
-    return [f"this may take about {_spoken(total)} on one core. Most of it is {max(costs).cause}."]
+        costs += _costs(part, first - part.start, last - part.start, frames, scene.preset)
+    notes = []
+    if (total := sum(cost.seconds for cost in costs)) >= PATIENCE:
+        notes.append(
+            f"this may take about {_spoken(total)} on one core. Most of it is {max(costs).cause}."
+        )
+    if (memory := sum(cost.memory for cost in costs)) >= ROOMY:
+        notes.append(f"the particles may need up to {memory / 1e9:.0f} GB of memory.")
+    return notes
 
 
-def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]:
+def _costs(part: Part, first: float, last: float, frames: int, outermost: Preset) -> Iterator[Cost]:
     preset, reach = part.preset, lineage.reach(part.preset)
     if preset.time.loop:
         first, last = first + loop_seconds(preset), last + loop_seconds(preset)
@@ -55,8 +63,20 @@ def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]
         seconds = steps * (moved * _step_cost(emitter) + in_family * STEP_OF_FAMILY)
         cure = "Lower its rate or lifetime, the warm-up, or steps_per_second"
         yield Cost(seconds, f"moving {moved:,.0f} particles of {path}. {cure}")
-        cure = "Try --quality draft, or fewer frames"
-        yield Cost(live * frames * SPLAT, f"drawing {path} {frames:,} times. {cure}")
+        cure = "Lower its rate or size, the quality, or the frames"
+        width = (
+            emitter.size.start.middle
+            * part.placement.at(part.start + last).scale
+            * outermost.camera.scale
+        )
+        covered = (
+            0
+            if emitter.sheet or emitter.puff
+            else min(width**2, outermost.image.width * outermost.image.height)
+        )
+        memory = live * (BYTES_OF_SHEET if emitter.sheet else BYTES)
+        cause = f"drawing {path} {f'{frames:,} times' if frames > 1 else 'once'}. {cure}"
+        yield Cost(live * frames * (SPLAT + covered * COVERED), cause, memory)
 
 
 def _own_rate(preset: Preset, name: str) -> float:

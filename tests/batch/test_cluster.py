@@ -105,7 +105,8 @@ def test_presets_and_images_travel_and_the_same_bytes_come_back(firesim, cluster
     Path("photos").mkdir()
     for color in ("teal", "navy"):
         Image.new("RGB", (8, 8), color).save(f"photos/{color}.png")
-    Path("mine.toml").write_text('extends = "glow.toml"\nemitter.fire.sprite = "spark.png"')
+    Path("part.toml").write_text('extends = "glow.toml"\nemitter.fire.sprite = "spark.png"')
+    Path("mine.toml").write_text('extends = "glow.toml"\neffect.part.preset = "part.toml"')
     line = "batch mine.toml --backgrounds photos --seeds 1-3 --pass mask -o out/{index}.png"
     firesim.ok(f"{line} --manifest local.jsonl")
     Path("out").rename("local")

@@ -16,6 +16,7 @@ from scenes import (
     flock,
     flocks,
     red,
+    shots,
 )
 
 AIR = '; flow = "air"; [flow.air]; '
@@ -48,8 +49,8 @@ def test_a_childs_keyed_rate_follows_the_simulations_clock():
 
 def test_a_loop_spawns_a_whole_number_under_a_keyed_rate():
     text, loop = "rate = [[0, 0], [0.3, 21], [1, 0]]; lifetime = 3", {"time__duration": 1}
-    shots = exposures(text, np.arange(14) / 7 + 0.01, time__loop=True, **loop)
-    assert {shot.particles["a"] for shot in shots} == {30}
+    taken = exposures(text, np.arange(14) / 7 + 0.01, time__loop=True, **loop)
+    assert {shot.particles["a"] for shot in taken} == {30}
 
 
 def test_a_sheet_is_as_bright_whatever_its_keyed_rate():
@@ -106,13 +107,18 @@ def test_smoke_that_takes_over_from_a_flame_leans_with_it():
     assert_allclose(lean("smoke"), lean("flame"), rtol=0.3)
 
 
+def test_the_wind_moves_no_birth_of_an_explosion():
+    calm, windy = (next(shots("explosion", [0.01], adjust__wind=wind)) for wind in (0, 1))
+    assert_allclose(*(centroid(one.linear(True)[..., 3]) for one in (calm, windy)), atol=0.05)
+
+
 def test_strength_puts_a_fire_out_and_makes_it_swell():
     text = SHEET + "[emitter.ember]; rate = 900; intensity = 0"
-    shots = [exposure(text, 2, size=(96, 200), adjust__strength=level) for level in (0, 0.5, 1, 2)]
-    heights = [centroid(shot.linear(True)[..., 0])[1] + 24 for shot in shots[1:]]
-    assert not any(shots[0].particles.values())
+    taken = [exposure(text, 2, size=(96, 200), adjust__strength=level) for level in (0, 0.5, 1, 2)]
+    heights = [centroid(shot.linear(True)[..., 0])[1] + 24 for shot in taken[1:]]
+    assert not any(taken[0].particles.values())
     assert 1.3 * heights[0] < heights[1] < heights[2] / 1.3
-    assert_allclose([shot.particles["ember"] for shot in shots[1:]], [450, 900, 1273], rtol=0.06)
+    assert_allclose([shot.particles["ember"] for shot in taken[1:]], [450, 900, 1273], rtol=0.06)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from PIL import Image
 
 from firesim.batch import provenance
 from firesim.errors import InputError
+from firesim.job.plan import make_plan
+from firesim.job.request import Request
 from firesim.preset import limits, load, parse
 from firesim.preset.resolve import resolve
 from firesim.preset.values import Span, Vector
@@ -204,3 +206,10 @@ def test_the_particles_of_all_effects_count_together(refusal):
 def test_a_setting_that_the_outer_preset_decides_gets_a_note():
     (note,) = scene(TWO + 'effect.left.set = { "camera.scale" = 2 }').notes
     assert note.startswith("camera.scale has no effect in effect.left.set")
+
+
+def test_masks_are_named_as_reports_name_the_emitters():
+    preset = parse('effect.left.preset = "fire.toml"\nemitter."my.own".rate = 1')
+    (still,) = make_plan(Request(preset, ("a.png",), passes=("mask",))).products
+    labels = [target.name[2:-4] for target in still.targets[1:]]
+    assert labels == ["mask-my_own", "mask-left.flame", "mask-left.ash"]

@@ -106,3 +106,8 @@ def test_work_that_takes_long_says_so_first():
 
 def test_no_bundled_still_is_announced_as_slow():
     assert not [name for name in bundled() if notes(load(name), "a.png")]
+
+
+def test_large_dots_and_much_memory_are_announced():
+    assert "drawing emitter.a" in notes(parse("emitter.a = { rate = 2e6, size = 900 }"), "a.png")[0]
+    assert "8 GB" in notes(parse("emitter.a = { rate = 3e7, size = 1 }"), "a.png")[-1]

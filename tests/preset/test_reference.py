@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from firesim.errors import InputError
 from firesim.preset import bundled, limits, load, parse, reference
 from firesim.preset.emitter import Emitter
+from firesim.preset.resolve import resolve
 from firesim.preset.wording import amount
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -36,12 +37,13 @@ def test_bundled_presets_load_and_meet_the_schema():
         VALIDATOR.validate(tomllib.loads(file.read_text(encoding="utf-8")))
 
 
-def test_the_examples_in_the_guide_load_and_meet_the_schema():
-    examples = re.findall(r"```toml\n(.*?)```", (DOCS / "presets.md").read_text("utf-8"), re.S)
+@pytest.mark.parametrize("page", ["presets.md", "scenes.md"])
+def test_the_examples_in_the_guide_load_and_meet_the_schema(page):
+    examples = re.findall(r"```toml\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)
     assert examples
     for example in examples:
         VALIDATOR.validate(tomllib.loads(example))
-        assert parse(example).emitters
+        assert resolve(parse(example)).preset.emitters
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Flow, Preset
+from firesim.preset.values import Vector
 
 BREEZE = 0.45  # a wind of 1, as a share of a flow's upward speed
 GUST = 0.12  # a wind of 1 on particles outside any flow, in picture heights per second squared
@@ -31,15 +32,17 @@ def windage(emitter: Emitter, preset: Preset) -> Windage:
             push = max(push, emitter.drag.start.middle * _speed(fire))
         return Windage(push=push)
     flow = preset.flows[emitter.flow]
-    if fire is None or (above := _height_in(fire, flow)) <= 0:
+    if fire is None or (above := _height_in(fire, flow.position)) <= 0:
         return Windage(_speed(flow), flow.height)
-    return Windage(_speed(flow), fire.height, above, 0 if emitter.parent else _lean(fire, above))
+    climbed = 0 if emitter.parent else _height_in(fire, emitter.position.middle)
+    return Windage(_speed(flow), fire.height, above, _lean(fire, min(max(climbed, 0), above)))
 
 
 def _fire(preset: Preset) -> Flow | None:
-    """The flow of the first sheet of flame."""
+    """The flow of the first sheet of flame that burns steadily in one place."""
     for emitter in preset.emitters.values():
-        if emitter.sheet and emitter.flow and emitter.temperature.start.high:
+        is_flame = emitter.sheet and emitter.temperature.start.high
+        if is_flame and emitter.flow and emitter.rate and not emitter.parent:
             return preset.flows[emitter.flow]
     return None
 
@@ -48,9 +51,9 @@ def _speed(flow: Flow) -> float:
     return BREEZE * max(flow.speed_at_height, abs(flow.roll.rise) if flow.roll else 0)
 
 
-def _height_in(fire: Flow, flow: Flow) -> float:
-    axes = zip(flow.position, fire.position, fire.direction, strict=True)
-    return sum((base - ground) * up for base, ground, up in axes)
+def _height_in(fire: Flow, place: Vector) -> float:
+    axes = zip(place, fire.position, fire.direction, strict=True)
+    return sum((at - ground) * up for at, ground, up in axes)
 
 
 def _lean(fire: Flow, height: float) -> float:
