@@ -162,6 +162,7 @@ def test_a_mistake_in_a_placed_preset_names_both_files(inner, outer, expected, w
     ("line", "expected"),
     [
         ('effect.x.preset = "candel"', 'Did you mean "candle"'),
+        ("effect.left.emitter.flame.rate = 2", "use set = {"),
         ("effect.x.scale = 2", "effect.x needs preset"),
         ('effect."a.b".preset = "candle"', "cannot be named"),
         ("effect.left.start = 2\neffect.left.stop = 1", "before it starts"),
@@ -206,6 +207,13 @@ def test_the_particles_of_all_effects_count_together(refusal):
 def test_a_setting_that_the_outer_preset_decides_gets_a_note():
     (note,) = scene(TWO + 'effect.left.set = { "camera.scale" = 2 }').notes
     assert note.startswith("camera.scale has no effect in effect.left.set")
+
+
+def test_what_happens_outside_the_clip_gets_a_note():
+    assert "after the clip ends at 5 s" in scene(TWO + "effect.left.start = 6").notes[0]
+    swung = TWO + "effect.left.rotation = [[0, 0], [2, 9]]"
+    assert "effect.left.rotation end by 2 s, within the warm-up" in scene(swung).notes[0]
+    assert not scene(swung, time__warmup=1).notes
 
 
 def test_masks_are_named_as_reports_name_the_emitters():

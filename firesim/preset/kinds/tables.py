@@ -68,7 +68,9 @@ class Inline(Kind[TableT]):
         known = self.table.entries
         listing = "" if len(known) <= FEW_KEYS else "`firesim schema --markdown` lists the keys."
         owner = ".".join(place.path) or "a preset"
-        if key in place.homes:
+        if key in place.homes and "set" in known:
+            cure = 'To change a key of the placed preset, use set = { "TABLE.KEY" = VALUE }.'
+        elif key in place.homes:
             match = nearest(key, known, cutoff=0.85)
             alternative = f" Or did you mean {quoted(match)}?" if match else ""
             cure = f"It belongs {place.homes[key]}.{alternative}"

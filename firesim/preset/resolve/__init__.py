@@ -77,6 +77,7 @@ class Scene:
             *notes.abridged(notes.passed_through(self.parts)),
             *haste(self._written),
             *(figure.note for figure in self.figures if figure.note),
+            *notes.abridged(notes.out_of_sight(self._written)),
             *notes.emptiness(self.preset, self.last_death),
         )
         return tuple(dict.fromkeys(every))

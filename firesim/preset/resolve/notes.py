@@ -138,6 +138,26 @@ def passed_through(parts: Sequence[Part]) -> Iterator[str]:
             yield f"effect.{part.prefix[:-1]} moves, so it hits only its own colliders and props."
 
 
+def out_of_sight(preset: Preset) -> Iterator[str]:
+    """What happens wholly before or after the moments that are shown."""
+    time, end = preset.time, preset.time.warmup + max(preset.time.at, preset.time.duration)
+    if time.loop:
+        return
+    for name, effect in preset.effects.items():
+        if effect.start > end:
+            yield f"effect.{name} starts at {effect.start:g} s, after the clip ends at {end:g} s."
+    tracks = {
+        (*path, key): track
+        for path, table in preset.tables()
+        for key, track in table.keyframes.items()
+    }
+    if tracks and (last := max(track.keys[-1].time for track in tracks.values())) <= time.warmup:
+        yield (
+            f"the keyframes of {'.'.join(next(iter(tracks)))} end by {last:g} s, within the warm-up "
+            f"of {time.warmup:g} s. To see them, set time.warmup = 0."
+        )
+
+
 def abridged(notes: Iterable[str]) -> list[str]:
     """A hundred candles have much the same to say."""
     every = list(notes)
