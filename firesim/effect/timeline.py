@@ -57,7 +57,8 @@ class Tally:
         self._per_period = max(float(counts[-1]), WHOLE)
 
     def births(self, since: np.ndarray, until: np.ndarray) -> np.ndarray:
-        return (self._total(until) - self._total(since) + WHOLE).astype(np.int64)
+        counts: np.ndarray = self._total(until) - self._total(since) + WHOLE
+        return counts.astype(np.int64)
 
     def moments(self, since: np.ndarray, numbers: np.ndarray) -> np.ndarray:
         """The seconds from `since` to each of these births."""

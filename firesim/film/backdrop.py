@@ -19,7 +19,7 @@ def to_linear(levels: np.ndarray) -> np.ndarray:
 
 
 def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
-    """(3 * height, columns): a row of each channel in turn. A colour needs one packet of columns."""
+    """(3 * height, columns): a row of each channel in turn. A colour needs only LANES columns."""
     if isinstance(background, Path):
         return _photograph(background, width, height, display)
     rows = np.empty((height, 3, LANES), np.float32)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset.kinds.colors import find_file
-from firesim.preset.library import bundled
+from firesim.preset.library import bundled, neighbours
 from firesim.preset.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.preset.wording import amount, printable, quoted, suggestion
 from firesim.text import decoded
@@ -53,14 +53,6 @@ def check_presence(file: Path, wanted: str = "an image, such as a PNG") -> None:
         raise InputError(f"{shown_path(file)} does not exist. {cure}")
     if not file.is_file():
         raise InputError(f"{shown_path(file)} is not a file. Name {wanted}.")
-
-
-def neighbours(path: Path) -> list[str]:
-    """The names in a file's folder, among which to look for the one that was meant."""
-    try:
-        return sorted(entry.name for entry in path.parent.iterdir())
-    except OSError:
-        return []
 
 
 def read_bytes(path: Path | None) -> bytes:

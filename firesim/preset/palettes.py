@@ -10,8 +10,9 @@ from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset import images
-from firesim.preset.files import neighbours, read_bytes, shown_path
+from firesim.preset.files import read_bytes, shown_path
 from firesim.preset.finding import Finding
+from firesim.preset.library import neighbours
 from firesim.preset.schema import Preset
 from firesim.preset.wording import quoted, suggestion
 from firesim.text import decoded

@@ -8,7 +8,7 @@ The arrays may be a GPU's, which do not mix with numpy's: so each new one is mad
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,8 @@ def carriers(particles: Particles, step: int, is_root: bool) -> Carriers:
 def birth_times(born: np.ndarray, lead: np.ndarray, clock: Clock) -> np.ndarray:
     """Seconds on the effect's own clock; in a loop, into the period."""
     steps = born.view(np.int32).astype(np.int64) % clock.period
-    return (steps - lead.astype(float)) * clock.tick
+    seconds: np.ndarray = (steps - lead.astype(float)) * clock.tick
+    return seconds
 
 
 def expired(particles: Particles, step: int, lingering: float) -> np.ndarray:
@@ -113,7 +114,7 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
         else:
             so_far, by_now = ((span * (emitter.rate / rate)).astype(np.int64) for span in spans)
 
-        def moment_of(carrier: np.ndarray, number: np.ndarray) -> np.ndarray:
+        def moment_of(carrier: np.ndarray, number: np.ndarray) -> Any:
             if tally:
                 return start + tally.moments(since[carrier], number) * rate
             return start + number * (rate / emitter.rate)

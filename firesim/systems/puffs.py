@@ -34,7 +34,8 @@ from firesim.sim.life import key_of
 from firesim.systems.billow import Billow, billow
 
 POSE, SWIRL = slot("pose"), slot("swirl")
-SWIRLS = (1.4, 1, 0.2), (0.5, 0.5, 0.4)  # each octave's size and strength in radii, and its churn
+SWIRLS: tuple[tuple[float, float, float], ...]  # each octave's size and strength in radii; churn
+SWIRLS = (1.4, 1, 0.2), (0.5, 0.5, 0.4)
 PUFFS_APART = 40.0  # radii between the places where two look up their swirls, at most
 SILHOUETTE = 2.3  # the area that a billow of radius 1 covers
 SHADE = 0.3  # of the light, what reaches the bottom of a crevice

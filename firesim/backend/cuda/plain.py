@@ -116,7 +116,7 @@ class View:
         return len(self._buffer)
 
     def __getitem__(self, index: Any) -> Any:
-        read = gather if type(index) is Word else load
+        read: Operation = gather if type(index) is Word else load
         axes = [read(self._columns, *cell) for cell in self._cells(index)]
         return Vector(*axes) if len(axes) == 3 else axes[0]
 

@@ -44,7 +44,7 @@ class FontFile(ImageFile):
             return file
 
         from firesim.preset import fonts
-        from firesim.preset.files import neighbours
+        from firesim.preset.library import neighbours
 
         installed = fonts.installed()
         if found := fonts.find_installed(str(value), installed):
