@@ -1,4 +1,4 @@
-"""What a plate costs: a 1080p video against the same clip without it, and memory."""
+"""What a plate costs: campfire in a 1080p video against the same clip without it, and memory."""
 
 import shutil
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.measure import process, report, usage
 
-RENDER = sys.executable, "-m", "firesim", "render", "campfire", "--quiet"
+RENDER = sys.executable, "-m", "firesim", "render", "--quiet"
 FFMPEG = "ffmpeg", "-v", "error"
 # A slow pan over something as detailed as a landscape.
 SCENERY = "nullsrc=s=480x270,geq=random(1)*160:110+random(2)*36:110+random(3)*36,scale={}"
@@ -41,16 +41,20 @@ def main() -> None:
 
         short, long = (
             usage(*RENDER, "--plate", video(folder / f"{count}.mp4", "668x376", count), "-o", shot)
-            for count in (40, 400)
+            for count in (30, 240)
         )
         detail = f"{long.megabytes:.0f} MB against {short.megabytes:.0f}"
-        report("Memory at 400 frames", long.megabytes / short.megabytes, "of 40", detail, most=1.1)
+        report("Memory at 240 frames", long.megabytes / short.megabytes, "of 30", detail, most=1.1)
 
         photograph = folder / "large.jpg"
         process(
             *FFMPEG, "-f", "lavfi", "-i", SCENERY.format("6000x4000"), "-frames", "1", photograph
         )
-        large = usage(*RENDER, "--plate", photograph, "-o", folder / "shot.jpg")
+        large = usage(*RENDER, "fire-pit", "--plate", photograph, "-o", folder / "shot.jpg")
         report(
-            "A 24-megapixel photograph", large.megabytes, "MB", f"{large.seconds:.1f} s", most=1500
+            "fire-pit in a 24-megapixel photograph",
+            large.megabytes,
+            "MB",
+            f"{large.seconds:.1f} s",
+            most=1500,
         )

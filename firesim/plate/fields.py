@@ -24,6 +24,7 @@ BLACK = 0.004  # light below which a plate tells nothing of its albedo
 FOCAL_LENGTH = 0.9  # of the plate's longer side
 HORIZON, LOWEST_EYE = 0.45, 0.12  # of the plate's height: from its top, and above the origin
 SCORCH = 0.93  # how much of the ground's light goes, under the flame
+FORESHORTENING = 2.2  # of the patterns in a scorch
 SHADOW, LOW = 0.65, 0.25  # the same under thick smoke, up to this height
 SHIMMER = 0.005  # the farthest that hot air bends the view
 HEAT_RISE = 0.8  # how far above the flame it still does
@@ -121,13 +122,22 @@ def _lamps(flame: np.ndarray, grid: Grid) -> list[list[float]]:
 
 
 def scorch(grid: Grid, foot: float) -> np.ndarray:
-    """A ragged dark patch, a little wider than the foot of the flame."""
-    x, z = grid.ground_x / foot, grid.ground_z / foot
-    ragged = np.sin(5.1 * x + 2.3 * z) * np.sin(3.7 * z - 1.9 * x + 1) + 0.6 * np.sin(
-        11 * x - 3 * z
+    """A dark patch, a little wider than the foot of the flame."""
+    return SCORCH * smooth((1.75 - np.hypot(grid.ground_x, grid.ground_z) / foot) / 0.8)
+
+
+def frayed(shade: np.ndarray, grid: Grid) -> np.ndarray:
+    """With a ragged edge, since a smooth one looks airbrushed."""
+    rows = np.flatnonzero(shade.max(axis=1) > 0.02)
+    x, y, part = grid.x, grid.y[rows] * FORESHORTENING, shade[rows]
+    noise = sum(
+        np.sin(size * x + 2 * np.sin(0.7 * size * y))
+        * np.sin(size * y + 2 * np.sin(0.6 * size * x))
+        for size in (11, 23, 47)  # radians to a flame height
     )
-    shade: np.ndarray = smooth((1.75 + 0.14 * ragged - np.hypot(x, z)) / 0.8) * SCORCH
-    return shade
+    ragged = shade.copy()
+    ragged[rows] = np.clip(part + 0.6 * noise * part * (1 - part), 0, 1)
+    return ragged
 
 
 def shadow(coverage: np.ndarray, grid: Grid) -> np.ndarray:

@@ -92,7 +92,8 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
     directions = (light.direction for light in preset.lights.values() if not light.emitter)
     peak = float(seen.tint.max())
     color = Color(*(float(channel / peak) ** (1 / 2.2) for channel in seen.tint))
-    strength = share * peak * seen.mean / DAY / max(image.exposure, 1e-6)
+    # A plate that is paler than that holds sky or snow, and is no better lit.
+    strength = share * peak * min(seen.mean / DAY, 1.1) / max(image.exposure, 1e-6)
     strength *= ON_PROPS if placed_props(resolve(preset)) else 1
     lights["plate key"] = Light(
         color=color, intensity=KEY * strength, direction=next(filter(None, directions), ABOVE)

@@ -22,6 +22,7 @@ GROWN = 2.0  # seconds from the start, by which a steady effect is at its usual 
 STRAYS = 0.012  # the share of the flame that may lie above its top, and below its bottom
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
 MOST_PIXELS = 6_000_000  # of the effect's picture; on a larger plate it is enlarged
+MOST_WITH_PROPS = 4_000_000  # which take several times the memory
 
 
 class Extent(NamedTuple):
@@ -74,6 +75,9 @@ def measured(preset: Preset, survey: Survey) -> Extent:
 
 def _extents(picture: np.ndarray) -> tuple[Extent, Extent]:
     """Of the flame, and of everything."""
+    rows, columns = (np.flatnonzero(picture[..., 3].max(axis=axis)) for axis in (1, 0))
+    picture = picture[rows.min(initial=SURVEY) : rows.max(initial=0) + 1]
+    picture = picture[:, columns.min(initial=SURVEY) : columns.max(initial=0) + 1]
     alpha = shares_of(picture[..., 3])
     light = light_of((picture[..., :3] * alpha[..., None]).astype(np.uint8))
     flame = np.sqrt(flame_of(light, alpha))
@@ -131,6 +135,7 @@ class Placement:
             self._place -= self._track.at(0)[:2] if "place" in keys.stated else self._place
         # Props are costly to draw anew, so one picture of them is moved along the track.
         has_props = bool(placed_props(resolve(preset)))
+        self._most_pixels = MOST_WITH_PROPS if has_props else MOST_PIXELS
         self._fixed = self._canvas(self._track.frames) if self._track and has_props else None
 
     def stand(self, frame: float) -> Stand:
@@ -145,7 +150,7 @@ class Placement:
 
     def mapping(self, frame: int) -> Mapping:
         stand = self.stand(frame)
-        if not self._fixed and math.prod(self.size) <= MOST_PIXELS:
+        if not self._fixed and math.prod(self.size) <= self._most_pixels:
             return Mapping(self.framing(stand, self.size), 1.0, (0.0, 0.0))
         drawn, size = self._fixed or self._canvas([frame])
         scale = drawn.height / stand.height
@@ -161,6 +166,6 @@ class Placement:
             for side in (x, y, width - x, rows - y)
         )
         across, down = max(left + right, 1), max(top + bottom, 1)
-        scale = min(1, math.sqrt(MOST_PIXELS / (across * down)))
+        scale = min(1, math.sqrt(self._most_pixels / (across * down)))
         size = max(round(across * scale), 1), max(round(down * scale), 1)
         return Stand(float(left * scale), float(top * scale), float(tallest * scale)), size

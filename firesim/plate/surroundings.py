@@ -62,7 +62,7 @@ class Surroundings:
         values, firelight = np.zeros((FIELDS, *flame.shape), np.float32), np.zeros(3)
         if keys.light and keys.ground:
             shade = caught.shade if caught else self._shade(coverage, grid, frame.time)
-            values[SHADE] = shade * min(keys.light, 1)
+            values[SHADE] = fields.frayed(shade, grid) * min(keys.light, 1)
         if keys.light and flame.any():
             things = fields.surfaces(light_of(frame.plate[::cell, ::cell, :3]), grid, keys.ground)
             cast = fields.cast_light(flame, grid, things, keys.ground, caught)
