@@ -25,8 +25,8 @@ def pictures(times, threads=1, **overrides):
 
 
 def test_a_frame_is_the_still_at_that_time_on_any_number_of_threads():
-    clip = pictures([4.0, 4.04, 4.08], quality="normal")
-    assert np.array_equal(clip[2], pictures([4.08], threads=3, quality="normal")[0])
+    clip = pictures([5.0, 5.04, 5.08], quality="normal")
+    assert np.array_equal(clip[2], pictures([5.08], threads=3, quality="normal")[0])
     assert not np.array_equal(clip[1], clip[2])
 
 
