@@ -4,7 +4,7 @@ import numpy as np
 
 from firesim.geometry.mesh import ramp, vectors, wobble
 
-POOL, RIM = 0.3, 0.06  # how deep, and how uneven, in radii
+POOL, RIM = 0.24, 0.06  # how deep, and how uneven, in radii
 DRIPS = 4
 
 
@@ -16,14 +16,14 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
     sag = RIM * (1.2 + wobble(random, np.cos(angles) * 0.22, np.sin(angles) * 0.22))
     for _ in range(DRIPS):
         way = random.uniform(0, 2 * np.pi) + 0.025 * wobble(random, below * 0.6)
-        run, width = random.uniform(0.5, 3.5), random.uniform(0.07, 0.12)
+        run, width = random.uniform(0.3, 1.8), random.uniform(0.09, 0.15)
         aside = (2 - 2 * np.cos(angles - way)) / width**2
         bead = np.exp(-(((below - run) / (1.8 * width)) ** 2))
-        thickness = np.maximum(0.5 * ramp(run + width, run, below), bead)
+        thickness = np.maximum(0.3 * ramp(run + width, run, below), bead)
         swell = np.maximum(swell, width * np.sqrt(np.maximum(thickness - 0.5 * aside, 0)))
         sag += 0.5 * RIM * np.exp(-aside / 9)
     shoulder = 0.07 * ramp(0.14, 0, below) ** 2
     widening = 1 + (0.8 * swell - shoulder) * ramp(0.8, 1, out)
-    wall = ramp(0.55, 0.9, out)
+    wall = ramp(0.66, 0.92, out)
     drop = (POOL * (1 - wall) + sag * wall) * ramp(1.2, 0, below)
     return vectors(x * widening, y - (drop - POOL * ramp(1.2, 0, below)) * radius, z * widening)

@@ -14,12 +14,13 @@ from firesim.geometry.shapes import axes_of
 from firesim.preset.prop import Prop
 
 HEART = {"logs": 0.25, "coals": 0.08}  # how far above the ground a hearth is hottest, in radii
-SOOT = 1.45  # the burn of what is straight above it
+SOOT = 1.4  # the burn of what is straight above it
 
 
 class Hearth(NamedTuple):
     heart: np.ndarray  # (3, 1)
     axes: np.ndarray  # to its own frame, in which its edge is at 1
+    radius: float
     has_coals: bool
 
 
@@ -30,7 +31,7 @@ def hearths(props: Iterable[Prop]) -> list[Hearth]:
             axes, (wide, _, deep) = axes_of(prop), prop.half_extent()
             heart = vectors(*(prop.position + axes[1] * HEART[prop.shape] * prop.reach))
             radii = np.array([wide, 1.3 * prop.reach, deep])
-            found.append(Hearth(heart[:, None], axes.T / radii, prop.shape == "coals"))
+            found.append(Hearth(heart[:, None], axes.T / radii, prop.reach, prop.shape == "coals"))
     return found
 
 
@@ -44,7 +45,7 @@ def scorched(
         offset = transformed(fire.axes, towards)
         out, facing = np.sqrt(dot(offset, offset)), dot(unit(towards), normals)
         burn = np.maximum(burn, 1.95 - 1.65 * out + 0.25 * facing + 0.6 * (prop.char - 1))
-        soot = SOOT - 0.62 * np.hypot(offset[0], offset[2]) + 0.12 * offset[1]  # up the chimney
+        soot = SOOT - 0.62 * np.hypot(towards[0], towards[2]) / fire.radius + 0.12 * offset[1]
         burn = np.maximum(burn, soot - ramp(-0.4, 0.15, offset[1]) + 0.6 * (prop.char - 1))
         if prop.shape == "logs":
             heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.1 * normals[1])

@@ -54,7 +54,7 @@ def log_mesh(
     ends = ramp(1.5, 0, run) * (x * lean[0] + y * lean[1])
     ends += ramp(length / radius - 2, length / radius, run) * 0.3 * wobble(random, x * 0.7, y * 0.7)
     pattern = vectors(x, y, run + ends) * radius
-    crook = 0.14 * radius + 0.008 * length / max(slenderness, 0.4)
+    crook = 0.14 * radius + 0.005 * length / max(slenderness, 0.5)
     bend = (
         vectors(wobble(random, z / length * 0.8), 0.5 * wobble(random, z / length * 0.8), 0) * crook
     )

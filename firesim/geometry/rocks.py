@@ -54,11 +54,11 @@ def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mes
     half, count, (thin, thick) = prop.half_extent(0.13), prop.piece_count, prop.thickness
     out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.62
     bearings = random.uniform(0, 2 * np.pi, count)
-    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 3.2) / 2
+    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 2.8) / 2
     mound = half.y * np.exp(-3 * out * out) * random.uniform(0, 1, count) ** 0.5
     lift = mound + radii * random.uniform(0.1, 0.6, count) + thin * 0.3
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
-    heat = random.normal(0, 0.14, count) + 0.7 * out * (random.uniform(0, 1, count) < 0.035)
+    heat = random.normal(0, 0.14, count) + 0.45 * out * (random.uniform(0, 1, count) < 0.04)
     ashen = np.exp(random.normal(0.12, 0.4, count)) * np.ones((3, 1))
     return rock_meshes(
         "coal", Rocks(centres, radii, ashen, heat), thick / NOMINAL_COAL, pitch, random

@@ -107,7 +107,9 @@ def _mesh(prop: Prop, places: np.ndarray, normals: np.ndarray, closed: bool) -> 
     scale = prop.pattern_size
     pattern = patterned(prop, places) / scale
     parts = (part[:, None] for part in (places, normals, pattern))
-    return grids(prop.material, *parts, scale=scale, closed=closed, relief=RELIEF * scale)
+    mesh = grids(prop.material, *parts, scale=scale, closed=closed, relief=RELIEF * scale)
+    # Coarser triangles would bridge a wall's joints, and shadow them in blots.
+    return mesh._replace(casters=mesh.triangles) if prop.material == "brick" else mesh
 
 
 def patterned(prop: Prop, places: np.ndarray) -> np.ndarray:

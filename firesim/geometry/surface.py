@@ -54,7 +54,7 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
     if prop.shape in HEART:
         burning = prop.replace(char=1.0)
         _, heat = scorched(a, np.concatenate(normals, axis=1), burning, hearths([burning]))
-        vigour = ramp(-0.2, 0.8, heat)
+        vigour = ramp(0.1, 0.8, heat)
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]
         odds *= dot(offsets, offsets) < (WIDEST_PLANE * prop.reach) ** 2
@@ -63,10 +63,11 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
 
 def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[int]:
     """Each is far from those before it. The first few keep near the middle, and make one fire."""
-    kept, room = [int(((1 - edge) ** 2 * (places[1] - places[1].min())).argmax())], np.inf
+    height = np.minimum(places[1], np.quantile(places[1], 0.75)) - places[1].min()
+    kept, room = [int(((1 - edge) ** 2 * height).argmax())], np.inf
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
         room = np.minimum(room, dot(offsets, offsets))
-        aversion = 0.3 + 0.65 * SPREADING ** (len(kept) - 1)
+        aversion = 0.45 + 0.5 * SPREADING ** (len(kept) - 1)
         kept.append(int((room * (1 - aversion * edge) ** 2).argmax()))
     return kept

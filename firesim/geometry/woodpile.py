@@ -93,9 +93,9 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     """Low for a log whose head is at the wanted height and whose foot is on the ground."""
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
-    cost = abs(log.head[1] - wanted) + 2 * max(log.head[1] - tallest, 0)
+    cost = abs(log.head[1] - wanted) + 6 * max(log.head[1] - tallest, 0)
     cost += 3 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
-    cost += 0.5 * tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
+    cost += tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
     shares = np.linspace(0, 1, 7)[:, None]
     across, up, out = (log.foot + (log.head - log.foot) * shares).T / tallest

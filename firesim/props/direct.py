@@ -28,7 +28,7 @@ from firesim.maths.noise import gradient_noise
 from firesim.maths.vector import cross, dot, gather3, unit, vector
 from firesim.props.defocus import blur_radius
 from firesim.props.layers import Shares, Surfaces
-from firesim.props.points import Points, exp3, ramp
+from firesim.props.points import Points, exp3
 from firesim.props.samples import Band, Hits, sample_place
 from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches, sun_reaches
 
@@ -144,9 +144,6 @@ def light_samples(
                 beneath = maximum(square * inverse - 2.0 * lamp.radius, 0.0)
                 beneath /= finish.translucence * samples.scale[row]
                 outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.6, 0.4)
-                outwards *= 1.0 - 0.8 * ramp(
-                    0.8, 1.0, normal.y
-                )  # a pool is clear, and shows the depths
                 soaked = albedo * exp3(vec3(-0.36, -0.46, -0.75) * beneath) * outwards
                 part = fma(soaked, falloff * (2.0 * SOAKED), part * (1.0 - SOAKED))
             fire += part

@@ -21,7 +21,7 @@ from firesim.backend.lanes import (
 from firesim.props.triangles import NOTHING
 
 APART = 3.0  # pixels of depth, between two surfaces
-NEIGHBOURS = 0.12  # the weight of a sample beside the pixel, for each sample across the pixel
+NEIGHBOURS = 0.3  # the weight of a sample beside the pixel, for each sample across the pixel
 
 
 class Outlining(Record):

@@ -18,7 +18,7 @@ MATERIALS = {
     "wood": Material(made.wood, (0.2, 0.105, 0.05)),
     "stone": Material(mineral.stone, (0.22, 0.21, 0.2)),
     "brick": Material(mineral.brick, (0.15, 0.1, 0.078)),
-    "earth": Material(mineral.earth, (0.085, 0.062, 0.043)),
+    "earth": Material(mineral.earth, (0.08, 0.066, 0.052)),
     "metal": Material(made.metal, (0.3, 0.29, 0.28), metallic=0.85),
     "wax": Material(made.wax, (0.8, 0.72, 0.55), translucence=5.0),
     "cloth": Material(made.cloth, (0.22, 0.17, 0.11)),

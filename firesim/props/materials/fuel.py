@@ -57,7 +57,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
         barked = saturate(points.bark[row]) * ramp(-1.25, -1.1, patchy)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            grain = fractal(grained(at, 26.0), 3.2, blur, 4, 0.75)
+            grain = fractal(grained(at, 17.0), 3.2, blur, 4, 0.75)
             speck = fractal(at, 2.2, blur, 3, 0.75)
             furrow, height = floats(0.6), 0.42 * grain + 0.05 * speck
             if some(barked * (1.0 - depth) > 0.0):
@@ -123,7 +123,7 @@ def coal(points: Points, taps: int, first: int, last: int) -> None:
             ashen = 0.8 * up + 2.2 * (own - 1.0) + 0.45 * lumpy + 0.35 * speck + 0.5 * hot
             ash = ramp(0.6, 2.0, ashen) * (1.0 - crack)
             albedo = mixed(vec3(0.017, 0.017, 0.018), vec3(0.33, 0.315, 0.3), ash)
-            heat = 0.7 - 0.36 * up + 0.09 * speck + 0.08 * lumpy - 0.2 * ash + 0.32 * crack
+            heat = 0.73 - 0.34 * up + 0.045 * speck + 0.07 * lumpy - 0.17 * ash + 0.24 * crack
             put_surface(
                 points, row, albedo, 0.3 * (1.0 - ash), heat - 0.75 * (1.0 - hot) * (1.0 - hot)
             )

@@ -90,8 +90,13 @@ def wax(points: Points, taps: int, first: int, last: int) -> None:
             ripple = fractal(vec3(at.x, at.y * 0.35, at.z), 9.0, points.blur[row], 3, 0.4)
             put_height(points, row, tap, 0.05 * ripple)
             if tap == 0 and taps == WHOLE:
-                albedo = points.color[row] * fma(ripple, 0.02, 1.0)
-                put_surface(points, row, albedo, floats(0.6), floats(0.0))
+                molten = ramp(
+                    0.93, 0.995, points.normal[row].y
+                )  # which is clear, and shows the depths
+                albedo = points.color[row] * fma(
+                    molten, vec3(-0.45, -0.58, -0.75), fma(ripple, 0.02, 1.0)
+                )
+                put_surface(points, row, albedo, fma(molten, 0.4, 0.55), floats(0.0))
 
 
 @kernel

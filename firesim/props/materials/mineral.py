@@ -32,7 +32,7 @@ BRICK_LENGTH, COURSE, JOINT = 112.0, 38.0, 2.6  # with its mortar; half a joint
 
 @inline
 def sooty(albedo: Vec3, burn: Floats) -> Vec3:
-    return mixed(albedo, vec3(0.018, 0.017, 0.016), ramp(-0.25, 0.6, burn) * 0.92)
+    return mixed(albedo, vec3(0.013, 0.013, 0.013), ramp(-0.25, 0.6, burn) * 0.97)
 
 
 @kernel
@@ -53,7 +53,7 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             if tap or taps != WHOLE:
                 continue
             stain = fractal(at + 90.0, 55.0, blur, 5, 0.68)
-            shade = 0.22 * stain + 0.19 * fine - 0.6 * pit + 0.06 * broad - 1.2 * crack
+            shade = 0.2 * stain + 0.12 * fine - 0.6 * pit + 0.06 * broad - 1.2 * crack
             shade += 0.5 * ramp(0.12, 0.0, absolute(strata - 0.9)) * resolved(floats(2.0), blur)
             albedo = points.color[row] * exp3(vec3(1.12, 1.0, 0.86) * shade)
             dirt = ramp(0.2, 0.9, points.bark[row] + 0.12 * (stain + fine))
@@ -101,11 +101,13 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
             face = saturate(edge / (blur + 1.4) + 0.3)
             set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
             height = (4.0 + set_in + 0.5 * broad - 0.9 * ramp(1.3, 2.1, fine)) * face - 4.0
-            put_height(points, row, tap, height + 0.13 * fine)
+            put_height(
+                points, row, tap, fma(height, resolved(floats(2.0 * JOINT), blur), 0.13 * fine)
+            )
             if tap or taps != WHOLE:
                 continue
-            fired = vec3(1.0, 0.85, 0.7) * (1.1 * share_of(bits) - 0.6) + 0.17 * (broad + fine)
-            fired += vec3(0.0, 0.4, 0.5) * (share_of(bits << 18) - 0.4)
+            fired = vec3(1.0, 0.85, 0.7) * (0.75 * share_of(bits) - 0.4) + 0.17 * (broad + fine)
+            fired += vec3(0.0, 0.22, 0.3) * (share_of(bits << 18) - 0.4)
             mortar = vec3(0.17, 0.16, 0.14) * exp(0.2 * fine)
             stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 4, 0.7)
             albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.2 * stain)
