@@ -1,7 +1,5 @@
 """How much a preset may ask for. The limits of single keys are in the schema."""
 
-from firesim.preset.schema import LONGEST
-
 MAX_PRESET_BYTES = 1_000_000
 MAX_PARTICLE_FILE_BYTES = 30_000_000  # it may hold its texture
 MAX_EXTENDS_DEPTH = 16
@@ -12,6 +10,6 @@ MAX_LIGHTS = 256
 MAX_PIXELS = 64_000_000
 MAX_SPRITE_SIDE = 8192
 MAX_FRAMES = 100_000
-MAX_SECONDS = LONGEST
+MAX_SECONDS = 14_400  # the kernels' float32 clock is still good to a millisecond here
 MAX_STEPS = 10_000_000
 MAX_PARTICLES = 50_000_000

@@ -8,12 +8,11 @@ import math
 
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.limits import MAX_SECONDS
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
 from firesim.preset.style import Style
 from firesim.preset.table import Document, Key, Named, Table
-
-LONGEST = 14_400  # seconds; the kernels' float32 clock is still good to a millisecond here
 
 
 class Image(Table):
@@ -47,9 +46,9 @@ class Image(Table):
 class Time(Table):
     """Which moments are shown."""
 
-    warmup = Key(k.Number(0, LONGEST), 3, "Time simulated before the first frame.", "s")
-    at = Key(k.Number(0, LONGEST), 0, "The still's time after the warm-up.", "s")
-    duration = Key(k.Number(0.001, LONGEST), 2, "Length of an animation.", "s")
+    warmup = Key(k.Number(0, MAX_SECONDS), 3, "Time simulated before the first frame.", "s")
+    at = Key(k.Number(0, MAX_SECONDS), 0, "The still's time after the warm-up.", "s")
+    duration = Key(k.Number(0.001, MAX_SECONDS), 2, "Length of an animation.", "s")
     fps = Key(k.Number(0.01, 1000), 25, "Frame rate of an animation.", "1/s")
     loop = Key(k.Flag(), False, "Render a variant that repeats exactly after `duration`.")
     steps_per_second = Key(k.Number(1, 10_000), 60, "Rate of the simulation.", "1/s")
@@ -96,7 +95,7 @@ class Adjust(Table):
     font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
     logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
     sweep = Key(k.Optional(k.SweepFrom()), None, "Lights each shape from one side.")
-    die_out = Key(k.Number(0, LONGEST), 0, "It goes out over this much of the clip's end.", "s")
+    die_out = Key(k.Number(0, MAX_SECONDS), 0, "It goes out over this much of the clip's end.", "s")
 
 
 class Eddies(Table):
@@ -188,8 +187,10 @@ class Effect(Table):
         k.Keyed(k.Number(-1e6, 1e6)), 0, "Anticlockwise; its air and gravity turn too.", "degrees"
     )
     scale = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Enlarges it, and leaves its timing alone.")
-    start = Key(k.Number(-LONGEST, LONGEST), 0, "When it begins; below 0 it has begun.", "s")
-    stop = Key(k.Optional(k.Number(0, LONGEST)), None, "When it begins to die down.", "s")
+    start = Key(
+        k.Number(-MAX_SECONDS, MAX_SECONDS), 0, "When it begins; below 0 it has begun.", "s"
+    )
+    stop = Key(k.Optional(k.Number(0, MAX_SECONDS)), None, "When it begins to die down.", "s")
     seed = Key(
         k.Optional(k.Whole(0, 2**63 - 1)), None, "By default, from its name and the outer seed."
     )

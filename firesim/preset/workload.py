@@ -50,7 +50,8 @@ def _costs(part: Part, first: float, last: float, frames: int, outermost: Preset
         frames, last = round(frames * max(end - first, 0) / max(last - first, 1e-9)), end
     if last < max(first, 0):
         return
-    children = lineage.children(preset)
+    children, image = lineage.children(preset), outermost.image
+    scale = part.placement.at(part.start + last).scale * outermost.camera.scale
     rate = max([preset.time.steps_per_second] + [_own_rate(preset, name) for name in children])
     for name, live in live_particles(preset, last).items():
         emitter, path = preset.emitters[name], f"emitter.{part.prefix}{name}"
@@ -63,20 +64,19 @@ def _costs(part: Part, first: float, last: float, frames: int, outermost: Preset
         seconds = steps * (moved * _step_cost(emitter) + in_family * STEP_OF_FAMILY)
         cure = "Lower its rate or lifetime, the warm-up, or steps_per_second"
         yield Cost(seconds, f"moving {moved:,.0f} particles of {path}. {cure}")
-        cure = "Lower its rate or size, the quality, or the frames"
-        width = (
-            emitter.size.start.middle
-            * part.placement.at(part.start + last).scale
-            * outermost.camera.scale
-        )
-        covered = (
-            0
-            if emitter.sheet or emitter.puff
-            else min(width**2, outermost.image.width * outermost.image.height)
-        )
-        memory = live * (BYTES_OF_SHEET if emitter.sheet else BYTES)
-        cause = f"drawing {path} {f'{frames:,} times' if frames > 1 else 'once'}. {cure}"
-        yield Cost(live * frames * (SPLAT + covered * COVERED), cause, memory)
+        covered = min((emitter.size.start.middle * scale) ** 2, image.width * image.height)
+        yield _drawing(emitter, path, live, frames, covered)
+
+
+def _drawing(emitter: Emitter, path: str, live: float, frames: int, covered: float) -> Cost:
+    """`covered` is the pixels under one particle, if it is a dot."""
+    is_dot = not (emitter.sheet or emitter.puff)
+    times = f"{frames:,} times" if frames > 1 else "once"
+    return Cost(
+        live * frames * (SPLAT + is_dot * covered * COVERED),
+        f"drawing {path} {times}. Lower its rate or size, the quality, or the frames",
+        live * (BYTES_OF_SHEET if emitter.sheet else BYTES),
+    )
 
 
 def _own_rate(preset: Preset, name: str) -> float:

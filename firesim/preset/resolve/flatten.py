@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from firesim.preset.keyframes import Keyframes
 from firesim.preset.record import Table
 from firesim.preset.resolve.parts import Part
 from firesim.preset.schema import Light, Preset
@@ -47,10 +48,9 @@ def _renamed(table: TableT, prefix: str) -> TableT:
 
 
 def _leaves_the_plane(part: Part) -> bool:
-    positions = (link.position for link in part.placement.links)
-    return any(key.value.z for one in positions for key in getattr(one, "keys", ())) or bool(
-        part.placement.at(0).position.z
-    )
+    positions = [link.position for link in part.placement.links]
+    times = [key.time for one in positions if isinstance(one, Keyframes) for key in one.keys]
+    return any(part.placement.at(time).position.z for time in (0, *times))
 
 
 def _lights(parts: Sequence[Part]) -> dict[str, Light]:

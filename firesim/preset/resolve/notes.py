@@ -153,8 +153,8 @@ def out_of_sight(preset: Preset) -> Iterator[str]:
     }
     if tracks and (last := max(track.keys[-1].time for track in tracks.values())) <= time.warmup:
         yield (
-            f"the keyframes of {'.'.join(next(iter(tracks)))} end by {last:g} s, within the warm-up "
-            f"of {time.warmup:g} s. To see them, set time.warmup = 0."
+            f"the keyframes of {'.'.join(next(iter(tracks)))} end by {last:g} s, within the "
+            f"warm-up of {time.warmup:g} s. To see them, set time.warmup = 0."
         )
 
 

@@ -99,10 +99,10 @@ def _handed_down(name: str, effect: Effect, outer: Preset) -> Preset:
             warmup=outer.time.warmup - effect.start, steps_per_second=preset.time.steps_per_second
         ),
     )
-    return preset if effect.stop is None else stopped(preset, effect.stop - effect.start)
+    return preset if effect.stop is None else _stopped_at(preset, effect.stop - effect.start)
 
 
-def stopped(preset: Preset, stop: float) -> Preset:
+def _stopped_at(preset: Preset, stop: float) -> Preset:
     """Nothing new begins after `stop`, and what is burning dies down."""
     started = lineage.started_by_root(preset)
     return preset.replace(
