@@ -168,7 +168,7 @@ def blocks_of(span: Words, level: int, coarse: Mask) -> tuple[Words, Mask]:
     last_coarse = (maximum(end + step, APRON) - APRON) >> (level + 2)
     last_coarse = minimum(last_coarse, blocks_across(level) - 1)
     start, last = where(coarse, first_coarse, first_fine), where(coarse, last_coarse, last_fine)
-    return start | last << 8, (start <= last) & (coarse | (end > APRON))
+    return minimum(start, last) | last << 8, (start <= last) & (coarse | (end > APRON))
 
 
 @inline
