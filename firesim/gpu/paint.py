@@ -17,7 +17,7 @@ from firesim.raster.depth import PLANES, DepthBuffer, Surfaces, no_surfaces
 from firesim.raster.film import Film, Planes
 from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.order import sortable
-from firesim.raster.paint import Style
+from firesim.raster.paint import Painting
 from firesim.raster.resolution import OPAQUE
 from firesim.raster.splats import Splats
 from firesim.raster.textures import Textures
@@ -102,7 +102,7 @@ def paint_pixels(
     starts: IntArray,
     images: Textures,
     surfaces: Surfaces,
-    style: Style,
+    painting: Painting,
     film: Planes,
     first: int,
     last: int,
@@ -130,11 +130,11 @@ def paint_pixels(
             if entries[entry] & own == own:
                 row = entries[entry] >> 8
                 splat = splat_at(columns, row, 0)
-                depth = splat.depth * style.sharpness
+                depth = splat.depth * painting.sharpness
                 target = Target(pixel, FINE, centre[0], centre[1], 1.0, 0, OPAQUE, surface, depth)
-                blend = (OVER if splat.alpha > 0.0 else ADD) if style.display else UNDER
+                blend = (OVER if splat.alpha > 0.0 else ADD) if painting.display else UNDER
                 paint_splat(target, splat, images, blend, tested)
-                if not style.display and pixel[COVERAGE] >= 1.0 - OPAQUE:
+                if not painting.display and pixel[COVERAGE] >= 1.0 - OPAQUE:
                     break
         for channel in range(COVERAGE + 1):
             film[channel, y, x] = pixel[channel]
@@ -177,6 +177,6 @@ class DevicePainter:
         keys.sort()
         starts = keys.searchsorted(pool.arrays.arange(tiles + 1) << ROW_BITS)
         pool.rows(name_entries, count, 1, splats, order, columns, keys)
-        style = Style(display=self._display, sharpness=depth.sharpness if depth else 1)
-        scene = self._images, depth.surfaces if depth else no_surfaces(), style
+        painting = Painting(display=self._display, sharpness=depth.sharpness if depth else 1)
+        scene = self._images, depth.surfaces if depth else no_surfaces(), painting
         pool.rows(paint_pixels, height * width, 1, splats.columns, keys, starts, *scene, film)

@@ -25,13 +25,11 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import clamp, saturate
 from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay, showing_at
-from firesim.raster.splats import RIMMED, SPRITE, STREAK, Splats
+from firesim.raster.fetch import ALPHA, CENTRE, COLOR, KIND, SHAPE
+from firesim.raster.splats import RIMMED, SPRITE, STREAK
 from firesim.raster.textures import FILTERED, HEIGHT, LEVELS, WIDTH, Textures, bilinear
 from firesim.raster.tiles import BLOCK, BLOCKS
 
-CENTRE, SHAPE, KIND, COLOR, ALPHA = (
-    Splats.fields[name].offset for name in ("centre", "shape", "kind", "color", "alpha")
-)
 WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
 

@@ -1,6 +1,5 @@
 """Splats in, film out: bin them into tiles, then sort and paint each tile on its own."""
 
-from functools import partial
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from firesim.backend.arguments import (
     ByteArray,
-    Columns,
     FloatArray,
     IntArray,
     Record,
@@ -17,9 +15,9 @@ from firesim.backend.arguments import (
 )
 from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, gather, read, write
+from firesim.backend.lanes import LANES, read, write
 from firesim.backend.threads import Pool
-from firesim.raster.bins import Tiling, bin_splats
+from firesim.raster.bins import Binned, Bins
 from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target
 from firesim.raster.depth import (
     BURIED,
@@ -30,8 +28,9 @@ from firesim.raster.depth import (
     copy_in,
     no_surfaces,
 )
+from firesim.raster.fetch import ALPHA, Fetcher, Table, fetched
 from firesim.raster.film import Film, Planes, aligned_zeros
-from firesim.raster.footprints import ALPHA, paint_splat, splat_at
+from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.occlusion import RANGES, find_openings, may_show
 from firesim.raster.order import BUCKETS, INDEX_BITS, INDEX_MASK, deal, sort_items
 from firesim.raster.resolution import (
@@ -41,7 +40,6 @@ from firesim.raster.resolution import (
     TESTED,
     Entries,
     Survey,
-    fineness,
     survey,
 )
 from firesim.raster.splats import Splats
@@ -58,12 +56,11 @@ from firesim.raster.tiles import (
     first_block,
 )
 
-MOST_ENTRIES = 1 << 24  # binned at a time, which bounds memory however large the splats are
 BATCH = 128  # entries, at least, that are tested for being hidden at one time
 TILE_COST = 300  # of copying a tile out, in entries
 
 
-class Style(Record):
+class Painting(Record):
     """How one film is painted."""
 
     width: int
@@ -71,12 +68,6 @@ class Style(Record):
     display: bool
     coarsest: int
     sharpness: float  # of the depth buffer
-
-
-class Bins(NamedTuple):
-    rows: WordArray  # of the splats, tile by tile
-    starts: IntArray
-    columns: Columns  # of the splats again
 
 
 class Scratch(NamedTuple):
@@ -130,7 +121,7 @@ def next_batch(
 
 @inline
 def stage(
-    columns: np.ndarray, rows: np.ndarray, scratch: Scratch, start: int, stop: int, flip: int
+    table: Table, rows: np.ndarray, scratch: Scratch, start: int, stop: int, flip: int
 ) -> None:
     """Copies the next few splats all at once, so that their waits for memory overlap."""
     staged, names = scratch.staged, scratch.names
@@ -140,20 +131,20 @@ def stage(
         names[np.uint64(turn - start + LANES)] = single(scratch.entries.blocks, index)
     row = read(names, 0) & ROW_MASK
     for field in range(ALPHA + 1):
-        write(staged, field * LANES, gather(columns, field, row))
+        write(staged, field * LANES, fetched(table, field, row))
 
 
 @inline
 def paint_tile(
-    columns: np.ndarray,
+    table: Table,
     rows: np.ndarray,
     images: Textures,
-    style: Style,
+    painting: Painting,
     found: Survey,
     corner: tuple[int, int],
     scratch: Scratch,
 ) -> None:
-    tile, level, near_first = scratch.tile, found.level, found.covers and not style.display
+    tile, level, near_first = scratch.tile, found.level, found.covers and not painting.display
     count = deal(scratch.entries, len(rows), found, near_first, scratch.ends, scratch.dealt)
     flip = INDEX_MASK if near_first else 0  # at one depth, the later splat is in front
     fine, coarse = first_block(*corner, np.int64(0)), first_block(*corner, level)
@@ -163,7 +154,7 @@ def paint_tile(
         for turn in range(kept):
             slot = turn & (LANES - 1)
             if slot == 0:
-                stage(columns, rows, scratch, turn, min(turn + LANES, kept), flip)
+                stage(table, rows, scratch, turn, min(turn + LANES, kept), flip)
             blocks = np.int64(scratch.names[np.uint64(slot + LANES)])
             splat = splat_at(scratch.staged, slot, blocks)
             if blocks & ON_COARSE:
@@ -172,7 +163,7 @@ def paint_tile(
                 grid, (x, y), step, blend = FINE, fine, 1.0, UNDER_COARSE if level else UNDER
             if not near_first:
                 blend = OVER if splat.alpha > 0.0 else ADD
-            depth = splat.depth * style.sharpness
+            depth = splat.depth * painting.sharpness
             target = Target(tile, grid, x, y, step, level, found.opaque, scratch.surfaces, depth)
             paint_splat(target, splat, images, blend, blocks & TESTED != 0)
         painted += kept
@@ -184,11 +175,11 @@ def paint_tile(
 
 @kernel
 def paint_tiles(
-    splats: Splats,
+    table: Table,
     bins: Bins,
     images: Textures,
     surfaces: Surfaces,
-    style: Style,
+    painting: Painting,
     film: Planes,
     inked: ByteArray,
     scratch: Scratch,
@@ -204,12 +195,12 @@ def paint_tiles(
             limits = np.float32(NOTHING), np.float32(NOTHING)
             if surfaces.limits.shape[1]:
                 limits = surfaces.limits[CLEARS, number], surfaces.limits[BURIED, number]
-                limits = limits[0] / style.sharpness, limits[1] / style.sharpness
-            size, entries = (style.width, style.height), scratch.entries
-            found = survey(splats, rows, entries, (left, top), size, limits, style.coarsest)
+                limits = limits[0] / painting.sharpness, limits[1] / painting.sharpness
+            size, entries = (painting.width, painting.height), scratch.entries
+            found = survey(table, rows, entries, (left, top), size, limits, painting.coarsest)
             if found.tested:
                 copy_in(surfaces.planes, left, top, scratch.surfaces)
-            paint_tile(bins.columns, rows, images, style, found, (left, top), scratch)
+            paint_tile(table, rows, images, painting, found, (left, top), scratch)
             copy_out(scratch.tile, found.level, found.opaque, film, left, top)
         elif inked[number]:
             clear_out(film, left, top)
@@ -221,60 +212,30 @@ class Painter:
 
     def __init__(self, pool: Pool, images: Textures, display: bool = False) -> None:
         self._pool, self._images, self._display = pool, images, display
+        self._fetcher = Fetcher(pool)
         self._idle: list[Scratch] = []
 
     def paint(self, splats: Splats, film: Film, depth: DepthBuffer | None = None) -> None:
         """Replace all that the film holds. The splats must have been put on a canvas within it."""
-        pool, (rows, columns), total = self._pool, film.inked.shape, len(splats)
-        share = max(-(-total // (pool.size * LANES)), 256) * LANES
-        parts = [(start, min(start + share, total)) for start in range(0, total, share)]
-        counts = np.zeros((len(parts), rows * columns), np.int64)
-        grid = partial(Tiling, columns=columns, rows=rows, fineness=fineness(film.height))
-        whole, nowhere = (
-            grid(last=rows * columns),
-            np.empty(0, np.uint32),
-        )
-
-        def count(part: int) -> None:
-            bin_splats(splats, whole, counts[part], nowhere, *parts[part])
-
-        pool.each(count, range(len(parts)))
-        starts = np.concatenate([[0], counts.sum(axis=0).cumsum()])
-        style = Style(
+        binned = Binned(splats, film, self._pool)
+        table = self._fetcher.table(splats, binned.is_scattered)
+        painting = Painting(
             width=film.width,
             height=film.height,
             display=self._display,
             coarsest=0 if self._display else COARSEST,
             sharpness=depth.sharpness if depth else 1,
         )
-        scene = self._images, depth.surfaces if depth else no_surfaces(), style
-        first = 0
-        while first < rows * columns:
-            end = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
-            tiling = grid(first=first, last=max(end, first + 1))
-            own = starts - starts[first]
-            bins = Bins(np.empty(own[tiling.last] + LANES, np.uint32), own, splats.columns)
-            self._fill(splats, tiling, parts, own[:-1] + counts.cumsum(axis=0) - counts, bins)
-            self._paint(tiling, own, splats, bins, *scene, film.planes, film.inked.reshape(-1))
-            first = tiling.last
+        scene = self._images, depth.surfaces if depth else no_surfaces(), painting
+        for tiles, bins in binned.batches():
+            self._paint(
+                tiles, bins.starts, table, bins, *scene, film.planes, film.inked.reshape(-1)
+            )
 
-    def _fill(
-        self,
-        splats: Splats,
-        tiling: Tiling,
-        parts: list[tuple[int, int]],
-        cursors: np.ndarray,
-        bins: Bins,
-    ) -> None:
-        self._pool.each(
-            lambda part: bin_splats(splats, tiling, cursors[part], bins.rows, *parts[part]),
-            range(len(parts)),
-        )
-
-    def _paint(self, tiling: Tiling, starts: IntArray, *arguments: object) -> None:
+    def _paint(self, tiles: range, starts: IntArray, *arguments: object) -> None:
         """In stretches of about equal work. The heaviest go first, so that threads end together."""
-        first, threads = tiling.first, self._pool.size
-        loads = np.diff(starts[first : tiling.last + 1])
+        first, threads = tiles.start, self._pool.size
+        loads = np.diff(starts[first : tiles.stop + 1])
         work = np.concatenate([[0], (loads + TILE_COST).cumsum()])
         marks = np.linspace(0, work[-1], 1 + (1 if threads == 1 else 8 * threads))
         edges = sorted(set(work.searchsorted(marks).tolist()))

@@ -17,6 +17,7 @@ from firesim.backend.lanes import (
     Floats,
     Mask,
     Words,
+    bits_of,
     floats,
     fma,
     lane,
@@ -31,6 +32,7 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.elementary import clamp
+from firesim.raster.fetch import ACROSS, CENTRE, DOWN, Table, fetched
 from firesim.raster.splats import SOFT, Splats
 from firesim.raster.tiles import APRON, COARSEST, TILE, blocks_across
 
@@ -115,7 +117,7 @@ def extent(span: Words) -> Floats:
 
 @subroutine
 def survey(
-    splats: Splats,
+    table: Table,
     rows: np.ndarray,
     entries: Entries,
     corner: tuple[int, int],
@@ -128,9 +130,9 @@ def survey(
     large, larger, farthest, nearest = floats(0.0), floats(0.0), floats(1e30), floats(-1e30)
     for at in range(0, len(rows), LANES):
         row, flags = read(rows, at) & ROW_MASK, read(rows, at) >> GRADE_SHIFT
-        depth = splats.centre[row].z
-        across = within_tile(splats.across[row], corner[0], size[0])
-        down = within_tile(splats.down[row], corner[1], size[1])
+        depth = fetched(table, CENTRE + 2, row)
+        across = within_tile(bits_of(fetched(table, ACROSS, row)), corner[0], size[0])
+        down = within_tile(bits_of(fetched(table, DOWN, row)), corner[1], size[1])
         shown = (lane_numbers() + at < len(rows)) & (depth > limits[1])
         area = where(shown, extent(across) * extent(down), 0.0)
         large += where(flags & LEVEL > 0, area, 0.0)

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scenes import exposure, exposures, film, flocks, from_srgb, offsets
 
 from firesim.job.passes.mask import mask
-from firesim.raster import paint
+from firesim.raster import bins, fetch, paint
 from firesim.raster.depth import NOTHING, DepthBuffer
 
 
@@ -144,8 +144,21 @@ def test_at_one_depth_the_youngest_is_on_top():
 
 def test_painting_a_few_tiles_at_a_time_changes_nothing(monkeypatch):
     whole = film(CROWDS, size=(200, 130), zoom=3, space="3d")
-    monkeypatch.setattr(paint, "MOST_ENTRIES", 3000)
+    monkeypatch.setattr(bins, "MOST_ENTRIES", 3000)
     assert_array_equal(film(CROWDS, size=(200, 130), zoom=3, threads=2, space="3d"), whole)
+
+
+def test_scattered_splats_are_copied_and_painted_the_same(monkeypatch):
+    def picture():
+        return film(CROWDS, size=(800, 300), zoom=12, space="3d")
+
+    copies, interleave, whole = [], fetch.interleave.over_rows, picture()
+    monkeypatch.setattr(fetch, "WORTH_COPYING", range(1 << 24))
+    monkeypatch.setattr(
+        fetch.interleave, "over_rows", lambda *a: copies.append(1) or interleave(*a)
+    )
+    assert_array_equal(picture(), whole)
+    assert copies
 
 
 @pytest.mark.parametrize("size", [(16_384, 1), (1, 16_384)])
