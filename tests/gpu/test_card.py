@@ -23,6 +23,12 @@ PRESETS, SIZE = (
 )
 
 
+@pytest.fixture(autouse=True)
+def _paint_exactly(monkeypatch):
+    """A GPU has no need of the CPU's coarse grids, whose own error tests/raster bounds."""
+    monkeypatch.setattr("firesim.raster.paint.COARSEST", 0)
+
+
 def assert_alike(found, expected):
     """The tolerance of docs/gpu.md."""
     gaps = np.abs(found.astype(int) - expected)
