@@ -14,7 +14,7 @@ from firesim.preset.prop import Prop
 HEIGHT = 0.82  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
-TRIES = 9  # ways to drop each log, of which the best is kept
+TRIES = 12  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
 STEEPEST = 1.05  # rise over run
 SCREENING = 0.9  # the cost of hiding the flames
@@ -70,12 +70,12 @@ def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: list[Lo
     shares = np.linspace(0, 1, PROBES)
     x, z = foot[:, None] + (head - foot)[:, None] * shares
     floor = np.full(PROBES, radius * NESTING)
-    for log in beneath:
-        other = log.foot[:, None] + (log.head - log.foot)[:, None] * shares
-        room = ((radius + log.radius) * NESTING) ** 2
-        room = room - (x[:, None] - other[0]) ** 2 - (z[:, None] - other[2]) ** 2
-        tops = np.where(room > 0, other[1] + np.sqrt(np.abs(room)), 0)
-        floor = np.maximum(floor, tops.max(axis=1))
+    if beneath:
+        feet, heads, radii = (np.array(part) for part in zip(*beneath, strict=True))
+        across, up, out = (feet + (heads - feet) * shares[:, None, None]).reshape(-1, 3).T
+        room = np.tile(((radius + radii) * NESTING) ** 2, PROBES)
+        room = room - (x[:, None] - across) ** 2 - (z[:, None] - out) ** 2
+        floor = np.maximum(floor, np.where(room > 0, up + np.sqrt(np.abs(room)), 0).max(axis=1))
     # Of all lines through one probe either side of its balance, the highest there is the hull's.
     balance = 0.4  # the head burns away, so the foot is the heavier end
     near, far = shares < balance, shares > balance

@@ -10,6 +10,7 @@ from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.population import live_particles, loop_seconds
 from firesim.preset.resolve import Part, Scene
+from firesim.preset.resolve.firelight import survey_times
 from firesim.preset.schema import Preset
 
 PATIENCE = 120  # seconds of work that go unannounced
@@ -18,6 +19,7 @@ STEP, STEP_IN_FLOW, STEP_OF_SHEET = 5e-9, 2e-8, 1e-7  # of one particle
 STEP_OF_FAMILY = 1.5e-4  # for each emitter, where parents make it go a step at a time
 SPLAT, PIXEL, COVERED = 2.5e-7, 4e-8, 3e-10  # the last is a pixel under one dot
 BYTES, BYTES_OF_SHEET = 270, 560  # a particle, at most
+VIEW, PIXEL_OF_VIEW, BYTES_OF_VIEW = 1.0, 1.5e-6, 230  # for props: seconds, and then for each pixel
 ROOMY = 4e9  # bytes that go unannounced
 
 
@@ -32,13 +34,15 @@ def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) 
     costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
     for part in scene.parts:
         costs += _costs(part, first - part.start, last - part.start, frames, scene.preset)
+    if scene.preset.props:
+        costs.append(_props(scene, frames, pixels / frames))
     notes = []
     if (total := sum(cost.seconds for cost in costs)) >= PATIENCE:
         notes.append(
             f"this may take about {_spoken(total)} on one core. Most of it is {max(costs).cause}."
         )
     if (memory := sum(cost.memory for cost in costs)) >= ROOMY:
-        notes.append(f"the particles may need up to {memory / 1e9:.0f} GB of memory.")
+        notes.append(f"this may need up to {memory / 1e9:.0f} GB of memory.")
     return notes
 
 
@@ -77,6 +81,18 @@ def _drawing(emitter: Emitter, path: str, live: float, frames: int, covered: flo
         f"drawing {path} {times}. Lower its rate or size, the quality, or the frames",
         live * (BYTES_OF_SHEET if emitter.sheet else BYTES),
     )
+
+
+def _props(scene: Scene, frames: int, pixels: float) -> Cost:
+    """They are drawn once, unless something that their picture depends on moves."""
+    preset = scene.preset
+    moves = preset.camera.orbit or any(
+        t.keyframes for t in (preset.camera, *preset.lights.values())
+    )
+    travels = not survey_times(scene) and any(one.lights_props for one in preset.emitters.values())
+    views = frames if moves or travels else 1
+    cause = f"drawing the props for {views:,} views. Lower the size or the quality"
+    return Cost(views * (VIEW + pixels * PIXEL_OF_VIEW), cause, pixels * BYTES_OF_VIEW)
 
 
 def _own_rate(preset: Preset, name: str) -> float:

@@ -14,9 +14,9 @@ from firesim.effect.props import PlacedProp
 from firesim.errors import InputError
 from firesim.preset.prop import Prop
 from firesim.preset.resolve import Scene
+from firesim.preset.resolve.firelight import survey_times, warmth
 from firesim.preset.resolve.looping import periodic
 from firesim.preset.values import Color
-from firesim.props.firelight import survey_times, warmth
 from firesim.props.lamps import lamp_powers, placed_lamps
 from firesim.props.relight import BREATHS, Firelight, relight
 from firesim.props.shadow_maps import Lamp

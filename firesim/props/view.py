@@ -51,6 +51,19 @@ class View(NamedTuple):
 
 
 def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -> View:
+    pixels, shares, depths, whose = _shaded(model, lights, maps, setup, pool)
+    height, width = whose.shape
+    stride = len(pixels) // height
+    normals = pixels.normal.reshape(3, height, stride)[..., :width].astype(np.float16)
+    light = _gathered(pixels, stride, setup, pool)
+    del pixels  # the largest buffer of all
+    return View(light, shares, stride, DepthBuffer(*depths, setup.softness, pool), normals, whose)
+
+
+def _shaded(
+    model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool
+) -> tuple[Surfaces, Shares, tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+    """The steps that work on samples. Also gives the depths, and each pixel's prop."""
     camera, fineness = setup.camera, setup.fineness
     width, height = camera.canvas.width, camera.canvas.height
     stride = width + -width % LANES
@@ -84,11 +97,12 @@ def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -
     near, far, share = np.empty((3, height, width), np.float32)
     outlining = Outlining(fineness=fineness, nearness=camera.nearness, scale=camera.scale)
     pool.rows(outline, height, 8, outlining, nearness, near, far, share)
-    normals = pixels.normal.reshape(3, height, stride)[..., :width].astype(np.float16)
-    light = _gathered(pixels, stride, setup, pool)
-    depth = DepthBuffer(near, far, share, setup.softness, pool)
-    whose = model.props[owners[::fineness, ::fineness][:, :width]]
-    return View(light, shares, stride, depth, normals, whose)
+    return (
+        pixels,
+        shares,
+        (near, far, share),
+        model.props[owners[::fineness, ::fineness][:, :width]],
+    )
 
 
 def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
@@ -104,9 +118,10 @@ def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
     light = Light.with_room(count).part(0, count)
     pool.rows(indirect.bounce, count, GRAIN, around, pixels, light)
     if setup.lens.blur * setup.lens.nearness > 0:
-        sharp, light = light, Light.with_room(count).part(0, count)
+        soft = Light(pixels.storage[: Light.width]).part(0, count)  # whose own light is spent
         taps = disc_taps(setup.lens.blur * NEAREST_BLUR)
-        pool.rows(defocus, count, GRAIN, taps, stride, pixels, sharp, light)
+        pool.rows(defocus, count, GRAIN, taps, stride, pixels, light, soft)
+        light.columns[:] = soft.columns
     return light
 
 

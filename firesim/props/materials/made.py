@@ -1,7 +1,7 @@
 """Boards, metal, wax and cloth; dead leaves; and plain paint."""
 
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, absolute, floats, floor, fma, vec3
+from firesim.backend.lanes import LANES, absolute, floats, floor, fma, some, vec3
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.noise import fractal, grained, resolved
 from firesim.maths.vector import length
@@ -26,7 +26,10 @@ def plain(points: Points, taps: int, first: int, last: int) -> None:
         for tap in range(taps):
             put_height(points, row, tap, floats(0.0))
         if taps == WHOLE:
-            albedo = sooty(points.color[row], points.burn[row])
+            burn = points.burn[row]
+            if some(burn > -1.0):
+                burn += 0.2 * fractal(points.pattern[row], 70.0, points.blur[row], 4, 0.75)
+            albedo = sooty(points.color[row], burn)
             put_surface(points, row, albedo, floats(0.15), floats(0.0))
 
 
