@@ -58,11 +58,13 @@ class Hiders:
 
     def __init__(self, effect: Effect, pool: Pool) -> None:
         self._effect, self._pool = effect, pool
-        dots = [one for one in effect.preset.emitters.values() if not (one.sheet or one.puff)]
-        self._largest = max(
-            (span.high for one in dots for span in (one.size.start, one.size.end) if span),
-            default=0,
+        sizes = (
+            span.high * one.look.placing.axes[2]
+            for one in effect.sources.values()
+            for span in (one.emitter.size.start, one.emitter.size.end)
+            if span and "dot" in one.kinds
         )
+        self._largest = max(sizes, default=0)
         self._kept: tuple[bytes, DepthBuffer] | None = None
 
     def depth(self, camera: Camera, seconds: float) -> DepthBuffer | None:
