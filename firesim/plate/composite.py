@@ -157,19 +157,13 @@ def composite_rows(
                 continue
             stored, _ = texels_from(plate, layers.plate, y * width + x)
             effect, coverage = effect_at(recipe, layers.effect, x, y)
-            cast, shade = (
-                field(fields, LIGHT, row, between, x),
-                field(fields, SHADE, row, between, x),
-            )
-            across, down = (
-                field(fields, ACROSS, row, between, x),
-                field(fields, DOWN, row, between, x),
-            )
+            cast = field(fields, LIGHT, row, between, x)
+            shade = field(fields, SHADE, row, between, x)
+            across = field(fields, ACROSS, row, between, x)
+            down = field(fields, DOWN, row, between, x)
             matte = load(layers.matte, y, x) if layers.matte.shape[0] else floats(0.0)
-            bent, drawn = (
-                absolute(across) + absolute(down),
-                effect.x + effect.y + effect.z + coverage,
-            )
+            bent = absolute(across) + absolute(down)
+            drawn = effect.x + effect.y + effect.z + coverage
             is_layered = (bent + drawn + shade) * (1.0 - matte) > 0.0
             gain = vector(recipe.firelight) * cast
             levels = lit(stored, gain, black)
@@ -190,10 +184,8 @@ def composite_rows(
                 grain = noise(lane_numbers() + (y * width + x), recipe.seed) * recipe.grain
                 new = fma(grain, (1.0 - through.y) * (1.0 - matte), encode_srgb(saturate(finished)))
                 if plate.depth != FLOAT:
-                    red, green = (
-                        where(is_layered, new.x, levels.x),
-                        where(is_layered, new.y, levels.y),
-                    )
+                    red = where(is_layered, new.x, levels.x)
+                    green = where(is_layered, new.y, levels.y)
                     new = vec3(red, green, where(is_layered, new.z, levels.z))
                 levels = new
             # The dither is under half a level, so it leaves an unchanged pixel alone.

@@ -36,11 +36,10 @@ class Compositor:
         self._players = players = [Player(each, pool.size) for each in (footage, holdout) if each]
         # The latest is kept, so that what is still is prepared once.
         self.plate = lru_cache(1)(lambda at, size: _opaque(players[0].frame(at), size))
-        self.matte = lru_cache(1)(lambda at, size: _matte(players[1].frame(at), size))
-        middle, size = (
-            footage.length // 2,
-            (footage.width, footage.height),
-        )  # the first may be black
+        self.matte = lru_cache(1)(lambda at, size: _matte(players[1].frame(at), size, by_alpha))
+        by_alpha = bool(holdout) and _least_alpha(players[1].frame(0)) < 0.5
+        size = footage.width, footage.height
+        middle = footage.length // 2  # the first frame may be a fade from black
         stand = self.placement(size).stand(middle)
         self.conditions = match.conditions(self.plate(middle, size), stand)
         self.preset = match.matched(preset, self.conditions)
@@ -69,10 +68,9 @@ class PlateFrame:
     @property
     def matte(self) -> np.ndarray | None:
         """From 0 to 1: how much of each pixel is in front of the effect."""
-        holdout = self._run.sources.holdout
-        return (
-            self._run.matte(min(self._number, holdout.length - 1), self._size) if holdout else None
-        )
+        if not (holdout := self._run.sources.holdout):
+            return None
+        return self._run.matte(min(self._number, holdout.length - 1), self._size)
 
     def composited(
         self, develop: Callable[[Framing], tuple[np.ndarray, "LitProps | None"]]
@@ -99,14 +97,14 @@ class PlateFrame:
 
 def _opaque(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Over black, as a background is. EXR is that already."""
-    if pixels.dtype != np.float32 and _has_alpha(pixels):
+    if pixels.dtype != np.float32 and _least_alpha(pixels) < 0.998:
         pixels = np.rint(pixels * shares_of(pixels[..., 3:])).astype(pixels.dtype)
     return _fitted(pixels, size)
 
 
-def _matte(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Its alpha if it has any, and otherwise its brightest channel."""
-    if _has_alpha(pixels):
+def _matte(pixels: np.ndarray, size: tuple[int, int], by_alpha: bool) -> np.ndarray:
+    """Its alpha if that cuts anything out, here or in its first frame; or its brightest channel."""
+    if by_alpha or _least_alpha(pixels) < 0.5:
         values = pixels[..., 3]
     else:
         values = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
@@ -114,10 +112,10 @@ def _matte(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return shares.clip(0, 1) if pixels.dtype == np.float32 else shares
 
 
-def _has_alpha(pixels: np.ndarray) -> bool:
+def _least_alpha(pixels: np.ndarray) -> float:
     if pixels.dtype == np.uint8:  # alpha is a word's top byte, and whole words are quick to search
-        return bool(pixels.view("<u4").min() >> 24 < 255)
-    return bool(shares_of(pixels[..., 3].min()) < 0.998)
+        return float(pixels.view("<u4").min() >> 24) / 255
+    return float(shares_of(pixels[..., 3].min()))
 
 
 def _fitted(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

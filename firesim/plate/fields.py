@@ -135,7 +135,7 @@ def frayed(shade: np.ndarray, grid: Grid) -> np.ndarray:
         * np.sin(size * y + 2 * np.sin(0.6 * size * x))
         for size in (11, 23, 47)  # radians to a flame height
     )
-    ragged = shade.copy()
+    ragged: np.ndarray = shade.copy()
     ragged[rows] = np.clip(part + 0.6 * noise * part * (1 - part), 0, 1)
     return ragged
 

@@ -13,6 +13,7 @@ from firesim.plate.gamut import HDR, gamut_of, to_srgb
 BT709, UNSTATED, BT601 = 1, 2, 5  # matrices, as video files number them
 LUMA_SHARES = {BT709: (0.2126, 0.0722), BT601: (0.299, 0.114), 6: (0.299, 0.114)}  # red and blue
 STANDARD_DEFINITION = 1024 * 576  # pixels; above that, players take an unstated matrix for BT.709
+NEARLY_SQUARE = 0.02  # pixels this little off are left by scaling to even sides, and not meant
 # By default swscale darkens everything by a level or two.
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
@@ -21,7 +22,8 @@ class Converter:
     """Made from a video's first frame, for all of them."""
 
     def __init__(self, first: av.VideoFrame, aspect: Fraction | None) -> None:
-        self.aspect, self.notes = aspect or Fraction(1), []
+        self.aspect = aspect if aspect and abs(aspect - 1) > NEARLY_SQUARE else Fraction(1)
+        self.notes = []
         self._square = round(first.width * self.aspect), first.height
         self._swaps, self._across, self._down = _orientation(first)
         self.size = self._square[::-1] if self._swaps else self._square

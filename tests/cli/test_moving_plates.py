@@ -194,6 +194,12 @@ def test_a_playlist_is_not_followed(firesim, name):
     assert (outcome.status, "playlist" in outcome.err) == (2, True)
 
 
+@pytest.mark.parametrize("aspect, width", [("4/3", 128), ("101/100", 96)])
+def test_only_pixels_that_are_meant_to_be_oblong_are_stretched(firesim, aspect, width):
+    counter("a.mp4", seconds=0.1, more=f"-vf setsar={aspect}:max=200")
+    assert firesim.picture(f"{ASIDE} --plate a.mp4").shape == (64, width, 3)
+
+
 def test_a_time_past_the_plates_end_is_refused(firesim):
     counter("a.mp4")
     assert "lasts 1 s" in firesim(f"{ASIDE} --plate a.mp4 --duration 2 -o shot.mp4").err
