@@ -5,9 +5,10 @@ from pathlib import Path
 from PIL import Image
 
 import firesim
-from firesim.preset import DEFAULT, bundled
+from firesim.preset import bundled
 
 DOCS = Path(__file__).parent.parent / "docs"
+COVER = "fire-pit"  # the README's picture
 WIDTH, COLUMNS = 400, 2
 HEAD = """# Gallery
 
@@ -33,7 +34,7 @@ def main() -> None:
         cells.append(f"![{name}](gallery/{name}.jpg)<br>{caption}")
     rows = (" | ".join(cells[at : at + COLUMNS]) for at in range(0, len(cells), COLUMNS))
     (DOCS / "gallery.md").write_text(HEAD + "".join(f"| {row} |\n" for row in rows))
-    save(DEFAULT, DOCS / "fire.jpg", 800)
+    save(COVER, DOCS / "fire.jpg", 800)
 
 
 if __name__ == "__main__":

@@ -99,7 +99,8 @@ def test_the_lens_blurs_an_edge_by_its_distance_and_keeps_the_light(linear):
         return np.count_nonzero((coverage > 0.02) & (coverage < 0.98))
 
     eye = 300 / np.tan(np.radians(30))
-    assert width(edge(0, 8)) <= 1
+    assert width(edge(0, 0)) == 0
+    assert edge(0, 8)[30:34] == pytest.approx([0, 0.07, 0.93, 1], abs=0.03)  # no lens is sharper
     assert width(edge(-eye, 8)) == pytest.approx(8, abs=1.5)  # half the radius at infinity
     assert edge(-eye, 8).sum() == pytest.approx(edge(-eye, 0).sum(), abs=0.7)
 
