@@ -20,7 +20,7 @@ def main() -> None:
             ("torch", "in the toon style", ("--style", "toon")),
         ):
             plain = partial(sheet, preset, *GRID)
-            best = race({"plain": plain, name: partial(plain, *options)}, 2)
+            best = race({"plain": plain, name: partial(plain, *options)}, 1)
             ratio, detail = best[name] / best["plain"], versus(best[name], best["plain"])
             report(f"8x8 {preset}, {name}", ratio, "of the plain sheet", detail, most=3)
         best = race({"N": numpy_alone, "pixel": partial(sheet, *PIXEL)}, 5)
