@@ -27,7 +27,15 @@ class Stylist:
         self._finish = pixel if self._style.kind == "pixel" and not self._is_rough else toon
         simplify = self._style.simplify * (pixel.SIMPLIFY if self._style.kind == "pixel" else 1)
         figures = [
-            (one, measured(one, survey(moments(one)), simplify, self._is_rough))
+            (
+                one,
+                measured(
+                    one,
+                    survey(moments(one)[:: 2 if self._is_rough else 1]),
+                    simplify,
+                    self._is_rough,
+                ),
+            )
             for one in scene.figures
         ]
         self._figures = sorted(figures, key=lambda pair: pair[1].depth)

@@ -89,6 +89,17 @@ def test_smoke_relit_from_its_maps_is_near_a_true_render(firesim):
         assert error(truth, x, y, z) < min(0.35, *mirrored)
 
 
+def test_maps_from_half_the_dots_of_fine_puffs_stay_close(firesim):
+    line = "sheet smoke-plume --grid 1x1 --cell 96x96 --fit 0.14,40,90 --set image.tone=none"
+    line += " --set emitter.smoke.color=#bcbcbc --set light.sun.direction={x=1,y=0,z=0}"
+    line += " --set light.sun.color=white --set light.sun.intensity=1 --set light.sky.intensity=0"
+    color = firesim.picture(f"{line} --pass lightmap") / 255
+    solid = color[..., 3] > 0.97
+    relit = firesim.read("scratch.lightmap-a.png")[solid, 0] / 255 * 1.5 * 0.5
+    truth = linear(color[solid, 1])
+    assert np.abs(relit - truth).mean() < 0.1 * truth.mean()
+
+
 def test_emission_is_in_the_second_map(firesim):
     line = "sheet dot.toml --grid 1x1 --cell 32x32 --fit 2,32,16 --pass lightmap -o s.png"
     assert "has neither" in firesim.ok(f"{line} --set emitter.dot.intensity=3").err

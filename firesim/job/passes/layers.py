@@ -5,6 +5,7 @@ The smoke has all the coverage, and dims the emission.
 
 import numpy as np
 
+from firesim.draw.compose import Drawing
 from firesim.film.bloom import flattened
 from firesim.job.pixel_values import developed
 from firesim.job.products import Encoding
@@ -17,8 +18,8 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
     return developed(exposure, encoding, layer(exposure))
 
 
-def emission(exposure: Exposure) -> Film:
-    drawing = exposure.draw()
+def emission(exposure: Exposure, drawing: Drawing | None = None) -> Film:
+    drawing = drawing or exposure.draw()
     for source in exposure.effect.sources.values():
         if source.look.covers and not source.look.lit and not source.look.temperature.active:
             drawing.lists[source.name].splats.color = 0

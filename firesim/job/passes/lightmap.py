@@ -9,17 +9,25 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from firesim.draw.appearance import DrawList
+from firesim.draw.compose import Drawing
 from firesim.draw.lighting import light
+from firesim.effect.compile import Source
 from firesim.film.backdrop import to_linear
+from firesim.job.passes.fill import filled
 from firesim.job.passes.layers import emission
-from firesim.job.passes.surface import alpha_of, prop_surfaces, stored
+from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces, stored
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
 from firesim.preset.schema import Light, Preset
 from firesim.preset.values import Color, Vector
+from firesim.style.fields import blur
 
 HEADROOM = 1.5  # a bud that faces a light reflects up to this many times its colour
 PROPS = 0.5  # what a prop reflects of a light that it faces
+FEWEST_DOTS = 1500  # of a puff that is thinned
+GRAIN = 0.0024  # of the picture's longer side: the blur that hides the gaps
+TINY = 1e-6
 PRIMARIES = Color(1, 0, 0), Color(0, 1, 0), Color(0, 0, 1)
 
 _made: WeakKeyDictionary[Exposure, np.ndarray] = WeakKeyDictionary()
@@ -29,58 +37,75 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
     if exposure not in _made:
         _made[exposure] = _planes(exposure)
     (*planes, glow, coverage), alpha = _made[exposure], alpha_of(exposure, encoding)
-    channels = [*planes[:3], alpha] if encoding.part == "a" else [*planes[3:], glow]
+    is_first = encoding.part == "a"
+    three = planes[:3] if is_first else planes[3:]
     if encoding.linear:
-        return stored(channels, encoding)
+        return stored([*three, alpha if is_first else glow], encoding)
     # Glow has no coverage, but has as much alpha as it takes to show it.
-    shown = np.maximum(coverage, to_linear(alpha)) + 1e-6
-    fourth = alpha if encoding.part == "a" else glow / (glow + shown)
-    return stored([*(plane / shown for plane in channels[:3]), fourth], encoding)
+    shown = np.maximum(coverage, to_linear(alpha)) + TINY
+    fourth = alpha if is_first else glow / (glow + shown)
+    return stored([*(plane / shown for plane in three), fourth], encoding)
 
 
 def _planes(exposure: Exposure) -> np.ndarray:
     """Premultiplied: the six lights, the emission, and the coverage."""
     effect, pool, camera = exposure.effect, exposure.pool, exposure.camera()
-    glow = _glow(exposure)
     drawing, preset = exposure.draw(), effect.preset
-    greys = {name: drawn.splats.color.mean(axis=0) for name, drawn in drawing.lists.items()}
-    for drawn in drawing.lists.values():
-        drawn.lit.color = drawn.lit.color.mean(axis=0)
+    unlit = {name: _made_grey(drawn, effect.sources[name]) for name, drawn in drawing.lists.items()}
+    glow = _glow(exposure, drawing)
     axes = np.array([camera.right, camera.up, np.negative(camera.back)])
-    shadow = next(
-        (one.shadow for one in preset.lights.values() if one.direction and not one.emitter),
-        Light().shadow,
-    )
-    maps = []
+    suns = [one for one in preset.lights.values() if one.direction and not one.emitter]
+    sun, maps = suns[0] if suns else Light(), []
     for way in (1, -1):
         for name, drawn in drawing.lists.items():
-            look = effect.sources[name].look
-            is_plain_smoke = look.covers and not look.lit and not look.temperature.active
-            drawn.splats.color = greys[name] if is_plain_smoke else 0
+            drawn.splats.color = unlit[name]
         lights = [
-            Light(color=color, direction=Vector(*towards), shadow=shadow)
+            Light(color=color, direction=Vector(*towards), shadow=sun.shadow)
             for color, towards in zip(PRIMARIES, (way * axes).tolist(), strict=True)
         ]
         light(effect, drawing.lists, pool, lights, seconds=exposure.time)
         film = exposure.paint_data(drawing.splats)
-        planes, coverage = (
-            pool.fetch(film.light) / (HEADROOM * _palest(preset)),
-            pool.fetch(film.coverage),
-        )
+        planes = pool.fetch(film.light) / (HEADROOM * _palest(preset))
+        coverage = pool.fetch(film.coverage)
         if props := prop_surfaces(exposure):
             facing = props.normals * np.array([way, way, -way])[:, None, None]
             share = props.cover * (1 - coverage)
             planes, coverage = planes + np.maximum(facing, 0) * share * PROPS, coverage + share
         maps += list(planes)
-    return np.array([*maps, glow, coverage], np.float32)
+    whole = pool.fetch(exposure.film.coverage)
+    if any(map(_is_thinned, effect.sources.values())):  # the dots that are left would show
+        *maps, coverage = (blur(plane, GRAIN * max(whole.shape)) for plane in (*maps, coverage))
+        maps = list(filled(np.array(maps) / SOLID, coverage / SOLID) * whole)
+    return np.array([*maps, glow, whole], np.float32)
 
 
-def _glow(exposure: Exposure) -> np.ndarray:
+def _made_grey(drawn: DrawList, source: Source) -> np.ndarray | float:
+    """Takes the hue out of what it reflects, and gives what it shows under any light.
+
+    A map is a mean over the dots at a pixel, so in a fine puff every other dot does for two.
+    """
+    splats, lit, look = drawn.splats, drawn.lit, source.look
+    grey = (lit.color[0] + lit.color[1] + lit.color[2]) / 3
+    if _is_thinned(source):
+        splats.across[1::2] = splats.down[1::2] = 0
+        gain = 2 - splats.alpha
+        grey, splats.color, splats.alpha = grey * gain, splats.color * gain, splats.alpha * gain
+    lit.color = grey
+    is_plain_smoke = look.covers and not look.lit and not look.temperature.active
+    return splats.color.mean(axis=0) if is_plain_smoke else 0.0
+
+
+def _is_thinned(source: Source) -> bool:
+    puff = source.emitter.puff
+    return bool(puff and puff.points >= 2 * FEWEST_DOTS and source.look.lit and source.look.covers)
+
+
+def _glow(exposure: Exposure, drawing: Drawing) -> np.ndarray:
     """The brightest channel of the light that is given off."""
     effect, (width, height) = exposure.effect, exposure.framing[:2]
     if all(one.look.lit and not one.look.temperature.active for one in effect.sources.values()):
         return np.zeros((height, width), np.float32)
-    return np.asarray(exposure.linear(True, emission(exposure))[..., :3].max(axis=2))
+    return np.asarray(exposure.linear(True, emission(exposure, drawing))[..., :3].max(axis=2))
 
 
 def _palest(preset: Preset) -> float:
