@@ -112,7 +112,7 @@ def test_props_are_drawn_in_flat_colours_in_front_of_the_flame(firesim):
     Path("wall.toml").write_text(f'extends = "toon-torch"\n{wall}')
     pixels = firesim.picture("render wall.toml --quality draft --size 100x100 --transparent")
     assert pixels[74, 50, :3].tolist() in ([0, 255, 0], [0, 143, 0])
-    assert set(FIRE) <= colors_in(pixels[:64])
+    assert set(FIRE[:3]) <= colors_in(pixels[:64])  # the core is behind the wall
 
 
 @pytest.mark.parametrize(
@@ -144,3 +144,8 @@ def test_a_batch_takes_the_options_of_styles_and_sheets(firesim):
     line = "--grid 4x1 --cell 16x16 --phases 1,2,1 --fit 0.5,8,12 --feather 1"
     firesim.ok(f"sheet glow.toml --style pixel --palette p.hex --zoom 2 {line} -o b.png")
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+
+
+def test_flicker_does_not_reach_the_bands(firesim):
+    line = f"render {TORCH} --size 40x40 --set emitter.flame.sheet.flicker"
+    assert np.array_equal(firesim.picture(f"{line}=1"), firesim.picture(f"{line}=0"))

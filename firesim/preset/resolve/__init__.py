@@ -27,6 +27,8 @@ class Scene:
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
         self._bent: list[str] = []
         self.parts = tuple(parts_of(style.styled(written), self._bent))
+        if written.style.kind != "none":
+            self.parts = tuple(map(style.steadied, self.parts))
         self.preset = flattened(self.parts)
 
     def part_of(self, name: str) -> Part:

@@ -48,6 +48,15 @@ def styled(preset: Preset) -> Preset:
     return preset.replace(image=image, camera=camera, props=props, quality=quality)
 
 
+def steadied(part: Part) -> Part:
+    """Without flicker, which would make bands pump."""
+    emitters = {
+        name: one.replace(flicker=0.0, sheet=one.sheet and one.sheet.replace(flicker=0.0))
+        for name, one in part.preset.emitters.items()
+    }
+    return part._replace(preset=part.preset.replace(emitters=emitters))
+
+
 def palette_of(preset: Preset) -> tuple[Rgb, ...]:
     return read_palette(preset.style.palette) if preset.style.palette else ()
 
