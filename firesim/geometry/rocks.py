@@ -58,7 +58,9 @@ def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mes
     mound = half.y * np.exp(-3 * out * out) * random.uniform(0, 1, count) ** 0.5
     lift = mound + radii * random.uniform(0.1, 0.6, count) + thin * 0.3
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
-    heat = random.normal(0, 0.14, count) + 0.45 * out * (random.uniform(0, 1, count) < 0.04)
+    heat = random.normal(0, 0.14, count) + 0.45 * out * (
+        random.uniform(0, 1, count) < 0.06 * (radii < thin)
+    )
     ashen = np.exp(random.normal(0.12, 0.4, count)) * np.ones((3, 1))
     return rock_meshes(
         "coal", Rocks(centres, radii, ashen, heat), thick / NOMINAL_COAL, pitch, random

@@ -32,7 +32,8 @@ TAPS = 48
 BLURRED, SPARSE = 2.0, 3  # with that many pixels of defocus, only one tap in so many is taken
 NEAREST, FURTHEST = 1.5, 0.13  # in pixels, and in picture heights
 CLOSED = 2.6  # turns the taps' mean elevation into the share of the sky that is hidden
-BRIGHTEST_BOUNCE = 2.5  # a glint would otherwise print a copy of the taps around itself
+# A glint would print a copy of the taps around itself, so glow and firelight are held to these.
+BRIGHTEST_BOUNCE, GREATEST_CONTRAST = 2.5, 15.0
 
 
 class Surroundings(Record):
@@ -60,6 +61,7 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
         x = lane_numbers() + row % around.width
         pixel = fma(pixels.depth[row], -around.nearness, 1.0) / around.scale
         hidden, gathered = floats(0.0), vec3(0.0, 0.0, 0.0)
+        brightest = pixels.fire[row].x * GREATEST_CONTRAST
         step = 1 if some(pixels.blur[row] < BLURRED) else SPARSE
         for index in range(TAPS // step if some(pixels.coverage[row] > 0.0) else 0):
             tap = index * step
@@ -68,12 +70,12 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
             offset = pixels.place[other] - place
             square = dot(offset, offset) + 1e-18
             # What is far off in depth only seems to be a neighbour.
-            near = minimum(pixel * pixel * floats(12 * (right * right + down * down)) / square, 1.0)
-            weight = maximum(dot(offset, normal) / sqrt(square) - 0.1, 0.0) * near
+            near = minimum(pixel * pixel * floats(16 * (right * right + down * down)) / square, 1.0)
+            weight = maximum(dot(offset, normal) / sqrt(square) - 0.1, 0.0) * (near * near)
             weight = where(x + right < around.width, weight * pixels.coverage[other], 0.0)
             sent = vec3(
                 pixels.steady[other].y,
-                pixels.fire[other].x,
+                minimum(pixels.fire[other].x, brightest),
                 minimum(pixels.glow[other].x, BRIGHTEST_BOUNCE),
             )
             hidden, gathered = hidden + weight, fma(sent, weight, gathered)

@@ -13,6 +13,7 @@ from firesim.backend.kernel import inline, kernel, subroutine
 from firesim.backend.lanes import (
     LANES,
     Floats,
+    Mask,
     Vec3,
     floats,
     fma,
@@ -50,7 +51,7 @@ from firesim.effect.tracks import at_birth3
 from firesim.maths.curves import at_birth, follow
 from firesim.maths.elementary import clamp, cosine, exp, saturate, sine, smooth
 from firesim.maths.random import Stream, descend, slot, uniform3
-from firesim.maths.solids import expel
+from firesim.maths.solids import Solids, expel
 from firesim.maths.vector import cross, dot, length, vector
 from firesim.maths.waves import Waves, noise, octave, together
 from firesim.raster.splats import put_ellipse
@@ -288,6 +289,18 @@ def advected(sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, shifts:
     return Trio(here, beside, ahead)
 
 
+@subroutine
+def slid(solids: Solids, places: Trio, moving: Mask) -> Trio:
+    """Out of the solids. The air knows nothing of a prop's pieces, so they move the ghosts too."""
+    place = where(moving, expel(solids, places.own), places.own)
+    pushed = dot(place - places.own, place - places.own) > 0.0
+    if solids.parting == solids.count or not some(pushed):
+        return Trio(place, places.across, places.along)
+    across = where(pushed, expel(solids, places.own + places.across) - place, places.across)
+    along = where(pushed, expel(solids, places.own + places.along) - place, places.along)
+    return Trio(place, across, along)
+
+
 @inline
 def take_steps(
     own_motion: Callable[..., tuple[Trio, Trio]],
@@ -311,9 +324,9 @@ def take_steps(
         if air.blows:
             shifts = advected(sheet, dynamics, step, places, shifts)
         place = places.own + in_space(forces, shifts.own)
-        if air.blows and solids.count:
-            place = where(share > 0.0, expel(solids, place), place)
         places = Trio(place, places.across + shifts.across, places.along + shifts.along)
+        if air.blows and solids.count:
+            places = slid(solids, places, share > 0.0)
     body.position[row], patch.across[row], patch.along[row] = places
     body.previous[row], patch.was_across[row], patch.was_along[row] = before
     particles.velocity.own[row], patch.flare[row], particles.stretch.own[row] = speeds
