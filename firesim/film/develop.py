@@ -180,7 +180,7 @@ def develop_glow(
 ) -> None:
     """Blank tiles hold only a smooth glow, so of each band of rows just the ends are developed.
 
-    The range counts bands. It is for opaque 8-bit pictures, after `develop_pixels`.
+    The range counts bands. It is for 8 bits and a glow with no alpha, after `develop_pixels`.
     """
     for top in range(first * BAND, last * BAND, BAND):
         bottom, inked = min(top + BAND, process.height) - 1, film.inked[top >> TILE_BITS]
@@ -214,7 +214,8 @@ def srgb_pixels(
     """A (height, width, channels) array of uint8 or uint16."""
     height, width, pitch = film.height, film.width, film.planes.shape[2]
     is_smooth = film.glow is not None and height >= TALL and backdrop.shape[1] < width
-    is_sparse = is_smooth and alpha == "opaque" and bits == 8 and not film.inked.all()
+    is_clear = alpha == "opaque" or (alpha == "coverage" and not image.opacity)  # glow has no alpha
+    is_sparse = is_smooth and is_clear and bits == 8 and not film.inked.all()
     process = Process(
         width=width,
         height=height,
