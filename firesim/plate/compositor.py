@@ -87,7 +87,7 @@ class PlateFrame:
             is_aligned=mapping.framing == self.framing,
             scale=mapping.scale,
             shift=mapping.shift,
-            ash=ASH * run.conditions.tint**1.5,
+            ash=ASH * run.conditions.tint,
             black=run.conditions.black * run.keys.match,
             opacity=run.keys.opacity,
             grain=run.conditions.grain * run.keys.match,
