@@ -99,6 +99,8 @@ def commands():
     assert "compiling" not in firesim("timeline --frames 4 --panel 64x48")[1]
     firesim("sheet classic --grid 2x2 --cell 32x32 --pass mask --meta godot -o sheet.png")
     firesim("render classic --size 64x48 --background sheet.png -o over.png")
+    firesim('render title --text "Été" --size 64x48 --quality draft -o title.png')
+    assert decoded("title.png").max() > 0.5
     firesim("new mine")
     firesim("check mine.toml")
     json.loads(firesim("schema")[0])
