@@ -111,7 +111,7 @@ def _is_ours(module: str) -> bool:
 
 def _described(value: Any) -> str:
     """Text that differs whenever the value does, and is the same in every process."""
-    kind = type(value)
+    kind: type = type(value)
     if kind in PLAIN:
         return repr(value)
     if kind is FunctionType:  # a helper, or else an operation that the compiler knows

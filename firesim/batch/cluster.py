@@ -171,7 +171,7 @@ class DaskExecutor:
         )
 
 
-def _call(*arguments: object) -> tuple[Callable[..., object], str, dict[str, object]]:
+def _call(*arguments: object) -> tuple[Any, ...]:
     scope = {"script": ENTRY_POINT, "wanted": version.__version__, "arguments": list(arguments)}
     return eval, "exec(script) or reply", scope
 

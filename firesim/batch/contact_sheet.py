@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from firesim.batch import template
 from firesim.batch.manifest import Record
-from firesim.job import names
 from firesim.output.formats import Format, format_of
 from firesim.output.stills import write_still
+from firesim.preset.numbering import numbered
 from firesim.preset.wording import printable
 
 MOST_TILES = 400
@@ -96,7 +96,7 @@ def _thumbnail(record: Record) -> Image.Image | None:
     for output in record["outputs"][:1]:
         middle = output["frames"] // 2 if "fps" in output and "pivot" not in output else 0
         with suppress(OSError, ValueError, RuntimeError, Image.DecompressionBombError):
-            picture = _read(Path(names.numbered(output["path"], middle)), middle)
+            picture = _read(Path(numbered(output["path"], middle)), middle)
             return ImageOps.contain(picture, (TILE, TILE)) if max(picture.size) > TILE else picture
     return None
 
