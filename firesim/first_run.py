@@ -29,10 +29,12 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     if any(source.look.lit for source in effect.sources.values()):
         from firesim.draw import lighting, shadows
 
-        yield from (shadows.widen_bounds, shadows.deposit, shadows.accumulate, lighting.illuminate)
+        yield from _kernels_in(shadows.__name__, lighting.__name__)
     if effect.preset.props:
         import firesim.props.moments  # noqa: F401 (it declares them)
 
-        for name, kernel in list(KERNELS.items()):
-            if name.startswith("firesim.props.") and ".materials." not in name:
-                yield kernel
+        yield from (one for one in _kernels_in("firesim.props") if ".materials." not in one.name)
+
+
+def _kernels_in(*modules: str) -> list[Kernel[...]]:
+    return [kernel for name, kernel in list(KERNELS.items()) if name.startswith(modules)]
