@@ -16,6 +16,7 @@ PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
 TRIES = 12  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
+FRONT = 0.5  # radians either side of +z, where no foot goes
 STEEPEST = 1.05  # rise over run
 SCREENING = 0.9  # the cost of hiding the flames
 
@@ -52,6 +53,8 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
 
 def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[np.ndarray, ...]:
     """Ends as seen from above, in radii. One that lies goes further across the fire."""
+    if math.sin(bearing) > math.cos(FRONT):
+        bearing -= math.copysign(FRONT, math.cos(bearing))
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
     foot = out * random.uniform(0.65, 1.15)
