@@ -123,7 +123,9 @@ def _lamps(flame: np.ndarray, grid: Grid) -> list[list[float]]:
 
 def scorch(grid: Grid, foot: float) -> np.ndarray:
     """A dark patch, a little wider than the foot of the flame."""
-    return SCORCH * smooth((1.75 - np.hypot(grid.ground_x, grid.ground_z) / foot) / 0.8)
+    radius = np.hypot(grid.ground_x, grid.ground_z) / foot
+    shade: np.ndarray = SCORCH * smooth((1.75 - radius) / 0.8)
+    return shade
 
 
 def frayed(shade: np.ndarray, grid: Grid) -> np.ndarray:
