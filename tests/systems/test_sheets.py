@@ -183,3 +183,12 @@ def test_a_flicker_is_shared_by_the_sheets_of_one_flow_and_loops():
     assert left.std() > 0.03 * left.mean()
     assert np.corrcoef(left, right)[0, 1] > 0.8
     assert_allclose(frames[-1], frames[0], atol=1e-6)
+
+
+@pytest.mark.parametrize("births", ["rate = 37", "burst = 9; start = 0.9"])
+def test_a_steered_sheet_has_the_same_bits_however_a_moment_is_reached(births):
+    text = f"""{births}; lifetime = 0.4; speed = 60; spread = 50; vortex = 90; turn = 50; drag = 1
+        sheet = {{ points = 7, tongues = 0.3, flicker = 1, shutter = 0.01 }}"""
+    direct = film(text, 1.21)
+    assert direct.any()
+    np.testing.assert_array_equal(films(text, [*np.arange(0, 1.2, 0.07), 1.21])[-1], direct)
