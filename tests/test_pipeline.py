@@ -71,7 +71,7 @@ def test_threads_change_no_bit_of_any_pass(threads):
         assert_array_equal(many, one)
 
 
-def test_a_long_warm_up_bears_no_more_than_a_short_one(monkeypatch):
+def test_a_long_warm_up_spawns_no_more_than_a_short_one(monkeypatch):
     births, add = [], World.add
 
     def counting(world, components, count, group):
@@ -133,10 +133,15 @@ def test_a_picture_is_the_callers_to_keep():
     np.testing.assert_equal(pictures[0], (alone.picture(), alone.linear(True)))
 
 
+# A flame's own opacity is a curve of each pixel's light, so its sum depends on the pixels' size.
+LINEAR = {"image__opacity": 0}
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_an_effect_is_as_bright_in_a_small_draft(name):
     def light(**options):
-        return next(shots(name, [still_time(name)], **options)).linear(True).mean(axis=(0, 1))
+        shot = next(shots(name, [still_time(name)], **options, **LINEAR))
+        return shot.linear(True).mean(axis=(0, 1))
 
     assert_allclose(light(size=(200, 150)), light(size=(400, 300), quality="normal"), rtol=0.1)
 
@@ -145,7 +150,7 @@ def test_an_effect_is_as_bright_in_a_small_draft(name):
 def test_a_campfire_keeps_its_shape_at_every_size_and_quality(zoom, quality):
     def blocks(zoom, quality):
         size, time = (200 * zoom, 150 * zoom), still_time("campfire")
-        light = next(shots("campfire", [time], size, quality=quality)).linear(transparent=True)
+        light = next(shots("campfire", [time], size, quality=quality, **LINEAR)).linear(True)
         return light.reshape(30, 5 * zoom, 40, 5 * zoom, 4).mean(axis=(1, 3), dtype=float)
 
     found, normal = blocks(zoom, quality), blocks(2, "normal")
