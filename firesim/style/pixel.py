@@ -80,20 +80,20 @@ def picture(sketches: list[Sketch], width: int, height: int, outline: bool) -> n
 
     canvas = np.zeros((height + 2, width + 2), np.uint8)
     whole = canvas[1:-1, 1:-1]
-    for shapes, sparks, tones, _, is_solid in sketches:
+    for shapes, sparks, tones, _, mask in sketches:
         plane = np.zeros((1, height, width), np.float32)
         for shape in shapes:
             paint(plane, shape, [number(shape.color)], PLUMP if shape.ink else 0, hard=True)
         indices = plane[0].astype(np.uint8)
-        if not is_solid:
+        if mask is None:
             indices = _without_hairs(indices)
             pale = np.isin(
                 indices, [number(color) for color in tones.fire if color not in tones.smoke]
             )
             indices[pale & _beside(indices == CLEAR, SIDES)] = number(tones.fire[0])
-        if outline and any(shape.ink for shape in shapes):
+        if outline:
             indices[_beside(indices != CLEAR, SIDES) & (indices == CLEAR)] = number(tones.ink)
-        np.copyto(whole, indices, where=indices != CLEAR)
+        np.copyto(whole, indices, where=(indices != CLEAR) & (mask is None or mask > 0.6))
         for x, y in sparks.centre[:2, sparks.radius > 0.4].T.astype(int).tolist():
             room = canvas[max(y - 1, 0) : y + 5, max(x - 1, 0) : x + 4]
             if 2 <= x < width - 2 and 2 <= y < height - 3 and not room.any():

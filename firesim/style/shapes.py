@@ -47,7 +47,7 @@ class Sketch(NamedTuple):
     sparks: Marks
     tones: Tones
     u: float  # in the picture's pixels
-    is_solid: bool = False
+    mask: np.ndarray | None = None  # only props have one: the share of each pixel to lay them on
 
 
 def shapes_of(subject: Subject, figure: Figure, levels: Levels, finest: float) -> list[Shape]:

@@ -11,8 +11,8 @@ from firesim.props.view import View
 from firesim.style.fields import blur, shape
 from firesim.style.shapes import INK, Place, Shape
 
-SUN = -0.45, 0.8, 0.4  # right, up and towards the eye
-LIT = 0.5  # the cosine to it at which the shade ends
+SUN = -0.55, 0.62, 0.56  # right, up and towards the eye
+LIT = 0.58  # the cosine to it at which the shade ends
 EMBERS = 0.12  # the glow from which a surface takes the fire's darkest colour
 STEP = 7.0  # u of depth between neighbours, which makes a crease
 WHOLE = Place(0, 0, 1)
@@ -64,7 +64,7 @@ def solid_shapes(
     ]
 
 
-def in_front(solids: list[Shape], view: View, depth: float) -> list[Shape]:
-    """Their parts that are nearer than this."""
-    nearer = shape(blur((view.depth.near > depth) & (view.depth.share > 0), 0.5) - 0.3)
-    return [Shape(np.minimum(one.distances, nearer), WHOLE, one.color) for one in solids]
+def nearer(view: View, depth: float) -> np.ndarray:
+    """From 0 to 1: where they stand in front of this depth, and a little around that."""
+    shares: np.ndarray = blur((view.depth.near > depth) & (view.depth.share > 0), 0.6)
+    return (2 * shares).clip(0, 1)

@@ -69,7 +69,7 @@ class Stylist:
 
     def _among_props(self, subject: Subject, view: "View", sketches: list[Sketch]) -> list[Sketch]:
         """The props lie behind, and after each figure again where they are nearer than it."""
-        from firesim.style.solids import in_front, solid_shapes
+        from firesim.style.solids import nearer, solid_shapes
 
         first = sketches[0]
         if self._solids[0] is not view:
@@ -77,9 +77,11 @@ class Stylist:
             colors = [prop_tones(placed.prop, palette) for placed in placed_props(self._scene)]
             self._solids = view, solid_shapes(view, colors, first.tones, subject.camera(), first.u)
         solids = first._replace(
-            shapes=self._solids[1], sparks=first.sparks.part(0, 0), is_solid=True
+            shapes=self._solids[1],
+            sparks=first.sparks.part(0, 0),
+            mask=np.ones(view.props.shape, np.float32),
         )
         layers = [solids]
         for sketch, (_, levels) in zip(sketches, self._figures, strict=True):
-            layers += [sketch, solids._replace(shapes=in_front(solids.shapes, view, levels.depth))]
+            layers += [sketch, solids._replace(mask=nearer(view, levels.depth))]
         return layers

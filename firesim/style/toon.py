@@ -22,14 +22,25 @@ def linear(color: Rgb) -> list[float]:
 
 def picture(sketches: list[Sketch], width: int, height: int, outline: bool) -> np.ndarray:
     planes = np.zeros((4, height, width), np.float32)
+    props = None
     for sketch in sketches:
-        shapes = [*_diamonds(sketch, width, height), *sketch.shapes]
-        for shape in shapes:
-            if outline and shape.ink:
-                paint(planes, shape, linear(sketch.tones.ink), grown=max(shape.ink, 1))
-        for shape in shapes:
-            paint(planes, shape, linear(shape.color))
+        if sketch.mask is None:
+            _paint(planes, sketch, outline)
+            continue
+        if props is None:  # they are masked as one, or their layers would show along its edge
+            _paint(props := np.zeros_like(planes), sketch, outline)
+        planes += (props - planes * props[3]) * sketch.mask
     return planes
+
+
+def _paint(planes: np.ndarray, sketch: Sketch, outline: bool) -> None:
+    _, height, width = planes.shape
+    shapes = [*_diamonds(sketch, width, height), *sketch.shapes]
+    for shape in shapes:
+        if outline and shape.ink:
+            paint(planes, shape, linear(sketch.tones.ink), grown=max(shape.ink, 1))
+    for shape in shapes:
+        paint(planes, shape, linear(shape.color))
 
 
 def _diamonds(sketch: Sketch, width: int, height: int) -> Iterator[Shape]:
