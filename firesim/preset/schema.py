@@ -28,7 +28,7 @@ class Image(Table):
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
     props = Key(k.Flag(), True, "`false` leaves the props out, but still lets them hide.")
-    haze = Key(
+    fog = Key(
         k.Number(0, FAR), 0, "Props this far behind the target fade into the background.", "units"
     )
     glare = Key(k.Number(0, 10), 0, "The share of the light that is added again as a tight blur.")

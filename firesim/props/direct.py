@@ -33,7 +33,7 @@ from firesim.props.samples import Band, Hits, sample_place
 from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches, sun_reaches
 
 STEEPEST = 3.0  # slope of relief
-DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 9.0  # the heat at which glow starts; the light at heat 1
+DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 6.5  # the heat at which glow starts; the light at heat 1
 FILL = 0.012  # of a lamp's light, what gets into its shadows by way of things out of view
 NEAR_FIELD = 12.0  # square radii; within a flame, light is no stronger than the flame is drawn
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
@@ -46,7 +46,7 @@ DRAUGHT_SIZE = 70.0  # embers this near each other breathe together, in units of
 class Finish(Record):
     metallic: float
     translucence: float
-    thinning: float  # 1 / the distance behind the target over which haze hides things
+    thinning: float  # 1 / the distance behind the target over which fog hides things
 
 
 class Maps(NamedTuple):

@@ -15,7 +15,7 @@ from firesim.props.shadow_maps import MOST_LAMPS
 BREATHS = (0.37, 0.9, 2.3)  # a second
 DEEPEST_BREATH = 0.25  # each quicker one is shallower
 SOOT = 0.8, 1.6, 5.0  # how fast flame hides what is behind it, by channel
-PALEST = 0.8  # firelight levels off here, or ash within the flames would outshine them
+PALEST = 0.55  # firelight levels off here, or ash within the flames would outshine them
 
 
 class Firelight(Record):

@@ -89,7 +89,7 @@ class Stage:
             blur=preset.camera.defocus * zoom, focus=preset.camera.focus, nearness=view.nearness
         )
         softness = min(each.prop.softness * _largest_scale(each) for each in self._props)
-        return Setup(view, sampled, fineness, lens, sky, preset.image.haze, softness)
+        return Setup(view, sampled, fineness, lens, sky, preset.image.fog, softness)
 
     def _keep(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
         if name not in self._kept or self._kept[name][0] != key:

@@ -37,7 +37,7 @@ class Setup(NamedTuple):
     fineness: int
     lens: Lens
     sky: tuple[float, ...]
-    haze: float
+    fog: float
     softness: float
 
 
@@ -134,7 +134,7 @@ class _Shader:
         self._surfaces = Surfaces.with_room(room)
         self._surfaces.columns[:, 0] = 0
         self._parts = np.zeros((MOST_LAMPS + 1, len(self._surfaces)), np.float32)
-        thinning = 1 / setup.haze if setup.haze else 0
+        thinning = 1 / setup.fog if setup.fog else 0
         self._finishes = [
             Finish(metallic=each.metallic, translucence=each.translucence, thinning=thinning)
             for each in MATERIALS.values()

@@ -105,6 +105,6 @@ def test_the_lens_blurs_an_edge_by_its_distance_and_keeps_the_light(linear):
     assert edge(-eye, 8).sum() == pytest.approx(edge(-eye, 0).sum(), abs=0.7)
 
 
-def test_haze_fades_props_into_the_background(linear):
+def test_fog_fades_props_into_the_background(linear):
     wall = "prop.wall = { normal = { z = 1 }, position = { z = -500 } }"
-    assert linear(wall, "image.haze = 500")[..., 3] == pytest.approx(np.exp(-1), rel=0.01)
+    assert linear(wall, "image.fog = 500")[..., 3] == pytest.approx(np.exp(-1), rel=0.01)
