@@ -31,4 +31,5 @@ export WINEPREFIX=$home/wine WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" # Wine's C library lacks what numpy needs
 export WINEPATH="Z:$home/python;Z:$home/python/Library/bin" PYTHONPATH="Z:$home/site"
 unset PYTHONDONTWRITEBYTECODE XDG_CACHE_HOME XDG_STATE_HOME
+trap 'wineserver -k || true' EXIT # ends whatever is left in this prefix
 wine "$home/python/python.exe" -P "$@" </dev/null 2>&1 | cat # Wine's Python needs real handles

@@ -23,6 +23,7 @@ EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
 READ_AHEAD = 256  # lines
 PAUSE = 0.02  # seconds without a line, after which the caller gets its turn
 DOCUMENT = re.compile(r"\[\s*(\{|\]?$)|\{$")  # how JSON begins that is not one job to a line
+REMARKS = "//", "```"  # as an editor or a chat leaves them around JSON
 ITEM = re.compile(r"[^\s\[\],]")
 
 
@@ -59,8 +60,11 @@ class JobFile:
         """The text of each job, and the line where it starts."""
         lines = self._filled_lines()
         for first in lines:
-            rest = chain([first], lines)
-            yield from self._items(list(rest)) if DOCUMENT.match(first[1]) else rest
+            if DOCUMENT.match(first[1]):
+                rest = (line for line in lines if not line[1].startswith(REMARKS))
+                yield from self._items([first, *rest])
+            elif not first[1].startswith(REMARKS):
+                yield from chain([first], lines)
 
     def _items(self, lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """The objects of an array, or of indented JSON such as `jq` prints."""

@@ -131,8 +131,9 @@ def test_no_jobs_is_said_and_is_no_failure(firesim):
         json.dumps(JOBS),
         json.dumps(JOBS, indent=2),
         "\n".join(json.dumps(job, indent=2) for job in JOBS),
+        f"```json\n// Two jobs\n{json.dumps(JOBS, indent=2)}\n```",
     ],
-    ids=["array", "indented array", "indented objects"],
+    ids=["array", "indented array", "indented objects", "pasted"],
 )
 def test_plain_json_serves_too(firesim, text):
     Path("jobs.json").write_text(text)
