@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, FloatArray, Record, Triple, WordArray
+from firesim.backend.arguments import Columns, FloatArray, Index, Record, Triple, WordArray
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -101,7 +101,7 @@ def spread_across(parts: np.ndarray, at: int, mass: Floats, share: Floats) -> No
 
 
 @inline
-def add_across(depths: np.ndarray, cell: int, parts: np.ndarray, at: int) -> None:
+def add_across(depths: np.ndarray, cell: Index, parts: np.ndarray, at: int) -> None:
     depths[np.uint64(cell)] += parts[np.uint64(at)]
     depths[np.uint64(cell + 1)] += parts[np.uint64(at + LANES)]
 

@@ -4,10 +4,11 @@ Light is painted front to back: it is dimmed by the coverage so far, and then ad
 Display values are clipped under each splat, so those alone are painted back to front.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from firesim.backend.arguments import Index
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (
     LANES,
@@ -28,6 +29,8 @@ from firesim.raster.tiles import (
     COVERAGE,
     ROW_FLOATS,
     TILE,
+    Real,
+    Truth,
     coverage_within,
     showing,
 )
@@ -45,9 +48,9 @@ class Target(NamedTuple):
     grid: int  # where it starts in the tile
     x: Floats  # of the samples in its first block, in pixels
     y: Floats
-    step: float  # pixels between samples
+    step: Real  # pixels between samples
     level: int  # of the tile's coarse grid
-    opaque: float  # the transmittance at which nothing more shows
+    opaque: Real  # the transmittance at which nothing more shows
     surfaces: np.ndarray
     depth: float  # the splat's, in the units of the surfaces
 
@@ -55,8 +58,8 @@ class Target(NamedTuple):
 @inline
 def lay(
     target: Target,
-    blend: int,
-    tested: bool,
+    blend: Index,
+    tested: Truth,
     down: int,
     across: int,
     color: Vec3,
@@ -98,7 +101,7 @@ def enlarged_coverage(tile: np.ndarray, level: int, down: int, across: int) -> F
 
 
 @inline
-def showing_at(target: Target, x: float, y: float) -> Floats:
+def showing_at(target: Target, x: Any, y: Any) -> Floats:
     """What the coarse grid lets through at one place, which is given from the fine one's start."""
     per_pixel = 1.0 / np.float32(1 << target.level)
     x = min(max(x + 0.5, 0.0), np.float32(TILE)) * per_pixel + 1.0

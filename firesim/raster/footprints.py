@@ -28,7 +28,7 @@ from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay,
 from firesim.raster.fetch import ALPHA, CENTRE, COLOR, KIND, SHAPE
 from firesim.raster.splats import RIMMED, SPRITE, STREAK
 from firesim.raster.textures import FILTERED, HEIGHT, LEVELS, WIDTH, Textures, bilinear
-from firesim.raster.tiles import BLOCK, BLOCKS
+from firesim.raster.tiles import BLOCK, BLOCKS, Real, Truth
 
 WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
@@ -69,7 +69,9 @@ def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
 
 
 @inline
-def paint_splat(target: Target, splat: Splat, images: Textures, blend: int, tested: bool) -> None:
+def paint_splat(
+    target: Target, splat: Splat, images: Textures, blend: Index, tested: Truth
+) -> None:
     """The usual cases pass constants, so that each becomes a loop of its own."""
     is_long, no = max(splat.right - splat.left, splat.bottom - splat.top) > WIDE, np.bool_(False)
     if splat.kind >= SPRITE:
@@ -89,7 +91,7 @@ def paint_splat(target: Target, splat: Splat, images: Textures, blend: int, test
 
 @inline
 def paint_ellipse(
-    target: Target, splat: Splat, color: Vec3, blend: int, tested: bool, rimmed: bool
+    target: Target, splat: Splat, color: Vec3, blend: Index, tested: Truth, rimmed: Truth
 ) -> None:
     narrow, lean, squat = splat.shape
     dx, dy, alpha = target.x - splat.x, target.y - splat.y, floats(splat.alpha)
@@ -100,7 +102,7 @@ def paint_ellipse(
         if end - start > WIDE:
             if (down - splat.top) % LANES == 0:
                 spans = chords(splat, lane(dx, 0), lane(y, 0), target.step)
-            span = np.int64(lane(spans, (down - splat.top) % LANES))
+            span = np.int64(lane(spans, int(down - splat.top) % LANES))
             start, end = span & 255, span >> 8
         v, u = y * squat, fma(floats(start), pitch, fma(y, -lean, dx)) * narrow
         room, y = fma(-v, v, 1.0), y + pitch
@@ -119,7 +121,7 @@ def gaussian(inside: Floats) -> Floats:
 
 
 @inline
-def chords(splat: Splat, dx: float, dy: float, step: float) -> Words:
+def chords(splat: Splat, dx: float, dy: float, step: Real) -> Words:
     """For each row of blocks from `dy` on, the first that an ellipse can touch | the last << 8."""
     narrow, lean, squat = splat.shape
     reach, per_pixel = step * 1.5, 0.25 / step  # from a block's middle to its outer samples
@@ -139,7 +141,7 @@ def swept(along: Floats) -> Floats:
 
 
 @inline
-def paint_streak(target: Target, splat: Splat, blend: int, tested: bool) -> None:
+def paint_streak(target: Target, splat: Splat, blend: Index, tested: Truth) -> None:
     cos, sin, half = splat.shape
     slope = (splat.kind - np.float32(STREAK)) / (half + 1.0)
     for down in range(splat.top, splat.bottom + 1):
@@ -154,7 +156,9 @@ def paint_streak(target: Target, splat: Splat, blend: int, tested: bool) -> None
 
 
 @inline
-def paint_sprite(target: Target, splat: Splat, images: Textures, blend: int, tested: bool) -> None:
+def paint_sprite(
+    target: Target, splat: Splat, images: Textures, blend: Index, tested: Truth
+) -> None:
     """Trilinear, and blended between two cells when the splat's cell is not a whole number."""
     cos, sin, cell = splat.shape[0], splat.shape[1], np.int64(splat.shape[2])
     next_cell = splat.shape[2] - np.float32(cell)

@@ -15,6 +15,7 @@ from firesim.raster.tiles import (
     COVERAGE,
     FINE,
     ROW_FLOATS,
+    Real,
     blocks_across,
 )
 
@@ -22,11 +23,11 @@ RANGES = BLOCKS * BLOCKS
 
 
 @inline
-def find_openings(tile: np.ndarray, level: int, opaque: float, table: np.ndarray) -> bool:
+def find_openings(tile: np.ndarray, level: int, opaque: Real, table: np.ndarray) -> bool:
     """Fills the table from the grid that covers, and says whether any of it is still open."""
     size, start = blocks_across(level), (COARSE if level else FINE) + COVERAGE * LANES
     for bottom in range(size):
-        columns = 0
+        columns = np.int64(0)
         for across in range(size):
             coverage = read(tile, start + bottom * ROW_FLOATS + across * BLOCK_FLOATS)
             columns |= np.int64(some(coverage < 1.0 - opaque)) << across

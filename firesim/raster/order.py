@@ -4,8 +4,11 @@ One pass deals them into buckets by depth. The painter takes a few buckets at a 
 is hidden by then, and has the rest sorted exactly.
 """
 
+from typing import Any
+
 import numpy as np
 
+from firesim.backend.arguments import Index
 from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import LANES, Floats, Words, bits_of, floats, where, words
@@ -33,7 +36,7 @@ def deal(
     near_first: bool,
     ends: np.ndarray,
     dealt: np.ndarray,
-) -> int:
+) -> Index:
     """Lists the entries in `dealt`, bucket by bucket, and returns how many paint anything.
 
     Light that is nearer or farther than all that covers needs no order, so it shares one key.
@@ -63,7 +66,7 @@ def deal(
 
 
 @inline
-def insert_all(items: np.ndarray, count: int, gap: int, moves: int) -> bool:
+def insert_all(items: np.ndarray, count: int, gap: Any, moves: int) -> bool:
     """An insertion sort of the items that lie `gap` apart, which gives up after so many moves."""
     for index in range(gap, count):
         item, at = items[np.uint64(index)], index

@@ -8,6 +8,7 @@ import numpy as np
 from firesim.backend.arguments import (
     ByteArray,
     FloatArray,
+    Index,
     IntArray,
     Record,
     WordArray,
@@ -50,6 +51,7 @@ from firesim.raster.tiles import (
     FINE,
     TILE,
     TILE_FLOATS,
+    Truth,
     blocks_across,
     clear_out,
     copy_out,
@@ -85,22 +87,23 @@ class Scratch(NamedTuple):
 
     @staticmethod
     def for_entries(count: int) -> "Scratch":
-        tables = np.empty(BUCKETS + 2, np.uint32), np.empty(RANGES, np.uint32)
-        lists = Entries.with_room(count), np.empty(count, np.int64), np.empty(count, np.int64)
         return Scratch(
-            aligned_zeros(TILE_FLOATS),
-            aligned_zeros(COARSE),
-            *tables,
-            *lists,
-            aligned_zeros(Splats.width, LANES),
-            np.zeros(2 * LANES, np.uint32),
+            tile=aligned_zeros(TILE_FLOATS),
+            surfaces=aligned_zeros(COARSE),
+            ends=np.empty(BUCKETS + 2, np.uint32),
+            openings=np.empty(RANGES, np.uint32),
+            entries=Entries.with_room(count),
+            dealt=np.empty(count, np.int64),
+            items=np.empty(count, np.int64),
+            staged=aligned_zeros(Splats.width, LANES),
+            names=np.zeros(2 * LANES, np.uint32),
         )
 
 
 @inline
 def next_batch(
-    scratch: Scratch, done: int, count: int, culling: bool, found: Survey, flip: int
-) -> tuple[int, int]:
+    scratch: Scratch, done: Index, count: Index, culling: Truth, found: Survey, flip: int
+) -> tuple[Index, int]:
     """Puts what may show of the next buckets in `items`, in order. Returns their end and count."""
     entries, items = scratch.entries, scratch.items
     last = scratch.dealt[np.uint64(min(done + BATCH, count) - 1)] & INDEX_MASK
@@ -148,7 +151,9 @@ def paint_tile(
     count = deal(scratch.entries, len(rows), found, near_first, scratch.ends, scratch.dealt)
     flip = INDEX_MASK if near_first else 0  # at one depth, the later splat is in front
     fine, coarse = first_block(*corner, np.int64(0)), first_block(*corner, level)
-    done, painted, culling = np.int64(0), 0, np.bool_(False)
+    done: Index = np.int64(0)
+    culling: Truth = np.bool_(False)
+    painted = 0
     while done < count:
         done, kept = next_batch(scratch, done, count, culling, found, flip)
         for turn in range(kept):
@@ -160,7 +165,12 @@ def paint_tile(
             if blocks & ON_COARSE:
                 grid, (x, y), step, blend = COARSE, coarse, np.float32(1 << level), UNDER
             else:
-                grid, (x, y), step, blend = FINE, fine, 1.0, UNDER_COARSE if level else UNDER
+                grid, (x, y), step, blend = (
+                    FINE,
+                    fine,
+                    np.float32(1),
+                    UNDER_COARSE if level else UNDER,
+                )
             if not near_first:
                 blend = OVER if splat.alpha > 0.0 else ADD
             depth = splat.depth * painting.sharpness

@@ -34,7 +34,7 @@ from firesim.backend.lanes import (
 from firesim.maths.elementary import clamp
 from firesim.raster.fetch import ACROSS, CENTRE, DOWN, Table, fetched
 from firesim.raster.splats import SOFT, Splats
-from firesim.raster.tiles import APRON, COARSEST, TILE, blocks_across
+from firesim.raster.tiles import APRON, COARSEST, TILE, Real, blocks_across
 
 # The least radius, in samples, that a grid draws well. A splat that covers would make its whole
 # tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha or its light.
@@ -70,7 +70,7 @@ class Survey(NamedTuple):
     """What is known of a tile before it is painted."""
 
     level: int  # 0 if the coarse grid is not used
-    opaque: float
+    opaque: Real
     covers: bool
     tested: bool
     farthest: float  # of the splats that cover
@@ -122,7 +122,7 @@ def survey(
     entries: Entries,
     corner: tuple[int, int],
     size: tuple[int, int],
-    limits: tuple[float, float],
+    limits: tuple[Real, Real],
     coarsest: int,
 ) -> Survey:
     """Fills the entries of `rows`. `limits` are the depths that clear and that are buried."""

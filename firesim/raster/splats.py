@@ -53,7 +53,9 @@ class Splats(Buffer):
 
 def prominence(splats: Splats, exposure: float) -> np.ndarray:
     """How much each splat shows: its opacity, or else the light that it adds."""
-    return np.where(splats.alpha > 0, splats.alpha, splats.color.max(axis=0) * np.float32(exposure))
+    light = splats.color.max(axis=0) * np.float32(exposure)
+    shown: np.ndarray = np.where(splats.alpha > 0, splats.alpha, light)
+    return shown
 
 
 class Canvas(Record):

@@ -7,6 +7,7 @@ is rows of blocks of 4x4 samples. A block is 16 reds, then greens, blues and cov
 
 import numpy as np
 
+from firesim.backend.arguments import Index
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     LANES,
@@ -26,6 +27,10 @@ from firesim.backend.lanes import (
     zip_low,
 )
 from firesim.maths.elementary import clamp
+
+# Kernels cast a constant to one of numpy's types so that a helper is not compiled again for it.
+Real = float | np.float32
+Truth = bool | np.bool_
 
 TILE_BITS = 7
 TILE = 1 << TILE_BITS  # pixels a side
@@ -52,7 +57,7 @@ def blocks_across(level: int) -> int:
 
 
 @inline
-def first_block(left: int, top: int, level: int) -> tuple[Floats, Floats]:
+def first_block(left: int, top: int, level: Index) -> tuple[Floats, Floats]:
     """Where its samples are in the picture."""
     x, y = floats((lane_numbers() & 3) << level), floats((lane_numbers() >> 2) << level)
     offset = np.float32(-(1 << level)) if level else 0.5
@@ -60,7 +65,7 @@ def first_block(left: int, top: int, level: int) -> tuple[Floats, Floats]:
 
 
 @inline
-def coarse_coverage(tile: np.ndarray, x: int, y: int) -> float:
+def coarse_coverage(tile: np.ndarray, x: Index, y: Index) -> float:
     row, column = (y >> 2) * ROW_FLOATS + (y & 3) * BLOCK, (x >> 2) * BLOCK_FLOATS + (x & 3)
     coverage: float = tile[np.uint64(COARSE + COVERAGE * LANES + row + column)]
     return coverage
@@ -68,7 +73,7 @@ def coarse_coverage(tile: np.ndarray, x: int, y: int) -> float:
 
 @inline
 def coverage_within(
-    tile: np.ndarray, x: int, y: int, span: int, right: Floats, low: Floats
+    tile: np.ndarray, x: Index, y: Index, span: Index, right: Floats, low: Floats
 ) -> Floats:
     """Bilinear, in the square of `span` coarse samples whose first corner is (x, y)."""
     a, b = coarse_coverage(tile, x, y), coarse_coverage(tile, x + span, y)
@@ -78,20 +83,20 @@ def coverage_within(
 
 
 @inline
-def showing(coverage: Floats, opaque: float) -> Floats:
+def showing(coverage: Floats, opaque: Real) -> Floats:
     """The transmittance, eased to 0 where it is `opaque`, so that what is behind can be skipped."""
     left = 1.0 - coverage
     return maximum(minimum(fma(left, 2.0, opaque * -2.0), left), 0.0)
 
 
 @inline
-def sealed(coverage: Floats, opaque: float) -> Floats:
+def sealed(coverage: Floats, opaque: Real) -> Floats:
     """The coverage that goes with `showing`."""
     return where(coverage > 1.0 - opaque * 2.0, 1.0 - showing(coverage, opaque), coverage)
 
 
 @inline
-def between(samples: np.ndarray, at: int, stride: int, t: float) -> Floats:
+def between(samples: np.ndarray, at: int, stride: int, t: Real) -> Floats:
     """Catmull-Rom from the second of four samples to the third."""
     a, b = read(samples, at), read(samples, at + stride)
     c, d = read(samples, at + 2 * stride), read(samples, at + 3 * stride)
@@ -128,7 +133,7 @@ def put_zipped(tile: np.ndarray, at: int, even: Floats, odd: Floats) -> None:
 
 @subroutine
 def copy_out(
-    tile: np.ndarray, level: int, opaque: float, film: np.ndarray, left: int, top: int
+    tile: np.ndarray, level: int, opaque: Real, film: np.ndarray, left: int, top: int
 ) -> None:
     """The sum of the two grids goes to the film, and they are left clear."""
     for channel in range(COVERAGE + 1):

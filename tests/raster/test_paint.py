@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes import exposure, exposures, film, flocks, from_srgb, offsets
+from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
+import firesim
 from firesim.job.passes.mask import mask
 from firesim.raster import bins, fetch, paint
 from firesim.raster.depth import NOTHING, DepthBuffer
@@ -185,3 +186,12 @@ def test_crowded_tiles_look_and_move_as_they_do_painted_exactly(monkeypatch, zoo
     assert error.any()
     for noise in (error, np.diff(error, axis=0)):
         assert 10 * np.log10(255**2 / np.mean(noise**2)) > 45
+
+
+def test_a_crowded_clip_has_the_same_bytes_on_any_threads_and_frame_by_frame():
+    """With more than one thread, the next step is taken while a frame is painted."""
+    size = {"image__width": 300, "image__height": 200, "camera__scale": 3.3, "image__bloom": 0.2}
+    stated = preset(BILLOWS, space="3d", time__duration=0.12, time__warmup=0, **size)
+    alone, shared = (np.array([*firesim.frames(stated, threads=n)]) for n in (1, 3))
+    assert_array_equal(shared, alone)
+    assert_array_equal(firesim.render(stated.replace(time=stated.time.replace(at=0.08))), alone[2])
