@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from firesim.designer.config import Config
 from firesim.errors import InputError
 from firesim.preset import images, schema
-from firesim.preset.files import neighbours
+from firesim.preset.library import neighbours
 from firesim.preset.wording import amount, quoted
 
 if TYPE_CHECKING:

@@ -31,9 +31,8 @@ def moments(places: np.ndarray, weights: np.ndarray, owners: np.ndarray) -> Mome
     totals = np.bincount(owners, weights)
 
     def means(values: np.ndarray) -> np.ndarray:
-        sums = np.array([np.bincount(owners, weights * axis) for axis in values])
-        sums /= np.where(totals > 0, totals, 1)
-        return sums
+        sums = [np.bincount(owners, weights * axis) for axis in values]
+        return np.array([each / np.where(totals > 0, totals, 1) for each in sums])
 
     middles = means(places)
     return Moments(middles, means((places - middles[:, owners]) ** 2), totals)
