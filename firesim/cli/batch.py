@@ -95,7 +95,7 @@ def command(**given: Any) -> None:
     """Render a job for each combination of PRESET, background, listed value and seed.
 
     Or render one job for each line of --from. The options of render and sheet apply to every job;
-    --grid, --cell, --gutter or --meta makes it a sheet.
+    one that only sheet has, such as --grid, makes it a sheet.
     """
     started = time.perf_counter()
     _check_options(given)

@@ -149,7 +149,7 @@ def acceleration(forces: Forces, step: Step, y: Floats) -> Vec3:
 
 @subroutine
 def integrate(dynamics: Dynamics, step: Step, start: State, anchor: Vec3, in_air: bool) -> State:
-    """The state after a step under every force; with `in_air`, under the flow too."""
+    """The state after a step under every force; with `in_air`, advected by the flow too."""
     forces, air, solids = dynamics.forces, dynamics.air, dynamics.solids
     key, life, seconds, (place, velocity) = step.key, step.life, step.seconds, start
     half, centre, axis = seconds * 0.5, anchor + vector(forces.centre), vector(forces.axis)

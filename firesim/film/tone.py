@@ -1,4 +1,4 @@
-"""The curves between light and the numbers in a file."""
+"""Tone mapping and sRGB encoding: the curves between light and the numbers in a file."""
 
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (

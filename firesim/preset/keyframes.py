@@ -26,7 +26,7 @@ class Keyframes(NamedTuple, Generic[T]):
     period: float | None = None  # in a loop they repeat, counting from the first
 
     def at(self, seconds: float, *, before: bool = False) -> T:
-        """Where the value jumps, `before` asks for the one that it jumps from."""
+        """Interpolates. Where the value jumps, `before` asks for the one that it jumps from."""
         early, late = self.around(seconds, before=before)
         if early is late:
             return early.value

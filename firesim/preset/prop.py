@@ -49,7 +49,7 @@ SHAPES = {
 
 
 class Prop(Table):
-    """A solid that is seen. It hides, takes light and casts shadows, and is a collider too."""
+    """A solid that is seen. It hides, takes light and casts shadows, and most shapes collide."""
 
     enabled = Key(k.Flag(), True, "`false` takes the prop out.")
     shape = Key(

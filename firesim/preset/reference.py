@@ -134,7 +134,7 @@ def _row(path: str, field: Field[object]) -> str:
 def _default(entry: Entry, is_table: bool) -> str:
     if entry.default is k.REQUIRED:
         return "required"
-    if entry.default in (None, "", []) or is_table:
+    if entry.default in (None, "", []) or is_table or isinstance(entry.kind, k.Settings):
         return ""
     return "zero" if entry.default == {} else f"`{written(entry.default)}`"
 

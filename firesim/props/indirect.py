@@ -1,7 +1,7 @@
 """Each pixel's surface in; the same with the sky's light and one bounce of all other light, out.
 
-Both are gathered from the picture itself: a neighbour that stands above a pixel's surface hides
-some of its sky, and sends it some of its own light.
+Both are gathered in screen space: a neighbour that stands above a pixel's surface hides some of its
+sky (ambient occlusion), and sends it some of its own light.
 """
 
 import math

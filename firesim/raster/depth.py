@@ -71,7 +71,7 @@ def copy_in(planes: np.ndarray, left: int, top: int, blocks: np.ndarray) -> None
 
 @inline
 def unhidden(blocks: np.ndarray, at: int, depth: float) -> Floats:
-    """From 0 to 1, for the block at `at`."""
+    """The soft per-pixel depth test: from 0, hidden, to 1, for the block at `at`."""
     near = smooth((depth + 0.5) - read(blocks, at + NEAR * LANES))
     far = smooth((depth + 0.5) - read(blocks, at + FAR * LANES))
     return fma(near - far, read(blocks, at + SHARE * LANES), far)
