@@ -98,10 +98,12 @@ def bake(baking: Baking) -> Kind | None:
     emitter, period = baking.emitter, baking.period
     if not (sheet := emitter.sheet):
         return None
-    fire = Stream(baking.preset.seed, f"flicker.{emitter.flow or baking.name}")
-    tongue = baking.stream("tongue"), sheet.noise_size * TONGUE_SIZE
-    flickers = [(fire, 1), tongue] if sheet.flicker else []
-    waves = [together(octave(*one, 1, sheet.flicker_frequency, period)) for one in flickers]
+
+    def flicker(stream: Stream, size: float) -> Waves:
+        return together(
+            octave(stream, size, 1, sheet.flicker_frequency, period) if sheet.flicker else []
+        )
+
     copied = "taper", "close", "wobble", "tongues", "mottle", "ragged", "tear", "shutter", "flicker"
     record = Sheet(
         row_time=1 / emitter.rate if emitter.rate else 0,
@@ -113,7 +115,10 @@ def bake(baking: Baking) -> Kind | None:
         noise=together(octave(baking.stream("weave"), 1, 1, sheet.noise_frequency, period)),
         blurred="size" in emitter.stated,
         base=emitter.position.middle,
-        **dict(zip(("fire_flicker", "tongue_flicker"), waves, strict=False)),
+        fire_flicker=flicker(
+            Stream(baking.preset.seed, f"flicker.{emitter.flow or baking.name}"), 1
+        ),
+        tongue_flicker=flicker(baking.stream("tongue"), sheet.noise_size * TONGUE_SIZE),
         **{name: getattr(sheet, name) for name in copied},
     )
     return Kind(record, ("patch", "stretch") if record.burst else ("patch",), in_rows=True)
