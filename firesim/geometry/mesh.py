@@ -80,7 +80,12 @@ def grid_triangles(count: int, rows: int, columns: int, closed: bool, stride: in
     if closed:
         index = np.hstack([index, index[:, :1]])
     index = index[
-        np.ix_(*(np.r_[0 : size - 1 : stride if size > 4 else 1, -1] for size in index.shape))
+        np.ix_(
+            *(
+                np.r_[0 : size - 1 : stride if size > 4 or not closed else 1, -1]
+                for size in index.shape
+            )
+        )
     ]
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, :-1], index[1:, 1:]
     one = np.stack([np.stack([a, b, c]), np.stack([d, c, b])], axis=-1).reshape(3, 1, -1)

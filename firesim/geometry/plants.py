@@ -14,8 +14,20 @@ DEAD = np.array([[0.055, 0.035, 0.02], [0.3, 0.19, 0.09]])  # the darkest and th
 GREEN = np.array([[0.035, 0.07, 0.02], [0.2, 0.19, 0.08]])
 BARE = 0.13  # the share of the litter's radius that has been trodden or burnt clear
 FOREST = 5.5  # the furthest tree, in radii of the clearing
+FINEST_SHADOW = 0.03  # the radius of a twig that a shadow map can show, in leaves
 BLADES = 12  # of grass, to a tuft
 SPRAYS, LEAVES = 5, 20  # to a tree, and to a spray
+
+
+class Leaf(NamedTuple):
+    colors: np.ndarray
+    tumble: float  # radians from level
+    outline: tuple[tuple[float, float], ...]  # half its width, at places along its rib
+    columns: int
+
+
+FALLEN = Leaf(DEAD, 0.28, ((-1, 0.05), (-0.45, 0.52), (0.3, 0.47), (1, 0.01)), 3)
+FOLIAGE = Leaf(GREEN / 2, 0.9, ((-1, 0.2), (0, 0.6), (1, 0.05)), 2)
 
 
 class Stems(NamedTuple):
@@ -48,7 +60,7 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
         return random.lognormal(0, spread, len(roots[0]))
 
     roots = strewn(0.33, BARE * 1.15)
-    yield leaves(roots, random.uniform(thin / 2, thick / 2, len(roots[0])), 0.28, DEAD, random)
+    yield leaves(roots, random.uniform(thin / 2, thick / 2, len(roots[0])), FALLEN, random)
     for share, length, radius, joints, crook in (
         (0.035, 2.2, 0.05, 9, 0.2),
         (0.43, 0.8, 0.014, 3, 0.1),
@@ -58,7 +70,8 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
         pitches = random.exponential(0.08, len(sizes)).clip(0, 0.3)
         tint = _between(DEAD, len(sizes), random)
         twigs = Stems(roots, sizes * length, sizes * radius, pitches, 1.2, crook, tint)
-        yield stems("leaf", twigs, joints, 3 + joints // 4, scale, random)
+        mesh = stems("leaf", twigs, joints, 3 + joints // 4, scale, random)
+        yield mesh if radius > FINEST_SHADOW else _shadowless(mesh)
     roots = strewn(0.12 / BLADES, BARE * 1.4).repeat(BLADES, axis=1)
     roots[::2] += random.normal(0, thick * 0.25, roots[::2].shape)
     sizes = sized(roots, 0.4) * thick
@@ -90,24 +103,15 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
     spread = (0.3 * thick + 0.02 * np.hypot(sprays[0], sprays[2])).repeat(LEAVES)
     places = sprays.repeat(LEAVES, axis=1) + random.normal(0, 1, (3, len(spread))) * spread
     places[1] = np.abs(places[1])
-    yield leaves(
-        vectors(*places), spread * random.uniform(0.3, 0.8, len(spread)), 0.9, GREEN / 2, random
-    )
+    radii = spread * random.uniform(0.3, 0.75, len(spread))
+    yield _shadowless(leaves(vectors(*places), radii, FOLIAGE, random))
 
 
-def leaves(
-    centres: np.ndarray,
-    radii: np.ndarray,
-    tumble: float,
-    colors: np.ndarray,
-    random: np.random.Generator,
-) -> Mesh:
-    """Each is pointed, folded along its rib and curled. `tumble` is how far from level they lie."""
-    count = len(radii)
-    along = np.array([-1, -0.45, 0.3, 1], np.float32)[:, None]
-    across = np.array([[0.05], [0.52], [0.47], [0.01]], np.float32) * np.arange(
-        -1, 2, dtype=np.float32
-    )
+def leaves(centres: np.ndarray, radii: np.ndarray, sort: Leaf, random: np.random.Generator) -> Mesh:
+    """Each is folded along its rib, and curled."""
+    count, (colors, tumble, outline, columns) = len(radii), sort
+    along, widths = np.array(outline, np.float32).T[..., None]
+    across = widths * np.linspace(-1, 1, columns, dtype=np.float32)
     curl, fold, twist = random.normal(0, 0.4, (3, count, 1, 1))
     flat = vectors(
         across, curl * along * along + fold * np.abs(across) + twist * along * across, along
@@ -144,6 +148,10 @@ def stems(
     pattern = places[[0, 2, 1]] / scale  # a trunk's grain runs up
     tint = each.tint[..., None, None]
     return grids(material, places, normals, pattern, scale=scale, closed=True, tint=tint)
+
+
+def _shadowless(mesh: Mesh) -> Mesh:
+    return mesh._replace(casters=mesh.casters[:, :0])
 
 
 def _between(colors: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

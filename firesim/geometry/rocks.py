@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.geometry.mesh import Mesh, divisions, dot, grids, ramp, turned, unit, vectors
+from firesim.geometry.mesh import Mesh, dot, grids, ramp, turned, unit, vectors
 from firesim.preset.prop import Prop
 
 NOMINAL_STONE, NOMINAL_COAL = 160.0, 47.0  # the thickest pieces, at the materials' own size
@@ -82,7 +82,7 @@ def rock_meshes(
     stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
     angles = random.normal(0, (0.3 if material == "stone" else 0.6, 9), (count, 2)).T
     origins = random.uniform(0, 3000, (3, count))
-    sides = np.array([divisions(4 * radius, pitch, 4, 200) for radius in rocks.radii.tolist()])
+    sides = (3.4 * rocks.radii / pitch).clip(4, 200)
     sides = 2 * np.rint(1.5 ** np.rint(np.log(sides / 2) / np.log(1.5))).astype(int) + 1
     for side in np.unique(sides).tolist():
         chosen = sides == side

@@ -9,20 +9,20 @@ from firesim.geometry.mesh import cross, dot, ramp, transformed
 from firesim.geometry.shapes import meshes_of
 from firesim.preset.prop import Prop
 
-COARSENESS = 16  # gaps between vertices to a prop's radius
+COARSENESS = 14  # gaps between vertices to a prop's radius
 CANDIDATES = 10  # for each place, when they are to be spread out
 FLAME_REACH = 0.7  # of a hearth's radius
 SPREADING = 0.7  # how much of its wish to be near the middle each place hands to the next
-ENOUGH_COALS = 300
+ENOUGH_COALS, ENOUGH_PLACES = 150, 16_384
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
 
 def surface_places(
     prop: Prop, seed: int, count: int, spread_out: bool, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(count, 3), and how near the fire's edge each is. Fuel burns most where it is hottest."""
+    """Up to `count` rows, and how near the fire's edge each is. Fuel burns most where hottest."""
     (a, b, c), totals = _triangles(prop, seed)
-    tried = count * CANDIDATES if spread_out else count
+    tried = count * CANDIDATES if spread_out else min(count, ENOUGH_PLACES)
     chosen = totals.searchsorted(random.uniform(0, totals[-1], tried))
     u, v = np.sort(random.uniform(0, 1, (2, tried)), axis=0)
     places = a[:, chosen] * u + b[:, chosen] * (v - u) + c[:, chosen] * (1 - v)

@@ -34,7 +34,7 @@ SHAPES = {
         SCATTERED, radius=210, usual=12, most=48, pieces=Span(0.06, 0.29), vertices=25_000
     ),
     "coals": Shape(
-        SCATTERED, radius=190, usual=3000, most=20_000, pieces=Span(0.026, 0.25), vertices=60
+        SCATTERED, radius=190, usual=2200, most=20_000, pieces=Span(0.026, 0.25), vertices=60
     ),
     "stones": Shape(
         SCATTERED, radius=290, usual=17, most=500, pieces=Span(0.2, 0.55), vertices=8_000

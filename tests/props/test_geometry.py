@@ -43,7 +43,7 @@ def test_a_mesh_is_sound_and_follows_the_seed_and_not_the_pitch(shape):
         for mesh in meshes:
             assert np.isfinite(mesh.places).all()
             assert np.linalg.norm(mesh.normals, axis=0) == pytest.approx(1, abs=1e-3)
-            assert max(mesh.triangles.max(), mesh.casters.max()) < mesh.places.shape[1]
+            assert max(mesh.triangles.max(), mesh.casters.max(initial=0)) < mesh.places.shape[1]
         places = np.hstack([mesh.places for mesh in meshes])
         return np.array([places.min(axis=1), places.max(axis=1)])
 

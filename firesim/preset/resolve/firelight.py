@@ -6,7 +6,7 @@ from firesim.preset.keyframes import Keyframes, value_at
 from firesim.preset.resolve import Scene
 
 LONGEST_WAIT = 3.0  # seconds, for the first particles to live out their lives
-GLANCES = (0.0, 0.13, 0.29)  # seconds after each ripe moment
+GLANCES = (0.0, 0.17)  # seconds after each ripe moment
 MOST_MOMENTS = 3
 WARMING = 1.2  # embers take this many times as long as their flames to catch
 COOLING = 6.0  # seconds
