@@ -45,3 +45,8 @@ def test_all_that_a_user_installs_has_a_floor():
     for_users = [extras[name] for name in extras.keys() - {"dev", "bench"}]
     for requirements in (project["dependencies"], *for_users):
         assert [requirement for requirement in requirements if ">=" not in requirement] == []
+
+
+def test_no_option_type_subscripts_clicks_own_class_which_click_8_1_refuses():
+    sources = (ROOT / "firesim").rglob("*.py")
+    assert [path for path in sources if b"click.ParamType[" in path.read_bytes()] == []

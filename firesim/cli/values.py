@@ -100,7 +100,7 @@ class Times(ParamType[tuple[float, ...]]):
         return tuple(Number().convert(part, param, ctx) for part in str(value).split(","))
 
 
-class Phases(click.ParamType[tuple[int, ...]]):
+class Phases(ParamType[tuple[int, ...]]):
     name = "phases"
     separator = ","
 
