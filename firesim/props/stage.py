@@ -37,6 +37,7 @@ from firesim.raster.splats import Canvas
 
 T = TypeVar("T")
 PITCH = {"survey": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
+COARSEST_ZOOM = 0.4  # a coarser model loses its crevices, and so comes out too bright
 FINEST_ZOOM = 2.0  # beyond it relief is left to the shading, and the model grows no larger
 MOST_SAMPLED = {"normal": 2_200_000, "high": 9_000_000}  # pixels that get four samples each
 SUN_SPAN = 2.6  # of the picture's longer side: how far a sun's shadows reach
@@ -52,7 +53,8 @@ class Stage:
 
     def view(self, seconds: float, framing: Framing, lamps: Sequence[Lamp]) -> tuple[View, Lights]:
         preset, scene, pool = self._scene.at(seconds), self._scene, self._pool
-        pitch = PITCH[self._quality] / scene.preset.camera.scale / min(framing.zoom, FINEST_ZOOM)
+        zoom = min(max(framing.zoom, COARSEST_ZOOM), FINEST_ZOOM)
+        pitch = PITCH[self._quality] / scene.preset.camera.scale / zoom
         pitches = [pitch / _largest_scale(prop) for prop in self._props]
         model = self._keep("model", pitch, lambda: modelled(self._props, pitches, pool))
         poses = tuple(prop.part.placement.at(seconds) for prop in self._props)

@@ -143,8 +143,8 @@ def test_cuda_without_a_gpu_is_declined_in_one_line(firesim, monkeypatch):
 def test_a_failure_midway_is_one_line_and_keeps_earlier_files(firesim, monkeypatch, failure):
     exposures = pipeline.exposures
 
-    def failing(*given):
-        yield next(exposures(*given))
+    def failing(*given, **options):
+        yield next(exposures(*given, **options))
         raise failure
 
     monkeypatch.setattr(pipeline, "exposures", failing)

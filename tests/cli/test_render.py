@@ -39,7 +39,11 @@ def test_a_still_and_its_report(firesim):
 def test_without_outputs_one_simulation_gives_still_strip_and_gif(firesim, monkeypatch):
     runs = []
     exposures = pipeline.exposures
-    monkeypatch.setattr(pipeline, "exposures", lambda *given: runs.append(1) or exposures(*given))
+    monkeypatch.setattr(
+        pipeline,
+        "exposures",
+        lambda *given, **options: runs.append(1) or exposures(*given, **options),
+    )
     assert firesim.ok("render glow.toml --fit none").out == b""
     assert len(runs) == 1
     assert firesim.written() == {"glow.png", "glow-timeline.png", "glow.gif"}

@@ -128,7 +128,7 @@ def test_an_encoder_that_fails_stops_the_render_early(monkeypatch, glow, tmp_pat
 
 
 @pytest.mark.parametrize(("name", "tick"), [("gif", 10), ("webp", 1), ("apng", 1e-3)])
-@pytest.mark.parametrize("fps", [0.3, 12, 24, 25, 29.97, 30, 50])
+@pytest.mark.parametrize("fps", [0.3, 12, 24, 25, 30000 / 1001, 30, 50])
 def test_every_frame_begins_within_half_a_tick_of_its_time(name, tick, fps, glow, write_clip, play):
     frames = glow(3, 9, 7) * 10 + glow(1, 9, 7) * 7  # repeated frames are not merged
     _, durations = play(write_clip(f"a.{name}", frames, fps))

@@ -42,8 +42,8 @@ def test_a_moving_camera_sees_what_a_still_one_would():
 
 
 def test_the_logs_are_dark_until_they_catch():
-    cold, hot = (picture[..., 0] / 65535 for picture in pictures([0, 5]))
-    assert cold.max() < 0.2
+    cold, hot = (picture[..., 0] / 65535 for picture in pictures([0, 5], light__sky__intensity=0))
+    assert cold[30:].max() < 0.02
     assert (hot > 0.8).mean() > 0.03
 
 
