@@ -4,7 +4,6 @@ A part is simulated in its own space and on its own clock, exactly as it would b
 placed when it is drawn.
 """
 
-import hashlib
 import operator
 from collections.abc import Iterator
 from functools import reduce
@@ -86,6 +85,8 @@ def _within(outer: Part, name: str, effect: Effect) -> Part:
 
 def _handed_down(name: str, effect: Effect, outer: Preset) -> Preset:
     """The placed preset, with what the outer one and the table decide for it."""
+    import hashlib
+
     preset = outer.placed[name]
     digest = hashlib.sha256(f"{outer.seed} {name}".encode(errors="replace")).digest()
     preset = preset.replace(
