@@ -97,12 +97,7 @@ class Renderer:
     def stylist(self) -> "Stylist":
         from firesim.style.stylist import Stylist
 
-        preset, size = self._preset, Framing(1, 1)
-        quick = preset.replace(quality="survey", plate=Plate())
-        return Stylist(
-            resolve(preset),
-            lambda times: exposures(quick, (Shot(time, size) for time in times), self.pool),
-        )
+        return Stylist(resolve(self._preset), partial(_glances, self._preset, self.pool))
 
 
 class Exposure:
@@ -300,12 +295,16 @@ def _props(preset: Preset, pool: Pool) -> "Props | None":
         return None
     from firesim.props.moments import Props
 
-    def quick_drawings(times: Sequence[float]) -> Iterator[Drawing]:
-        quick = preset.replace(quality="survey", plate=Plate())
-        for exposure in exposures(quick, (Shot(time, Framing(1, 1)) for time in times), pool):
-            yield exposure.splats()
+    def drawings(times: Sequence[float]) -> Iterator[Drawing]:
+        return (exposure.splats() for exposure in _glances(preset, pool, times))
 
-    return Props(resolve(preset), placed, pool, quick_drawings)
+    return Props(resolve(preset), placed, pool, drawings)
+
+
+def _glances(preset: Preset, pool: Pool, times: Iterable[float]) -> Iterator[Exposure]:
+    """A quick run of its own, for stages that must know the effect whichever frames are wanted."""
+    quick = preset.replace(quality="survey", plate=Plate())
+    return exposures(quick, (Shot(time, Framing(1, 1)) for time in times), pool)
 
 
 def _compositor(preset: Preset, pool: Pool) -> AbstractContextManager["Compositor | None"]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from firesim import system
 
-KEPT = 2000  # the newest files; one version needs some forty, of 10 kB each
+KEPT = 2000  # the newest files; one version needs some seventy, of 10 kB each
 
 
 def folders() -> Iterator[Path]:
