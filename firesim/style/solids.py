@@ -67,4 +67,5 @@ def solid_shapes(
 def nearer(view: View, depth: float) -> np.ndarray:
     """From 0 to 1: where they stand in front of this depth, and a little around that."""
     shares: np.ndarray = blur((view.depth.near > depth) & (view.depth.share > 0), 0.6)
-    return (2 * shares).clip(0, 1)
+    shares *= 2
+    return shares.clip(0, 1, out=shares)

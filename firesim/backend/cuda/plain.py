@@ -97,6 +97,11 @@ def gather(columns: np.ndarray, field: int, row: Word) -> Any:
     return load(columns, field, int(row) if row < columns.shape[1] else 0)
 
 
+def gather_pairs(columns: np.ndarray, field: int, row: Word) -> tuple[Any, Any]:
+    first = int(row) if row < columns.shape[1] - 1 else 0
+    return load(columns, field, first), load(columns, field, first + 1)
+
+
 def write(array: np.ndarray, index: int, value: Any) -> None:
     entries = np.array([value], np.uint32 if type(value) is Word else np.float32).view(array.dtype)
     array.reshape(-1)[index : index + len(entries)] = entries
@@ -153,7 +158,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.load: load,
     lanes.store: store,
     lanes.gather: gather,
-    lanes.gather_pairs: lambda *at: (gather(*at), gather(*at[:2], at[2] + 1)),
+    lanes.gather_pairs: gather_pairs,
     lanes.read: lambda array, index: entry(array, array.flat[index]),
     lanes.write: write,
     single: lambda view, row: view._columns[view._field.offset, row],
