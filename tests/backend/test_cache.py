@@ -71,9 +71,11 @@ class Machine:
 
     def start(self, program=PROGRAM):
         places = {"FIRESIM_CACHE_DIR": "cache", "PYTHONPATH": "site"}
+        env = os.environ | {name: str(self.root / place) for name, place in places.items()}
         return subprocess.Popen(
-            [sys.executable, "-B", "-P", "-c", program],
-            env=os.environ | {name: str(self.root / place) for name, place in places.items()},
+            [sys.executable, "-P", "-c", program],
+            # Python's bytecode would hide an `edit`. Unlike -B, this reaches the builders too.
+            env=env | {"PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

@@ -157,7 +157,9 @@ def test_a_job_that_kills_workers_fails_alone(firesim, cluster):
     write_jobs(*({"preset": "dot.toml", "seed": seed} for seed in (1, 2, FATAL_SEED, 3, 4, 5)))
     status, _, err = firesim(f"batch --from jobs.jsonl -o out/{{seed}}.png {cluster}")
     assert status == 1
-    assert err.startswith("jobs.jsonl:3: it ended every worker")
+    # If both workers are restarting just as they are counted, a note says so.
+    errors = [line for line in err.splitlines() if "has lost all its workers" not in line]
+    assert errors[0].startswith("jobs.jsonl:3: it ended every worker")
     assert contents("out").keys() == {f"{seed}.png" for seed in range(1, 6)}
 
 
