@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from firesim.errors import InputError
 from firesim.job.products import Clip, Product
 from firesim.job.request import Request, Size, Strip
-from firesim.job.timing import is_overridden
+from firesim.job.timing import check_length, is_overridden
 from firesim.plate.sources import examined, sources
 from firesim.preset import Preset
-from firesim.preset.excesses import excesses, scene_excesses
 from firesim.preset.plate import Plate
-from firesim.preset.resolve import resolve
 
 
 def size_of(preset: Preset) -> Size:
@@ -40,9 +38,7 @@ def settled(request: Request) -> tuple[Preset, list[str]]:
                         f"{length:.4g} s. Lower it, or leave it out."
                     )
         preset = preset.replace(time=time.replace(fps=fps, **chosen))
-        for excess in (*excesses(preset), *scene_excesses(resolve(preset))):
-            reason = excess.message.partition(". ")[0]
-            raise InputError(f"{footage.label} is too long: {reason}. Give a shorter --duration.")
+        check_length(preset, f"{footage.label} is too long", "Give a shorter --duration.")
     notes = [*sources(preset).notes, *_notes(preset)]
     return preset, notes + ["the timeline leaves the plate out."] * bool(request.strip)
 

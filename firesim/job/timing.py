@@ -57,10 +57,14 @@ def check_reach(preset: Preset, end: float, cure: str) -> None:
     """Holds a simulation that runs past the preset's own times to the preset's limits."""
     if end > simulated_seconds(preset):
         longer = preset.replace(time=preset.time.replace(warmup=0.0, at=end))
-        over = chain(excesses(longer), scene_excesses(resolve(longer)))
-        if excess := next(over, None):
-            reason = excess.message.partition(". ")[0]
-            raise InputError(f"{end:g} s is too long to simulate: {reason}. {cure}")
+        check_length(longer, f"{end:g} s is too long to simulate", cure)
+
+
+def check_length(preset: Preset, complaint: str, cure: str) -> None:
+    """Refuses a preset whose times were changed past a limit, with `cure` in place of its own."""
+    if excess := next(chain(excesses(preset), scene_excesses(resolve(preset))), None):
+        reason = excess.message.partition(". ")[0]
+        raise InputError(f"{complaint}: {reason}. {cure}")
 
 
 def is_overridden(preset: Preset, *key: str) -> bool:
