@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Queue
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firesim.output import files
 from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import Format
-from firesim.plate.footage import Original
+
+if TYPE_CHECKING:
+    from firesim.plate.footage import Original
 
 BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
@@ -34,7 +37,7 @@ def open_animation(
     straight: bool = False,
     overlap: bool = True,
     plays: int = 0,
-    original: Original | None = None,
+    original: "Original | None" = None,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
 
