@@ -19,7 +19,6 @@ Frames = Generator["ndarray", None, None]
 
 JITTER = 0.45  # of a frame: how far one may be off its beat, at a rate that still counts as steady
 FASTEST = 120  # frames a second, for footage with no steady rate
-SRGB_CURVE = 13  # as video files number transfer functions
 
 
 class Original(NamedTuple):

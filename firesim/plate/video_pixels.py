@@ -7,7 +7,6 @@ import numpy as np
 from av.video.reformatter import ColorRange, ColorTrc, Interpolation
 
 from firesim.film.yuv import from_yuv420, planes_of, weights
-from firesim.plate.footage import SRGB_CURVE
 from firesim.plate.gamut import HDR, gamut_of, to_srgb
 
 BT709, UNSTATED, BT601 = 1, 2, 5  # matrices, as video files number them
@@ -32,7 +31,8 @@ class Converter:
         is_deep = self._gamut or first.format.components[0].bits > 8
         self._format = "rgba64le" if is_deep else "rgba"
         self._reformatter = av.video.reformatter.VideoReformatter()
-        self.transfer = SRGB_CURVE if first.color_trc in (SRGB_CURVE, *HDR) else int(ColorTrc.BT709)
+        is_srgb = first.color_trc in (ColorTrc.IEC61966_2_1, *HDR)
+        self.transfer = int(ColorTrc.IEC61966_2_1 if is_srgb else ColorTrc.BT709)
         if curve := HDR.get(first.color_trc):
             self.notes.append(f"is HDR ({curve}), and is tone-mapped to standard range.")
         if self._matrix == UNSTATED:
