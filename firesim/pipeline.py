@@ -114,7 +114,7 @@ class Exposure:
         self._alone: Exposure | None = None  # the effect, as the plate's composite takes it
         self.meanwhile: Callable[[], AbstractContextManager[None]] = nullcontext
         if self.framing.contained:  # a sprite has no lens
-            self._image = self._image.replace(vignette=0.0)
+            self._image = self._image.replace(vignette=0.0, sharpen=0.0, grain=0.0)
 
     @cached_property
     def film(self) -> Film:
@@ -151,9 +151,13 @@ class Exposure:
         if self._plate and alpha == "opaque" and layer is None:
             return self._composited(self._plate, lambda own: own.picture("coverage", bits))
         behind = self._backdrop(black=alpha != "opaque" or layer is not None)
-        return srgb_pixels(
-            layer or self.film, behind, self._image_for(layer), alpha, bits, self.pool
-        )
+        image = self._image_for(layer)
+        pixels = srgb_pixels(layer or self.film, behind, image, alpha, bits, self.pool)
+        if (image.sharpen or image.grain) and alpha == "opaque" and layer is None:
+            from firesim.film.finish import finish
+
+            finish(pixels, self.effect.preset, self.time, self.pool)
+        return pixels
 
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """Premultiplied float32 light, after exposure and bloom and before the tone curve."""

@@ -33,6 +33,8 @@ class Image(Table):
     )
     glare = Key(k.Number(0, 10), 0, "The share of the light that is added again as a tight blur.")
     vignette = Key(k.Number(0, 1), 0, "How much darker the corners of an opaque picture are.")
+    sharpen = Key(k.Number(0, 2), 0, "Sharpens an opaque picture; a camera does about 0.5.")
+    grain = Key(k.Number(0, 10), 0, "Sensor noise in an opaque picture, new in each frame.")
     tone = Key(
         k.Choice("none", "filmic", "camera"),
         "none",

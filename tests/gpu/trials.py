@@ -132,7 +132,7 @@ def device_kernels() -> dict:
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
     on_host = "firesim.palette.", "firesim.props.", "firesim.plate.", "firesim.film.yuv."
-    on_host += ("firesim.style.",)
+    on_host += ("firesim.style.", "firesim.film.finish.")
     engine = [name for name in all_kernels() if not name.startswith(on_host)]
     shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
     return dict(sorted((shared | DEVICE_KERNELS).items()))

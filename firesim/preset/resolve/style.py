@@ -35,9 +35,8 @@ def styled(preset: Preset) -> Preset:
     """
     if preset.style.kind == "none":
         return preset
-    image = preset.image.replace(
-        exposure=1.0, bloom=0.0, glare=0.0, vignette=0.0, tone="none", blend_space="linear"
-    )
+    lens = dict.fromkeys(("bloom", "glare", "vignette", "sharpen", "grain"), 0.0)
+    image = preset.image.replace(exposure=1.0, tone="none", blend_space="linear", **lens)
     if preset.style.kind == "pixel" and isinstance(colors := image.background, tuple):
         middle = rgb([sum(channel) / len(colors) for channel in zip(*colors, strict=True)])
         (flat,) = matched([middle], palette_of(preset))
