@@ -97,6 +97,11 @@ def nearest(value: Floats) -> Floats:
     return np.rint(value)
 
 
+def wrapped(value: Floats) -> Floats:
+    """How far it lies from the nearest whole number, from -0.5 to 0.5."""
+    return value - np.rint(value)
+
+
 def load(columns: np.ndarray, field: int, row: int) -> Any:
     """One field of the packet that starts at `row`. Lanes out of range read 0."""
     return np.pad(columns[field], 2 * LANES)[row + 2 * LANES :][:LANES]

@@ -26,8 +26,8 @@ from firesim.backend.lanes import LANES
 I32, I64 = ir.IntType(32), ir.IntType(64)
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 WORD_VECTOR = ir.VectorType(I32, LANES)
-# Without AVX-512 masks are slow, so a whole packet is moved without one.
-CHEAP_MASKS = binding.get_host_cpu_features().get("avx512f", False)
+HAS_AVX512 = binding.get_host_cpu_features().get("avx512dq", False)
+NEAREST_QUIETLY, CURRENT_ROUNDING = 8, 4  # immediates of AVX-512
 
 
 class Packet(types.Type):  # type: ignore[misc]
@@ -158,7 +158,7 @@ def transfer_function(module: Any, vector: Any, storing: bool) -> Any:
     def finish(result: Any) -> None:
         builder.ret_void() if storing else builder.ret(result)
 
-    if not CHEAP_MASKS:
+    if not HAS_AVX512:  # masks are slow, so a whole packet is moved without one
         whole = builder.icmp_signed("<=", builder.add(row, I64(LANES)), count)
         if not storing:
             whole = builder.and_(whole, builder.icmp_signed(">=", row, I64(0)))
@@ -274,6 +274,15 @@ def define_arithmetic() -> None:
     def extreme(symbol: str) -> Callable[[Call], Any]:
         return lanewise(lambda call, a, b: call.builder.select(compare(call, symbol, a, b), a, b))
 
+    def wrapped(call: Call, value: Any) -> Any:
+        builder = call.builder
+        if HAS_AVX512:  # the same bits in a third of the time; LLVM does not find it itself
+            given = value, I32(NEAREST_QUIETLY), value, ir.IntType(LANES)(-1), I32(CURRENT_ROUNDING)
+            return intrinsic_call(builder, "x86.avx512.mask.reduce.ps.512", FLOAT_VECTOR, *given)
+        return builder.fsub(
+            value, intrinsic_call(builder, f"rint.v{LANES}f32", FLOAT_VECTOR, value)
+        )
+
     def to_floats(call: Call) -> Any:
         if call.types[0] == WORDS:
             return call.builder.sitofp(call.values[0], FLOAT_VECTOR)
@@ -313,6 +322,7 @@ def define_arithmetic() -> None:
         (lanes.nearest, "rint"),
     ):
         define(function, in_floats, intrinsic(name))
+    define(lanes.wrapped, in_floats, lanewise(wrapped))
     define(lanes.minimum, in_floats, extreme("<"))
     define(lanes.maximum, in_floats, extreme(">"))
     define(

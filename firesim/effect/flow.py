@@ -1,6 +1,7 @@
 """A `[flow]` table in; the velocity of its air, at any place and time, out. It keeps no state."""
 
 import math
+from typing import NamedTuple
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
@@ -11,11 +12,12 @@ from firesim.maths.frames import frame
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface
 from firesim.maths.vector import dot, length, vector
-from firesim.maths.waves import Waves, curl, octave, together
+from firesim.maths.waves import Three, Waves, curl, curls, octave, together
 from firesim.preset.resolve.looping import periodic
 from firesim.preset.schema import Flow
 
 PUFF_LAG = 1.4  # a squeeze climbs this many times slower than the gas
+STEADY = 2  # how much more a steady turn counts as strain than eddies do, whose errors cancel
 
 
 class Air(Record):
@@ -48,6 +50,7 @@ class Air(Record):
     roll_radius: float
     roll_rise: float
     roll_growth: float
+    strain: float  # about how fast it turns and stretches what it carries, in radians a second
 
 
 def air(flow: Flow, stream: Stream, period: float | None) -> Air:
@@ -61,6 +64,8 @@ def air(flow: Flow, stream: Stream, period: float | None) -> Air:
         )
     ]
     roll, (side, up, front) = flow.roll, frame(flow.direction)
+    stirring = math.tau * math.hypot(*(eddy.speed / eddy.size for eddy in flow.eddies))
+    turning = abs(math.radians(flow.swirl)) + (abs(roll.speed) / roll.radius if roll else 0)
     return Air(
         blows=True,
         base=flow.position,
@@ -88,11 +93,38 @@ def air(flow: Flow, stream: Stream, period: float | None) -> Air:
         roll_radius=roll.radius if roll else 1,
         roll_rise=roll.rise if roll else 0,
         roll_growth=roll.growth if roll else 0,
+        strain=stirring + STEADY * turning,
     )
+
+
+class Plume(NamedTuple):
+    """The air at a place, before its eddies."""
+
+    velocity: Vec3  # along the flow's own axes
+    source: Vec3  # where its eddies are looked up
+    stirred: Floats  # their strength
 
 
 @subroutine
 def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
+    gas = plume(air, place, time)
+    return with_eddies(air, solids, place, time, gas, curl(air.eddies, gas.source, time))
+
+
+@subroutine
+def flow_velocities(air: Air, solids: Solids, places: Three, time: Floats) -> Three:
+    """The same bits as three calls of `flow_velocity`, sooner."""
+    a, b, c = plume(air, places[0], time), plume(air, places[1], time), plume(air, places[2], time)
+    eddies = curls(air.eddies, (a.source, b.source, c.source), time)
+    return (
+        with_eddies(air, solids, places[0], time, a, eddies[0]),
+        with_eddies(air, solids, places[1], time, b, eddies[1]),
+        with_eddies(air, solids, places[2], time, c, eddies[2]),
+    )
+
+
+@inline
+def plume(air: Air, place: Vec3, time: Floats) -> Plume:
     """The gas rises at w = sqrt(rise^2 + 2 lift y), and is drawn in by pull (dw/dy) / 2.
 
     Eddies are looked up by the gas's travel time rather than its height, so they rise with it and
@@ -114,8 +146,23 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
     if not air.aimed:
         velocity = blown(air, velocity, height, ramped(air.wind, time), ramped(air.breeze, time))
     level = fma(travel, air.eddy_speed, offset.y * air.eddy_squash)
-    eddies = curl(air.eddies, vec3(offset.x, level, offset.z), time)
-    velocity = fma(eddies, fma(risen, 1.0 - air.calm, air.calm), velocity)
+    return Plume(velocity, vec3(offset.x, level, offset.z), fma(risen, 1.0 - air.calm, air.calm))
+
+
+@inline
+def with_eddies(
+    air: Air, solids: Solids, place: Vec3, time: Floats, gas: Plume, eddies: Vec3
+) -> Vec3:
+    velocity = fma(eddies, gas.stirred, gas.velocity)
+    if air.swirl != 0.0 or air.roll_speed != 0.0 or air.aimed or solids.parting:
+        return deflected(air, solids, place, time, velocity)
+    return velocity
+
+
+@subroutine
+def deflected(air: Air, solids: Solids, place: Vec3, time: Floats, velocity: Vec3) -> Vec3:
+    """By swirl and roll, on to the world's axes, and around the solids."""
+    offset = from_base(air, place)
     if air.swirl != 0.0:
         velocity += swirl(air, offset)
     if air.roll_speed != 0.0:
@@ -125,6 +172,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
             fma(vector(air.side), velocity.x, vector(air.up) * velocity.y)
             + vector(air.front) * velocity.z
         )
+        height = maximum(offset.y, 0.0)
         velocity = blown(air, velocity, height, ramped(air.wind, time), ramped(air.breeze, time))
     if solids.parting:
         velocity = parted(air, solids, place, velocity)

@@ -1,7 +1,7 @@
 """Elementary functions of float lanes, as polynomials, so that every CPU gives the same bits."""
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, fma, from_bits, maximum, minimum, nearest, words
+from firesim.backend.lanes import Floats, fma, from_bits, maximum, minimum, nearest, words, wrapped
 
 
 @inline
@@ -25,7 +25,7 @@ def smooth(x: Floats) -> Floats:
 @inline
 def sine(turns: Floats) -> Floats:
     """sin(2 pi turns), within 1e-6."""
-    x = turns - nearest(turns)
+    x = wrapped(turns)
     s = x * x
     series = fma(fma(fma(s, 12.2333165, -38.1232039), s, 67.0438991), s, -64.8346812)
     return x * (0.25 - s) * fma(series, s, 25.1327304)

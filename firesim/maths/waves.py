@@ -12,7 +12,7 @@ import numpy as np
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, floats, fma, nearest, vec3
+from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, wrapped
 from firesim.maths.random import Stream
 from firesim.maths.vector import vector
 from firesim.preset.resolve.looping import periodic
@@ -22,6 +22,8 @@ WAVES_PER_OCTAVE = 12
 MOST_OCTAVES = 6
 CREST_RMS = math.sqrt(1 / 840)  # of the cubic in `crest`
 NOISE_GAIN = 1 / (CREST_RMS * math.sqrt(WAVES_PER_OCTAVE))
+
+Three = tuple[Vec3, Vec3, Vec3]
 
 
 class Wave(Record):
@@ -42,7 +44,7 @@ def crest(wave: Wave, place: Vec3, time: Floats) -> Floats:
     turns = fma(time, wave.frequency, wave.phase)
     turns = fma(place.x, wave.number[0], turns)
     turns = fma(place.z, wave.number[2], fma(place.y, wave.number[1], turns))
-    x = turns - nearest(turns)
+    x = wrapped(turns)
     return x * fma(x, x, -0.25)
 
 
@@ -53,6 +55,18 @@ def curl(waves: Waves, place: Vec3, time: Floats) -> Vec3:
         wave = waves.each[index]
         total = fma(vector(wave.amplitude), crest(wave, place, time), total)
     return total
+
+
+@inline
+def curls(waves: Waves, places: Three, time: Floats) -> Three:
+    """`curl` at three places, which read each wave once and fill each other's waits."""
+    a = b = c = vec3(0.0, 0.0, 0.0)
+    for index in range(waves.count):
+        wave = waves.each[index]
+        a = fma(vector(wave.amplitude), crest(wave, places[0], time), a)
+        b = fma(vector(wave.amplitude), crest(wave, places[1], time), b)
+        c = fma(vector(wave.amplitude), crest(wave, places[2], time), c)
+    return a, b, c
 
 
 @inline

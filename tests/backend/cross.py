@@ -34,7 +34,7 @@ def link(function, target, machine):
 if __name__ == "__main__":
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    simd.CHEAP_MASKS = False
+    simd.HAS_AVX512 = False
     codegen.skip_running_code()
     for name in ("memcpy", "memmove", "memset", "bzero", "__bzero", "memset_pattern16"):
         for spelling in (name, f"_{name}"):

@@ -31,6 +31,7 @@ def float_operations(given: Columns, found: Columns) -> None:
         store(found, 13, row, a if lanes.some(a > 1e30) else b)
         one, other = lanes.gather_pairs(given, 0, lanes.lane_numbers() * 7 + row)
         store(found, 14, row, one - other)
+        store(found, 15, row, where(lanes.absolute(a) < np.inf, lanes.wrapped(a), a))
 
 
 def word_operations(given: WordColumns, found: WordColumns) -> None:
@@ -71,7 +72,7 @@ def both_ways(function, *arrays):
 def test_floats():
     pairs = np.reshape(np.meshgrid(AWKWARD, AWKWARD), (2, -1))
     given = np.hstack([np.random.default_rng(0).normal(size=(2, 55)), pairs, np.ones((2, LANES))])
-    both_ways(float_operations, given.astype(np.float32), np.ones((15, given.shape[1]), np.float32))
+    both_ways(float_operations, given.astype(np.float32), np.ones((16, given.shape[1]), np.float32))
 
 
 def test_words():

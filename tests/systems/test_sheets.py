@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
-from scenes import SHEET, film, films, flock, offsets, red
+from scenes import SHEET, film, films, flock, flocks, offsets, red
+
+from firesim.effect import flow
 
 CURTAIN = """rate = 20; lifetime = 1; shape = "line"; extent = { x = 60 }; position = { y = -24 }
     speed = 48; alpha = 0.5; sheet = { points = 24 }; """
@@ -192,3 +194,17 @@ def test_a_steered_sheet_has_the_same_bits_however_a_moment_is_reached(births):
     direct = film(text, 1.21)
     assert direct.any()
     np.testing.assert_array_equal(films(text, [*np.arange(0, 1.2, 0.07), 1.21])[-1], direct)
+
+
+@pytest.mark.parametrize("swirl", [0, 400, 900])
+def test_guessing_the_ghosts_midpoints_moves_no_particle_and_hardly_shows(monkeypatch, swirl):
+    def rendered():
+        options = {"space": "3d", "flow__heat__swirl": swirl}
+        return flocks(SHEET, 1.3, **options)["flame"].place, red(SHEET, 1.3, **options)
+
+    places, guessed = rendered()
+    monkeypatch.setattr(flow, "Air", lambda air=flow.Air, **rest: air(**rest | {"strain": 1e9}))
+    same_places, sampled = rendered()
+    np.testing.assert_array_equal(places, same_places)
+    assert_allclose(guessed, sampled, atol=0.02 * sampled.max())
+    assert np.array_equal(guessed, sampled) == (swirl == 900)

@@ -142,6 +142,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.sqrt: by_axis(np.sqrt),
     lanes.floor: by_axis(np.floor),
     lanes.nearest: by_axis(np.rint),
+    lanes.wrapped: by_axis(lanes.wrapped),
     lanes.minimum: by_axis(lambda a, b: a if a < b else b),
     lanes.maximum: by_axis(lambda a, b: a if a > b else b),
     lanes.where: where,

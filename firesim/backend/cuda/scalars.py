@@ -206,6 +206,9 @@ def define_arithmetic() -> None:
     def extreme(use: Use, symbol: str, a: Any, b: Any) -> Any:
         return use.builder.select(use.compare(symbol, a, b), a, b)
 
+    def wrapped(use: Use, value: Any) -> Any:
+        return use.builder.fsub(value, use.library("rintf", value))
+
     def to_float(use: Use) -> Any:
         value = use.lanes(0, FLOAT)
         return use.builder.sitofp(value, F32) if use.types[0] == WORD else value
@@ -228,6 +231,7 @@ def define_arithmetic() -> None:
     define(lanes.sqrt, in_floats, library("sqrtf"))
     define(lanes.floor, in_floats, library("floorf"))
     define(lanes.nearest, in_floats, library("rintf"))
+    define(lanes.wrapped, in_floats, by_axis(wrapped))
     define(lanes.minimum, in_floats, by_axis(lambda use, a, b: extreme(use, "<", a, b)))
     define(lanes.maximum, in_floats, by_axis(lambda use, a, b: extreme(use, ">", a, b)))
     define(lanes.where, lambda _, *given: in_floats(*given), by_axis(choose, skip=1))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from firesim.backend.kernel import inline, kernel, subroutine
 from firesim.backend.lanes import (
     LANES,
+    Floats,
     Mask,
     Vec3,
     floats,
@@ -15,7 +16,7 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.effect.components import Particles
-from firesim.effect.flow import flow_velocity
+from firesim.effect.flow import flow_velocities, flow_velocity
 from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
 from firesim.maths.curves import follow
 from firesim.maths.elementary import exp
@@ -23,6 +24,8 @@ from firesim.maths.solids import Solids, expel
 from firesim.maths.vector import dot
 from firesim.sim.life import age_at, lived, share_lived
 from firesim.systems.sheets.record import Sheet
+
+GENTLE = 0.3  # radians a step; guessed midpoints would visibly change a sheet that turns faster
 
 
 class Trio(NamedTuple):
@@ -76,24 +79,51 @@ def steered(
     )
 
 
+class Past(NamedTuple):
+    places: Trio  # a step ago
+    is_whole: Mask  # whether all of that step was lived
+
+
 @inline
-def advected(sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, shifts: Trio) -> Trio:
-    """dx/dt = own velocity + grip * air, by the midpoint rule. With drag, grip grows with age."""
+def advected(
+    sheet: Sheet, dynamics: Dynamics, step: Step, places: Trio, shifts: Trio, past: Past
+) -> Trio:
+    """dx/dt = own velocity + grip * air, by the midpoint rule. With drag, grip grows with age.
+
+    The particle finds its midpoint by a sample of the air. Its ghosts, which give only its shape,
+    guess theirs from their last step, unless the air turns them too fast, or solids may jolt them.
+    """
     forces, air, solids, seconds = dynamics.forces, dynamics.air, dynamics.solids, step.seconds
     drag = follow(forces.drag, step.key, step.life)
     slip = exp(-drag * step.age) if forces.drag.active else floats(0.0)
-    grip, (here, beside, ahead) = (1.0 - slip) * seconds, shifts
-    for stage in range(2):
-        gone = 0.5 if stage else 0.0
-        at, now = fma(here, gone, places.own), fma(seconds, gone - 0.5, step.time)
-        wind = flow_velocity(air, solids, at, now)
-        shear = flow_velocity(air, solids, at + fma(beside, gone, places.across), now) - wind
-        strain = flow_velocity(air, solids, at + fma(ahead, gone, places.along), now) - wind
-        here = in_space(forces, fma(wind, grip, shifts.own))
-        beside = in_space(forces, fma(shear, grip, shifts.across))
-        catching = wind * (drag * slip * seconds * sheet.row_time)
-        ahead = in_space(forces, fma(strain, grip, shifts.along + catching))
-    return Trio(here, beside, ahead)
+    grip, catching = (1.0 - slip) * seconds, drag * slip * seconds * sheet.row_time
+    start, share = fma(seconds, -0.5, step.time), seconds * dynamics.clock.rate
+    across = (places.across - past.places.across) * share
+    along = (places.along - past.places.along) * share
+    unsure = ~past.is_whole | (grip * air.strain > (-1.0 if solids.count else GENTLE))
+    if some(unsure):
+        own, beside, ahead = carried(dynamics, places, start, shifts, grip, catching)
+        across, along = where(unsure, beside, across), where(unsure, ahead, along)
+    else:
+        own = in_space(forces, fma(flow_velocity(air, solids, places.own, start), grip, shifts.own))
+    midway = Trio(
+        fma(own, 0.5, places.own), fma(across, 0.5, places.across), fma(along, 0.5, places.along)
+    )
+    return carried(dynamics, midway, step.time, shifts, grip, catching)
+
+
+@inline
+def carried(
+    dynamics: Dynamics, at: Trio, time: Floats, shifts: Trio, grip: Floats, catching: Floats
+) -> Trio:
+    """`shifts` plus those of the air. The row ahead, being older, is `catching` it first."""
+    forces, three = dynamics.forces, (at.own, at.own + at.across, at.own + at.along)
+    wind, beside, ahead = flow_velocities(dynamics.air, dynamics.solids, three, time)
+    return Trio(
+        in_space(forces, fma(wind, grip, shifts.own)),
+        in_space(forces, fma(beside - wind, grip, shifts.across)),
+        in_space(forces, fma(ahead - wind, grip, shifts.along + wind * catching)),
+    )
 
 
 @subroutine
@@ -118,10 +148,11 @@ def take_steps(
     steps: tuple[int, int],
 ) -> None:
     (forces, air, solids, clock, _), patch, body = dynamics, particles.patch, particles.body
-    before = places = Trio(body.position[row], patch.across[row], patch.along[row])
+    places = Trio(body.position[row], patch.across[row], patch.along[row])
+    before = Trio(body.previous[row], patch.was_across[row], patch.was_along[row])
     speeds = Trio(particles.velocity.own[row], patch.flare[row], particles.stretch.own[row])
     for number in range(steps[0], steps[1] + 1):
-        before, age = places, age_at(particles, row, number)
+        earlier, before, age = before, places, age_at(particles, row, number)
         share = share_lived(age, particles.lifetime.end[row])
         if not some(share > 0.0):
             continue
@@ -129,7 +160,7 @@ def take_steps(
         anchor = particles.anchor.place[row]
         shifts, speeds = own_motion(sheet, dynamics, step, places, speeds, anchor)
         if air.blows:
-            shifts = advected(sheet, dynamics, step, places, shifts)
+            shifts = advected(sheet, dynamics, step, places, shifts, Past(earlier, age >= 2.0))
         place = places.own + in_space(forces, shifts.own)
         places = Trio(place, places.across + shifts.across, places.along + shifts.along)
         if air.blows and solids.count:
