@@ -47,6 +47,12 @@ def test_the_campfire_is_orange_with_a_white_core_and_inside_its_frame(seed):
     assert flame[5:-5, 5:-5].sum() > 0.999 * flame.sum()
 
 
+def test_thin_flame_is_as_red_as_in_photographs():
+    """Where green is 90, five night photographs of fires have a red of 211 to 238."""
+    red, green, _ = firesim.render("campfire", size=(400, 300)).transpose(2, 0, 1).astype(int)
+    assert 205 <= np.median(red[(abs(green - 90) < 4) & (red > 120)]) <= 238
+
+
 def test_a_long_campfire_does_not_repeat():
     """No two moments of 20 seconds are much more alike than any others."""
     preset = firesim.load("campfire", {"time.duration": 20, "time.fps": 10, "quality": "draft"})

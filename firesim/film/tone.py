@@ -18,8 +18,10 @@ TONES = ("none", "filmic", "camera")  # `image.tone`, which kernels know by its 
 FILMIC, CAMERA = TONES.index("filmic"), TONES.index("camera")
 
 # The `camera` curve.
-VIVID, VIVID_WHEN_DIM = 0.014, 0.12  # shares of red's lead over green that are taken from the rest
-SPILL = 0.55  # of the middle channel, into the weakest, once it is nearly full
+VIVID = 0.014  # the share of red's lead over green that is taken from the rest
+REDDENING = 1.15  # how much of its green a pure red loses, between these two levels of light
+REDDENED = 0.07, 1.5
+SPILL = 0.47  # of the middle channel, into the weakest, once it is nearly full
 TOE = 0.022  # light below this is pressed towards black
 
 
@@ -34,12 +36,14 @@ def toned(light: Vec3, tone: int) -> Vec3:
 def camera_response(light: Vec3) -> Vec3:
     """As a photograph shows fire: thin flame is red, not brown, and the core burns out to white.
 
-    Warm colours are made more vivid, the dimmer the more, and then each channel fills on its own.
+    Warm colours at the level of thin flame are made redder, and then each channel fills on its own.
     """
     light = minimum(light, 1e4)
     lead = maximum(light.x - light.y, 0.0)
-    lead *= fma(1.0 / fma(light.x * light.x, 0.8, 1.0), VIVID_WHEN_DIM, VIVID)
-    x = maximum(light - vec3(0.0, lead, lead * 0.25), 0.0)
+    purity = lead / (light.x + 1e-9)
+    thin = light.x * REDDENED[1] / ((light.x + REDDENED[0]) * (light.x + REDDENED[1]))
+    kept = fma(purity * purity * thin, -REDDENING, 1.0)
+    x = maximum(light * vec3(1.0, kept, kept) - vec3(0.0, lead, lead * 0.25) * VIVID, 0.0)
     middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
     x = fma(maximum(middle - x, 0.0), SPILL * middle / (middle + 3.0), x)
     x *= (x + TOE * 0.15) / (x + TOE)
