@@ -101,6 +101,7 @@ CASES = {
     "sheet.close": (1, RINGS),
     "sheet.wobble": (2, {}),
     **dict.fromkeys(["sheet.tongues", "sheet.mottle", "sheet.ragged"], (0.4, {"alpha_end": 0})),
+    "sheet.fray": (0.8, {"alpha_end": 0, "sheet.tongues": 0.4}),
     "sheet.noise_size": (5, WOBBLE),
     "sheet.noise_frequency": (9, WOBBLE),
     "sheet.tear": (10, {}),

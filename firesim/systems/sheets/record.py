@@ -23,6 +23,7 @@ class Sheet(Record):
     close: float
     wobble: float
     tongues: float
+    fray: float
     mottle: float
     ragged: float
     grain: float  # 1 / the noises' wavelength
@@ -46,7 +47,7 @@ def bake(baking: Baking) -> Kind | None:
             octave(stream, size, 1, sheet.flicker_frequency, period) if sheet.flicker else []
         )
 
-    copied = "taper", "close", "wobble", "tongues", "mottle", "ragged", "tear", "shutter", "flicker"
+    noises = "wobble", "tongues", "fray", "mottle", "ragged", "flicker"
     record = Sheet(
         row_time=1 / emitter.rate if emitter.rate else 0,
         keyed_rate="rate" in emitter.keyframes,
@@ -61,7 +62,7 @@ def bake(baking: Baking) -> Kind | None:
             Stream(baking.preset.seed, f"flicker.{emitter.flow or baking.name}"), 1
         ),
         tongue_flicker=flicker(baking.stream("tongue"), sheet.noise_size * TONGUE_SIZE),
-        **{name: getattr(sheet, name) for name in copied},
+        **{name: getattr(sheet, name) for name in (*noises, "taper", "close", "tear", "shutter")},
     )
     return Kind(record, ("patch", "stretch") if record.burst else ("patch",), in_rows=True)
 

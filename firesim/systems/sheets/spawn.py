@@ -3,6 +3,7 @@
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
     LANES,
+    absolute,
     floats,
     fma,
     lane_numbers,
@@ -27,7 +28,8 @@ from firesim.systems.sheets.record import Sheet, noise_at
 PATCH = slot("patch")
 APART = 17.0, 5.0, 11.0  # wavelengths between the places where two uses look up one noise
 RINGS_APART = 40.0  # and the most between two rings
-WOBBLE_GRAIN, RAGGED_GRAIN = 0.45, 1.4  # how fine those noises are beside the others
+WOBBLE_GRAIN, RAGGED_GRAIN, FRAY_GRAIN = 0.45, 1.4, 2.7  # how fine they are beside the others
+RIDGE, RIDGE_SLOPE = 1.33, -1.66  # fold a noise into sharp crests, and keep its mean and spread
 TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bounds a sheet's life
 
 
@@ -72,7 +74,11 @@ def spawn_sheet(
             point = fma(out, here, point)
         ragged = maximum(noise_at(waves, fma(spot, RAGGED_GRAIN, apart), time) + 1.0, 0.0)
         mottle = clamp(noise_at(waves, spot + apart * 2.0, time), -MOTTLE_LEVELS, MOTTLE_LEVELS)
-        tongue = clamp(noise_at(waves, spot, time), -TONGUE_LEVELS, TONGUE_LEVELS)
+        tongue = noise_at(waves, spot, time)
+        if sheet.fray > 0.0:
+            fine = noise_at(waves, fma(spot, FRAY_GRAIN, apart * 3.0), time * 2.0)
+            tongue = fma(fma(absolute(fine), RIDGE_SLOPE, RIDGE), sheet.fray, tongue)
+        tongue = clamp(tongue, -TONGUE_LEVELS, TONGUE_LEVELS)
 
         (speed, distance), outward = (
             launch(birth, key, origin, seconds),
