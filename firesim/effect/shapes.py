@@ -65,6 +65,7 @@ class Shape(NamedTuple):
     outline: Callable[[Emitter, bool, int], list[Line]]
     interior: Callable[[Emitter, bool, int], Interior] | None = None
     closed_form: int = FROM_TABLE
+    drape: Callable[[Line, np.ndarray], Line] | None = None  # lays a small ring on the shape
     has_ends: bool = False  # which are its edge
 
 
@@ -118,7 +119,8 @@ def in_region(region: Region, points: SpawnPoints, key: Key, draws: Vec3) -> Vec
 def spawn_points(emitter: Emitter, preset: Preset, stream: Stream) -> SpawnPoints:
     shape, sheet, flat = SHAPES[emitter.shape], emitter.sheet, preset.space == "2d"
     if emitter.prop:
-        shape = Shape(shape.outline, partial(_on_prop, preset, stream.bits()))
+        on_prop = partial(_on_prop, preset, stream.bits())
+        shape = Shape(shape.outline, on_prop, drape=partial(_draped, preset, emitter.prop))
     if sheet and sheet.rings:
         rings, (centres, edge, _) = [], _interior(shape, emitter, flat, sheet.rings)
         for number, (centre, away) in enumerate(zip(centres, normalised(centres), strict=True)):
@@ -126,7 +128,8 @@ def spawn_points(emitter: Emitter, preset: Preset, stream: Stream) -> SpawnPoint
             heading = np.multiply(emitter.direction, emitter.speed.start.middle or 1e-6)
             plane = _round_plane(heading + away * emitter.outward.middle, flat)
             radius = stream.between(*sheet.ring_radius)
-            ring = _pieces([_circle(radius, sheet.points, plane)], centre)
+            line = _circle(radius, sheet.points, plane)
+            ring = _pieces([shape.drape(line, centre) if shape.drape else line], centre)
             ring.away, ring.ring_radius, ring.ring = away[:, None], radius, number
             ring.edge = np.broadcast_to(edge, len(centres))[number]
             rings.append(ring.columns)
@@ -164,6 +167,14 @@ def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: in
     return Interior(
         *surface_places(prop, prop_seed(preset, emitter.prop), count, spread_out, random)
     )
+
+
+def _draped(preset: Preset, name: str, ring: Line, centre: np.ndarray) -> Line:
+    from firesim.geometry.surface import draped
+
+    prop, seed = preset.props[name], prop_seed(preset, name)
+    points, normals = draped(prop, seed, ring.points + centre, ring.normals)
+    return Line(points - centre, normalised(normals))
 
 
 def _near_ends(count: int) -> np.ndarray:

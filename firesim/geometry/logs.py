@@ -17,6 +17,7 @@ from firesim.geometry.woodpile import Log
 
 NOMINAL_PILE, NOMINAL_LOG = 210.0, 20.0  # radii at which the material has its own size
 SPLIT_SHARE = 0.6  # of the logs that are thick enough to split
+UNBURNT = 0.3  # how much less a fresh log is burnt than its place would make it
 STUB = 0.55  # the height of a branch's stub, in radii
 
 
@@ -42,7 +43,7 @@ def log_mesh(
     else:
         reach += _stubs(angles, run, length / radius, random)
     # Fire eats the head to a blunt point, and a waist here and there.
-    burnt = min(char, 1.5) * ramp(0.25, 0.9, z / length)
+    burnt = min(char, 1.5) * (1 - 0.7 * log.freshness) * ramp(0.25, 0.9, z / length)
     reach *= 1 - burnt * (0.1 + 0.07 * wobble(random, cos * 0.5, sin * 0.5, run / 3.5))
     reach *= 1 - burnt * random.uniform(0.25, 0.55) * ramp(
         length / radius - 3.8, length / radius, run
@@ -76,6 +77,7 @@ def log_mesh(
         scale=scale,
         closed=True,
         tint=float(np.exp(random.normal(0, 0.2))),
+        burn=-UNBURNT * log.freshness,
         relief=0.25 * radius,
         bark=np.where(shrink > 0.9, bark, -1),
     )

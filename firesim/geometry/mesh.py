@@ -25,7 +25,8 @@ class Mesh(NamedTuple):
     scale: np.ndarray | float  # world units to a unit of `pattern`
     tint: np.ndarray | float = 1.0  # multiplies the material's colour
     bark: np.ndarray | float = 0.0  # its coat: bark on a log (-1 on a sawn end), dirt on a stone
-    heat: np.ndarray | float = 0.0  # its own, beside what it takes from a hearth
+    burn: np.ndarray | float = 0.0  # these two are its own, beside what it takes from a hearth
+    heat: np.ndarray | float = 0.0
     relief: np.ndarray | float = 0.0  # the furthest that its material may displace a vertex
     spacing: np.ndarray | float = 0.0  # between vertices, where that is more than the pitch
 

@@ -40,7 +40,7 @@ def obstacles(prop: Prop, seed: int) -> Iterator[Obstacle]:
     elif prop.shape == "cylinder":
         yield from _cylinder(prop, centre, axes)
     elif prop.shape == "logs":
-        for foot, head, radius in logs_of(prop, seed):
+        for foot, head, radius, _ in logs_of(prop, seed):
             half = max(float(np.linalg.norm(head - foot)) / 2 - radius, 0)
             yield Obstacle((foot + head) / 2, frame(head - foot), (0, half, 0), radius * SNUG, True)
     elif prop.shape == "stones":

@@ -8,7 +8,7 @@ import numpy as np
 from firesim.geometry.mesh import Mesh, dot, grids, ramp, turned, unit, vectors
 from firesim.preset.prop import Prop
 
-NOMINAL_STONE, NOMINAL_COAL = 160.0, 47.0  # the thickest pieces, at the materials' own size
+NOMINAL_STONE = 160.0  # the thickest piece, at the material's own size
 GREYS = np.array([[1.0, 0.97, 1.0], [1.3, 1.0, 0.8]], np.float32)  # granite, and sandstone
 RUBBLE = 4  # small stones to each large one of a ring
 
@@ -37,7 +37,7 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
     bearings = np.r_[bearings, random.uniform(0, 2 * np.pi, small)]
     out = np.r_[out, random.normal(1.08, 0.2, small)]
     radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
-    lift = radii * random.uniform(0.02, 0.32, len(radii))
+    lift = radii * random.uniform(-0.05, 0.3, len(radii))
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
     return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
 
@@ -49,37 +49,21 @@ def stone_tints(count: int, random: np.random.Generator) -> np.ndarray:
     return tints
 
 
-def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mesh]:
-    """A low mound: many crumbs and a few lumps, with a live one here and there at its edge."""
-    half, count, (thin, thick) = prop.half_extent(0.13), prop.piece_count, prop.thickness
-    out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.62
-    bearings = random.uniform(0, 2 * np.pi, count)
-    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 2.8) / 2
-    mound = half.y * np.exp(-3 * out * out) * random.uniform(0, 1, count) ** 0.5
-    lift = mound + radii * random.uniform(0.1, 0.6, count) + thin * 0.3
-    centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
-    heat = random.normal(0, 0.14, count) + 0.45 * out * (
-        random.uniform(0, 1, count) < 0.06 * (radii < thin)
-    )
-    ashen = np.exp(random.normal(0.12, 0.4, count)) * np.ones((3, 1))
-    return rock_meshes(
-        "coal", Rocks(centres, radii, ashen, heat), thick / NOMINAL_COAL, pitch, random
-    )
-
-
 def rock_meshes(
     material: str, rocks: Rocks, scale: float, pitch: float, random: np.random.Generator
 ) -> Iterator[Mesh]:
     """Rocks of about one size share a grid. `pitch` leaves their shapes alone."""
-    count, cuts = len(rocks.radii), 16 if material == "stone" else 9
+    count, cuts = len(rocks.radii), 22 if material == "stone" else 9
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
     if material == "coal":  # wood breaks into blocks
         faces = np.vstack([np.eye(3), -np.eye(3)]).T[..., None] + random.normal(
             0, 0.14, (3, 6, count)
         )
         planes[:, :6] = faces / random.uniform(0.3, 0.65, (6, count))
-    sharpness = np.exp(random.uniform(np.log(12 if material == "stone" else 20), np.log(70), count))
+    sharpness = np.exp(random.uniform(np.log(20), np.log(110), count))
     stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
+    if material == "coal":  # and into flakes and splinters
+        stretch *= np.exp(random.normal(0, 0.25, (3, count)))
     angles = random.normal(0, (0.3 if material == "stone" else 0.6, 9), (count, 2)).T
     origins = random.uniform(0, 3000, (3, count))
     sides = (3.4 * rocks.radii / pitch).clip(4, 200)

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from firesim.geometry import plants, rocks, solids
+from firesim.geometry.coals import coals
 from firesim.geometry.logs import log_mesh
 from firesim.geometry.mesh import Mesh, transformed, turned, vectors
 from firesim.geometry.woodpile import Log, woodpile
@@ -36,7 +37,7 @@ def _pile(prop: Prop, seed: int) -> list[Log]:
 def logs_of(prop: Prop, seed: int) -> list[Log]:
     axes = axes_of(prop)
     return [
-        Log(log.foot @ axes + prop.position, log.head @ axes + prop.position, log.radius)
+        log._replace(foot=log.foot @ axes + prop.position, head=log.head @ axes + prop.position)
         for log in _pile(prop, seed)
     ]
 
@@ -54,7 +55,7 @@ MAKERS: dict[str, Maker] = {
     "capsule": solids.capsule,
     "cylinder": solids.cylinder,
     "mesh": _read,
-    "coals": rocks.coals,
+    "coals": coals,
     "stones": rocks.stones,
     "litter": plants.litter,
     "trees": plants.trees,

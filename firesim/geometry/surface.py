@@ -6,7 +6,7 @@ import numpy as np
 
 from firesim.geometry.hearths import HEART, hearths, scorched
 from firesim.geometry.mesh import cross, dot, ramp, transformed
-from firesim.geometry.shapes import meshes_of
+from firesim.geometry.shapes import generator, meshes_of
 from firesim.preset.prop import Prop
 
 COARSENESS = 14  # gaps between vertices to a prop's radius
@@ -14,6 +14,8 @@ CANDIDATES = 10  # for each place, when they are to be spread out
 FLAME_REACH = 0.7  # of a hearth's radius
 SPREADING = 0.7  # how much of its wish to be near the middle each place hands to the next
 ENOUGH_COALS, ENOUGH_PLACES = 150, 16_384
+SKIN_PLACES, NEAR_PLACES = 4000, 600  # over a whole prop, and those of them that a ring may lie on
+SLACK = 0.06  # in radii of a ring: how closely it follows the surface
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
 
@@ -29,6 +31,27 @@ def surface_places(
     edge = _nearness_to_edge(prop, places)
     kept = _furthest_apart(places, edge, count) if spread_out else slice(None)
     return places[:, kept].T, edge[kept]
+
+
+def draped(
+    prop: Prop, seed: int, ring: np.ndarray, normals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A closed line of (count, 3) points, laid on the surface that burns and spaced evenly.
+
+    Each point goes to a soft minimum of its distance to the surface, so the line has no jumps.
+    """
+    skin = surface_places(prop, seed, SKIN_PLACES, False, generator(seed, "skin"))[0]
+    radius = float(np.ptp(ring, axis=0).max()) / 2
+    offsets = (skin - ring.mean(axis=0)).T
+    skin = skin[np.argsort(dot(offsets, offsets), kind="stable")[:NEAR_PLACES]]
+    offsets = (skin[None] - ring[:, None]).transpose(2, 0, 1)
+    gaps = np.sqrt(dot(offsets, offsets))
+    weights = np.exp((gaps.min(axis=1, keepdims=True) - gaps) / (SLACK * radius + 1e-9))
+    laid = (weights[..., None] * skin).sum(axis=1) / weights.sum(axis=1, keepdims=True)
+    along = np.r_[0, np.linalg.norm(np.diff(laid, axis=0), axis=1).cumsum()]
+    marks = np.linspace(0, along[-1], len(ring))
+    even = np.array([np.interp(marks, along, axis) for axis in (*laid.T, *normals.T)]).T
+    return even[:, :3], even[:, 3:]
 
 
 def _nearness_to_edge(prop: Prop, places: np.ndarray) -> np.ndarray:

@@ -14,17 +14,20 @@ from firesim.preset.prop import Prop
 HEIGHT = 0.82  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
-TRIES = 12  # ways to drop each log, of which the best is kept
+BALANCE = 0.23  # along a log: its head burns away, so its foot is the heavier end
+OVERHANG = 0.27  # of its length
+TRIES = 16  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
-FRONT = 0.5  # radians either side of +z, where no foot goes
+FRONT = 0.75  # the sine of a bearing, from which a log is in front, and so is thinner and lower
 STEEPEST = 1.05  # rise over run
-SCREENING = 0.9  # the cost of hiding the flames
+SCREENING, BUNDLING = 0.9, 0.8  # the costs of hiding the flames, and of lying alongside another
 
 
 class Log(NamedTuple):
     foot: np.ndarray  # the end that is further from the fire
     head: np.ndarray
     radius: float
+    freshness: float = 0.0  # 1 for a log that has only just been put on
 
 
 def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
@@ -36,30 +39,35 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
     logs: list[Log] = []
     start, crossing = random.uniform(), count * 2 // 3
     for number, radius in enumerate(radii.tolist()):
+        bearing = math.tau * (start + number * GOLDEN_TURN)
+        wanted, girth = half.y * ((number + 1) / count) ** 0.4, 2 * radius / thick
+        lies = number < max(count // 6, 2)
+        if number == crossing:
+            radius, girth = (thin + thick) / 4, 0
+        elif math.sin(bearing) > FRONT:
+            radius, wanted = min(radius, (thin + thick) / 5), wanted / 2
         tried = []
         for _ in range(TRIES):
-            bearing = math.tau * (start + number * GOLDEN_TURN + random.normal(0, 0.09))
             if number == crossing:
-                ends, radius = _across_the_front(random), (thin + thick) / 4
+                ends = _across_the_front(random)
             else:
-                ends = _inwards(random, bearing, lies=number < max(count // 6, 2))
+                ends = _inwards(random, bearing + random.normal(0, 0.3), lies)
             foot, head = (end * (half.x, half.z) for end in ends)
-            tried.append(_dropped(foot, head, radius, logs))
-        wanted = half.y * ((number + 1) / count) ** 0.4
-        girth = 0 if number == crossing else 2 * radius / thick
-        logs.append(min(tried, key=lambda log: _awkwardness(log, wanted, half.y, girth)))
+            log = _dropped(foot, head, radius, logs)
+            cost = _awkwardness(log, wanted, half.y, girth) + half.y * _bundling(log, logs)
+            tried.append((cost, log))
+        freshness = max(random.normal(0.45 * (not lies), 0.4), 0) * min(3 * radius / thick, 1)
+        logs.append(min(tried, key=lambda each: each[0])[1]._replace(freshness=min(freshness, 1)))
     return logs
 
 
 def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[np.ndarray, ...]:
     """Ends as seen from above, in radii. One that lies goes further across the fire."""
-    if math.sin(bearing) > math.cos(FRONT):
-        bearing -= math.copysign(FRONT, math.cos(bearing))
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
-    foot = out * random.uniform(0.65, 1.15)
-    past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.25, 0.35)
-    return foot, aside * random.normal(0, 0.4 if lies else 0.3) - out * past
+    foot = out * random.uniform(0.66, 1.2)
+    past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.3, 0.35)
+    return foot, aside * random.normal(0, 0.4 if lies else 0.36) - out * past
 
 
 def _across_the_front(random: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -74,20 +82,22 @@ def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: list[Lo
     x, z = foot[:, None] + (head - foot)[:, None] * shares
     floor = np.full(PROBES, radius * NESTING)
     if beneath:
-        feet, heads, radii = (np.array(part) for part in zip(*beneath, strict=True))
+        feet, heads, radii, _ = (np.array(part) for part in zip(*beneath, strict=True))
         across, up, out = (feet + (heads - feet) * shares[:, None, None]).reshape(-1, 3).T
         room = np.tile(((radius + radii) * NESTING) ** 2, PROBES)
         room = room - (x[:, None] - across) ** 2 - (z[:, None] - out) ** 2
         floor = np.maximum(floor, np.where(room > 0, up + np.sqrt(np.abs(room)), 0).max(axis=1))
     # Of all lines through one probe either side of its balance, the highest there is the hull's.
-    balance = 0.4  # the head burns away, so the foot is the heavier end
-    near, far = shares < balance, shares > balance
+    near, far = shares < BALANCE, shares > BALANCE
     slopes = (floor[far] - floor[near, None]) / (shares[far] - shares[near, None])
-    heights = floor[near, None] + slopes * (balance - shares[near, None])
+    heights = floor[near, None] + slopes * (BALANCE - shares[near, None])
     slope, height = slopes.flat[heights.argmax()], heights.max()
+    # What hangs in the air far beyond its upper support has burnt away.
+    kept = min(shares[far][heights.argmax() % far.sum()] + OVERHANG, 1) if slope > 0 else 1
+    head = foot + (head - foot) * kept
     return Log(
-        np.array([foot[0], height - slope * balance, foot[1]]),
-        np.array([head[0], height + slope * (1 - balance), head[1]]),
+        np.array([foot[0], height - slope * BALANCE, foot[1]]),
+        np.array([head[0], height + slope * (kept - BALANCE), head[1]]),
         radius,
     )
 
@@ -97,7 +107,7 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
     cost = abs(log.head[1] - wanted) + 6 * max(log.head[1] - tallest, 0)
-    cost += 3 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
+    cost += 8 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
     cost += tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
     shares = np.linspace(0, 1, 7)[:, None]
@@ -106,3 +116,12 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
         np.clip(2.5 * out + 0.3, 0, 1) * np.exp(-2 * across**2) * np.minimum(2.5 * up, 1)
     ).mean()
     return float(cost + SCREENING * tallest * hidden * girth**1.5)
+
+
+def _bundling(log: Log, others: list[Log]) -> float:
+    """Logs that seem to lie side by side, from the front, would read as one slab."""
+    if not others:
+        return 0.0
+    feet, heads, radii, _ = (np.array(part) for part in zip(*others, strict=True))
+    apart = np.hypot(*(feet - log.foot).T[:2]) + np.hypot(*(heads - log.head).T[:2])
+    return BUNDLING * float(np.exp(-((apart / (4 * (radii + log.radius))) ** 2)).sum())

@@ -34,8 +34,8 @@ from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches
 
 STEEPEST = 3.0  # slope of relief
 DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 6.5  # the heat at which glow starts; the light at heat 1
-FILL = 0.012  # of a lamp's light, what gets into its shadows by way of things out of view
-NEAR_FIELD = 12.0  # square radii; within a flame, light is no stronger than the flame is drawn
+FILL = 0.016  # of a lamp's light, what gets into its shadows by way of things out of view
+NEAR_FIELD = 30.0  # square radii; within a flame, light is no stronger than the flame is drawn
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
 SHARPEST = 0.4  # pixels of blur; no lens is sharper
 NOWHERE = -1e18  # the depth and place of a pixel that meets nothing
@@ -59,7 +59,7 @@ def ember(heat: Floats) -> Vec3:
     """From the first dull red to yellow-orange."""
     hot = saturate((heat - DULLEST_EMBER) * (0.8 / (1.0 - DULLEST_EMBER))) * 1.25
     square = hot * hot
-    return vec3(1.0, fma(hot, 0.1, 0.085), square * 0.006) * (square * hot * BRIGHTEST_EMBER)
+    return vec3(1.0, fma(hot, 0.075, 0.115), square * 0.003) * (square * hot * BRIGHTEST_EMBER)
 
 
 @inline

@@ -95,7 +95,7 @@ def _finish(
             np.maximum(burn, SMOULDER * prop.char - 0.25),
             np.maximum(heat, SMOULDER * prop.char),
         )
-    vertices.burn, vertices.heat = burn, heat + mesh.heat
+    vertices.burn, vertices.heat = burn + mesh.burn, heat + mesh.heat
     if np.any(mesh.relief):
         vertices.blur = np.maximum(mesh.spacing, pitch) / mesh.scale
         material.kernel(vertices, RELIEF_ONLY, 0, len(vertices))

@@ -65,6 +65,15 @@ def test_dots_are_born_evenly_over_a_props_surface():
     assert (born[:, 1] > 20).mean() == pytest.approx(0.25, abs=0.03)  # Archimedes
 
 
+def test_a_sheets_rings_are_laid_on_the_prop():
+    ball = '[prop.ball]; shape = "sphere"; radius = 40'
+    sheet = "sheet = { rings = 3, points = 40, ring_radius = 30 }"
+    born = flock(f'rate = 20; lifetime = 1; prop = "ball"; {sheet}; {ball}', 0.1, space="3d").place
+    assert len(born) >= 120
+    assert np.linalg.norm(born, axis=1) == pytest.approx(40, abs=2)
+    assert np.ptp(born[:40], axis=0).max() > 25
+
+
 def test_a_particle_bounces_on_a_prop_as_on_a_collider():
     keys = 'burst = 1; lifetime = 9; position = { y = 200 }; gravity = 400; collide = "bounce"'
     on_prop, on_collider = (

@@ -57,7 +57,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
         barked = saturate(points.bark[row]) * ramp(-1.25, -1.1, patchy)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            grain = fractal(grained(at, 17.0), 3.2, blur, 4, 0.75)
+            grain = fractal(grained(at, 17.0), 3.2, blur, 4, 0.75) * fma(sawn, -0.75, 1.0)
             speck = fractal(at, 2.2, blur, 3, 0.75)
             furrow, height = floats(0.6), 0.42 * grain + 0.05 * speck
             if some(barked * (1.0 - depth) > 0.0):
@@ -82,7 +82,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
                     unit(vec3(at.x, at.y, 0.0)) * 9.0 + at * 0.06, 4.0, blur * 0.5, 2, 0.4
                 )
                 shade += sawn * (
-                    0.2 * speck
+                    0.08 * speck
                     + 0.25 * rings * resolved(floats(1.2), blur)
                     - 2.5 * ramp(0.14, 0.0, absolute(rays))
                 )
@@ -94,7 +94,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             # Ash forms first at the lips of the cracks, and lies on what faces up.
             ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 27.0, blur, 3, 0.6) + 0.35 * speck
             ashen += 1.2 * own - 1.1 * dome + 0.2 + 0.9 * burn + 0.35 * points.normal[row].y
-            ash = ramp(1.25, 2.6, ashen) * depth * (1.0 - crack)
+            ash = ramp(1.0, 2.4, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
             draught = fractal(at + 150.0, 30.0, blur, 3, 0.65)
@@ -120,10 +120,9 @@ def coal(points: Points, taps: int, first: int, last: int) -> None:
             if tap or taps != WHOLE:
                 continue
             up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
-            ashen = 0.8 * up + 2.2 * (own - 1.0) + 0.45 * lumpy + 0.35 * speck + 0.5 * hot
-            ash = ramp(0.6, 2.0, ashen) * (1.0 - crack)
-            albedo = mixed(vec3(0.017, 0.017, 0.018), vec3(0.33, 0.315, 0.3), ash)
-            heat = 0.73 - 0.34 * up + 0.045 * speck + 0.07 * lumpy - 0.17 * ash + 0.24 * crack
-            put_surface(
-                points, row, albedo, 0.3 * (1.0 - ash), heat - 0.75 * (1.0 - hot) * (1.0 - hot)
-            )
+            ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.45 * speck - 0.9 * hot * hot
+            ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
+            albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
+            heat = 0.76 - 0.3 * up + 0.07 * speck + 0.09 * lumpy - 0.2 * ash + 0.22 * crack
+            heat += 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
+            put_surface(points, row, albedo, 0.3 * (1.0 - ash), heat)

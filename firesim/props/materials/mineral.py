@@ -37,29 +37,30 @@ def sooty(albedo: Vec3, burn: Floats) -> Vec3:
 
 @kernel
 def stone(points: Points, taps: int, first: int, last: int) -> None:
-    """Weathered ledges and pits, with veins and a speckle of crystals."""
+    """Chipped faces and ledges, with stains and a speckle of crystals."""
     for row in range(first, last, LANES):
         blur = points.blur[row]
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            broad, fine = fractal(at, 42.0, blur, 4, 0.55), fractal(at, 4.4, blur, 3, 0.75)
-            strata = fractal(vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z), 60.0, blur, 4, 0.45)
-            ledge = saturate(strata / fma(blur, 0.08, 0.1) + 0.5) * ramp(-0.8, 0.6, broad)
-            crack = ramp(0.07, 0.0, absolute(strata + 0.8)) * resolved(floats(2.0), blur)
-            pit = ramp(1.5, 2.3, 0.35 * broad - fine)
-            put_height(
-                points, row, tap, 1.0 * broad + 2.2 * ledge + 0.17 * fine - 0.7 * pit - 1.3 * crack
-            )
+            broad, fine = fractal(at, 46.0, blur, 4, 0.5), fractal(at, 5.0, blur, 4, 0.72)
+            bedded = vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z)
+            strata = fma(fine, 0.035, fractal(bedded, 75.0, blur, 4, 0.5))
+            # Where a flake has come away, the face steps down and starts again.
+            flake = strata * 0.9 - floor(strata * 0.9)
+            rough = ramp(-1.0, 1.2, broad)
+            ledge = minimum(flake, (1.0 - flake) / fma(blur, 0.1, 0.06)) * rough
+            height = fma(fine, fma(rough, 0.13, 0.08), 1.3 * broad + 3.2 * ledge - 0.8)
+            put_height(points, row, tap, height)
             if tap or taps != WHOLE:
                 continue
-            stain = fractal(at + 90.0, 55.0, blur, 5, 0.68)
-            shade = 0.2 * stain + 0.12 * fine - 0.6 * pit + 0.06 * broad - 1.2 * crack
-            shade += 0.5 * ramp(0.12, 0.0, absolute(strata - 0.9)) * resolved(floats(2.0), blur)
-            albedo = points.color[row] * exp3(vec3(1.12, 1.0, 0.86) * shade)
-            dirt = ramp(0.2, 0.9, points.bark[row] + 0.12 * (stain + fine))
-            albedo = mixed(albedo, vec3(0.06, 0.045, 0.033), dirt)
-            albedo = sooty(albedo, points.burn[row] + 0.1 * (broad - stain) + 0.2)
-            put_surface(points, row, albedo, floats(0.12), floats(0.0))
+            stain = fractal(at + 90.0, 60.0, blur, 6, 0.75)
+            crystals = fractal(at + 30.0, 2.3, blur, 2, 0.9)
+            shade = 0.17 * stain + 0.07 * fine + 0.16 * crystals + 0.3 * (ledge - 0.25)
+            albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
+            dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
+            albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
+            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.25)
+            put_surface(points, row, albedo, floats(0.2), floats(0.0))
 
 
 @kernel
@@ -75,8 +76,8 @@ def earth(points: Points, taps: int, first: int, last: int) -> None:
                 continue
             patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
             albedo = points.color[row] * exp(0.15 * patch + 0.3 * crumb + 0.22 * clod)
-            paleness = ramp(-0.7, 1.8, 0.35 * patch + 0.55 * clod + 0.7 * crumb)
-            ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.27, 0.26, 0.25), paleness)
+            paleness = ramp(-2.2, 3.0, 0.7 * patch + 0.55 * clod + 0.6 * crumb)
+            ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.3, 0.29, 0.27), paleness * paleness)
             albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
             heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
             put_surface(points, row, albedo, floats(0.0), heat)
