@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from firesim.backend.kernel import KERNELS, Kernel
 from firesim.ecs.catalogue import Catalogue
 from firesim.effect.compile import Effect
-from firesim.film import bloom, develop
+from firesim.film import pyramid, spans
 from firesim.raster import bins, paint
 from firesim.sim import world
 
@@ -24,8 +24,8 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     yield from (system.kernel for stage in stages for system in stage if system.tag in tags)
     yield from (world.shift_rows, bins.bin_splats, paint.paint_tiles)
     if effect.preset.image.bloom or effect.preset.image.glare:
-        yield from (bloom.shrink, bloom.grow)
-    yield develop.develop_pixels
+        yield from (pyramid.shrink_rows, pyramid.grow_rows)
+    yield spans.develop_bands
     if any(source.look.lit for source in effect.sources.values()):
         from firesim.draw import lighting, shadows
 

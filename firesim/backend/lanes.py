@@ -132,6 +132,10 @@ def read(array: np.ndarray, index: int) -> Any:
     return array.ravel()[index : index + LANES].copy()
 
 
+def prefetch(array: np.ndarray, index: int) -> None:
+    """A hint that this entry will soon be used. It need not exist."""
+
+
 def write(array: np.ndarray, index: int, value: Any) -> None:
     """The reverse of `read`. An array of bytes takes all 4 * `LANES` bytes of the words."""
     entries = value.view(array.dtype)

@@ -27,6 +27,7 @@ I32, I64 = ir.IntType(32), ir.IntType(64)
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 WORD_VECTOR = ir.VectorType(I32, LANES)
 HAS_AVX512 = binding.get_host_cpu_features().get("avx512dq", False)
+PACKETS_AHEAD = 3
 NEAREST_QUIETLY, CURRENT_ROUNDING = 8, 4  # immediates of AVX-512
 
 
@@ -113,6 +114,8 @@ class Call:
         """Store `value` from `row` on, in a column of `count` entries. Without it, load."""
         vector = ir.VectorType(start.type.pointee, LANES)
         place = self.builder.bitcast(self.builder.gep(start, [row]), vector.as_pointer())
+        if isinstance(self.types[0], View):  # its columns are more than a processor can follow
+            fetch_early(self.builder, self.builder.gep(place, [I64(PACKETS_AHEAD)]))
         mover = transfer_function(self.builder.module, vector, storing=bool(value))
         return self.builder.call(mover, [place, row, count, *value])
 
@@ -138,6 +141,12 @@ def intrinsic_call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     signature = ir.FunctionType(result, [value.type for value in values])
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
     return builder.call(function, values)
+
+
+def fetch_early(builder: Any, place: Any) -> None:
+    reading, second_cache, data = I32(0), I32(2), I32(1)
+    given = builder.bitcast(place, cgutils.voidptr_t), reading, second_cache, data
+    intrinsic_call(builder, "prefetch.p0", ir.VoidType(), *given)
 
 
 def transfer_function(module: Any, vector: Any, storing: bool) -> Any:
@@ -356,6 +365,9 @@ def define_memory() -> None:
     def store(call: Call) -> None:
         call.store(*call.field(), call.scalar(2), call.lanes(3, held(call.types[0])))
 
+    def prefetch(call: Call) -> None:
+        fetch_early(call.builder, call.entry(call.scalar(1), ir.IntType(8)))
+
     def gather_pairs(call: Call) -> Any:
         (start, count), builder = call.field(), call.builder
         last = spread(builder, builder.trunc(builder.sub(count, I64(1)), I32))
@@ -415,6 +427,7 @@ def define_memory() -> None:
     zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
     define(lanes.load, held, lambda call: call.load(*call.field(), call.scalar(2)))
     define(lanes.store, types.void, store)
+    define(lanes.prefetch, types.void, prefetch)
     define(lanes.gather, held, lambda call: call.gather(*call.field(), call.values[2]))
     define(lanes.gather_pairs, types.UniTuple(FLOATS, 2), gather_pairs)
     define(lanes.three_bytes, WORDS, three_bytes)

@@ -34,6 +34,7 @@ class Swatch(Record):
 
 class Palette(Record):
     count: int
+    varies: bool  # between particles
     each: Annotated[Any, (Swatch.dtype, MOST_COLORS)]
 
 
@@ -47,12 +48,15 @@ def palette(spans: Sequence[ColorSpan], display: bool) -> Palette:
         low = working(span.low, display)
         width = np.subtract(working(span.high, display), low)
         each.append(Swatch(low=low[:3], width=width[:3], low_alpha=low[3], alpha_width=width[3]))
-    return Palette(count=len(each), each=each)
+    varies = len(spans) != 1 or spans[0].low != spans[0].high
+    return Palette(count=len(each), varies=varies, each=each)
 
 
 @subroutine
 def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
     """A particle's own colour and alpha. A range may overhang 0 to 1, and a draw may not."""
+    if not colors.varies:
+        return saturate(vector(colors.each[0].low)), saturate(floats(colors.each[0].low_alpha))
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
     choice = uniform(key, address) * colors.count
     shares, alpha_share = uniform3(key, address + 1), uniform(key, address + 4)

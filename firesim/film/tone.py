@@ -9,7 +9,6 @@ from firesim.backend.lanes import (
     from_bits,
     maximum,
     minimum,
-    sqrt,
     vec3,
     where,
 )
@@ -46,8 +45,19 @@ def camera_response(light: Vec3) -> Vec3:
     x = maximum(light * vec3(1.0, kept, kept) - vec3(0.0, lead, lead * 0.25) * VIVID, 0.0)
     middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
     x = fma(maximum(middle - x, 0.0), SPILL * middle / (middle + 3.0), x)
-    x *= (x + TOE * 0.15) / (x + TOE)
-    return x * 1.02 / sqrt(fma(x, x, 1.0))
+    over, under = x * (x + TOE * 0.15), x + TOE  # their ratio r becomes r / sqrt(r^2 + 1)
+    squares = fma(over, over, under * under)
+    roots = vec3(inverse_root(squares.x), inverse_root(squares.y), inverse_root(squares.z))
+    return over * 1.02 * roots
+
+
+@inline
+def inverse_root(x: Floats) -> Floats:
+    """Within a float's rounding, and faster than a square root and a division."""
+    guess = from_bits(0x5F3759DF - (bits_of(x) >> 1))
+    error = fma(x * guess, -guess, 1.0)
+    series = fma(fma(fma(error, 0.2725526, 0.3139209), error, 0.3750080), error, 0.49999843)
+    return fma(guess * error, series, guess)
 
 
 @inline
@@ -60,7 +70,9 @@ def filmic(light: Vec3) -> Vec3:
     red, green, blue = light.x, light.y, light.z
     x = vec3(red, red * 0.005 + green * 0.995, red * 0.001 + green * 0.11 + blue * 0.889)
     x = minimum(x * 0.6, 1e4)
-    return x * fma(x, 2.51, 0.03) / fma(x, fma(x, 2.43, 0.59), 0.14)
+    under = fma(x, fma(x, 2.43, 0.59), 0.14)
+    others = vec3(under.y * under.z, under.x * under.z, under.x * under.y)  # for one division
+    return x * fma(x, 2.51, 0.03) * others * (1.0 / (others.x * under.x))
 
 
 @inline

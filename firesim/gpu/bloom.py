@@ -2,32 +2,40 @@
 
 import numpy as np
 
-from firesim.backend.arguments import Columns
 from firesim.backend.cuda.kernel import device_kernel
+from firesim.backend.kernel import inline
 from firesim.backend.lanes import fma, load, store
 from firesim.backend.threads import Pool
-from firesim.film.bloom import enlarged, filtered, filtered_down
+from firesim.film.pyramid import Level, enlarged, filtered, filtered_down
+
+
+@inline
+def place_of(level: np.ndarray, texel: int) -> tuple[int, int, int]:
+    """The channel, y and x."""
+    row, x = divmod(texel, level.shape[2])
+    return row // level.shape[1], row % level.shape[1], x
 
 
 @device_kernel
-def shrink_texels(fine: Columns, coarse: Columns, first: int, last: int) -> None:
+def shrink_texels(fines: Level, coarses: Level, first: int, last: int) -> None:
     for texel in range(first, last):
-        y, x = divmod(texel, coarse.shape[1])
-        top, left = 2 * y - 4, 2 * x - 4
+        channel, y, x = place_of(coarses, texel)
+        fine, top, left = fines[channel], 2 * y - 4, 2 * x - 4
         a, b = filtered_down(fine, top, left), filtered_down(fine, top, left + 1)
         c, d = filtered_down(fine, top, left + 2), filtered_down(fine, top, left + 3)
         e, f = filtered_down(fine, top, left + 4), filtered_down(fine, top, left + 5)
-        store(coarse, y, x, filtered(a, b, c, d, e, f) * (1.0 / 1024.0))
+        store(coarses[channel], y, x, filtered(a, b, c, d, e, f) * (1.0 / 1024.0))
 
 
 @device_kernel
-def grow_texels(coarse: Columns, fine: Columns, keep: float, first: int, last: int) -> None:
+def grow_texels(coarses: Level, fines: Level, keep: float, first: int, last: int) -> None:
     for texel in range(first, last):
-        y, x = divmod(texel, fine.shape[1])
-        store(fine, y, x, fma(load(fine, y, x), keep, enlarged(coarse, y, x)))
+        channel, y, x = place_of(fines, texel)
+        fine = fines[channel]
+        store(fine, y, x, fma(load(fine, y, x), keep, enlarged(coarses[channel], y, x)))
 
 
-def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray, _line: np.ndarray) -> None:
+def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray) -> None:
     pool.rows(shrink_texels, coarse.size, 1, fine, coarse)
 
 

@@ -7,8 +7,8 @@ from firesim.backend.cuda.pool import Variants, gpu
 from firesim.backend.threads import Pool
 from firesim.draw.lighting import moments
 from firesim.draw.shadows import bounds, optical_depths
-from firesim.film.bloom import grow, shrink
-from firesim.gpu import bloom, paint, shadows, world
+from firesim.film import pyramid, spans
+from firesim.gpu import bloom, develop, paint, shadows, world
 from firesim.raster.film import aligned_zeros
 from firesim.raster.paint import Painter
 from firesim.sim.world import World
@@ -22,8 +22,9 @@ def variants(pool: Pool) -> Variants:
         optical_depths: partial(shadows.optical_depths, pool),
         Painter: paint.DevicePainter,
         aligned_zeros: lambda *shape: pool.arrays.zeros(shape, "float32"),
-        shrink: partial(bloom.shrink, pool),
-        grow: partial(bloom.grow, pool),
+        pyramid.shrink: bloom.shrink,
+        pyramid.grow: bloom.grow,
+        spans.develop: develop.develop,
     }
 
 

@@ -35,8 +35,8 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.backend.threads import Pool
-from firesim.film.develop import Process, dither, put_pixels
 from firesim.film.opacity import transmittance
+from firesim.film.pixel import Process, dither, put_pixels
 from firesim.film.tone import encode_srgb
 from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
@@ -137,7 +137,7 @@ def only_lit(
     if some(cast > 0.0):
         levels = lit(levels, vector(recipe.firelight) * cast, SRGB_OFFSET)
     levels = minimum(nearest(fma(levels, 255.0, dither(x, y))), 255.0)
-    put_pixels(recipe.output, pixels, x, y, recipe.plate.width, levels, words(0))
+    put_pixels(recipe.output, pixels, x, y, recipe.plate.width, levels, floats(0.0))
 
 
 @kernel
@@ -190,7 +190,7 @@ def composite_rows(
                 levels = new
             # The dither is under half a level, so it leaves an unchanged pixel alone.
             levels = clamp(nearest(fma(levels, white, dither(x, y))), 0.0, white)
-            put_pixels(output, pixels, x, y, width, levels, words(0))
+            put_pixels(output, pixels, x, y, width, levels, floats(0.0))
 
 
 @kernel

@@ -20,7 +20,8 @@ class Film(NamedTuple):
     inked: np.ndarray  # for each tile, 0 if it is known to be blank, so that it can be passed over
     # After bloom, the light that is seen is `gain` times the planes' own, plus the glow.
     gain: float = 1.0
-    glow: np.ndarray | None = None  # at half size
+    glow: np.ndarray | None = None
+    glow_level: int = 1  # how many times its size has been halved
 
     @staticmethod
     def blank(width: int, height: int, pool: Pool) -> "Film":

@@ -56,12 +56,24 @@ def test_blank_tiles_are_passed_over_and_the_picture_has_the_same_glow(place):
     assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
 
 
-def test_a_tall_pictures_blank_tiles_are_developed_within_two_levels():
+@pytest.mark.parametrize("alpha", ["opaque", "premultiplied", "coverage"])
+@pytest.mark.parametrize("width", [403, 258])
+def test_a_tall_pictures_blank_tiles_are_developed_within_a_level(width, alpha):
     image = {"bloom": 1, "glare": 0.5, "vignette": 0.4, "background": ["#123", "#654"]}
     options = {f"image__{key}": value for key, value in image.items()}
-    shot = exposure(f"{DOT}; intensity = 9", size=(403, 901), zoom=14, **options)
+    shot = exposure(
+        f"{DOT}; intensity = 9", size=(width, 902), zoom=16, image__opacity=1, **options
+    )
+    assert shot.film.glow_level == 2
     assert not shot.film.inked.all()
-    assert_allclose(shot.picture(), shot.picture(bits=16) / 257, atol=2)
+    assert_allclose(shot.picture(alpha), shot.picture(alpha, bits=16) / 257, atol=1.2)
+
+
+def test_a_glow_at_quarter_size_is_developed_as_the_pyramid_would_enlarge_it():
+    shot = exposure(DOT, size=(203, 141), zoom=16, image__bloom=0.5, image__glare=1)
+    assert shot.film.glow_level == 2
+    light = shot.linear(transparent=False)
+    assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
 
 
 def test_the_glow_ends():
