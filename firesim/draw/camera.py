@@ -19,6 +19,7 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
+from firesim.draw.lens import Lens
 from firesim.maths.elementary import clamp, smooth
 from firesim.maths.solids import Solid, Solids, in_frame, surface
 from firesim.maths.vector import cross, dot, length, unit, vector
@@ -50,6 +51,7 @@ class Camera(Record):
     scale: float  # pixels to a unit, at the target
     x: float  # where the target is in the picture
     y: float
+    lens: Lens
     rolled: bool
     roll_cos: float
     roll_sin: float
@@ -81,6 +83,11 @@ def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
         scale=scale * framing.zoom,
         x=framing.width / 2 - framing.x * framing.zoom,
         y=framing.height / 2 - framing.y * framing.zoom,
+        lens=Lens(
+            blur=stated.defocus * framing.zoom * (nearness > 0),
+            focus=stated.focus,
+            nearness=nearness,
+        ),
         rolled=stated.roll != 0,
         roll_cos=roll_cos,
         roll_sin=roll_sin,

@@ -15,6 +15,7 @@ from firesim.maths.random import Stream
 from firesim.preset import Preset
 from firesim.preset.resolve.looping import periodic
 
+HALO = 0.045  # of white; a stronger edge is sharpened no more, or it would show its steps
 GRAIN = 0.02  # of white: the noise in the shadows, at `grain = 1`
 COLOR_GRAIN = 0.5  # the noise in each channel alone, beside that which all three share
 SHADOW = 0.07  # of white; below it the noise fades, so that black stays black
@@ -49,7 +50,8 @@ def finish_row(finish: Finish, padded: np.ndarray, row: np.ndarray, y: int) -> N
         corners = np.int32(above[left] + above[right] + below[left] + below[right])
         sides = np.int32(above[at] + below[at] + own[left] + own[right])
         level = np.float32(own[at])
-        level += (level - np.float32(np.int32(corners + sides + sides)) * (1.0 / 12.0)) * sharpen
+        detail = level - np.float32(np.int32(corners + sides + sides)) * (1.0 / 12.0)
+        level += min(max(detail, -HALO * white), HALO * white) * sharpen
         pixel = np.uint32(np.uint32(x) // np.uint32(3))
         pair = np.uint32(np.uint32(x) - np.uint32(3) * (pixel & np.uint32(1)))
         speck = noise(np.uint32(shared + pixel)) + COLOR_GRAIN * noise(np.uint32(colored + pair))

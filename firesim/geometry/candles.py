@@ -5,7 +5,8 @@ import numpy as np
 from firesim.geometry.mesh import ramp, vectors, wobble
 
 POOL, RIM = 0.24, 0.06  # how deep, and how uneven, in radii
-DRIPS = 4
+MENISCUS = 0.05  # how far the pool climbs the wick
+DRIPS = 4  # there are fewer than this
 
 
 def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np.ndarray:
@@ -14,7 +15,8 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
     below = (y.max() - y) / radius
     swell = np.zeros_like(out)
     sag = RIM * (1.2 + wobble(random, np.cos(angles) * 0.22, np.sin(angles) * 0.22))
-    for _ in range(DRIPS):
+    sag += 0.15 * RIM * wobble(random, np.cos(angles) * 1.1, np.sin(angles) * 1.1)
+    for _ in range(random.integers(DRIPS)):
         way = random.uniform(0, 2 * np.pi) + 0.025 * wobble(random, below * 0.6)
         run, width = random.uniform(0.3, 1.8), random.uniform(0.09, 0.15)
         aside = (2 - 2 * np.cos(angles - way)) / width**2
@@ -25,5 +27,7 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
     shoulder = 0.07 * ramp(0.14, 0, below) ** 2
     widening = 1 + (0.8 * swell - shoulder) * ramp(0.8, 1, out)
     wall = ramp(0.66, 0.92, out)
-    drop = (POOL * (1 - wall) + sag * wall) * ramp(1.2, 0, below)
+    drop = (POOL * (1 - wall) + sag * wall - MENISCUS * np.exp(-out / (2 * MENISCUS))) * ramp(
+        1.2, 0, below
+    )
     return vectors(x * widening, y - (drop - POOL * ramp(1.2, 0, below)) * radius, z * widening)

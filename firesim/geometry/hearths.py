@@ -50,5 +50,5 @@ def scorched(
         if prop.shape == "logs":
             heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.1 * normals[1])
         elif fire.has_coals:
-            heat = np.maximum(heat, ramp(1.05, 0.25, out))
+            heat = np.maximum(heat, ramp(0.97, 0.2, out))
     return burn, heat

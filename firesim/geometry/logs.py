@@ -17,13 +17,15 @@ from firesim.geometry.woodpile import Log
 
 NOMINAL_PILE, NOMINAL_LOG = 210.0, 20.0  # radii at which the material has its own size
 SPLIT_SHARE = 0.6  # of the logs that are thick enough to split
-UNBURNT = 0.3  # how much less a fresh log is burnt than its place would make it
+UNBURNT = 0.35  # how much less a fresh log is burnt than its place would make it
+FINER = 0.75  # times the pitch, since char's cracks show in a log's outline against the flames
 STUB = 0.55  # the height of a branch's stub, in radii
 
 
 def log_mesh(
     log: Log, pile_radius: float, char: float, pitch: float, random: np.random.Generator
 ) -> Mesh:
+    pitch *= FINER
     radius, length = log.radius, float(np.linalg.norm(log.head - log.foot))
     slenderness = radius / pile_radius * NOMINAL_PILE / NOMINAL_LOG
     cap = divisions(radius, pitch, 3, 30)
@@ -40,22 +42,22 @@ def log_mesh(
     bark = np.ones_like(reach)
     if slenderness > 0.75 and random.uniform() < SPLIT_SHARE:
         reach, bark = _split(reach * 1.2, angles, run, random)
-    else:
-        reach += _stubs(angles, run, length / radius, random)
+    reach += _stubs(angles, run, length / radius, random) * (0.35 + 0.65 * bark)
     # Fire eats the head to a blunt point, and a waist here and there.
     burnt = min(char, 1.5) * (1 - 0.7 * log.freshness) * ramp(0.25, 0.9, z / length)
-    reach *= 1 - burnt * (0.1 + 0.07 * wobble(random, cos * 0.5, sin * 0.5, run / 3.5))
+    reach *= 1 - burnt * (0.1 + 0.1 * wobble(random, cos * 0.5, sin * 0.5, run / 3))
     reach *= 1 - burnt * random.uniform(0.25, 0.55) * ramp(
         length / radius - 3.8, length / radius, run
     )
 
     x, y = cos * reach * shrink, sin * reach * shrink
-    # The foot is sawn at a slant, and the head is broken.
-    lean = random.normal(0, 0.16, 2).tolist()
-    ends = ramp(1.5, 0, run) * (x * lean[0] + y * lean[1])
+    # The foot is sawn at a slant or snapped into splinters, and the head is broken.
+    lean, snapped = random.normal(0, 0.2, 2).tolist(), random.uniform(0.1, 1) ** 2
+    splinters = wobble(random, x * 0.6, y * 0.6) + 0.7 * wobble(random, x * 2, y * 2)
+    ends = ramp(2.5, 0, run) * (x * lean[0] + y * lean[1] + 0.4 * snapped * splinters)
     ends += ramp(length / radius - 2, length / radius, run) * 0.3 * wobble(random, x * 0.7, y * 0.7)
     pattern = vectors(x, y, run + ends) * radius
-    crook = 0.14 * radius + 0.005 * length / max(slenderness, 0.5)
+    crook = 0.18 * radius + 0.005 * length / max(slenderness, 0.5)
     bend = (
         vectors(wobble(random, z / length * 0.8), 0.5 * wobble(random, z / length * 0.8), 0) * crook
     )
@@ -77,7 +79,7 @@ def log_mesh(
         scale=scale,
         closed=True,
         tint=float(np.exp(random.normal(0, 0.2))),
-        burn=-UNBURNT * log.freshness,
+        burn=UNBURNT * (0.35 - log.freshness),
         relief=0.25 * radius,
         bark=np.where(shrink > 0.9, bark, -1),
     )
@@ -91,7 +93,8 @@ def _split(
     for turn in (0, 1.75, 3.4)[: random.integers(2, 4)]:
         facing = np.cos(angles - (first + turn + random.normal(0, 0.15)) + 0.012 * run)
         fibres = wobble(random, np.cos(angles) * 1.4, np.sin(angles) * 1.4, run / 14)
-        depth = random.uniform(0.55, 0.75) + 0.06 * fibres
+        torn = wobble(random, np.cos(angles) * 1.5, np.sin(angles) * 1.5, run / 3).clip(0.4, 0.7)
+        depth = random.uniform(0.5, 0.7) + 0.06 * fibres + 0.2 * torn
         reach = np.minimum(reach, depth / np.maximum(facing, 0.05))
     return reach, ramp(0.93, 0.995, reach / whole)
 

@@ -10,6 +10,7 @@ from firesim.preset.prop import Prop
 
 NOMINAL_STONE = 160.0  # the thickest piece, at the material's own size
 GREYS = np.array([[1.0, 0.97, 1.0], [1.3, 1.0, 0.8]], np.float32)  # granite, and sandstone
+FAINT = np.float32(0.55)  # a plane this far off does not count, and its power would be denormal
 RUBBLE = 4  # small stones to each large one of a ring
 
 
@@ -107,8 +108,8 @@ def _sliced(
     """The surface 1 = |p|^s + sum((plane . p)^s), along each way, and its gradient there."""
     nearness = dot(planes, ways[:, None])
     nearest = np.maximum(nearness.max(axis=0), 1)  # divided out, or the powers would overflow
-    nearness = np.maximum(nearness / nearest, np.float32(0.4))
-    weights, own = nearness ** (sharpness - 1), np.maximum(1 / nearest, 0.4) ** (sharpness - 1)
+    nearness = np.maximum(nearness / nearest, FAINT)
+    weights, own = nearness ** (sharpness - 1), np.maximum(1 / nearest, FAINT) ** (sharpness - 1)
     total = (weights * nearness).sum(axis=0) + own / nearest
     normals = (planes * weights).sum(axis=1) + ways * own
     return ways * (total ** (-1 / sharpness) / nearest), normals

@@ -14,8 +14,9 @@ CANDIDATES = 10  # for each place, when they are to be spread out
 FLAME_REACH = 0.7  # of a hearth's radius
 SPREADING = 0.7  # how much of its wish to be near the middle each place hands to the next
 ENOUGH_COALS, ENOUGH_PLACES = 150, 16_384
-SKIN_PLACES, NEAR_PLACES = 4000, 600  # over a whole prop, and those of them that a ring may lie on
+SKIN_PLACES, NEAR_PLACES = 4000, 400  # over a whole prop, and those of them that a ring may lie on
 SLACK = 0.06  # in radii of a ring: how closely it follows the surface
+NEGLIGIBLE = 30  # in those slacks
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
 
@@ -40,18 +41,26 @@ def draped(
 
     Each point goes to a soft minimum of its distance to the surface, so the line has no jumps.
     """
-    skin = surface_places(prop, seed, SKIN_PLACES, False, generator(seed, "skin"))[0]
+    skin, line = _skin(prop, seed), ring.T.astype(np.float32)
     radius = float(np.ptp(ring, axis=0).max()) / 2
-    offsets = (skin - ring.mean(axis=0)).T
-    skin = skin[np.argsort(dot(offsets, offsets), kind="stable")[:NEAR_PLACES]]
-    offsets = (skin[None] - ring[:, None]).transpose(2, 0, 1)
+    offsets = skin - line.mean(axis=1, keepdims=True)
+    distances = dot(offsets, offsets)
+    skin = skin[:, distances <= np.partition(distances, NEAR_PLACES)[NEAR_PLACES]]
+    offsets = skin[:, None] - line[..., None]
     gaps = np.sqrt(dot(offsets, offsets))
-    weights = np.exp((gaps.min(axis=1, keepdims=True) - gaps) / (SLACK * radius + 1e-9))
-    laid = (weights[..., None] * skin).sum(axis=1) / weights.sum(axis=1, keepdims=True)
-    along = np.r_[0, np.linalg.norm(np.diff(laid, axis=0), axis=1).cumsum()]
+    excess = (gaps - gaps.min(axis=1, keepdims=True)) / (SLACK * radius + 1e-9)
+    weights = np.exp(-np.minimum(excess, NEGLIGIBLE))
+    laid = (weights * skin[:, None]).sum(axis=2) / weights.sum(axis=1)
+    along = np.r_[0, np.linalg.norm(np.diff(laid), axis=0).cumsum()]
     marks = np.linspace(0, along[-1], len(ring))
-    even = np.array([np.interp(marks, along, axis) for axis in (*laid.T, *normals.T)]).T
+    even = np.array([np.interp(marks, along, axis) for axis in (*laid, *normals.T)]).T
     return even[:, :3], even[:, 3:]
+
+
+@lru_cache(maxsize=8)
+def _skin(prop: Prop, seed: int) -> np.ndarray:
+    places, _ = surface_places(prop, seed, SKIN_PLACES, False, generator(seed, "skin"))
+    return np.ascontiguousarray(places.T, np.float32)
 
 
 def _nearness_to_edge(prop: Prop, places: np.ndarray) -> np.ndarray:
@@ -86,11 +95,11 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
 
 def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[int]:
     """Each is far from those before it. The first few keep near the middle, and make one fire."""
-    height = np.minimum(places[1], np.quantile(places[1], 0.75)) - places[1].min()
+    height = np.minimum(places[1], np.median(places[1])) - places[1].min()
     kept, room = [int(((1 - edge) ** 2 * height).argmax())], np.inf
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
         room = np.minimum(room, dot(offsets, offsets))
-        aversion = 0.45 + 0.5 * SPREADING ** (len(kept) - 1)
+        aversion = 0.58 + 0.4 * SPREADING ** (len(kept) - 1)
         kept.append(int((room * (1 - aversion * edge) ** 2).argmax()))
     return kept

@@ -11,16 +11,17 @@ import numpy as np
 
 from firesim.preset.prop import Prop
 
-HEIGHT = 0.82  # of a pile, in radii
+HEIGHT = 0.72  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
+SHARES = np.linspace(0, 1, PROBES)
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
 BALANCE = 0.23  # along a log: its head burns away, so its foot is the heavier end
-OVERHANG = 0.27  # of its length
-TRIES = 16  # ways to drop each log, of which the best is kept
+OVERHANG = 0.4  # of its length
+TRIES = 12  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
 FRONT = 0.75  # the sine of a bearing, from which a log is in front, and so is thinner and lower
-STEEPEST = 1.05  # rise over run
-SCREENING, BUNDLING = 0.9, 0.8  # the costs of hiding the flames, and of lying alongside another
+STEEPEST = 0.9  # rise over run
+SCREENING, BUNDLING = 0.7, 0.8  # the costs of hiding the flames, and of lying alongside another
 
 
 class Log(NamedTuple):
@@ -46,14 +47,14 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
             radius, girth = (thin + thick) / 4, 0
         elif math.sin(bearing) > FRONT:
             radius, wanted = min(radius, (thin + thick) / 5), wanted / 2
-        tried = []
+        tried, beneath = [], _spheres(logs)
         for _ in range(TRIES):
             if number == crossing:
                 ends = _across_the_front(random)
             else:
                 ends = _inwards(random, bearing + random.normal(0, 0.3), lies)
             foot, head = (end * (half.x, half.z) for end in ends)
-            log = _dropped(foot, head, radius, logs)
+            log = _dropped(foot, head, radius, beneath)
             cost = _awkwardness(log, wanted, half.y, girth) + half.y * _bundling(log, logs)
             tried.append((cost, log))
         freshness = max(random.normal(0.45 * (not lies), 0.4), 0) * min(3 * radius / thick, 1)
@@ -66,8 +67,8 @@ def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[n
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
     foot = out * random.uniform(0.66, 1.2)
-    past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.3, 0.35)
-    return foot, aside * random.normal(0, 0.4 if lies else 0.36) - out * past
+    past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.12, 0.4)
+    return foot, aside * random.normal(0, 0.4 if lies else 0.3) - out * past
 
 
 def _across_the_front(random: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -77,16 +78,17 @@ def _across_the_front(random: np.random.Generator) -> tuple[np.ndarray, ...]:
     )
 
 
-def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: list[Log]) -> Log:
-    shares = np.linspace(0, 1, PROBES)
+def _spheres(logs: list[Log]) -> np.ndarray:
+    """Rows of x, y, z and radius, which stand for the logs."""
+    chains = [np.linspace([*log.foot, log.radius], [*log.head, log.radius], PROBES) for log in logs]
+    return np.vstack([np.empty((0, 4)), *chains]).T.copy()
+
+
+def _dropped(foot: np.ndarray, head: np.ndarray, radius: float, beneath: np.ndarray) -> Log:
+    shares, (across, up, out, radii) = SHARES, beneath
     x, z = foot[:, None] + (head - foot)[:, None] * shares
-    floor = np.full(PROBES, radius * NESTING)
-    if beneath:
-        feet, heads, radii, _ = (np.array(part) for part in zip(*beneath, strict=True))
-        across, up, out = (feet + (heads - feet) * shares[:, None, None]).reshape(-1, 3).T
-        room = np.tile(((radius + radii) * NESTING) ** 2, PROBES)
-        room = room - (x[:, None] - across) ** 2 - (z[:, None] - out) ** 2
-        floor = np.maximum(floor, np.where(room > 0, up + np.sqrt(np.abs(room)), 0).max(axis=1))
+    room = ((radius + radii) * NESTING) ** 2 - (x[:, None] - across) ** 2 - (z[:, None] - out) ** 2
+    floor = np.where(room > 0, up + np.sqrt(np.abs(room)), 0).max(axis=1, initial=radius * NESTING)
     # Of all lines through one probe either side of its balance, the highest there is the hull's.
     near, far = shares < BALANCE, shares > BALANCE
     slopes = (floor[far] - floor[near, None]) / (shares[far] - shares[near, None])
@@ -110,7 +112,7 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     cost += 8 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
     cost += tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
-    shares = np.linspace(0, 1, 7)[:, None]
+    shares = SHARES[::4, None]
     across, up, out = (log.foot + (log.head - log.foot) * shares).T / tallest
     hidden = (
         np.clip(2.5 * out + 0.3, 0, 1) * np.exp(-2 * across**2) * np.minimum(2.5 * up, 1)

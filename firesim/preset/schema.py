@@ -74,7 +74,7 @@ class Camera(Table):
     turn = Key(k.Keyed(k.Number(-360, 360)), 0, "Swings the eye about the vertical.", "degrees")
     roll = Key(k.Keyed(k.Number(-36_000, 36_000)), 0, "Turns the camera anticlockwise.", "degrees")
     orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
-    defocus = Key(k.Number(0, 100), 0, "Radius of the blur on the furthest props.", "pixels")
+    defocus = Key(k.Number(0, 100), 0, "Radius of the blur on what is furthest away.", "pixels")
     focus = Key(k.Number(-FAR, FAR), 0, "How far in front of the target is sharp.", "units")
     shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
     fit = Key(k.Flag(), False, "Zoom and shift to hold the whole clip. A title turns it on.")

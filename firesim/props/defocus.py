@@ -7,11 +7,10 @@ import math
 
 import numpy as np
 
-from firesim.backend.arguments import IntTable, Record
-from firesim.backend.kernel import inline, kernel
+from firesim.backend.arguments import IntTable
+from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
     LANES,
-    Floats,
     absolute,
     floats,
     fma,
@@ -26,22 +25,11 @@ from firesim.maths.elementary import saturate
 from firesim.maths.waves import GOLDEN_ANGLE
 from firesim.props.layers import Light, Surfaces
 
-NEAREST_BLUR = 1.5  # times the blur at infinity, for what is close to the lens
 EVERY_PIXEL = 3.2  # within this radius each pixel is a tap; beyond it they thin out
+THINNING = 1.15  # the power of its distance that a tap's area grows by
+ALIKE = 0.1  # of a radius, between the pixels of one layer
 RIGHT, DOWN, AREA = 0, 1, 2
 AREA_UNIT = 16  # to a pixel
-
-
-class Lens(Record):
-    blur: float  # the radius at infinity, in pixels
-    focus: float  # the depth that is sharp
-    nearness: float  # 1 / the eye's distance from the target
-
-
-@inline
-def blur_radius(lens: Lens, depth: Floats) -> Floats:
-    out = (depth - lens.focus) * lens.nearness / fma(depth, -lens.nearness, 1.0)
-    return minimum(absolute(out), NEAREST_BLUR) * lens.blur
 
 
 def disc_taps(radius: float) -> np.ndarray:
@@ -51,7 +39,7 @@ def disc_taps(radius: float) -> np.ndarray:
     taps.sort(key=lambda tap: math.hypot(*tap[:2]))
     out = EVERY_PIXEL + 0.1
     while out < radius + 1:
-        area, angle = (out / EVERY_PIXEL) ** 2, len(taps) * GOLDEN_ANGLE
+        area, angle = (out / EVERY_PIXEL) ** THINNING, len(taps) * GOLDEN_ANGLE
         taps.append(
             (round(out * math.cos(angle)), round(out * math.sin(angle)), round(area * AREA_UNIT))
         )
@@ -62,6 +50,7 @@ def disc_taps(radius: float) -> np.ndarray:
 @kernel
 def defocus(
     taps: IntTable,
+    scale: float,
     width: int,
     pixels: Surfaces,
     sharp: Light,
@@ -71,7 +60,7 @@ def defocus(
 ) -> None:
     for row in range(first, last, LANES):
         x, depth = lane_numbers() + row % width, pixels.depth[row]
-        own = pixels.blur[row]
+        own = pixels.blur[row] * scale
         steady, fire, glow = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0)
         coverage, total = floats(0.0), floats(0.0)
         for tap in range(len(taps)):
@@ -79,7 +68,7 @@ def defocus(
             distance, other = sqrt(floats(right * right + down * down)), row + down * width + right
             if not some(own + 0.7 > distance):
                 break
-            theirs = pixels.blur[other]
+            theirs = pixels.blur[other] * scale
             radius = where(pixels.depth[other] > depth, theirs, minimum(theirs, own))
             weight = (
                 saturate(radius + 0.7 - distance)
@@ -91,6 +80,8 @@ def defocus(
                 & (lane_numbers() + other < len(pixels))
                 & (own + 0.7 > distance)
             )
+            if scale < 1.0:  # light that changed layers would be spread by the wrong radius next
+                inside &= absolute(theirs - own) < ALIKE * own
             weight = where(inside, weight, 0.0)
             steady, fire = (
                 fma(sharp.steady[other], weight, steady),

@@ -13,6 +13,7 @@ from firesim.backend.lanes import (
     fma,
     gather,
     lane_numbers,
+    load,
     maximum,
     minimum,
     some,
@@ -23,10 +24,10 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.draw.camera import project
+from firesim.draw.lens import blur_radius
 from firesim.maths.elementary import cosine, exp, saturate, sine
 from firesim.maths.noise import gradient_noise
 from firesim.maths.vector import cross, dot, gather3, unit, vector
-from firesim.props.defocus import blur_radius
 from firesim.props.layers import Shares, Surfaces
 from firesim.props.points import Points, exp3
 from firesim.props.samples import Band, Hits, sample_place
@@ -34,8 +35,9 @@ from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches
 
 STEEPEST = 3.0  # slope of relief
 DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 6.5  # the heat at which glow starts; the light at heat 1
-FILL = 0.016  # of a lamp's light, what gets into its shadows by way of things out of view
-NEAR_FIELD = 30.0  # square radii; within a flame, light is no stronger than the flame is drawn
+FILL = 0.025  # of a lamp's light, what gets into its shadows by way of things out of view
+NEAR_FIELD = 12.0  # square radii, within which a lamp is no point
+BRIGHTEST = 3.2  # firelight levels off here, or ash and char in the flames would outshine them
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
 SHARPEST = 0.4  # pixels of blur; no lens is sharper
 NOWHERE = -1e18  # the depth and place of a pixel that meets nothing
@@ -93,7 +95,7 @@ def light_samples(
     parts: Columns,
 ) -> None:
     """`parts` takes a row for each lamp's light, and a last one for the embers' phase."""
-    camera = band.camera
+    camera, matt = band.camera, 1.0 - SOAKED if finish.translucence > 0.0 else 1.0
     for row in range(0, len(hits), LANES):
         place, smooth, tangent = samples.place[row], samples.normal[row], samples.tangent[row]
         albedo, gloss, height = samples.color[row], samples.gloss[row], samples.height[row]
@@ -122,6 +124,7 @@ def light_samples(
             arriving *= sun_reaches(sun, maps.suns, index, place, smooth, spoke)
             lobe = sheen(normal, to_light, to_eye, gloss, floats(SUN_SIZE))
             steady += reflected(albedo, finish.metallic, gloss, lobe) * vector(sun.color) * arriving
+        usual = floats(0.0)
         for index in range(lights.lamp_count):
             lamp = lights.lamps[index]
             offset = place - vector(lamp.place)
@@ -130,26 +133,30 @@ def light_samples(
             to_light, size = -offset * inverse, minimum(inverse * lamp.radius, 1.0)
             wrap, falloff = (
                 0.5 * size,
-                1.0 / fma(floats(lamp.radius), NEAR_FIELD * lamp.radius, square),
+                lamp.power / fma(floats(lamp.radius), NEAR_FIELD * lamp.radius, square),
             )
+            usual += falloff
             arriving = maximum(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap) * falloff
             arriving *= saturate(fma(dot(smooth, to_light) + wrap, 5.0, 0.7))
             part = vec3(0.0, 0.0, 0.0)
             if some(arriving > 0.0):
                 arriving *= lamp_reaches(lamp, maps.lamps, index, offset, smooth, spoke)
                 lobe = sheen(normal, to_light, to_eye, gloss, size)
-                part = reflected(albedo, finish.metallic, gloss, lobe) * arriving
+                part = reflected(albedo * matt, finish.metallic, gloss, lobe) * arriving
             part = fma(albedo, falloff * FILL, part)
             if finish.translucence > 0.0:
                 beneath = maximum(square * inverse - 2.0 * lamp.radius, 0.0)
                 beneath /= finish.translucence * samples.scale[row]
                 outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.6, 0.4)
                 soaked = albedo * exp3(vec3(-0.36, -0.46, -0.75) * beneath) * outwards
-                part = fma(soaked, falloff * (2.0 * SOAKED), part * (1.0 - SOAKED))
+                part = fma(soaked, falloff * (2.0 * SOAKED), part)
             fire += part
             store(parts, index, row, (part.x + part.y + part.z) * clear)
+        levelled = 1.0 / fma(usual, 1.0 / BRIGHTEST, 1.0)
+        for index in range(lights.lamp_count):
+            store(parts, index, row, load(parts, index, row) * levelled)
 
-        surfaces.steady[row], surfaces.fire[row] = steady * clear, fire * clear
+        surfaces.steady[row], surfaces.fire[row] = steady * clear, fire * (clear * levelled)
         surfaces.glow[row] = ember(samples.heat[row]) * clear
         surfaces.albedo[row] = fma(gloss, 0.025, albedo) * clear
         surfaces.coverage[row], surfaces.depth[row] = clear, depth

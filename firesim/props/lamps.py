@@ -21,14 +21,19 @@ EVENNESS = (
 
 def placed_lamps(places: np.ndarray, powers: np.ndarray, smallest: float) -> list[Lamp]:
     shining = (powers > 0).nonzero()[0]
-    shining = shining[:: len(shining) // MOST_SAMPLES + 1]
+    stride = len(shining) // MOST_SAMPLES + 1
+    shining = shining[::stride]
     if not len(shining):
         return []
     places, powers = places[:, shining].astype(float), powers[shining].astype(float)
     owners = clustered(places, powers**EVENNESS, MOST_LAMPS)
     middles, variances, totals = moments(places, powers, owners)
     return [
-        Lamp(place=middles[:, index], radius=max(variances[:, index].sum() ** 0.5, smallest))
+        Lamp(
+            place=middles[:, index],
+            radius=max(variances[:, index].sum() ** 0.5, smallest),
+            power=totals[index] * stride / np.pi,
+        )
         for index in totals.nonzero()[0]
     ]
 

@@ -4,10 +4,10 @@ from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
 
 
 class Light(Buffer):
-    """A frame is steady + fire * sum(share * lamp's power) + glow * the embers' breath."""
+    """A frame is steady + fire * sum(share * lamp's surge) + glow * the embers' breath."""
 
     steady: VectorField  # of the suns and the sky
-    fire: VectorField  # if every lamp had a power of 1
+    fire: VectorField  # with every lamp at its usual power
     glow: VectorField  # of embers, and what they light
     coverage: FloatField
 

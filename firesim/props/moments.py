@@ -66,7 +66,7 @@ class Props:
 
     def lamps(self, drawing: Drawing) -> list[Lamp]:
         """They stay put if the flames do, so that shadows are worked out once."""
-        return self._fixed_lamps or self._lamps_of([drawing])
+        return self._fixed_lamps or self._lamps_of([drawing], 1)
 
     def glows(self, drawing: Drawing) -> list[tuple[LightSamples, float]]:
         return [
@@ -78,14 +78,14 @@ class Props:
     @cached_property
     def _fixed_lamps(self) -> list[Lamp]:
         times = survey_times(self.scene)
-        return self._lamps_of(self._survey(times)) if times else []
+        return self._lamps_of(self._survey(times), len(times)) if times else []
 
-    def _lamps_of(self, drawings: Iterable[Drawing]) -> list[Lamp]:
+    def _lamps_of(self, drawings: Iterable[Drawing], count: int) -> list[Lamp]:
         places, powers = [np.empty((3, 0))], [np.empty(0)]
         for drawing in drawings:
             for glow, gain in self.glows(drawing):
                 places.append(glow.place.copy())
-                powers.append(glow.color.sum(axis=0) * gain)
+                powers.append((glow.color * FIRELIGHT[:, None]).max(axis=0) * (gain / count))
         smallest = SMALLEST_LAMP / self.scene.preset.camera.scale
         return placed_lamps(np.hstack(places), np.hstack(powers), smallest)
 
@@ -98,6 +98,8 @@ class LitProps:
         self.view, lights = props.stage.view(*self._shot)
         self.depth: DepthBuffer = self.view.depth
         self._powers = lamp_powers(lights, props.glows(drawing)) * FIRELIGHT
+        for power, lamp in zip(self._powers, self._shot[2], strict=False):
+            power /= lamp.array["power"]
 
     def lay_under(self, film: Film) -> None:
         if self._props.scene.preset.image.props:

@@ -1,8 +1,13 @@
 """The nearness of each of the camera's samples in; two depths and a share for each pixel out.
 
 With one depth, a log's edge against a flame would be jagged. The samples around a pixel are split
-into the nearest surface and what lies beyond it.
+into the nearest surface and what lies beyond it, over as wide a patch as the lens blurs it by.
 """
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
 
 from firesim.backend.arguments import Columns, Record
 from firesim.backend.kernel import inline, kernel
@@ -15,34 +20,80 @@ from firesim.backend.lanes import (
     lane_numbers,
     maximum,
     minimum,
+    some,
+    sqrt,
     store,
     where,
+    words,
 )
+from firesim.draw.lens import Lens, blur_radius
+from firesim.maths.elementary import clamp
 from firesim.props.triangles import NOTHING
 
-APART = 3.0  # pixels of depth, between two surfaces
-NEIGHBOURS = 0.3  # the weight of a sample beside the pixel, for each sample across the pixel
+APART = 3.0, 14.0  # pixels of depth between two surfaces; one alone falls away fast at its outline
+SIDE = 6  # taps
+TAPS = [(index - 2.5) / 2 for index in range(SIDE)]  # pixels from the centre
+SPREAD = 0.62  # of their Gaussian weights, in pixels
+SHARP = 1.25  # the blur radius that they stand for
+LEEWAY = 10.0  # pixels of depth for each such radius: what is blurred must not cut a flame sharply
 
 
 class Outlining(Record):
     fineness: int
-    nearness: float
+    width: int  # in samples
+    height: int
+    lens: Lens
     scale: float  # pixels to a unit, at the target
+    taps: Annotated[Any, (np.float32, SIDE)]
+    weights: Annotated[Any, (np.float32, SIDE)]
+
+
+def outlining(samples: np.ndarray, fineness: int, lens: Lens, scale: float) -> Outlining:
+    (height, width), weights = samples.shape, [math.exp(-0.5 * (at / SPREAD) ** 2) for at in TAPS]
+    return Outlining(
+        fineness=fineness,
+        width=width,
+        height=height,
+        lens=lens,
+        scale=scale,
+        taps=TAPS,
+        weights=weights,
+    )
 
 
 @inline
-def depth_at(
-    outlining: Outlining, samples: Columns, x: int, y: int, right: int, down: int
-) -> Floats:
-    line = min(max(y * outlining.fineness + down, 0), samples.shape[0] - 1)
-    columns = maximum((lane_numbers() + x) * outlining.fineness + (right + 1), 1) - 1
-    found = gather(samples, line, minimum(columns, samples.shape[1] - 1))
-    return where(found > NOTHING, found / fma(found, outlining.nearness, 1.0), NOTHING)
+def depth_of(own: Outlining, nearness: Floats) -> Floats:
+    return where(nearness > NOTHING, nearness / fma(nearness, own.lens.nearness, 1.0), NOTHING)
+
+
+@inline
+def width_for(own: Outlining, nearness: Floats) -> Floats:
+    return maximum(blur_radius(own.lens, depth_of(own, nearness)) * (1.0 / SHARP), 1.0)
+
+
+@inline
+def tapped(own: Outlining, samples: Columns, x: int, y: int, right: Floats, down: Floats) -> Floats:
+    column = clamp((floats(lane_numbers() + x) + 0.5 + right) * own.fineness, 0.0, own.width - 1)
+    line = clamp((floats(y) + 0.5 + down) * own.fineness, 0.0, own.height - 1)
+    return gather(samples, 0, words(line) * own.width + words(column))
+
+
+@inline
+def extremes(
+    own: Outlining, samples: Columns, x: int, y: int, width: Floats
+) -> tuple[Floats, Floats]:
+    """Of the taps on the two diagonals."""
+    nearest, furthest = floats(NOTHING), floats(-NOTHING)
+    for tap in range(2 * SIDE):
+        offset = width * own.taps[tap >> 1]
+        found = tapped(own, samples, x, y, offset, -offset if tap & 1 else offset)
+        nearest, furthest = maximum(found, nearest), minimum(found, furthest)
+    return nearest, furthest
 
 
 @kernel
 def outline(
-    outlining: Outlining,
+    own: Outlining,
     samples: Columns,
     near: Columns,
     far: Columns,
@@ -50,24 +101,31 @@ def outline(
     first: int,
     last: int,
 ) -> None:
-    fineness = outlining.fineness
+    """`samples` is their lines end to end."""
     for y in range(first, last):
         for x in range(0, near.shape[1], LANES):
-            nearest = floats(NOTHING)
-            for down in range(-1, fineness + 1):
-                for right in range(-1, fineness + 1):
-                    nearest = maximum(depth_at(outlining, samples, x, y, right, down), nearest)
-            limit, beyond = nearest - APART / outlining.scale, floats(NOTHING)
-            past, total, side = floats(0.0), floats(0.0), floats(fineness) * NEIGHBOURS
-            for down in range(-1, fineness + 1):
-                for right in range(-1, fineness + 1):
-                    weight = floats(1.0) if 0 <= right < fineness else side
-                    weight *= floats(1.0) if 0 <= down < fineness else side
-                    depth = depth_at(outlining, samples, x, y, right, down)
-                    beyond = maximum(where(depth < limit, depth, NOTHING), beyond)
-                    past, total = past + where(depth < limit, weight, 0.0), total + weight
+            width = width_for(own, tapped(own, samples, x, y, floats(0.0), floats(0.0)))
+            nearest, furthest = extremes(own, samples, x, y, width)
+            if some(width > 1.0):  # what is nearer may be sharper
+                width = minimum(width_for(own, nearest), width)
+                nearest, furthest = extremes(own, samples, x, y, width)
+            gap = (depth_of(own, nearest) - depth_of(own, furthest)) * (0.5 * own.scale)
+            limit = depth_of(own, nearest) - clamp(gap, APART[0], APART[1]) / own.scale
+            limit = where(nearest > NOTHING, limit / fma(limit, -own.lens.nearness, 1.0), NOTHING)
+            beyond, past, within, offset = floats(NOTHING), floats(0.0), floats(0.0), floats(0.0)
+            for down in range(SIDE):
+                for right in range(SIDE):
+                    found = tapped(
+                        own, samples, x, y, width * own.taps[right], width * own.taps[down]
+                    )
+                    weight = floats(own.weights[right] * own.weights[down])
+                    beyond = maximum(where(found < limit, found, NOTHING), beyond)
+                    past += where(found < limit, weight, 0.0)
+                    within += where(found < limit, 0.0, weight)
+                    offset += where(found < limit, 0.0, minimum(found - nearest, 0.0) * weight)
+            mean, past = nearest + offset / within, past / (past + within)
+            leeway = (width - 1.0) * (LEEWAY / own.scale)
+            store(near, y, x, depth_of(own, mean) - leeway)
+            store(far, y, x, depth_of(own, where(past > 0.0, beyond, mean)) - leeway)
             # Flame is many times brighter than white, so a sliver of it would fill the pixel.
-            past /= total
-            store(near, y, x, nearest)
-            store(far, y, x, where(past > 0.0, beyond, nearest))
-            store(share, y, x, 1.0 - past * past)
+            store(share, y, x, 1.0 - past * past * sqrt(past))

@@ -15,11 +15,10 @@ from firesim.props.shadow_maps import MOST_LAMPS
 BREATHS = (0.37, 0.9, 2.3)  # a second
 DEEPEST_BREATH = 0.25  # each quicker one is shallower
 SOOT = 0.8, 1.6, 5.0  # how fast flame hides what is behind it, by channel
-PALEST = 0.55  # firelight levels off here, or ash within the flames would outshine them
 
 
 class Firelight(Record):
-    powers: Annotated[Any, (np.float32, 3 * MOST_LAMPS)]  # each over 255
+    powers: Annotated[Any, (np.float32, 3 * MOST_LAMPS)]  # each over its lamp's usual one, and 255
     embers: Triple  # how brightly they glow, by channel
     breaths: Triple  # turns
     opacity: float  # times the exposure
@@ -45,7 +44,6 @@ def relight(
                 power = fma(own, floats(low & 255), power)
                 low, high = (low >> 8) | (high << 24), high >> 8
             fire = light.fire[row] * power
-            fire /= fma(maximum(fire.x, maximum(fire.y, fire.z)), 1.0 / PALEST, 1.0)
             phase, breath = shares.phase[row], floats(1.0)
             for index in range(3):
                 turns = fma(phase, fma(floats(index), 0.31, 0.4), now.breaths[index])

@@ -17,8 +17,8 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.draw.camera import Camera, project
+from firesim.draw.lens import Lens, blur_radius
 from firesim.maths.vector import cross, dot, unit, vector
-from firesim.props.defocus import Lens, blur_radius
 from firesim.props.points import Points
 from firesim.props.triangles import Triangles
 

@@ -45,6 +45,7 @@ NO_OWNERS = np.zeros((1, 0), np.uint32)
 class Lamp(Record):
     place: Triple
     radius: float
+    power: float  # its usual one, in its brightest channel
 
 
 class Sun(Record):

@@ -21,10 +21,10 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.props.defocus import blur_radius
+from firesim.draw.lens import blur_radius
 from firesim.props.samples import Band, Hits
 
-BLURRED = 1.3  # pixels of defocus, from which one sample serves
+BLURRED, BLURRED_EDGE = 1.3, 3.0  # pixels of defocus, from which one sample serves
 STEP = 3.0  # samples' widths of depth within a pixel, from which it lies on an outline
 SAMPLE, TRIANGLE = (Hits.fields[name].offset for name in ("sample", "triangle"))
 
@@ -39,7 +39,8 @@ def _shaded_counts(band: Band, nearness: Columns, y: int, x: int) -> Words:
     is_edge = (absolute(a + d - b - c) * camera.scale > STEP / 2) | (
         (high - low) * camera.scale > 4 * STEP
     )
-    is_soft = blur_radius(band.lens, high / fma(high, camera.nearness, 1.0)) > BLURRED
+    blur = blur_radius(band.lens, high / fma(high, camera.nearness, 1.0))
+    is_soft = blur > where(is_edge, BLURRED_EDGE, BLURRED)
     return where(is_soft, words(1), where(is_edge, words(4), words(2)))
 
 

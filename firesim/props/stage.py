@@ -19,7 +19,6 @@ from firesim.maths.frames import frame
 from firesim.preset import Preset
 from firesim.preset.keyframes import Keyframes
 from firesim.preset.resolve import Scene
-from firesim.props.defocus import Lens
 from firesim.props.direct import Maps
 from firesim.props.model import Model, modelled, posed
 from firesim.props.shadow_maps import (
@@ -87,11 +86,8 @@ class Stage:
             width=width * fineness, height=height * fineness, zoom=zoom * fineness
         )
         view, sampled = (camera(preset, each, seconds) for each in (framing, fine))
-        lens = Lens(
-            blur=preset.camera.defocus * zoom, focus=preset.camera.focus, nearness=view.nearness
-        )
         softness = min(each.prop.softness * _largest_scale(each) for each in self._props)
-        return Setup(view, sampled, fineness, lens, sky, preset.image.fog, softness)
+        return Setup(view, sampled, fineness, sky, preset.image.fog, softness)
 
     def _keep(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
         if name not in self._kept or self._kept[name][0] != key:

@@ -11,13 +11,14 @@ import numpy as np
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
 from firesim.draw.camera import Camera
+from firesim.draw.lens import NEAREST_BLUR
 from firesim.props import indirect
-from firesim.props.defocus import NEAREST_BLUR, Lens, defocus, disc_taps
+from firesim.props.defocus import defocus, disc_taps
 from firesim.props.direct import Finish, Maps, average_samples, light_samples
 from firesim.props.layers import Light, Shares, Surfaces
 from firesim.props.materials import MATERIALS
 from firesim.props.model import EMPTY, Model
-from firesim.props.outlines import Outlining, outline
+from firesim.props.outlines import outline, outlining
 from firesim.props.points import WHOLE, Points
 from firesim.props.samples import Band, Hits, interpolate
 from firesim.props.shadow_maps import MOST_LAMPS, Lights
@@ -26,6 +27,7 @@ from firesim.props.triangles import NOTHING, Projected, draw_triangles, project_
 from firesim.raster.depth import DepthBuffer
 
 BAND_SAMPLES = 1 << 15
+GAPS_SHOW, FILLING = 10, 0.22  # from that blur, a smaller one first fills in between the taps
 GRAIN = 1 << 13  # pixels or vertices
 
 
@@ -35,7 +37,6 @@ class Setup(NamedTuple):
     camera: Camera
     sampled: Camera  # the same view, with a pixel to each sample
     fineness: int
-    lens: Lens
     sky: tuple[float, ...]
     fog: float
     softness: float
@@ -95,8 +96,8 @@ def _shaded(
     pool.ranges(shade_bands, -(-height // lines), 2)
 
     near, far, share = np.empty((3, height, width), np.float32)
-    outlining = Outlining(fineness=fineness, nearness=camera.nearness, scale=camera.scale)
-    pool.rows(outline, height, 8, outlining, nearness, near, far, share)
+    around = outlining(nearness, fineness, camera.lens, camera.scale)
+    pool.rows(outline, height, 8, around, nearness.reshape(1, -1), near, far, share)
     return (
         pixels,
         shares,
@@ -117,10 +118,13 @@ def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
     )
     light = Light.with_room(count).part(0, count)
     pool.rows(indirect.bounce, count, GRAIN, around, pixels, light)
-    if setup.lens.blur * setup.lens.nearness > 0:
+    if camera.lens.blur:
         soft = Light(pixels.storage[: Light.width]).part(0, count)  # whose own light is spent
-        taps = disc_taps(setup.lens.blur * NEAREST_BLUR)
-        pool.rows(defocus, count, GRAIN, taps, stride, pixels, light, soft)
+        taps = disc_taps(camera.lens.blur * NEAREST_BLUR)
+        if camera.lens.blur > GAPS_SHOW:
+            pool.rows(defocus, count, GRAIN, taps, FILLING, stride, pixels, light, soft)
+            light.columns[:] = soft.columns
+        pool.rows(defocus, count, GRAIN, taps, 1.0, stride, pixels, light, soft)
         light.columns[:] = soft.columns
     return light
 
@@ -146,7 +150,7 @@ class _Shader:
         model, setup = self._model, self._setup
         band = Band(
             camera=setup.sampled,
-            lens=setup.lens,
+            lens=setup.camera.lens,
             fineness=setup.fineness,
             top=top,
             width=owners.shape[1],

@@ -32,6 +32,7 @@ from firesim.draw.appearance import (
     write_splat,
 )
 from firesim.draw.camera import on_the_film, project, visibility
+from firesim.draw.lens import splat_blur
 from firesim.effect.components import Particles
 from firesim.effect.placing import frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
@@ -122,7 +123,8 @@ def draw_dots(
         else:
             steps = minimum(seconds, dot.shutter) / moment.tick
             middle, shape = smeared(centre, ellipse(radius, aspect, cos, sin), way, steps)
-            canvas = camera.canvas
+            canvas, blur = camera.canvas, splat_blur(camera.lens, centre.z)
+            shape += vec3(blur, 0.0, blur)
             peak *= area / put_ellipse(out.splats, row, canvas, middle, shape, dot.rimmed, shown)
         light = emission(look, key, life, seconds, color, glow_of(look, particles, row, key, life))
         write_splat(

@@ -17,6 +17,7 @@ from firesim.draw.appearance import (
     write_splat,
 )
 from firesim.draw.camera import project, visibility
+from firesim.draw.lens import splat_blur
 from firesim.effect.clock import History
 from firesim.effect.components import Particles
 from firesim.effect.placing import frame_of, placed, scale_of
@@ -80,6 +81,8 @@ def draw_trails(
             area = sqrt(fma(span.x, span.x, span.y * span.y)) * radius * STREAK_AREA
             slope = (stop - start) * (FADING * trail.taper / steps) / maximum(left, 1e-6)
             at, shown, ends = (samples - 1 - piece) * layer + row, peak * area > 0.0, (from_, to)
+            if camera.lens.blur > 0.0:
+                radius = sqrt(fma(radius, radius, splat_blur(camera.lens, to.z)))
             peak *= area / put_streak(out.splats, at, camera.canvas, ends, radius, slope, shown)
             light = emission(
                 look, key, life, age * moment.tick, color, glow_of(look, particles, row, key, life)

@@ -4,7 +4,7 @@ import scenes
 
 import firesim
 from firesim.backend.threads import Pool
-from firesim.film.finish import finish
+from firesim.film.finish import HALO, finish
 
 DOT = "burst = 1; lifetime = 99; size = 6"
 
@@ -18,11 +18,11 @@ def finished(pixels, seconds=0.0, threads=1, **keys):
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
 def test_sharpening_is_an_unsharp_mask(kind):
     white = np.iinfo(kind).max
-    pixels = np.random.default_rng(1).integers(0, white, (150, 37, 3), kind, endpoint=True)
+    pixels = np.random.default_rng(1).integers(0, white // 6, (150, 37, 3), kind)
     padded = np.pad(pixels.astype(float), ((1, 1), (1, 1), (0, 0)), "edge")
     weights = np.array([[1, 2, 1], [2, 0, 2], [1, 2, 1]]) / 12
     around = sum(weights[y, x] * padded[y : y + 150, x : x + 37] for y, x in np.ndindex(3, 3))
-    expected = (pixels + 0.4 * (pixels - around)).clip(0, white)
+    expected = (pixels + 0.4 * (pixels - around).clip(-HALO * white, HALO * white)).clip(0, white)
     found = finished(pixels, threads=2, image__sharpen=0.4)
     assert np.abs(found - expected).max() < 0.52
 

@@ -86,7 +86,6 @@ UNUSED = [
     Unused("emitter", "shape radius extent path image", lambda e, _: e.prop, "on a prop"),
     Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),
     Unused("image", "fog props", lambda _, preset: not has_props(preset), "without props"),
-    Unused("camera", "defocus", lambda _, preset: not has_props(preset), "without props"),
     Unused("camera", "defocus", lambda camera, _: not camera.fov, "without a fov"),
     Unused("camera", "focus", lambda camera, _: not camera.defocus, "without defocus"),
     Unused("prop", "hide", lambda *_: True, "since a prop always hides what is behind it"),

@@ -22,8 +22,8 @@ from firesim.maths.noise import cells, fractal, grained, resolved, segments, sha
 from firesim.maths.vector import length, unit
 from firesim.props.points import WHOLE, Points, looked_up, mixed, put_height, put_surface, ramp
 
-STRIP, BLOCK = 18.0, 12.5  # char breaks into strips along the grain, and each strip into blocks
-CRACK_DEPTH = 3.6
+STRIP, BLOCK = 16.0, 11.0  # char breaks into strips along the grain, and each strip into blocks
+CRACK_DEPTH = 4.2
 
 
 @inline
@@ -40,10 +40,10 @@ def checked(at: Vec3, blur: Floats, patchy: Floats, depth: Floats) -> tuple[Floa
     across, block = segments((at.z + fma(warp, 1.1, drift * 3.0)) * pace, strip)
     opening = exp(0.5 * drift + 0.35 * patchy - 0.25 * warp) * depth
     gap = minimum(along * STRIP * fma(opening, 0.35, 0.9), across / pace)
-    width = fma(opening, 1.25, 0.05)
+    width = fma(opening, 1.55, 0.05)
     crack = saturate((width - gap) / fma(width, 0.7, blur) + 0.35) * saturate(2.0 * width / blur)
     sharp = resolved(floats(BLOCK * 0.5), blur)
-    return mixed(floats(0.2), crack, sharp) * depth, saturate(gap * 0.3) * sharp, share_of(block)
+    return mixed(floats(0.2), crack, sharp) * depth, saturate(gap * 0.25) * sharp, share_of(block)
 
 
 @kernel
@@ -51,13 +51,14 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
     for row in range(first, last, LANES):
         blur = points.blur[row]
         patchy = fractal(grained(points.pattern[row], 2.6), 22.0, blur, 4, 0.62)
-        burn = fma(patchy, 0.13, points.burn[row])
-        char, depth = ramp(0.22, 0.5, burn), ramp(0.42, 0.95, burn)
+        burn = fma(patchy, 0.17, points.burn[row])
+        char, depth = ramp(0.24, 0.42, burn), ramp(0.34, 0.8, burn)
+        curl = vec3(1.0, 0.7, 0.0) * (patchy * 1.1)  # of the grain, round knots and tears
         sawn = saturate(-points.bark[row])
         barked = saturate(points.bark[row]) * ramp(-1.25, -1.1, patchy)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            grain = fractal(grained(at, 17.0), 3.2, blur, 4, 0.75) * fma(sawn, -0.75, 1.0)
+            grain = fractal(grained(at + curl, 9.0), 3.6, blur, 4, 0.8) * fma(sawn, -0.75, 1.0)
             speck = fractal(at, 2.2, blur, 3, 0.75)
             furrow, height = floats(0.6), 0.42 * grain + 0.05 * speck
             if some(barked * (1.0 - depth) > 0.0):
@@ -67,16 +68,16 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             if some(depth > 0.0):
                 crack, dome, own = checked(at, blur, patchy, depth)
                 flaked = ramp(0.9, 0.92, own)
-                block = (1.5 * own - 0.75 - 2.2 * flaked) * dome + 0.9 * dome * (2.0 - dome)
+                block = (2.2 * own - 1.1 - 3.0 * flaked) * dome + 1.7 * dome * (2.0 - dome)
                 height = (
-                    mixed(height, block + 0.13 * grain + 0.07 * speck, depth) - CRACK_DEPTH * crack
+                    mixed(height, block + 0.22 * grain + 0.1 * speck, depth) - CRACK_DEPTH * crack
                 )
             put_height(points, row, tap, height)
             if tap or taps != WHOLE:
                 continue
 
             rings = sine(length(vec3(at.x + 14.0, at.y, 0.0)) * 0.42 + 0.2 * patchy)
-            shade = fma(rings, 0.13 * resolved(floats(1.2), blur), 0.27 * grain + 0.22 * patchy)
+            shade = fma(rings, 0.05 * resolved(floats(1.2), blur), 0.2 * grain + 0.3 * patchy)
             if some(sawn > 0.0):  # it has dried, and split from the heart outwards
                 rays = fractal(
                     unit(vec3(at.x, at.y, 0.0)) * 9.0 + at * 0.06, 4.0, blur * 0.5, 2, 0.4
@@ -92,9 +93,9 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             albedo *= mixed(vec3(1.0, 1.0, 1.0), vec3(0.34, 0.22, 0.15), ramp(-0.15, 0.33, burn))
             albedo = mixed(albedo, vec3(0.026, 0.025, 0.026), char)
             # Ash forms first at the lips of the cracks, and lies on what faces up.
-            ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 27.0, blur, 3, 0.6) + 0.35 * speck
-            ashen += 1.2 * own - 1.1 * dome + 0.2 + 0.9 * burn + 0.35 * points.normal[row].y
-            ash = ramp(1.0, 2.4, ashen) * depth * (1.0 - crack)
+            ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 22.0, blur, 4, 0.7) + 0.5 * speck
+            ashen += 1.5 * own - 1.3 * dome + 0.55 * minimum(burn, 1.5) + 0.4 * points.normal[row].y
+            ash = ramp(0.9, 2.6, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
             draught = fractal(at + 150.0, 30.0, blur, 3, 0.65)
@@ -102,8 +103,10 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             heat = hot * (
                 0.5 + 0.5 * crack + 0.045 * speck + 0.16 * (own - 0.5) - 0.17 * ash - 0.1 * dome
             )
-            smoulder = ramp(1.0, 2.1, draught + 0.3 * speck + 1.4 * (burn - 1.0))
-            heat = maximum(heat, smoulder * (0.16 + 0.5 * crack + 0.06 * speck)) * depth
+            smoulder = ramp(0.45, 2.6, draught + 0.08 * speck + 1.3 * points.heat[row])
+            heat = (
+                maximum(heat, smoulder * (0.3 + 0.42 * crack + 0.03 * speck - 0.1 * dome)) * depth
+            )
             put_surface(points, row, albedo, char * (1.0 - ash) * (1.0 - crack) * 0.55, heat)
 
 

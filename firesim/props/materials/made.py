@@ -87,19 +87,22 @@ def metal(points: Points, taps: int, first: int, last: int) -> None:
 
 @kernel
 def wax(points: Points, taps: int, first: int, last: int) -> None:
+    """Cloudy within, and nicked from handling, but for the pool: that is smooth, and clear."""
     for row in range(first, last, LANES):
+        blur, molten = points.blur[row], ramp(0.93, 0.995, points.normal[row].y)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            ripple = fractal(vec3(at.x, at.y * 0.35, at.z), 9.0, points.blur[row], 3, 0.4)
-            put_height(points, row, tap, 0.05 * ripple)
+            ripple = fractal(vec3(at.x, at.y * 0.35, at.z), 9.0, blur, 3, 0.4)
+            fine = fractal(vec3(at.x, fma(at.y, 0.6, at.x * 0.5), at.z), 1.3, blur, 3, 0.7)
+            nick = ramp(1.7, 2.6, fine + 0.4 * ripple)
+            put_height(
+                points, row, tap, (0.05 * ripple + 0.006 * fine - 0.04 * nick) * (1.0 - molten)
+            )
             if tap == 0 and taps == WHOLE:
-                molten = ramp(
-                    0.93, 0.995, points.normal[row].y
-                )  # which is clear, and shows the depths
-                albedo = points.color[row] * fma(
-                    molten, vec3(-0.45, -0.58, -0.75), fma(ripple, 0.02, 1.0)
-                )
-                put_surface(points, row, albedo, fma(molten, 0.4, 0.55), floats(0.0))
+                cloud = 0.028 * fractal(at + 60.0, 12.0, blur, 5, 0.65) + 0.03 * ripple - 0.1 * nick
+                albedo = points.color[row] * exp3(vec3(1.0, 1.3, 1.6) * cloud)
+                albedo *= fma(molten, vec3(-0.45, -0.58, -0.75), 1.0)
+                put_surface(points, row, albedo, fma(molten, 0.25, 0.7), floats(0.0))
 
 
 @kernel
@@ -115,11 +118,11 @@ def cloth(points: Points, taps: int, first: int, last: int) -> None:
             tuck = ramp(0.0, 0.22, lap) * (1.0 - 0.55 * lap)
             weave = sine(wound * (BAND / THREAD)) * sine((at.x + at.z) * (1.0 / THREAD))
             weave *= resolved(floats(THREAD * 0.5), blur)
-            put_height(points, row, tap, 3.0 * tuck + 0.5 * rumple + 0.16 * weave - 1.5)
+            put_height(points, row, tap, 4.5 * tuck + 1.4 * rumple + 0.2 * weave - 2.0)
             if tap or taps != WHOLE:
                 continue
             fluff = fractal(at, 3.0, blur, 3, 0.8)
             albedo = points.color[row] * (exp(0.25 * (rumple + weave + fluff)) * (0.35 + tuck))
             albedo = sooty(albedo, points.burn[row] + 0.15 * rumple)
-            heat = saturate(points.heat[row]) * (0.55 - 0.6 * tuck + 0.13 * (fluff + rumple))
+            heat = saturate(points.heat[row]) * (0.36 - 0.3 * tuck + 0.05 * fluff + 0.2 * rumple)
             put_surface(points, row, albedo, floats(0.0), heat)

@@ -15,7 +15,7 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.maths.elementary import exp, saturate
-from firesim.maths.noise import cell_bits, fractal, resolved, share_of
+from firesim.maths.noise import cell_bits, fractal, gradient_noise, resolved, share_of
 from firesim.props.points import (
     WHOLE,
     Points,
@@ -47,9 +47,9 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             strata = fma(fine, 0.035, fractal(bedded, 75.0, blur, 4, 0.5))
             # Where a flake has come away, the face steps down and starts again.
             flake = strata * 0.9 - floor(strata * 0.9)
-            rough = ramp(-1.0, 1.2, broad)
+            rough = ramp(-1.0, 1.6, broad + gradient_noise(at * (1.0 / 300.0)))
             ledge = minimum(flake, (1.0 - flake) / fma(blur, 0.1, 0.06)) * rough
-            height = fma(fine, fma(rough, 0.13, 0.08), 1.3 * broad + 3.2 * ledge - 0.8)
+            height = fma(fine, fma(rough, 0.12, 0.035), 1.3 * broad + 3.2 * ledge - 0.8)
             put_height(points, row, tap, height)
             if tap or taps != WHOLE:
                 continue
@@ -59,7 +59,7 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
             dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
             albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
-            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.25)
+            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.2)
             put_surface(points, row, albedo, floats(0.2), floats(0.0))
 
 
@@ -71,12 +71,14 @@ def earth(points: Points, taps: int, first: int, last: int) -> None:
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
             clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 4.2, blur, 3, 0.65)
-            put_height(points, row, tap, 1.7 * clod + 0.7 * absolute(crumb) - 0.3)
+            powdery = ramp(-0.2, 0.35, points.burn[row]) * ramp(-1.0, 0.8, clod)
+            height = fma(absolute(crumb), fma(powdery, -0.55, 0.7), 1.7 * clod - 0.3)
+            put_height(points, row, tap, height)
             if tap or taps != WHOLE:
                 continue
             patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
             albedo = points.color[row] * exp(0.15 * patch + 0.3 * crumb + 0.22 * clod)
-            paleness = ramp(-2.2, 3.0, 0.7 * patch + 0.55 * clod + 0.6 * crumb)
+            paleness = ramp(-2.2, 3.0, 0.8 * patch + 0.8 * clod + 0.3 * crumb)
             ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.3, 0.29, 0.27), paleness * paleness)
             albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
             heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
@@ -98,19 +100,20 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
             bits = cell_bits(floor(along), course)
             x, y = along - floor(along) - 0.5, up - course - 0.5
             edge = minimum((0.5 - absolute(x)) * BRICK_LENGTH, (0.5 - absolute(y)) * COURSE)
-            edge += 0.55 * broad + 0.2 * fine - 1.2 * maximum(-broad - 1.0, 0.0) - JOINT
+            edge += 0.22 * (broad + fine) - 3.0 * maximum(-broad - 0.3 * fine - 1.0, 0.0) - JOINT
             face = saturate(edge / (blur + 1.4) + 0.3)
             set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
-            height = (4.0 + set_in + 0.5 * broad - 0.9 * ramp(1.3, 2.1, fine)) * face - 4.0
+            height = (3.6 + set_in + 0.7 * broad - 1.5 * ramp(1.1, 2.0, fine)) * face - 3.6
             put_height(
                 points, row, tap, fma(height, resolved(floats(2.0 * JOINT), blur), 0.13 * fine)
             )
             if tap or taps != WHOLE:
                 continue
-            fired = vec3(1.0, 0.85, 0.7) * (0.75 * share_of(bits) - 0.4) + 0.17 * (broad + fine)
+            fired = vec3(1.0, 0.85, 0.7) * (1.0 * share_of(bits) - 0.6) + 0.2 * (broad + fine)
             fired += vec3(0.0, 0.22, 0.3) * (share_of(bits << 18) - 0.4)
-            mortar = vec3(0.17, 0.16, 0.14) * exp(0.2 * fine)
-            stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 4, 0.7)
-            albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.2 * stain)
+            mortar = vec3(0.2, 0.19, 0.165) * exp(0.2 * fine + 0.25 * broad)
+            stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 6, 0.75)
+            face *= 1.0 - 0.5 * ramp(0.9, 2.6, 0.6 * (broad + fine) + stain)  # smeared with lime
+            albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.27 * stain)
             albedo = sooty(albedo, points.burn[row] + 0.11 * stain + 0.05 * broad)
             put_surface(points, row, albedo, 0.08 * face, floats(0.0))

@@ -27,6 +27,7 @@ from firesim.draw.appearance import (
     write_splat,
 )
 from firesim.draw.camera import project, visibility
+from firesim.draw.lens import splat_blur
 from firesim.effect.components import Particles
 from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
 from firesim.maths.elementary import clamp, exp, saturate, smooth
@@ -82,7 +83,7 @@ def draw_sheet(
         if sheet.blurred:
             blur = size_of(look, particles, row, key, life) * scale_of(frame) * scale * 0.5
         extent = fma(a.x, a.x, fma(a.y, a.y, fma(b.x, b.x, b.y * b.y)))
-        blur = fma(extent, torn * torn * NEEDLE, blur * blur)
+        blur = fma(extent, torn * torn * NEEDLE, blur * blur) + splat_blur(camera.lens, centre.z)
         xx, yy = fma(a.x, a.x, fma(b.x, b.x, blur)), fma(a.y, a.y, fma(b.y, b.y, blur))
         shape = vec3(xx, fma(a.x, a.y, b.x * b.y), yy)
         if sheet.shutter > 0.0:
