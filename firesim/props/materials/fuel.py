@@ -24,6 +24,13 @@ from firesim.props.points import WHOLE, Points, looked_up, mixed, put_height, pu
 
 STRIP, BLOCK = 16.0, 11.0  # char breaks into strips along the grain, and each strip into blocks
 CRACK_DEPTH = 4.2
+UNSEEN_HEAT = 0.085
+
+
+@inline
+def unseen_heat(blur: Floats) -> Floats:
+    """Glow rises steeply with heat, so hot cracks too fine to show still brighten the mean."""
+    return (1.0 - resolved(floats(BLOCK * 0.5), blur)) * UNSEEN_HEAT
 
 
 @inline
@@ -103,6 +110,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             heat = hot * (
                 0.5 + 0.5 * crack + 0.045 * speck + 0.16 * (own - 0.5) - 0.17 * ash - 0.1 * dome
             )
+            heat = fma(hot, unseen_heat(blur), heat)
             smoulder = ramp(0.45, 2.6, draught + 0.08 * speck + 1.3 * points.heat[row])
             heat = (
                 maximum(heat, smoulder * (0.3 + 0.42 * crack + 0.03 * speck - 0.1 * dome)) * depth
@@ -127,5 +135,5 @@ def coal(points: Points, taps: int, first: int, last: int) -> None:
             ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
             albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
             heat = 0.76 - 0.3 * up + 0.07 * speck + 0.09 * lumpy - 0.2 * ash + 0.22 * crack
-            heat += 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
+            heat += unseen_heat(blur) + 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
             put_surface(points, row, albedo, 0.3 * (1.0 - ash), heat)
