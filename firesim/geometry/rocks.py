@@ -67,7 +67,7 @@ def rock_meshes(
         stretch *= np.exp(random.normal(0, 0.25, (3, count)))
     angles = random.normal(0, (0.3 if material == "stone" else 0.6, 9), (count, 2)).T
     origins = random.uniform(0, 3000, (3, count))
-    sides = (3.4 * rocks.radii / pitch).clip(4, 200)
+    sides = ((3.4 if material == "stone" else 2.4) * rocks.radii / pitch).clip(4, 200)
     sides = 2 * np.rint(1.5 ** np.rint(np.log(sides / 2) / np.log(1.5))).astype(int) + 1
     for side in np.unique(sides).tolist():
         chosen = sides == side
