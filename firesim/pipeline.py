@@ -142,6 +142,8 @@ class Exposure:
     @property
     def depth(self) -> DepthBuffer | None:
         """The solid surfaces that every painting is tested against."""
+        if self.props and self._collider_depth:
+            return self._renderer.hiders.among(self._collider_depth, self.props.depth)
         return self.props.depth if self.props else self._collider_depth
 
     def picture(
@@ -228,7 +230,7 @@ class Exposure:
 
     @cached_property
     def _collider_depth(self) -> DepthBuffer | None:
-        if self._renderer.props or not self.effect.hiders:
+        if not self.effect.hiders:
             return None
         return self._renderer.hiders.depth(self.camera(), self.time)
 

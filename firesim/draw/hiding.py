@@ -4,6 +4,8 @@ A small splat is simply faded by what `visibility` says of its centre. The buffe
 says along each pixel's line of sight, so both ways give the same soft edge.
 """
 
+from functools import lru_cache, partial
+
 import numpy as np
 
 from firesim.backend.arguments import Columns
@@ -53,6 +55,17 @@ def trace_hiders(camera: Camera, solids: Solids, found: Columns, first: int, las
         store(found, 1, pixel, where(share > 0.0, near, NOTHING))
 
 
+def among(hiders: DepthBuffer, props: DepthBuffer, pool: Pool) -> DepthBuffer:
+    """Both in one buffer, which keeps the two surfaces that hide most at each pixel."""
+    in_front = hiders.near > props.near
+    behind_hider = np.where(props.share > 0.5, props.near, props.far)
+    behind_prop = np.where(hiders.share > 0.5, np.maximum(hiders.near, props.far), props.far)
+    near, far, share = np.where(
+        in_front, (hiders.near, behind_hider, hiders.share), (props.near, behind_prop, props.share)
+    )
+    return DepthBuffer(near, far, share, props.softness, pool)
+
+
 class Hiders:
     """Keeps the buffer for as long as the camera and the colliders are still."""
 
@@ -66,6 +79,7 @@ class Hiders:
         )
         self._largest = max(sizes, default=0)
         self._kept: tuple[bytes, DepthBuffer] | None = None
+        self.among = lru_cache(1)(partial(among, pool=pool))
 
     def depth(self, camera: Camera, seconds: float) -> DepthBuffer | None:
         """None where fading each splat serves, or where a buffer cannot say what is hidden."""

@@ -23,6 +23,17 @@ def test_a_large_dot_behind_a_prop_is_cut_at_its_edge(linear):
     assert not cut[x > 1].any()
 
 
+def test_a_hiding_collider_cuts_it_too_beside_a_prop(linear):
+    lower = 'shape = "box", position = { y = -50 }, size = { x = 200, y = 100, z = 20 }'
+    solids = (
+        f"prop.box = {{ {RIGHT_HALF} }}",
+        f"collider.sill = {{ {lower}, hide = true, softness = 1 }}",
+    )
+    whole, cut = linear(dot(-40))[..., 0], linear(dot(-40), *solids, DARK)[..., 0]
+    assert cut[:30, :30] == pytest.approx(whole[:30, :30], abs=1e-3)
+    assert not cut[34:].any() and not cut[:, 34:].any()
+
+
 def test_a_dot_in_front_is_whole(linear):
     front = linear(dot(40), f"prop.box = {{ {RIGHT_HALF} }}", DARK)
     assert front[..., 0] == pytest.approx(linear(dot(40))[..., 0], abs=1e-3)
