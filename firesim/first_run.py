@@ -22,7 +22,7 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     catalogue = Catalogue((), named.union(*written) - rules.keys(), rules)
     tags = {tag for components in written for tag in catalogue.archetype(components).numbers}
     yield from (system.kernel for stage in stages for system in stage if system.tag in tags)
-    yield from (world.shift_rows, bins.bin_splats, paint.paint_tiles)
+    yield from (world.shift_rows, bins.count_packets, bins.bin_packets, paint.paint_tiles)
     if effect.preset.image.bloom or effect.preset.image.glare:
         yield from (pyramid.shrink_rows, pyramid.grow_rows)
     yield spans.develop_bands

@@ -68,11 +68,13 @@ class Buffer:
     def with_room(cls, rows: int, arrays: Any = np, repeats: int = 1) -> Self:
         """At least `rows`, which hold anything. Untouched room costs no memory.
 
-        An odd number of cache lines keeps the columns from competing for places in the cache.
+        An odd number of cache lines keeps the columns from competing for places in the cache, and
+        each starts on one, so that a packet does not straddle two.
         """
-        return cls(
-            arrays.empty((cls.width * repeats, (rows // LANES | 1) * LANES + 2 * LANES), "f")
-        )
+        width, length = cls.width * repeats, (rows // LANES | 1) * LANES + 2 * LANES
+        room = arrays.empty(width * length + LANES, "f")
+        skip = -room.ctypes.data // ENTRY % LANES if arrays is np else 0
+        return cls(room[skip : skip + width * length].reshape(width, length))
 
     def __len__(self) -> int:
         return self.slots[2]

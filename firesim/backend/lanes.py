@@ -143,7 +143,7 @@ def write(array: np.ndarray, index: int, value: Any) -> None:
 
 
 def append(array: np.ndarray, index: int, mask: Mask, value: Words) -> None:
-    """`write` only the chosen lanes, closed up."""
+    """`write` only the chosen lanes, closed up. The rest of the `LANES` entries may be spoilt."""
     write(array, index, value[mask])
 
 

@@ -396,12 +396,16 @@ def define_memory() -> None:
         call.builder.store(value, call.entry(call.scalar(1), value.type), align=1)
 
     def append(call: Call) -> None:
-        given = (
-            call.values[3],
-            call.builder.gep(call.array().data, [call.scalar(1)]),
-            call.values[2],
-        )
-        intrinsic_call(call.builder, f"masked.compressstore.v{LANES}i32", ir.VoidType(), *given)
+        builder, (mask, value) = call.builder, call.values[2:]
+        place = builder.gep(call.array().data, [call.scalar(1)])
+        if HAS_AVX512:
+            name = f"masked.compressstore.v{LANES}i32"
+            intrinsic_call(builder, name, ir.VoidType(), value, place, mask)
+            return
+        steps = builder.zext(mask, WORD_VECTOR)  # LLVM's own stand-in branches on every lane
+        for index in map(I32, range(LANES)):
+            builder.store(builder.extract_element(value, index), place)
+            place = builder.gep(place, [builder.extract_element(steps, index)])
 
     def stream(call: Call) -> None:
         builder = call.builder

@@ -1,7 +1,7 @@
 """Splats in, film out, on a GPU: sort by depth, list by tile, and paint with a thread a pixel.
 
 Both sorts are of distinct integers, so their results repeat. The footprints, the blending and the
-depth test are the CPU's, and every tile is painted on its fine grid.
+depth test are the CPU's, and every tile is painted at full size.
 """
 
 import numpy as np
@@ -12,16 +12,16 @@ from firesim.backend.cuda.kernel import device_kernel, private_pixel
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import lane
 from firesim.backend.threads import Pool
+from firesim.raster.bins import Painting
 from firesim.raster.blending import ADD, OVER, UNDER, Target
 from firesim.raster.depth import PLANES, DepthBuffer, Surfaces, no_surfaces
 from firesim.raster.film import Film, Planes
 from firesim.raster.footprints import paint_splat, splat_at
 from firesim.raster.order import sortable
-from firesim.raster.paint import Painting
-from firesim.raster.resolution import OPAQUE
+from firesim.raster.resolution import FADING_EXACTLY
 from firesim.raster.splats import Splats
 from firesim.raster.textures import Textures
-from firesim.raster.tiles import COVERAGE, FINE, first_block
+from firesim.raster.tiles import CLEAR, COVERAGE, first_block
 
 TILE_BITS = 4  # 16 pixels a side: one block of threads, and 4x4 of the CPU's blocks of pixels
 ROW_BITS = 31  # a key is a depth or a tile, above a row or a rank
@@ -109,7 +109,8 @@ def paint_pixels(
 ) -> None:
     """The range counts pixels by tile, then by block, so that a warp skips a splat as one.
 
-    To a footprint, each pixel is a tile of one block, with one lane.
+    To a footprint, each pixel is a tile of one block, with one lane. Between coats the film holds
+    transmittance, as a tile does.
     """
     pixel, surface, tested = private_pixel(), private_pixel(), surfaces.limits.shape[1] > 0
     for number in range(first, last):
@@ -122,21 +123,23 @@ def paint_pixels(
         x = across << TILE_BITS | block_x << 2 | number & 3
         y = down << TILE_BITS | block_y << 2 | number >> 2 & 3
         centre, own = first_block(x, y, 0), 1 << block_x | 16 << block_y
-        for channel in range(COVERAGE + 1):
+        for channel in range(CLEAR + 1):
             pixel[channel] = film[channel, y, x]
         for plane in range(PLANES if tested else 0):
             surface[plane] = surfaces.planes[plane, y, x]
         for entry in range(start, stop):
             if entries[entry] & own == own:
                 row = entries[entry] >> 8
-                splat = splat_at(columns, row, 0)
+                splat = splat_at(columns, row, 0, 0, 0, 0)
                 depth = splat.depth * painting.sharpness
-                target = Target(pixel, FINE, centre[0], centre[1], 1.0, 0, OPAQUE, surface, depth)
+                target = Target(
+                    pixel, 0, centre[0], centre[1], 1.0, 0, FADING_EXACTLY, surface, depth
+                )
                 blend = (OVER if splat.alpha > 0.0 else ADD) if painting.display else UNDER
                 paint_splat(target, splat, images, blend, tested)
-                if not painting.display and pixel[COVERAGE] >= 1.0 - OPAQUE:
+                if not painting.display and pixel[CLEAR] <= 0.0:
                     break
-        for channel in range(COVERAGE + 1):
+        for channel in range(CLEAR + 1):
             film[channel, y, x] = pixel[channel]
 
 
@@ -151,6 +154,7 @@ class DevicePainter:
         pool, count = self._pool, len(splats)
         if not count:
             return
+        film.planes[CLEAR] = 1
         order, sizes = pool.arrays.empty(count, np.int64), pool.arrays.empty(count, np.int64)
         pool.rows(measure_splats, count, 1, splats, order, sizes)
         order.sort()
@@ -161,6 +165,7 @@ class DevicePainter:
             last = max(int(np.count_nonzero(ends <= done + MOST_ENTRIES)), first + 1)
             self._coat(splats, order[first:last], ends[first:last] - done, film.planes, depth)
             first, done = last, int(ends[last - 1])
+        film.planes[COVERAGE] = 1 - film.planes[CLEAR]
 
     def _coat(
         self,

@@ -1,127 +1,167 @@
-"""Splats in, the rows that touch each tile out, in the list's order: count, prefix sum, fill."""
+"""Splats in; for each tile, the packets of them that touch it and a plan for painting it, out.
+
+A packet is `LANES` neighbours in the list, which are mostly neighbours in the picture too. So it
+is binned, sorted and culled as one, and only one that may show is taken apart.
+"""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import IntArray, Record, WordArray
+from firesim.backend.arguments import IntArray, IntTable, Record, WordArray
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import (
-    LANES,
-    Words,
-    append,
-    lane,
-    lane_numbers,
-    least,
-    maximum,
-    minimum,
-    some,
-    tally,
-    where,
-)
+from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
 from firesim.backend.threads import Pool
-from firesim.raster.film import Film
-from firesim.raster.resolution import GRADE_SHIFT, fineness, grade
+from firesim.raster.depth import Surfaces, limits_of
+from firesim.raster.order import NEVER, RANK_BITS, Queue, put, sortable
+from firesim.raster.resolution import MEASURES, count_in, extent, grade, plans
 from firesim.raster.splats import Splats
-from firesim.raster.tiles import APRON, TILE_BITS
+from firesim.raster.tiles import APRON, TILE, TILE_BITS
 
-MOST_ENTRIES = 1 << 24  # binned at a time, which bounds memory however large the splats are
-HUDDLE = 12  # tiles; lanes that lie within so few are binned together, and others one by one
-FAR = 0xFFFF  # past any tile
+MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large the splats are
+FAR = 0xFFFF  # past any pixel
 
 
-class Tiling(Record):
-    columns: int
+class Painting(Record):
+    """How one film is painted."""
+
+    width: int
+    height: int
+    columns: int  # of tiles
     rows: int
-    first: int  # the range of tiles to bin into
-    last: int
+    display: bool
     fineness: float
-
-
-@inline
-def tiles_of(box: Words, count: int) -> tuple[Words, Words]:
-    """The first tile that a box reaches, and one past the last. An empty one gives FAR and 0."""
-    first = (maximum(box & 0xFFFF, APRON) - APRON) >> TILE_BITS
-    end = minimum((((box >> 16) + (APRON - 1)) >> TILE_BITS) + 1, count)
-    return where(box > 0, first, FAR), where(box > 0, end, 0)
-
-
-@kernel
-def bin_splats(
-    splats: Splats, tiling: Tiling, cursors: IntArray, rows: WordArray, first: int, last: int
-) -> None:
-    """Advances each tile's cursor past its splats, and lists them there unless `rows` is empty.
-
-    One more cursor counts the splats that lie far from their neighbours in the list.
-    """
-    for row in range(first, last, LANES):
-        left, right = tiles_of(splats.across[row], tiling.columns)
-        top, bottom = tiles_of(splats.down[row], tiling.rows)
-        if not some(right > 0):
-            continue
-        listed = lane_numbers() + row
-        if len(rows):
-            listed |= grade(splats, row, tiling.fineness) << GRADE_SHIFT
-        start, end = least(left), FAR - least(FAR - right)
-        high, low = least(top), FAR - least(FAR - bottom)
-        if (end - start) * (low - high) <= HUDDLE:
-            for down in range(high, low):
-                for across in range(start, end):
-                    tile = np.uint64(down * tiling.columns + across)
-                    if tiling.first <= np.int64(tile) < tiling.last:
-                        inside = (left <= across) & (right > across)
-                        inside &= (top <= down) & (bottom > down)
-                        if len(rows):
-                            append(rows, cursors[tile], inside, listed)
-                        cursors[tile] += tally(inside)
-            continue
-        cursors[tiling.columns * tiling.rows] += LANES
-        for one in range(LANES):
-            for down in range(np.int64(lane(top, one)), np.int64(lane(bottom, one))):
-                for across in range(np.int64(lane(left, one)), np.int64(lane(right, one))):
-                    tile = np.uint64(down * tiling.columns + across)
-                    if tiling.first <= np.int64(tile) < tiling.last:
-                        if len(rows):
-                            rows[np.uint64(cursors[tile])] = lane(listed, one)
-                        cursors[tile] += 1
+    sharpness: float  # of the depth buffer
 
 
 class Bins(NamedTuple):
-    """Some of the tiles."""
+    """Some of the tiles. A packet's item is its first key above its row; its load is its box."""
 
-    rows: WordArray  # each a grade above a row
-    starts: IntArray  # of each tile's rows
+    packets: Queue
+    starts: IntArray  # of each tile's packets
+    plans: IntTable
+
+
+@inline
+def key_of(painting: Painting, depth: Floats) -> Words:
+    """What has the lowest is painted first."""
+    return sortable(depth * (1.0 if painting.display else -1.0))
+
+
+@inline
+def reach(across: Words, down: Words) -> tuple[Words, Words, Words, Words]:
+    """Left, right, top and bottom of the pixels whose tiles may need a sample of these boxes."""
+    apron = minimum(maximum(extent(across), extent(down)) >> 1, APRON)
+    left, top = maximum(across & 0xFFFF, apron) - apron, maximum(down & 0xFFFF, apron) - apron
+    right, bottom = (across >> 16) + apron, (down >> 16) + apron
+    return where(across > 0, left, FAR), right, where(across > 0, top, FAR), bottom
+
+
+@inline
+def tiles_of(first: Words, end: Words, count: int) -> tuple[int, int]:
+    """The first tile that any lane reaches, and one past the last."""
+    return least(first) >> TILE_BITS, min((FAR - least(FAR - end) + TILE - 1) >> TILE_BITS, count)
+
+
+@inline
+def union(box: Words) -> int:
+    return least(where(box > 0, box & 0xFFFF, FAR)) | (FAR - least(FAR - (box >> 16))) << 16
+
+
+@kernel
+def count_packets(
+    splats: Splats, painting: Painting, counts: IntArray, first: int, last: int
+) -> None:
+    """A packet counts in each tile within its box, even in one that all its splats miss."""
+    for row in range(first, last, LANES):
+        if some(splats.across[row] > 0):
+            left, right, top, bottom = reach(splats.across[row], splats.down[row])
+            start, end = tiles_of(left, right, painting.columns)
+            high, low = tiles_of(top, bottom, painting.rows)
+            for down in range(high, low):
+                for across in range(start, end):
+                    counts[np.uint64(down * painting.columns + across)] += 1
+
+
+@kernel
+def bin_packets(
+    splats: Splats,
+    graded: WordArray,
+    painting: Painting,
+    surfaces: Surfaces,
+    packets: Queue,
+    cursors: IntArray,
+    census: WordArray,
+    first_tile: int,
+    first: int,
+    last: int,
+) -> None:
+    """Grades the splats, and lists and counts them in each tile that has a cursor."""
+    for row in range(first, last, LANES):
+        if not some(splats.across[row] > 0):
+            continue
+        grades, key = grade(splats, row, painting.fineness), key_of(painting, splats.centre[row].z)
+        write(graded, row, grades)
+        depth = splats.centre[row].z * painting.sharpness
+        left, right, top, bottom = reach(splats.across[row], splats.down[row])
+        item = least(where(right > 0, key, NEVER)) << RANK_BITS | row
+        box = union(splats.across[row]) | union(splats.down[row]) << 32
+        start, end = tiles_of(left, right, painting.columns)
+        high, low = tiles_of(top, bottom, painting.rows)
+        for down in range(high, low):
+            upper, lower = maximum(top, down * TILE), minimum(bottom, (down + 1) * TILE)
+            for across in range(start, end):
+                number = down * painting.columns + across
+                tile = number - first_tile
+                if tile < 0 or tile >= len(cursors):
+                    continue
+                near, far = maximum(left, across * TILE), minimum(right, (across + 1) * TILE)
+                clears, buried = limits_of(surfaces, number)
+                shown = (near < far) & (upper < lower) & (depth > buried)
+                at, cursors[np.uint64(tile)] = (
+                    cursors[np.uint64(tile)],
+                    cursors[np.uint64(tile)] + 1,
+                )
+                put(packets, at, item if some(shown) else NEVER << RANK_BITS, box)
+                area = (far - near) * (lower - upper)
+                count_in(census, tile, shown, depth < clears, grades, key, area)
 
 
 class Binned:
-    def __init__(self, splats: Splats, film: Film, pool: Pool) -> None:
-        self._splats, self._pool, (rows, columns) = splats, pool, film.inked.shape
-        self._tiling = partial(Tiling, columns=columns, rows=rows, fineness=fineness(film.height))
+    """Count, prefix sum, fill. Each thread takes a part of the list."""
+
+    def __init__(self, splats: Splats, painting: Painting, pool: Pool) -> None:
+        self._splats, self._painting, self._pool = splats, painting, pool
         total, share = len(splats), max(-(-len(splats) // (pool.size * LANES)), 256) * LANES
-        self._parts = [(start, min(start + share, total)) for start in range(0, total, share)]
-        self._counts = np.zeros((len(self._parts), rows * columns + 1), np.int64)
-        self._bin(self._tiling(last=rows * columns), self._counts, np.empty(0, np.uint32))
-        self.is_scattered = bool(2 * self._counts[:, -1].sum() > total)
-
-    def batches(self) -> Iterator[tuple[range, Bins]]:
-        counts, first = self._counts, 0
-        starts = np.concatenate([[0], counts[:, :-1].sum(axis=0).cumsum()])
-        while first < len(starts) - 1:
-            last = max(
-                int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1, first + 1
-            )
-            own = starts - starts[first]
-            rows = np.empty(own[last] + LANES, np.uint32)
-            self._bin(
-                self._tiling(first=first, last=last), own + counts.cumsum(axis=0) - counts, rows
-            )
-            yield range(first, last), Bins(rows, own)
-            first = last
-
-    def _bin(self, tiling: Tiling, cursors: np.ndarray, rows: np.ndarray) -> None:
-        self._pool.each(
-            lambda part: bin_splats(self._splats, tiling, cursors[part], rows, *self._parts[part]),
+        self._parts = [(start, min(start + share, total)) for start in range(0, total or 1, share)]
+        self._counts = np.zeros((len(self._parts), painting.rows * painting.columns), np.int64)
+        pool.each(
+            lambda part: count_packets(splats, painting, self._counts[part], *self._parts[part]),
             range(len(self._parts)),
         )
+
+    def __len__(self) -> int:
+        return int(self._counts.sum())
+
+    def batches(self, grades: WordArray, surfaces: Surfaces) -> Iterator[tuple[int, Bins]]:
+        """Each with the number of its first tile."""
+        starts, first = np.concatenate([[0], self._counts.sum(axis=0).cumsum()]), 0
+        while first < len(starts) - 1:
+            fitting = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
+            own = starts[first : max(fitting, first + 1) + 1] - starts[first]
+            yield first, self._filled(grades, surfaces, first, own)
+            first += len(own) - 1
+
+    def _filled(self, grades: WordArray, surfaces: Surfaces, first: int, starts: IntArray) -> Bins:
+        counts = self._counts[:, first : first + len(starts) - 1]
+        cursors, packets = starts[:-1] + counts.cumsum(axis=0) - counts, Queue.with_room(starts[-1])
+        census = np.zeros((*counts.shape, MEASURES, LANES), np.uint32)
+        given = self._splats, grades, self._painting, surfaces, packets
+        self._pool.each(
+            lambda at: bin_packets(
+                *given, cursors[at], census[at].ravel(), first, *self._parts[at]
+            ),
+            range(len(self._parts)),
+        )
+        return Bins(packets, starts, plans(census, self._painting.display))

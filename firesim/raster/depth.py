@@ -17,7 +17,7 @@ from firesim.backend.lanes import LANES, Floats, fma, read, read_fours, write
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import smooth
 from firesim.raster.film import Planes
-from firesim.raster.tiles import BLOCK, BLOCK_FLOATS, BLOCKS, ROW_FLOATS, TILE
+from firesim.raster.tiles import BLOCK, BLOCK_FLOATS, BLOCKS, ROW_FLOATS, TILE, Real
 
 NOTHING = -1e30  # the depth where there is no surface
 SHARPEST = 1e-6  # units of softness
@@ -56,6 +56,13 @@ class DepthBuffer:
 @cache
 def no_surfaces() -> Surfaces:
     return Surfaces(np.zeros((PLANES, 0, 0), np.float32), np.zeros((2, 0), np.float32))
+
+
+@inline
+def limits_of(surfaces: Surfaces, tile: int) -> tuple[Real, Real]:
+    if not surfaces.limits.shape[1]:
+        return np.float32(NOTHING), np.float32(NOTHING)
+    return surfaces.limits[CLEARS, tile], surfaces.limits[BURIED, tile]
 
 
 @inline

@@ -24,13 +24,12 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.elementary import clamp, saturate
-from firesim.raster.blending import ADD, OVER, UNDER, UNDER_COARSE, Target, lay, showing_at
-from firesim.raster.fetch import ALPHA, CENTRE, COLOR, KIND, SHAPE
-from firesim.raster.splats import RIMMED, SPRITE, STREAK
+from firesim.raster.blending import Target, lay
+from firesim.raster.splats import ALPHA, CENTRE, COLOR, KIND, RIMMED, SHAPE, SPRITE, STREAK
 from firesim.raster.textures import FILTERED, HEIGHT, LEVELS, WIDTH, Textures, bilinear
-from firesim.raster.tiles import BLOCK, BLOCKS, Real, Truth
+from firesim.raster.tiles import BLOCK, Real, Truth
 
-WIDE = 8  # blocks; over more than these it pays to leave out the corners of an ellipse's box
+WIDE = 12  # blocks; over more than these it pays to leave out the corners of an ellipse's box
 
 
 class Splat(NamedTuple):
@@ -50,8 +49,10 @@ class Splat(NamedTuple):
 
 
 @inline
-def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
-    """From the columns of `Splats`. `blocks` has a byte for each of left, right, top and bottom."""
+def splat_at(
+    values: np.ndarray, row: Index, left: Index, right: Index, top: Index, bottom: Index
+) -> Splat:
+    """From the columns of `Splats`."""
     at = np.uint64(row)
     return Splat(
         values[CENTRE, at],
@@ -61,10 +62,10 @@ def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
         values[KIND, at],
         vec3(values[COLOR, at], values[COLOR + 1, at], values[COLOR + 2, at]),
         values[ALPHA, at],
-        blocks & (BLOCKS - 1),
-        blocks >> 8 & 255,
-        blocks >> 16 & 255,
-        blocks >> 24,
+        left,
+        right,
+        top,
+        bottom,
     )
 
 
@@ -72,34 +73,23 @@ def splat_at(values: np.ndarray, row: Index, blocks: Index) -> Splat:
 def paint_splat(
     target: Target, splat: Splat, images: Textures, blend: Index, tested: Truth
 ) -> None:
-    """The usual cases pass constants, so that each becomes a loop of its own."""
-    is_long, no = max(splat.right - splat.left, splat.bottom - splat.top) > WIDE, np.bool_(False)
     if splat.kind >= SPRITE:
         paint_sprite(target, splat, images, blend, tested)
     elif splat.kind < 0.0:
         paint_streak(target, splat, blend, tested)
-    elif tested or blend == OVER or splat.kind == RIMMED or (blend == UNDER_COARSE and is_long):
-        paint_ellipse(target, splat, splat.color, blend, tested, splat.kind == RIMMED)
-    elif blend == UNDER:
-        paint_ellipse(target, splat, splat.color, np.int64(UNDER), no, no)
     else:
-        color = splat.color
-        if blend == UNDER_COARSE:  # so small that it is dimmed evenly
-            color *= showing_at(target, splat.x - lane(target.x, 0), splat.y - lane(target.y, 0))
-        paint_ellipse(target, splat, color, np.int64(ADD), no, no)
+        paint_ellipse(target, splat, blend, tested)
 
 
 @inline
-def paint_ellipse(
-    target: Target, splat: Splat, color: Vec3, blend: Index, tested: Truth, rimmed: Truth
-) -> None:
+def paint_ellipse(target: Target, splat: Splat, blend: Index, tested: Truth) -> None:
     narrow, lean, squat = splat.shape
     dx, dy, alpha = target.x - splat.x, target.y - splat.y, floats(splat.alpha)
     pitch, spans = target.step * 4.0, words(0)
     y = fma(floats(splat.top), pitch, dy)
     for down in range(splat.top, splat.bottom + 1):
         start, end = splat.left, splat.right
-        if end - start > WIDE:
+        if end - start >= WIDE:
             if (down - splat.top) % LANES == 0:
                 spans = chords(splat, lane(dx, 0), lane(y, 0), target.step)
             span = np.int64(lane(spans, int(down - splat.top) % LANES))
@@ -108,8 +98,13 @@ def paint_ellipse(
         room, y = fma(-v, v, 1.0), y + pitch
         for across in range(start, end + 1):
             inside, u = fma(-u, u, room), u + narrow * pitch  # 1 - q
-            weight = gaussian(inside) if rimmed else inside * inside * maximum(inside, 0.0)
-            lay(target, blend, tested, down, across, color, alpha, weight)
+            weight = gaussian(inside) if splat.kind == RIMMED else soft(inside)
+            lay(target, blend, tested, down, across, splat.color, alpha, weight)
+
+
+@inline
+def soft(inside: Floats) -> Floats:
+    return inside * inside * maximum(inside, 0.0)
 
 
 @inline

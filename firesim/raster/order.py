@@ -1,24 +1,44 @@
-"""Puts one tile's entries in the order of painting, without sorting those that turn out hidden.
+"""Sorts a queue of splats into the order of painting.
 
-One pass deals them into buckets by depth. The painter takes a few buckets at a time, drops what
-is hidden by then, and has the rest sorted exactly.
+An item is a key for its depth above its rank in the list, so no two are equal. A dealing into
+about as many buckets as items leaves little for an insertion sort to do.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Index
-from firesim.backend.buffers import single
+from firesim.backend.arguments import Index, IntArray, WordArray
 from firesim.backend.kernel import inline, subroutine
-from firesim.backend.lanes import LANES, Floats, Words, bits_of, floats, where, words
-from firesim.maths.elementary import clamp
-from firesim.raster.resolution import Entries, Survey, assign_grids
+from firesim.backend.lanes import LANES, Floats, Words, bits_of, where
 
-BUCKETS = 1 << 13  # at most, and one more for the entries that paint nothing
-INDEX_BITS = 31  # an item is an index, below its core and later below its key
-INDEX_MASK = (1 << INDEX_BITS) - 1
-NEARLY_SORTED = 16  # moves to an item
+RANK_BITS = 31
+RANK_MASK = (1 << RANK_BITS) - 1
+NEVER = 0xFFFFFFFE  # a key beyond that of any depth
+BUCKETS = 1 << 12  # at most
+FEW = 12  # items; a bucket with more is dealt again
+
+
+class Queue(NamedTuple):
+    items: IntArray
+    loads: IntArray  # what goes with each
+
+    @staticmethod
+    def with_room(count: int) -> "Queue":
+        return Queue(*np.empty((2, count + LANES), np.int64))
+
+
+class Sorter(NamedTuple):
+    """Work space."""
+
+    spare: Queue
+    ends: WordArray  # of the buckets
+    stack: WordArray  # ranges that are yet to be dealt
+
+    @staticmethod
+    def with_room(count: int) -> "Sorter":
+        stack = np.empty(2 * (count // FEW + 1), np.uint32)
+        return Sorter(Queue.with_room(count), np.empty(BUCKETS, np.uint32), stack)
 
 
 @inline
@@ -28,62 +48,53 @@ def sortable(depth: Floats) -> Words:
     return where(depth < 0.0, ~bits, bits | 0x80000000)
 
 
+@inline
+def put(queue: Queue, at: Index, item: Index, load: Index) -> None:
+    queue.items[np.uint64(at)], queue.loads[np.uint64(at)] = item, load
+
+
 @subroutine
-def deal(
-    entries: Entries,
-    count: int,
-    found: Survey,
-    near_first: bool,
-    ends: np.ndarray,
-    dealt: np.ndarray,
-) -> Index:
-    """Lists the entries in `dealt`, bucket by bucket, and returns how many paint anything.
-
-    Light that is nearer or farther than all that covers needs no order, so it shares one key.
-    """
-    buckets = min(count, BUCKETS) if found.covers else 1
-    sign = -1.0 if near_first else 1.0
-    low, high = (-found.nearest, -found.farthest) if near_first else (found.farthest, found.nearest)
-    scale = np.float32(buckets) / max(high - low, 1e-6)
-    before, after = sortable(floats(low)) - 1, sortable(floats(high)) + 1
-    for at in range(0, count, LANES):
-        depth = entries.depth[at] * sign
-        bucket = words(clamp((depth - low) * scale, 0.0, buckets - 1))
-        entries.bucket[at] = where(assign_grids(entries, at, found), bucket, buckets)
-        entries.key[at] = clamp(sortable(depth), before, after)
-    for bucket in range(buckets + 2):
-        ends[np.uint64(bucket)] = 0
-    for index in range(count):
-        ends[np.uint64(single(entries.bucket, index)) + np.uint64(1)] += 1
-    for bucket in range(buckets):
-        ends[np.uint64(bucket + 1)] += ends[np.uint64(bucket)]
-    for turn in range(count):
-        index = count - 1 - turn if near_first else turn
-        own = np.uint64(single(entries.bucket, index))
-        dealt[np.uint64(ends[own])] = np.int64(single(entries.core, index)) << INDEX_BITS | index
-        ends[own] += 1
-    return np.int64(ends[np.uint64(buckets - 1)])
-
-
-@inline
-def insert_all(items: np.ndarray, count: int, gap: Any, moves: int) -> bool:
-    """An insertion sort of the items that lie `gap` apart, which gives up after so many moves."""
-    for index in range(gap, count):
+def sort(queue: Queue, count: Index, sorter: Sorter) -> None:
+    (items, loads), (spare, ends, stack) = queue, sorter
+    stack[0], stack[1], top, shuffled = 0, count, 2 if count else 0, False
+    while top:
+        top -= 2
+        start, stop = np.int64(stack[np.uint64(top)]), np.int64(stack[np.uint64(top + 1)])
+        low = high = items[np.uint64(start)]
+        descents = 0
+        for at in range(start + 1, stop):
+            item = items[np.uint64(at)]
+            low, high = min(low, item), max(high, item)
+            descents += item < items[np.uint64(at - 1)]
+        if descents == 0:
+            continue
+        shuffled, shift = True, 0
+        for step in range(5, -1, -1):
+            if (high - low) >> (shift + (1 << step) - 1) >= min(2 * (stop - start), BUCKETS):
+                shift += 1 << step
+        buckets = ((high - low) >> shift) + 1
+        for bucket in range(buckets):
+            ends[np.uint64(bucket)] = 0
+        for at in range(start, stop):
+            item = items[np.uint64(at)]
+            put(spare, at, item, loads[np.uint64(at)])
+            ends[np.uint64((item - low) >> shift)] += 1
+        end = start
+        for bucket in range(buckets):
+            size, ends[np.uint64(bucket)] = np.int64(ends[np.uint64(bucket)]), end
+            if size > FEW:
+                stack[np.uint64(top)], stack[np.uint64(top + 1)], top = end, end + size, top + 2
+            end += size
+        for at in range(start, stop):
+            item = spare.items[np.uint64(at)]
+            own = np.uint64((item - low) >> shift)
+            place, ends[own] = np.int64(ends[own]), ends[own] + 1
+            put(queue, place, item, spare.loads[np.uint64(at)])
+    for index in range(1, count if shuffled else 0):
         item, at = items[np.uint64(index)], index
-        while at >= gap and items[np.uint64(at - gap)] > item:
-            items[np.uint64(at)] = items[np.uint64(at - gap)]
-            at, moves = at - gap, moves - 1
-        items[np.uint64(at)] = item
-        if moves < 0:
-            return False
-    return True
-
-
-@inline
-def sort_items(items: np.ndarray, count: int) -> None:
-    """Shell's sort is for a full bucket, as when a far outlier squeezes the rest together."""
-    if not insert_all(items, count, np.int64(1), NEARLY_SORTED * count):
-        gap = count
-        while gap > 1:
-            gap = max(gap * 5 // 11, 1)
-            insert_all(items, count, gap, count * count)
+        if item < items[np.uint64(at - 1)]:
+            load = loads[np.uint64(at)]
+            while at > 0 and item < items[np.uint64(at - 1)]:
+                put(queue, at, items[np.uint64(at - 1)], loads[np.uint64(at - 1)])
+                at -= 1
+            put(queue, at, item, load)

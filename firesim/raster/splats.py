@@ -51,6 +51,10 @@ class Splats(Buffer):
     down: WordField
 
 
+CENTRE, SHAPE, KIND, COLOR, ALPHA, ACROSS, DOWN = (field.offset for field in Splats.fields.values())
+FIELDS = Splats.width
+
+
 def prominence(splats: Splats, exposure: float) -> np.ndarray:
     """How much each splat shows: its opacity, or else the light that it adds."""
     light = splats.color.max(axis=0) * np.float32(exposure)

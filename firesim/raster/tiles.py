@@ -1,8 +1,8 @@
 """A tile while it is painted, and how it is then put on the film.
 
-It has a fine grid, with a sample at the centre of each pixel, and a coarse one for large splats,
-with a sample every 2 ** level pixels, starting one step outside the tile's corner. Either grid
-is rows of blocks of 4x4 samples. A block is 16 reds, then greens, blues and coverages.
+It has a grid for each level. Level 0 has a sample at the centre of each pixel. A coarser one has a
+sample every 2 ** level pixels, starting one step outside the tile's corner. Every grid is rows of
+blocks of 4x4 samples. A block is 16 reds, then greens, blues and transmittances.
 """
 
 import numpy as np
@@ -21,7 +21,6 @@ from firesim.backend.lanes import (
     read,
     read_fours,
     stream,
-    where,
     write,
     zip_high,
     zip_low,
@@ -36,23 +35,28 @@ TILE_BITS = 7
 TILE = 1 << TILE_BITS  # pixels a side
 BLOCK = 4  # samples a side; a square fits small splats better than a row does
 BLOCKS = TILE // BLOCK
-COARSEST = 2
-APRON = 1 << COARSEST  # pixels beyond the tile's edges that the coarse grid reaches
+COARSEST = 3
+APRON = 1 << COARSEST  # pixels beyond the tile's edges that a grid may reach
 RINGING = 0.15  # how far enlarging may overshoot; more draws dark lines round bright edges
 
-COVERAGE = 3  # the last channel
-BLOCK_FLOATS = (COVERAGE + 1) * LANES
+COVERAGE = CLEAR = 3  # the last channel: of the film, and of a grid, which holds 1 - coverage
+BLOCK_FLOATS = (CLEAR + 1) * LANES
 ROW_FLOATS = (BLOCKS + 9) * BLOCK_FLOATS  # the spare ones keep rows apart in the cache
-COARSE_ROWS = BLOCKS // 2 + 1
-# Where each part starts in a tile's floats. The last two are work space for enlarging.
-FINE, COARSE = 0, BLOCKS * ROW_FLOATS
-LINE = COARSE + COARSE_ROWS * ROW_FLOATS
-WIDENED = LINE + TILE
-TILE_FLOATS = WIDENED + COARSE_ROWS * BLOCK * TILE
+# Where each part starts in a tile's floats. The grids come first, and then room to enlarge them.
+LINES = (2 * BLOCKS + COARSEST + 1) * ROW_FLOATS
+WIDENED = LINES + 2 * TILE
+WIDENED_FLOATS = (TILE // 2 + 3) * TILE  # for each coarse level
+ALWAYS_CLEAR = WIDENED + COARSEST * WIDENED_FLOATS  # holds 1
+TILE_FLOATS = ALWAYS_CLEAR + LANES
 
 
 @inline
-def blocks_across(level: int) -> int:
+def grid_start(level: Index) -> Index:
+    return (level + 2 * BLOCKS - (2 * BLOCKS >> level)) * ROW_FLOATS
+
+
+@inline
+def blocks_across(level: Index) -> Index:
     return (BLOCKS >> level) + min(level, 1)
 
 
@@ -65,38 +69,31 @@ def first_block(left: int, top: int, level: Index) -> tuple[Floats, Floats]:
 
 
 @inline
-def coarse_coverage(tile: np.ndarray, x: Index, y: Index) -> float:
-    row, column = (y >> 2) * ROW_FLOATS + (y & 3) * BLOCK, (x >> 2) * BLOCK_FLOATS + (x & 3)
-    coverage: float = tile[np.uint64(COARSE + COVERAGE * LANES + row + column)]
-    return coverage
-
-
-@inline
-def coverage_within(
-    tile: np.ndarray, x: Index, y: Index, span: Index, right: Floats, low: Floats
+def clear_within(
+    tile: np.ndarray, grid: Index, x: Index, y: Index, span: Index, right: Floats, low: Floats
 ) -> Floats:
-    """Bilinear, in the square of `span` coarse samples whose first corner is (x, y)."""
-    a, b = coarse_coverage(tile, x, y), coarse_coverage(tile, x + span, y)
-    c, d = coarse_coverage(tile, x, y + span), coarse_coverage(tile, x + span, y + span)
+    """Bilinear transmittance, in the square of `span` samples whose first corner is (x, y)."""
+    start = grid + CLEAR * LANES
+    upper, lower = start + row_offset(y), start + row_offset(y + span)
+    first, second = column_offset(x), column_offset(x + span)
+    a, b = tile[np.uint64(upper + first)], tile[np.uint64(upper + second)]
+    c, d = tile[np.uint64(lower + first)], tile[np.uint64(lower + second)]
     above, below = fma(right, b - a, a), fma(right, d - c, c)
     return fma(below - above, low, above)
 
 
 @inline
-def showing(coverage: Floats, opaque: Real) -> Floats:
-    """The transmittance, eased to 0 where it is `opaque`, so that what is behind can be skipped."""
-    left = 1.0 - coverage
-    return maximum(minimum(fma(left, 2.0, opaque * -2.0), left), 0.0)
+def row_offset(y: Index) -> Index:
+    return (y >> 2) * ROW_FLOATS + (y & 3) * BLOCK
 
 
 @inline
-def sealed(coverage: Floats, opaque: Real) -> Floats:
-    """The coverage that goes with `showing`."""
-    return where(coverage > 1.0 - opaque * 2.0, 1.0 - showing(coverage, opaque), coverage)
+def column_offset(x: Index) -> Index:
+    return (x >> 2) * BLOCK_FLOATS + (x & 3)
 
 
 @inline
-def between(samples: np.ndarray, at: int, stride: int, t: Real) -> Floats:
+def between(samples: np.ndarray, at: Index, stride: Index, t: Real) -> Floats:
     """Catmull-Rom from the second of four samples to the third."""
     a, b = read(samples, at), read(samples, at + stride)
     c, d = read(samples, at + 2 * stride), read(samples, at + 3 * stride)
@@ -108,58 +105,69 @@ def between(samples: np.ndarray, at: int, stride: int, t: Real) -> Floats:
 
 
 @inline
-def widen(tile: np.ndarray, channel: int, level: int) -> None:
-    """Each row of one channel of the coarse grid, at the fine grid's width."""
-    for y in range((TILE >> level) + 3):
-        row = COARSE + (y >> 2) * ROW_FLOATS + channel * LANES + (y & 3) * BLOCK
-        for x in range(0, (TILE >> level) + 3, LANES):
-            write(tile, LINE + x, read_fours(tile, row + x // BLOCK * BLOCK_FLOATS, BLOCK_FLOATS))
-        for x in range(0, TILE >> level, LANES):
-            at, out = LINE + x, WIDENED + y * TILE + (x << level)
-            if level == 1:
-                put_zipped(tile, out, between(tile, at, 1, 0.25), between(tile, at, 1, 0.75))
-            else:
-                a, b = between(tile, at, 1, 0.125), between(tile, at, 1, 0.375)
-                c, d = between(tile, at, 1, 0.625), between(tile, at, 1, 0.875)
-                put_zipped(tile, out, zip_low(a, c), zip_low(b, d))
-                put_zipped(tile, out + 2 * LANES, zip_high(a, c), zip_high(b, d))
+def phase(pixel: Index, level: Index) -> Real:
+    """How far a pixel's centre lies from one sample to the next."""
+    return (np.float32(pixel & ((1 << level) - 1)) + 0.5) / np.float32(1 << level)
 
 
 @inline
-def put_zipped(tile: np.ndarray, at: int, even: Floats, odd: Floats) -> None:
-    write(tile, at, zip_low(even, odd))
-    write(tile, at + LANES, zip_high(even, odd))
+def line_of(tile: np.ndarray, at: Index, channel: int) -> Floats:
+    """A row of samples from four blocks, as the film holds them."""
+    samples = read_fours(tile, at + channel * LANES, BLOCK_FLOATS)
+    return 1.0 - samples if channel == COVERAGE else samples
+
+
+@inline
+def widen(tile: np.ndarray, channel: int, level: int) -> None:
+    """Each row of one channel of a coarse grid, at the tile's width."""
+    count = TILE >> level
+    for y in range(count + 3):
+        row, source, target = grid_start(level) + row_offset(y), LINES, LINES + TILE
+        for x in range(0, count + 3, LANES):
+            write(tile, target + x, line_of(tile, row + column_offset(x), channel))
+        for at in range(0, TILE, LANES):  # the pixels of one phase after another
+            t = phase(at >> (TILE_BITS - level), level)
+            write(tile, source + at, between(tile, target + (at & (count - 1)), np.int64(1), t))
+        for shuffle in range(level):  # which perfect shuffles put in order
+            if shuffle == level - 1:
+                target = WIDENED + (level - 1) * WIDENED_FLOATS + y * TILE
+            for at in range(0, TILE // 2, LANES):
+                first, second = read(tile, source + at), read(tile, source + TILE // 2 + at)
+                write(tile, target + 2 * at, zip_low(first, second))
+                write(tile, target + 2 * at + LANES, zip_high(first, second))
+            source, target = target, source
 
 
 @subroutine
 def copy_out(
-    tile: np.ndarray, level: int, opaque: Real, film: np.ndarray, left: int, top: int
+    tile: np.ndarray, used: Index, covering: Index, film: np.ndarray, left: int, top: int
 ) -> None:
-    """The sum of the two grids goes to the film, and they are left clear."""
+    """The sum of the grids goes to the film. `used` has a bit for each that is not blank."""
     for channel in range(COVERAGE + 1):
-        if level:
-            widen(tile, channel, level)
+        levels = used & 1 << covering if channel == COVERAGE else used
+        ceiling = 1.0 if channel == COVERAGE else np.float32(np.inf)
+        for level in range(1, COARSEST + 1):
+            if levels >> level & 1:
+                widen(tile, channel, level)
         for y in range(TILE):
-            row = (y >> 2) * ROW_FLOATS + channel * LANES
-            out = (channel * film.shape[1] + top + y) * film.shape[2] + left
-            t = (np.float32(y & ((1 << level) - 1)) + 0.5) / np.float32(1 << level)
             for x in range(0, TILE, LANES):
-                at = row + x // BLOCK * BLOCK_FLOATS + (y & 3) * BLOCK
-                pixels = read_fours(tile, at, BLOCK_FLOATS)
-                if level:
-                    pixels += between(tile, WIDENED + (y >> level) * TILE + x, TILE, t)
-                stream(film, out + x, sealed(pixels, opaque) if channel == COVERAGE else pixels)
-            if y & 3 == 3:
-                for across in range(BLOCKS):
-                    write(tile, row + across * BLOCK_FLOATS, floats(0.0))
-    for down in range(blocks_across(level) if level else 0):
-        for at in range(0, blocks_across(level) * BLOCK_FLOATS, LANES):
-            write(tile, COARSE + down * ROW_FLOATS + at, floats(0.0))
+                at = row_offset(y) + column_offset(x)
+                write(tile, LINES + x, line_of(tile, at, channel) if levels & 1 else floats(0.0))
+            for level in range(1, COARSEST + 1):
+                if levels >> level & 1:
+                    row = WIDENED + (level - 1) * WIDENED_FLOATS + (y >> level) * TILE
+                    for x in range(0, TILE, LANES):
+                        added = between(tile, row + x, np.int64(TILE), phase(y, level))
+                        write(tile, LINES + x, read(tile, LINES + x) + added)
+            out = (channel * film.shape[1] + top + y) * film.shape[2] + left
+            for x in range(0, TILE, LANES):
+                stream(film, out + x, minimum(ceiling, read(tile, LINES + x)))
 
 
 @inline
-def clear_out(film: np.ndarray, left: int, top: int) -> None:
-    for channel in range(COVERAGE + 1):
-        for y in range(top, top + TILE):
-            for x in range(left, left + TILE, LANES):
-                stream(film, (channel * film.shape[1] + y) * film.shape[2] + x, floats(0.0))
+def wipe(tile: np.ndarray, level: Index) -> None:
+    for down in range(blocks_across(level)):
+        row = grid_start(level) + down * ROW_FLOATS
+        for at in range(row, row + blocks_across(level) * BLOCK_FLOATS, BLOCK_FLOATS):
+            for channel in range(CLEAR + 1):
+                write(tile, at + channel * LANES, floats(1.0 if channel == CLEAR else 0.0))

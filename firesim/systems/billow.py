@@ -16,6 +16,7 @@ from firesim.maths.waves import lattice
 LOBES, BUDS = 10, 7
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
 PIMPLE, PIMPLE_HEIGHT = 0.17, 0.06  # in radii of the puff
+APART = 8.0  # radii: more than a billow is wide
 
 
 class Billow(Buffer):
@@ -38,6 +39,7 @@ def billow(points: int, overlap: float, stream: Stream) -> Billow:
     places = centres[owners] + normals * radii[owners, None]
     room = _room(places, owners, centres, radii)
     kept = np.sort(np.argsort(-room, kind="stable")[:count])
+    kept = kept[_huddled(places[kept])]
     places, normals, room = places[kept], normals[kept], room[kept]
 
     gap = math.sqrt(areas.sum() / (count * SURPLUS))
@@ -75,6 +77,20 @@ def _room(
         distance = np.sqrt((x - a) ** 2 + (y - b) ** 2 + (z - c) ** 2) - radius
         np.minimum(room, distance, out=room, where=owners != bud)
     return room
+
+
+def _huddled(places: np.ndarray) -> np.ndarray:
+    """An order in which neighbours are near: the leaves of a k-d tree that cuts between packets."""
+    count = len(places)
+    order, starts = np.arange(count), np.zeros(1, int)
+    while (sizes := np.diff(starts, append=count)).max() > 2:
+        own, cell = places[order], np.arange(len(starts)).repeat(sizes)
+        widths = np.maximum.reduceat(own, starts) - np.minimum.reduceat(own, starts)
+        along = own[np.arange(count), widths.argmax(axis=1)[cell]]
+        order = order[np.argsort(along + cell * APART, kind="stable")]
+        unit = np.where(sizes > LANES, LANES, 2)
+        starts = np.union1d(starts, starts + sizes // (2 * unit) * unit)
+    return order
 
 
 def _pimples(places: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from probes import compiled
 
-from firesim.backend import lanes
+from firesim.backend import lanes, simd
 from firesim.backend.arguments import ByteArray, Columns, FloatArray, WordArray, WordColumns
 from firesim.backend.lanes import LANES, floats, load, store, where, words
 
@@ -80,11 +80,17 @@ def test_words():
     both_ways(word_operations, given, np.ones((10, 75), np.uint32))
 
 
-def test_append():
+@pytest.mark.parametrize("natively", [True, False])
+def test_append(monkeypatch, natively):
     def keep_odd(given: WordArray, found: WordArray) -> None:
         lanes.append(found, 3, lanes.read(given, 0) & 1 == 1, lanes.read(given, 0))
 
-    both_ways(keep_odd, np.arange(LANES, dtype=np.uint32) ** 3 // 7, np.zeros(20, np.uint32))
+    monkeypatch.setattr(simd, "HAS_AVX512", simd.HAS_AVX512 and natively)
+    given, found = np.arange(LANES, dtype=np.uint32) ** 3 // 7, np.zeros(24, np.uint32)
+    compiled(keep_odd)(given, found)
+    odd = given[given % 2 == 1]
+    assert_array_equal(found[3 : 3 + len(odd)], odd)
+    assert not found[:3].any() and not found[3 + LANES :].any()
 
 
 def test_memory():

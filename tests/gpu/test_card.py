@@ -26,7 +26,7 @@ PRESETS, SIZE = (
 @pytest.fixture(autouse=True)
 def _paint_exactly(monkeypatch):
     """A GPU has no need of the CPU's coarse grids, whose own error tests/raster bounds."""
-    monkeypatch.setattr("firesim.raster.paint.COARSEST", 0)
+    monkeypatch.setattr("firesim.raster.resolution.CROWDED", np.inf)
 
 
 def assert_alike(found, expected):

@@ -28,7 +28,7 @@ WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
 
 # The CPU's kernels that have a variant in firesim.gpu. Any other must run on a GPU as it is.
 REPLACED = {
-    *("shift_rows", "bin_splats", "interleave", "paint_tiles"),
+    *("shift_rows", "count_packets", "bin_packets", "regroup", "paint_tiles"),
     *("sum_moments", "widen_bounds", "deposit", "accumulate"),
     *("shrink_rows", "grow_rows", "develop_bands"),
 }

@@ -9,7 +9,7 @@ from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
 import firesim
 from firesim.job.passes.mask import mask
-from firesim.raster import bins, fetch, paint
+from firesim.raster import bins, paint, regroup, resolution
 from firesim.raster.depth import NOTHING, DepthBuffer
 
 
@@ -145,21 +145,22 @@ def test_at_one_depth_the_youngest_is_on_top():
 
 def test_painting_a_few_tiles_at_a_time_changes_nothing(monkeypatch):
     whole = film(CROWDS, size=(200, 130), zoom=3, space="3d")
-    monkeypatch.setattr(bins, "MOST_ENTRIES", 3000)
+    monkeypatch.setattr(bins, "MOST_ENTRIES", 300)
     assert_array_equal(film(CROWDS, size=(200, 130), zoom=3, threads=2, space="3d"), whole)
 
 
-def test_scattered_splats_are_copied_and_painted_the_same(monkeypatch):
+@pytest.mark.parametrize("space", ["2d", "3d"])
+def test_scattered_splats_are_regrouped_and_painted_the_same(monkeypatch, space):
     def picture():
-        return film(CROWDS, size=(800, 300), zoom=12, space="3d")
+        return film(CROWDS, size=(900, 400), zoom=12, space=space)
 
-    copies, interleave, whole = [], fetch.interleave.over_rows, picture()
-    monkeypatch.setattr(fetch, "WORTH_COPYING", range(1 << 24))
-    monkeypatch.setattr(
-        fetch.interleave, "over_rows", lambda *a: copies.append(1) or interleave(*a)
-    )
-    assert_array_equal(picture(), whole)
-    assert copies
+    calls, kernel = [], regroup.regroup
+    monkeypatch.setattr(regroup, "regroup", lambda *given: calls.append(kernel(*given)))
+    regrouped = picture()
+    assert len(calls) == 1
+    monkeypatch.setattr(paint, "SCATTERED", 1000)
+    assert_array_equal(picture(), regrouped)
+    assert len(calls) == 1
 
 
 @pytest.mark.parametrize("size", [(16_384, 1), (1, 16_384)])
@@ -174,14 +175,14 @@ BILLOWS = """[emitter.a]; burst = 5; size = 60; position = { x = [-20, 20], z = 
     position = { x = [-50, 50], y = [-30, 30], z = [-40, 40] }"""
 
 
-@pytest.mark.parametrize("zoom", [1.5, 3.3], ids=["half", "quarter"])
+@pytest.mark.parametrize("zoom", [1.5, 3.3, 7], ids=["half", "quarter", "eighth"])
 def test_crowded_tiles_look_and_move_as_they_do_painted_exactly(monkeypatch, zoom):
     def clip():
         view = {"size": (round(90 * zoom), round(60 * zoom)), "zoom": zoom, "space": "3d"}
         return np.array([one.picture() for one in exposures(BILLOWS, [0, 0.1, 0.2], **view)], float)
 
     quick = clip()
-    monkeypatch.setattr(paint, "COARSEST", 0)
+    monkeypatch.setattr(resolution, "CROWDED", np.inf)
     error = quick - clip()
     assert error.any()
     for noise in (error, np.diff(error, axis=0)):
