@@ -4,6 +4,7 @@ import math
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from itertools import count
 
@@ -55,11 +56,14 @@ def main() -> None:
             print(f"{particles:<16,}{ours:10,.0f}{theirs:10,.0f}{limit:18,.0f}")
     print(f"{'Frames a second':40}{'cuda':>8}{'cpu':>8}")
     clip = {"time.fps": RATE, "time.duration": (FRAMES + 2) / RATE}
+    warnings.filterwarnings("ignore", "this may take about")  # on one core, and for every frame
     campfire, most = firesim.load("campfire", clip), COUNTS[-1]
     for name, preset, size in (
         (f"{most:,} particles", swarm(most, clip), HD),
         ("campfire", campfire, HD),
         ("campfire", campfire, UHD),
+        ("bonfire", firesim.load("bonfire", clip), HD),
+        ("bonfire", firesim.load("bonfire", clip), UHD),
     ):
         on_gpu = pace(firesim.frames(preset, size=size, device="cuda").__next__, FRAMES)
         on_cpu = pace(firesim.frames(preset, size=size).__next__, max(FRAMES // 10, 1))

@@ -14,6 +14,7 @@ from firesim.backend.threads import Pool
 from firesim.cli.main import run
 from firesim.pipeline import Framing, Shot
 from firesim.preset.library import bundled
+from firesim.preset.resolve.notes import has_props
 
 # The imitation takes minutes over all presets, so it does them only if asked.
 ASKED = os.environ.get("FIRESIM_TEST_GPU")
@@ -44,7 +45,11 @@ def test_a_scene_matches_the_cpu_and_repeats(pool, scene):
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_a_bundled_preset_matches_the_cpu(pool, name):
+def test_a_bundled_preset_matches_the_cpu_unless_it_has_props(pool, name):
+    if has_props(firesim.load(name)):
+        with pytest.raises(firesim.InputError, match="props are drawn only on the CPU"):
+            firesim.render(name, size=SIZE, device="cuda")
+        return
     assert_alike(firesim.render(name, size=SIZE, device="cuda"), firesim.render(name, size=SIZE))
 
 
