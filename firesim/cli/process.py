@@ -35,9 +35,11 @@ def supervise(work: Callable[[], int]) -> NoReturn:
             signal.signal(number, _interrupted)
     worker = threading.Thread(target=lambda: _leave(work()), daemon=True)
     worker.start()
+    worker.join(POLL)
+    gc.freeze()  # or the first collection would search them all
+    gc.enable()  # a run that lasts must keep its memory flat
     while worker.is_alive():
         worker.join(POLL)
-        gc.enable()  # a run that lasts must keep its memory flat
     _leave(1)  # the worker has printed a traceback
 
 
