@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firesim.backend.threads import Pool, alongside
+from firesim.backend.threads import Pool
 from firesim.draw.appearance import INSTANT
 from firesim.draw.camera import Camera, Framing, camera, world_origin
 from firesim.draw.compose import Drawer, Drawing
@@ -112,7 +112,7 @@ class Exposure:
         self._image, self._size = self.effect.preset.image.at_time(self.time), self.framing[:2]
         self._props: LitProps | None = None
         self._alone: Exposure | None = None  # the effect, as the plate's composite takes it
-        self.meanwhile: Callable[[], AbstractContextManager[None]] = nullcontext
+        self.once_drawn: Callable[[], None] = lambda: None
         if self.framing.contained:  # a sprite has no lens
             self._image = self._image.replace(vignette=0.0, sharpen=0.0, grain=0.0)
 
@@ -122,15 +122,15 @@ class Exposure:
         if self.effect.preset.style.kind != "none":
             return self._renderer.stylist.film(self)
         drawing = self.draw()
-        with self.meanwhile():  # nothing below reads the world
-            if any(source.look.lit for source in self.effect.sources.values()):
-                from firesim.draw.lighting import light
+        self.once_drawn()  # nothing below reads the world
+        if any(source.look.lit for source in self.effect.sources.values()):
+            from firesim.draw.lighting import light
 
-                light(self.effect, drawing.lists, self.pool, seconds=self.time)
-            film = self.paint(drawing.splats, self._renderer.film(*self._size))
-            if self.props:
-                self.props.lay_under(film)
-            return self.bloom(film)
+            light(self.effect, drawing.lists, self.pool, seconds=self.time)
+        film = self.paint(drawing.splats, self._renderer.film(*self._size))
+        if self.props:
+            self.props.lay_under(film)
+        return self.bloom(film)
 
     @property
     def props(self) -> "LitProps | None":
@@ -244,7 +244,7 @@ class Exposure:
         def alone(framing: Framing) -> tuple[np.ndarray, "LitProps | None"]:
             if self._alone is None:  # one film serves every kind of file
                 self._alone = self.reframed(framing)
-                self._alone.meanwhile = self.meanwhile
+                self._alone.once_drawn = self.once_drawn
             return develop(self._alone), self._alone.props
 
         return plate.composited(alone)
@@ -273,7 +273,7 @@ def exposures(
 
     `simulating` is told what share of the steps to the next shot has been taken.
     `film_only` promises that nothing is drawn or counted once an exposure's film is made. The world
-    then moves on to the next shot while that film is being painted.
+    then moves on to the next shot while that film is painted and developed.
     """
     with _compositor(preset, pool) as compositor:
         preset = compositor.preset if compositor else preset
@@ -281,6 +281,11 @@ def exposures(
         effect = renderer.effect
         simulation = Simulation(effect, pool)
         pool.expect(expected_kernels(effect))
+        unfinished: list[Callable[[], None]] = []
+
+        def move_on(seconds: float) -> None:
+            unfinished.append(pool.begin(partial(simulation.advance, seconds)))
+
         for shot, coming in pairwise(chain(shots, [None])):
             assert shot
             simulation.advance(shot.time, simulating)
@@ -292,8 +297,10 @@ def exposures(
                 world = PhasedWorld(world, effect, shot.time, shot.phase)
             exposure = Exposure(renderer, world, shot, plate)
             if coming and film_only and pool.size > 1:
-                exposure.meanwhile = partial(alongside, partial(simulation.advance, coming.time))
+                exposure.once_drawn = partial(move_on, coming.time)
             yield exposure
+            while unfinished:
+                unfinished.pop()()
 
 
 def _props(preset: Preset, pool: Pool) -> "Props | None":

@@ -3,8 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -15,6 +14,7 @@ from firesim.backend.kernel import Kernel
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
+Jobs = SimpleQueue[Callable[[], None] | None]  # None is the last
 MOST_BUILDERS = 4  # each compiles the shared helpers again, so more gain little
 
 
@@ -31,7 +31,8 @@ class Pool:
         self._reset()
 
     def _reset(self) -> None:
-        self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._jobs: Jobs = SimpleQueue()
+        self._guests: list[Jobs] = []  # for threads that will help while they wait for other work
         self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
@@ -59,19 +60,49 @@ class Pool:
                 drain()
 
         offers = [True] * helpers
-        if self._process != os.getpid():  # a fork has none of the threads
-            self._reset()
-        for _ in range(self._started, helpers):
-            threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
-            self._started += 1
-        for _ in range(helpers):
-            self._jobs.put(offer)
+        if helpers > 0:
+            self._hire(helpers)
+            for jobs in [self._jobs] * helpers + self._guests:
+                jobs.put(offer)
         drain()
         while _taken(offers):  # a helper that is busy elsewhere is not waited for
             helpers -= 1
         for error in [outcomes.get() for _ in range(max(helpers, 0) + 1)]:
             if error:
                 raise error
+
+    def begin(self, work: Callable[[], object]) -> Callable[[], None]:
+        """Gives `work` to a helper. Call the result to finish it: that helps, waits and raises.
+
+        Meanwhile either thread joins in the other's `each` whenever it has nothing of its own.
+        """
+        jobs: Jobs = SimpleQueue()
+        errors: list[BaseException] = []
+
+        def run() -> None:
+            try:
+                work()
+            except BaseException as error:
+                errors.append(error)
+            self._guests.remove(jobs)
+            jobs.put(None)
+
+        def finish() -> None:
+            _serve(jobs)
+            if errors:
+                raise errors.pop()
+
+        self._hire(1)
+        self._guests.append(jobs)
+        self._jobs.put(run)
+        return finish
+
+    def _hire(self, helpers: int) -> None:
+        if self._process != os.getpid():  # a fork has none of the threads
+            self._reset()
+        for _ in range(self._started, helpers):
+            threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
+            self._started += 1
 
     def rows(self, kernel: Kernel[...], count: int, grain: int, *arguments: Any) -> None:
         """Run `kernel(*arguments, first, last)` over `count` rows, at least `grain` to a call."""
@@ -108,17 +139,6 @@ class Pool:
             self._jobs.put(None)
 
 
-@contextmanager
-def alongside(work: Callable[[], object]) -> Iterator[None]:
-    """Does `work` on a thread of its own during the block, which ends only when both are done."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as thread:
-        outcome = thread.submit(work)
-        yield
-    outcome.result()
-
-
 def _taken(offers: list[bool]) -> bool:
     try:
         return offers.pop()
@@ -126,7 +146,7 @@ def _taken(offers: list[bool]) -> bool:
         return False
 
 
-def _serve(jobs: "SimpleQueue[Callable[[], None] | None]") -> None:
+def _serve(jobs: Jobs) -> None:
     while job := jobs.get():
         job()
         del job  # it may hold the last reference to the pool

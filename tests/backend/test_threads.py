@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
 from firesim.backend.lanes import LANES
-from firesim.backend.threads import Pool, alongside
+from firesim.backend.threads import Pool
 
 
 @pytest.mark.parametrize("size", [1, 2, 7])
@@ -57,8 +58,29 @@ def test_the_default_size_keeps_within_the_affinity():
 
 def test_a_pool_does_not_wait_for_a_helper_that_is_busy_with_other_work():
     pool, busy, release, done = Pool(2), threading.Barrier(3, timeout=60), threading.Event(), []
-    with alongside(lambda: pool.each(lambda _: (busy.wait(), done.append(release.wait(60))), "ab")):
-        busy.wait()
-        pool.each(done.append, "cd")
-        release.set()
+    work = partial(pool.each, lambda _: (busy.wait(), done.append(release.wait(60))), "ab")
+    (other := threading.Thread(target=work)).start()
+    busy.wait()
+    pool.each(done.append, "cd")
+    release.set()
+    other.join()
     assert done == ["c", "d", True, True]
+
+
+def test_a_thread_that_finishes_begun_work_helps_with_it():
+    pool, both, threads = Pool(2), threading.Barrier(2, timeout=60), set()
+    work = partial(
+        pool.each, lambda _: (both.wait(), threads.add(threading.current_thread())), "ab"
+    )
+    pool.begin(work)()
+    assert len(threads) == 2
+    assert threading.current_thread() in threads
+
+
+def test_the_failure_of_begun_work_is_raised_where_it_is_finished():
+    pool, done = Pool(2), []
+    finish = pool.begin(lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        finish()
+    pool.begin(partial(done.append, 1))()
+    assert done == [1]
