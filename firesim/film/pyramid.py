@@ -19,7 +19,9 @@ from firesim.backend.lanes import (
     lane_numbers,
     load,
     prefetch,
+    read,
     store,
+    write,
     zip_high,
     zip_low,
 )
@@ -39,7 +41,7 @@ def halved(height: int, width: int) -> tuple[int, int]:
 
 def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray) -> None:
     rows, width = len(coarse) * coarse.shape[1], fine.shape[2]
-    lines = np.empty((rows // BAND + 1, width + 2 * LANES), np.float32)[:, :width]
+    lines = np.empty((rows // BAND + 1, (width // LANES + 5) * LANES), np.float32)
     pool.rows(shrink_rows, rows, max(WORTH_A_THREAD // width, BAND), fine, coarse, lines)
 
 
@@ -67,25 +69,27 @@ def filtered_down(fine: np.ndarray, y: int, x: int) -> Floats:
 
 
 @inline
-def filtered_across(lines: np.ndarray, y: int, x: int) -> Floats:
-    a, b, c = load(lines, y, x), load(lines, y, x + 1), load(lines, y, x + 2)
-    return filtered(a, b, c, load(lines, y, x + 3), load(lines, y, x + 4), load(lines, y, x + 5))
+def filtered_across(line: np.ndarray, x: int) -> Floats:
+    a, b, c = read(line, x), read(line, x + 1), read(line, x + 2)
+    return filtered(a, b, c, read(line, x + 3), read(line, x + 4), read(line, x + 5))
 
 
 @kernel
 def shrink_rows(fines: Level, coarses: Level, lines: Columns, first: int, last: int) -> None:
-    """Each call has one of the `lines` to work in."""
-    line = first // BAND
+    """Each call works in one of the `lines`, with a packet of zeros before it and more after."""
+    line = lines[first // BAND]
+    for x in range(0, len(line), LANES):
+        write(line, x, floats(0.0))
     for row in range(first, last):
         channel, y = row // coarses.shape[1], row % coarses.shape[1]
         fine, coarse = fines[channel], coarses[channel]
         for x in range(0, fine.shape[1], LANES):
             prefetch(fine[2 * y + 2], x)
             prefetch(fine[2 * y + 3], x)
-            store(lines, line, x, filtered_down(fine, 2 * y - 4, x))
+            write(line, LANES + x, filtered_down(fine, 2 * y - 4, x))
         for x in range(0, coarse.shape[1], LANES):
-            low = filtered_across(lines, line, 2 * x - 4)
-            high = filtered_across(lines, line, 2 * x - 4 + LANES)
+            left = LANES + 2 * x - 4
+            low, high = filtered_across(line, left), filtered_across(line, left + LANES)
             store(coarse, y, x, evens(low, high) * (1.0 / 1024.0))
 
 
