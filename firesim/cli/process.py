@@ -8,11 +8,13 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import NoReturn
 
 from firesim import system
 
 POLL = 0.25  # seconds; a signal that lands on another thread does not wake the main one
+LASTING = 3  # polls, by which most stills are done
 STANDARD_ERROR = 2
 ERASE_LINE = "\r\x1b[K"
 
@@ -35,11 +37,13 @@ def supervise(work: Callable[[], int]) -> NoReturn:
             signal.signal(number, _interrupted)
     worker = threading.Thread(target=lambda: _leave(work()), daemon=True)
     worker.start()
-    worker.join(POLL)
-    gc.freeze()  # or the first collection would search them all
-    gc.enable()  # a run that lasts must keep its memory flat
-    while worker.is_alive():
+    for poll in count(1):
         worker.join(POLL)
+        if not worker.is_alive():
+            break
+        if poll == LASTING:  # then it must keep its memory flat
+            gc.freeze()  # or the first collection would search every import's objects
+            gc.enable()
     _leave(1)  # the worker has printed a traceback
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+Integers = np.ndarray[Any, np.dtype[np.int64]]  # numpy.typing takes 2 ms to import
 
 # Number 0 is a nameless component that every particle has. A row of it is a particle's place
 # among all particles, which is the nearest thing to an id and never leaves this package.

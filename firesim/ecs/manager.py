@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from operator import index
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firesim.ecs.catalogue import PLACE, Catalogue, Rule
 from firesim.ecs.marks import Marks
@@ -78,7 +77,7 @@ class Manager:
         number = self._catalogue.number
         return self._table.sibling(number(component), row, number(other))
 
-    def remove(self, component: str, row: SupportsIndex | NDArray[np.integer[Any]]) -> None:
+    def remove(self, component: str, row: SupportsIndex | np.ndarray) -> None:
         """Marks the whole particle that owns `row`, or each of an array of rows.
 
         It stays readable until `arrange`, and marking it again is harmless.

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firesim.ecs.catalogue import PLACE, Catalogue, Integers
 from firesim.ecs.table import Gaps, Table
@@ -51,7 +50,7 @@ class Remap:
         """
         return self._settled[self._catalogue.number(component)]
 
-    def apply(self, component: str, array: NDArray[Any] | list[Any]) -> None:
+    def apply(self, component: str, array: np.ndarray | list[Any]) -> None:
         """Moves the rows of `array` in place, along its first axis. Its length does not change."""
         moves = self.moves(component)
         needed = max(
@@ -73,7 +72,7 @@ class Remap:
             array[np.repeat(targets, counts) + within_block] = moved
 
     @cached_property
-    def _holds(self) -> NDArray[np.bool_]:
+    def _holds(self) -> np.ndarray:
         return self._before.holds()
 
     @cached_property

@@ -6,7 +6,6 @@ Run r holds rows `bounds[c, r]` up to `bounds[c, r + 1]` of component c: none, o
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firesim.ecs.catalogue import PLACE, Archetype, Catalogue, Integers
 from firesim.ecs.run import Run
@@ -42,7 +41,7 @@ class Table:
     def bounds(self) -> Integers:
         return self._store[_BOUNDS, : self._length + 1]
 
-    def holds(self) -> NDArray[np.bool_]:
+    def holds(self) -> np.ndarray:
         """Whether each component (down) is part of each run (across)."""
         bounds = self.bounds
         return bounds[:, 1:] > bounds[:, :-1]
@@ -127,7 +126,7 @@ class Table:
         }
 
 
-def _differs_from_next(columns: Integers) -> NDArray[np.bool_]:
+def _differs_from_next(columns: Integers) -> np.ndarray:
     differs = np.ones(columns.shape[1], np.bool_)
     changes = columns[_LABELS, 1:] != columns[_LABELS, :-1]
     np.logical_or(changes[_GROUP], changes[_ARCHETYPE], out=differs[:-1])

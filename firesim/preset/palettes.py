@@ -21,9 +21,10 @@ Rgb = tuple[int, int, int]
 
 MOST_COLORS = 256
 TEXT = (".gpl", ".hex", ".txt", ".pal", ".csv", "")
-HEADER = re.compile(r"gimp palette|jasc-pal|(name|columns|channels)\s*:.*|(;|//|#(\W|$)).*", re.I)
-NUMBERS = re.compile(r"(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})(?:[\s,]+(\d{1,3}))?([\s,].*)?")
-HEX = re.compile(r"(?:#|0x)?([0-9a-f]{6})|#([0-9a-f]{3})|#([0-9a-f]{6})ff|ff([0-9a-f]{6})", re.I)
+# Not compiled here, since every start would pay for that.
+HEADER = r"(?i)gimp palette|jasc-pal|(name|columns|channels)\s*:.*|(;|//|#(\W|$)).*"
+NUMBERS = r"(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})(?:[\s,]+(\d{1,3}))?([\s,].*)?"
+HEX = r"(?i)(?:#|0x)?([0-9a-f]{6})|#([0-9a-f]{3})|#([0-9a-f]{6})ff|ff([0-9a-f]{6})"
 
 
 def palette_faults(preset: Preset) -> Iterator[Finding]:
@@ -55,13 +56,13 @@ def _listed(file: Path) -> Iterator[Rgb]:
     if kind.startswith("jasc-pal"):  # then its version and its count
         lines = [entry for entry in lines if entry[1]][3:]
     for number, line in lines:
-        if not line or HEADER.fullmatch(line) or (is_gimp and line.startswith("#")):
+        if not line or re.fullmatch(HEADER, line) or (is_gimp and line.startswith("#")):
             continue
-        match, words = NUMBERS.fullmatch(line), re.findall(r"[^\s,;\"'\[\]]+", line)
+        match, words = re.fullmatch(NUMBERS, line), re.findall(r"[^\s,;\"'\[\]]+", line)
         if match and max(channels := [*map(int, match.groups()[:3])]) < 256:
             if not (has_alpha and match[4] == "0"):  # Aseprite's transparent entry
                 yield channels[0], channels[1], channels[2]
-        elif all(codes := [HEX.fullmatch(word) for word in words]):
+        elif all(codes := [re.fullmatch(HEX, word) for word in words]):
             yield from (_from_hex("".join(code.groups(""))) for code in codes if code)
         else:
             raise InputError(
