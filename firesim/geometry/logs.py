@@ -79,7 +79,7 @@ def log_mesh(
         scale=scale,
         closed=True,
         tint=float(np.exp(random.normal(0, 0.2))),
-        burn=UNBURNT * (0.35 - log.freshness),
+        burn=UNBURNT * (0.15 - log.freshness),
         relief=0.25 * radius,
         bark=np.where(shrink > 0.9, bark, -1),
     )

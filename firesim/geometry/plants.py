@@ -14,6 +14,7 @@ DEAD = np.array([[0.055, 0.035, 0.02], [0.3, 0.19, 0.09]])  # the darkest and th
 GREEN = np.array([[0.035, 0.07, 0.02], [0.2, 0.19, 0.08]])
 BARE = 0.13  # the share of the litter's radius that has been trodden or burnt clear
 FOREST = 5.5  # the furthest tree, in radii of the clearing
+THICKET = 1.3  # and the nearest leaves
 FINEST_SHADOW = 0.03  # the radius of a twig that a shadow map can show, in leaves
 BLADES = 12  # of grass, to a tuft
 SPRAYS, LEAVES = 5, 20  # to a tree, and to a spray
@@ -99,6 +100,7 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
     yield stems("log", trunks, 12, 10, 3 * thick / NOMINAL_TRUNK, random)._replace(bark=1.0)
 
     sprays = roots.repeat(SPRAYS, axis=1) + random.normal(0, 2.2 * thick, (3, count * SPRAYS))
+    sprays /= np.minimum(np.hypot(sprays[0] / half.x, sprays[2] / half.z) / THICKET, 1)
     sprays[1] = random.uniform(0, 1, count * SPRAYS) ** 2 * heights.repeat(SPRAYS) * 0.3
     spread = (0.3 * thick + 0.02 * np.hypot(sprays[0], sprays[2])).repeat(LEAVES)
     places = sprays.repeat(LEAVES, axis=1) + random.normal(0, 1, (3, len(spread))) * spread

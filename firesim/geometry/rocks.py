@@ -10,8 +10,9 @@ from firesim.preset.prop import Prop
 
 NOMINAL_STONE = 160.0  # the thickest piece, at the material's own size
 GREYS = np.array([[1.0, 0.97, 1.0], [1.3, 1.0, 0.8]], np.float32)  # granite, and sandstone
-FAINT = np.float32(0.55)  # a plane this far off does not count, and its power would be denormal
-RUBBLE = 4  # small stones to each large one of a ring
+FAINT = np.float32(0.45)  # a plane this far off does not count, and its power would be denormal
+NUDGES = 8
+RUBBLE = 3  # small stones to each large one of a ring
 
 
 class Rocks(NamedTuple):
@@ -38,9 +39,22 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
     bearings = np.r_[bearings, random.uniform(0, 2 * np.pi, small)]
     out = np.r_[out, random.normal(1.08, 0.2, small)]
     radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
-    lift = radii * random.uniform(-0.05, 0.3, len(radii))
+    lift = radii * random.uniform(0.05, 0.35, len(radii))
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
+    centres[::2] = _nudged_apart(centres[::2], radii)
     return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
+
+
+def _nudged_apart(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Discs that overlap push each other aside, and the smaller gives way more."""
+    apart = radii[:, None] + radii
+    giving = (radii**2 / (radii[:, None] ** 2 + radii**2)).astype(np.float32)
+    for _ in range(NUDGES):
+        offsets = places[:, :, None] - places[:, None]
+        distances = np.hypot(*offsets) + 1e-6
+        pushes = np.maximum(apart / distances - 1, 0) * giving
+        places = places + 0.5 * (offsets * pushes).sum(axis=2)
+    return places
 
 
 def stone_tints(count: int, random: np.random.Generator) -> np.ndarray:
@@ -61,7 +75,7 @@ def rock_meshes(
             0, 0.14, (3, 6, count)
         )
         planes[:, :6] = faces / random.uniform(0.3, 0.65, (6, count))
-    sharpness = np.exp(random.uniform(np.log(20), np.log(110), count))
+    sharpness = np.exp(random.uniform(np.log(14), np.log(60), count))
     stretch = random.uniform((1.0, 0.62, 0.75), (1.5, 1.0, 1.1), (count, 3)).T * rocks.radii
     if material == "coal":  # and into flakes and splinters
         stretch *= np.exp(random.normal(0, 0.25, (3, count)))

@@ -100,6 +100,6 @@ def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[in
     while len(kept) < count:
         offsets = places - places[:, kept[-1:]]
         room = np.minimum(room, dot(offsets, offsets))
-        aversion = 0.58 + 0.4 * SPREADING ** (len(kept) - 1)
+        aversion = 0.5 + 0.45 * SPREADING ** (len(kept) - 1)
         kept.append(int((room * (1 - aversion * edge) ** 2).argmax()))
     return kept

@@ -21,7 +21,7 @@ TRIES = 12  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
 FRONT = 0.75  # the sine of a bearing, from which a log is in front, and so is thinner and lower
 STEEPEST = 0.9  # rise over run
-SCREENING, BUNDLING = 0.7, 0.8  # the costs of hiding the flames, and of lying alongside another
+SCREENING, BUNDLING = 1.5, 0.8  # the costs of hiding the flames, and of lying alongside another
 
 
 class Log(NamedTuple):
@@ -44,9 +44,9 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
         wanted, girth = half.y * ((number + 1) / count) ** 0.4, 2 * radius / thick
         lies = number < max(count // 6, 2)
         if number == crossing:
-            radius, girth = (thin + thick) / 4, 0
+            radius, girth = (thin + thick) / 5, 0
         elif math.sin(bearing) > FRONT:
-            radius, wanted = min(radius, (thin + thick) / 5), wanted / 2
+            radius, wanted = min(radius, (thin + thick) / 6), wanted / 3
         tried, beneath = [], _spheres(logs)
         for _ in range(TRIES):
             if number == crossing:
@@ -115,9 +115,9 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     shares = SHARES[::4, None]
     across, up, out = (log.foot + (log.head - log.foot) * shares).T / tallest
     hidden = (
-        np.clip(2.5 * out + 0.3, 0, 1) * np.exp(-2 * across**2) * np.minimum(2.5 * up, 1)
+        np.clip(2.5 * out + 0.3, 0, 1) * np.exp(-2 * across**2) * np.minimum(3.5 * up, 1)
     ).mean()
-    return float(cost + SCREENING * tallest * hidden * girth**1.5)
+    return float(cost + SCREENING * tallest * hidden * girth)
 
 
 def _bundling(log: Log, others: list[Log]) -> float:

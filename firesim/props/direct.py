@@ -35,9 +35,9 @@ from firesim.props.shadow_maps import MOST_LAMPS, SUN_SIZE, Lights, lamp_reaches
 
 STEEPEST = 3.0  # slope of relief
 DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 6.5  # the heat at which glow starts; the light at heat 1
-FILL = 0.025  # of a lamp's light, what gets into its shadows by way of things out of view
+FILL = 0.016  # of a lamp's light, what gets into its shadows by way of things out of view
 NEAR_FIELD = 12.0  # square radii, within which a lamp is no point
-BRIGHTEST = 3.2  # firelight levels off here, or ash and char in the flames would outshine them
+BRIGHTEST = 6.0  # firelight levels off here, or ash and char in the flames would outshine them
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
 SHARPEST = 0.4  # pixels of blur; no lens is sharper
 NOWHERE = -1e18  # the depth and place of a pixel that meets nothing

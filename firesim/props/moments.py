@@ -27,7 +27,7 @@ from firesim.raster.film import Film
 
 # Flames are drawn far dimmer than they are, or all would be white. The bulk of their light comes
 # from the cores, which are yellower than the whole looks.
-FIRELIGHT = np.array([13.0, 18.0, 24.0])
+FIRELIGHT = np.array([13.0, 16.0, 21.0])
 SMALLEST_LAMP = 3.0  # pixels
 
 

@@ -36,7 +36,7 @@ from firesim.raster.splats import Canvas
 
 T = TypeVar("T")
 PITCH = {"survey": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
-COARSEST_ZOOM = 0.4  # a coarser model loses its crevices, and so comes out too bright
+COARSEST_ZOOM = 0.6  # a coarser model loses its crevices, and so comes out too bright
 FINEST_ZOOM = 2.0  # beyond it relief is left to the shading, and the model grows no larger
 MOST_SAMPLED = {"normal": 2_200_000, "high": 9_000_000}  # pixels that get four samples each
 SUN_SPAN = 2.6  # of the picture's longer side: how far a sun's shadows reach

@@ -16,7 +16,7 @@ class Material(NamedTuple):
 MATERIALS = {
     "plain": Material(made.plain, (0.5, 0.5, 0.5)),
     "wood": Material(made.wood, (0.2, 0.105, 0.05)),
-    "stone": Material(mineral.stone, (0.2, 0.19, 0.175)),
+    "stone": Material(mineral.stone, (0.23, 0.215, 0.195)),
     "brick": Material(mineral.brick, (0.15, 0.1, 0.078)),
     "earth": Material(mineral.earth, (0.08, 0.066, 0.052)),
     "metal": Material(made.metal, (0.3, 0.29, 0.28), metallic=0.85),

@@ -102,19 +102,17 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             # Ash forms first at the lips of the cracks, and lies on what faces up.
             ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 22.0, blur, 4, 0.7) + 0.5 * speck
             ashen += 1.5 * own - 1.3 * dome + 0.55 * minimum(burn, 1.5) + 0.4 * points.normal[row].y
-            ash = ramp(0.9, 2.6, ashen) * depth * (1.0 - crack)
+            ash = ramp(0.7, 2.3, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
             draught = fractal(at + 150.0, 30.0, blur, 3, 0.65)
-            hot = ramp(0.05, 1.0, fma(draught, 0.17, points.heat[row]))
+            hot = ramp(0.1, 1.0, fma(draught, 0.11, points.heat[row]))
             heat = hot * (
                 0.5 + 0.5 * crack + 0.045 * speck + 0.16 * (own - 0.5) - 0.17 * ash - 0.1 * dome
             )
             heat = fma(hot, unseen_heat(blur), heat)
-            smoulder = ramp(0.45, 2.6, draught + 0.08 * speck + 1.3 * points.heat[row])
-            heat = (
-                maximum(heat, smoulder * (0.3 + 0.42 * crack + 0.03 * speck - 0.1 * dome)) * depth
-            )
+            smoulder = ramp(0.9, 3.0, 0.8 * draught + 2.4 * points.heat[row])
+            heat = maximum(heat, smoulder * (0.26 + 0.4 * crack - 0.1 * dome)) * depth
             put_surface(points, row, albedo, char * (1.0 - ash) * (1.0 - crack) * 0.55, heat)
 
 

@@ -59,7 +59,7 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
             dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
             albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
-            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.2)
+            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.1)
             put_surface(points, row, albedo, floats(0.2), floats(0.0))
 
 
@@ -70,15 +70,18 @@ def earth(points: Points, taps: int, first: int, last: int) -> None:
         blur = points.blur[row]
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 4.2, blur, 3, 0.65)
-            powdery = ramp(-0.2, 0.35, points.burn[row]) * ramp(-1.0, 0.8, clod)
-            height = fma(absolute(crumb), fma(powdery, -0.55, 0.7), 1.7 * clod - 0.3)
+            clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 7.0, blur, 4, 0.75)
+            # Crumbs of charcoal stand out of the ash.
+            crumb_of_coal = ramp(0.5, 1.1, crumb + 0.4 * clod) * ramp(-0.2, 0.35, points.burn[row])
+            height = 1.7 * clod + 0.55 * absolute(crumb) + 1.2 * crumb_of_coal - 0.5
             put_height(points, row, tap, height)
             if tap or taps != WHOLE:
                 continue
             patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
             albedo = points.color[row] * exp(0.15 * patch + 0.3 * crumb + 0.22 * clod)
-            paleness = ramp(-2.2, 3.0, 0.8 * patch + 0.8 * clod + 0.3 * crumb)
+            paleness = ramp(-2.4, 2.4, 0.8 * patch - 0.6 * clod - 0.4 * crumb) * (
+                1.0 - crumb_of_coal
+            )
             ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.3, 0.29, 0.27), paleness * paleness)
             albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
             heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
@@ -100,10 +103,10 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
             bits = cell_bits(floor(along), course)
             x, y = along - floor(along) - 0.5, up - course - 0.5
             edge = minimum((0.5 - absolute(x)) * BRICK_LENGTH, (0.5 - absolute(y)) * COURSE)
-            edge += 0.22 * (broad + fine) - 3.0 * maximum(-broad - 0.3 * fine - 1.0, 0.0) - JOINT
+            edge += 0.3 * (broad + fine) - 4.0 * maximum(-broad - 0.3 * fine - 0.7, 0.0) - JOINT
             face = saturate(edge / (blur + 1.4) + 0.3)
             set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
-            height = (3.6 + set_in + 0.7 * broad - 1.5 * ramp(1.1, 2.0, fine)) * face - 3.6
+            height = (5.0 + 1.6 * set_in + 0.9 * broad - 1.6 * ramp(1.0, 1.9, fine)) * face - 5.0
             put_height(
                 points, row, tap, fma(height, resolved(floats(2.0 * JOINT), blur), 0.13 * fine)
             )
@@ -113,7 +116,7 @@ def brick(points: Points, taps: int, first: int, last: int) -> None:
             fired += vec3(0.0, 0.22, 0.3) * (share_of(bits << 18) - 0.4)
             mortar = vec3(0.2, 0.19, 0.165) * exp(0.2 * fine + 0.25 * broad)
             stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 6, 0.75)
-            face *= 1.0 - 0.5 * ramp(0.9, 2.6, 0.6 * (broad + fine) + stain)  # smeared with lime
-            albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.27 * stain)
-            albedo = sooty(albedo, points.burn[row] + 0.11 * stain + 0.05 * broad)
+            mortar *= fma(ramp(0.0, -2.0, edge), 0.6, 0.25)  # dirt gathers against the bricks
+            albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.16 * stain)
+            albedo = sooty(albedo, points.burn[row] + 0.16 * stain + 0.07 * broad + 0.03 * fine)
             put_surface(points, row, albedo, 0.08 * face, floats(0.0))
