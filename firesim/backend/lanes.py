@@ -118,13 +118,12 @@ def gather(columns: np.ndarray, field: int, rows: Words) -> Any:
     return columns[field, np.where(rows < columns.shape[1], rows, 0)]
 
 
-def gather_pairs(columns: np.ndarray, field: int, rows: Words) -> tuple[Floats, Floats]:
-    """Floats of any rows and of those after them, for the price of one `gather`.
+def gather_pairs(array: np.ndarray, start: int, indices: Words) -> tuple[Floats, Floats]:
+    """Floats at any indices from `start`, and those after them, for the price of one `gather`.
 
-    There must be two rows, and a row that is last or out of range reads those.
+    The dense array must have them. Calls that differ only in `start` share much of their work.
     """
-    rows = np.where(rows < columns.shape[1] - 1, rows, 0)
-    return columns[field, rows], columns[field, rows + 1]
+    return array.ravel()[start + indices], array.ravel()[start + indices + 1]
 
 
 def read(array: np.ndarray, index: int) -> Any:

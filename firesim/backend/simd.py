@@ -369,11 +369,8 @@ def define_memory() -> None:
         fetch_early(call.builder, call.entry(call.scalar(1), ir.IntType(8)))
 
     def gather_pairs(call: Call) -> Any:
-        (start, count), builder = call.field(), call.builder
-        last = spread(builder, builder.trunc(builder.sub(count, I64(1)), I32))
-        rows = builder.select(
-            compare(call, "<", call.values[2], last), call.values[2], WORD_VECTOR(None)
-        )
+        builder, rows = call.builder, call.values[2]
+        start = builder.gep(call.array().data, [call.scalar(1)])
         pairs = ir.VectorType(I64, LANES)(None)
         for index in map(I32, range(LANES)):
             place = builder.gep(start, [builder.zext(builder.extract_element(rows, index), I64)])

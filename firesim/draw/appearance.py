@@ -39,17 +39,19 @@ SWEEP = 10 / 12  # a sweep's variance is a twelfth of its length squared; a dot'
 
 
 class LightSamples(Buffer):
-    """Splats as lighting sees them, in world units. One that is a light has its power as colour."""
+    """Splats that are a light: their places in world units, and their power as colour."""
 
     place: VectorField
     color: VectorField
 
 
-class LitSamples(LightSamples):
-    """The colour is what each reflects, times its opacity. One that is not there is at NaN."""
+class LitSamples(Buffer):
+    """In world units. One that is not there is at NaN. The first two fields cast its shadow."""
 
-    normal: VectorField
+    place: VectorField
     mass: FloatField  # the area that it blocks
+    color: VectorField  # what it reflects, times its opacity
+    normal: VectorField
 
 
 class DrawList(NamedTuple):

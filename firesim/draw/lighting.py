@@ -7,12 +7,20 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record, Triple, layout
+from firesim.backend.arguments import Columns, FloatArray, Record, Triple, layout
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, maximum, some
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import DrawList, LightSamples, LitSamples
-from firesim.draw.shadows import Casters, Grid, Lattice, depth_at, grid_around, optical_depths
+from firesim.draw.shadows import (
+    Casters,
+    Grid,
+    Lattice,
+    depth_at,
+    grid_around,
+    merged,
+    optical_depths,
+)
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect
 from firesim.maths.elementary import clamp, exp
@@ -31,7 +39,10 @@ DAYLIGHT = (
     Light(direction=Vector(-0.6, 0.7, 0.39)),
 )  # if a preset has no light
 LAMPS_A_PASS = 4
-DENSE = 3000  # dots of a puff, from which half of them cast much the same shadow
+DENSE = 3000  # dots of a puff, from which each four cast their shadow as one
+SELF_SHADOW = 1.5  # cells nearer the light from which a sample's own depth is read
+# Merged dots would stipple the usual cells, so theirs are wider. This keeps smoke as bright.
+MERGED_CELL, MERGED_SELF_SHADOW = 1.26, 1.33
 
 
 class Lamp(Record):
@@ -52,7 +63,7 @@ class Lamps(Record):
 
 @kernel
 def illuminate(
-    lamps: Lamps, depths: Columns, samples: LitSamples, splats: Splats, first: int, last: int
+    lamps: Lamps, depths: FloatArray, samples: LitSamples, splats: Splats, first: int, last: int
 ) -> None:
     """Smoke is no solid, so light wraps well round each bud's normal."""
     for row in range(first, last, LANES):
@@ -82,13 +93,17 @@ def light(
 ) -> None:
     """By the preset's lights, unless others are given."""
     lit = {name: drawn for name, drawn in lists.items() if len(drawn.lit)}
-    casters = [Casters(lit[name].lit, _stride(effect.sources[name].emitter)) for name in lit]
     lights = lights or effect.preset.lights.values() or DAYLIGHT
-    lattice = _lattice(effect, seconds)
+    sources, lattice = effect.sources, _lattice(effect, seconds)
     lamps = [
         _lamp(light.at_time(seconds), effect, lists, lattice.cell, pool) for light in lights if lit
     ]
     lamps = [lamp for lamp in lamps if any(lamp.color)]
+    casters = [
+        merged(Casters(drawn.lit.columns[: Casters.width]), _mergers(sources[name].emitter), pool)
+        for name, drawn in lit.items()
+        if any(map(_casts_shadows, lamps))
+    ]
     for first in range(0, len(lamps), LAMPS_A_PASS):
         shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, casters, pool)
         for splats, samples, _ in lit.values():
@@ -98,17 +113,14 @@ def light(
 def _with_shadows(
     lamps: list[Lamp], lattice: Lattice, casters: list[Casters], pool: Pool
 ) -> tuple[Lamps, np.ndarray]:
-    samples = [part.samples for part in casters]
     grids = [
-        grid_around(samples, lamp.towards, lattice, pool)
-        if lamp.shadow and any(lamp.towards)
-        else Grid()
+        grid_around(casters, lamp.towards, lattice, pool) if _casts_shadows(lamp) else Grid()
         for lamp in lamps
     ]
     starts = [0, *accumulate(grid.size for grid in grids)]
-    depths, fill = pool.arrays.zeros((1, starts[-1]), np.float32), pool.variant(optical_depths)
+    depths, fill = pool.arrays.zeros(starts[-1], np.float32), pool.variant(optical_depths)
     pool.each(
-        lambda at: fill(grids[at], casters, depths[0, starts[at] : starts[at + 1]]),
+        lambda at: fill(grids[at], casters, depths[starts[at] : starts[at + 1]]),
         (at for at, grid in enumerate(grids) if grid.size),
     )
     return Lamps(count=len(lamps), each=lamps, grids=grids, starts=starts), depths
@@ -165,9 +177,13 @@ def _lamp(
     )
 
 
-def _stride(emitter: Emitter) -> int:
-    """Only a puff's dots keep their order from frame to frame, so only they can be thinned."""
-    return 2 if emitter.puff and emitter.puff.points >= DENSE else 1
+def _casts_shadows(lamp: Lamp) -> bool:
+    return bool(lamp.shadow and any(lamp.towards))
+
+
+def _mergers(emitter: Emitter) -> int:
+    """Only a puff's dots keep their neighbours from frame to frame, so only they can be merged."""
+    return 2 if emitter.puff and emitter.puff.points >= DENSE else 0
 
 
 def _lattice(effect: Effect, seconds: float) -> Lattice:
@@ -185,4 +201,6 @@ def _lattice(effect: Effect, seconds: float) -> Lattice:
         if not source.emitter.sheet and not source.emitter.puff
     ]
     origin = lit[0].look.placing.origin if lit else Vector()  # so that placing changes no shadow
-    return Lattice(origin, camera.at_time(seconds).target, max([finest, *dots]))
+    is_merged = any(_mergers(source.emitter) for source in lit)
+    widening, bias = (MERGED_CELL, MERGED_SELF_SHADOW) if is_merged else (1, SELF_SHADOW)
+    return Lattice(origin, camera.at_time(seconds).target, max([finest * widening, *dots]), bias)

@@ -10,12 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.backend.arguments import Columns, FloatArray, Index, Record, Triple, WordArray
+from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
     Words,
+    evens,
     floor,
     fma,
     gather_pairs,
@@ -31,7 +33,6 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import LitSamples
 from firesim.maths.elementary import clamp
 from firesim.maths.frames import frame
 from firesim.maths.vector import dot, load3, store3, vector
@@ -40,15 +41,13 @@ CORNERS = 8
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow
 
 
-SELF_SHADOW = 1.5  # cells nearer the light from which a sample's own depth is read
-
-
 class Lattice(NamedTuple):
     """Where the cells of every light's grid lie."""
 
     origin: Sequence[float]  # a corner of one
     centre: Sequence[float]  # of those that there are
     cell: float
+    bias: float
 
 
 class Grid(Record):
@@ -61,11 +60,17 @@ class Grid(Record):
     slice: int
     size: int  # 0 for a light that casts no shadow
     cell: float
+    bias: float  # cells nearer the light from which a sample's own depth is read
 
 
-class Casters(NamedTuple):
-    samples: LitSamples
-    stride: int  # one in so many stands for the rest
+class Casters(Buffer):
+    """In world units. One that is not there is at NaN."""
+
+    place: VectorField
+    mass: FloatField  # the area that it blocks
+
+
+MASS = Casters.fields["mass"].offset
 
 
 @inline
@@ -83,8 +88,27 @@ def cell_of(grid: Grid, place: Vec3, nearer: float) -> tuple[Words, Vec3]:
     return cells, at - floor(at)
 
 
+@inline
+def pair_sums(columns: np.ndarray, field: int, row: int) -> Floats:
+    first = evens(load(columns, field, row), load(columns, field, row + LANES))
+    return first + evens(load(columns, field, row + 1), load(columns, field, row + LANES + 1))
+
+
 @kernel
-def widen_bounds(grid: Grid, samples: LitSamples, lowest: Columns, highest: Columns) -> None:
+def pair_up(casters: Columns, pairs: Columns, first: int, last: int) -> None:
+    """Each two neighbours become one, between them. Both tables are the columns of `Casters`."""
+    for row in range(first, last, LANES):
+        for field in range(MASS + 1):
+            store(
+                pairs,
+                field,
+                row,
+                pair_sums(casters, field, 2 * row) * (1.0 if field == MASS else 0.5),
+            )
+
+
+@kernel
+def widen_bounds(grid: Grid, samples: Casters, lowest: Columns, highest: Columns) -> None:
     """Along the grid's axes, lane by lane. NaN changes nothing."""
     low, high = load3(lowest, 0, 0), load3(highest, 0, 0)
     for row in range(0, len(samples), LANES):
@@ -109,8 +133,7 @@ def add_across(depths: np.ndarray, cell: Index, parts: np.ndarray, at: int) -> N
 @kernel
 def deposit(
     grid: Grid,
-    samples: LitSamples,
-    stride: int,
+    samples: Casters,
     depths: FloatArray,
     cells: WordArray,
     parts: FloatArray,
@@ -118,7 +141,7 @@ def deposit(
     """`cells` and `parts` are work space: each lane's first cell, and its mass in all eight."""
     line, slice_ = grid.line, grid.slice
     for row in range(0, len(samples), LANES):
-        mass = samples.mass[row] * (np.float32(stride) / (grid.cell * grid.cell))
+        mass = samples.mass[row] * (1.0 / (grid.cell * grid.cell))
         mass = where((mass > 0.0) & (mass < 1e30), mass, 0.0)
         if not some(mass > 0.0):
             continue
@@ -129,8 +152,7 @@ def deposit(
         spread_across(parts, 2, below * (1.0 - shares.z), shares.x)
         spread_across(parts, 4, above * shares.z, shares.x)
         spread_across(parts, 6, below * shares.z, shares.x)
-        for turn in range(LANES // stride):
-            one = turn * stride
+        for one in range(LANES):
             cell = np.int64(cells[np.uint64(one)])
             add_across(depths, cell, parts, one)
             add_across(depths, cell + line, parts, one + 2 * LANES)
@@ -146,31 +168,37 @@ def accumulate(slices: Columns) -> None:
 
 
 @inline
-def between_cells(depths: np.ndarray, cells: Words, share: Floats) -> Floats:
-    first, second = gather_pairs(depths, 0, cells)
-    return fma(second - first, share, first)
+def between_cells(depths: np.ndarray, start: int, cells: Words, shares: Vec3, line: int) -> Floats:
+    """Within one slice."""
+    (a, b), (c, d) = gather_pairs(depths, start, cells), gather_pairs(depths, start + line, cells)
+    above, below = fma(b - a, shares.x, a), fma(d - c, shares.x, c)
+    return fma(below - above, shares.y, above)
 
 
 @inline
 def depth_at(grid: Grid, depths: np.ndarray, start: int, place: Vec3) -> Floats:
     """The grid's cells are those of `depths` from `start` on."""
-    cells, shares = cell_of(grid, place, SELF_SHADOW)
-    total = shares.x * 0.0
-    for corner in range(4):
-        at = cells + (start + (corner & 1) * grid.line + (corner >> 1) * grid.slice)
-        share = shares.y if corner & 1 else 1.0 - shares.y
-        share *= shares.z if corner >> 1 else 1.0 - shares.z
-        total = fma(between_cells(depths, at, shares.x), share, total)
-    return total
+    cells, shares = cell_of(grid, place, grid.bias)
+    near = between_cells(depths, start, cells, shares, grid.line)
+    far = between_cells(depths, start + grid.slice, cells, shares, grid.line)
+    return fma(far - near, shares.z, near)
+
+
+def merged(casters: Casters, times: int, pool: Pool) -> Casters:
+    for _ in range(times):
+        pairs = Casters.with_room(len(casters) // 2, pool.arrays).part(0, len(casters) // 2)
+        pool.rows(pair_up, len(pairs), 1 << 14, casters.columns, pairs.columns)
+        casters = pairs
+    return casters
 
 
 def grid_around(
-    samples: Sequence[LitSamples],
+    samples: Sequence[Casters],
     towards: Sequence[float],
     lattice: Lattice,
     pool: Pool,
 ) -> Grid:
-    origin, centre, cell = lattice
+    origin, centre, cell, bias = lattice
     across, up, down = frame(towards) / cell
     axes = {"across": across, "down": down, "away": -up}
     low, high = pool.variant(bounds)(Grid(**axes), samples)
@@ -180,10 +208,10 @@ def grid_around(
     size = np.maximum(end - corner, 2)  # there may be no sample at all
     width, height, length = size.astype(int).tolist()
     cells = {"line": width, "slice": width * height, "size": width * height * length}
-    return Grid(**axes, **cells, corner=corner + zero, last=size - 1.01, cell=cell)
+    return Grid(**axes, **cells, corner=corner + zero, last=size - 1.01, cell=cell, bias=bias)
 
 
-def bounds(grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.ndarray]:
+def bounds(grid: Grid, samples: Sequence[Casters]) -> tuple[np.ndarray, np.ndarray]:
     lowest, highest = (np.full((3, LANES), end, np.float32) for end in (np.inf, -np.inf))
     for part in samples:
         widen_bounds(grid, part, lowest, highest)
@@ -194,5 +222,5 @@ def optical_depths(grid: Grid, casters: Sequence[Casters], depths: np.ndarray) -
     """`depths` starts at 0."""
     scratch = np.empty(LANES, np.uint32), np.empty(CORNERS * LANES, np.float32)
     for part in casters:
-        deposit(grid, *part, depths, *scratch)
+        deposit(grid, part, depths, *scratch)
     accumulate(depths.reshape(-1, grid.slice))

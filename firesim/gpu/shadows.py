@@ -11,7 +11,7 @@ from firesim.backend.arguments import FloatArray, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
 from firesim.backend.lanes import lane, minimum, nearest, some
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import LightSamples, LitSamples
+from firesim.draw.appearance import LightSamples
 from firesim.draw.shadows import Casters, Grid, cell_of
 
 GRAINS = 2.0**22  # to an optical depth of 1
@@ -19,13 +19,11 @@ OPAQUE = 2.0**14  # the most that one sample adds; 2^27 such samples still fit i
 
 
 @device_kernel
-def deposit_grains(
-    grid: Grid, samples: LitSamples, stride: int, grains: IntArray, first: int, last: int
-) -> None:
+def deposit_grains(grid: Grid, samples: Casters, grains: IntArray, first: int, last: int) -> None:
     for row in range(first, last):
         cell, shares = cell_of(grid, samples.place[row], 0.0)
-        mass = samples.mass[row] * (np.float32(stride) / (grid.cell * grid.cell))
-        if row % stride == 0 and some((mass > 0.0) & (mass < 1e30)):
+        mass = samples.mass[row] * (1.0 / (grid.cell * grid.cell))
+        if some((mass > 0.0) & (mass < 1e30)):
             for corner in range(8):
                 x, y, z = corner & 1, corner >> 1 & 1, corner >> 2
                 share = shares.x if x else 1.0 - shares.x
@@ -49,11 +47,11 @@ def sum_grains(grid: Grid, grains: IntArray, depths: FloatArray, first: int, las
 def optical_depths(pool: Pool, grid: Grid, casters: Sequence[Casters], depths: np.ndarray) -> None:
     grains = pool.arrays.zeros(grid.size, np.int64)
     for part in casters:
-        pool.rows(deposit_grains, len(part.samples), 1, grid, *part, grains)
+        pool.rows(deposit_grains, len(part), 1, grid, part, grains)
     pool.rows(sum_grains, grid.slice, 1, grid, grains, depths)
 
 
-def bounds(pool: Pool, grid: Grid, samples: Sequence[LitSamples]) -> tuple[np.ndarray, np.ndarray]:
+def bounds(pool: Pool, grid: Grid, samples: Sequence[Casters]) -> tuple[np.ndarray, np.ndarray]:
     """CuPy has no `fmin.reduce`."""
     x, y, z = np.concatenate([part.place for part in samples], axis=1)
     axes = (map(float, axis) for axis in (grid.across, grid.down, grid.away))

@@ -8,7 +8,7 @@ import numpy as np
 from firesim.backend.arguments import ByteArray, Columns, FloatArray, Index, WordColumns
 from firesim.backend.buffers import ENTRY
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, prefetch, read, some, words, write
+from firesim.backend.lanes import LANES, prefetch
 from firesim.backend.threads import Pool
 from firesim.raster.bins import Binned, Bins, Painting
 from firesim.raster.brush import paint_strokes
@@ -19,18 +19,18 @@ from firesim.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, Sorter, put
 from firesim.raster.regroup import Regrouper
 from firesim.raster.resolution import Plan, fineness
 from firesim.raster.splats import FIELDS, KIND, Splats
-from firesim.raster.strokes import PACKET, Listing, Site, Strokes, take_before, unpack
+from firesim.raster.strokes import Listing, Site, Strokes, take_before, take_parts, unpack
 from firesim.raster.textures import Textures
 from firesim.raster.tiles import (
-    ALWAYS_CLEAR,
     BLOCKS,
-    COARSEST,
     ROW_FLOATS,
     TILE,
     TILE_FLOATS,
     Truth,
     blocks_across,
     copy_out,
+    parts_of,
+    prepare,
     wipe,
 )
 
@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
     @staticmethod
     def for_packets(count: int) -> "Scratch":
         tile = aligned_zeros(TILE_FLOATS)
-        tile[ALWAYS_CLEAR] = 1
+        prepare(tile)
         return Scratch(
             tile=tile,
             samples=tile[None],
@@ -101,42 +101,43 @@ def paint_tile(
     scratch: Scratch,
     count: Index,
 ) -> Index:
-    """Returns a bit for each grid that it used.
+    """Returns the parts of the tile that it used.
 
     A splat is due once no packet that is still whole could hold one that comes before it.
     """
     (items, boxes), plan, tile, strokes = scratch.packets, site.plan, scratch.tile, scratch.strokes
-    done = waiting = painted = used = at = np.int64(0)
+    done = waiting = painted = used = rooms = limit = np.int64(0)
     culling: Truth = np.bool_(False)
     covers = plan.after > 0 and not painting.display
-    write(strokes.grids, 0, words(1 << plan.level if covers else 0))
     while done < count:
         start, stop, wanted = done, done, max(BATCH, waiting // LANES)
         while done < count and stop - start < wanted:
             items[np.uint64(stop)], box = items[np.uint64(done)], boxes[np.uint64(done)]
             stop += not culling or box_shows(scratch.openings, box, site.corner, plan.level)
             done += 1
+        room = np.int64(0)
         for turn in range(start, stop):
+            while room < rooms and strokes.lasts[np.uint64(room)] >= limit:
+                room += 1
             fetch_early(listing, items[np.uint64(turn + AHEAD)] & RANK_MASK)
             row, seen = (
                 items[np.uint64(turn)] & RANK_MASK,
                 (scratch.samples, scratch.openings, culling),
             )
-            added = unpack(listing, painting, site, row, *seen, strokes, at, waiting)
-            waiting, at = waiting + added, at + PACKET * (added > 0)
+            added = unpack(listing, painting, site, row, *seen, strokes, room, waiting)
+            waiting, room = waiting + added, room + (added > 0)
+            rooms = max(rooms, room)
         limit = items[np.uint64(done)] >> RANK_BITS if done < count else NEVER
         limit += limit == plan.before and len(listing.ranks) == 0  # these come in the list's order
         due = take_before(limit, strokes, waiting, scratch.due)
         sort(scratch.due, due, scratch.sorter)
-        for level in range(COARSEST + 1):
-            if not used >> level & 1 and some(read(strokes.grids, 0) >> level & 1 > 0):
-                wipe(tile, level)
-                used |= 1 << level
+        parts = take_parts(strokes) | (parts_of(plan.level) if covers else 0)
+        wipe(tile, parts & ~used)
+        used |= parts
         paint_strokes(
             listing, images, painting, site, tile, scratch.surfaces, strokes, scratch.due.loads, due
         )
         waiting, painted = waiting - due, painted + due
-        at *= waiting > 0
         if (
             covers
             and done < count

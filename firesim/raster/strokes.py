@@ -22,6 +22,7 @@ from firesim.backend.lanes import (
     from_bits,
     gather,
     lane_numbers,
+    least,
     load,
     maximum,
     minimum,
@@ -39,7 +40,7 @@ from firesim.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COARSE
 from firesim.raster.film import aligned_zeros
 from firesim.raster.footprints import WIDE
 from firesim.raster.occlusion import blocks_show
-from firesim.raster.order import RANK_BITS, RANK_MASK, Queue, put
+from firesim.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, put
 from firesim.raster.resolution import COVERS, IS_SOFT, LEVEL, Plan, extent
 from firesim.raster.splats import ACROSS, ALPHA, CENTRE, COLOR, DOWN, SHAPE
 from firesim.raster.tiles import (
@@ -111,13 +112,15 @@ class Strokes(NamedTuple):
     names: WordArray
     due_keys: WordArray
     due_names: WordArray
-    grids: WordArray  # lanes, with a bit for each level that any has
+    lasts: WordArray  # the last key in each packet's room; once that is painted, it is free
+    parts: WordArray  # of the tile, that any goes on: lanes for the low bits, and for the high
 
     @staticmethod
     def with_room(packets: int) -> "Strokes":
         values = aligned_zeros((packets + 1) * PACKET)
         lists = np.empty((4, (packets + 1) * LANES), np.uint32)
-        return Strokes(values, values.view(np.uint32), *lists, np.zeros(LANES, np.uint32))
+        lasts, parts = np.empty(packets + 1, np.uint32), np.zeros(2 * LANES, np.uint32)
+        return Strokes(values, values.view(np.uint32), *lists, lasts, parts)
 
 
 @inline
@@ -159,12 +162,12 @@ def unpack(
     openings: np.ndarray,
     culling: Truth,
     strokes: Strokes,
-    at: Index,
+    room: Index,
     waiting: Index,
 ) -> Index:
-    """Writes the packet's strokes from `at`, adds them to those `waiting`, and says how many."""
+    """Writes the packet's strokes in that room, adds them to those `waiting`, and says how many."""
     columns, plan, (tile_x, tile_y) = listing.columns, site.plan, site.corner
-    values, bits = strokes.values, strokes.bits
+    values, bits, at = strokes.values, strokes.bits, room * PACKET
     across, down = bits_of(load(columns, ACROSS, row)), bits_of(load(columns, DOWN, row))
     centre = load3(columns, CENTRE, row)
     grades, depth = read(listing.grades, row), centre.z * painting.sharpness
@@ -232,10 +235,25 @@ def unpack(
             at + MANNER,
             blend | where(tested, words(16), 0) | level << 8 | left << 16 | top << 24,
         )
-    write(strokes.grids, 0, read(strokes.grids, 0) | where(shown, words(1) << level, 0))
+    fine_rows = where(shown & (level == 0), (words(2) << bottom) - (words(1) << top), 0)
+    write(strokes.parts, 0, read(strokes.parts, 0) | fine_rows)
+    write(
+        strokes.parts, LANES, read(strokes.parts, LANES) | where(shown, (words(1) << level) >> 1, 0)
+    )
+    strokes.lasts[np.uint64(room)] = least(where(shown, ~key, NEVER)) ^ 0xFFFFFFFF
     append(strokes.keys, waiting, shown, key)
     append(strokes.names, waiting, shown, lane_numbers() + at)
     return np.int64(tally(shown))
+
+
+@inline
+def take_parts(strokes: Strokes) -> Index:
+    """Those that strokes have gone on since it was last asked."""
+    parts = np.int64(0)
+    for at in range(2 * LANES):
+        parts |= np.int64(strokes.parts[np.uint64(at)]) << (at // LANES * 32)
+        strokes.parts[np.uint64(at)] = 0
+    return parts
 
 
 @inline

@@ -25,7 +25,6 @@ from firesim.backend.lanes import (
     zip_high,
     zip_low,
 )
-from firesim.maths.elementary import clamp
 
 # Kernels cast a constant to one of numpy's types so that a helper is not compiled again for it.
 Real = float | np.float32
@@ -37,7 +36,7 @@ BLOCK = 4  # samples a side; a square fits small splats better than a row does
 BLOCKS = TILE // BLOCK
 COARSEST = 3
 APRON = 1 << COARSEST  # pixels beyond the tile's edges that a grid may reach
-RINGING = 0.15  # how far enlarging may overshoot; more draws dark lines round bright edges
+RINGING = 0.15  # how far enlarging may undershoot; more draws dark lines round bright edges
 
 COVERAGE = CLEAR = 3  # the last channel: of the film, and of a grid, which holds 1 - coverage
 BLOCK_FLOATS = (CLEAR + 1) * LANES
@@ -47,7 +46,19 @@ LINES = (2 * BLOCKS + COARSEST + 1) * ROW_FLOATS
 WIDENED = LINES + 2 * TILE
 WIDENED_FLOATS = (TILE // 2 + 3) * TILE  # for each coarse level
 ALWAYS_CLEAR = WIDENED + COARSEST * WIDENED_FLOATS  # holds 1
-TILE_FLOATS = ALWAYS_CLEAR + LANES
+TAPS = ALWAYS_CLEAR + LANES  # four weights for each phase of each level
+TILE_FLOATS = TAPS + 4 * (2 << COARSEST)
+
+
+def prepare(tile: np.ndarray) -> None:
+    """Writes its constants. The taps are Catmull-Rom's, from the second sample to the third."""
+    tile[ALWAYS_CLEAR] = 1
+    t = np.concatenate(
+        [(np.arange(1 << level) + 0.5) / (1 << level) for level in range(COARSEST + 1)]
+    )
+    s = 1 - t
+    taps = -t * s * s / 2, s + t * s * (1 - 1.5 * t), t + t * s * (1 - 1.5 * s), -t * t * s / 2
+    tile[TAPS + 4 :] = np.column_stack(taps).ravel()
 
 
 @inline
@@ -93,21 +104,17 @@ def column_offset(x: Index) -> Index:
 
 
 @inline
-def between(samples: np.ndarray, at: Index, stride: Index, t: Real) -> Floats:
-    """Catmull-Rom from the second of four samples to the third."""
-    a, b = read(samples, at), read(samples, at + stride)
-    c, d = read(samples, at + 2 * stride), read(samples, at + 3 * stride)
-    s = 1.0 - t
-    outer = fma(a, -0.5 * t * s * s, d * (-0.5 * t * t * s))
-    value = fma(b, s + t * s * (1.0 - 1.5 * t), fma(c, t + t * s * (1.0 - 1.5 * s), outer))
-    low, high = minimum(b, c), maximum(b, c)
-    return clamp(value, fma(absolute(low), -RINGING, low), fma(absolute(high), RINGING, high))
+def taps_for(tile: np.ndarray, pixel: Index, level: Index) -> tuple[float, float, float, float]:
+    at = np.uint64(TAPS + 4 * (1 << level | pixel & ((1 << level) - 1)))
+    return tile[at], tile[at + np.uint64(1)], tile[at + np.uint64(2)], tile[at + np.uint64(3)]
 
 
 @inline
-def phase(pixel: Index, level: Index) -> Real:
-    """How far a pixel's centre lies from one sample to the next."""
-    return (np.float32(pixel & ((1 << level) - 1)) + 0.5) / np.float32(1 << level)
+def between(samples: np.ndarray, at: Index, stride: Index, taps: tuple[float, ...]) -> Floats:
+    b, c = read(samples, at + stride), read(samples, at + 2 * stride)
+    value = fma(b, taps[1], fma(c, taps[2], read(samples, at) * taps[0]))
+    value, low = fma(read(samples, at + 3 * stride), taps[3], value), minimum(b, c)
+    return maximum(value, fma(absolute(low), -RINGING, low))
 
 
 @inline
@@ -126,8 +133,8 @@ def widen(tile: np.ndarray, channel: int, level: int) -> None:
         for x in range(0, count + 3, LANES):
             write(tile, target + x, line_of(tile, row + column_offset(x), channel))
         for at in range(0, TILE, LANES):  # the pixels of one phase after another
-            t = phase(at >> (TILE_BITS - level), level)
-            write(tile, source + at, between(tile, target + (at & (count - 1)), np.int64(1), t))
+            taps = taps_for(tile, at >> (TILE_BITS - level), level)
+            write(tile, source + at, between(tile, target + (at & (count - 1)), np.int64(1), taps))
         for shuffle in range(level):  # which perfect shuffles put in order
             if shuffle == level - 1:
                 target = WIDENED + (level - 1) * WIDENED_FLOATS + y * TILE
@@ -142,32 +149,49 @@ def widen(tile: np.ndarray, channel: int, level: int) -> None:
 def copy_out(
     tile: np.ndarray, used: Index, covering: Index, film: np.ndarray, left: int, top: int
 ) -> None:
-    """The sum of the grids goes to the film. `used` has a bit for each that is not blank."""
+    """The sum of the grids goes to the film, a line at a time."""
     for channel in range(COVERAGE + 1):
-        levels = used & 1 << covering if channel == COVERAGE else used
+        parts = used & parts_of(covering) if channel == COVERAGE else used
         ceiling = 1.0 if channel == COVERAGE else np.float32(np.inf)
         for level in range(1, COARSEST + 1):
-            if levels >> level & 1:
+            if parts & parts_of(level):
                 widen(tile, channel, level)
         for y in range(TILE):
-            for x in range(0, TILE, LANES):
-                at = row_offset(y) + column_offset(x)
-                write(tile, LINES + x, line_of(tile, at, channel) if levels & 1 else floats(0.0))
-            for level in range(1, COARSEST + 1):
-                if levels >> level & 1:
-                    row = WIDENED + (level - 1) * WIDENED_FLOATS + (y >> level) * TILE
-                    for x in range(0, TILE, LANES):
-                        added = between(tile, row + x, np.int64(TILE), phase(y, level))
-                        write(tile, LINES + x, read(tile, LINES + x) + added)
             out = (channel * film.shape[1] + top + y) * film.shape[2] + left
             for x in range(0, TILE, LANES):
-                stream(film, out + x, minimum(ceiling, read(tile, LINES + x)))
+                pixels = floats(0.0)
+                if parts >> (y >> 2) & 1:
+                    pixels = line_of(tile, row_offset(y) + column_offset(x), channel)
+                if parts >> BLOCKS:
+                    write(tile, LINES + x, pixels)
+                else:
+                    stream(film, out + x, pixels)
+            for level in range(1, COARSEST + 1):
+                if parts & parts_of(level):
+                    row = WIDENED + (level - 1) * WIDENED_FLOATS + (y >> level) * TILE
+                    taps, is_last = taps_for(tile, y, level), parts >> (BLOCKS + level) == 0
+                    for x in range(0, TILE, LANES):
+                        pixels = read(tile, LINES + x) + between(
+                            tile, row + x, np.int64(TILE), taps
+                        )
+                        if is_last:
+                            stream(film, out + x, minimum(ceiling, pixels))
+                        else:
+                            write(tile, LINES + x, pixels)
 
 
 @inline
-def wipe(tile: np.ndarray, level: Index) -> None:
-    for down in range(blocks_across(level)):
-        row = grid_start(level) + down * ROW_FLOATS
-        for at in range(row, row + blocks_across(level) * BLOCK_FLOATS, BLOCK_FLOATS):
-            for channel in range(CLEAR + 1):
-                write(tile, at + channel * LANES, floats(1.0 if channel == CLEAR else 0.0))
+def parts_of(level: Index) -> Index:
+    """A tile's parts are bits: one for each row of blocks at level 0, and for each other grid."""
+    return 1 << (BLOCKS - 1 + level) if level else (1 << BLOCKS) - 1
+
+
+@inline
+def wipe(tile: np.ndarray, parts: Index) -> None:
+    for level in range(COARSEST + 1):
+        for down in range(blocks_across(level) if parts & parts_of(level) else 0):
+            if level or parts >> down & 1:
+                row = grid_start(level) + down * ROW_FLOATS
+                for at in range(row, row + blocks_across(level) * BLOCK_FLOATS, BLOCK_FLOATS):
+                    for channel in range(CLEAR + 1):
+                        write(tile, at + channel * LANES, floats(1.0 if channel == CLEAR else 0.0))

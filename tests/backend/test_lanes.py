@@ -29,8 +29,6 @@ def float_operations(given: Columns, found: Columns) -> None:
         store(found, 11, row, lanes.zip_low(a, b))
         store(found, 12, row, lanes.zip_high(a, b))
         store(found, 13, row, a if lanes.some(a > 1e30) else b)
-        one, other = lanes.gather_pairs(given, 0, lanes.lane_numbers() * 7 + row)
-        store(found, 14, row, one - other)
         store(found, 15, row, where(lanes.absolute(a) < np.inf, lanes.wrapped(a), a))
 
 
@@ -52,6 +50,8 @@ def word_operations(given: WordColumns, found: WordColumns) -> None:
 def memory_operations(given: FloatArray, found: FloatArray, raw: ByteArray, moved: Columns) -> None:
     lanes.write(found, 1, lanes.read(given, 3))
     lanes.write(found, 21, lanes.read_fours(given, 9, 7))
+    one, other = lanes.gather_pairs(given, 5, lanes.lane_numbers() * 7 & 63)
+    lanes.write(found, 40, one * other + one)
     lanes.write(raw, 3, lanes.bits_of(lanes.read(given, 0)))
     lanes.move_rows(moved, 0, 2, 5, 20)
     lanes.move_rows(moved, 1, 5, 2, 20)

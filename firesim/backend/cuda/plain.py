@@ -97,9 +97,8 @@ def gather(columns: np.ndarray, field: int, row: Word) -> Any:
     return load(columns, field, int(row) if row < columns.shape[1] else 0)
 
 
-def gather_pairs(columns: np.ndarray, field: int, row: Word) -> tuple[Any, Any]:
-    first = int(row) if row < columns.shape[1] - 1 else 0
-    return load(columns, field, first), load(columns, field, first + 1)
+def gather_pairs(array: np.ndarray, start: int, index: Word) -> tuple[Any, Any]:
+    return array.flat[start + int(index)], array.flat[start + int(index) + 1]
 
 
 def write(array: np.ndarray, index: int, value: Any) -> None:
@@ -156,6 +155,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.lane: lambda value, _: int(value) if type(value) is Word else value,
     lanes.three_bytes: words,
     lanes.zip_low: lambda first, _: first,
+    lanes.evens: lambda first, _: first,
     lanes.load: load,
     lanes.store: store,
     lanes.gather: gather,

@@ -242,6 +242,7 @@ def define_arithmetic() -> None:
     define(lanes.vec3, VEC3, to_vector)
     define(lanes.lane_numbers, WORD, lambda use: I32(0))
     define(lanes.some, types.boolean, lambda use: use.values[0])
+    define(lanes.evens, FLOAT, lambda use: use.values[0])
     define(lanes.lane, lambda lane, _: SCALARS[lane], lambda use: use.values[0])
     define(lanes.zip_low, FLOAT, lambda use: use.values[0])
     define(lanes.three_bytes, WORD, lambda use: use.values[0])
@@ -252,8 +253,9 @@ def define_memory() -> None:
         use.store(*use.field(), use.lanes(2), use.lanes(3, held(use.types[0])))
 
     def gather_pairs(use: Use) -> Any:
-        rows = use.values[2], use.builder.add(use.values[2], I32(1))
-        return cgutils.pack_array(use.builder, [use.gather(*use.field(), row) for row in rows])
+        builder, first = use.builder, use.builder.zext(use.values[2], I64)
+        places = (builder.gep(entry(use), [builder.add(first, I64(n))]) for n in range(2))
+        return cgutils.pack_array(builder, [builder.load(place) for place in places])
 
     def entry(use: Use) -> Any:
         return use.builder.gep(use.array().data, [use.lanes(1)])
