@@ -9,7 +9,7 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, FloatArray, Record, Triple, layout
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, fma, maximum, some
+from firesim.backend.lanes import LANES, fma, maximum, some, vec3
 from firesim.backend.threads import Pool
 from firesim.draw.appearance import DrawList, LightSamples, LitSamples
 from firesim.draw.shadows import (
@@ -69,8 +69,7 @@ def illuminate(
     for row in range(first, last, LANES):
         if not some(splats.across[row] > 0):
             continue
-        place, normal, albedo = samples.place[row], samples.normal[row], samples.color[row]
-        color = splats.color[row]
+        place, normal, light = samples.place[row], samples.normal[row], vec3(0.0, 0.0, 0.0)
         for index in range(lamps.count):
             lamp, grid = lamps.each[index], lamps.grids[index]
             arriving = maximum(fma(dot(normal, vector(lamp.towards)), WRAP, 1.0), 0.0)
@@ -80,8 +79,8 @@ def illuminate(
             if lamp.falls_off:
                 offset = place - vector(lamp.place)
                 arriving /= dot(offset, offset) + lamp.spread
-            color += clamp(albedo * vector(lamp.color) * arriving, 0.0, 1e12)
-        splats.color[row] = color
+            light = fma(vector(lamp.color), arriving, light)
+        splats.color[row] = splats.color[row] + clamp(samples.color[row] * light, 0.0, 1e12)
 
 
 def light(

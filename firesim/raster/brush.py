@@ -133,9 +133,10 @@ def paint_strokes(
     surfaces: np.ndarray,
     strokes: Strokes,
     names: np.ndarray,
+    turn: Index,
     count: Index,
 ) -> None:
-    covering, fading, turn = site.plan.level, fading_at(site), np.int64(0)
+    covering, fading = site.plan.level, fading_at(site)
     while turn < count:
         name = names[np.uint64(turn)]
         size, manner = (

@@ -35,7 +35,6 @@ from firesim.raster.tiles import (
 )
 
 BATCH = 24  # packets, at least, that are taken apart at a time
-AHEAD = 2  # packets, from the one being taken apart to the one being fetched
 SCATTERED = 8  # tiles to a packet, on average, from which the splats are regrouped
 FEWEST_REGROUPED = 1 << 13  # splats
 TILE_COST = 30  # of copying a tile out, in packets
@@ -71,7 +70,6 @@ class Scratch(NamedTuple):
 
 @inline
 def fetch_early(listing: Listing, row: Index) -> None:
-    """Packets come by depth, so the processor cannot guess the next."""
     prefetch(listing.grades, row)
     for field in range(FIELDS):
         if field != KIND:
@@ -93,6 +91,19 @@ def list_packets(bins: Bins, tile: int, plan: Plan, scratch: Scratch) -> Index:
 
 
 @inline
+def choose_packets(
+    scratch: Scratch, site: Site, culling: Truth, start: Index, count: Index, wanted: Index
+) -> tuple[Index, Index]:
+    """Closes up, from `start`, so many that may show. Returns their end, and that of those tried."""
+    (items, boxes), stop, tried = scratch.packets, start, start
+    while tried < count and stop - start < wanted:
+        items[np.uint64(stop)], box = items[np.uint64(tried)], boxes[np.uint64(tried)]
+        stop += not culling or box_shows(scratch.openings, box, site.corner, site.plan.level)
+        tried += 1
+    return stop, tried
+
+
+@inline
 def paint_tile(
     listing: Listing,
     images: Textures,
@@ -101,48 +112,44 @@ def paint_tile(
     scratch: Scratch,
     count: Index,
 ) -> Index:
-    """Returns the parts of the tile that it used.
+    """In rounds of a few packets. Returns the parts of the tile that it used.
 
-    A splat is due once no packet that is still whole could hold one that comes before it.
+    A stroke is due once no packet that is still whole could hold one that comes before it.
     """
-    (items, boxes), plan, tile, strokes = scratch.packets, site.plan, scratch.tile, scratch.strokes
-    done = waiting = painted = used = rooms = limit = np.int64(0)
+    items, plan, tile, strokes = scratch.packets.items, site.plan, scratch.tile, scratch.strokes
+    start = stop = tried = waiting = painted = used = rooms = limit = np.int64(0)
+    covers, size = plan.after > 0 and not painting.display, blocks_across(plan.level)
     culling: Truth = np.bool_(False)
-    covers = plan.after > 0 and not painting.display
-    while done < count:
-        start, stop, wanted = done, done, max(BATCH, waiting // LANES)
-        while done < count and stop - start < wanted:
-            items[np.uint64(stop)], box = items[np.uint64(done)], boxes[np.uint64(done)]
-            stop += not culling or box_shows(scratch.openings, box, site.corner, plan.level)
-            done += 1
-        room = np.int64(0)
+    while tried < count or start < stop:
+        room, seen = np.int64(0), (scratch.samples, scratch.openings, culling)
         for turn in range(start, stop):
             while room < rooms and strokes.lasts[np.uint64(room)] >= limit:
                 room += 1
-            fetch_early(listing, items[np.uint64(turn + AHEAD)] & RANK_MASK)
-            row, seen = (
-                items[np.uint64(turn)] & RANK_MASK,
-                (scratch.samples, scratch.openings, culling),
-            )
+            row = items[np.uint64(turn)] & RANK_MASK
             added = unpack(listing, painting, site, row, *seen, strokes, room, waiting)
             waiting, room = waiting + added, room + (added > 0)
             rooms = max(rooms, room)
-        limit = items[np.uint64(done)] >> RANK_BITS if done < count else NEVER
+
+        start, wanted = tried, max(BATCH, waiting // LANES)
+        stop, tried = choose_packets(scratch, site, culling, start, count, wanted)
+        limit = items[np.uint64(start)] >> RANK_BITS if start < stop else NEVER
         limit += limit == plan.before and len(listing.ranks) == 0  # these come in the list's order
         due = take_before(limit, strokes, waiting, scratch.due)
         sort(scratch.due, due, scratch.sorter)
         parts = take_parts(strokes) | (parts_of(plan.level) if covers else 0)
         wipe(tile, parts & ~used)
-        used |= parts
-        paint_strokes(
-            listing, images, painting, site, tile, scratch.surfaces, strokes, scratch.due.loads, due
-        )
-        waiting, painted = waiting - due, painted + due
-        if (
-            covers
-            and done < count
-            and 2 * painted > blocks_across(plan.level) * blocks_across(plan.level)
-        ):
+
+        # Packets come by depth, so the processor cannot guess the next. It fetches them meanwhile.
+        share, names = due // max(stop - start, 1) + 1, scratch.due.loads
+        for turn in range(max(stop - start, 1)):
+            fetch_early(listing, items[np.uint64(start + turn)] & RANK_MASK)
+            turns = turn * share, min((turn + 1) * share, due)
+            paint_strokes(
+                listing, images, painting, site, tile, scratch.surfaces, strokes, names, *turns
+            )
+
+        waiting, painted, used = waiting - due, painted + due, used | parts
+        if covers and start < stop and 2 * painted > size * size:
             if not find_openings(tile, plan.level, scratch.openings):
                 break
             painted, culling = np.int64(0), True
