@@ -53,6 +53,11 @@ class Puff(Table):
 
     points = Key(k.Whole(16, 1_000_000), 4000, "Dots in one puff.")
     overlap = Key(k.Number(1, 4), 1.6, "A dot's radius, in gaps between dots. Less is sharper.")
+    flatness = Key(
+        k.Number(0, 0.9),
+        0,
+        "Lays dots in the skin, and stretches them with it: crisp edges, no ribs.",
+    )
     density = Key(k.Number(0, 1000), 8, "Optical depth through the puff at `alpha = 1`.")
     fray = Key(k.Number(0, 1), 0.08, "How far swirls tear the billows.", "radii")
     fray_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `fray`.")

@@ -94,7 +94,7 @@ def list_packets(bins: Bins, tile: int, plan: Plan, scratch: Scratch) -> Index:
 def choose_packets(
     scratch: Scratch, site: Site, culling: Truth, start: Index, count: Index, wanted: Index
 ) -> tuple[Index, Index]:
-    """Closes up, from `start`, so many that may show. Returns their end, and that of those tried."""
+    """Closes up, from `start`, so many that may show. Returns their end, and where it got to."""
     (items, boxes), stop, tried = scratch.packets, start, start
     while tried < count and stop - start < wanted:
         items[np.uint64(stop)], box = items[np.uint64(tried)], boxes[np.uint64(tried)]

@@ -16,12 +16,15 @@ from firesim.maths.waves import lattice
 LOBES, BUDS = 10, 7
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
 PIMPLE, PIMPLE_HEIGHT = 0.17, 0.06  # in radii of the puff
-APART = 8.0  # radii: more than a billow is wide
+SKEW = 0.36, 0.8, 0.48  # a direction that no normal has
+REACH = 2.0  # radii; no dot lies so far out
+STEP_BITS, DOT_BITS = 16, 23  # of a place along one axis, and of a dot's number, in a sorting key
 
 
 class Billow(Buffer):
     place: VectorField
     normal: VectorField
+    tangent: VectorField
     radius: FloatField
     share: FloatField  # of the puff's mass
     openness: FloatField  # to the sky
@@ -50,6 +53,7 @@ def billow(points: int, overlap: float, stream: Stream) -> Billow:
     dots = Billow.zeros(count)
     dots.place = (places + normals * (heights * PIMPLE_HEIGHT)[:, None]).T
     dots.normal = normalised(normals - slopes * PIMPLE_HEIGHT).T
+    dots.tangent = normalised(np.cross(dots.normal.T, SKEW)).T
     dots.radius, dots.share, dots.openness = overlap * gap, 1 / count, openness
     return dots
 
@@ -81,15 +85,15 @@ def _room(
 
 def _huddled(places: np.ndarray) -> np.ndarray:
     """An order in which neighbours are near: the leaves of a k-d tree that cuts between packets."""
-    count = len(places)
-    order, starts = np.arange(count), np.zeros(1, int)
+    count, steps = len(places), np.rint((places.T + REACH) * (2**STEP_BITS / (2 * REACH)))
+    order, starts, steps = np.arange(count), np.zeros(1, int), steps.astype(np.int32, order="C")
     while (sizes := np.diff(starts, append=count)).max() > 2:
-        own, cell = places[order], np.arange(len(starts)).repeat(sizes)
-        widths = np.maximum.reduceat(own, starts) - np.minimum.reduceat(own, starts)
-        along = own[np.arange(count), widths.argmax(axis=1)[cell]]
-        order = order[np.argsort(along + cell * APART, kind="stable")]
+        own, cell = steps.take(order, axis=1), np.arange(len(starts)).repeat(sizes)
+        widths = np.maximum.reduceat(own, starts, 1) - np.minimum.reduceat(own, starts, 1)
+        along = own[widths.argmax(axis=0)[cell], np.arange(count)]
+        order = np.sort((cell << STEP_BITS | along) << DOT_BITS | order) & (1 << DOT_BITS) - 1
         unit = np.where(sizes > LANES, LANES, 2)
-        starts = np.union1d(starts, starts + sizes // (2 * unit) * unit)
+        starts = np.sort(np.append(starts, (starts + sizes // (2 * unit) * unit)[sizes > 2]))
     return order
 
 

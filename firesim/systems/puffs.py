@@ -4,7 +4,19 @@ from typing import NamedTuple
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, Floats, Vec3, floats, fma, lane, vec3, where, words
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    lane,
+    maximum,
+    sqrt,
+    vec3,
+    where,
+    words,
+)
 from firesim.draw.appearance import (
     DrawList,
     Glow,
@@ -19,7 +31,7 @@ from firesim.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.draw.camera import project, visibility
+from firesim.draw.camera import Camera, project, visibility
 from firesim.effect.components import Particles
 from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
@@ -27,8 +39,8 @@ from firesim.effect.tracks import steady, track
 from firesim.maths.curves import Track, follow, mean_so_far
 from firesim.maths.elementary import saturate
 from firesim.maths.random import slot, uniform3
-from firesim.maths.vector import cross, on_sphere, rotate, unit
-from firesim.maths.waves import Waves, curl, octave, together
+from firesim.maths.vector import cross, dot, on_sphere, rotate, unit, vector
+from firesim.maths.waves import Waves, curl, curls, octave, together
 from firesim.raster.splats import put_ellipse
 from firesim.sim.life import key_of
 from firesim.systems.billow import Billow, billow
@@ -40,11 +52,13 @@ PUFFS_APART = 40.0  # radii between the places where two look up their swirls, a
 SILHOUETTE = 2.3  # the area that a billow of radius 1 covers
 SHADE = 0.3  # of the light, what reaches the bottom of a crevice
 SKIN_OPEN, SKIN_BLOTCHES = 1.3, 0.25  # how far the skin cools open ground, and how unevenly
+GHOSTS_APART = 0.25  # radii of a dot
 LEAN = 0.25  # radii; a puff this near the axis rolls its own way
 
 
 class Cloud(Record):
     density: float
+    thickness: float  # of a dot through the skin, as a share of its width
     skin: Track
     fray: Track
     spin: Track  # turns a second
@@ -63,6 +77,7 @@ def bake(baking: Baking) -> Kind | None:
     stream, dots = baking.stream("look"), billow(puff.points, puff.overlap, baking.stream("billow"))
     cloud = Cloud(
         density=puff.density,
+        thickness=1 - puff.flatness,
         skin=steady("skin", puff.skin, puff.skin_over_life),
         fray=steady("fray", puff.fray, puff.fray_over_life),
         spin=track("spin", baking.emitter.spin, 1 / 360),
@@ -80,6 +95,20 @@ def first_lane(value: Floats) -> Floats:
 @inline
 def first_vector(value: Vec3) -> Vec3:
     return vec3(first_lane(value.x), first_lane(value.y), first_lane(value.z))
+
+
+@inline
+def rolled(axes: tuple[Vec3, Vec3, Vec3], way: Vec3) -> Vec3:
+    return fma(axes[0], way.x, fma(axes[1], way.y, axes[2] * way.z))
+
+
+@inline
+def flattened(thickness: float, camera: Camera, a: Vec3, b: Vec3) -> Vec3:
+    """The ellipse of a dot of radius 1: a ball that thick, and a disc on the radii `a` and `b`."""
+    right, down = vector(camera.right), -vector(camera.up)
+    ax, ay, bx, by = dot(a, right), dot(a, down), dot(b, right), dot(b, down)
+    disc = vec3(fma(ax, ax, bx * bx), fma(ax, ay, bx * by), fma(ay, ay, by * by))
+    return fma(disc, 1.0 - thickness * thickness, vec3(1.0, 0.0, 1.0) * (thickness * thickness))
 
 
 @kernel
@@ -100,7 +129,7 @@ def draw_puffs(
         origin, axes = frame_of(look.placing, particles, one)
         frame, fray = Frame(first_vector(origin), first_vector(axes)), follow(cloud.fray, key, life)
         skin = follow(cloud.skin, key, life)
-        width = radius * scale_of(frame)
+        width, shrink = radius * scale_of(frame), 1.0 / scale_of(frame)
         mass = width * width * alpha * (SILHOUETTE * cloud.density)
 
         # It starts any way up, and rolls like the rim of a smoke ring: up inside, down outside.
@@ -111,20 +140,31 @@ def draw_puffs(
         turns = mean_so_far(cloud.spin, key, life) * seconds
         x = rotate(rotate(vec3(1.0, 0.0, 0.0), pole, draws.z), axle, turns)
         y = rotate(rotate(vec3(0.0, 1.0, 0.0), pole, draws.z), axle, turns)
-        z = cross(x, y)
+        pose = x, y, cross(x, y)
 
         for row in range(max(first, one * count), min(last, (one + 1) * count), LANES):
             at = row - one * count
             point, normal, openness = dots.place[at], dots.normal[at], dots.openness[at]
-            swirl = curl(cloud.swirls, point + patch, seconds)
-            place = fma(fma(swirl, fray, x * point.x + y * point.y + z * point.z), radius, middle)
-            normal = x * normal.x + y * normal.y + z * normal.z
+            if cloud.thickness < 1.0:  # two ghosts in the skin show how the swirls stretch it
+                across, gap = dots.tangent[at], dots.radius[at] * GHOSTS_APART
+                along, here = cross(normal, across), point + patch
+                ghosts = here, fma(across, gap, here), fma(along, gap, here)
+                swirl, beside, ahead = curls(cloud.swirls, ghosts, seconds)
+                across = turned(frame, fma(beside - swirl, fray / gap, rolled(pose, across)))
+                along = turned(frame, fma(ahead - swirl, fray / gap, rolled(pose, along)))
+                shape = flattened(cloud.thickness, camera, across * shrink, along * shrink)
+            else:
+                swirl, shape = curl(cloud.swirls, point + patch, seconds), vec3(1.0, 0.0, 1.0)
+            place = fma(fma(swirl, fray, rolled(pose, point)), radius, middle)
+            normal = rolled(pose, normal)
             if look.placing.active:
-                place, normal = placed(frame, place), turned(frame, normal) / scale_of(frame)
+                place, normal = placed(frame, place), turned(frame, normal) * shrink
             (centre, scale), area = project(camera, place), mass * dots.share[at]
             blur = dots.radius[at] * width * scale * (fray + 1.0)
-            shape = vec3(blur * blur, 0.0, blur * blur)
-            depth = area * scale * scale * visibility(camera, solids, place)
+            # As opaque as a round one, or the skin would look like silk: clear, with dense folds.
+            spread = sqrt(maximum(shape.x * shape.z - shape.y * shape.y, 0.0))
+            depth = area * spread * scale * scale * visibility(camera, solids, place)
+            shape *= blur * blur
             depth /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, depth > 0.0)
             warmth = saturate(1.0 - skin * fma(swirl.x, SKIN_BLOTCHES, openness * SKIN_OPEN))
             light = emission(look, key, life, seconds, color, Glow(intensity, warmth))

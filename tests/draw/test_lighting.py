@@ -84,3 +84,14 @@ def test_drifting_smoke_does_not_flicker():
     text = PUFF + "velocity = { x = 7, y = 3 }; [light.sun]; direction = { x = -1, y = 1 }"
     totals = [one[..., 0].sum() for one in films(text, np.arange(20) / 50, space="3d")]
     assert np.abs(np.diff(totals)).max() < 0.01 * np.mean(totals)
+
+
+def test_merged_dots_cast_the_shadow_of_them_all(monkeypatch):
+    def lit():
+        return film(f'{PUFF}[light.sun]; direction = "left"; shadow = 0.8', space="3d")[..., 0]
+
+    monkeypatch.setattr("firesim.draw.lighting.CELLS_ACROSS", 60)
+    merged = lit()
+    monkeypatch.setattr("firesim.draw.lighting.DENSE", np.inf)
+    every = lit()
+    assert 0 < np.abs(merged - every).sum() < 0.05 * every.sum()

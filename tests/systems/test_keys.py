@@ -110,6 +110,7 @@ CASES = {
     "sheet.shutter": (0.3, {}),
     "puff.points": (32, {}),
     "puff.overlap": (3, {}),
+    "puff.flatness": (0.6, {}),
     "puff.density": (2, {}),
     "puff.fray": (0.5, {}),
     "puff.fray_over_life": ([1, 5], {}),
