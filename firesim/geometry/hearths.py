@@ -48,7 +48,7 @@ def scorched(
         soot = SOOT - 0.62 * np.hypot(towards[0], towards[2]) / fire.radius + 0.12 * offset[1]
         burn = np.maximum(burn, soot - ramp(-0.4, 0.15, offset[1]) + 0.6 * (prop.char - 1))
         if prop.shape == "logs":
-            heat = np.maximum(heat, 1.0 - 1.1 * out + 0.42 * facing - 0.1 * normals[1])
+            heat = np.maximum(heat, 1.02 - 1.1 * out + 0.36 * facing - 0.24 * normals[1])
         elif fire.has_coals:
             heat = np.maximum(heat, ramp(0.97, 0.2, out))
     return burn, heat

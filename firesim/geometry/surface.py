@@ -17,6 +17,7 @@ ENOUGH_COALS, ENOUGH_PLACES = 150, 16_384
 SKIN_PLACES, NEAR_PLACES = 4000, 400  # over a whole prop, and those of them that a ring may lie on
 SLACK = 0.06  # in radii of a ring: how closely it follows the surface
 NEGLIGIBLE = 30  # in those slacks
+BENEATH = np.array([[0.2], [1.2], [0.2]])  # weighs normals: flame from under a log wraps both sides
 WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 
 
@@ -85,7 +86,7 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
     odds, vigour = np.sqrt(dot(faces, faces)), np.ones(a.shape[1])
     if prop.shape in HEART:
         burning = prop.replace(char=1.0)
-        _, heat = scorched(a, np.concatenate(normals, axis=1), burning, hearths([burning]))
+        _, heat = scorched(a, np.hstack(normals) * BENEATH, burning, hearths([burning]))
         vigour = ramp(0.1, 0.8, heat)
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]

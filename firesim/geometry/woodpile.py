@@ -66,15 +66,15 @@ def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[n
     """Ends as seen from above, in radii. One that lies goes further across the fire."""
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
-    foot = out * random.uniform(0.66, 1.2)
+    foot = out * random.uniform(0.66, 1.1)
     past = random.uniform(0.2, 0.6) if lies else random.uniform(-0.12, 0.4)
     return foot, aside * random.normal(0, 0.4 if lies else 0.3) - out * past
 
 
 def _across_the_front(random: np.random.Generator) -> tuple[np.ndarray, ...]:
     mirror = np.array([random.choice([-1, 1]), 1])
-    return mirror * random.uniform((0.7, 0.4), (1.0, 0.8)), mirror * random.uniform(
-        (-0.55, 0.1), (-0.2, 0.45)
+    return mirror * random.uniform((0.65, 0.35), (0.9, 0.7)), mirror * random.uniform(
+        (-0.5, 0.05), (-0.2, 0.35)
     )
 
 

@@ -15,7 +15,7 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.maths.elementary import exp, saturate
-from firesim.maths.noise import cell_bits, fractal, gradient_noise, resolved, share_of
+from firesim.maths.noise import cell_bits, fractal, resolved, share_of
 from firesim.props.points import (
     WHOLE,
     Points,
@@ -37,29 +37,25 @@ def sooty(albedo: Vec3, burn: Floats) -> Vec3:
 
 @kernel
 def stone(points: Points, taps: int, first: int, last: int) -> None:
-    """Chipped faces and ledges, with stains and a speckle of crystals."""
+    """Chipped and pitted, with stains and a speckle of crystals."""
     for row in range(first, last, LANES):
         blur = points.blur[row]
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            broad, fine = fractal(at, 46.0, blur, 4, 0.5), fractal(at, 5.0, blur, 4, 0.72)
-            bedded = vec3(at.x, fma(at.y, 2.1, at.x * 0.6), at.z)
-            strata = fma(fine, 0.035, fractal(bedded, 75.0, blur, 4, 0.5))
-            # Where a flake has come away, the face steps down and starts again.
-            flake = strata * 0.9 - floor(strata * 0.9)
-            rough = ramp(-1.0, 1.6, broad + gradient_noise(at * (1.0 / 300.0)))
-            ledge = minimum(flake, (1.0 - flake) / fma(blur, 0.1, 0.06)) * rough
-            height = fma(fine, fma(rough, 0.12, 0.035), 1.3 * broad + 3.2 * ledge - 0.8)
-            put_height(points, row, tap, height)
+            broad, fine = fractal(at, 52.0, blur, 4, 0.47), fractal(at, 3.6, blur, 4, 0.85)
+            # Where a flake has come away, the face is lower, flatter and paler.
+            flake = ramp(0.55, 0.8, fractal(at + 200.0, 70.0, blur, 4, 0.55))
+            pit = ramp(1.5, 2.4, 0.3 * broad - fine)
+            put_height(points, row, tap, 1.5 * broad - 1.6 * flake + 0.075 * fine - 0.35 * pit)
             if tap or taps != WHOLE:
                 continue
             stain = fractal(at + 90.0, 60.0, blur, 6, 0.75)
             crystals = fractal(at + 30.0, 2.3, blur, 2, 0.9)
-            shade = 0.17 * stain + 0.07 * fine + 0.16 * crystals + 0.3 * (ledge - 0.25)
+            shade = 0.17 * stain + 0.06 * fine + 0.13 * crystals + 0.15 * flake - 0.4 * pit
             albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
             dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
             albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
-            albedo = sooty(albedo, points.burn[row] + 0.07 * (broad - stain + fine) + 0.1)
+            albedo = sooty(albedo, points.burn[row] + 0.06 * (broad - stain + fine) + 0.16)
             put_surface(points, row, albedo, floats(0.2), floats(0.0))
 
 
