@@ -95,7 +95,7 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
     roots = vectors(np.cos(bearings) * out * half.x, -0.3 * radii, np.sin(bearings) * out * half.z)
     heights = half.y * (2 * radii / thick) ** 0.4
     upright = np.pi / 2 - np.abs(random.normal(0, 0.07, count))
-    tint = np.exp(random.normal(-0.3, 0.3, count)) * np.ones((3, 1))
+    tint = np.exp(random.normal(-0.9, 0.3, count)) * np.ones((3, 1))
     trunks = Stems(roots, heights, radii, upright, 0, 0.08, tint)
     yield stems("log", trunks, 12, 10, 3 * thick / NOMINAL_TRUNK, random)._replace(bark=1.0)
 
