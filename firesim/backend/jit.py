@@ -8,6 +8,7 @@ from typing import Any
 import numba
 from numba import types
 from numba.core import cgutils
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.extending import intrinsic, register_jitable
 
 from firesim.backend import simd
@@ -15,7 +16,28 @@ from firesim.backend.arguments import parameters
 from firesim.backend.blocks import numba_type, unpacked
 from firesim.backend.helpers import HELPERS, narrowed
 
-OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
+# numba's passes for features that no kernel uses. Each would walk every helper.
+IDLE_PASSES = {
+    *("WithLifting", "InlineClosureLikes", "RewriteDynamicRaises", "MakeFunctionToJitFunction"),
+    *("InlineInlinables", "FindLiterallyCalls", "LiteralUnroll", "InlineOverloads"),
+    "LiteralPropagationSubPipelinePass",
+}
+
+
+class LeanCompiler(CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [one for one in passes.passes if one[0].__name__ not in IDLE_PASSES]
+        passes.finalize()
+        return [passes]
+
+
+OPTIONS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_rewrites": True,
+    "pipeline_class": LeanCompiler,
+}
 
 _lock = threading.Lock()
 _prepared: set[Callable[..., Any]] = set()
