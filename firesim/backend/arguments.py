@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, get_origin
 
 import numpy as np
 
-from firesim.backend.buffers import Buffer
+from firesim.backend.buffers import Buffer, address_of
 
 
 class Layout(NamedTuple):
@@ -66,7 +66,7 @@ class Record:
                     field[0, index] = entry.array[0] if isinstance(entry, Record) else entry
             else:
                 field[0] = value.array[0] if isinstance(value, Record) else value
-        self.slots: tuple[int] = (self.array.ctypes.data,)
+        self.slots: tuple[int] = (address_of(self.array),)
 
 
 def _field_dtype(kind: Any) -> Any:
@@ -124,7 +124,7 @@ def slots(kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> list[Any]:
         elif type(kind) is Layout:
             if not (isinstance(argument, np.ndarray) and kind.admits(argument)):
                 raise TypeError(f"{name} must be a dense {kind.dimensions}-d {kind.dtype} array")
-            values += (argument.ctypes.data, *argument.shape, *argument.strides)
+            values += (address_of(argument), *argument.shape, *argument.strides)
         elif not isinstance(argument, kind):
             raise TypeError(f"{name} must be a {kind.__name__}")
         elif not isinstance(argument, tuple):

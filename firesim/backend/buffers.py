@@ -9,6 +9,7 @@ gathers by `Words`, and `len(body)` counts the rows. Lanes out of range read 0 a
 On the host `body.position` is a view, (3, rows) for a vector and (rows,) for the others.
 """
 
+from ctypes import c_size_t
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,11 @@ import numpy as np
 from firesim.backend.lanes import LANES
 
 ENTRY = 4  # bytes
+
+
+def address_of(array: np.ndarray) -> int:
+    """The first field of numpy's C struct. `.ctypes.data` gives the same, far more slowly."""
+    return c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 class Field(NamedTuple):
@@ -56,7 +62,7 @@ class Buffer:
             raise TypeError(f"{type(self).__name__} takes {self.width} dense float32 columns")
         self.storage, self.first_row = columns, 0
         # As a kernel takes it: the first entry, the stride in bytes, the rows. A GPU adds its own.
-        address = columns.ctypes.data if isinstance(columns, np.ndarray) else 0
+        address = address_of(columns) if isinstance(columns, np.ndarray) else 0
         self.slots: tuple[int, int, int] = address, columns.strides[0], columns.shape[1]
 
     @classmethod
@@ -73,7 +79,7 @@ class Buffer:
         """
         width, length = cls.width * repeats, (rows // LANES | 1) * LANES + 2 * LANES
         room = arrays.empty(width * length + LANES, "f")
-        skip = -room.ctypes.data // ENTRY % LANES if arrays is np else 0
+        skip = -address_of(room) // ENTRY % LANES if arrays is np else 0
         return cls(room[skip : skip + width * length].reshape(width, length))
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from probes import compiled
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField, single
+from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField, address_of, single
 from firesim.backend.lanes import LANES
 
 
@@ -55,3 +55,15 @@ def test_a_kernel_reads_and_writes_by_name():
 def test_other_columns_are_refused(columns):
     with pytest.raises(TypeError, match="5 dense float32 columns"):
         Sample(columns)
+
+
+def test_an_address_is_numpys_own():
+    whole = np.zeros((4, 9), np.float32)
+    for array in (
+        whole,
+        whole[2:, 3:],
+        whole[::-1].T,
+        np.broadcast_to(whole[1], (2, 9)),
+        whole[:0],
+    ):
+        assert address_of(array) == array.ctypes.data
