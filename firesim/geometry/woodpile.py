@@ -11,7 +11,7 @@ import numpy as np
 
 from firesim.preset.prop import Prop
 
-HEIGHT = 0.72  # of a pile, in radii
+HEIGHT = 0.86  # of a pile, in radii
 PROBES = 33  # along a log, for what is beneath it
 SHARES = np.linspace(0, 1, PROBES)
 NESTING = 0.8  # logs are not round, and settle closer than their radii would allow
@@ -21,7 +21,7 @@ TRIES = 12  # ways to drop each log, of which the best is kept
 GOLDEN_TURN = 0.381966
 FRONT = 0.75  # the sine of a bearing, from which a log is in front, and so is thinner and lower
 STEEPEST = 0.9  # rise over run
-SCREENING, BUNDLING = 1.5, 0.8  # the costs of hiding the flames, and of lying alongside another
+SCREENING, BUNDLING = 1.1, 0.8  # the costs of hiding the flames, and of lying alongside another
 
 
 class Log(NamedTuple):
@@ -44,7 +44,7 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
         wanted, girth = half.y * ((number + 1) / count) ** 0.4, 2 * radius / thick
         lies = number < max(count // 6, 2)
         if number == crossing:
-            radius, girth = (thin + thick) / 5, 0
+            radius, girth = (thin + thick) / 4.3, 0
         elif math.sin(bearing) > FRONT:
             radius, wanted = min(radius, (thin + thick) / 6), wanted / 3
         tried, beneath = [], _spheres(logs)
@@ -108,8 +108,8 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
     """Low for a log whose head is at the wanted height and whose foot is on the ground."""
     x, rise, z = log.head - log.foot
     run = math.hypot(x, z)
-    cost = abs(log.head[1] - wanted) + 6 * max(log.head[1] - tallest, 0)
-    cost += 8 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
+    cost = abs(log.head[1] - wanted) + 14 * max(log.head[1] - tallest, 0)
+    cost += 6 * max(log.foot[1] - log.radius, 0) + 5 * max(rise - STEEPEST * run, 0)
     cost += tallest * (z < -2 * abs(x))  # pointing away, it would seem to stand on end
     # A log in front hides the flames, by its width and its height there.
     shares = SHARES[::4, None]

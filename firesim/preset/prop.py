@@ -20,6 +20,7 @@ class Shape(NamedTuple):
     most: int = 0  # the limit on `count`
     pieces: Span = Span(0, 0)  # in radii
     vertices: int = 30_000  # about how many one piece takes
+    crowding: float = 0  # the power of `count` by which more pieces than usual are thinner
 
 
 SCATTERED = "radius size count pieces"
@@ -30,15 +31,11 @@ SHAPES = {
     "capsule": Shape("radius size material pattern_size"),
     "cylinder": Shape("radius size profile material pattern_size"),
     "mesh": Shape("file up size material pattern_size", radius=100),
-    "logs": Shape(
-        SCATTERED, radius=210, usual=12, most=48, pieces=Span(0.06, 0.29), vertices=25_000
-    ),
+    "logs": Shape(SCATTERED, 210, 12, 48, Span(0.067, 0.305), vertices=25_000, crowding=0.6),
     "coals": Shape(
         SCATTERED, radius=190, usual=2200, most=20_000, pieces=Span(0.026, 0.25), vertices=60
     ),
-    "stones": Shape(
-        SCATTERED, radius=290, usual=17, most=500, pieces=Span(0.2, 0.55), vertices=8_000
-    ),
+    "stones": Shape(SCATTERED, 290, 15, 500, Span(0.29, 0.57), vertices=8_000, crowding=0.6),
     "litter": Shape(
         SCATTERED, radius=2400, usual=12_000, most=60_000, pieces=Span(0.005, 0.016), vertices=15
     ),
@@ -106,7 +103,9 @@ class Prop(Table):
 
     @property
     def thickness(self) -> Span:
-        return self.pieces or SHAPES[self.shape].pieces.scaled(self.reach)
+        shape = SHAPES[self.shape]
+        room = min(shape.usual / (self.piece_count or 1), 1) ** shape.crowding
+        return self.pieces or shape.pieces.scaled(self.reach * room)
 
     def half_extent(self, height: float = 0.0) -> Vector:
         """Of the patch that pieces lie on, with its whole height; that is in radii by default."""
