@@ -80,7 +80,8 @@ class World:
             rows, old = run.rows(name), self._buffers[name]
             if rows.stop > len(old):
                 repeats = len(old.storage) // old.width
-                room = rows.stop + max(rows.stop, min(3 * rows.stop, SPARE_ROWS))
+                # By what it held: a warm-up's births come all at once, and are the most it sees.
+                room = rows.stop + max(rows.stop // 4, rows.start, min(3 * rows.start, SPARE_ROWS))
                 new = self._buffers[name] = old.with_room(room, self._pool.arrays, repeats)
                 new.storage[:, : rows.start] = old.storage[:, : rows.start]
         return run
@@ -120,6 +121,8 @@ class World:
         for name, buffer in self._buffers.items():
             if held[name] and len(moves := remap.moves(name)):
                 columns, settled = buffer.storage.view(np.uint32), remap.settled(name)
+                if not settled and (moves[1:, 0] > moves[:-1, 0]).all():  # none overtakes
+                    settled = held[name]
                 stash = np.empty((len(columns), held[name] - settled), np.uint32)
                 grain = 1 if held[name] > WORTH_A_THREAD else len(columns)
                 self._pool.rows(shift_rows, len(columns), grain, columns, moves, settled, stash)
