@@ -51,4 +51,4 @@ def test_flat_dots_still_meet_their_neighbours_where_round_ones_part_into_ribs()
     gaps = np.linalg.norm(np.diff(lit.place)[:, ::2], axis=0) * 6 * unfrayed.shape[0, 0]
     is_close = (gaps < 0.9) & (np.sum(lit.normal[:, ::2] * lit.normal[:, 1::2], axis=0) > 0.8)
     assert parted(0) > 0.1
-    assert parted(0.6) < 0.5 * parted(0)
+    assert parted(0.6) < 0.3 * parted(0)
