@@ -29,7 +29,9 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     if any(source.look.lit for source in effect.sources.values()):
         from firesim.draw import lighting, shadows
 
-        yield from _kernels_in(shadows.__name__, lighting.__name__)
+        merges = any(map(lighting.is_dense, effect.sources.values()))
+        kernels = _kernels_in(shadows.__name__, lighting.__name__)
+        yield from (one for one in kernels if merges or one is not shadows.pair_up)
     if effect.preset.props:
         import firesim.props.moments  # noqa: F401 (it declares them)
 

@@ -18,14 +18,13 @@ from firesim.draw.shadows import (
     Lattice,
     depth_at,
     grid_around,
-    merged,
     optical_depths,
+    paired,
 )
 from firesim.effect.colors import working
-from firesim.effect.compile import Effect
+from firesim.effect.compile import Effect, Source
 from firesim.maths.elementary import clamp, exp
 from firesim.maths.vector import dot, vector
-from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
 from firesim.raster.splats import Splats
@@ -93,16 +92,13 @@ def light(
     """By the preset's lights, unless others are given."""
     lit = {name: drawn for name, drawn in lists.items() if len(drawn.lit)}
     lights = lights or effect.preset.lights.values() or DAYLIGHT
-    sources, lattice = effect.sources, _lattice(effect, seconds)
+    lattice = _lattice(effect, seconds)
     lamps = [
         _lamp(light.at_time(seconds), effect, lists, lattice.cell, pool) for light in lights if lit
     ]
     lamps = [lamp for lamp in lamps if any(lamp.color)]
-    casters = [
-        merged(Casters(drawn.lit.columns[: Casters.width]), _mergers(sources[name].emitter), pool)
-        for name, drawn in lit.items()
-        if any(map(_casts_shadows, lamps))
-    ]
+    casting = lit.items() if any(map(_casts_shadows, lamps)) else ()
+    casters = [_casters(effect.sources[name], drawn.lit, pool) for name, drawn in casting]
     for first in range(0, len(lamps), LAMPS_A_PASS):
         shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, casters, pool)
         for splats, samples, _ in lit.values():
@@ -180,9 +176,15 @@ def _casts_shadows(lamp: Lamp) -> bool:
     return bool(lamp.shadow and any(lamp.towards))
 
 
-def _mergers(emitter: Emitter) -> int:
+def is_dense(source: Source) -> bool:
     """Only a puff's dots keep their neighbours from frame to frame, so only they can be merged."""
-    return 2 if emitter.puff and emitter.puff.points >= DENSE else 0
+    puff = source.emitter.puff
+    return bool(source.look.lit and puff and puff.points >= DENSE)
+
+
+def _casters(source: Source, samples: LitSamples, pool: Pool) -> Casters:
+    casters = Casters(samples.columns[: Casters.width])
+    return paired(paired(casters, pool), pool) if is_dense(source) else casters
 
 
 def _lattice(effect: Effect, seconds: float) -> Lattice:
@@ -200,6 +202,6 @@ def _lattice(effect: Effect, seconds: float) -> Lattice:
         if not source.emitter.sheet and not source.emitter.puff
     ]
     origin = lit[0].look.placing.origin if lit else Vector()  # so that placing changes no shadow
-    is_merged = any(_mergers(source.emitter) for source in lit)
+    is_merged = any(map(is_dense, lit))
     widening, bias = (MERGED_CELL, MERGED_SELF_SHADOW) if is_merged else (1, SELF_SHADOW)
     return Lattice(origin, camera.at_time(seconds).target, max([finest * widening, *dots]), bias)

@@ -184,12 +184,10 @@ def depth_at(grid: Grid, depths: np.ndarray, start: int, place: Vec3) -> Floats:
     return fma(far - near, shares.z, near)
 
 
-def merged(casters: Casters, times: int, pool: Pool) -> Casters:
-    for _ in range(times):
-        pairs = Casters.with_room(len(casters) // 2, pool.arrays).part(0, len(casters) // 2)
-        pool.rows(pair_up, len(pairs), 1 << 14, casters.columns, pairs.columns)
-        casters = pairs
-    return casters
+def paired(casters: Casters, pool: Pool) -> Casters:
+    pairs = Casters.with_room(len(casters) // 2, pool.arrays).part(0, len(casters) // 2)
+    pool.rows(pair_up, len(pairs), 1 << 14, casters.columns, pairs.columns)
+    return pairs
 
 
 def grid_around(

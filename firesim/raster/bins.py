@@ -50,9 +50,14 @@ def key_of(painting: Painting, depth: Floats) -> Words:
 
 
 @inline
-def reach(across: Words, down: Words) -> tuple[Words, Words, Words, Words]:
-    """Left, right, top and bottom of the pixels whose tiles may need a sample of these boxes."""
-    apron = minimum(maximum(extent(across), extent(down)) >> 1, APRON)
+def reach(painting: Painting, across: Words, down: Words) -> tuple[Words, Words, Words, Words]:
+    """Left, right, top and bottom of the pixels whose tiles may need a sample of these boxes.
+
+    No grid's step is more than half the box, unless the picture's edge has cut that.
+    """
+    is_cut = (across >> 16 == painting.width) | (down >> 16 == painting.height)
+    half = maximum(extent(across), extent(down)) >> 1
+    apron = where(is_cut, APRON, minimum(half, APRON)) + 1
     left, top = maximum(across & 0xFFFF, apron) - apron, maximum(down & 0xFFFF, apron) - apron
     right, bottom = (across >> 16) + apron, (down >> 16) + apron
     return where(across > 0, left, FAR), right, where(across > 0, top, FAR), bottom
@@ -76,7 +81,7 @@ def count_packets(
     """A packet counts in each tile within its box, even in one that all its splats miss."""
     for row in range(first, last, LANES):
         if some(splats.across[row] > 0):
-            left, right, top, bottom = reach(splats.across[row], splats.down[row])
+            left, right, top, bottom = reach(painting, splats.across[row], splats.down[row])
             start, end = tiles_of(left, right, painting.columns)
             high, low = tiles_of(top, bottom, painting.rows)
             for down in range(high, low):
@@ -104,7 +109,7 @@ def bin_packets(
         grades, key = grade(splats, row, painting.fineness), key_of(painting, splats.centre[row].z)
         write(graded, row, grades)
         depth = splats.centre[row].z * painting.sharpness
-        left, right, top, bottom = reach(splats.across[row], splats.down[row])
+        left, right, top, bottom = reach(painting, splats.across[row], splats.down[row])
         item = least(where(right > 0, key, NEVER)) << RANK_BITS | row
         box = union(splats.across[row]) | union(splats.down[row]) << 32
         start, end = tiles_of(left, right, painting.columns)

@@ -1,14 +1,15 @@
 """Sorted strokes in, paint on a tile's grids out. Nearly all take one of two bare loops."""
 
+from typing import Any
+
 import numpy as np
 
 from firesim.backend.arguments import Index
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Vec3, floats, fma, lane_numbers, some, vec3
-from firesim.raster.bins import Painting
 from firesim.raster.blending import DIMMED, UNDER, Target, add_light, clear_at, slip_under
 from firesim.raster.footprints import paint_splat, soft, splat_at
-from firesim.raster.resolution import FADING, FADING_EXACTLY
+from firesim.raster.resolution import Plan, fading_in
 from firesim.raster.strokes import (
     BLUE,
     CAREFUL,
@@ -20,10 +21,10 @@ from firesim.raster.strokes import (
     ROW,
     SIZE,
     START,
+    TESTED,
     U_ACROSS,
     U_DOWN,
     V_DOWN,
-    Listing,
     Site,
     Strokes,
     U,
@@ -44,117 +45,80 @@ from firesim.raster.tiles import (
 
 
 @inline
-def field(array: np.ndarray, at: Index) -> float:
+def field(array: np.ndarray, at: Index) -> Any:
     return array[np.uint64(at)]
-
-
-@inline
-def fading_at(site: Site) -> Real:
-    return np.float32(FADING if site.plan.crowded else FADING_EXACTLY)
 
 
 @inline
 def paint_plain(
     tile: np.ndarray, strokes: Strokes, name: Index, color: Vec3, under: Truth, fading: Real
 ) -> None:
-    values, size = strokes.values, np.int64(field(strokes.bits, name + SIZE))
-    start, alpha = (
-        np.int64(field(strokes.bits, name + START)),
-        floats(field(values, name + OPACITY)),
-    )
-    x, y = floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
-    across, down = floats(field(values, name + U_ACROSS)), floats(field(values, name + U_DOWN))
-    first, descent = (
-        fma(x, across, fma(y, down, field(values, name + U))),
-        floats(field(values, name + V_DOWN)),
-    )
-    v, width, rows = (
-        fma(y, descent, field(values, name + V)),
-        (size & 255) * BLOCK_FLOATS,
-        size >> 8 & 255,
-    )
+    """Most touch only a few blocks, so the loops are written to cost nothing to enter."""
+    (values, bits), x, y = strokes, floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
+    u_across, u_down = field(values, name + U_ACROSS), field(values, name + U_DOWN)
+    v_down, alpha = field(values, name + V_DOWN), floats(field(values, name + OPACITY))
+    first_u = fma(x, u_across, fma(y, u_down, field(values, name + U)))
+    v = fma(y, v_down, field(values, name + V))
+    start, size = np.int64(field(bits, name + START)), np.int64(field(bits, name + SIZE))
+    width, rows = (size & 255) * BLOCK_FLOATS, size >> 8 & 255
     while True:
-        u, room, at = first, fma(-v, v, 1.0), start
+        u, room, at = first_u, fma(-v, v, 1.0), start
         while True:
             weight = soft(fma(-u, u, room))
-            add_light(
-                tile, at, color, slip_under(tile, at, alpha, weight, fading) if under else weight
-            )
+            if under:
+                weight = slip_under(tile, at, alpha, weight, fading)
+            add_light(tile, at, color, weight)
             if at == start + width:
                 break
-            u, at = fma(across, BLOCK, u), at + BLOCK_FLOATS
+            u, at = fma(u_across, BLOCK, u), at + BLOCK_FLOATS
         if rows == 0:
             break
-        first, v = fma(down, BLOCK, first), fma(descent, BLOCK, v)
+        first_u, v = fma(u_down, BLOCK, first_u), fma(v_down, BLOCK, v)
         start, rows = start + ROW_FLOATS, rows - 1
 
 
 @subroutine
-def paint_usual(
-    tile: np.ndarray,
-    strokes: Strokes,
-    names: np.ndarray,
-    first: Index,
-    count: Index,
-    covering: Index,
-    fading: Real,
+def paint_until_careful(
+    tile: np.ndarray, strokes: Strokes, names: np.ndarray, turns: tuple[Index, Index], plan: Plan
 ) -> Index:
-    """As far as the next that needs care, whose turn it returns."""
-    values, bits = strokes.values, strokes.bits
-    for turn in range(first, count):
-        name = names[np.uint64(turn)]
+    """Returns the turn of the first that is CAREFUL and may show, or else the end."""
+    (values, bits), fading = strokes, fading_in(plan)
+    for turn in range(turns[0], turns[1]):
+        name = field(names, turn)
         if tile[field(bits, name + PROBE)] <= 0.0:
             continue
-        way = field(bits, name + SIZE) >> 16
-        color = vec3(
-            field(values, name + RED), field(values, name + GREEN), field(values, name + BLUE)
-        )
+        red, green = field(values, name + RED), field(values, name + GREEN)
+        color, way = vec3(red, green, field(values, name + BLUE)), field(bits, name + SIZE) >> 16
         if way == UNDER:
             paint_plain(tile, strokes, name, color, np.bool_(True), fading)
             continue
         if way == CAREFUL:
             return np.int64(turn)
         if way == DIMMED:
-            clear = clear_at(tile, covering, field(values, name + X), field(values, name + Y))
+            clear = clear_at(tile, plan.level, field(values, name + X), field(values, name + Y))
             if not some(clear > 0.0):
                 continue
             color *= clear
         paint_plain(tile, strokes, name, color, np.bool_(False), fading)
-    return count
+    return turns[1]
 
 
 @inline
-def paint_strokes(
-    listing: Listing,
-    images: Textures,
-    painting: Painting,
-    site: Site,
+def paint_careful(
     tile: np.ndarray,
+    bits: np.ndarray,
+    name: Index,
+    columns: np.ndarray,
+    images: Textures,
+    site: Site,
     surfaces: np.ndarray,
-    strokes: Strokes,
-    names: np.ndarray,
-    turn: Index,
-    count: Index,
+    sharpness: Real,
 ) -> None:
-    covering, fading = site.plan.level, fading_at(site)
-    while turn < count:
-        name = names[np.uint64(turn)]
-        size, manner = (
-            np.int64(field(strokes.bits, name + SIZE)),
-            np.int64(field(strokes.bits, name + MANNER)),
-        )
-        if size >> 16 != CAREFUL:
-            turn = paint_usual(tile, strokes, names, turn, count, covering, fading)
-            continue
-        turn += 1
-        if tile[field(strokes.bits, name + PROBE)] <= 0.0:
-            continue
-        blend, level, left, top = manner & 15, manner >> 8 & 255, manner >> 16 & 255, manner >> 24
-        row = np.int64(field(strokes.bits, name + ROW))
-        splat = splat_at(
-            listing.columns, row, left, left + (size & 255), top, top + (size >> 8 & 255)
-        )
-        x, y = first_block(*site.corner, level)
-        step, depth = np.float32(1 << level), splat.depth * painting.sharpness
-        target = Target(tile, grid_start(level), x, y, step, covering, fading, surfaces, depth)
-        paint_splat(target, splat, images, blend, manner & 16 != 0)
+    size, manner = np.int64(field(bits, name + SIZE)), np.int64(field(bits, name + MANNER))
+    level, left, top = manner >> 8 & 255, manner >> 16 & 255, manner >> 24
+    row = np.int64(field(bits, name + ROW))
+    splat = splat_at(columns, row, left, left + (size & 255), top, top + (size >> 8 & 255))
+    (x, y), step, plan = first_block(*site.corner, level), np.float32(1 << level), site.plan
+    grid, depth = grid_start(level), splat.depth * sharpness
+    target = Target(tile, grid, x, y, step, plan.level, fading_in(plan), surfaces, depth)
+    paint_splat(target, splat, images, manner & (TESTED - 1), manner & TESTED != 0)

@@ -24,7 +24,7 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.raster.splats import SOFT, Splats
-from firesim.raster.tiles import COARSEST, TILE
+from firesim.raster.tiles import COARSEST, TILE, Real
 
 # The least radius, in samples, that a grid draws well. A splat that covers would make its whole
 # tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha.
@@ -49,11 +49,16 @@ class Plan(NamedTuple):
     before: int  # the keys of light in front of all that covers, and behind it; equal if none does
     after: int
     tests: int  # whether any splat lies among the tile's surfaces
-    crowded: int
+    crowded: int  # whether corners are cut
 
 
 def fineness(height: int) -> float:
     return min(math.sqrt(max(FULL_HEIGHT / height, 1)), MOST_FINENESS)
+
+
+@inline
+def fading_in(plan: Plan) -> Real:
+    return np.float32(FADING if plan.crowded else FADING_EXACTLY)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A packet in; a stroke for each of its splats that may show in a tile, out.
+"""A packet and a tile in; a stroke for each of its splats out.
 
 A stroke is a splat made ready for one grid: on which blocks it goes, how it blends there, and its
 ellipse in samples. All that is worked out a packet at a time, so that little is left for each.
@@ -15,20 +15,15 @@ from firesim.backend.lanes import (
     Floats,
     Mask,
     Words,
-    append,
     bits_of,
     floats,
     fma,
-    from_bits,
-    gather,
     lane_numbers,
-    least,
     load,
     maximum,
     minimum,
     read,
     some,
-    tally,
     where,
     words,
     write,
@@ -39,19 +34,18 @@ from firesim.raster.bins import Painting, key_of
 from firesim.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COARSE
 from firesim.raster.film import aligned_zeros
 from firesim.raster.footprints import WIDE
-from firesim.raster.occlusion import blocks_show
-from firesim.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, put
+from firesim.raster.order import RANK_MASK
 from firesim.raster.resolution import COVERS, IS_SOFT, LEVEL, Plan, extent
 from firesim.raster.splats import ACROSS, ALPHA, CENTRE, COLOR, DOWN, SHAPE
 from firesim.raster.tiles import (
     ALWAYS_CLEAR,
     BLOCK,
     BLOCK_FLOATS,
+    BLOCKS,
     CLEAR,
     ROW_FLOATS,
     TILE,
     Real,
-    Truth,
     blocks_across,
     column_offset,
     grid_start,
@@ -76,10 +70,11 @@ from firesim.raster.tiles import (
     PROBE,  # the place of a transmittance that hides it all if it is 0
     RANK,
     ROW,  # these two serve a CAREFUL one
-    MANNER,  # four bits of blend, whether it is tested, and bytes for level, left block and top
-    PACKET,
+    MANNER,  # a byte for each of its blend | TESTED, its level, and its left and top blocks
+    ROOM,  # the size of a packet's
 ) = range(0, 18 * LANES, LANES)
 CAREFUL = 7  # any splat but a soft ellipse of modest size, in the open
+TESTED = 8  # against the surfaces
 
 FRINGE_BITS = 4  # a coarse grid leaves out so small a part of a box's width, on each side
 LONG = 96  # pixels; longer light is not dimmed evenly
@@ -104,23 +99,31 @@ class Site(NamedTuple):
 
 
 class Strokes(NamedTuple):
-    """A stroke is named by where its first field is."""
+    """Rooms for a packet each. A stroke is named by where its first field is."""
 
     values: FloatArray
     bits: WordArray  # the same memory
-    keys: WordArray  # of those that are waiting
-    names: WordArray
-    due_keys: WordArray
-    due_names: WordArray
-    lasts: WordArray  # the last key in each packet's room; once that is painted, it is free
-    parts: WordArray  # of the tile, that any goes on: lanes for the low bits, and for the high
 
     @staticmethod
     def with_room(packets: int) -> "Strokes":
-        values = aligned_zeros((packets + 1) * PACKET)
-        lists = np.empty((4, (packets + 1) * LANES), np.uint32)
-        lasts, parts = np.empty(packets + 1, np.uint32), np.zeros(2 * LANES, np.uint32)
-        return Strokes(values, values.view(np.uint32), *lists, lasts, parts)
+        values = aligned_zeros(packets * ROOM)
+        return Strokes(values, values.view(np.uint32))
+
+
+class Fit(NamedTuple):
+    """How the splats of a packet go on a tile."""
+
+    shown: Mask
+    key: Words
+    level: Words
+    blend: Words
+    is_soft: Mask
+    tested: Mask
+    probe: Words
+    left: Words  # the first and last blocks each way
+    right: Words
+    top: Words
+    bottom: Words
 
 
 @inline
@@ -136,7 +139,7 @@ def blocks_of(box: Words, corner: int, edge: int, level: Words) -> tuple[Words, 
     first = maximum((((box & 0xFFFF) + fringe + step - 1) >> level) + apron, origin)
     final = (words(corner + TILE) >> level) + apron * 3 - 1
     last = minimum(((end + apron - 1) >> level) + apron, final)
-    return (first - origin) >> 2, (last - origin) >> 2, first <= last
+    return (first - origin) >> 2 & (BLOCKS - 1), (last - origin) >> 2 & (BLOCKS - 1), first <= last
 
 
 @inline
@@ -153,131 +156,73 @@ def nearest_sample(pixels: Floats, level: Index) -> Words:
 
 
 @inline
-def unpack(
-    listing: Listing,
-    painting: Painting,
-    site: Site,
-    row: Index,
-    tile: np.ndarray,
-    openings: np.ndarray,
-    culling: Truth,
-    strokes: Strokes,
-    room: Index,
-    waiting: Index,
-) -> Index:
-    """Writes the packet's strokes in that room, adds them to those `waiting`, and says how many."""
-    columns, plan, (tile_x, tile_y) = listing.columns, site.plan, site.corner
-    values, bits, at = strokes.values, strokes.bits, room * PACKET
+def fitted(listing: Listing, painting: Painting, site: Site, row: Index) -> Fit:
+    columns, plan, (x, y) = listing.columns, site.plan, site.corner
     across, down = bits_of(load(columns, ACROSS, row)), bits_of(load(columns, DOWN, row))
-    centre = load3(columns, CENTRE, row)
-    grades, depth = read(listing.grades, row), centre.z * painting.sharpness
+    centre, grades = load3(columns, CENTRE, row), read(listing.grades, row)
+    depth, length = centre.z * painting.sharpness, maximum(extent(across), extent(down))
     # Light that is nearer or farther than all that covers needs no order, so it shares one key.
     key = clamp(key_of(painting, centre.z), words(plan.before), words(plan.after))
     tested, is_soft = depth < site.clears, grades & IS_SOFT > 0
     level = where(tested, 0, minimum(grades & LEVEL, plan.level))
-    is_finer, is_behind = level < plan.level, key > plan.before
-    length = maximum(extent(across), extent(down))
-    is_even = is_soft & ~tested & (length <= LONG)
-    blend = where(
-        is_behind, where(is_finer, where(is_even, words(DIMMED), UNDER_COARSE), UNDER), ADD
-    )
+
+    blend = where(is_soft & ~tested & (length <= LONG), words(DIMMED), UNDER_COARSE)
+    blend = where(key > plan.before, where(level < plan.level, blend, UNDER), ADD)
     if painting.display:
         blend = where(grades & COVERS > 0, words(OVER), ADD)
     level = where(blend == UNDER_COARSE, 0, level)
-    left, right, wide = blocks_of(across, tile_x, painting.width, level)
-    top, bottom, tall = blocks_of(down, tile_y, painting.height, level)
+
+    left, right, wide = blocks_of(across, x, painting.width, level)
+    top, bottom, tall = blocks_of(down, y, painting.height, level)
     shown = (across > 0) & wide & tall & (depth > site.buried)
 
-    probe = row_offset(nearest_sample(centre.y - tile_y, plan.level))
-    probe += column_offset(nearest_sample(centre.x - tile_x, plan.level))
+    probe = row_offset(nearest_sample(centre.y - y, plan.level))
+    probe += column_offset(nearest_sample(centre.x - x, plan.level))
     is_small = (blend == UNDER) & (length < (SMALL * plan.crowded) << plan.level)
     probe = where(is_small, probe + (grid_start(plan.level) + CLEAR * LANES), ALWAYS_CLEAR)
-    if culling:
-        shown &= gather(tile, 0, probe) > 0.0
-        if some(shown & ~(is_small | is_finer)):
-            shown &= is_finer | blocks_show(openings, left & 31, right & 31, top, bottom)
-    if not some(shown):
-        return np.int64(0)
+    return Fit(shown, key, level, blend, is_soft, tested, probe, left, right, top, bottom)
 
-    step, shape, color = (
-        from_bits((level + 127) << 23),
-        load3(columns, SHAPE, row),
-        load3(columns, COLOR, row),
-    )
-    first = where(level > 0, -step, 0.5)
-    dx = fma(floats(left << 2), step, first + tile_x) - centre.x
-    dy = fma(floats(top << 2), step, first + tile_y) - centre.y
+
+@inline
+def write_strokes(
+    listing: Listing,
+    painting: Painting,
+    site: Site,
+    row: Index,
+    fit: Fit,
+    strokes: Strokes,
+    at: Index,
+) -> None:
+    (values, bits), columns, (x, y), plan = strokes, listing.columns, site.corner, site.plan
+    centre, shape = load3(columns, CENTRE, row), load3(columns, SHAPE, row)
+    step = floats(words(1) << fit.level)
+    first = where(fit.level > 0, -step, 0.5)
+    dx = fma(floats(fit.left * BLOCK), step, first + x) - centre.x
+    dy = fma(floats(fit.top * BLOCK), step, first + y) - centre.y
     write(values, at + U, fma(dy, -shape.y, dx) * shape.x)
     write(values, at + V, dy * shape.z)
     write(values, at + U_ACROSS, step * shape.x)
     write(values, at + U_DOWN, step * shape.x * -shape.y)
     write(values, at + V_DOWN, step * shape.z)
-    write(values, at + RED, color.x)
-    write(values, at + GREEN, color.y)
-    write(values, at + BLUE, color.z)
+    write(values, at + RED, load(columns, COLOR, row))
+    write(values, at + GREEN, load(columns, COLOR + 1, row))
+    write(values, at + BLUE, load(columns, COLOR + 2, row))
     write(values, at + OPACITY, load(columns, ALPHA, row))
-    if some(shown & (blend == DIMMED)):
-        write(values, at + X, on_covering_grid(centre.x, tile_x, painting.width, plan.level))
-        write(values, at + Y, on_covering_grid(centre.y, tile_y, painting.height, plan.level))
-    is_plain = is_soft & ~tested & ((blend == DIMMED) | (blend <= UNDER) & (right - left < WIDE))
-    way, rows = where(is_plain, blend, CAREFUL), lane_numbers() + row
+    if some(fit.blend == DIMMED):
+        write(values, at + X, on_covering_grid(centre.x, x, painting.width, plan.level))
+        write(values, at + Y, on_covering_grid(centre.y, y, painting.height, plan.level))
+
+    width, height, rows = fit.right - fit.left, fit.bottom - fit.top, lane_numbers() + row
+    is_plain = fit.is_soft & ~fit.tested & (fit.blend <= UNDER) & (width < WIDE)
+    way = where(is_plain | (fit.blend == DIMMED), fit.blend, CAREFUL)
     rank = read(listing.ranks, row) if len(listing.ranks) else rows
     if not painting.display:  # at one depth, the later splat is in front
-        rank = where(is_behind & (key < plan.after), rank ^ RANK_MASK, rank)
-    write(bits, at + START, grid_start(level) + top * ROW_FLOATS + left * BLOCK_FLOATS)
-    write(bits, at + SIZE, (right - left) | (bottom - top) << 8 | way << 16)
-    write(bits, at + PROBE, probe)
+        rank = where((fit.key > plan.before) & (fit.key < plan.after), rank ^ RANK_MASK, rank)
+    write(bits, at + START, grid_start(fit.level) + fit.top * ROW_FLOATS + fit.left * BLOCK_FLOATS)
+    write(bits, at + SIZE, width | height << 8 | way << 16)
+    write(bits, at + PROBE, fit.probe)
     write(bits, at + RANK, rank)
-    if some(shown & ~is_plain):
+    if some(way == CAREFUL):
+        blend = where(fit.tested, fit.blend | TESTED, fit.blend)
+        write(bits, at + MANNER, blend | fit.level << 8 | fit.left << 16 | fit.top << 24)
         write(bits, at + ROW, rows)
-        write(
-            bits,
-            at + MANNER,
-            blend | where(tested, words(16), 0) | level << 8 | left << 16 | top << 24,
-        )
-    fine_rows = where(shown & (level == 0), (words(2) << bottom) - (words(1) << top), 0)
-    write(strokes.parts, 0, read(strokes.parts, 0) | fine_rows)
-    write(
-        strokes.parts, LANES, read(strokes.parts, LANES) | where(shown, (words(1) << level) >> 1, 0)
-    )
-    strokes.lasts[np.uint64(room)] = least(where(shown, ~key, NEVER)) ^ 0xFFFFFFFF
-    append(strokes.keys, waiting, shown, key)
-    append(strokes.names, waiting, shown, lane_numbers() + at)
-    return np.int64(tally(shown))
-
-
-@inline
-def take_parts(strokes: Strokes) -> Index:
-    """Those that strokes have gone on since it was last asked."""
-    parts = np.int64(0)
-    for at in range(2 * LANES):
-        parts |= np.int64(strokes.parts[np.uint64(at)]) << (at // LANES * 32)
-        strokes.parts[np.uint64(at)] = 0
-    return parts
-
-
-@inline
-def take_before(limit: Index, strokes: Strokes, count: Index, due: Queue) -> Index:
-    """Moves to `due` those of the `count` waiting whose keys are below `limit`. Says how many."""
-    keys, names, kept, taken = strokes.due_keys, strokes.due_names, 0, 0
-    for at in range(0, count, LANES):
-        key, name, present = (
-            read(strokes.keys, at),
-            read(strokes.names, at),
-            lane_numbers() + at < count,
-        )
-        now, later = present & (key < limit), present & (key >= limit)
-        append(keys, taken, now, key)
-        append(names, taken, now, name)
-        append(strokes.keys, kept, later, key)
-        append(strokes.names, kept, later, name)
-        taken, kept = taken + tally(now), kept + tally(later)
-    for turn in range(taken):
-        own = np.int64(names[np.uint64(turn)])
-        put(
-            due,
-            turn,
-            np.int64(keys[np.uint64(turn)]) << RANK_BITS | strokes.bits[np.uint64(own + RANK)],
-            own,
-        )
-    return np.int64(taken)

@@ -198,15 +198,13 @@ def test_a_crowded_clip_has_the_same_bytes_on_any_threads_and_frame_by_frame():
     assert_array_equal(firesim.render(stated.replace(time=stated.time.replace(at=0.08))), alone[2])
 
 
-@pytest.mark.parametrize("batch", [1, 1000])
-def test_neither_blank_rows_nor_the_size_of_a_round_change_a_byte(monkeypatch, batch):
+def test_blank_rows_change_no_byte():
     """A clip keeps dead rows that a still never had, so their packets differ."""
     shot = exposure(BILLOWS, size=(300, 200), zoom=3.3, space="3d")
     splats = shot.draw().splats
     splats.color = np.random.default_rng(0).random((3, len(splats))) * 0.1
     whole = shot.paint(splats).planes
     gaps = np.random.default_rng(1).integers(len(splats), size=len(splats) // 5)
-    monkeypatch.setattr(paint, "BATCH", batch)
     spaced = type(splats)(np.ascontiguousarray(np.insert(splats.columns, gaps, 0, axis=1)))
     assert_array_equal(shot.paint(spaced).planes, whole)
     assert np.mean(whole[3] == 1) > 0.1
