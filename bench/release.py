@@ -50,13 +50,15 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        seconds = {preset: compare(preset, folder) for preset in GOALS}
+        for preset in GOALS:
+            compare(preset, folder)
         for preset in ("campfire", "bonfire"):
-            alone, both = play(ROOT, preset, 1, folder / "new.npy"), seconds[preset]
+            alone, both = fastest(preset, folder, (ROOT, 1), (ROOT, 2))
             report(
                 f"{preset}, a second thread", alone / both, "x one", versus(both, alone), least=1.7
             )
         commands(folder)
+        first_runs(folder)
 
 
 def unpacked() -> bool:
@@ -83,9 +85,21 @@ def play(side: Path, preset: str, threads: int, kept: Path) -> float:
     return float(process(*line, PYTHONPATH=str(side)))
 
 
-def compare(preset: str, folder: Path) -> float:
-    old, new = folder / "old.npy", folder / "new.npy"
-    theirs, ours = play(OLD, preset, 2, old), min(play(ROOT, preset, 2, new) for _ in range(2))
+def fastest(preset: str, folder: Path, *players: tuple[Path, int]) -> list[float]:
+    """For each side and number of threads, taking turns. The nth leaves its frames in n.npy."""
+    rounds = [
+        [
+            play(side, preset, threads, folder / f"{n}.npy")
+            for n, (side, threads) in enumerate(players)
+        ]
+        for _ in range(2)
+    ]
+    return [min(seconds) for seconds in zip(*rounds, strict=True)]
+
+
+def compare(preset: str, folder: Path) -> None:
+    old, new = folder / "0.npy", folder / "1.npy"
+    theirs, ours = fastest(preset, folder, (OLD, 2), (ROOT, 2))
     detail = f"{versus(ours, theirs)}: {1 / ours:.0f} fps"
     report(preset, theirs / ours, "x the release", detail, least=GOALS[preset])
     if preset in SHEETLESS:
@@ -93,24 +107,30 @@ def compare(preset: str, folder: Path) -> float:
         for what, noise in (("frames", error), ("changes", np.diff(error, axis=0))):
             decibels = 10 * np.log10(255**2 / max(np.mean(noise**2), 1e-9))
             report(f"  its {what}, against the release's", decibels, "dB", least=45)
-    return ours
+
+
+def command(preset: str, output: Path, *more: str) -> tuple[str | Path, ...]:
+    file = OLD / "presets" / f"{preset}.toml"
+    return sys.executable, "-P", "-m", "firesim", "render", file, "-q", "-o", output, *more
+
+
+def first_runs(folder: Path) -> None:
+    for preset, goal in (("classic", 0.55), ("campfire", 0.85)):
+        theirs, ours = (
+            usage(
+                *command(preset, folder / "a.png"),
+                PYTHONPATH=str(side),
+                FIRESIM_CACHE_DIR=tempfile.mkdtemp(dir=folder),
+            ).seconds
+            for side in (OLD, ROOT)
+        )
+        name = f"The first run of {preset}"
+        report(name, ours / theirs, "of the release", versus(ours, theirs), most=goal)
 
 
 def commands(folder: Path) -> None:
     def line(preset: str, output: str, *more: str) -> tuple[str | Path, ...]:
-        file = OLD / "presets" / f"{preset}.toml"
-        return (
-            sys.executable,
-            "-P",
-            "-m",
-            "firesim",
-            "render",
-            file,
-            "-q",
-            "-o",
-            folder / output,
-            *more,
-        )
+        return command(preset, folder / output, *more)
 
     large = "--size", "1920x1080"
     for name, words, rounds, goal in (
