@@ -50,7 +50,7 @@ def finish_row(
     above, own, below = padded[y], padded[y + 1], padded[y + 2]
     start = np.uint64(lane(scrambled(scrambled(words(finish.pattern + y))) >> 8, 0) % OFFSETS * 3)
     sharpen, grain, white = finish.sharpen, finish.grain, finish.white
-    halo, shadow = HALO * white, 1.0 / SHADOW
+    halo, shadow = np.float32(HALO) * white, np.float32(1.0 / SHADOW)  # not doubles
     for x in range(len(row)):
         left, at, right = np.uint64(x), np.uint64(x + 3), np.uint64(x + 6)
         corners = np.int32(above[left] + above[right] + below[left] + below[right])

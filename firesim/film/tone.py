@@ -39,9 +39,9 @@ def camera_response(light: Vec3) -> Vec3:
     """
     light = minimum(light, 1e4)
     lead = maximum(light.x - light.y, 0.0)
-    purity = lead / (light.x + 1e-9)
-    thin = light.x * REDDENED[1] / ((light.x + REDDENED[0]) * (light.x + REDDENED[1]))
-    kept = fma(purity * purity * thin, -REDDENING, 1.0)
+    # Purity, lead / red, squared; times thinness, red b / ((red + a) (red + b)).
+    under = (light.x + 1e-9) * (light.x + REDDENED[0]) * (light.x + REDDENED[1])
+    kept = fma(lead * lead / under, -REDDENING * REDDENED[1], 1.0)
     x = maximum(light * vec3(1.0, kept, kept) - vec3(0.0, lead, lead * 0.25) * VIVID, 0.0)
     middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
     x = fma(maximum(middle - x, 0.0), SPILL * middle / (middle + 3.0), x)
