@@ -37,7 +37,7 @@ def _embers(prop: Prop, half: Vector, random: np.random.Generator) -> Rocks:
     count, (thin, thick) = prop.piece_count, prop.thickness
     out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.66
     bearings = random.uniform(0, 2 * np.pi, count)
-    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 3.2) / 2
+    radii = thin * (thick / thin) ** (random.uniform(0, 1, count) ** 2.6) / 2
     lift = half.y * _mound(out) * random.uniform(ASH, 1, count)
     lift += radii * random.uniform(-0.1, 0.45, count) + thin * 0.2
     x, z = np.cos(bearings) * out, np.sin(bearings) * out

@@ -35,7 +35,7 @@ class Sheet(Table):
     close = Key(k.Number(0, 1), 0, "How far each small ring has shrunk by death: 1 is a cone.")
     wobble = Key(k.Number(0, FAR), 0, "How far the line of birth wanders.", "units")
     tongues = Key(k.Number(0, 1), 0, "Noise on lifetime, which cuts the sheet into tongues.")
-    fray = Key(k.Number(0, 1), 0, "Finer noise in `tongues`, which tears their edges into points.")
+    fray = Key(k.Number(0, 1), 0, "Finer noise, which tears tongues into points and cuts holes.")
     mottle = Key(k.Number(0, 2), 0, "Noise on brightness.")
     ragged = Key(k.Number(0, 0.5), 0, "Noise on the moment of appearing.", "lives")
     noise_size = Key(k.Number(1e-3, FAR), 40, "Wavelength of these noises.", "units")

@@ -32,6 +32,7 @@ from firesim.draw.appearance import (
     write_splat,
 )
 from firesim.draw.camera import Camera, project, visibility
+from firesim.draw.lens import splat_blur
 from firesim.effect.components import Particles
 from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
@@ -164,7 +165,7 @@ def draw_puffs(
             # As opaque as a round one, or the skin would look like silk: clear, with dense folds.
             spread = sqrt(maximum(shape.x * shape.z - shape.y * shape.y, 0.0))
             depth = area * spread * scale * scale * visibility(camera, solids, place)
-            shape *= blur * blur
+            shape = fma(shape, blur * blur, vec3(1.0, 0.0, 1.0) * splat_blur(camera.lens, centre.z))
             depth /= put_ellipse(out.splats, row, camera.canvas, centre, shape, False, depth > 0.0)
             warmth = saturate(1.0 - skin * fma(swirl.x, SKIN_BLOTCHES, openness * SKIN_OPEN))
             light = emission(look, key, life, seconds, color, Glow(intensity, warmth))

@@ -13,6 +13,7 @@ EYE = SIDE / 2 / np.tan(np.radians(FOV / 2))
 KINDS = {
     "dot": "burst = 1; size = 8",
     "trail": "burst = 1; size = 8; speed = 40; trail = 0.2",
+    "puff": "burst = 1; size = 16; puff.points = 200",
     "sheet": 'rate = 60; speed = 40; shape = "ring"; radius = 4; sheet.points = 12',
 }
 

@@ -83,6 +83,18 @@ def test_a_sheet_catches_grows_and_dies_down():
     assert 0 < shares[0] < shares[1] < shares[2] == 1 > shares[3] > shares[4] > shares[5] == 0
 
 
+def test_fray_cuts_holes_that_grow_with_it():
+    def alive(fray):
+        sheet = f"sheet = {{ points = 200, noise_size = 9, fray = {fray} }}"
+        return len(
+            flock(f'rate = 100; lifetime = 9; shape = "ring"; radius = 99; {sheet}', 1).place
+        )
+
+    whole, some, many = map(alive, (0, 0.2, 0.5))
+    assert 0.02 < 1 - some / whole < 0.15  # a normal variate is below -1.4 one time in twelve
+    assert 1 - many / whole == pytest.approx(0.41, abs=0.06)  # and this one below -0.25
+
+
 @pytest.mark.parametrize("noise", ["tongues = 0.4", "mottle = 0.5", "ragged = 0.3"])
 def test_noise_on_a_sheet_is_shared_between_neighbours(noise):
     text = f"""rate = 48; shape = "line"; extent = {{ x = 200 }}; position = {{ y = -24 }}

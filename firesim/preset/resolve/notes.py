@@ -92,7 +92,6 @@ UNUSED = [
     Unused("emitter", "aspect rotation spin", lambda e, _: e.sheet, "on a sheet"),
     Unused("emitter", "aspect rotation", lambda e, _: e.puff, "on a puff"),
     Unused("emitter", "aspect", lambda e, _: e.sprite, "on a sprite, which has its image's"),
-    Unused("emitter.sheet", "fray", lambda sheet, _: not sheet.tongues, "without tongues"),
     Unused("emitter.sheet", "ring_radius close", lambda sheet, _: not sheet.rings, "without rings"),
     Unused("emitter.sheet", "flicker_frequency", lambda one, _: not one.flicker, "without flicker"),
     Unused("emitter", "trail_taper", lambda e, _: not e.trail, "without a trail"),

@@ -24,6 +24,7 @@ from firesim.props.points import WHOLE, Points, looked_up, mixed, put_height, pu
 
 STRIP, BLOCK = 16.0, 11.0  # char breaks into strips along the grain, and each strip into blocks
 CRACK_DEPTH = 4.2
+MEAN_CRACK, MEAN_DOME = 0.3, 0.45  # which stand in where blocks are too small to show
 UNSEEN_HEAT = 0.085
 
 
@@ -50,7 +51,8 @@ def checked(at: Vec3, blur: Floats, patchy: Floats, depth: Floats) -> tuple[Floa
     width = fma(opening, 1.55, 0.05)
     crack = saturate((width - gap) / fma(width, 0.7, blur) + 0.35) * saturate(2.0 * width / blur)
     sharp = resolved(floats(BLOCK * 0.5), blur)
-    return mixed(floats(0.2), crack, sharp) * depth, saturate(gap * 0.25) * sharp, share_of(block)
+    dome = mixed(floats(MEAN_DOME), saturate(gap * 0.25), sharp)
+    return mixed(floats(MEAN_CRACK), crack, sharp) * depth, dome, share_of(block)
 
 
 @kernel
@@ -123,15 +125,15 @@ def coal(points: Points, taps: int, first: int, last: int) -> None:
         blur = points.blur[row]
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
-            lumpy, speck = fractal(at, 11.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
+            lumpy, speck = fractal(at, 15.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
             crack = ramp(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
             put_height(points, row, tap, 0.22 * lumpy + 0.13 * speck - 0.9 * crack)
             if tap or taps != WHOLE:
                 continue
             up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
-            ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.45 * speck - 0.9 * hot * hot
+            ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.4 * speck - 0.55 * hot * hot
             ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
             albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
-            heat = 0.76 - 0.3 * up + 0.07 * speck + 0.09 * lumpy - 0.2 * ash + 0.22 * crack
+            heat = 0.77 - 0.36 * up + 0.04 * speck + 0.05 * lumpy - 0.2 * ash + 0.11 * crack
             heat += unseen_heat(blur) + 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
             put_surface(points, row, albedo, 0.3 * (1.0 - ash), heat)

@@ -27,6 +27,7 @@ from firesim.props.points import (
     ramp,
 )
 
+CRUMBS = 0.3  # the share of ash that they cover
 BRICK_LENGTH, COURSE, JOINT = 112.0, 38.0, 2.6  # with its mortar; half a joint
 
 
@@ -68,7 +69,9 @@ def earth(points: Points, taps: int, first: int, last: int) -> None:
             at = looked_up(points, row, tap)
             clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 7.0, blur, 4, 0.75)
             # Crumbs of charcoal stand out of the ash.
-            crumb_of_coal = ramp(0.5, 1.1, crumb + 0.4 * clod) * ramp(-0.2, 0.35, points.burn[row])
+            crumb_of_coal = ramp(0.5, 1.1, crumb + 0.4 * clod)
+            crumb_of_coal = mixed(floats(CRUMBS), crumb_of_coal, resolved(floats(3.5), blur))
+            crumb_of_coal *= ramp(-0.2, 0.35, points.burn[row])
             height = 1.7 * clod + 0.55 * absolute(crumb) + 1.2 * crumb_of_coal - 0.5
             put_height(points, row, tap, height)
             if tap or taps != WHOLE:

@@ -8,8 +8,10 @@ from firesim.backend.lanes import (
     fma,
     lane_numbers,
     maximum,
+    minimum,
     sqrt,
     vec3,
+    where,
     words,
 )
 from firesim.effect.components import Particles
@@ -30,6 +32,8 @@ APART = 17.0, 5.0, 11.0  # wavelengths between the places where two uses look up
 RINGS_APART = 40.0  # and the most between two rings
 WOBBLE_GRAIN, RAGGED_GRAIN, FRAY_GRAIN = 0.45, 1.4, 2.7  # how fine they are beside the others
 RIDGE, RIDGE_SLOPE = 1.33, -1.66  # fold a noise into sharp crests, and keep its mean and spread
+# A frayed sheet has holes where its mottle is below a level, which grows with the fray up to this.
+HOLE_LEVEL, HOLE_GROWTH, HOLE_EDGE = 0.15, 10.0, 2.5
 TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bounds a sheet's life
 
 
@@ -74,10 +78,13 @@ def spawn_sheet(
             point = fma(out, here, point)
         ragged = maximum(noise_at(waves, fma(spot, RAGGED_GRAIN, apart), time) + 1.0, 0.0)
         mottle = clamp(noise_at(waves, spot + apart * 2.0, time), -MOTTLE_LEVELS, MOTTLE_LEVELS)
-        tongue = noise_at(waves, spot, time)
+        tongue, whole = noise_at(waves, spot, time), floats(1.0)
         if sheet.fray > 0.0:
             fine = noise_at(waves, fma(spot, FRAY_GRAIN, apart * 3.0), time * 2.0)
             tongue = fma(fma(absolute(fine), RIDGE_SLOPE, RIDGE), sheet.fray, tongue)
+            mottle = minimum(fma(fine, sheet.fray, mottle), MOTTLE_LEVELS)
+            level = min(sheet.fray * HOLE_GROWTH - MOTTLE_LEVELS, HOLE_LEVEL)
+            whole = saturate(fma(mottle - level, HOLE_EDGE, 1.0))
         tongue = clamp(tongue, -TONGUE_LEVELS, TONGUE_LEVELS)
 
         (speed, distance), outward = (
@@ -104,12 +111,12 @@ def spawn_sheet(
 
         # A fire catches in the middle first, and dies down there last.
         vigour = saturate(vigour_of(births, line, birth.sweep, point) * 1.5 - 0.5 * edge)
-        lifetime = seconds * (exp(tongue * sheet.tongues) * sqrt(vigour))
+        lifetime = seconds * where(whole > 0.0, exp(tongue * sheet.tongues) * sqrt(vigour), 0.0)
         initialise(spawning, particles, row, Newborn(key, origin, State(place, velocity), lifetime))
         depth, flare = vec3(1.0, 1.0, 0.0 if birth.region.flat else 1.0), turn * (opening * thrown)
         patch.across[row], patch.along[row] = across * depth, along * depth
         patch.flare[row], patch.onset[row] = flare * depth, ragged * sheet.ragged
-        patch.mottle[row] = exp(mottle * sheet.mottle) * saturate(vigour * 3.0)
+        patch.mottle[row] = exp(mottle * sheet.mottle) * saturate(vigour * 3.0) * whole
         if sheet.burst > 0.0:  # as smoke, it has the area that it would reach by half its life
             particles.stretch.own[row] = throw * depth / sheet.burst
             across, along = fma(flare, seconds * 0.5, across), fma(throw, between * 0.5, along)
