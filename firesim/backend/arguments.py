@@ -37,7 +37,7 @@ Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
 """Fields by rows: `columns[field, row]`."""
 WordColumns = Annotated[np.ndarray, layout(np.uint32, 2, strided=True)]
 
-Index = int | np.int64
+Index = Any  # an int64 within a kernel, which numba checks
 Triple = Annotated[Any, (np.float32, 3)]
 
 

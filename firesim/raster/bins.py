@@ -76,17 +76,18 @@ def union(box: Words) -> int:
 
 @kernel
 def count_packets(
-    splats: Splats, painting: Painting, counts: IntArray, first: int, last: int
+    splats: Splats, painting: Painting, corners: IntTable, first: int, last: int
 ) -> None:
-    """A packet counts in each tile within its box, even in one that all its splats miss."""
+    """Marks the corners of each packet's box of tiles. Summed both ways, they count the packets."""
     for row in range(first, last, LANES):
         if some(splats.across[row] > 0):
             left, right, top, bottom = reach(painting, splats.across[row], splats.down[row])
             start, end = tiles_of(left, right, painting.columns)
             high, low = tiles_of(top, bottom, painting.rows)
-            for down in range(high, low):
-                for across in range(start, end):
-                    counts[np.uint64(down * painting.columns + across)] += 1
+            corners[high, start] += 1
+            corners[high, end] -= 1
+            corners[low, start] -= 1
+            corners[low, end] += 1
 
 
 @kernel
@@ -102,7 +103,10 @@ def bin_packets(
     first: int,
     last: int,
 ) -> None:
-    """Grades the splats, and lists and counts them in each tile that has a cursor."""
+    """Grades the splats, and lists and counts them in each tile that has a cursor.
+
+    In a tile of its box that all its splats miss, a packet's key is NEVER.
+    """
     for row in range(first, last, LANES):
         if not some(splats.across[row] > 0):
             continue
@@ -140,11 +144,12 @@ class Binned:
         self._splats, self._painting, self._pool = splats, painting, pool
         total, share = len(splats), max(-(-len(splats) // (pool.size * LANES)), 256) * LANES
         self._parts = [(start, min(start + share, total)) for start in range(0, total or 1, share)]
-        self._counts = np.zeros((len(self._parts), painting.rows * painting.columns), np.int64)
+        corners = np.zeros((len(self._parts), painting.rows + 1, painting.columns + 1), np.int64)
         pool.each(
-            lambda part: count_packets(splats, painting, self._counts[part], *self._parts[part]),
+            lambda part: count_packets(splats, painting, corners[part], *self._parts[part]),
             range(len(self._parts)),
         )
+        self._counts = corners.cumsum(axis=1).cumsum(axis=2)[:, :-1, :-1].reshape(len(corners), -1)
 
     def __len__(self) -> int:
         return int(self._counts.sum())

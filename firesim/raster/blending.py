@@ -53,7 +53,7 @@ class Target(NamedTuple):
     covering: Index  # the level of the grid that holds the transmittance
     fading: Real
     surfaces: np.ndarray
-    depth: float  # the splat's, in the units of the surfaces
+    depth: Real  # the splat's, in the units of the surfaces
 
 
 @inline

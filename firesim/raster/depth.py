@@ -77,7 +77,7 @@ def copy_in(planes: np.ndarray, left: int, top: int, blocks: np.ndarray) -> None
 
 
 @inline
-def unhidden(blocks: np.ndarray, at: int, depth: float) -> Floats:
+def unhidden(blocks: np.ndarray, at: int, depth: Real) -> Floats:
     """The soft per-pixel depth test: from 0, hidden, to 1, for the block at `at`."""
     near = smooth((depth + 0.5) - read(blocks, at + NEAR * LANES))
     far = smooth((depth + 0.5) - read(blocks, at + FAR * LANES))

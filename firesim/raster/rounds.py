@@ -144,13 +144,14 @@ def paint_rounds(
 ) -> Index:
     """`count` packets lie in order in the scratch. Returns the parts of the tile that it used."""
     tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
-    start = stop = tried = waiting = painted = used = rooms = limit = np.int64(0)
+    zero: Index = np.int64(0)
+    start = stop = tried = waiting = painted = used = rooms = limit = zero
     plan, size = site.plan, blocks_across(site.plan.level)
     covers = plan.after > 0 and not painting.display
     culling: Truth = np.bool_(False)
     while tried < count or start < stop:
         # Take apart the packets that the last round chose.
-        room, fine_rows, levels = np.int64(0), words(0), words(0)
+        room, fine_rows, levels = zero, words(0), words(0)
         for turn in range(start, stop):
             row = items[np.uint64(turn)] & RANK_MASK
             fit = fitted(listing, painting, site, row)
@@ -182,7 +183,7 @@ def paint_rounds(
         sort(due, taken, sorter)
 
         # Paint, and meanwhile fetch the chosen: they come by depth, which no processor can guess.
-        done, slices = np.int64(0), max(stop - start, 1)
+        done, slices = zero, max(stop - start, 1)
         share = taken // slices + 1
         for turn in range(slices):
             fetch_early(listing, items[np.uint64(start + turn)] & RANK_MASK)
@@ -199,5 +200,5 @@ def paint_rounds(
         if covers and start < stop and 2 * painted > size * size:
             if not find_openings(tile, plan.level, openings):
                 break
-            painted, culling = np.int64(0), True
+            painted, culling = zero, True
     return used
