@@ -53,6 +53,11 @@ def test_a_bundled_preset_matches_the_cpu_unless_it_has_props(pool, name):
     assert_alike(firesim.render(name, size=SIZE, device="cuda"), firesim.render(name, size=SIZE))
 
 
+def test_a_glow_at_quarter_size_matches_the_cpu(pool):
+    preset = firesim.load("classic", {"image.bloom": 1, "image.bloom_radius": 1})
+    assert_alike(*(firesim.render(preset, size=(131, 99), device=on) for on in ("cuda", "cpu")))
+
+
 def test_every_frame_of_a_clip_matches_the_cpu(pool):
     small = {"image__width": 130, "image__height": 70, "image__bloom": 0.2}
     preset = scenes.preset(scenes.EVERYTHING, time__warmup=0.5, time__duration=0.8, **small)
