@@ -17,6 +17,7 @@ from firesim.backend.lanes import (
     Words,
     fma,
     maximum,
+    minimum,
     read,
     sqrt,
     where,
@@ -27,8 +28,9 @@ from firesim.raster.splats import SOFT, Splats
 from firesim.raster.tiles import COARSEST, TILE, Real
 
 # The least radius, in samples, that a grid draws well. A splat that covers would make its whole
-# tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha.
+# tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha or its light.
 LIGHT_RADIUS, OPAQUE_RADIUS, FAINT_RADIUS = 2.0, 2.2, 1.0
+BRIGHTEST = 1.2  # more light than this looks no more jagged
 COARSEST_STEP = 11.5  # pixels that a sample of the coarsest grid counts as; its blocks show sooner
 # Those hold from this height on. In a lower picture each pixel matters more, so they grow.
 FULL_HEIGHT, MOST_FINENESS = 1080, 1.8
@@ -75,7 +77,9 @@ def grade(splats: Splats, row: int, fineness: float) -> Words:
     middle = fma(xx, fma(lean, lean, 1.0), squat * squat) * 0.5
     curvature = middle + sqrt(maximum(fma(middle, middle, -determinant), 0.0))
     covers, is_soft = alpha > 0.0, splats.kind[row] == SOFT
-    needed = maximum(sqrt(alpha) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS)
+    light = splats.color[row]
+    strength = maximum(alpha, minimum(maximum(maximum(light.x, light.y), light.z), BRIGHTEST))
+    needed = maximum(sqrt(strength) * (OPAQUE_RADIUS * OPAQUE_RADIUS), FAINT_RADIUS * FAINT_RADIUS)
     needed = where(covers, needed, LIGHT_RADIUS * LIGHT_RADIUS) * (fineness * fineness)
     cramp, level = where(is_soft, curvature * needed, 1.0), words(0)
     for coarser in range(1, COARSEST + 1):
