@@ -13,10 +13,9 @@ IS_REAL = os.environ.get("FIRESIM_TEST_GPU") == "real"
 
 
 @pytest.fixture(autouse=True)
-def _extra(monkeypatch):
+def _extra():
     if not (IS_REAL or find_spec("numba_cuda")):
         pytest.skip("needs the cuda extra")
-    monkeypatch.setattr("firesim.draw.lighting.DENSE", 16)  # so that the trials' puffs are merged
     _device.cache_clear()
     yield
     _device.cache_clear()

@@ -6,6 +6,7 @@ Run as a program, it saves that for whichever device `--device cuda` finds.
 import pickle
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import scenes
@@ -92,7 +93,8 @@ SCENES = {
         emitter = "glow"
         [emitter.a]
         burst = 2; position = { x = [-9, 9], z = [-5, 5] }; speed = 5; size = 8; spin = 60
-        color = "#999"; blend = "alpha"; lit = true; puff = { points = 16, fray = 0.1 }
+        color = "#999"; blend = "alpha"; lit = true
+        puff = { points = 16, fray = 0.1, flatness = 0.3 }
         [emitter.glow]
         burst = 4; shape = "sphere"; radius = 7; size = 5; color = "orange"; intensity = 3
     """,
@@ -139,6 +141,7 @@ def device_kernels() -> dict:
     return dict(sorted((shared | DEVICE_KERNELS).items()))
 
 
+@patch("firesim.draw.lighting.DENSE", 16)  # so that even these puffs' dots are merged
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
     renderer = Renderer(
         scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool
