@@ -24,9 +24,9 @@ def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np
         thickness = np.maximum(0.3 * ramp(run + width, run, below), bead)
         swell = np.maximum(swell, width * np.sqrt(np.maximum(thickness - 0.5 * aside, 0)))
         sag += 0.5 * RIM * np.exp(-aside / 9)
-    shoulder = 0.07 * ramp(0.14, 0, below) ** 2
+    shoulder = 0.045 * ramp(0.2, 0, below) ** 3
     widening = 1 + (0.8 * swell - shoulder) * ramp(0.8, 1, out)
-    wall = ramp(0.66, 0.92, out)
+    wall = ramp(0.55, 0.97, out)
     drop = (POOL * (1 - wall) + sag * wall - MENISCUS * np.exp(-out / (2 * MENISCUS))) * ramp(
         1.2, 0, below
     )

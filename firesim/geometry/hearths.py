@@ -40,11 +40,14 @@ def scorched(
 ) -> tuple[np.ndarray, np.ndarray]:
     """(burn, heat). Wood suffers most on the side that faces the heart."""
     burn, heat = np.full((2, places.shape[1]), -1, np.float32)
+    exposure = (
+        0.45 if prop.shape == "stones" else 0.25
+    )  # what does not burn is marked by smoke alone
     for fire in fires if prop.char else ():
         towards = fire.heart - places
         offset = transformed(fire.axes, towards)
         out, facing = np.sqrt(dot(offset, offset)), dot(unit(towards), normals)
-        burn = np.maximum(burn, 1.95 - 1.65 * out + 0.25 * facing + 0.6 * (prop.char - 1))
+        burn = np.maximum(burn, 1.95 - 1.65 * out + exposure * facing + 0.6 * (prop.char - 1))
         soot = SOOT - 0.62 * np.hypot(towards[0], towards[2]) / fire.radius + 0.12 * offset[1]
         burn = np.maximum(burn, soot - ramp(-0.4, 0.15, offset[1]) + 0.6 * (prop.char - 1))
         if prop.shape == "logs":

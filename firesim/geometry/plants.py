@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.geometry.mesh import Mesh, cross, grid_normals, grids, turned, unit, vectors, wobble
+from firesim.geometry.mesh import (
+    Mesh,
+    cross,
+    grid_normals,
+    grids,
+    ramp,
+    turned,
+    unit,
+    vectors,
+    wobble,
+)
 from firesim.geometry.rocks import Rocks, rock_meshes, stone_tints
 from firesim.preset.prop import Prop
 
@@ -16,6 +26,7 @@ BARE = 0.13  # the share of the litter's radius that has been trodden or burnt c
 FOREST = 5.5  # the furthest tree, in radii of the clearing
 THICKET = 1.3  # and the nearest leaves
 FINEST_SHADOW = 0.03  # the radius of a twig that a shadow map can show, in leaves
+WILDER = 3.0  # how much taller grass is at the edge
 BLADES = 12  # of grass, to a tuft
 SPRAYS, LEAVES = 5, 20  # to a tree, and to a spray
 
@@ -60,11 +71,16 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
     def sized(roots: np.ndarray, spread: float) -> np.ndarray:
         return random.lognormal(0, spread, len(roots[0]))
 
+    def grown(roots: np.ndarray) -> np.ndarray:
+        """Away from the trodden middle, plants stand taller and leaves lie in heaps."""
+        return 1 + WILDER * ramp(0.2, 0.8, np.hypot(roots[0] / half.x, roots[2] / half.z))
+
     roots = strewn(0.33, BARE * 1.15)
-    yield leaves(roots, random.uniform(thin / 2, thick / 2, len(roots[0])), FALLEN, random)
+    radii = random.uniform(thin / 2, thick / 2, len(roots[0])) * grown(roots) ** 0.5
+    yield leaves(roots, radii, FALLEN, random)
     for share, length, radius, joints, crook in (
         (0.035, 2.2, 0.05, 9, 0.2),
-        (0.43, 0.8, 0.014, 3, 0.1),
+        (0.35, 0.8, 0.014, 3, 0.1),
     ):
         roots = strewn(share)
         sizes = sized(roots, 0.45) * thick
@@ -73,9 +89,9 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
         twigs = Stems(roots, sizes * length, sizes * radius, pitches, 1.2, crook, tint)
         mesh = stems("leaf", twigs, joints, 3 + joints // 4, scale, random)
         yield mesh if radius > FINEST_SHADOW else _shadowless(mesh)
-    roots = strewn(0.12 / BLADES, BARE * 1.4).repeat(BLADES, axis=1)
-    roots[::2] += random.normal(0, thick * 0.25, roots[::2].shape)
-    sizes = sized(roots, 0.4) * thick
+    roots = strewn(0.2 / BLADES, BARE * 1.7).repeat(BLADES, axis=1)
+    roots[::2] += random.normal(0, thick * 0.25, roots[::2].shape) * grown(roots)
+    sizes = sized(roots, 0.4) * thick * grown(roots)
     pitches, tint = random.uniform(0.6, 1.5, len(sizes)), _between(GREEN, len(sizes), random)
     yield stems(
         "leaf", Stems(roots, sizes, sizes * 0.02, pitches, 0.8, 0.2, tint), 4, 3, scale, random

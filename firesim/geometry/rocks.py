@@ -39,7 +39,7 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
     bearings = np.r_[bearings, random.uniform(0, 2 * np.pi, small)]
     out = np.r_[out, random.normal(1.08, 0.2, small)]
     radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
-    lift = radii * random.uniform(0.05, 0.35, len(radii))
+    lift = radii * random.uniform(-0.05, 0.28, len(radii))
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
     centres[::2] = _nudged_apart(centres[::2], radii)
     return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
@@ -72,7 +72,7 @@ def rock_meshes(
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
     if material == "coal":  # wood breaks into blocks
         faces = np.vstack([np.eye(3), -np.eye(3)]).T[..., None] + random.normal(
-            0, 0.14, (3, 6, count)
+            0, 0.24, (3, 6, count)
         )
         planes[:, :6] = faces / random.uniform(0.3, 0.65, (6, count))
     sharpness = np.exp(random.uniform(np.log(14), np.log(60), count))

@@ -147,7 +147,7 @@ def light_samples(
             if finish.translucence > 0.0:
                 beneath = maximum(square * inverse - 2.0 * lamp.radius, 0.0)
                 beneath /= finish.translucence * samples.scale[row]
-                outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.6, 0.4)
+                outwards = fma(maximum(dot(normal, to_eye), 0.0), 0.3, 0.7)
                 soaked = albedo * exp3(vec3(-0.36, -0.46, -0.75) * beneath) * outwards
                 part = fma(soaked, falloff * (2.0 * SOAKED), part)
             fire += part

@@ -56,7 +56,7 @@ def stone(points: Points, taps: int, first: int, last: int) -> None:
             albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
             dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
             albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
-            albedo = sooty(albedo, points.burn[row] + 0.06 * (broad - stain + fine) + 0.16)
+            albedo = sooty(albedo, points.burn[row] + 0.06 * (broad - stain + fine) + 0.1)
             put_surface(points, row, albedo, floats(0.2), floats(0.0))
 
 
