@@ -7,6 +7,7 @@ import pytest
 from scenes import flock, preset
 
 from firesim.effect.props import prop_seed
+from firesim.geometry.rocks import ring
 from firesim.geometry.shapes import logs_of, meshes_of
 from firesim.geometry.woodpile import NESTING
 from firesim.preset.prop import SHAPES, Prop
@@ -50,6 +51,14 @@ def test_a_mesh_is_sound_and_follows_the_seed_and_not_the_pitch(shape):
     if shape != "plane":  # whose reach is in pixels
         assert box(1, 3) == pytest.approx(box(1, 5), abs=0.04 * float(np.ptp(box(1, 3))))
     assert (np.abs(box(1, 5) - box(2, 5)).max() > 1) == bool(SHAPES[shape].usual)
+
+
+@pytest.mark.parametrize("count", [6, 15, 40])
+def test_stones_lie_side_by_side(count):
+    rocks = ring(Prop(shape="stones", count=count), np.random.default_rng(count))
+    for one, other in combinations(range(count), 2):
+        apart = np.hypot(*(rocks.centres[::2, one] - rocks.centres[::2, other]))
+        assert apart > 0.8 * (rocks.radii[one] + rocks.radii[other])
 
 
 @pytest.mark.parametrize("shape", ["sphere", "box", "capsule", "cylinder"])

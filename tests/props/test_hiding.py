@@ -45,6 +45,15 @@ def test_a_slanting_edge_is_anti_aliased(linear):
     assert len(np.unique(shares.round(2))) > 6
 
 
+def test_a_round_props_outline_is_anti_aliased_all_round(linear):
+    """There its own flank falls away steeply, and must not be taken for what lies beyond."""
+    ball = 'prop.ball = { shape = "sphere", radius = 12 }'
+    whole = linear(dot(-40))[..., 0]
+    shares = linear(dot(-40), ball, DARK)[..., 0] / np.maximum(whole, 1e-9)
+    out = np.hypot(*offsets(whole))
+    assert shares[np.abs(out - 12) < 0.25] == pytest.approx(0.2, abs=0.15)
+
+
 def test_masks_and_boxes_count_only_what_shows(exposed):
     exposure = exposed(dot(-40), f"prop.box = {{ {RIGHT_HALF} }}")
     shares = mask(exposure, "a")

@@ -69,6 +69,17 @@ def test_firelight_has_the_flames_colour_and_its_key_scales_it(linear):
     assert not cast(", firelight = 0").any()
 
 
+def test_firelight_levels_off_but_dark_things_stay_darker(linear):
+    def lit(color, gain):
+        wall = f'prop.wall = {{ normal = {{ z = 1 }}, color = "{color}" }}'
+        return linear(wall, DARK, lamp(300, extra=f", firelight = {gain}, intensity = 1e6"))[
+            10, 10, 0
+        ]
+
+    assert lit("white", 10) == pytest.approx(lit("white", 1), rel=0.05)
+    assert lit("#808080", 10) == pytest.approx(ALBEDO * lit("white", 10), rel=0.2)
+
+
 def test_a_flames_shadow_moves_with_it(linear):
     ball = 'prop.ball = { shape = "sphere", radius = 4, position = { z = 60 } }'
 
