@@ -29,7 +29,8 @@ def coals(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mes
 
 def _mound(out: np.ndarray | float) -> np.ndarray:
     """The bed's height, as a share, at a distance from its middle in radii."""
-    return np.exp(-3 * np.square(out))
+    share: np.ndarray = np.exp(-3 * np.square(out))
+    return share
 
 
 def _embers(prop: Prop, half: Vector, random: np.random.Generator) -> Rocks:

@@ -73,7 +73,9 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
 
     def grown(roots: np.ndarray) -> np.ndarray:
         """Away from the trodden middle, plants stand taller and leaves lie in heaps."""
-        return 1 + WILDER * ramp(0.2, 0.8, np.hypot(roots[0] / half.x, roots[2] / half.z))
+        out = np.hypot(roots[0] / half.x, roots[2] / half.z)
+        growth: np.ndarray = 1 + WILDER * ramp(0.2, 0.8, out)
+        return growth
 
     roots = strewn(0.33, BARE * 1.15)
     radii = random.uniform(thin / 2, thick / 2, len(roots[0])) * grown(roots) ** 0.5

@@ -11,7 +11,7 @@ from firesim.preset.prop import Prop
 NOMINAL_STONE = 160.0  # the thickest piece, at the material's own size
 GREYS = np.array([[1.0, 0.97, 1.0], [1.3, 1.0, 0.8]], np.float32)  # granite, and sandstone
 FAINT = np.float32(0.45)  # a plane this far off does not count, and its power would be denormal
-NUDGES = 8
+NUDGES = 14
 RUBBLE = 3  # small stones to each large one of a ring
 
 
@@ -41,17 +41,17 @@ def ring(prop: Prop, random: np.random.Generator) -> Rocks:
     radii = np.r_[radii, thin * 0.1 * 4.5 ** random.uniform(0, 1, small) ** 2]
     lift = radii * random.uniform(-0.05, 0.28, len(radii))
     centres = vectors(np.cos(bearings) * out * half.x, lift, np.sin(bearings) * out * half.z)
-    centres[::2] = _nudged_apart(centres[::2], radii)
+    centres[::2] = _nudged_apart(centres[::2], radii.astype(np.float32))
     return Rocks(centres, radii, stone_tints(len(radii), random), np.zeros(len(radii)))
 
 
 def _nudged_apart(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Discs that overlap push each other aside, and the smaller gives way more."""
     apart = radii[:, None] + radii
-    giving = (radii**2 / (radii[:, None] ** 2 + radii**2)).astype(np.float32)
+    giving = radii**2 / (radii[:, None] ** 2 + radii**2)
     for _ in range(NUDGES):
         offsets = places[:, :, None] - places[:, None]
-        distances = np.hypot(*offsets) + 1e-6
+        distances = np.sqrt(np.square(offsets).sum(axis=0)) + 1e-6
         pushes = np.maximum(apart / distances - 1, 0) * giving
         places = places + 0.5 * (offsets * pushes).sum(axis=2)
     return places

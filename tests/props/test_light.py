@@ -72,7 +72,7 @@ def test_firelight_has_the_flames_colour_and_its_key_scales_it(linear):
 def test_firelight_levels_off_but_dark_things_stay_darker(linear):
     def lit(color, gain):
         wall = f'prop.wall = {{ normal = {{ z = 1 }}, color = "{color}" }}'
-        return linear(wall, DARK, lamp(300, extra=f", firelight = {gain}, intensity = 1e6"))[
+        return linear(wall, DARK, lamp(300, 8, extra=f", firelight = {gain}, intensity = 1e6"))[
             10, 10, 0
         ]
 
