@@ -1,4 +1,4 @@
-"""Sorted strokes in, paint on a tile's grids out. Nearly all take one of two bare loops."""
+"""Sorted strokes in, paint on a tile's grids out. Nearly all take one of three bare loops."""
 
 from typing import Any
 
@@ -7,12 +7,14 @@ import numpy as np
 from firesim.backend.arguments import Index
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Vec3, floats, fma, lane_numbers, some, vec3
-from firesim.raster.blending import DIMMED, UNDER, Target, add_light, clear_at, slip_under
+from firesim.raster.blending import ADD, DIMMED, UNDER, Target, add_light, clear_at, slip_under
+from firesim.raster.depth import unhidden
 from firesim.raster.footprints import paint_splat, soft, splat_at
 from firesim.raster.resolution import Plan, fading_in
 from firesim.raster.strokes import (
     BLUE,
     CAREFUL,
+    DEPTH,
     GREEN,
     MANNER,
     OPACITY,
@@ -38,7 +40,6 @@ from firesim.raster.tiles import (
     BLOCK_FLOATS,
     ROW_FLOATS,
     Real,
-    Truth,
     first_block,
     grid_start,
 )
@@ -51,7 +52,13 @@ def field(array: np.ndarray, at: Index) -> Any:
 
 @inline
 def paint_plain(
-    tile: np.ndarray, strokes: Strokes, name: Index, color: Vec3, under: Truth, fading: Real
+    tile: np.ndarray,
+    surfaces: np.ndarray,
+    strokes: Strokes,
+    name: Index,
+    color: Vec3,
+    way: Index,
+    fading: Real,
 ) -> None:
     """Most touch only a few blocks, so the loops are written to cost nothing to enter."""
     (values, bits), x, y = strokes, floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
@@ -65,7 +72,9 @@ def paint_plain(
         u, room, at = first_u, fma(-v, v, 1.0), start
         while True:
             weight = soft(fma(-u, u, room))
-            if under:
+            if way == TESTED:
+                weight *= unhidden(surfaces, at, field(values, name + DEPTH))
+            if way != ADD:
                 weight = slip_under(tile, at, alpha, weight, fading)
             add_light(tile, at, color, weight)
             if at == start + width:
@@ -79,7 +88,12 @@ def paint_plain(
 
 @subroutine
 def paint_until_careful(
-    tile: np.ndarray, strokes: Strokes, names: np.ndarray, turns: tuple[Index, Index], plan: Plan
+    tile: np.ndarray,
+    surfaces: np.ndarray,
+    strokes: Strokes,
+    names: np.ndarray,
+    turns: tuple[Index, Index],
+    plan: Plan,
 ) -> Index:
     """Returns the turn of the first that is CAREFUL and may show, or else the end."""
     (values, bits), fading = strokes, fading_in(plan)
@@ -90,7 +104,10 @@ def paint_until_careful(
         red, green = field(values, name + RED), field(values, name + GREEN)
         color, way = vec3(red, green, field(values, name + BLUE)), field(bits, name + SIZE) >> 16
         if way == UNDER:
-            paint_plain(tile, strokes, name, color, np.bool_(True), fading)
+            paint_plain(tile, surfaces, strokes, name, color, np.int64(UNDER), fading)
+            continue
+        if way == TESTED:
+            paint_plain(tile, surfaces, strokes, name, color, np.int64(TESTED), fading)
             continue
         if way == CAREFUL:
             return np.int64(turn)
@@ -99,7 +116,7 @@ def paint_until_careful(
             if not some(clear > 0.0):
                 continue
             color *= clear
-        paint_plain(tile, strokes, name, color, np.bool_(False), fading)
+        paint_plain(tile, surfaces, strokes, name, color, np.int64(ADD), fading)
     return turns[1]
 
 

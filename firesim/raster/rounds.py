@@ -189,7 +189,7 @@ def paint_rounds(
             fetch_early(listing, items[np.uint64(start + turn)] & RANK_MASK)
             end = min(done + share, taken)
             while done < end:
-                done = paint_until_careful(tile, strokes, due.loads, (done, end), plan)
+                done = paint_until_careful(tile, surfaces, strokes, due.loads, (done, end), plan)
                 if done == end:
                     break
                 name, scene = due.loads[np.uint64(done)], (listing.columns, images, site, surfaces)

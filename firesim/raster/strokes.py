@@ -65,15 +65,16 @@ from firesim.raster.tiles import (
     OPACITY,
     X,  # its centre, in samples of the grid that covers
     Y,
+    DEPTH,  # in the units of the surfaces
     START,  # words from here on: its first block's place in the tile
-    SIZE,  # a byte for each of its blocks across, its blocks down, and its blend or else CAREFUL
+    SIZE,  # a byte for each of its blocks across, its blocks down, and its blend, TESTED or CAREFUL
     PROBE,  # the place of a transmittance that hides it all if it is 0
     RANK,
     ROW,  # these two serve a CAREFUL one
     MANNER,  # a byte for each of its blend | TESTED, its level, and its left and top blocks
     ROOM,  # the size of a packet's
-) = range(0, 18 * LANES, LANES)
-CAREFUL = 7  # any splat but a soft ellipse of modest size, in the open
+) = range(0, 19 * LANES, LANES)
+CAREFUL = 7  # any splat but a soft ellipse of modest size, blended in a usual way
 TESTED = 8  # against the surfaces
 
 FRINGE_BITS = 4  # a coarse grid leaves out so small a part of a box's width, on each side
@@ -208,13 +209,15 @@ def write_strokes(
     write(values, at + GREEN, load(columns, COLOR + 1, row))
     write(values, at + BLUE, load(columns, COLOR + 2, row))
     write(values, at + OPACITY, load(columns, ALPHA, row))
+    if plan.tests:
+        write(values, at + DEPTH, centre.z * painting.sharpness)
     if some(fit.blend == DIMMED):
         write(values, at + X, on_covering_grid(centre.x, x, painting.width, plan.level))
         write(values, at + Y, on_covering_grid(centre.y, y, painting.height, plan.level))
 
     width, height, rows = fit.right - fit.left, fit.bottom - fit.top, lane_numbers() + row
-    is_plain = fit.is_soft & ~fit.tested & (fit.blend <= UNDER) & (width < WIDE)
-    way = where(is_plain | (fit.blend == DIMMED), fit.blend, CAREFUL)
+    is_plain = fit.is_soft & (fit.blend <= UNDER) & (width < WIDE)
+    way = where(is_plain | (fit.blend == DIMMED), where(fit.tested, TESTED, fit.blend), CAREFUL)
     rank = read(listing.ranks, row) if len(listing.ranks) else rows
     if not painting.display:  # at one depth, the later splat is in front
         rank = where((fit.key > plan.before) & (fit.key < plan.after), rank ^ RANK_MASK, rank)
