@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns
+from firesim.backend.arguments import Columns, Index
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import LANES, Floats, fma, read, read_fours, write
 from firesim.backend.threads import Pool
@@ -77,7 +77,7 @@ def copy_in(planes: np.ndarray, left: int, top: int, blocks: np.ndarray) -> None
 
 
 @inline
-def unhidden(blocks: np.ndarray, at: int, depth: Real) -> Floats:
+def unhidden(blocks: np.ndarray, at: Index, depth: Real) -> Floats:
     """The soft per-pixel depth test: from 0, hidden, to 1, for the block at `at`."""
     near = smooth((depth + 0.5) - read(blocks, at + NEAR * LANES))
     far = smooth((depth + 0.5) - read(blocks, at + FAR * LANES))
