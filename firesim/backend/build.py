@@ -53,6 +53,7 @@ def listen(stream: BinaryIO, names: SimpleQueue[str]) -> NoReturn:
 def main() -> NoReturn:
     gc.disable()
     codegen.skip_running_code()
+    codegen.compile_helpers_once()
     names: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=listen, args=(system.standard_input(), names), daemon=True).start()
     try:

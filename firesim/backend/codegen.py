@@ -6,6 +6,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from firesim.backend import jit
+from firesim.backend.helpers import HELPERS
 
 # The only symbols that an object may leave to the linker: LLVM turns some loops into them.
 FROM_THE_PROCESS = {"memcpy", "memmove", "memset"}
@@ -48,7 +49,30 @@ def skip_running_code() -> None:
         library._ensure_finalized()
         return 1
 
-    for name in ("_optimize_functions", "_optimize_final_module", "_finalize_specific"):
+    unneeded = "_optimize_functions", "_optimize_final_module", "_finalize_specific"
+    for name in (*unneeded, "_verify_declare_only_symbols"):  # `optimised_module` looks for those
         setattr(JITCodeLibrary, name, lambda *_: None)
     JITCodeLibrary.get_pointer_to_function = address
     JITCPUCodegen.set_env = lambda *_: None
+
+
+def compile_helpers_once() -> None:
+    """numba compiles a helper anew for callers with other options, though it has its own.
+
+    This too is a private method, and without it the build is only slower.
+    """
+    from numba.core.typing import templates
+
+    template = getattr(templates, "_OverloadFunctionTemplate", None)
+    if not (template and (compiled := getattr(template, "_get_impl", None))):
+        return
+    known: dict[Any, Any] = {}
+
+    def shared(self: Any, given: Any, named: Any) -> Any:
+        if type(self).key not in HELPERS or named:
+            return compiled(self, given, named)
+        if (key := (type(self), *given)) not in known:
+            known[key] = compiled(self, given, named)
+        return known[key]
+
+    template._get_impl = shared
