@@ -15,6 +15,7 @@ FLAME_REACH = 0.7  # of a hearth's radius
 SPREADING = 0.7  # how much of its wish to be near the middle each place hands to the next
 ENOUGH_COALS, ENOUGH_PLACES = 150, 16_384
 SKIN_PLACES, NEAR_PLACES = 4000, 400  # over a whole prop, and those of them that a ring may lie on
+PINS = 41  # points of a ring that are laid; the rest lie between them
 SLACK = 0.06  # in radii of a ring: how closely it follows the surface
 NEGLIGIBLE = 30  # in those slacks
 BENEATH = np.array([[0.2], [1.2], [0.2]])  # weighs normals: flame from under a log wraps both sides
@@ -42,7 +43,8 @@ def draped(
 
     Each point goes to a soft minimum of its distance to the surface, so the line has no jumps.
     """
-    skin, line = _skin(prop, seed), ring.T.astype(np.float32)
+    pins = np.linspace(0, len(ring) - 1, min(len(ring), PINS)).round().astype(int)
+    skin, line, normals = _skin(prop, seed), ring[pins].T.astype(np.float32), normals[pins]
     radius = float(np.ptp(ring, axis=0).max()) / 2
     offsets = skin - line.mean(axis=1, keepdims=True)
     distances = dot(offsets, offsets)
