@@ -10,13 +10,14 @@ from PIL import Image
 
 from bench.measure import race, report, versus
 from firesim.backend.threads import Pool
-from firesim.film.backdrop import backdrop
-from firesim.film.bloom import bloom
-from firesim.film.develop import srgb_pixels
 from firesim.output import png
 from firesim.pipeline import Framing, Shot, exposures
-from firesim.preset import Preset, load
-from firesim.raster.film import Film
+from firesim.preset import Preset
+from firesim.renderer.film.backdrop import backdrop
+from firesim.renderer.film.bloom import bloom
+from firesim.renderer.film.develop import srgb_pixels
+from firesim.renderer.raster.film import Film
+from firesim.scene.loader import load
 
 WIDTH, HEIGHT = 1920, 1080
 FRAMES = 10

@@ -15,8 +15,9 @@ from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
 from firesim.errors import RenderError
-from firesim.preset import Preset, parse
-from firesim.preset.resolve import resolve
+from firesim.preset import Preset
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 from firesim.sim.simulation import Simulation
 from firesim.systems import SYSTEMS
 

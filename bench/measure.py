@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
-from firesim.preset import parse
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 from firesim.sim.simulation import Simulation
 from firesim.systems import SYSTEMS
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.frames import FRAMES, player
 from bench.measure import FIRESIM, race, report, usage, versus
-from firesim.preset import load
+from firesim.scene.loader import load
 
 ROUNDS = 5
 

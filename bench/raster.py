@@ -15,12 +15,12 @@ from PIL import Image
 
 from bench.measure import race, report, simulation, versus
 from firesim.backend.threads import Pool
-from firesim.draw.camera import Framing, camera
-from firesim.draw.compose import Drawer
 from firesim.effect.clock import moment
-from firesim.raster.film import Film
-from firesim.raster.paint import Painter
-from firesim.raster.textures import textures
+from firesim.renderer.draw.camera import Framing, camera
+from firesim.renderer.draw.compose import Drawer
+from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.paint import Painter
+from firesim.renderer.raster.textures import textures
 
 os.environ.update(SDL_VIDEODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
 import pygame

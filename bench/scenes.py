@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.measure import FIRESIM, race, report, usage, versus
 from firesim import frames, render
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 CANDLE = '[effect.candle{0}]\npreset = "candle"\nposition = {{ x = {1}, y = {2} }}\nscale = 0.12\n'
 CLIP = "time = { warmup = 3.2, duration = 0.4 }\n"

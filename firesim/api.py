@@ -11,11 +11,12 @@ from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.errors import InputError
 from firesim.job import pixel_values, plates, shots, timing
-from firesim.job.plan import color_encoding, picture_size, settled
+from firesim.job.plan import color_encoding, picture_size, resolve_timing
 from firesim.job.request import Request, Size
 from firesim.output.formats import Alpha
-from firesim.preset import DEFAULT, Preset, load
-from firesim.preset.resolve import resolve
+from firesim.preset import DEFAULT, Preset
+from firesim.scene import resolve
+from firesim.scene.loader import load
 
 __all__ = ["frames", "load", "render"]
 
@@ -89,7 +90,7 @@ def _pictures(
         raise InputError(f"device must be one of {get_args(Device)}, not {device!r}.")
     pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
     size, encoding = picture_size(request), color_encoding(request)
-    preset, clip, notes = settled(request)
+    preset, clip, notes = resolve_timing(request)
     if preset.plate.file:
         plates.check_reach(preset, clip, still=still)
     if still:

@@ -2,13 +2,13 @@
 
 
 class FiresimError(Exception):
-    """A failure whose message names the cause and the cure."""
+    """A failure whose message names the cause and the hint."""
 
     status = 1
 
 
 class RenderError(FiresimError):
-    """Rendering or writing failed after a sound request."""
+    """Rendering or writing failed after a valid request."""
 
 
 class InputError(FiresimError):

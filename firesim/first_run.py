@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from firesim.backend.kernel import KERNELS, Kernel
 from firesim.ecs.catalogue import Catalogue
 from firesim.effect.compile import Effect
-from firesim.film import pyramid, spans
-from firesim.raster import bins, paint
+from firesim.renderer.film import pyramid, spans
+from firesim.renderer.raster import bins, paint
 from firesim.sim import world
 
 
@@ -27,15 +27,17 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
         yield from (pyramid.shrink_rows, pyramid.grow_rows)
     yield spans.develop_bands
     if any(source.look.lit for source in effect.sources.values()):
-        from firesim.draw import lighting, shadows
+        from firesim.renderer.draw import lighting, shadows
 
         merges = any(map(lighting.is_dense, effect.sources.values()))
         kernels = _kernels_in(shadows.__name__, lighting.__name__)
         yield from (one for one in kernels if merges or one is not shadows.pair_up)
     if effect.preset.props:
-        import firesim.props.moments  # noqa: F401 (it declares them)
+        import firesim.renderer.props.moments  # noqa: F401 (it declares them)
 
-        yield from (one for one in _kernels_in("firesim.props") if ".materials." not in one.name)
+        yield from (
+            one for one in _kernels_in("firesim.renderer.props") if ".materials." not in one.name
+        )
 
 
 def _kernels_in(*modules: str) -> list[Kernel[...]]:

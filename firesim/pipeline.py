@@ -26,37 +26,37 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import INSTANT
-from firesim.draw.camera import Camera, Framing, camera, world_origin
-from firesim.draw.compose import Drawer, Drawing
-from firesim.draw.marks import Marks
 from firesim.effect.clock import moment
 from firesim.effect.compile import NO_SOLIDS, compiled
 from firesim.effect.props import placed_props
-from firesim.film.backdrop import BLACK, backdrop
-from firesim.film.bloom import bloom
-from firesim.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.first_run import expected_kernels
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
-from firesim.preset.resolve import resolve
 from firesim.preset.schema import Image, Light
-from firesim.raster.depth import DepthBuffer
-from firesim.raster.film import Film
-from firesim.raster.paint import Painter
-from firesim.raster.splats import Splats
-from firesim.raster.textures import silhouettes, textures, unfiltered
+from firesim.renderer.draw.appearance import INSTANT
+from firesim.renderer.draw.camera import Camera, Framing, camera, world_origin
+from firesim.renderer.draw.compose import Drawer, Drawing
+from firesim.renderer.draw.marks import Marks
+from firesim.renderer.film.backdrop import BLACK, backdrop
+from firesim.renderer.film.bloom import bloom
+from firesim.renderer.film.develop import Alpha, linear_pixels, srgb_pixels
+from firesim.renderer.raster.depth import DepthBuffer
+from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.paint import Painter
+from firesim.renderer.raster.splats import Splats
+from firesim.renderer.raster.textures import silhouettes, textures, unfiltered
+from firesim.scene import resolve
 from firesim.sim.phases import Phase, PhasedWorld
-from firesim.sim.schedule import carriers
+from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Report, Simulation
 from firesim.sim.world import World
 from firesim.systems import SYSTEMS
 
 if TYPE_CHECKING:
-    from firesim.draw.hiding import Hiders
-    from firesim.plate.compositor import Compositor, PlateFrame
-    from firesim.props.moments import LitProps, Props
-    from firesim.style.stylist import Stylist
+    from firesim.renderer.draw.hiding import Hiders
+    from firesim.renderer.plate.compositor import Compositor, PlateFrame
+    from firesim.renderer.props.moments import LitProps, Props
+    from firesim.renderer.style.stylist import Stylist
 
 __all__ = ["Exposure", "Framing", "Shot", "engine", "exposures", "fit", "survey"]
 
@@ -89,13 +89,13 @@ class Renderer:
 
     @cached_property
     def hiders(self) -> "Hiders":
-        from firesim.draw.hiding import Hiders
+        from firesim.renderer.draw.hiding import Hiders
 
         return Hiders(self.effect, self.pool)
 
     @cached_property
     def stylist(self) -> "Stylist":
-        from firesim.style.stylist import Stylist
+        from firesim.renderer.style.stylist import Stylist
 
         return Stylist(resolve(self._preset), partial(_glances, self._preset, self.pool))
 
@@ -124,7 +124,7 @@ class Exposure:
         drawing = self.draw()
         self.once_drawn()  # nothing below reads the world
         if any(source.look.lit for source in self.effect.sources.values()):
-            from firesim.draw.lighting import light
+            from firesim.renderer.draw.lighting import light
 
             light(self.effect, drawing.lists, self.pool, seconds=self.time)
         film = self.paint(drawing.splats, self._renderer.film(*self._size))
@@ -156,7 +156,7 @@ class Exposure:
         image = self._image_for(layer)
         pixels = srgb_pixels(layer or self.film, behind, image, alpha, bits, self.pool)
         if (image.sharpen or image.grain) and alpha == "opaque" and layer is None:
-            from firesim.film.finish import finish
+            from firesim.renderer.film.finish import finish
 
             finish(pixels, self.effect.preset, self.time, self.pool)
         return pixels
@@ -223,7 +223,7 @@ class Exposure:
         for name, source in self.effect.sources.items():
             now = moment(source.clock, self.time)
             for run in self._world.runs(source.group):
-                _, ages, ends, _ = carriers(self._world.particles(run), now.step, is_root=False)
+                _, ages, ends, _ = parents_in(self._world.particles(run), now.step, is_root=False)
                 ages += INSTANT - now.back
                 counts[name] += int(np.count_nonzero((ages >= 0) & (ages < ends)))
         return counts
@@ -306,7 +306,7 @@ def exposures(
 def _props(preset: Preset, pool: Pool) -> "Props | None":
     if not (placed := placed_props(resolve(preset))):
         return None
-    from firesim.props.moments import Props
+    from firesim.renderer.props.moments import Props
 
     def drawings(times: Sequence[float]) -> Iterator[Drawing]:
         return (exposure.splats() for exposure in _glances(preset, pool, times))
@@ -323,7 +323,7 @@ def _glances(preset: Preset, pool: Pool, times: Iterable[float]) -> Iterator[Exp
 def _compositor(preset: Preset, pool: Pool) -> AbstractContextManager["Compositor | None"]:
     if not preset.plate.file:
         return nullcontext()
-    from firesim.plate.compositor import Compositor
+    from firesim.renderer.plate.compositor import Compositor
 
     threads = pool if pool.arrays is np else Pool()  # it works on the CPU
     return closing(Compositor(preset, partial(survey, preset, pool=pool, props=False), threads))
@@ -354,7 +354,7 @@ def fit(
     preset: Preset, times: Sequence[float], width: int, height: int, pool: Pool, margin: int
 ) -> Framing:
     """The framing that holds nearly all the visible light and smoke of these moments."""
-    from firesim.film.fitting import fitted, samples
+    from firesim.renderer.film.fitting import fitted, samples
 
     look = partial(survey, preset, samples(times), pool=pool)
     return fitted(look, preset.image, width, height, margin)

@@ -12,9 +12,9 @@ from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
 from firesim.pipeline import Exposure, Framing, Shot
-from firesim.preset import load, parse
-from firesim.preset.resolve import resolve
-from firesim.sim.schedule import carriers
+from firesim.scene import resolve
+from firesim.scene.loader import load, parse
+from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Simulation
 from firesim.systems import SYSTEMS
 
@@ -149,7 +149,7 @@ def _flock(simulation: Simulation, name: str, time: float) -> Flock:
     assert now.back == 0
     parts = [Flock(np.zeros((0, 3)), np.zeros((0, 3)), *np.zeros((3, 0)))]
     for run in world.runs(source.group):
-        particles, age, end, _ = carriers(world.particles(run), now.step, is_root=False)
+        particles, age, end, _ = parents_in(world.particles(run), now.step, is_root=False)
         place, key = particles.body.position.T, particles.identity.key_low
         everyone = place, particles.velocity.own.T, age / rate, end / rate, key
         parts.append(Flock(*(field[(age >= 0) & (age + 1e-4 < end)] for field in everyone)))

@@ -34,7 +34,7 @@ def caseless_disk(tmp_path, monkeypatch):
 )
 def test_names_that_a_disk_takes_for_one_clash(caseless_disk, outputs, inputs):
     with pytest.raises(InputError, match=r"overwritten|two outputs"):
-        check_names(outputs, [], map(Path, inputs), rehearse=False)
+        check_names(outputs, [], map(Path, inputs), try_writing=False)
 
 
 def test_names_differ_by_case_just_where_the_disk_says_so(tmp_path):

@@ -15,7 +15,7 @@ from firesim.errors import RenderError
 from firesim.job.plan import Plan, files_of, sidecars
 from firesim.job.products import Product, Target
 from firesim.output import files
-from firesim.preset.files import shown_path
+from firesim.paths import shown_path
 
 
 class Assignment:

@@ -12,7 +12,7 @@ from firesim.batch.jobs import Interpreter, Job
 from firesim.batch.sweep import Sweep
 from firesim.errors import InputError
 from firesim.job import names, timing
-from firesim.job.plan import settled
+from firesim.job.plan import resolve_timing
 from firesim.preset import numbering
 
 # Stand-ins for the fields that take very many values, all of them digits. No name holds these.
@@ -38,10 +38,10 @@ def _compare(candidates: Iterable[Job], interpret: Interpreter, difference: str 
                 # A job that clashes with itself is refused by its plan.
                 if (earlier := claims.claim(name, job.place)) not in (None, job.place):
                     stated = "".join(jobs.templates(jobs.with_output(job.options)))
-                    cure = "Put {index} in -o, apart from other digits."
+                    hint = "Put {index} in -o, apart from other digits."
                     if difference and difference not in template.names_in(stated):
-                        cure = f"Put {{{difference}}} or {{index}} in each name."
-                    raise InputError(f"{earlier} and {job.place} would both write {name}. {cure}")
+                        hint = f"Put {{{difference}}} or {{index}} in each name."
+                    raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
 
 
 def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
@@ -49,7 +49,7 @@ def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
         job, request = jobs.resolved(job, interpret)
         for name in jobs.templates(job.options):
             frames = (
-                timing.excerpt(settled(request)[1], request).numbers
+                timing.excerpt(resolve_timing(request)[1], request).numbers
                 if names.is_numbered(name)
                 else [0]
             )

@@ -13,7 +13,7 @@ from firesim.batch.manifest import Record
 from firesim.output.formats import Format, format_of
 from firesim.output.stills import write_still
 from firesim.preset.numbering import numbered
-from firesim.preset.wording import printable
+from firesim.wording import printable
 
 MOST_TILES = 400
 WIDEST = 12  # columns that are spent on the values of one axis

@@ -73,7 +73,7 @@ class Batch(ExitStack):
                 continue
             try:
                 job, request = jobs.resolved(job, self._interpret)
-                assignment = Assignment(job, make_plan(request, rehearse=False))
+                assignment = Assignment(job, make_plan(request, try_writing=False))
                 for name in assignment.files():
                     if owner := self._claims.claim(name, f"an output of {job.place}"):
                         raise InputError(f"{name} is already {owner}. Choose another name.")
@@ -81,8 +81,8 @@ class Batch(ExitStack):
                 self._fail(job, error)
                 continue
             except UnicodeEncodeError as error:
-                cure = "Set PYTHONUTF8=1, or use a UTF-8 locale."
-                self._fail(job, InputError(f"{error.object!a} is no name in this locale. {cure}"))
+                hint = "Set PYTHONUTF8=1, or use a UTF-8 locale."
+                self._fail(job, InputError(f"{error.object!a} is no name in this locale. {hint}"))
                 continue
             earlier = self._policy.resume and self.manifest
             record = earlier.done(assignment.first_output) if earlier else None

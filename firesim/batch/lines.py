@@ -16,8 +16,8 @@ from firesim import system
 from firesim.batch import manifest
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError
-from firesim.preset.wording import printable
 from firesim.text import streamed
+from firesim.wording import printable
 
 EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
 READ_AHEAD = 256  # lines

@@ -116,5 +116,5 @@ class LocalExecutor:
 def _cause(status: int) -> str:
     if status >= 0:
         return f"with status {status}"
-    cure = " (as when memory runs out; try fewer --jobs)" if -status == signal.SIGKILL else ""
-    return f"by signal {-status}{cure}"
+    hint = " (as when memory runs out; try fewer --jobs)" if -status == signal.SIGKILL else ""
+    return f"by signal {-status}{hint}"

@@ -13,8 +13,8 @@ from typing import Any
 from firesim import version
 from firesim.batch.jobs import Options
 from firesim.errors import InputError
+from firesim.paths import shown_path
 from firesim.preset import Preset
-from firesim.preset.files import shown_path
 
 LIBRARIES = ("numpy", "numba", "llvmlite", "pillow", "imageio", "av", "OpenEXR")
 

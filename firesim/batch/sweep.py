@@ -17,7 +17,7 @@ from firesim.batch import template
 from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
 from firesim.errors import InputError
 from firesim.preset import parse_setting
-from firesim.preset.wording import amount, printable, quoted
+from firesim.wording import amount, printable, quoted
 
 MAX_JOBS = 10**12
 MAX_SEED = 2**63 - 1

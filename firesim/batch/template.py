@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from firesim.errors import InputError
-from firesim.preset.wording import suggestion
+from firesim.wording import suggestion
 
 Fields = Mapping[str, object]
 

@@ -12,10 +12,10 @@ from firesim.batch.tasks import Boxes, Outcome, Result, Task
 from firesim.errors import FiresimError
 from firesim.job.passes.mask import bounds
 from firesim.job.plan import Plan
-from firesim.job.request import Sheet
+from firesim.job.request import Atlas
 from firesim.job.run import Demand, run
 from firesim.pipeline import Exposure
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
 
 _pool = cache(Pool)
 
@@ -52,7 +52,7 @@ class BoxCollector:
         product = demand.recorder.product
         is_counted = product is self.plan.products[0] and demand.place == demand.recorder.counted
         if is_counted or product.kind == "frames":
-            inset = product.kind.gutter if isinstance(product.kind, Sheet) else 0
+            inset = product.kind.gutter if isinstance(product.kind, Atlas) else 0
             found = {
                 name: bounds(exposure, name) for name in resolve(self.plan.preset).preset.emitters
             }

@@ -168,7 +168,7 @@ def _sweep(given: Options, interpret: Interpreter) -> Sweep:
     axes = {name: given[name] for name in ("seeds", "vary", "backgrounds")}
     built = sweep.build(stated(given), interpret, presets=given["presets"] or [DEFAULT], **axes)
     for job in built.samples():
-        make_plan(jobs.resolved(job, interpret)[1], rehearse=False)
+        make_plan(jobs.resolved(job, interpret)[1], try_writing=False)
     clashes.check(built, interpret)
     make_plan(jobs.resolved(next(built.samples()), interpret)[1])
     return built

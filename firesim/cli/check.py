@@ -27,16 +27,16 @@ def command(presets: tuple[str, ...]) -> None:
 
 
 def _checked(source: str) -> tuple[str, list[str]]:
-    """A remark on a sound preset, and the notes that a render of its clip would give."""
-    from firesim.job.plan import picture_size, settled
+    """A remark on a valid preset, and the notes that a render of its clip would give."""
+    from firesim.job.plan import picture_size, resolve_timing
     from firesim.job.request import Request
     from firesim.job.timing import notice
-    from firesim.preset import load
-    from firesim.preset.pictures import picture_faults
-    from firesim.preset.resolve import resolve
+    from firesim.scene import resolve
+    from firesim.scene.file_checks import picture_faults
+    from firesim.scene.loader import load
 
     request = Request(load(source))
-    preset, clip, notes = settled(request)
+    preset, clip, notes = resolve_timing(request)
     scene = resolve(preset)
     if faults := list(picture_faults(scene.preset, thorough=True)):
         raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)

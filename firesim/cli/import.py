@@ -8,6 +8,7 @@ import click
 
 from firesim import system
 from firesim.errors import InputError
+from firesim.paths import shown_path
 
 
 @click.command("import")
@@ -22,12 +23,13 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     NAME.toml, unless that exists. The texture is saved beside the preset, and replaces no file.
     """
     from firesim.designer import translated
+    from firesim.limits import MAX_PRESET_BYTES
     from firesim.output import files as outputs
-    from firesim.preset import files, parse
-    from firesim.preset.limits import MAX_PRESET_BYTES
+    from firesim.preset import files
+    from firesim.scene.loader import parse
 
     source = None if file == "-" else files.find_particle_file(file)
-    label = files.shown_path(source) if source else "stdin"
+    label = shown_path(source) if source else "stdin"
     folder = source.parent if source else Path.cwd()
     effect = translated(files.read_bytes(source), label, folder, flip_y)
     parse(effect.text(), f"{label} (imported)")  # nothing is written that would not load

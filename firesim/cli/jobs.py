@@ -18,7 +18,7 @@ from firesim.errors import InputError
 from firesim.job.request import Request, Size
 from firesim.preset import DEFAULT, Preset
 from firesim.preset.files import read_standard_input
-from firesim.preset.wording import quoted, suggestion
+from firesim.wording import quoted, suggestion
 
 _RENDER, _SHEET = (
     {
@@ -84,11 +84,11 @@ def _converted(name: str, value: object) -> tuple[str, Any]:
     if option is None:
         if name in OF_THE_BATCH:
             raise InputError(f"{quoted(name)} is for the whole batch. Give it as --{name}.")
-        cure = "Its keys are the options of render and sheet, without their dashes."
+        hint = "Its keys are the options of render and sheet, without their dashes."
         if "." in name:
-            cure = f'Give a key of the preset as "set": {{{quoted(name)}: ...}}.'
+            hint = f'Give a key of the preset as "set": {{{quoted(name)}: ...}}.'
         known = () if "." in name else OPTIONS
-        raise InputError(f"a job has no {quoted(name)}. {suggestion(name, known, cure)}")
+        raise InputError(f"a job has no {quoted(name)}. {suggestion(name, known, hint)}")
     try:
         return str(option.name), _value(option, value)
     except click.BadParameter as error:

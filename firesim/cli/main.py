@@ -42,10 +42,10 @@ class LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from firesim.preset.wording import quoted, suggestion
+            from firesim.wording import quoted, suggestion
 
-            cure = suggestion(name, COMMANDS, "To render a preset, use `firesim render PRESET`.")
-            ctx.fail(f"There is no command {quoted(name)}. {cure}")
+            hint = suggestion(name, COMMANDS, "To render a preset, use `firesim render PRESET`.")
+            ctx.fail(f"There is no command {quoted(name)}. {hint}")
         return name, self.get_command(ctx, name), args[1:]
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

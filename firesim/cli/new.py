@@ -41,9 +41,10 @@ def command(name: str, base: str | None) -> None:
 
 def _base(given: str | None, path: Path) -> tuple[str, "Preset"]:
     """How a preset at `path` names the one that it starts from, and that preset."""
-    from firesim.preset import DEFAULT, load
+    from firesim.preset import DEFAULT
     from firesim.preset.files import find_preset
     from firesim.preset.library import bundled
+    from firesim.scene.loader import load
 
     if given == "-":
         raise InputError("a preset cannot extend standard input. Save it to a file first.")

@@ -12,6 +12,7 @@ from firesim.errors import InputError
 from firesim.job.passes import PASSES
 from firesim.job.request import Request, Strip
 from firesim.preset.files import read_standard_input
+from firesim.scene import loader
 
 F = TypeVar("F", bound=Callable[..., Any])
 Options = dict[str, Any]  # as click parsed them; None where one was not given
@@ -189,9 +190,9 @@ def strip_from(options: Options, names: tuple[str, ...]) -> Strip:
 
 def preset_from(options: Options, read: Callable[[], str] = read_standard_input) -> presets.Preset:
     """The preset with its overrides. `read` gives the text of the preset "-"."""
-    load: Callable[..., presets.Preset] = partial(presets.load, options["preset"])
+    load: Callable[..., presets.Preset] = partial(loader.load, options["preset"])
     if options["preset"] == "-":  # it can be read only once
-        load = partial(presets.parse, read(), "stdin")
+        load = partial(loader.parse, read(), "stdin")
     overrides = _overrides(options)
     preset = load(overrides=overrides)
     if (steps := options["warmup_frames"]) is None:

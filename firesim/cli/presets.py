@@ -7,7 +7,8 @@ import click
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(as_json: bool) -> None:
     """List the bundled presets."""
-    from firesim.preset import bundled, load
+    from firesim.preset import bundled
+    from firesim.scene.loader import load
 
     library = bundled()
     descriptions = {name: load(name).description for name in library}

@@ -11,7 +11,7 @@ from firesim.cli import options, render
 from firesim.cli.values import Whole
 from firesim.errors import InputError
 from firesim.preset.files import find_preset
-from firesim.preset.wording import written
+from firesim.wording import written
 
 # The options of `render` that shape what is previewed. The page has controls for most others.
 BORROWED = "size settings warmup duration plate place height track holdout style palette zoom"

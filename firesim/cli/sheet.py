@@ -8,11 +8,11 @@ from firesim.cli import options
 from firesim.cli.console import carry_out
 from firesim.cli.values import Dimensions, NumberOrAuto, Phases, Whole, choice
 from firesim.errors import InputError
-from firesim.job.request import Request, Sheet
+from firesim.job.request import Atlas, Request
 from firesim.output.sheet_meta import META
 from firesim.preset import Preset
 
-DEFAULTS = Sheet(())
+DEFAULTS = Atlas(())
 
 layout = options.together(
     [
@@ -89,6 +89,6 @@ def command(**given: Any) -> None:
 def request(preset: Preset, given: options.Options) -> Request:
     if given["phases"] and given["loop"] is False:
         raise InputError("--phases has a loop in its middle, so it cannot go with --no-loop.")
-    stated = {name: given[name] for name in Sheet._fields if given[name] is not None}
-    sheet = Sheet(**stated)._replace(meta=tuple(dict.fromkeys(given["meta"])))
+    stated = {name: given[name] for name in Atlas._fields if given[name] is not None}
+    sheet = Atlas(**stated)._replace(meta=tuple(dict.fromkeys(given["meta"])))
     return options.request_from(preset, given)._replace(sheet=sheet)

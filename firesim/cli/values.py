@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from firesim.job.request import Fit, Size, View
+from firesim.job.request import CellCamera, Fit, Size
 from firesim.preset import parse_setting
 
 if TYPE_CHECKING:
@@ -136,12 +136,12 @@ class Framing(ParamType[Fit]):
         text = str(value).strip("[] \n").lower()
         if text in ("auto", "none"):
             return "auto" if text == "auto" else "none"
-        if len(parts := text.split(",")) != len(View._fields):
+        if len(parts := text.split(",")) != len(CellCamera._fields):
             raise click.BadParameter(
                 f"{value!r} is not one of 'auto', 'none', or a camera such as 0.5,128,240."
             )
         x, y = (Number(-1e9, 1e9).convert(part, param, ctx) for part in parts[1:])
-        return View(Number(1e-6, 1e6).convert(parts[0], param, ctx), x, y)
+        return CellCamera(Number(1e-6, 1e6).convert(parts[0], param, ctx), x, y)
 
 
 class NumberOrAuto(ParamType[float | str]):

@@ -8,7 +8,7 @@ from firesim.designer.settings import Varied
 from firesim.preset.emitter import ALWAYS
 from firesim.preset.kinds.vectors import COMPASS
 from firesim.preset.values import Color
-from firesim.preset.wording import amount
+from firesim.wording import amount
 
 Keys = dict[str, object]
 Range = float | list[float]

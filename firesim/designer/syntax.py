@@ -13,8 +13,8 @@ from xml.parsers import expat
 
 from firesim.errors import InputError
 from firesim.preset import files
-from firesim.preset.wording import quoted
 from firesim.text import decoded
+from firesim.wording import quoted
 
 PEX_ROOT = "particleemitterconfig"
 TEXTURE_ATTRIBUTES = {"name": "FileName", "data": "ImageData"}

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from firesim.designer.config import Config
 from firesim.errors import InputError
-from firesim.preset import images, schema
-from firesim.preset.library import neighbours
-from firesim.preset.wording import amount, quoted
+from firesim.media import images
+from firesim.paths import neighbours
+from firesim.preset import schema
+from firesim.wording import amount, quoted
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -12,7 +12,7 @@ from firesim.designer.stage import stage
 from firesim.designer.syntax import listing
 from firesim.designer.texture import texture
 from firesim.preset.kinds.colors import PNG_URL
-from firesim.preset.wording import written
+from firesim.wording import written
 
 EMITTER = "particles"  # never the file's name, since an emitter's name seeds its particles
 

@@ -23,9 +23,9 @@ from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
 from firesim.preset import Preset, lineage
 from firesim.preset.emitter import Emitter
-from firesim.preset.resolve import Part, Scene
-from firesim.preset.resolve.looping import interleaves, last_from_root
-from firesim.preset.resolve.placement import Placement
+from firesim.scene import Part, Scene
+from firesim.scene.looping import interleaves, last_from_root
+from firesim.scene.placement import Placement
 
 NO_SOLIDS = Solids(each=[])
 
@@ -57,7 +57,7 @@ class Family(NamedTuple):
     clock: Clock
     seed: int
     members: list[Source]
-    founders: list[Source]  # those that the root carries
+    root_emitters: list[Source]  # those that the root carries
     stepwise: bool  # whether births must be taken a step at a time, to come in their order
 
 
@@ -123,9 +123,11 @@ class _Compiler:
             rate = max(rate or preset.time.steps_per_second for rate in rates)
             shared = clock(rate, self.period, self.part.start)
             found += (members := [self.source(name, shared) for name in names])
-            founders = [one for one in members if one.own_name in started]
+            root_emitters = [one for one in members if one.own_name in started]
             stepwise = any(one.children or interleaves(one.emitter, self.period) for one in members)
-            self.effect.families.append(Family(shared, preset.seed, members, founders, stepwise))
+            self.effect.families.append(
+                Family(shared, preset.seed, members, root_emitters, stepwise)
+            )
         self.effect.sources.update(
             (one.name, one) for one in sorted(found, key=lambda one: one.group)
         )
@@ -185,7 +187,7 @@ class _Compiler:
             "velocity": True,
             "emitter": children,
             "tint": "color" in tracks or any(heir.inherit_color and heir.parent for heir in heirs),
-            "stance": self.part.placement.moves,
+            "birth_pose": self.part.placement.moves,
             "initial": tracks & {"size", "intensity"} or (emitter.sheet and "rate" in tracks),
             "anchor": forces.steered and (emitter.parent or emitter.move),
             "collision": emitter.collide,

@@ -75,7 +75,7 @@ class Patch(Buffer):
     area: FloatField  # what it keeps if it is smoke
 
 
-class Stance(Buffer):
+class BirthPose(Buffer):
     """Where an effect that moves stood when it spawned a particle, or the first of its line."""
 
     origin: VectorField
@@ -102,7 +102,7 @@ class Particles(NamedTuple):
     emitter: Lineage  # it spawns others
     tint: Tint  # the colour that it was born with, if it inherits one or hands one down
     anchor: Place  # where its emitter was at its birth
-    stance: Stance
+    birth_pose: BirthPose
     initial: Initial
     collision: Collision
     heading: Heading

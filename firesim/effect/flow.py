@@ -13,7 +13,7 @@ from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface
 from firesim.maths.vector import dot, length, vector
 from firesim.maths.waves import Three, Waves, curl, curls, octave, together
-from firesim.preset.resolve.looping import periodic
+from firesim.preset.keyframes import periodic
 from firesim.preset.schema import Flow
 
 PUFF_LAG = 1.4  # a squeeze climbs this many times slower than the gas
@@ -232,8 +232,8 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     for index in range(solids.parting):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
-        nearness = solid.girth / (solid.girth + maximum(distance, 0.0))
-        stopped = dot(velocity, normal) * (nearness * nearness * nearness)
+        inverse_depth = solid.girth / (solid.girth + maximum(distance, 0.0))
+        stopped = dot(velocity, normal) * (inverse_depth * inverse_depth * inverse_depth)
         if solid.is_plane or solid.radius == 0.0 or is_below(air, solid):
             stopped = minimum(stopped, 0.0)
         aside = place - vector(air.base if solid.is_plane else solid.centre)

@@ -32,7 +32,7 @@ from firesim.maths.random import Key, scatter, slot, wander
 from firesim.maths.solids import Solids
 from firesim.maths.vector import cross, dot, length, rotate, unit, vector
 from firesim.preset.emitter import Emitter
-from firesim.preset.resolve.looping import periodic
+from firesim.preset.keyframes import periodic
 
 PASS, BOUNCE, STICK, DIE = range(4)
 TURBULENCE, ZIGZAG = slot("turbulence"), slot("zigzag")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from firesim.media.images import open_rgba
 from firesim.preset.color import to_linear
 from firesim.preset.emitter import Sprite
-from firesim.preset.images import open_rgba
 
 
 def decoded(levels: np.ndarray, display: bool) -> np.ndarray:

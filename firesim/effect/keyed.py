@@ -13,9 +13,9 @@ from firesim.effect.ramp import Stretch, ramp, stretch_at
 from firesim.effect.timeline import Tally, Timeline
 from firesim.preset.emitter import Emitter
 from firesim.preset.keyframes import Keyframes, delayed
-from firesim.preset.resolve import Part
-from firesim.preset.resolve.wind import windage
 from firesim.preset.values import Vector
+from firesim.scene import Part
+from firesim.scene.wind import windage
 
 R = TypeVar("R", bound=Record)
 CALM = stretch_at(Vector(), 0)

@@ -6,8 +6,8 @@ from firesim.effect.placing import Placing, placing
 from firesim.effect.tracks import track
 from firesim.maths.curves import Curve, Gradient, Track, curve, gradient
 from firesim.preset.emitter import Emitter
-from firesim.preset.resolve.placement import Placement
 from firesim.preset.values import Color
+from firesim.scene.placement import Placement
 
 WHITE = ((0.0, Color(1.0, 1.0, 1.0)),)
 

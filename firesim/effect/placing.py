@@ -9,19 +9,19 @@ from firesim.backend.lanes import Floats, Vec3, fma, vec3
 from firesim.effect.components import Particles
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
 from firesim.maths.vector import vector
-from firesim.preset.resolve.placement import Placement, Pose
 from firesim.preset.values import Vector
+from firesim.scene.placement import Placement, Pose
 
 
 class Placing(Record):
-    """Where an effect stands. If it moves, each particle has a `Stance` in place of this."""
+    """Where an effect stands. If it moves, each particle has a `BirthPose` in place of this."""
 
     active: bool
     origin: Triple
     axes: Triple
 
 
-class Frame(NamedTuple):
+class Basis(NamedTuple):
     origin: Vec3
     axes: Vec3  # scale times the cosine, scale times the sine, and scale
 
@@ -34,26 +34,26 @@ def placing(placement: Placement) -> Placing:
 
 
 @inline
-def frame_of(effect: Placing, particles: Particles, row: int) -> Frame:
-    if len(particles.stance):
-        return Frame(particles.stance.origin[row], particles.stance.axes[row])
-    return Frame(vector(effect.origin), vector(effect.axes))
+def frame_of(effect: Placing, particles: Particles, row: int) -> Basis:
+    if len(particles.birth_pose):
+        return Basis(particles.birth_pose.origin[row], particles.birth_pose.axes[row])
+    return Basis(vector(effect.origin), vector(effect.axes))
 
 
 @inline
-def turned(frame: Frame, way: Vec3) -> Vec3:
+def turned(frame: Basis, way: Vec3) -> Vec3:
     """Scaled too."""
     cos, sin = frame.axes.x, frame.axes.y
     return vec3(fma(cos, way.x, -sin * way.y), fma(sin, way.x, cos * way.y), frame.axes.z * way.z)
 
 
 @inline
-def placed(frame: Frame, place: Vec3) -> Vec3:
+def placed(frame: Basis, place: Vec3) -> Vec3:
     return frame.origin + turned(frame, place)
 
 
 @inline
-def scale_of(frame: Frame) -> Floats:
+def scale_of(frame: Basis) -> Floats:
     return frame.axes.z
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from firesim.maths.random import Stream
 from firesim.preset.prop import Prop
-from firesim.preset.resolve import Part, Scene
 from firesim.preset.schema import Preset
+from firesim.scene import Part, Scene
 
 
 class PlacedProp(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.preset.images import ImageFile
-from firesim.preset.ink import Ink, ink
+from firesim.media.images import ImageFile
+from firesim.media.ink import Ink, ink
 
 # Marching squares. The corners of a cell count 1, 2, 4, 8 clockwise from the top left, and its
 # sides 0 to 3 clockwise from the top. Each line runs from one side to another, with the inside

@@ -1,8 +1,8 @@
-"""An emitter and its spawn points in; the vigour of each place as a front crosses its shape out.
+"""An emitter and its spawn points in; the strength of each place as a front crosses its shape out.
 
 A place at share s of the way across ignites s * `seconds` late, and dies down s * `leaving` late:
 
-    vigour = min((t - s seconds) / ignite, (end - (1 - s) leaving - t) / die_down, 1)
+    strength = min((t - s seconds) / ignite, (end - (1 - s) leaving - t) / die_down, 1)
 """
 
 import numpy as np
@@ -59,7 +59,7 @@ def swept_front(emitter: Emitter, points: SpawnPoints) -> Front:
 
 
 @inline
-def vigour_at(front: Front, place: Vec3, elapsed: Floats) -> Floats:
+def strength_at(front: Front, place: Vec3, elapsed: Floats) -> Floats:
     """`place` counts from the shape's origin, and `elapsed` from the emitter's start."""
     offset, way = (place - vector(front.centre)) * front.pace, vector(front.way)
     along = dot(offset, way)

@@ -12,12 +12,12 @@ import numpy as np
 from firesim.errors import InputError
 from firesim.geometry.mesh import Mesh, cross, dot, unit
 from firesim.geometry.solids import patterned
+from firesim.paths import shown_path
 from firesim.preset.color import to_linear
-from firesim.preset.files import shown_path
 from firesim.preset.prop import Prop
 from firesim.preset.prop_checks import MAX_TRIANGLES
-from firesim.preset.wording import amount
 from firesim.text import decoded
+from firesim.wording import amount
 
 PLACE, NORMAL, COLOR = slice(0, 3), slice(3, 6), slice(6, 9)  # of a corner
 CREASE = 0.85  # the cosine of the angle from its face at which a corner stops being smoothed

@@ -120,10 +120,10 @@ def _sliced(
     ways: np.ndarray, planes: np.ndarray, sharpness: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The surface 1 = |p|^s + sum((plane . p)^s), along each way, and its gradient there."""
-    nearness = dot(planes, ways[:, None])
-    nearest = np.maximum(nearness.max(axis=0), 1)  # divided out, or the powers would overflow
-    nearness = np.maximum(nearness / nearest, FAINT)
-    weights, own = nearness ** (sharpness - 1), np.maximum(1 / nearest, FAINT) ** (sharpness - 1)
-    total = (weights * nearness).sum(axis=0) + own / nearest
+    alignment = dot(planes, ways[:, None])
+    nearest = np.maximum(alignment.max(axis=0), 1)  # divided out, or the powers would overflow
+    alignment = np.maximum(alignment / nearest, FAINT)
+    weights, own = alignment ** (sharpness - 1), np.maximum(1 / nearest, FAINT) ** (sharpness - 1)
+    total = (weights * alignment).sum(axis=0) + own / nearest
     normals = (planes * weights).sum(axis=1) + ways * own
     return ways * (total ** (-1 / sharpness) / nearest), normals

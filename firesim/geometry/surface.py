@@ -85,15 +85,15 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
         normals.append(mesh.normals[:, mesh.triangles[0]])
     a, b, c = np.concatenate(corners, axis=2).swapaxes(0, 1)
     faces = cross(b - a, c - a)
-    odds, vigour = np.sqrt(dot(faces, faces)), np.ones(a.shape[1])
+    odds, strength = np.sqrt(dot(faces, faces)), np.ones(a.shape[1])
     if prop.shape in HEART:
         burning = prop.replace(char=1.0)
         _, heat = scorched(a, np.hstack(normals) * BENEATH, burning, hearths([burning]))
-        vigour = ramp(0.1, 0.8, heat)
+        strength = ramp(0.1, 0.8, heat)
     elif prop.shape == "plane":
         offsets = a - np.array(prop.position)[:, None]
         odds *= dot(offsets, offsets) < (WIDEST_PLANE * prop.reach) ** 2
-    return (a, b, c), (odds * vigour**2).cumsum(dtype=float)
+    return (a, b, c), (odds * strength**2).cumsum(dtype=float)
 
 
 def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[int]:

@@ -6,7 +6,7 @@ from firesim.backend.cuda.kernel import device_kernel
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import fma, load, store
 from firesim.backend.threads import Pool
-from firesim.film.pyramid import Level, enlarged, filtered, filtered_down
+from firesim.renderer.film.pyramid import Level, enlarged, filtered, filtered_down
 
 
 @inline

@@ -8,10 +8,10 @@ from firesim.backend.arguments import ByteArray, Columns
 from firesim.backend.cuda.kernel import device_kernel
 from firesim.backend.lanes import vec3
 from firesim.backend.threads import Pool
-from firesim.film.bloom import half_size_glow
-from firesim.film.pixel import Process, composed, encoded, put_dithered, with_own_light
-from firesim.film.pyramid import enlarged
-from firesim.raster.film import Film, Planes
+from firesim.renderer.film.bloom import half_size_glow
+from firesim.renderer.film.pixel import Process, composed, encoded, put_dithered, with_own_light
+from firesim.renderer.film.pyramid import enlarged
+from firesim.renderer.raster.film import Film, Planes
 
 
 @device_kernel

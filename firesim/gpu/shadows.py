@@ -11,8 +11,8 @@ from firesim.backend.arguments import FloatArray, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
 from firesim.backend.lanes import lane, minimum, nearest, some
 from firesim.backend.threads import Pool
-from firesim.draw.appearance import LightSamples
-from firesim.draw.shadows import Casters, Grid, cell_of
+from firesim.renderer.draw.appearance import LightSamples
+from firesim.renderer.draw.shadows import Casters, Grid, cell_of
 
 GRAINS = 2.0**22  # to an optical depth of 1
 OPAQUE = 2.0**14  # the most that one sample adds; 2^27 such samples still fit in a sum

@@ -5,12 +5,12 @@ from functools import partial
 
 from firesim.backend.cuda.pool import Variants, gpu
 from firesim.backend.threads import Pool
-from firesim.draw.lighting import moments
-from firesim.draw.shadows import bounds, optical_depths
-from firesim.film import pyramid, spans
 from firesim.gpu import bloom, develop, paint, shadows, world
-from firesim.raster.film import aligned_zeros
-from firesim.raster.paint import Painter
+from firesim.renderer.draw.lighting import moments
+from firesim.renderer.draw.shadows import bounds, optical_depths
+from firesim.renderer.film import pyramid, spans
+from firesim.renderer.raster.film import aligned_zeros
+from firesim.renderer.raster.paint import Painter
 from firesim.sim.world import World
 
 

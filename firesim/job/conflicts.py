@@ -6,7 +6,7 @@ from firesim.errors import InputError
 from firesim.job.passes import PASSES
 from firesim.job.products import Product
 from firesim.job.request import STANDARD_OUTPUT, Request
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
 
 STYLED_PASSES = ("motion", "mask")  # these follow the particles, whatever is drawn
 SMOKE_PASSES = ("lightmap", "normal", "depth")
@@ -35,7 +35,9 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
     if request.plays is not None and not any(target.format.plays for target in targets):
         raise InputError("--plays is for .gif, .webp and .apng. A video's player decides.")
     scene = resolve(request.preset)
-    if scene.figures and (lost := [name for name in request.passes if name not in STYLED_PASSES]):
+    if scene.style_groups and (
+        lost := [name for name in request.passes if name not in STYLED_PASSES]
+    ):
         raise InputError(f"--pass {lost[0]} is of the realistic look. Add --style none.")
     is_solid = scene.preset.props or any(e.blend == "alpha" for e in scene.preset.emitters.values())
     if not is_solid and (flat := [name for name in request.passes if name in SMOKE_PASSES]):

@@ -33,7 +33,7 @@ def check_names(
     series: Iterable[tuple[str, range]],
     inputs: Iterable[Path],
     *,
-    rehearse: bool,
+    try_writing: bool,
 ) -> None:
     """Refuse a file that cannot be written, would be written twice or would replace an input."""
     twice = "two outputs would be written to {}. Give each a name of its own."
@@ -46,7 +46,7 @@ def check_names(
         else:
             if name.endswith(("/", os.sep)):
                 raise InputError(f"cannot write {name}: it is a folder; name a file inside it")
-            if rehearse:
+            if try_writing:
                 check_writable(Path(name))
             place, shown = system.canonical(name), name
         if place in taken:

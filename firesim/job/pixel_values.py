@@ -7,7 +7,7 @@ import numpy as np
 from firesim.job.passes import PASSES
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
-from firesim.raster.film import Film
+from firesim.renderer.raster.film import Film
 
 FASTEST = 4.0  # picture heights a second: the speed that fills a motion vector's range
 

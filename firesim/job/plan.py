@@ -7,52 +7,52 @@ from typing import NamedTuple
 
 from firesim.errors import InputError
 from firesim.job import conflicts, names, timing
+from firesim.job.atlas import layout, moments
 from firesim.job.passes import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
-from firesim.job.request import STANDARD_OUTPUT, Request, Sheet, Size, Strip
-from firesim.job.sheets import layout, moments
-from firesim.job.sizes import exposable
+from firesim.job.request import STANDARD_OUTPUT, Atlas, Request, Size, Strip
+from firesim.job.sizes import check_size
 from firesim.output import formats
 from firesim.preset import Preset, numbering
-from firesim.preset.resolve import resolve
-from firesim.preset.resolve.style import colors_of
+from firesim.scene import resolve
+from firesim.scene.style import colors_of
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 
 
 class Plan(NamedTuple):
-    preset: Preset  # with its duration and transparency settled
+    preset: Preset  # with its duration and transparency resolve_timing
     products: tuple[Product, ...]  # the first is the one whose particles are counted
     notes: tuple[str, ...]  # what differs from the request
     device: str = "cpu"
 
 
-def make_plan(request: Request, *, rehearse: bool = True) -> Plan:
-    """`rehearse` tries a write beside each output, so that a bad folder is known at once."""
-    preset, clip, notes = settled(request)
+def make_plan(request: Request, *, try_writing: bool = True) -> Plan:
+    """`try_writing` tries a write beside each output, so that a bad folder is known at once."""
+    preset, clip, notes = resolve_timing(request)
     request = request._replace(preset=preset)
     products = list(_products(request, clip))
     if preset.plate.file:
         from firesim.job import plates
 
-        products = [plates.served(preset, product) for product in products]
+        products = [plates.attach_audio(preset, product) for product in products]
     for product in products:
         notes += _checked(product, clip)
-        size = product.kind.cell if isinstance(product.kind, Sheet) else product.size
+        size = product.kind.cell if isinstance(product.kind, Atlas) else product.size
         is_clip = product.kind != "still" and not isinstance(product.kind, Strip)
         notes += timing.notice(preset, size, product.clip if is_clip else None)
     notes += conflicts.check(request, products)
-    _check_files(preset, products, rehearse)
+    _check_files(preset, products, try_writing)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
 
-def settled(request: Request) -> tuple[Preset, Clip, list[str]]:
+def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
     """The preset as it will be simulated, its clip, and a note if that changed its duration."""
     preset, notes = request.preset, list[str]()
     if preset.plate.file:
         from firesim.job import plates
 
-        preset, notes = plates.settled(request)
+        preset, notes = plates.resolve_timing(request)
     if request.sheet:
         image, defaults = preset.image, {"transparent": True, "setting": False}
         unstated = {key: value for key, value in defaults.items() if key not in image.stated}
@@ -77,9 +77,9 @@ def picture_size(request: Request) -> Size:
     if request.preset.plate.file and not request.size:
         from firesim.job import plates
 
-        return exposable("the plate", plates.size_of(request.preset))
+        return check_size("the plate", plates.size_of(request.preset))
     size = request.size or Size(image.width, image.height)
-    return exposable("the picture", size.times(request.preset.style.repeats))
+    return check_size("the picture", size.times(request.preset.style.repeats))
 
 
 def color_encoding(request: Request, linear: bool = False) -> Encoding:
@@ -132,7 +132,7 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
         encoding = color_encoding(request, format.linear)
         if request.preset.style.kind == "pixel":
             scene = resolve(request.preset)
-            encoding = encoding._replace(palette=colors_of(scene.preset, scene.figures))
+            encoding = encoding._replace(palette=colors_of(scene.preset, scene.style_groups))
         yield Target(name, format, encoding, half=request.half, plays=request.plays or 0)
 
 
@@ -142,7 +142,7 @@ def _is_series(request: Request, target: Target) -> bool:
     return names.is_numbered(target.name)
 
 
-def _grid_targets(request: Request, grid: Sheet | Strip) -> tuple[Target, ...]:
+def _grid_targets(request: Request, grid: Atlas | Strip) -> tuple[Target, ...]:
     targets = tuple(_targets(request, grid.outputs))
     for target in targets:
         if target.format.animated or _is_series(request, target):
@@ -211,7 +211,7 @@ def sidecars(product: Product, target: Target) -> list[str]:
     """The small files that describe a target."""
     if target.encoding.channel == "motion" and not target.encoding.linear:
         return [names.motion_sidecar(target.name, product.clip.numbers)]
-    if isinstance(product.kind, Sheet) and product.kind.meta and not target.encoding.channel:
+    if isinstance(product.kind, Atlas) and product.kind.meta and not target.encoding.channel:
         from firesim.output.sheet_meta import meta_path
 
         return [str(meta_path(Path(target.name), kind)) for kind in product.kind.meta]
@@ -227,7 +227,7 @@ def files_of(product: Product, target: Target) -> Iterator[str]:
     yield from sidecars(product, target)
 
 
-def _check_files(preset: Preset, products: list[Product], rehearse: bool) -> None:
+def _check_files(preset: Preset, products: list[Product], try_writing: bool) -> None:
     singles, series = [], []
     for product in products:
         for target in product.targets:
@@ -236,4 +236,4 @@ def _check_files(preset: Preset, products: list[Product], rehearse: bool) -> Non
             else:
                 singles.append(target.name)
             singles += sidecars(product, target)
-    names.check_names(singles, series, preset.files, rehearse=rehearse)
+    names.check_names(singles, series, preset.files, try_writing=try_writing)

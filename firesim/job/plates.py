@@ -6,9 +6,9 @@ from firesim.errors import InputError
 from firesim.job.products import Clip, Product
 from firesim.job.request import Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
-from firesim.plate.sources import examined, sources
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
+from firesim.renderer.plate.sources import examined, sources
 
 
 def size_of(preset: Preset) -> Size:
@@ -17,7 +17,7 @@ def size_of(preset: Preset) -> Size:
     return Size(footage.width, footage.height)
 
 
-def settled(request: Request) -> tuple[Preset, list[str]]:
+def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     """A moving plate sets the times that the caller did not, and must last for those it did."""
     preset = request.preset
     assert preset.plate.file
@@ -59,7 +59,7 @@ def check_reach(preset: Preset, clip: Clip, *, still: bool) -> None:
     sources(preset).check_reach(preset.time.at if still else clip.frames[-1] / clip.fps)
 
 
-def served(preset: Preset, product: Product) -> Product:
+def attach_audio(preset: Preset, product: Product) -> Product:
     """Checked, and with the plate's sound."""
     if isinstance(product.kind, Strip):
         return product

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from firesim.job.passes import PASSES
-from firesim.job.request import STANDARD_OUTPUT, Sheet, Size, Strip
+from firesim.job.request import STANDARD_OUTPUT, Atlas, Size, Strip
 from firesim.output.formats import Alpha, Format
 
 if TYPE_CHECKING:
-    from firesim.plate.footage import Original
+    from firesim.media.footage import Original
 
 
 class Encoding(NamedTuple):
@@ -60,7 +60,7 @@ class Clip(NamedTuple):
 
 
 class Product(NamedTuple):
-    kind: Literal["still", "frames", "animation", "chunk"] | Sheet | Strip
+    kind: Literal["still", "frames", "animation", "chunk"] | Atlas | Strip
     size: Size  # of each file
     clip: Clip  # a still and a strip take only its rate, for motion vectors
     targets: tuple[Target, ...]

@@ -18,7 +18,7 @@ class Size(NamedTuple):
         return Size(self.width * factor, self.height * factor)
 
 
-class View(NamedTuple):
+class CellCamera(NamedTuple):
     """The framing of a cell or panel, in terms that any preset can be given."""
 
     scale: float  # pixels to a unit
@@ -26,7 +26,7 @@ class View(NamedTuple):
     y: float
 
 
-Fit = Literal["auto", "none"] | View
+Fit = Literal["auto", "none"] | CellCamera
 
 
 class Strip(NamedTuple):
@@ -39,7 +39,7 @@ class Strip(NamedTuple):
     fit: Fit = "auto"
 
 
-class Sheet(NamedTuple):
+class Atlas(NamedTuple):
     """The frames of one clip, in rows from the top left."""
 
     outputs: tuple[str, ...]
@@ -61,7 +61,7 @@ class Request(NamedTuple):
     preset: Preset
     outputs: tuple[str, ...] = ()  # stills, numbered frames and animations, told by their names
     strip: Strip | None = None
-    sheet: Sheet | None = None
+    sheet: Atlas | None = None
     format: str | None = None  # of standard output
     size: Size | None = None
     premultiplied: bool = False

@@ -13,9 +13,9 @@ from firesim.job import recorders, visibility
 from firesim.job.plan import Plan
 from firesim.job.products import Product
 from firesim.job.recorders import Context, Entry, Frame, Recorder
-from firesim.job.request import Sheet
+from firesim.job.request import Atlas
 from firesim.pipeline import Exposure, Shot
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
 
 
 class Report(TypedDict):
@@ -106,11 +106,11 @@ def _recorder(product: Product, context: Context) -> Recorder:
         from firesim.job.chunks import ChunkRecorder
 
         return ChunkRecorder(product, context)
-    if isinstance(product.kind, Sheet):
-        from firesim.job.sheets.sheet import SheetRecorder
+    if isinstance(product.kind, Atlas):
+        from firesim.job.atlas.sheet import AtlasRecorder
 
-        return SheetRecorder(product, context, product.kind)
-    from firesim.job.sheets.strip import StripRecorder
+        return AtlasRecorder(product, context, product.kind)
+    from firesim.job.atlas.strip import StripRecorder
 
     return StripRecorder(product, context, product.kind)
 

@@ -8,7 +8,7 @@ from firesim.job.products import Clip
 from firesim.job.request import Size
 from firesim.pipeline import Framing, Shot, fit
 from firesim.preset import Preset
-from firesim.preset.resolve import Scene, resolve
+from firesim.scene import Scene, resolve
 
 # How many moments a fit looks at. What burns steadily looks much the same at each.
 STEADY_MOMENTS, CHANGING_MOMENTS = 5, 32

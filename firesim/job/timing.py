@@ -6,9 +6,9 @@ from itertools import chain
 from firesim.errors import InputError
 from firesim.job.products import Clip
 from firesim.job.request import Request, Size
-from firesim.preset import Preset, workload
-from firesim.preset.excesses import excesses, scene_excesses, simulated_seconds
-from firesim.preset.resolve import resolve
+from firesim.preset import Preset
+from firesim.scene import resolve, workload
+from firesim.scene.limit_errors import limit_errors, scene_limit_errors, simulated_seconds
 
 
 def clip_of(preset: Preset) -> Clip:
@@ -49,22 +49,22 @@ def notice(preset: Preset, size: Size, clip: Clip | None = None) -> list[str]:
 
 def check_loop(preset: Preset) -> None:
     """Holds a loop to the limits once more, now that its length is a whole number of frames."""
-    if findings := list(scene_excesses(resolve(preset))):
+    if findings := list(scene_limit_errors(resolve(preset))):
         raise preset.origin.error(preset.origin.problem(*finding) for finding in findings)
 
 
-def check_reach(preset: Preset, end: float, cure: str) -> None:
+def check_reach(preset: Preset, end: float, hint: str) -> None:
     """Holds a simulation that runs past the preset's own times to the preset's limits."""
     if end > simulated_seconds(preset):
         longer = preset.replace(time=preset.time.replace(warmup=0.0, at=end))
-        check_length(longer, f"{end:g} s is too long to simulate", cure)
+        check_length(longer, f"{end:g} s is too long to simulate", hint)
 
 
-def check_length(preset: Preset, complaint: str, cure: str) -> None:
-    """Refuses a preset whose times were changed past a limit, with `cure` in place of its own."""
-    if excess := next(chain(excesses(preset), scene_excesses(resolve(preset))), None):
+def check_length(preset: Preset, complaint: str, hint: str) -> None:
+    """Refuses a preset whose times were changed past a limit, with `hint` in place of its own."""
+    if excess := next(chain(limit_errors(preset), scene_limit_errors(resolve(preset))), None):
         reason = excess.message.partition(". ")[0]
-        raise InputError(f"{complaint}: {reason}. {cure}")
+        raise InputError(f"{complaint}: {reason}. {hint}")
 
 
 def is_overridden(preset: Preset, *key: str) -> bool:

@@ -30,7 +30,7 @@ def notes(exposure: Exposure) -> list[str]:
     solid = exposure.picture("straight")[..., 3] >= SOLID
     if not solid.any() or shows[solid].mean() >= MOSTLY_LOST:
         return []
-    cure = "Choose a darker one"
+    hint = "Choose a darker one"
     if not exposure.effect.preset.image.opacity:
-        cure = "Set image.opacity = 1, which lets flame dim it, or choose a darker one"
-    return [f"the effect can hardly be seen on its background. {cure}."]
+        hint = "Set image.opacity = 1, which lets flame dim it, or choose a darker one"
+    return [f"the effect can hardly be seen on its background. {hint}."]

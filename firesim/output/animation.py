@@ -15,7 +15,7 @@ from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import Format
 
 if TYPE_CHECKING:
-    from firesim.plate.footage import Original
+    from firesim.media.footage import Original
 
 BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""

@@ -11,7 +11,7 @@ from firesim.output.formats import Format
 if TYPE_CHECKING:
     from numpy import ndarray
 
-    from firesim.plate.footage import Original
+    from firesim.media.footage import Original
 
 
 class Spec(NamedTuple):

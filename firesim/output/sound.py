@@ -8,8 +8,8 @@ from fractions import Fraction
 import av
 from av.container import OutputContainer
 
-from firesim.plate.footage import Original
-from firesim.plate.video import blamed, opened, sound_of
+from firesim.media.footage import Original
+from firesim.media.video import blamed, opened, sound_of
 
 # What players take in each format is copied as it is. Other sound is encoded as the first.
 CODECS = {

@@ -16,11 +16,11 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
-from firesim.film.yuv import planes_of, to_yuv420
+from firesim.media.yuv import planes_of, to_yuv420
 from firesim.output.clip import Spec
 
 
-class Recipe(NamedTuple):
+class Codec(NamedTuple):
     codec: str
     planes: str  # the pixel format, without alpha
     options: dict[str, str]
@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "mp4": Recipe(
+    "mp4": Codec(
         "libx264",
         "yuv420p",  # the only sampling that every player decodes
         # Glow bands first where it is dark, and in its colour: both get more than their share.
@@ -40,13 +40,13 @@ RECIPES = {
         },
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
     ),
-    "webm": Recipe(
+    "webm": Codec(
         "libvpx-vp9",
         "yuv420p",
         {"crf": "10", "b": "0", "deadline": "realtime", "cpu-used": "5", "lag-in-frames": "0"},
         {},
     ),
-    "mov": Recipe(
+    "mov": Codec(
         "prores_ks",
         "yuv444p10le",
         # A fixed quantiser (2, in FFmpeg's 118ths) spares the search for one in every slice.
@@ -91,7 +91,7 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
 
 
 def _add_stream(
-    container: av.container.OutputContainer, clip: Spec, recipe: Recipe
+    container: av.container.OutputContainer, clip: Spec, recipe: Codec
 ) -> av.VideoStream:
     stream = cast(av.VideoStream, container.add_stream(recipe.codec, clip.fps, recipe.options))
     codec = stream.codec_context

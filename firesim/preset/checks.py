@@ -10,7 +10,7 @@ from firesim.preset.prop_checks import prop_faults
 from firesim.preset.record import REQUIRED, Table
 from firesim.preset.schema import Preset
 from firesim.preset.table import Named
-from firesim.preset.wording import KeyPath, either, quoted, suggestion
+from firesim.wording import KeyPath, either, quoted, suggestion
 
 LOOKS = ("sprite", "sheet", "puff", "trail")
 SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}
@@ -87,8 +87,8 @@ def _effects(preset: Preset) -> Iterator[Finding]:
         owner, dot, _ = "".join(path[1:2]).partition(".")
         if len(path) == 2 and dot and owner in preset.effects and path[0] != "effect":
             key = quoted(f"{path[0]}.{path[1].partition('.')[2]}.KEY")
-            cure = f"To change that effect, give it set = {{ {key} = VALUE }}."
-            message = f"{'.'.join(path)} has a name that is kept for effect.{owner}. {cure}"
+            hint = f"To change that effect, give it set = {{ {key} = VALUE }}."
+            message = f"{'.'.join(path)} has a name that is kept for effect.{owner}. {hint}"
             yield Finding([("effect", owner)], message)
 
 
@@ -100,8 +100,8 @@ def _unknown(
     table: KeyPath, key: str, name: str | None, noun: str, known: Mapping[str, object]
 ) -> Iterator[Finding]:
     if name is not None and name not in known:
-        cure = suggestion(name, known, "" if known else f"Add a table [{noun}.{name}].")
-        yield finding(table, key, f"names the {noun} {quoted(name)}, and there is none. {cure}")
+        hint = suggestion(name, known, "" if known else f"Add a table [{noun}.{name}].")
+        yield finding(table, key, f"names the {noun} {quoted(name)}, and there is none. {hint}")
 
 
 def _cycles(preset: Preset) -> Iterator[Finding]:
@@ -148,11 +148,11 @@ def _timing(emitter: Emitter) -> Iterator[tuple[str, str]]:
         elif emitter.burst.high == 0:
             yield "on burst rate", f"{event} but no burst. Add one, such as burst = 20."
     if emitter.parent and emitter.steps_per_second is not None:
-        cure = "Set steps_per_second on the emitter that has no parent."
-        yield "steps_per_second parent", f"steps with its parent. {cure}"
+        hint = "Set steps_per_second on the emitter that has no parent."
+        yield "steps_per_second parent", f"steps with its parent. {hint}"
     if emitter.capacity and (emitter.parent or emitter.sheet or emitter.burst.high > 0):
-        cure = "Remove capacity, and lower the rate or burst."
-        yield "capacity", f"has a capacity, which is for a plain rate with no parent. {cure}"
+        hint = "Remove capacity, and lower the rate or burst."
+        yield "capacity", f"has a capacity, which is for a plain rate with no parent. {hint}"
     if emitter.stop is not None and emitter.stop < emitter.start:
         yield "stop start", _stops_early(emitter.stop, emitter.start)
     if emitter.capacity and "rate" in emitter.keyframes:
@@ -174,12 +174,12 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if final and "speed" in emitter.keyframes:
         yield "speed_end speed", "has keyframes on speed, and so no speed_end. Use speed_over_life."
     if final and (final.high < 0 < speed.low or speed.high < 0 < final.low):
-        cure = "To go back the way it came, use speed_over_life = [1, -1]."
-        yield "speed_end speed", f"has a speed_end of the other sign than its speed. {cure}"
+        hint = "To go back the way it came, use speed_over_life = [1, -1]."
+        yield "speed_end speed", f"has a speed_end of the other sign than its speed. {hint}"
     looks = [look for look in LOOKS if getattr(emitter, look)]
     if len(looks) > 1 and looks != ["sprite", "trail"]:
-        cure = "Keep one; `false` clears an inherited table, and 0 a trail."
-        yield " ".join(reversed(looks)), f"has a {' and a '.join(looks)}. {cure}"
+        hint = "Keep one; `false` clears an inherited table, and 0 a trail."
+        yield " ".join(reversed(looks)), f"has a {' and a '.join(looks)}. {hint}"
     if emitter.lit and emitter.blend != "alpha":
         yield "lit blend", 'is lit, so it must cover what is behind it. Add blend = "alpha".'
 
@@ -194,9 +194,9 @@ def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.lifetime.high == math.inf:
         yield "lifetime sheet", "is a sheet, which cannot live forever. Give its life in seconds."
     if emitter.collide is not None:
-        cure = "Remove collide; a flow carries it around colliders."
-        yield "collide sheet", f"is a sheet, which cannot collide. {cure}"
+        hint = "Remove collide; a flow carries it around colliders."
+        yield "collide sheet", f"is a sheet, which cannot collide. {hint}"
     opens = emitter.spread or any(emitter.outward) or emitter.prop
     if emitter.sheet.rings == 0 and emitter.shape == "point" and not opens:
-        cure = 'Set a shape such as "ring" or "line", a spread, or sheet.rings above 0.'
-        yield "shape sheet", f"is a sheet with no line to start from. {cure}"
+        hint = 'Set a shape such as "ring" or "line", a spread, or sheet.rings above 0.'
+        yield "shape sheet", f"is a sheet with no line to start from. {hint}"

@@ -35,7 +35,7 @@ def blackbody(kelvin: float) -> tuple[float, float, float]:
         red += radiance * to_red
         green += radiance * to_green
         blue += radiance * to_blue
-    if kelvin < 800:  # all that shows is the far red, where the fit's tails are unsound
+    if kelvin < 800:  # all that shows is the far red, where the fit's tails are invalid
         return 1.0, 0.0, 0.0
     peak = max(red, green, blue)
     return max(red, 0) / peak, max(green, 0) / peak, max(blue, 0) / peak

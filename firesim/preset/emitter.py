@@ -21,7 +21,7 @@ class Sway(Table):
     phase = Key(k.Number(-360, 360), 0, "Where the swing starts.", "degrees")
 
 
-class Sheet(Table):
+class FlameSheet(Table):
     """Particles born in order, row after row, that tile into a thin surface of flame or smoke."""
 
     points = Key(
@@ -89,7 +89,7 @@ class Emitter(Table):
         k.Number(0, ALWAYS), 0, "When it begins; a child counts from its parent's birth.", "s"
     )
     stop = Key(k.Optional(k.Number(0, ALWAYS)), None, "When it ends.", "s")
-    ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full vigour.", "s")
+    ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full strength.", "s")
     die_down = Key(k.Number(0, ALWAYS), 0, "Time before `stop` over which it dwindles.", "s")
     sweep = Key(
         k.Optional(k.SweepFrom()), None, "Delays those four for each place, from one side across."
@@ -219,7 +219,7 @@ class Emitter(Table):
     sprite = Key(
         k.Optional(k.Inline(Sprite, shorthand="image")), None, "An image in place of the dot."
     )
-    sheet = Key(k.Optional(k.Inline(Sheet)), None, "Makes the particles a thin surface.")
+    sheet = Key(k.Optional(k.Inline(FlameSheet)), None, "Makes the particles a thin surface.")
     puff = Key(k.Optional(k.Inline(Puff)), None, "Makes each particle a billow.")
 
     @property

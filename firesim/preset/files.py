@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 from firesim.errors import InputError
+from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
+from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
-from firesim.preset.library import bundled, neighbours
-from firesim.preset.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
-from firesim.preset.wording import amount, printable, quoted, suggestion
+from firesim.preset.library import bundled
 from firesim.text import decoded
+from firesim.wording import amount, quoted, suggestion
 
 PARTICLE_SUFFIXES = ".pex", ".plist"
 BINARY_PLIST = b"bplist0"
@@ -25,8 +26,8 @@ def find_preset(name: str, folder: Path) -> Path:
     path = find_file(name, folder)
     if not os.access(path, os.F_OK):
         near = _near(name, path, (".toml", *PARTICLE_SUFFIXES))
-        cure = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
-        raise InputError(f"there is no file or bundled preset {quoted(name)}. {cure}")
+        hint = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
+        raise InputError(f"there is no file or bundled preset {quoted(name)}. {hint}")
     if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a preset file in it.")
     return path
@@ -35,8 +36,8 @@ def find_preset(name: str, folder: Path) -> Path:
 def find_particle_file(name: str) -> Path:
     path = find_file(name, Path.cwd())
     if not os.access(path, os.F_OK):
-        cure = suggestion(name, _near(name, path, PARTICLE_SUFFIXES), "Name a .pex or .plist.")
-        raise InputError(f"there is no file {quoted(name)}. {cure}")
+        hint = suggestion(name, _near(name, path, PARTICLE_SUFFIXES), "Name a .pex or .plist.")
+        raise InputError(f"there is no file {quoted(name)}. {hint}")
     if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a .pex or .plist in it.")
     return path
@@ -44,15 +45,6 @@ def find_particle_file(name: str) -> Path:
 
 def _near(name: str, path: Path, suffixes: tuple[str, ...]) -> list[str]:
     return [str(Path(name).parent / f) for f in neighbours(path) if f.lower().endswith(suffixes)]
-
-
-def check_presence(file: Path, wanted: str = "an image, such as a PNG") -> None:
-    if not os.access(file, os.F_OK):
-        otherwise = "A path counts from its preset, or in an option from the working folder."
-        cure = suggestion(file.name, neighbours(file), otherwise)
-        raise InputError(f"{shown_path(file)} does not exist. {cure}")
-    if not file.is_file():
-        raise InputError(f"{shown_path(file)} is not a file. Name {wanted}.")
 
 
 def read_bytes(path: Path | None) -> bytes:
@@ -101,9 +93,3 @@ def text_of(data: bytes, label: str) -> str:
     if "\0" in (text := decoded(data)):
         raise InputError(f"{label} is not text. A preset is a TOML file, best saved as UTF-8.")
     return text
-
-
-def shown_path(path: Path) -> str:
-    """A path as the user would type it from here."""
-    here = Path.cwd()
-    return printable(str(path.relative_to(here) if path.is_relative_to(here) else path))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from firesim.preset.wording import KeyPath
+from firesim.wording import KeyPath
 
 
 class Finding(NamedTuple):

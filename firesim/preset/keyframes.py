@@ -1,5 +1,6 @@
 """A value that changes with the simulation's time, and the arithmetic of such values."""
 
+import math
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -112,3 +113,10 @@ def _blended(early: T, late: T, share: float) -> T:
         first = last if share >= 1 else first + (last - first) * max(share, 0)
     result: T = first
     return result
+
+
+def periodic(frequency: float, period: float | None) -> float:
+    """The nearest frequency that fits a loop, without coming to a stop."""
+    if period is None or frequency == 0:
+        return frequency
+    return math.copysign(max(round(abs(frequency) * period), 1), frequency) / period

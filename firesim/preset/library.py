@@ -12,11 +12,3 @@ def bundled() -> dict[str, Path]:
     if not folder.is_dir():  # a checkout keeps them beside the package
         folder = PACKAGE.parent / "presets"
     return dict(sorted((file.stem, file) for file in folder.glob("*.toml")))
-
-
-def neighbours(path: Path) -> list[str]:
-    """The names in a file's folder, among which to look for the one that was meant."""
-    try:
-        return sorted(entry.name for entry in path.parent.iterdir())
-    except OSError:
-        return []

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firesim.errors import InputError
-from firesim.preset.wording import KeyPath, printable, shortened
+from firesim.wording import KeyPath, printable, shortened
 
 MOST_SHOWN = 50  # problems
 

@@ -15,7 +15,7 @@ from firesim.preset.reading import Kind, Mistake
 from firesim.preset.record import Entry
 from firesim.preset.schema import Effect, Preset
 from firesim.preset.syntax import DEEPEST_NESTING
-from firesim.preset.wording import KeyPath, quoted, shortened, suggestion
+from firesim.wording import KeyPath, quoted, shortened, suggestion
 
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
@@ -76,8 +76,8 @@ def override(key: str, value: object, preset: Preset, earlier: Sequence[Source])
             inner = {"set": {".".join((path[0], *path[2:])): value}}
             return Source(label(key, value), {"effect": {path[1]: inner}}, Path.cwd())
         if not ends:
-            cure = suggestion(path[1], known)
-            raise Mistake(f"{preset.name} has no {path[0]} {quoted(path[1])}. {cure}")
+            hint = suggestion(path[1], known)
+            raise Mistake(f"{preset.name} has no {path[0]} {quoted(path[1])}. {hint}")
         path = path[0], ".".join(path[1 : ends[-1]]), *path[ends[-1] :]
     depth, entry = _leaf(path)
     data = value

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from firesim.errors import InputError
-from firesim.preset.files import check_presence, shown_path
+from firesim.paths import check_presence, shown_path
 from firesim.preset.finding import Finding, finding
 from firesim.preset.prop import SHAPES, Prop
 from firesim.preset.schema import Preset
-from firesim.preset.wording import amount, either, quoted
+from firesim.wording import amount, either, quoted
 
 MESH_SUFFIXES = (".obj", ".stl", ".ply", ".gltf", ".glb")
 MAX_MESH_BYTES = 100_000_000
@@ -37,8 +37,8 @@ def too_many_pieces(preset: Preset) -> Iterator[Finding]:
     }
     if (total := sum(sizes.values())) > MAX_VERTICES:
         over = f"takes the props to about {amount(total)} vertices"
-        cure = f"and the limit is {amount(MAX_VERTICES)}. Lower its count, or use fewer props."
-        yield finding(("prop", max(sizes, key=sizes.__getitem__)), "count shape", f"{over}, {cure}")
+        hint = f"and the limit is {amount(MAX_VERTICES)}. Lower its count, or use fewer props."
+        yield finding(("prop", max(sizes, key=sizes.__getitem__)), "count shape", f"{over}, {hint}")
 
 
 def prop_notes(preset: Preset) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from firesim.preset.json_schemas import JsonSchema
-from firesim.preset.wording import KeyPath, quoted
+from firesim.wording import KeyPath, quoted
 
 T_co = TypeVar("T_co", covariant=True)
 

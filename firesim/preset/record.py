@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overlo
 
 from firesim.preset.keyframes import Keyframes, delayed, mapped
 from firesim.preset.reading import Kind, Place
-from firesim.preset.wording import KeyPath
+from firesim.wording import KeyPath
 
 T = TypeVar("T")
 REQUIRED = object()

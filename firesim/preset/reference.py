@@ -10,7 +10,7 @@ from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import OverLife
-from firesim.preset.wording import written
+from firesim.wording import written
 
 INTRODUCTION = """\
 # Keys

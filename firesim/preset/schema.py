@@ -6,9 +6,9 @@ Defaults are written as they would be in a file.
 
 import math
 
+from firesim.limits import MAX_SECONDS
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR, Emitter
-from firesim.preset.limits import MAX_SECONDS
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
 from firesim.preset.style import Style

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firesim.preset.locate import COMMENT, STRING, statements
 from firesim.preset.origin import MOST_SHOWN, Problem, Source
-from firesim.preset.wording import shortened
+from firesim.wording import shortened
 
 DEEPEST_NESTING = 16  # brackets, or parts of a key; a real preset needs 4
 ODD_SPACES = "[\u00a0\u2000-\u200a\u202f\u3000\f]"
@@ -127,8 +127,8 @@ def _complaint(statement: str) -> tuple[int, str] | None:
         return too_deep if _too_deep(tomllib.loads(statement)) else None
     except tomllib.TOMLDecodeError as error:
         reason = str(error).partition(" (at ")[0]
-        cure = "A line is `key = value`, `[table]` or `# a comment`."
-        return _line(error, 1), f"this is not TOML ({reason[0].lower()}{reason[1:]}). {cure}"
+        hint = "A line is `key = value`, `[table]` or `# a comment`."
+        return _line(error, 1), f"this is not TOML ({reason[0].lower()}{reason[1:]}). {hint}"
     except ValueError:
         return 1, "this number has too many digits."
     except RecursionError:

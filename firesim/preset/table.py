@@ -12,7 +12,7 @@ from firesim.preset.origin import Origin, Source
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.values import Varying, VaryingColor, VaryingVector
-from firesim.preset.wording import KeyPath
+from firesim.wording import KeyPath
 
 __all__ = ["ColorTrait", "Document", "Key", "Named", "Table", "Trait", "VectorTrait"]
 

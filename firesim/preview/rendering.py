@@ -11,14 +11,14 @@ from typing import NamedTuple, TypeVar
 from firesim import pipeline, system
 from firesim.backend.threads import Pool
 from firesim.job import pixel_values, plates, shots
-from firesim.job.plan import color_encoding, picture_size, settled
+from firesim.job.plan import color_encoding, picture_size, resolve_timing
 from firesim.job.request import Request, Size
 from firesim.output import png
 from firesim.output.formats import format_of
 from firesim.preset import Preset
-from firesim.preset.resolve import resolve
 from firesim.preview.controls import Change
-from firesim.preview.view import Subject, View
+from firesim.preview.view import Choices, Subject
+from firesim.scene import resolve
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Frame(NamedTuple):
 class Rendering:
     """One state of the file, seen through one view."""
 
-    def __init__(self, subject: Subject, saved: Preset, view: View, threads: int | None) -> None:
+    def __init__(self, subject: Subject, saved: Preset, view: Choices, threads: int | None) -> None:
         source, changes = subject.source, subject.changes(view.changes(saved))
         preset = subject.load(changes)
         size, zoom = _sizing(preset) if subject.size is None else (subject.size, None)
@@ -52,7 +52,7 @@ class Rendering:
             preset = subject.load(changes)
         request = Request(preset, size=size)
         self._size, self._encoding = picture_size(request), color_encoding(request)
-        self._preset, self._clip, self._notes = settled(request)
+        self._preset, self._clip, self._notes = resolve_timing(request)
         self._notes += resolve(self._preset).notes
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
         self._words += [word for change in changes for word in change.options]

@@ -14,7 +14,7 @@ from firesim.errors import FiresimError, InputError
 from firesim.preset import Preset
 from firesim.preview.controls import COLORS, SLIDERS
 from firesim.preview.rendering import Cancelled, Frame, Rendering
-from firesim.preview.view import Subject, View, standing
+from firesim.preview.view import Choices, Subject, standing
 from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
@@ -37,7 +37,7 @@ class Stage:
         self._changed = threading.Condition()  # guards all that follows
         self._version = 0
         self._is_open = True
-        self._view, self._playhead = View(), 0
+        self._view, self._playhead = Choices(), 0
         self._saved: Preset | None = None  # the file, when it was last sound
         self._standing = standing(Preset())  # where that has the controls
         self._wanted: Rendering | None = None  # the newest
@@ -111,7 +111,7 @@ class Stage:
                         self._mistake = message
                         self._announce()
                 suspected = message
-                # The cure may lie in a file that is not known yet, such as one that is missing.
+                # The hint may lie in a file that is not known yet, such as one that is missing.
                 self._watch.wait(max(RETRY, 5 * (time.monotonic() - started)))
             else:
                 suspected = ""
@@ -129,10 +129,10 @@ class Stage:
                 self._mistake = self._failure = ""
                 self._want(rendering)
 
-    def _bearable(self, saved: Preset, view: View) -> tuple[View, Rendering, str]:
+    def _bearable(self, saved: Preset, view: Choices) -> tuple[Choices, Rendering, str]:
         """A sound file outranks a choice that it cannot take, such as a loop that cannot close."""
         reasons = []
-        for fewer in (view, *(view.chosen({name: None}) for name in view.choices), View({})):
+        for fewer in (view, *(view.chosen({name: None}) for name in view.choices), Choices({})):
             try:
                 rendering = Rendering(self._subject, saved, fewer, self._threads)
             except InputError as error:

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from firesim.errors import InputError
 from firesim.job.request import Size
-from firesim.preset import Preset, load
-from firesim.preset.resolve import resolve
-from firesim.preset.wording import quoted
+from firesim.preset import Preset
 from firesim.preview.controls import CONTROLS, Change
+from firesim.scene import resolve
+from firesim.scene.loader import load
+from firesim.wording import quoted
 
 BACKGROUNDS = "preset", "black", "white", "chequered"
 BEHIND = "image.background", "image.transparent"
@@ -32,19 +33,19 @@ class Subject(NamedTuple):
         return load(self.source, dict(pair for one in changes for pair in one.overrides.items()))
 
 
-class View(NamedTuple):
+class Choices(NamedTuple):
     """The page's choices by name: "background", "hidden", "solo" and those of `CONTROLS`."""
 
     choices: Mapping[str, Any] = FIRST_CHOICES
 
-    def chosen(self, posted: Mapping[str, object]) -> "View":
+    def chosen(self, posted: Mapping[str, object]) -> "Choices":
         """With choices from the page's JSON. None leaves one to the file again."""
         for name, value in posted.items():
             _check(name, value)
         choices = {**self.choices, **posted}
-        return View({name: value for name, value in choices.items() if value is not None})
+        return Choices({name: value for name, value in choices.items() if value is not None})
 
-    def after_save(self, before: Preset, after: Preset) -> "View":
+    def after_save(self, before: Preset, after: Preset) -> "Choices":
         """A key that was just edited outranks the page, or else the edit would seem to be lost."""
         keys = {name: (control.key,) for name, control in CONTROLS.items()} | {"background": BEHIND}
         edited = (

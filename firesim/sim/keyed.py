@@ -6,15 +6,15 @@ from firesim.effect.compile import Source
 from firesim.effect.components import Particles
 from firesim.effect.keyed import Keyed
 from firesim.maths.random import slot
-from firesim.preset.resolve.placement import SMALLEST
+from firesim.scene.placement import SMALLEST
 from firesim.sim.origins import Births
-from firesim.sim.schedule import Carriers, Due, birth_times, drawn
+from firesim.sim.schedule import Due, Parents, birth_times, drawn
 
 SPARSEST = 1e-3  # of a sheet's greatest rate
 
 
 def apply_keyframes(
-    source: Source, parents: Carriers, due: Due, births: Births, particles: Particles
+    source: Source, parents: Parents, due: Due, births: Births, particles: Particles
 ) -> None:
     keyed, emitter = source.keyed, source.emitter
     if not (keyed.values or keyed.strength or keyed.links):
@@ -36,7 +36,7 @@ def apply_keyframes(
         particles.tint.color *= color[:3]
         particles.tint.alpha = color[3]
     if keyed.strength and not source.children:
-        # Below 1 there are fewer dots, by their vigour. A flame is lower as well.
+        # Below 1 there are fewer dots, by their strength. A flame is lower as well.
         strength = np.maximum(keyed.strength.at(seconds)[0], SMALLEST if emitter.sheet else 1)
         particles.lifetime.end *= (longer := spread(np.sqrt(strength)))
         particles.lifetime.pace /= longer
@@ -46,9 +46,11 @@ def apply_keyframes(
         particles.initial.spacing, gaps = spread(sparse), gaps * sparse
     if keyed.links and parents.is_root:
         now, before = _frames(keyed, seconds), _frames(keyed, seconds - gaps)
-        particles.stance.columns[:] = spread(np.concatenate([now, before - now]))
+        particles.birth_pose.columns[:] = spread(np.concatenate([now, before - now]))
     elif keyed.links:
-        particles.stance.columns[:] = spread(parents.particles.stance.columns[:, due.carrier])
+        particles.birth_pose.columns[:] = spread(
+            parents.particles.birth_pose.columns[:, due.parent]
+        )
 
 
 def _frames(keyed: Keyed, seconds: np.ndarray) -> np.ndarray:

@@ -9,8 +9,8 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, Words, floats, vec3
 from firesim.effect.clock import SLACK
 from firesim.effect.compile import Source
-from firesim.effect.sweep import Front, vigour_at
-from firesim.sim.schedule import Carriers, Due, birth_times
+from firesim.effect.sweep import Front, strength_at
+from firesim.sim.schedule import Due, Parents, birth_times
 
 BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown its pace
 
@@ -18,13 +18,13 @@ BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown it
 class Births(Buffer):
     """One for each dot, or each row of a sheet."""
 
-    key_low: WordField  # of the emitter, as its carrier holds it
+    key_low: WordField  # of the emitter, as its parent holds it
     key_high: WordField
     number: WordField
     born: WordField
     passes: WordField
     lead: FloatField
-    vigour: FloatField  # from 0 to 1, as the emitter ignites and dies down
+    strength: FloatField  # from 0 to 1, as the emitter ignites and dies down
     time: FloatField  # seconds into the period; only for a sheet
     elapsed: FloatField  # seconds since the emitter's start; only for a sweep
 
@@ -66,46 +66,46 @@ def origin_of(births: Births, origins: Origins, at: Any) -> Origin:
 
 
 @inline
-def vigour_of(births: Births, at: Any, sweep: Front, place: Vec3) -> Floats:
+def strength_of(births: Births, at: Any, sweep: Front, place: Vec3) -> Floats:
     """`place` counts from the origin of the emitter's shape."""
-    vigour: Floats = births.vigour[at]
+    strength: Floats = births.strength[at]
     if sweep.crosses:
-        vigour *= vigour_at(sweep, place, births.elapsed[at])
-    return vigour
+        strength *= strength_at(sweep, place, births.elapsed[at])
+    return strength
 
 
 STANDING_STILL = Origins.zeros(0)
 
 
-def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, Origins]:
+def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Origins]:
     emitter, clock, particles = source.emitter, source.clock, parents.particles
-    since = due.event + due.delay - particles.body.lead[due.carrier]
+    since = due.event + due.delay - particles.body.lead[due.parent]
     steps = np.ceil(since - SLACK)
     lead = np.maximum(steps - since, 0)
-    born = steps.astype(np.int64) + particles.identity.born[due.carrier].view(np.int32)
+    born = steps.astype(np.int64) + particles.identity.born[due.parent].view(np.int32)
     births = Births(np.empty((Births.width, len(born)), np.float32, like=born))
     births.key_low, births.key_high = due.key
-    births.number, births.born, births.lead, births.vigour = due.number, born, lead, 1
-    births.passes = particles.emitter.passes[due.carrier] + bool(emitter.generations)
+    births.number, births.born, births.lead, births.strength = due.number, born, lead, 1
+    births.passes = particles.emitter.passes[due.parent] + bool(emitter.generations)
     if emitter.sheet:
         births.time = (born % clock.period - lead) * clock.tick
     seconds = due.event * clock.tick
-    if emitter.sweep:  # each place has a vigour of its own
+    if emitter.sweep:  # each place has a strength of its own
         births.elapsed = seconds - emitter.start
     elif emitter.ignite and emitter.on == "birth":
-        births.vigour = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
+        births.strength = np.minimum((seconds - emitter.start) / emitter.ignite, 1)
     if emitter.die_down and emitter.stop is not None and not emitter.sweep:
-        births.vigour = np.minimum((emitter.stop - seconds) / emitter.die_down, births.vigour)
+        births.strength = np.minimum((emitter.stop - seconds) / emitter.die_down, births.strength)
     keyed, speed = source.keyed, source.keyed.values.get("speed")
     if keyed.strength:
-        strength = keyed.strength.at(birth_times(births.born, births.lead, clock))[0]
-        is_carrier = source.children and not emitter.rate  # half a rocket would be all or none
-        births.vigour *= strength > 0 if is_carrier else np.minimum(strength, 1)
+        gain = keyed.strength.at(birth_times(births.born, births.lead, clock))[0]
+        is_parent = source.children and not emitter.rate  # half a rocket would be all or none
+        births.strength *= gain > 0 if is_parent else np.minimum(gain, 1)
     is_timed = speed or keyed.winds.reaches_births
     if parents.is_root and not (emitter.move or source.birth.inherit_color or is_timed):
         return births, STANDING_STILL
     origins = Origins(np.zeros((Origins.width, len(born)), np.float32, like=born))
-    origins.color = particles.tint.color[:, due.carrier] if len(particles.tint) else 1
+    origins.color = particles.tint.color[:, due.parent] if len(particles.tint) else 1
     if not parents.is_root:
         with np.errstate(all="ignore"):  # a parent may have flown off to infinity
             origins.place, origins.velocity = _carried(source, parents, due)
@@ -121,9 +121,9 @@ def birth_tables(source: Source, parents: Carriers, due: Due) -> tuple[Births, O
     return births, origins
 
 
-def _carried(source: Source, parents: Carriers, due: Due) -> tuple[np.ndarray, np.ndarray]:
+def _carried(source: Source, parents: Parents, due: Due) -> tuple[np.ndarray, np.ndarray]:
     """Each birth lies where its parent was at that moment, so a fast parent leaves no clumps."""
-    particles, rows = parents.particles, due.carrier
+    particles, rows = parents.particles, due.parent
     own = particles.velocity.own[:, rows]
     if source.emitter.on == "hit":
         return particles.collision.place[:, rows], own

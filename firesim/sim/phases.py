@@ -14,7 +14,7 @@ from firesim.ecs import Run
 from firesim.effect.clock import moment
 from firesim.effect.compile import Effect
 from firesim.effect.components import Fade, Lifetime, Particles
-from firesim.sim.schedule import carriers
+from firesim.sim.schedule import parents_in
 from firesim.sim.world import World
 
 FRONT = 0.5  # of a life: how gradually the fading passes along a plume
@@ -41,31 +41,31 @@ class PhasedWorld(World):
         particles, (kind, progress, seconds) = self._world.particles(run), self._phase
         source = self._sources[run.group]
         now = moment(source.clock, self._time)
-        _, ages, _, _ = carriers(particles, now.step, is_root=False)
+        _, ages, _, _ = parents_in(particles, now.step, is_root=False)
         # From here on times are in lengths of the phase. What lives forever has a pace of 0.
         age = (ages - now.back) * (now.tick / seconds)
         pace = (
             particles.lifetime.pace * (seconds / now.tick) if len(particles.lifetime) else age * 0
         )
         life = np.clip(age * pace, 0, 1)
-        vigour, shown = (_catching if kind == "start" else _dying)(progress, age, life)
+        strength, shown = (_catching if kind == "start" else _dying)(progress, age, life)
         is_brief = source.emitter.lifetime.high <= seconds or not source.look.covers
         if is_brief and len(particles.lifetime):
-            share = np.maximum(vigour, SHORTEST)
+            share = np.maximum(strength, SHORTEST)
             lifetime = np.stack([particles.lifetime.pace / share, particles.lifetime.end * share])
             particles = particles._replace(lifetime=Lifetime(lifetime.astype(np.float32)))
-            shown = np.minimum(3 * vigour, 1)
+            shown = np.minimum(3 * strength, 1)
         return particles._replace(fade=Fade((1 - shown)[None].astype(np.float32)))
 
 
 def _catching(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The share of its life that a brief particle gets, and of its opacity a lasting one."""
-    vigour = age * 0 + progress**1.5 * (2.5 - 1.5 * progress)
-    return vigour, _smooth((progress * (1 + FRONT) - life) / FRONT) ** 2
+    strength = age * 0 + progress**1.5 * (2.5 - 1.5 * progress)
+    return strength, _smooth((progress * (1 + FRONT) - life) / FRONT) ** 2
 
 
 def _dying(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each keeps the vigour of its birth, and whatever is left goes by the phase's end."""
+    """Each keeps the strength of its birth, and whatever is left goes by the phase's end."""
     fuel, left = 1 - _smooth(progress - age), 1 - progress
     return np.sqrt(fuel) * left**0.7, fuel * _smooth((left * (1 + FRONT) - 1 + life) / FRONT)
 

@@ -1,6 +1,6 @@
 """The particles that carry an emitter in; the exact moments of the births that they owe out.
 
-Times are in steps and in double precision, counted from each carrier's own birth. They follow
+Times are in steps and in double precision, counted from each parent's own birth. They follow
 from ages alone, so one long stretch of steps gives the same births as many short ones.
 
 The arrays may be a GPU's, which do not mix with numpy's: so each new one is made `like` another.
@@ -26,14 +26,14 @@ CHANCE, BURST, LIFETIME = slot("chance"), slot("burst"), slot("lifetime")
 class Due(NamedTuple):
     """One entry a birth."""
 
-    carrier: np.ndarray  # its index in the run of carriers
-    key: Key  # of the emitter, as that carrier holds it
+    parent: np.ndarray  # its index in the run of parents
+    key: Key  # of the emitter, as that parent holds it
     number: np.ndarray  # from 1 for a rate, and from -1 downwards for a burst
-    event: np.ndarray  # the carrier's age when it set the birth off
+    event: np.ndarray  # the parent's age when it set the birth off
     delay: float  # from then to the birth
 
 
-class Carriers(NamedTuple):
+class Parents(NamedTuple):
     """A run that carries emitters, with its ages at the end of a step."""
 
     particles: Particles
@@ -42,10 +42,10 @@ class Carriers(NamedTuple):
     is_root: bool
 
 
-def carriers(particles: Particles, step: int, is_root: bool) -> Carriers:
+def parents_in(particles: Particles, step: int, is_root: bool) -> Parents:
     age = particles.body.lead.astype(float) + (step - particles.identity.born.view(np.int32))
     end = particles.lifetime.end.astype(float) if len(particles.lifetime) else age + math.inf
-    return Carriers(particles, age, end, is_root)
+    return Parents(particles, age, end, is_root)
 
 
 def birth_times(born: np.ndarray, lead: np.ndarray, clock: Clock) -> np.ndarray:
@@ -77,7 +77,7 @@ def held_keys(source: Source, parents: Particles, rows: np.ndarray) -> Key:
     return descend((identity.key_low[rows], identity.key_high[rows]), word(slot(source.own_name)))
 
 
-def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
+def due(source: Source, parents: Parents, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
     """The births of the last `steps`: first of bursts, then of the rate, each with its count."""
     emitter, rate = source.emitter, source.clock.rate
     start = emitter.start * rate
@@ -114,9 +114,9 @@ def due(source: Source, parents: Carriers, steps: float) -> Iterator[tuple[int, 
         else:
             so_far, by_now = ((span * (emitter.rate / rate)).astype(np.int64) for span in spans)
 
-        def moment_of(carrier: np.ndarray, number: np.ndarray) -> Any:
+        def moment_of(parent: np.ndarray, number: np.ndarray) -> Any:
             if tally:
-                return start + tally.moments(since[carrier], number) * rate
+                return start + tally.moments(since[parent], number) * rate
             return start + number * (rate / emitter.rate)
 
         if len(rows := (by_now > so_far).nonzero()[0]):
@@ -150,7 +150,7 @@ def _listed(
     events: np.ndarray | Callable[[np.ndarray, np.ndarray], np.ndarray],
     delay: float,
 ) -> tuple[int, Iterator[Due]]:
-    """Count, prefix sum, fill. A rate's `events` follow from each birth's carrier and number."""
+    """Count, prefix sum, fill. A rate's `events` follow from each birth's parent and number."""
     ends = counts.cumsum()
     total, shifts = int(ends[-1]), earlier + counts - ends + 1
 
@@ -197,7 +197,7 @@ class Slots:
             tried, deaths = times, np.sort(np.concatenate([self._vacancies, times + lives]))
         self._times, self._vacancies = times, deaths[size:]
 
-    def due(self, roots: Carriers, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
+    def due(self, roots: Parents, steps: float) -> Iterator[tuple[int, Iterator[Due]]]:
         source, stop = self._source, self._source.emitter.stop
         key = held_keys(source, roots.particles, np.zeros(1, np.int64, like=roots.age))
         for root, age in enumerate(roots.age.tolist()):

@@ -11,11 +11,11 @@ from firesim.effect.clock import NEVER, step_at
 from firesim.effect.compile import Effect, Family, Source
 from firesim.effect.components import Particles
 from firesim.errors import RenderError
+from firesim.limits import MAX_PARTICLES
 from firesim.maths.random import Stream
-from firesim.preset.limits import MAX_PARTICLES
 from firesim.sim.keyed import apply_keyframes
 from firesim.sim.origins import birth_tables
-from firesim.sim.schedule import ROUNDING, Carriers, Slots, carriers, due, expired, next_birth
+from firesim.sim.schedule import ROUNDING, Parents, Slots, due, expired, next_birth, parents_in
 from firesim.sim.spawn import Spawning
 from firesim.sim.world import World
 
@@ -63,7 +63,7 @@ class Simulation:
         for one in self._families:
             one.target = step_at(one.family.clock, seconds)
             # What is born before the horizon is gone, with all its line, by the wanted time.
-            horizon = one.target - 2 - max(source.reach for source in one.family.founders)
+            horizon = one.target - 2 - max(source.reach for source in one.family.root_emitters)
             if one.step < horizon:
                 one.step = math.floor(horizon)
                 for run in self._runs(one.family):
@@ -111,7 +111,7 @@ class Simulation:
             particles = self.world.particles(run := waiting.popleft())
             self._move(run, particles, one.step, one.step)
             if "emitter" in run:
-                parents = carriers(particles, one.step, is_root=False)
+                parents = parents_in(particles, one.step, is_root=False)
                 for name in self._sources[run.group].children:
                     child = self.effect.sources[name]
                     delay = child.emitter.start * child.clock.rate
@@ -130,7 +130,7 @@ class Simulation:
                 given = *system.records(source.kinds), dynamics, particles, first, last
                 self._pool.rows(system.kernel, run.count, grain, *given)
 
-    def _spawn(self, source: Source, parents: Carriers, steps: float) -> list[Run]:
+    def _spawn(self, source: Source, parents: Parents, steps: float) -> list[Run]:
         slots, born = self._slots.get(source.name), []
         for total, batches in slots.due(parents, steps) if slots else due(source, parents, steps):
             self._make_room(source, total * source.per_birth)
@@ -153,20 +153,20 @@ class Simulation:
             return []
         self._add_roots(one, until)
         born, runs = [], self.world.runs(one.roots)
-        roots = [carriers(self.world.particles(run), until, is_root=True) for run in runs]
-        for source in one.family.founders:
+        roots = [parents_in(self.world.particles(run), until, is_root=True) for run in runs]
+        for source in one.family.root_emitters:
             steps = until - max(one.step, one.target - 2 - source.reach)
             for parents in roots if steps > 0 else ():
                 born += self._spawn(source, parents, steps)
         one.step, period = until, one.family.clock.period
         if sum(run.count for run in runs) <= 1:
-            ages = (next_birth(source, until % period) for source in one.family.founders)
+            ages = (next_birth(source, until % period) for source in one.family.root_emitters)
             one.idle_until = until // period * period + min(*ages, period)
         return born
 
     def _add_roots(self, one: Progress, until: int) -> None:
         """One root is born at step 0, and in a loop another every period before and after."""
-        end = max(0, *(source.last_from_root for source in one.family.founders)) + 1
+        end = max(0, *(source.last_from_root for source in one.family.root_emitters)) + 1
         period = one.family.clock.period
         first = max(one.next_cycle, math.floor((one.step - min(end, NEVER)) / period))
         if first <= until // period:

@@ -15,7 +15,7 @@ from firesim.maths.elementary import cosine, sine
 from firesim.maths.random import Key, descend, slot, uniform, uniform3
 from firesim.maths.vector import unit, vector
 from firesim.sim.life import FOREVER
-from firesim.sim.origins import Births, Origin, Origins, origin_of, vigour_of
+from firesim.sim.origins import Births, Origin, Origins, origin_of, strength_of
 
 HEADING, SPARED = slot("heading"), slot("spared")
 
@@ -46,8 +46,8 @@ def spawn(spawning: Spawning, particles: Particles, first: int, last: int) -> No
         velocity = fma(unit(offset), at_birth(birth.outward, key), velocity)
         velocity = fma(origin.velocity, birth.inherit_velocity, velocity)
         place = fma(way, distance, origin.place + at_birth3(birth.position, key) + offset)
-        vigour = vigour_of(births, row, birth.sweep, offset)
-        seconds = where(uniform(key, SPARED) < vigour, seconds, -1.0)
+        strength = strength_of(births, row, birth.sweep, offset)
+        seconds = where(uniform(key, SPARED) < strength, seconds, -1.0)
         initialise(spawning, particles, row, Newborn(key, origin, State(place, velocity), seconds))
 
 

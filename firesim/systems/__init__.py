@@ -9,10 +9,10 @@ from firesim.effect.system import System, Systems
 from firesim.sim.move import move, move_ballistic
 from firesim.sim.spawn import spawn
 from firesim.systems import dots, puffs, trails
-from firesim.systems.sheets import record as sheets
-from firesim.systems.sheets.advect import advect_sheet, steer_sheet
-from firesim.systems.sheets.draw import draw_sheet
-from firesim.systems.sheets.spawn import aim_sheet, spawn_sheet
+from firesim.systems.flame_sheets import record as sheets
+from firesim.systems.flame_sheets.advect import advect_sheet, steer_sheet
+from firesim.systems.flame_sheets.draw import draw_sheet
+from firesim.systems.flame_sheets.spawn import aim_sheet, spawn_sheet
 
 LOOSE = Rule(has=("velocity",), lacks=("sheet",))
 SHEET, STEERED_SHEET = Rule(has=("sheet",)), Rule(has=("sheet", "steered"))

@@ -17,7 +17,14 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.draw.appearance import (
+from firesim.effect.components import Particles
+from firesim.effect.placing import frame_of, placed, scale_of, turned
+from firesim.effect.system import Baking, Kind
+from firesim.effect.tracks import track
+from firesim.maths.curves import Track, follow, mean_so_far
+from firesim.maths.elementary import cosine, sine
+from firesim.maths.random import slot, uniform
+from firesim.renderer.draw.appearance import (
     DrawList,
     Paint,
     Viewing,
@@ -31,22 +38,9 @@ from firesim.draw.appearance import (
     travel,
     write_splat,
 )
-from firesim.draw.camera import on_the_film, project, visibility
-from firesim.draw.lens import splat_blur
-from firesim.effect.components import Particles
-from firesim.effect.placing import frame_of, placed, scale_of, turned
-from firesim.effect.system import Baking, Kind
-from firesim.effect.tracks import track
-from firesim.maths.curves import Track, follow, mean_so_far
-from firesim.maths.elementary import cosine, sine
-from firesim.maths.random import slot, uniform
-from firesim.raster.splats import (
-    RIMMED_AREA,
-    SOFT_AREA,
-    SPRITE,
-    put_ellipse,
-    put_place,
-)
+from firesim.renderer.draw.camera import on_the_film, project, visibility
+from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.raster.splats import RIMMED_AREA, SOFT_AREA, SPRITE, put_ellipse, put_place
 from firesim.sim.life import has_moved, key_of
 
 CELL = slot("cell")

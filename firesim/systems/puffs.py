@@ -17,7 +17,16 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.draw.appearance import (
+from firesim.effect.components import Particles
+from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
+from firesim.effect.system import Baking, Kind
+from firesim.effect.tracks import steady, track
+from firesim.maths.curves import Track, follow, mean_so_far
+from firesim.maths.elementary import saturate
+from firesim.maths.random import slot, uniform3
+from firesim.maths.vector import cross, dot, on_sphere, rotate, unit, vector
+from firesim.maths.waves import Waves, curl, curls, octave, together
+from firesim.renderer.draw.appearance import (
     DrawList,
     Glow,
     Paint,
@@ -31,18 +40,9 @@ from firesim.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.draw.camera import Camera, project, visibility
-from firesim.draw.lens import splat_blur
-from firesim.effect.components import Particles
-from firesim.effect.placing import Frame, frame_of, placed, scale_of, turned
-from firesim.effect.system import Baking, Kind
-from firesim.effect.tracks import steady, track
-from firesim.maths.curves import Track, follow, mean_so_far
-from firesim.maths.elementary import saturate
-from firesim.maths.random import slot, uniform3
-from firesim.maths.vector import cross, dot, on_sphere, rotate, unit, vector
-from firesim.maths.waves import Waves, curl, curls, octave, together
-from firesim.raster.splats import put_ellipse
+from firesim.renderer.draw.camera import Camera, project, visibility
+from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.life import key_of
 from firesim.systems.billow import Billow, billow
 
@@ -128,7 +128,7 @@ def draw_puffs(
         radius = first_lane(size_of(look, particles, one, key, life)) * 0.5
         intensity = first_lane(glow_of(look, particles, one, key, life).intensity)
         origin, axes = frame_of(look.placing, particles, one)
-        frame, fray = Frame(first_vector(origin), first_vector(axes)), follow(cloud.fray, key, life)
+        frame, fray = Basis(first_vector(origin), first_vector(axes)), follow(cloud.fray, key, life)
         skin = follow(cloud.skin, key, life)
         width, shrink = radius * scale_of(frame), 1.0 / scale_of(frame)
         mass = width * width * alpha * (SILHOUETTE * cloud.density)

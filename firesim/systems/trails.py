@@ -6,7 +6,12 @@ Each piece keeps the look that the particle had there, and stays after the parti
 from firesim.backend.arguments import Record
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, lane_numbers, maximum, minimum, sqrt, where
-from firesim.draw.appearance import (
+from firesim.effect.clock import History
+from firesim.effect.components import Particles
+from firesim.effect.placing import frame_of, placed, scale_of
+from firesim.effect.system import Baking, Kind
+from firesim.maths.elementary import clamp, saturate
+from firesim.renderer.draw.appearance import (
     DrawList,
     Paint,
     Viewing,
@@ -16,15 +21,10 @@ from firesim.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.draw.camera import project, visibility
-from firesim.draw.lens import splat_blur
-from firesim.effect.clock import History
-from firesim.effect.components import Particles
-from firesim.effect.placing import frame_of, placed, scale_of
-from firesim.effect.system import Baking, Kind
-from firesim.maths.elementary import clamp, saturate
-from firesim.preset.population import TRAIL_COST
-from firesim.raster.splats import STREAK_AREA, put_streak
+from firesim.renderer.draw.camera import project, visibility
+from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.raster.splats import STREAK_AREA, put_streak
+from firesim.scene.population import TRAIL_COST
 from firesim.sim.life import age_at, end_of, key_of
 
 FADING = 0.75  # over half a piece: alpha falls as what is left, and width as its root

@@ -7,7 +7,7 @@ from firesim.backend import jit
 from firesim.backend.kernel import KERNELS
 
 # One each from simulating, drawing and developing. All of them would take a minute to compile.
-TRIED = "firesim.sim.spawn", "firesim.draw.lighting", "firesim.film.develop"
+TRIED = "firesim.sim.spawn", "firesim.renderer.draw.lighting", "firesim.renderer.film.develop"
 
 
 def test_it_gives_the_same_bits_as_the_cache(monkeypatch):

@@ -24,7 +24,7 @@ from firesim.batch.local import Allocation, LocalExecutor
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
 from firesim.output import scratch
-from firesim.preset import load
+from firesim.scene.loader import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 LONG = "batch glow.toml --seeds 1-3 --duration 200 -o out/{seed}.gif -o out/{seed}/{frame}.png"

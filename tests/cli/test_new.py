@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from firesim.cli.new import command
 from firesim.errors import InputError
-from firesim.preset import DEFAULT, library, load, parse
+from firesim.preset import DEFAULT, library
+from firesim.scene.loader import load, parse
 
 
 @pytest.fixture(autouse=True)

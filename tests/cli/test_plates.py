@@ -79,7 +79,7 @@ def test_size_scales_the_plate_and_the_place(shoot):
 
 def test_a_large_plate_gets_an_enlarged_picture_in_the_same_place(shoot, monkeypatch):
     direct = shoot(40)
-    monkeypatch.setattr("firesim.plate.placement.MOST_PIXELS", 10_000)
+    monkeypatch.setattr("firesim.renderer.plate.placement.MOST_PIXELS", 10_000)
     enlarged = shoot(40)
     assert box(enlarged) == pytest.approx(box(direct), abs=1)
     assert 0 < np.abs(enlarged - direct).mean() < 0.5

@@ -10,7 +10,7 @@ import pytest
 import firesim
 from firesim.designer import translated
 from firesim.errors import InputError
-from firesim.preset import load, parse
+from firesim.scene.loader import load, parse
 
 MOVING = {"angle": 70.5, "angleVariance": 9, "speed": 80, "gravityy": -12.5, "yCoordFlipped": 1}
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from firesim.designer import texture, translated
-from firesim.preset import load
+from firesim.scene.loader import load
 
 PICTURE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (6, 6, 4), np.uint8))
 

@@ -90,8 +90,8 @@ def test_merged_dots_cast_the_shadow_of_them_all(monkeypatch):
     def lit():
         return film(f'{PUFF}[light.sun]; direction = "left"; shadow = 0.8', space="3d")[..., 0]
 
-    monkeypatch.setattr("firesim.draw.lighting.CELLS_ACROSS", 60)
+    monkeypatch.setattr("firesim.renderer.draw.lighting.CELLS_ACROSS", 60)
     merged = lit()
-    monkeypatch.setattr("firesim.draw.lighting.DENSE", np.inf)
+    monkeypatch.setattr("firesim.renderer.draw.lighting.DENSE", np.inf)
     every = lit()
     assert 0 < np.abs(merged - every).sum() < 0.05 * every.sum()

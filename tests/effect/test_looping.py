@@ -10,7 +10,7 @@ from scenes import BUNDLED, EVERYTHING, SHEET, exposures, film, films, history, 
 from firesim import load
 from firesim.errors import InputError
 from firesim.preset.lineage import last_death
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
 
 CONTINUOUS = [name for name in BUNDLED if last_death(load(name)) == math.inf]
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scenes import flocks
 
-from firesim.preset import parse
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 
 DOTS = 'rate = 20000; lifetime = 0.05; shape = "box"; extent = { x = 200, y = 200 }'
 SHEET = 'rate = 100; lifetime = 0.05; shape = "ring"; radius = 100; sheet = { points = 400 }'

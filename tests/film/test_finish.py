@@ -4,7 +4,7 @@ import scenes
 
 import firesim
 from firesim.backend.threads import Pool
-from firesim.film.finish import HALO, finish
+from firesim.renderer.film.finish import HALO, finish
 
 DOT = "burst = 1; lifetime = 99; size = 6"
 

@@ -14,7 +14,7 @@ from firesim.backend.threads import Pool
 from firesim.cli.main import run
 from firesim.pipeline import Framing, Shot
 from firesim.preset.library import bundled
-from firesim.preset.resolve.notes import has_props
+from firesim.scene.notes import has_props
 
 # The imitation takes minutes over all presets, so it does them only if asked.
 ASKED = os.environ.get("FIRESIM_TEST_GPU")
@@ -27,7 +27,7 @@ PRESETS, SIZE = (
 @pytest.fixture(autouse=True)
 def _paint_exactly(monkeypatch):
     """A GPU has no need of the CPU's coarse grids, whose own error tests/raster bounds."""
-    monkeypatch.setattr("firesim.raster.resolution.CROWDED", np.inf)
+    monkeypatch.setattr("firesim.renderer.raster.resolution.CROWDED", np.inf)
 
 
 def assert_alike(found, expected):

@@ -89,5 +89,5 @@ def test_the_cpu_imports_nothing_of_cuda():
     script = "import sys, firesim; firesim.render('campfire', size=(8, 8)); print(*sys.modules)"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     loaded = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert "firesim.raster.paint" in loaded
+    assert "firesim.renderer.raster.paint" in loaded
     assert not {"cuda", "cupy", "numba_cuda", "gpu"} & set(loaded.replace(".", " ").split())

@@ -20,9 +20,9 @@ from firesim.job.passes import layers
 from firesim.job.passes.mask import mask
 from firesim.job.passes.motion import motion
 from firesim.pipeline import Exposure, Framing, Renderer, Shot
-from firesim.sim.schedule import carriers
+from firesim.renderer.style.subject import marks_of
+from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Simulation
-from firesim.style.subject import marks_of
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
 WIDTH, HEIGHT, TIMES = 35, 22, (0.3, 0.63)
@@ -134,14 +134,19 @@ def device_kernels() -> dict:
     from firesim.backend.precompile import all_kernels
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
-    on_host = "firesim.palette.", "firesim.props.", "firesim.plate.", "firesim.film.yuv."
-    on_host += ("firesim.style.", "firesim.film.finish.")
+    on_host = (
+        "firesim.palette.",
+        "firesim.renderer.props.",
+        "firesim.renderer.plate.",
+        "firesim.media.",
+    )
+    on_host += ("firesim.renderer.style.", "firesim.fields.", "firesim.renderer.film.finish.")
     engine = [name for name in all_kernels() if not name.startswith(on_host)]
     shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
     return dict(sorted((shared | DEVICE_KERNELS).items()))
 
 
-@patch("firesim.draw.lighting.DENSE", 16)  # so that even these puffs' dots are merged
+@patch("firesim.renderer.draw.lighting.DENSE", 16)  # so that even these puffs' dots are merged
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
     renderer = Renderer(
         scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool
@@ -177,7 +182,7 @@ def living(simulation: Simulation, pool: Pool, time: float) -> dict[str, np.ndar
     for source in simulation.effect.sources.values():
         for run in simulation.world.runs(source.group):
             step = moment(source.clock, time).step
-            particles, age, end, _ = carriers(simulation.world.particles(run), step, False)
+            particles, age, end, _ = parents_in(simulation.world.particles(run), step, False)
             alive = pool.fetch(age < end)
             keys.append(pool.fetch(particles.identity.key_low)[alive])
             places.append(pool.fetch(particles.body.position)[:, alive])

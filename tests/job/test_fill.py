@@ -1,6 +1,6 @@
 import numpy as np
 
-from firesim.job.passes.fill import filled
+from firesim.fields.fill import filled
 
 
 def test_solid_pixels_keep_their_values_and_gaps_take_those_nearby():

@@ -8,9 +8,9 @@ from firesim.backend.threads import Pool
 from firesim.job import names, timing
 from firesim.job.plan import make_plan
 from firesim.job.products import Clip
-from firesim.job.request import Request, Sheet, Size
+from firesim.job.request import Atlas, Request, Size
 from firesim.job.run import run
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 TEXT = """
 image = { width = 16, height = 16 }
@@ -24,7 +24,7 @@ def carry_out(plan):
 
 
 def test_requests_and_plans_survive_pickling(tmp_path):
-    sheet = Sheet((str(tmp_path / "sheet.png"),), Size(2, 2), Size(8, 8), meta=("godot",))
+    sheet = Atlas((str(tmp_path / "sheet.png"),), Size(2, 2), Size(8, 8), meta=("godot",))
     request = Request(parse(TEXT, overrides={"time.fps": 8}), sheet=sheet, passes=("mask",))
     plan = make_plan(pickle.loads(pickle.dumps(request)))
     assert pickle.loads(pickle.dumps(plan)) == plan == make_plan(request)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import firesim
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 # A ball that starts far outside the preset's own view, and crosses 900 units.
 BALL = """

@@ -1,7 +1,7 @@
 import pytest
 
 from firesim.errors import InputError
-from firesim.plate import track
+from firesim.media import track
 
 AFTER_EFFECTS = """Adobe After Effects 8.0 Keyframe Data
 

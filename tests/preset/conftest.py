@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from firesim.errors import InputError
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 
 @pytest.fixture(autouse=True)

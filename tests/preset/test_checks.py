@@ -1,6 +1,6 @@
 import pytest
 
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 SHEET = 'rate = 9\nshape = "ring"\nsheet = {}\n'
 

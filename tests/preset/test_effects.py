@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from firesim import limits
 from firesim.batch import provenance
 from firesim.errors import InputError
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
-from firesim.preset import limits, load, parse
-from firesim.preset.resolve import resolve
 from firesim.preset.values import Span, Vector
+from firesim.scene import resolve
+from firesim.scene.loader import load, parse
 
 FIRE = """
 time.steps_per_second = 90

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from firesim.errors import InputError
-from firesim.preset import images
+from firesim.media import images
 
 D50 = 0.9642, 1.0, 0.8249
 # Display P3's red, green and blue in XYZ, adapted to D50.

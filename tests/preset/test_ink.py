@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from firesim.preset import parse
-from firesim.preset.ink import ink
-from firesim.preset.resolve import resolve
+from firesim.media.ink import ink
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 
 SIZE = 240, 160
 RING, BARS = Image.new("L", SIZE), Image.new("L", SIZE)

@@ -2,10 +2,10 @@ import operator
 
 import pytest
 
-from firesim.preset import parse
 from firesim.preset.keyframes import combined
-from firesim.preset.resolve import resolve
 from firesim.preset.values import Color, Span, Vector
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 
 DOT = "emitter.a.rate = 10\n"
 

@@ -3,9 +3,9 @@ import math
 import pytest
 from PIL import ImageColor
 
-from firesim.preset import parse
 from firesim.preset.color_names import COLOR_NAMES
 from firesim.preset.values import Color, ColorSpan, Span, Vector, VectorSpan
+from firesim.scene.loader import parse
 
 ZERO = Span(0, 0)
 RED, BLUE = Color(1, 0, 0), Color(0, 0, 1)

@@ -3,9 +3,10 @@ import pytest
 from firesim.errors import InputError
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
-from firesim.preset import bundled, load, parse
-from firesim.preset.population import live_particles
-from firesim.preset.resolve import resolve
+from firesim.preset import bundled
+from firesim.scene import resolve
+from firesim.scene.loader import load, parse
+from firesim.scene.population import live_particles
 
 SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
 

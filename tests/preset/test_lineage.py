@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from firesim.preset import parse
 from firesim.preset.lineage import last_death, reach, started_by_root
+from firesim.scene.loader import parse
 
 FIREWORK = """
 emitter.star = { parent = "rocket", on = "death", burst = 9, lifetime = [1, 3] }

@@ -7,9 +7,10 @@ import pytest
 from PIL import Image
 
 from firesim.errors import InputError
-from firesim.preset import bundled, library, load, parse
-from firesim.preset.limits import MAX_EXTENDS_DEPTH, MAX_PRESET_BYTES
+from firesim.limits import MAX_EXTENDS_DEPTH, MAX_PRESET_BYTES
+from firesim.preset import bundled, library
 from firesim.preset.values import Span, Vector
+from firesim.scene.loader import load, parse
 
 BASE = """
 [image]
@@ -122,7 +123,8 @@ def test_what_is_not_a_preset_file(base, write):
 def test_loading_imports_nothing_slow():
     slow = ["numpy", "PIL", "json", "difflib", "dataclasses", "inspect", "logging"]
     script = (
-        "import sys; from firesim.preset import parse; parse('emitter.a.color = \"1850K\"');"
+        "import sys; from firesim.scene.loader import parse;"
+        "parse('emitter.a.color = \"1850K\"');"
         f"print(sys.modules.keys() & {slow})"
     )
     root = library.PACKAGE.parent

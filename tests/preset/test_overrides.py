@@ -4,8 +4,9 @@ import pytest
 from PIL import Image
 
 from firesim.errors import InputError
-from firesim.preset import load, parse, parse_setting
+from firesim.preset import parse_setting
 from firesim.preset.values import Span, Vector
+from firesim.scene.loader import load, parse
 
 TEXT = """
 flow.air.eddies = [{ size = 1 }, { size = 2, speed = 3 }]

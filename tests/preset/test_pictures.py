@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from firesim.preset import images, limits, parse
+from firesim import limits
+from firesim.media import images
+from firesim.scene.loader import parse
 
 
 @pytest.mark.parametrize(

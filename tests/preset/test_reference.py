@@ -9,11 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from firesim import limits
 from firesim.errors import InputError
-from firesim.preset import bundled, limits, load, parse, reference
+from firesim.preset import bundled, reference
 from firesim.preset.emitter import Emitter
-from firesim.preset.resolve import resolve
-from firesim.preset.wording import amount
+from firesim.scene import resolve
+from firesim.scene.loader import load, parse
+from firesim.wording import amount
 
 DOCS = Path(__file__).parents[2] / "docs"
 SCHEMA = json.loads(reference.json_schema())

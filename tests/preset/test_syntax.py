@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firesim.errors import InputError
-from firesim.preset import load, parse
+from firesim.scene.loader import load, parse
 
 CLEAN = 'description = "Café"\n[emitter.a]  # 20°\nrate = 50\ncolor = [\n  "red",\n  "#4cf",\n]\n'
 

@@ -2,9 +2,10 @@ import pickle
 
 import pytest
 
-from firesim.preset import Preset, parse
+from firesim.preset import Preset
 from firesim.preset.emitter import Emitter
 from firesim.preset.values import Span, Varying
+from firesim.scene.loader import parse
 
 
 def test_a_trait_gathers_its_three_keys():

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image, features
 
-from firesim.preset import fonts, load, parse
-from firesim.preset.ink import ink
-from firesim.preset.lettering import lettered
-from firesim.preset.resolve import resolve
+from firesim.media.ink import ink
+from firesim.media.lettering import lettered
+from firesim.preset import fonts
+from firesim.scene import resolve
+from firesim.scene.loader import load, parse
 
 BAR = """
 [emitter.fill]

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from scenes import EVERYTHING
 
-from firesim.preset import load
 from firesim.preview.rendering import Cancelled, Rendering
-from firesim.preview.view import Subject, View
+from firesim.preview.view import Choices, Subject
+from firesim.scene.loader import load
 
 
 def pixels(png):
@@ -43,7 +43,7 @@ def test_the_commands_give_exactly_the_frames(preview, choices):
 
 
 def first_frame(source, **choices):
-    return next(Rendering(Subject(source), load(source), View(choices), 1).render(0))[1]
+    return next(Rendering(Subject(source), load(source), Choices(choices), 1).render(0))[1]
 
 
 def test_a_flame_shows_on_white(start):
@@ -78,7 +78,9 @@ def test_every_kind_of_emitter_can_be_hidden_and_its_children_stay(start):
     preset = load("all.toml")
 
     def frame(**view):
-        return pixels(next(Rendering(Subject("all.toml"), preset, View(view), 1).render(0))[1].png)
+        return pixels(
+            next(Rendering(Subject("all.toml"), preset, Choices(view), 1).render(0))[1].png
+        )
 
     assert not frame(hidden=tuple(preset.emitters)).any()
     assert frame(solo="chip").any()
@@ -131,7 +133,7 @@ def test_a_newer_save_overtakes_a_render_that_would_take_hours(preview):
 
 
 def test_a_cancelled_rendering_stops_at_once(start):
-    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), View(), 1)
+    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), Choices(), 1)
     frames = rendering.render(0)
     next(frames)
     rendering.cancel()
@@ -140,7 +142,7 @@ def test_a_cancelled_rendering_stops_at_once(start):
 
 
 def test_the_paused_frame_is_rendered_first(start):
-    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), View(), 1)
+    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), Choices(), 1)
     rendering.frames |= rendering.render(rendering.next_missing(9))
     assert rendering.described()["ready"] == [[9, 12]]
     assert rendering.next_missing(9) == 0

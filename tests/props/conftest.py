@@ -2,7 +2,7 @@ import pytest
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.preset import parse
+from firesim.scene.loader import parse
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 
 from firesim import InputError
 from firesim.geometry import files
-from firesim.preset import parse
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
+from firesim.scene.loader import parse
 
 trimesh = pytest.importorskip("trimesh")
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"

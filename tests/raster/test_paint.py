@@ -9,8 +9,8 @@ from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
 import firesim
 from firesim.job.passes.mask import mask
-from firesim.raster import bins, paint, regroup, resolution
-from firesim.raster.depth import NOTHING, DepthBuffer
+from firesim.renderer.raster import bins, paint, regroup, resolution
+from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 
 
 class Dot(NamedTuple):

@@ -43,8 +43,8 @@ def test_births_are_the_same_in_any_size_of_batch(monkeypatch):
 def test_ignition_and_dying_down_thin_the_births_evenly(lifetime):
     text = f"rate = 4000; start = 1; ignite = 1; stop = 5; die_down = 2; lifetime = {lifetime}"
     counts, _ = np.histogram(5 - flock(text, 5).age, bins=8, range=(1, 5))
-    vigour = [0.25, 0.75, 1, 1, 0.875, 0.625, 0.375, 0.125]
-    assert_allclose(counts / 2000, vigour, atol=0.03)
+    strength = [0.25, 0.75, 1, 1, 0.875, 0.625, 0.375, 0.125]
+    assert_allclose(counts / 2000, strength, atol=0.03)
 
 
 def test_capacity_is_kept_and_used():

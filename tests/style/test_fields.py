@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from firesim.style.fields import blur, comb, shape
-from firesim.style.paint import paint
-from firesim.style.shapes import Place, Shape
+from firesim.fields.filters import blur, comb, shape
+from firesim.renderer.style.paint import paint
+from firesim.renderer.style.shapes import Place, Shape
 
 DOWN, ACROSS = np.indices((61, 75), np.float32)
 

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from firesim.errors import InputError
-from firesim.preset import parse
-from firesim.preset.palettes import read_palette
-from firesim.preset.resolve.tones import FIRE, matched
+from firesim.media.palettes import read_palette
+from firesim.scene.loader import parse
+from firesim.scene.tones import FIRE, matched
 
 COLORS = (15, 56, 15), (139, 172, 15), (255, 0, 170)
 SAVED = {

@@ -9,8 +9,8 @@ import pytest
 from scenes import film, preset
 
 from firesim.errors import InputError
-from firesim.preset.emitter import Emitter, Puff, Sheet, Sprite, Sway
-from firesim.preset.resolve import resolve
+from firesim.preset.emitter import Emitter, FlameSheet, Puff, Sprite, Sway
+from firesim.scene import resolve
 
 ART = (Path(__file__).parents[2] / "presets" / "art").as_posix()
 WORLD = """camera.scale = 0.5; time.steps_per_second = 8; [flow.air]; rise = 9
@@ -124,7 +124,7 @@ CASES = {
     "sprite.align": (True, {"velocity": {"x": 20}}),
 }
 ELSEWHERE = {"prop"}  # tests/props has it, with the props that it needs
-TABLES = {"sway": Sway, "sheet": Sheet, "puff": Puff, "sprite": Sprite}
+TABLES = {"sway": Sway, "sheet": FlameSheet, "puff": Puff, "sprite": Sprite}
 KEYS = [key for key in Emitter.entries if key not in TABLES and key not in ELSEWHERE]
 KEYS += [f"{name}.{key}" for name, table in TABLES.items() for key in table.entries]
 

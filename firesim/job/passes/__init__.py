@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from firesim.preset import Preset
-from firesim.preset.resolve import resolve
+from firesim.scene import resolve
 
 
 class Pass(NamedTuple):

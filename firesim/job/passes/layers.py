@@ -5,12 +5,12 @@ The smoke has all the coverage, and dims the emission.
 
 import numpy as np
 
-from firesim.draw.compose import Drawing
-from firesim.film.bloom import flattened
 from firesim.job.pixel_values import developed
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
-from firesim.raster.film import Film
+from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.film.bloom import flattened
+from firesim.renderer.raster.film import Film
 
 
 def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:

@@ -9,19 +9,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from firesim.draw.appearance import DrawList
-from firesim.draw.compose import Drawing
-from firesim.draw.lighting import light
 from firesim.effect.compile import Source
-from firesim.film.backdrop import to_linear
-from firesim.job.passes.fill import filled
+from firesim.fields.color import to_linear
+from firesim.fields.fill import filled
+from firesim.fields.filters import blur
 from firesim.job.passes.layers import emission
 from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces, stored
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
 from firesim.preset.schema import Light, Preset
 from firesim.preset.values import Color, Vector
-from firesim.style.fields import blur
+from firesim.renderer.draw.appearance import DrawList
+from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.draw.lighting import light
 
 HEADROOM = 1.5  # a bud that faces a light reflects up to this many times its colour
 PROPS = 0.5  # what a prop reflects of a light that it faces

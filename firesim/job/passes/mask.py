@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from firesim.film.fitting import Box, visible_box
 from firesim.job.pixel_values import quantised
 from firesim.job.products import Encoding
 from firesim.job.visibility import showing
 from firesim.pipeline import Exposure
-from firesim.raster.splats import prominence
+from firesim.renderer.film.fitting import Box, visible_box
+from firesim.renderer.raster.splats import prominence
 
 
 def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:

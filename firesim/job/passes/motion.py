@@ -5,7 +5,7 @@ import numpy as np
 from firesim.job.pixel_values import motion_scale, quantised, rest_level
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
-from firesim.raster.splats import prominence
+from firesim.renderer.raster.splats import prominence
 
 GLANCE = 0.002  # seconds between the two drawings that are compared
 FAINT = 1e-3  # of full weight; where there is less, motion fades to rest

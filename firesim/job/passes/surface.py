@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.draw.camera import Camera
-from firesim.draw.compose import Drawing
-from firesim.job.passes.fill import filled
+from firesim.fields.fill import filled
+from firesim.fields.filters import blur
 from firesim.job.pixel_values import developed, quantised
 from firesim.job.products import Encoding
 from firesim.pipeline import Exposure
-from firesim.raster import depth as depth_buffer
-from firesim.style.fields import blur
+from firesim.renderer.draw.camera import Camera
+from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.raster import depth as depth_buffer
 
 SOLID = 0.02  # the coverage from which a pixel has values of its own
 ROUNDING = 0.025  # of the picture's shorter side: how far in from its edge smoke curves away
@@ -24,7 +24,7 @@ EYE = 10_000.0  # units in front of its target, from which an orthographic camer
 NOTHING = 1e10  # the distance where there is no surface
 
 
-class Surfaces(NamedTuple):
+class PropPlanes(NamedTuple):
     """The props, in planes."""
 
     cover: np.ndarray
@@ -40,7 +40,7 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
     depth, coverage = depths(exposure)
     camera = exposure.camera()
     if encoding.linear:
-        eye = 1 / camera.nearness if camera.nearness else EYE
+        eye = 1 / camera.inverse_depth if camera.inverse_depth else EYE
         return np.where(coverage > SOLID, eye - depth, NOTHING).astype(np.float32)
     grey = 0.5 + depth * camera.scale / max(exposure.framing[:2])
     return stored([grey, grey, grey, alpha_of(exposure, encoding)], encoding)
@@ -78,7 +78,7 @@ def depths(exposure: Exposure) -> tuple[np.ndarray, np.ndarray]:
     return filled(sums[:1] / SOLID, coverage / SOLID)[0], coverage
 
 
-def prop_surfaces(exposure: Exposure) -> Surfaces | None:
+def prop_surfaces(exposure: Exposure) -> PropPlanes | None:
     if not (exposure.props and exposure.effect.preset.image.props):
         return None
     view, camera = exposure.props.view, exposure.camera()
@@ -89,7 +89,7 @@ def prop_surfaces(exposure: Exposure) -> Surfaces | None:
         depth.share * (depth.near > depth_buffer.NOTHING / 2),
     )
     normals = _turned(view.normals.astype(np.float32), camera)
-    return Surfaces(cover.astype(np.float32), normals, np.where(cover > 0, depth.near, 0))
+    return PropPlanes(cover.astype(np.float32), normals, np.where(cover > 0, depth.near, 0))
 
 
 def _turned(vectors: np.ndarray, camera: Camera) -> np.ndarray:

@@ -15,7 +15,7 @@ from firesim.preset.kinds.words import Choice
 from firesim.preset.ramps import RAMPS
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Background, Color, ColorSpan, Span
-from firesim.preset.wording import nearest, quoted, suggestion
+from firesim.wording import nearest, quoted, suggestion
 
 MOST_COLORS = 16
 MOST_HEAT_COLORS = 8
@@ -82,8 +82,8 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
             return ColorSpan(color, color)
         for name in value:
             if name not in Color._fields:
-                cure = suggestion(str(name), Color._fields)
-                raise Mistake(f"has no channel {quoted(name)}. {cure}")
+                hint = suggestion(str(name), Color._fields)
+                raise Mistake(f"has no channel {quoted(name)}. {hint}")
         channels = {"red": 0, "green": 0, "blue": 0, "alpha": 1, **value}
         try:
             lows, highs = zip(*(self._channel(c, place) for c in channels.values()), strict=True)
@@ -188,8 +188,8 @@ class Backdrop(Kind[Background]):
 
     def read(self, value: object, place: Place) -> Background:
         if isinstance(value, str) and value.lower() in ("transparent", "none"):
-            cure = "Set image.transparent = true, or pass --transparent."
-            raise Mistake(f"cannot be {quoted(value)}. {cure}")
+            hint = "Set image.transparent = true, or pass --transparent."
+            raise Mistake(f"cannot be {quoted(value)}. {hint}")
         is_path = isinstance(value, str) and re.search(r"[/\\]|\.[a-zA-Z]", value)
         if is_path or isinstance(value, Path):
             return ImageFile().read(value, place)

@@ -8,7 +8,7 @@ from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Color
-from firesim.preset.wording import quoted
+from firesim.wording import quoted
 
 T = TypeVar("T")
 MOST_STOPS = 32

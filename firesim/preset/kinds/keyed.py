@@ -12,7 +12,7 @@ from firesim.preset.kinds.vectors import Point
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Move
-from firesim.preset.wording import quoted
+from firesim.wording import quoted
 
 T = TypeVar("T")
 MOST_KEYFRAMES = 1024
@@ -46,8 +46,8 @@ class Keyed(Kind[T]):
         keys = tuple(self._keyframe(item, place) for item in self.items(value, 1, MOST_KEYFRAMES))
         for early, late in pairwise(keys):
             if late.time == early.time:
-                cure = 'Give each its own time; for a jump, end the later one with "hold".'
-                raise Mistake(f"has two keyframes at {late.time:g} s. {cure}")
+                hint = 'Give each its own time; for a jump, end the later one with "hold".'
+                raise Mistake(f"has two keyframes at {late.time:g} s. {hint}")
             if late.time < early.time:
                 order = f"has the time {late.time:g} after {early.time:g}"
                 raise Mistake(f"{order}. Put the times in order.")

@@ -8,7 +8,7 @@ from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Span
-from firesim.preset.wording import amount, quoted
+from firesim.wording import amount, quoted
 
 NumberT = TypeVar("NumberT", int, float)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from firesim.preset.json_schemas import JsonSchema
 from firesim.preset.reading import Kind, Place
-from firesim.preset.wording import written
+from firesim.wording import written
 
 
 class Reference(NamedTuple):

@@ -9,7 +9,7 @@ from firesim.preset.kinds.keyed import Keyed, has_keyframes
 from firesim.preset.kinds.vectors import PointRange, Points
 from firesim.preset.reading import Fault, Kind, Mistake, Place
 from firesim.preset.record import REQUIRED, Entry, Table
-from firesim.preset.wording import either, nearest, quoted, suggestion, written
+from firesim.wording import either, nearest, quoted, suggestion, written
 
 T = TypeVar("T")
 TableT = TypeVar("TableT", bound=Table)
@@ -59,24 +59,24 @@ class Inline(Kind[TableT]):
     def _unkeyed(self, key: str) -> Mistake:
         entries = self.table.entries
         keyed = [name for name, entry in entries.items() if isinstance(bare(entry.kind), Keyed)]
-        cure = f"Those here that do: {either(keyed, 'and')}." if keyed else "Give it one value."
+        hint = f"Those here that do: {either(keyed, 'and')}." if keyed else "Give it one value."
         if f"{key}_over_life" in entries:
-            cure += f" {key}_over_life changes it over a particle's life."
-        return Mistake(f"takes no keyframes. {cure}")
+            hint += f" {key}_over_life changes it over a particle's life."
+        return Mistake(f"takes no keyframes. {hint}")
 
     def _unknown(self, key: str, place: Place) -> Fault:
         known = self.table.entries
         listing = "" if len(known) <= FEW_KEYS else "`firesim schema --markdown` lists the keys."
         owner = ".".join(place.path) or "a preset"
         if key in place.homes and "set" in known:
-            cure = 'To change a key of the placed preset, use set = { "TABLE.KEY" = VALUE }.'
+            hint = 'To change a key of the placed preset, use set = { "TABLE.KEY" = VALUE }.'
         elif key in place.homes:
             match = nearest(key, known, cutoff=0.85)
             alternative = f" Or did you mean {quoted(match)}?" if match else ""
-            cure = f"It belongs {place.homes[key]}.{alternative}"
+            hint = f"It belongs {place.homes[key]}.{alternative}"
         else:
-            cure = suggestion(key, known, listing)
-        message = f"{owner} has no key {quoted(key)}. {cure}"
+            hint = suggestion(key, known, listing)
+        message = f"{owner} has no key {quoted(key)}. {hint}"
         return Fault((*place.path, key), message, (*place.path, nearest(key, known) or key))
 
     def describe(self) -> str:

@@ -10,7 +10,7 @@ from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Sweep
-from firesim.preset.wording import either, quoted, suggestion
+from firesim.wording import either, quoted, suggestion
 
 MOST_LETTERS = 500
 
@@ -43,15 +43,15 @@ class FontFile(ImageFile):
         if os.path.isfile(file):  # noqa: PTH113 (which takes a name that is too long)
             return file
 
+        from firesim.paths import neighbours
         from firesim.preset import fonts
-        from firesim.preset.library import neighbours
 
         installed = fonts.installed()
         if found := fonts.find_installed(str(value), installed):
             return found
         near = [name for name in neighbours(file) if name.lower().endswith(fonts.SUFFIXES)]
-        cure = suggestion(file.name, [*near, *installed], "Name a .ttf, .otf or .ttc file.")
-        raise Mistake(f"is {quoted(str(value))}, which is no file and no installed font. {cure}")
+        hint = suggestion(file.name, [*near, *installed], "Name a .ttf, .otf or .ttc file.")
+        raise Mistake(f"is {quoted(str(value))}, which is no file and no installed font. {hint}")
 
     def describe(self) -> str:
         return "a font's file, or the name of an installed font"

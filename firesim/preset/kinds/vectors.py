@@ -9,7 +9,7 @@ from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Vector, VectorSpan
-from firesim.preset.wording import quoted
+from firesim.wording import quoted
 
 T = TypeVar("T")
 AXES = ("x", "y", "z")

@@ -2,7 +2,7 @@
 
 from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.reading import Kind, Mistake, Place
-from firesim.preset.wording import either, nearest, quoted
+from firesim.wording import either, nearest, quoted
 
 MOST_NAMES = 256
 

@@ -1,0 +1,1 @@
+"""Works on grids of numbers: converts colour, samples, blurs and measures distance."""

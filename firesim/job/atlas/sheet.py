@@ -1,0 +1,129 @@
+"""Exposures in, a sprite sheet and its metadata out."""
+
+from pathlib import Path
+
+import numpy as np
+
+from firesim.job import shots
+from firesim.job.atlas import layout, moments
+from firesim.job.atlas.feather import Feather
+from firesim.job.atlas.framing import framed
+from firesim.job.atlas.grid import GridRecorder
+from firesim.job.atlas.pacing import paced, samples
+from firesim.job.atlas.vectors import Vectors
+from firesim.job.passes.motion import encoded
+from firesim.job.pixel_values import developed
+from firesim.job.plan import sidecars
+from firesim.job.products import Clip, Encoding, Product, Target
+from firesim.job.recorders import Context, Entry, Frame
+from firesim.job.request import Atlas, Size
+from firesim.sim.phases import Phase
+
+VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
+STRAY = 0.04  # the share of one edge that embers may cross without a warning
+
+
+class AtlasRecorder(GridRecorder):
+    def __init__(self, product: Product, context: Context, sheet: Atlas) -> None:
+        preset, clip = context.preset, product.clip
+        inner = Size(*(side - 2 * sheet.gutter for side in sheet.cell))
+        feather = layout.feather(sheet)
+        times = list(shots.frame_times(preset, clip))
+        trim, by_change = moments.runs_to_its_end(preset), sheet.pace == "change"
+        seen = samples(times[0], clip.duration) if trim or by_change else times
+        framing, self.view = framed(context, sheet.fit, seen, inner, sheet.gutter, feather)
+        self.fps, self.durations = clip.fps, [1 / clip.fps] * len(times)
+        if trim or by_change:
+            edges = paced(context, framing, seen, len(times), trim=trim, by_change=by_change)
+            times, self.durations = edges[:-1].tolist(), np.diff(edges).tolist()
+            self.fps = len(times) / sum(self.durations)
+        phases: dict[int, Phase] = {}
+        if sheet.phases:
+            times, phases = _phased(times[0], clip, *sheet.phases[::2])
+            self.durations, self.counted = [1 / clip.fps] * len(times), sheet.phases[0]
+        super().__init__(product, context, times, sheet.cell, framing, phases)
+        self.sheet, self.vectors = sheet, Vectors(sheet)
+        self.feather = Feather(inner, feather, self.zoom, is_hard=preset.style.kind == "pixel")
+        self.pivot = self.view.x * self.zoom, self.view.y * self.zoom
+
+    def record(self, place: int, frame: Frame) -> None:
+        for encoding in dict.fromkeys(target.encoding for target in self.product.targets):
+            if encoding.channel != "motion":
+                self.put(place, encoding, self._feathered(frame, encoding))
+            elif place not in self.vectors.cells:
+                self.vectors.add(place, frame.exposure, self.durations[place])
+        alpha = frame.pixels(Encoding("straight", 8), self.fps)[..., 3]
+        edges = (alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1])
+        if any(np.mean(edge > VISIBLE) > STRAY for edge in edges):
+            hint = "Keep it together, or choose its view with --fit SCALE,X,Y."
+            if self.sheet.fit != "auto":
+                hint = "Lower the camera's scale, or leave out --fit."
+            self.context.note(f"the effect is cut by the edge of its cell. {hint}")
+
+    def _feathered(self, frame: Frame, encoding: Encoding) -> np.ndarray:
+        pixels = frame.pixels(encoding, self.fps)
+        if encoding.is_data and encoding.channel != "mask":
+            return self.feather.faded(pixels, straight=True) if pixels.ndim == 3 else pixels
+        if encoding.alpha == "opaque" and not encoding.channel:
+            return self.feather.faded(pixels, to=developed(frame.exposure.bare(), encoding))
+        return self.feather.faded(pixels, straight=encoding.alpha == "straight")
+
+    def finish(self, target: Target) -> Entry:
+        if target.encoding.channel == "motion":
+            self._put_vectors(target)
+        entry = super().finish(target) | {"fps": self.fps}
+        entry |= {"pivot": list(self.pivot), "camera": list(self.view)}
+        if self.sheet.phases:
+            entry["phases"] = list(self.sheet.phases)
+        if self.sheet.pace == "change":
+            entry["durations"] = [round(seconds, 6) for seconds in self.durations]
+        if self.sheet.meta and not target.encoding.channel:
+            self._write_meta(target)
+            entry["meta"] = sidecars(self.product, target)
+        return entry
+
+    def _put_vectors(self, target: Target) -> None:
+        scale = self.motion_scale = self.vectors.scale(self.fps)
+        for place, vectors in self.vectors.cells.items():
+            self.put(place, target.encoding, encoded(vectors, target.encoding, scale))
+        self.motion_facts = {
+            "fps": self.fps,
+            "green": self.sheet.motion_y,
+            "scale_uv": [scale / side for side in self.product.size],
+            "scale_cell_uv": [scale / side for side in self.tile],
+        }
+        if self.vectors.clips(scale) and not target.encoding.linear:
+            self.note_clipped_motion(target)
+
+    def _write_meta(self, target: Target) -> None:
+        from firesim.output.sheet_meta import SheetLayout, write_meta
+
+        preset, sheet = self.context.preset, self.sheet
+        described = SheetLayout(
+            name=preset.name,
+            columns=sheet.grid.width,
+            rows=sheet.grid.height,
+            cell_width=self.tile.width,
+            cell_height=self.tile.height,
+            fps=self.fps,
+            loop=preset.time.loop,
+            pivot=self.pivot,
+            premultiplied=target.encoding.alpha == "premultiplied",
+            durations=tuple(self.durations) if sheet.pace == "change" else (),
+            phases=sheet.phases,
+        )
+        for kind in sheet.meta:
+            write_meta(kind, Path(target.name), described)
+
+
+def _phased(first: float, loop: Clip, start: int, end: int) -> tuple[list[float], dict[int, Phase]]:
+    """Each cell's time and phase. At the joins, the start and the end are the loop's own frames."""
+    count = len(loop.frames)
+    lead = -start % count  # frames, so that the loop begins a whole number of periods on
+    times = [first + (lead + cell) / loop.fps for cell in range(start + count + end)]
+    phases = {
+        cell: Phase("start", (cell + 1) / start, start / loop.fps) for cell in range(start - 1)
+    }
+    for cell in range(1, end):
+        phases[start + count + cell] = Phase("end", cell / end, end / loop.fps)
+    return times, phases

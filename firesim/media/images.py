@@ -1,0 +1,150 @@
+"""An image file in; its pixels as a viewer shows them out: upright, sRGB, straight alpha.
+
+This is the one reader of images. A fault is an `InputError` that names the file.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from firesim.errors import InputError
+from firesim.limits import MAX_PIXELS
+from firesim.paths import shown_path
+from firesim.wording import amount
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from PIL.ImageCms import ImageCmsTransform
+
+ImageFile = Path | bytes  # bytes are the contents of a data URL
+
+ORIENTATION_TAG = 0x0112
+QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
+ANIMATED = "GIF", "PNG", "WEBP", "AVIF"  # the further frames of a JPEG or a TIFF are no animation
+HEAD_BYTES = 1024
+# How the kinds of picture begin that Pillow does not read, and what turns each into one it does.
+FOREIGN = {
+    rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,32}avif))": "is a HEIC photograph. Export it as "
+    "JPEG, or convert it with `heif-convert IN.heic OUT.jpg` or, on a Mac, "
+    "`sips -s format jpeg IN.heic --out OUT.jpg`.",
+    rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg": "is an SVG drawing. Export it as PNG, or convert it with "
+    "`rsvg-convert -w 2000 IN.svg -o OUT.png` or `inkscape -w 2000 IN.svg -o OUT.png`.",
+    rb"%PDF|%!PS|\xc5\xd0\xd3\xc6": "is a PDF, EPS or Illustrator drawing. Export it as PNG, or "
+    "convert it with `inkscape -w 2000 IN.pdf -o OUT.png`.",
+    rb"version https://git-lfs": "is a Git LFS pointer. Fetch the image with `git lfs pull`.",
+}
+# A profile's colour space, and the mode in which Pillow holds such pixels.
+PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
+
+
+def open_rgba(file: ImageFile) -> "Image":
+    """The first frame, with eight bits a channel."""
+    with opened(file) as image:
+        return as_seen(image)
+
+
+@contextmanager
+def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
+    """Only the header is read at first. What fails within the block is blamed on the file."""
+    from PIL import Image, UnidentifiedImageError
+
+    label = label or shown_image(file)
+    too_large = f"{label} is over the limit of {amount(MAX_PIXELS)} pixels. Scale it down."
+    try:
+        # Given a path Pillow would map the file, and scramble a turned TIFF.
+        with file.open("rb") if isinstance(file, Path) else io.BytesIO(file) as source:
+            head = source.read(HEAD_BYTES)
+            for start, hint in FOREIGN.items():
+                if re.match(start, head, re.DOTALL):
+                    raise InputError(f"{label} {hint}")
+            with Image.open(source) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(too_large)
+                yield image
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError(too_large) from None
+    except UnidentifiedImageError:
+        hint = "Save it as PNG or JPEG."
+        raise InputError(f"{label} is not an image that can be read. {hint}") from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InputError(f"{label} cannot be read: {str(error.strerror).lower()}.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
+        raise InputError(f"{label} is damaged ({error}). Save it again.") from None
+
+
+def as_seen(image: "Image") -> "Image":
+    """The current frame of an `opened` image, as RGBA."""
+    from PIL import ImageOps
+
+    upright = ImageOps.exif_transpose(image)
+    shallow = _eight_bits(upright) if upright.mode[0] in "IF" else upright
+    pixels = shallow.convert("RGBA")
+    if transform := _to_srgb(image):
+        alpha = pixels.getchannel("A")
+        stored = shallow if shallow.mode == "CMYK" else pixels
+        pixels = transform.apply(stored.convert(transform.input_mode))
+        pixels.putalpha(alpha)
+    pixels.info = {}  # its profile and orientation no longer hold
+    return pixels
+
+
+def upright_size(image: "Image") -> tuple[int, int]:
+    """Of an `opened` image, without decoding it."""
+    # `getexif` would decode a whole PNG in search of a late chunk.
+    is_turned = "exif" in image.info and image.getexif().get(ORIENTATION_TAG) in QUARTER_TURNS
+    return (image.height, image.width) if is_turned else image.size
+
+
+def is_animation(image: "Image") -> bool:
+    return image.format in ANIMATED and getattr(image, "is_animated", False)
+
+
+def has_useless_profile(image: "Image") -> bool:
+    """Whether its colours are taken for sRGB although it names a profile."""
+    return bool(image.info.get("icc_profile")) and _to_srgb(image) is None
+
+
+def version(file: ImageFile | None) -> object:
+    """Changes when a file is saved, so that what was made from it can be kept until then."""
+    with suppress(OSError):
+        if isinstance(file, Path):
+            status = file.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+def shown_image(file: ImageFile) -> str:
+    return shown_path(file) if isinstance(file, Path) else "the data URL"
+
+
+def _eight_bits(deep: "Image") -> "Image":
+    """Pillow's own conversion clips 16-bit and floating-point greys, and does not scale them."""
+    from PIL import ImageMath
+
+    scale, values = 255 if deep.mode == "F" else 1 / 257, deep.convert("F")
+    grey = values.point(lambda value: value * scale + 0.5).convert("L")
+    if (clear := deep.info.get("transparency")) is not None:
+        mask = ImageMath.lambda_eval(lambda given: (given["grey"] != clear) * 255, grey=values)
+        grey.putalpha(mask.convert("L"))
+    return grey
+
+
+def _to_srgb(image: "Image") -> "ImageCmsTransform | None":
+    """None without a profile, or with one that is damaged or made for other pixels."""
+    if not (embedded := image.info.get("icc_profile")):
+        return None
+
+    from PIL import ImageCms
+
+    try:
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))
+        mode = PROFILE_MODES[profile.profile.xcolor_space]
+        is_grey = image.mode[0] in "1LIFP"
+        if (mode == "CMYK") != (image.mode == "CMYK") or (mode == "L" and not is_grey):
+            return None
+        return ImageCms.buildTransform(profile, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (OSError, KeyError, ImageCms.PyCMSError):
+        return None

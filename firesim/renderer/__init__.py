@@ -1,0 +1,1 @@
+"""Turns particles into pixels: draws, lights, paints, develops and composites them."""

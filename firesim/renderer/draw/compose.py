@@ -1,0 +1,103 @@
+"""A world in, one list of splats out: emitters in the file's order, and particles by birth."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+from firesim.backend.buffers import Buffer
+from firesim.backend.lanes import LANES
+from firesim.backend.threads import Pool
+from firesim.ecs import Run
+from firesim.effect.clock import Moment, moment
+from firesim.effect.compile import NO_SOLIDS, Effect, Source
+from firesim.effect.system import Kind, System
+from firesim.maths.solids import Solids
+from firesim.renderer.draw.appearance import DrawList, LightSamples, LitSamples, Viewing
+from firesim.renderer.draw.camera import Camera
+from firesim.renderer.draw.marks import GRAIN, Marks, draw_marks
+from firesim.renderer.raster.splats import Splats
+from firesim.sim.world import World
+
+B = TypeVar("B", bound=Buffer)
+
+
+class Drawing(NamedTuple):
+    splats: Splats
+    lists: dict[str, DrawList]  # each emitter's part of them
+
+
+class Batch(NamedTuple):
+    """What one system draws of one emitter."""
+
+    system: System
+    kind: Kind
+    runs: list[tuple[Run, int]]  # each with its splats in one layer
+
+    @property
+    def layer(self) -> int:
+        return sum(size for _, size in self.runs)
+
+
+class Drawer:
+    """Draws one effect, and keeps its buffers from one drawing to the next."""
+
+    def __init__(self, effect: Effect, pool: Pool) -> None:
+        self._effect, self._pool = effect, pool
+        self._lamps = {light.emitter for light in effect.preset.lights.values()}
+        if effect.preset.props:
+            self._lamps |= {
+                name for name, one in effect.preset.emitters.items() if one.lights_props
+            }
+        self._samples: dict[tuple[str, type], Buffer] = {}
+
+    def draw(
+        self, world: World, camera: Camera, moments: dict[str, Moment], solids: Solids = NO_SOLIDS
+    ) -> Drawing:
+        """The emitters that have a moment, faded behind `solids`. Lit ones have only their glow."""
+        sources = {name: self._effect.sources[name] for name in moments}
+        batches = {name: [*self._batches(source, world)] for name, source in sources.items()}
+        sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}
+        splats, lists, start = self._room("", Splats, sum(sizes.values())), {}, 0
+        for name, size in sizes.items():
+            look = sources[name].look
+            lists[name] = left = DrawList(
+                splats.part(start, start := start + size),
+                self._room(name, LitSamples, size if look.lit else 0),
+                self._room(name, LightSamples, size if name in self._lamps else 0),
+            )
+            for batch in batches[name]:
+                system, kind, out = batch.system, batch.kind, left
+                viewing = Viewing(look, camera, solids, moments[name], batch.layer)
+                for run, rows in batch.runs:
+                    given = kind.record, viewing, world.particles(run), out
+                    grain = max(system.grain // kind.layers, LANES)
+                    self._pool.rows(system.kernel, rows, grain, *given)
+                    out = out.part(rows, size)
+                left = left.part(batch.layer * kind.layers, size)
+        return Drawing(splats, lists)
+
+    def marks(self, world: World, camera: Camera, name: str, seconds: float) -> Marks:
+        """On the host."""
+        source, pool = self._effect.sources[name], self._pool
+        solids, now = self._effect.hiding_solids(seconds), moment(source.clock, seconds)
+        viewing = Viewing(source.look, camera, solids, now, 0)
+        runs = world.runs(source.group)
+        marks, start = Marks.zeros(sum(run.count for run in runs), pool.arrays), 0
+        for run in runs:
+            out = marks.part(start, start := start + run.count)
+            pool.rows(draw_marks, run.count, GRAIN, viewing, world.particles(run), out)
+        return Marks(pool.fetch(marks.columns))
+
+    def _batches(self, source: Source, world: World) -> Iterator[Batch]:
+        """Kernels write all their lanes, and those past the last particle draw nothing."""
+        for system in self._effect.systems.draw:
+            if runs := [run for run in world.runs(source.group) if system.tag in run]:
+                kind = source.kinds[system.kind]
+                sizes = (run.count * kind.splats for run in runs)
+                padded = (size + -size % LANES for size in sizes)
+                yield Batch(system, kind, [*zip(runs, padded, strict=True)])
+
+    def _room(self, owner: str, buffer: type[B], rows: int) -> B:
+        held = self._samples.get((owner, buffer))
+        if not isinstance(held, buffer) or len(held) < rows:
+            held = self._samples[owner, buffer] = buffer.with_room(rows * 3 // 2, self._pool.arrays)
+        return held.part(0, rows)

@@ -1,0 +1,46 @@
+"""Coverage in, the alpha of an sRGB file out. Browsers, editors and engines blend sRGB values."""
+
+from itertools import product
+
+import numpy as np
+
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import Floats, Vec3, floor, fma, maximum, minimum, vec3
+from firesim.fields.color import encode_srgb
+
+SLACK = 4 / 255  # how much too bright smoke may be over its own grey, for being truer over white
+TRACE = 32  # a pixel with less than 1 / this of full alpha leaves no rim that can be seen
+
+
+@inline
+def display_alpha(light: Vec3, coverage: Floats) -> Floats:
+    """The alpha with which smoke vanishes over its own colour, as it does in linear light.
+
+    Its light over black is encoded as more than `coverage` times its encoded colour, so it must
+    hide more too. Black smoke keeps its coverage, and pure glow has none.
+    """
+    own = minimum(maximum(maximum(light.x, light.y), light.z) / maximum(coverage, 1e-9), 1.0)
+    levels = encode_srgb(vec3(own * coverage, own, own))
+    return maximum((levels.x - SLACK) / maximum(levels.y, SLACK), coverage)
+
+
+@inline
+def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Floats]:
+    """Straight alpha that gives `levels` again over black, and has no dark fringe over white."""
+    alpha = maximum(maximum(levels.x, levels.y), maximum(levels.z, coverage))
+    return floor(fma(levels, white / maximum(alpha, 1.0), 0.5)), alpha
+
+
+def bleed(pixels: np.ndarray) -> None:
+    """Clear pixels of straight RGBA take their neighbours' colour, which filtering would mix in."""
+    alpha = np.ascontiguousarray(pixels[..., 3])
+    solid = np.pad(alpha > np.iinfo(pixels.dtype).max // TRACE, 1)
+    near = solid[:-2] | solid[1:-1] | solid[2:]
+    rim = np.flatnonzero((near[:, :-2] | near[:, 1:-1] | near[:, 2:]) & (alpha == 0))
+    rows, columns = np.divmod(rim, alpha.shape[1])
+    sums = np.zeros((len(rim), 4))
+    for down, across in product((-1, 0, 1), repeat=2):
+        at = (rows + down).clip(0, len(alpha) - 1), (columns + across).clip(0, alpha.shape[1] - 1)
+        sums[:, :3] += pixels[at][:, :3] * alpha[at][:, None].astype(float)
+        sums[:, 3] += alpha[at]
+    pixels[rows, columns, :3] = np.rint(sums[:, :3] / sums[:, 3:])

@@ -1,0 +1,239 @@
+"""A film in; its pixels out, as suits a CPU: a span at a time, which is one row of one tile.
+
+Each stage is a short loop over the span. One loop of them all is a single long chain, which the
+processor cannot overlap with the next.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from firesim.backend.arguments import ByteArray, Columns, layout
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    floats,
+    fma,
+    load,
+    prefetch,
+    read,
+    three_bytes,
+    vec3,
+    write,
+    zip_low,
+)
+from firesim.backend.threads import Pool
+from firesim.renderer.film.pixel import (
+    SPILL,
+    Process,
+    composed,
+    dither,
+    encoded,
+    packed,
+    put_dithered,
+    with_own_light,
+)
+from firesim.renderer.film.pyramid import FILTER
+from firesim.renderer.raster.film import Film, Planes, aligned_zeros
+from firesim.renderer.raster.tiles import COVERAGE, TILE, TILE_BITS
+
+TAPS = 4  # texels of the glow that reach a pixel, each way
+STRIDE = 4  # rows, between which a blank tile is taken to be even
+TALL = 900  # pixels; in a lower picture the backdrop may change too fast for that
+BAND = TILE // 2  # rows
+SPAN = 4 * TILE  # floats: red, green, blue and alpha in turn
+GLOW = 2 * SPAN  # a call's scratch has two spans, and then the glow's texels for one
+AHEAD = 3  # rows, for fetching from memory
+
+Repeat = Callable[[Floats], Floats]
+
+
+class Negative(NamedTuple):
+    """A film's arrays."""
+
+    planes: Planes
+    inked: Annotated[np.ndarray, layout(np.uint8, 2)]
+    glow: Planes
+    glow_level: int
+    taps: Annotated[np.ndarray, layout(np.float32, 2)]  # (tap, pixel of a packet)
+    stride: int  # the rows of a blank tile that are developed are this far apart
+
+
+def develop(
+    pool: Pool, process: Process, film: Film, backdrop: np.ndarray, pixels: np.ndarray
+) -> None:
+    is_smooth = film.glow is None or film.glow_level > 1
+    is_smooth &= film.height >= TALL and backdrop.shape[1] < film.width and process.depth == 1
+    glow = np.empty((3, 0, 0), np.float32) if film.glow is None else film.glow
+    level, bands = film.glow_level, -(-film.height // BAND)
+    negative = Negative(
+        film.planes, film.inked, glow, level, _taps(level), STRIDE if is_smooth else 1
+    )
+    scratch = aligned_zeros(bands, GLOW + SPAN)
+    pool.rows(develop_bands, bands, 1, process, negative, backdrop, scratch, pixels)
+
+
+@cache
+def _taps(level: int) -> np.ndarray:
+    """The pyramid's filter, once or twice over: what each texel gives to a pixel."""
+    once = np.divide(FILTER, sum(FILTER) / 2)
+    whole = once if level == 1 else np.convolve(once, np.kron(once, (1, 0)))[:-1]
+    taps = np.zeros((TAPS, 1 << level), np.float32)
+    taps[: len(whole) >> level] = whole.reshape(-1, 1 << level)[::-1]
+    return np.tile(taps, LANES >> level)
+
+
+@inline
+def get(span: np.ndarray, at: int) -> tuple[Vec3, Floats]:
+    color = vec3(read(span, at), read(span, at + TILE), read(span, at + 2 * TILE))
+    return color, read(span, at + 3 * TILE)
+
+
+@inline
+def put(span: np.ndarray, at: int, color: Vec3, coverage: Floats) -> None:
+    write(span, at, color.x)
+    write(span, at + TILE, color.y)
+    write(span, at + 2 * TILE, color.z)
+    write(span, at + 3 * TILE, coverage)
+
+
+@inline
+def enlarge_down(film: Negative, left: int, y: int, texels: np.ndarray) -> None:
+    """The glow's texels under a span, between their rows."""
+    top, bottom, taps = y >> film.glow_level, film.glow.shape[1] - 1, film.taps
+    a, b, c, d = taps[0, y & 3], taps[1, y & 3], taps[2, y & 3], taps[3, y & 3]
+    for at in range(0, (TILE >> film.glow_level) + TAPS, LANES):
+        x = (left >> film.glow_level) + at
+        for channel in range(3):
+            glow = film.glow[channel]
+            prefetch(glow[top + TAPS], x)
+            total = fma(load(glow, top + 1, x), b, load(glow, top, x) * a)
+            total = fma(load(glow, top + 2, x), c, total)
+            write(texels, channel * TILE + at, fma(load(glow, min(top + 3, bottom), x), d, total))
+
+
+@inline
+def twice(texels: Floats) -> Floats:
+    return zip_low(texels, texels)
+
+
+@inline
+def four_times(texels: Floats) -> Floats:
+    return twice(twice(texels))
+
+
+@inline
+def spread(repeated: Repeat, taps: np.ndarray, texels: np.ndarray, at: int) -> Floats:
+    total = repeated(read(texels, at)) * read(taps, 0)
+    total = fma(repeated(read(texels, at + 1)), read(taps, LANES), total)
+    total = fma(repeated(read(texels, at + 2)), read(taps, 2 * LANES), total)
+    return fma(repeated(read(texels, at + 3)), read(taps, 3 * LANES), total)
+
+
+@inline
+def enlarge_across(repeated: Repeat, film: Negative, texels: np.ndarray, span: np.ndarray) -> None:
+    for x in range(0, TILE, LANES):
+        for channel in range(3):
+            at = channel * TILE + (x >> film.glow_level)
+            write(span, channel * TILE + x, spread(repeated, film.taps, texels, at))
+
+
+@inline
+def develop_span(
+    process: Process,
+    film: Negative,
+    backdrop: np.ndarray,
+    left: int,
+    y: int,
+    is_inked: bool,
+    span: np.ndarray,
+    texels: np.ndarray,
+) -> None:
+    """Leaves its levels in `span`."""
+    is_flat = backdrop.shape[1] < process.width and process.vignette == 0.0
+    is_flat &= not (is_inked or film.glow.shape[1])  # then one packet stands for all
+    width = LANES if is_flat else min(TILE, process.width - left)
+    if film.glow.shape[1]:
+        enlarge_down(film, left, y, texels)
+        if film.glow_level == 2:
+            enlarge_across(four_times, film, texels, span)
+        else:
+            enlarge_across(twice, film, texels, span)
+    for at in range(0, width, LANES):
+        light, coverage = (
+            get(span, at)[0] if film.glow.shape[1] else vec3(0.0, 0.0, 0.0),
+            floats(0.0),
+        )
+        if is_inked:
+            light, coverage = with_own_light(process, film.planes, light, left + at, y)
+        put(span, at, composed(process, light, coverage, backdrop, left + at, y), coverage)
+    for at in range(0, width, LANES):
+        for plane in range(COVERAGE + 1 if is_inked else 0):
+            prefetch(film.planes[plane, y + AHEAD], left + at)
+        shown, coverage = get(span, at)
+        levels, alpha = encoded(process, shown, coverage)
+        put(span, at, levels, alpha)
+    for at in range(LANES, TILE if is_flat else 0, LANES):
+        levels, alpha = get(span, 0)
+        put(span, at, levels, alpha)
+
+
+@inline
+def blended(above: np.ndarray, below: np.ndarray, at: int, share: Floats) -> tuple[Vec3, Floats]:
+    """`share` is that of `above`."""
+    (levels, alpha), (upper, upper_alpha) = get(below, at), get(above, at)
+    return fma(upper - levels, share, levels), fma(upper_alpha - alpha, share, alpha)
+
+
+@inline
+def put_span(
+    process: Process,
+    pixels: np.ndarray,
+    left: int,
+    y: int,
+    above: np.ndarray,
+    below: np.ndarray,
+    share: Floats,
+) -> None:
+    size, width = process.channels * process.depth, min(TILE, process.width - left)
+    start, ahead = (y * process.width + left) * size, AHEAD * process.width * size
+    # Most pictures are 8-bit RGB, whose loop needs no tests until the end of a row.
+    plain = min(width, (process.width - left - SPILL) & -LANES) if size == 3 else 0
+    for at in range(0, plain, LANES):
+        prefetch(pixels, start + 3 * at + ahead)
+        levels = blended(above, below, at, share)[0] + dither(left + at, y)
+        write(pixels, start + 3 * at, three_bytes(packed(levels)))
+    for at in range(max(plain, 0), width, LANES):
+        prefetch(pixels, start + size * at + ahead)
+        levels, alpha = blended(above, below, at, share)
+        put_dithered(process, pixels, left + at, y, process.width, levels, alpha)
+
+
+@kernel
+def develop_bands(
+    process: Process,
+    film: Negative,
+    backdrop: Columns,
+    scratch: Annotated[np.ndarray, layout(np.float32, 2)],
+    pixels: ByteArray,
+    first: int,
+    last: int,
+) -> None:
+    """A blank tile holds only a smooth glow, so most of its rows may be blends of the others."""
+    above, below, texels = scratch[first], scratch[first][SPAN:], scratch[first][GLOW:]
+    for top in range(first * BAND, last * BAND, BAND):
+        bottom = min(top + BAND, process.height) - 1
+        for left in range(0, process.width, TILE):
+            is_inked = film.inked[top >> TILE_BITS, left >> TILE_BITS] != 0
+            upper = lower = top - 1  # the rows that the two spans hold
+            for y in range(top, bottom + 1):
+                if y > lower:
+                    upper, above, below = lower, below, above
+                    lower = y if is_inked or y == top else min(upper + film.stride, bottom)
+                    develop_span(process, film, backdrop, left, lower, is_inked, below, texels)
+                share = floats(np.float32(lower - y) / np.float32(lower - upper))
+                put_span(process, pixels, left, y, above, below, share)

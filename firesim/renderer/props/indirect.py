@@ -1,0 +1,89 @@
+"""Each pixel's surface in; the same with the sky's light and one bounce of all other light, out.
+
+Both are gathered in screen space: a neighbour that stands above a pixel's surface hides some of its
+sky (ambient occlusion), and sends it some of its own light.
+"""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from firesim.backend.arguments import Record, Triple
+from firesim.backend.kernel import kernel
+from firesim.backend.lanes import (
+    LANES,
+    floats,
+    fma,
+    lane_numbers,
+    maximum,
+    minimum,
+    some,
+    sqrt,
+    vec3,
+    where,
+)
+from firesim.maths.elementary import saturate
+from firesim.maths.vector import dot, vector
+from firesim.maths.waves import GOLDEN_ANGLE
+from firesim.renderer.props.layers import Light, Surfaces
+
+TAPS = 48
+BLURRED, SPARSE = 2.0, 3  # with that many pixels of defocus, only one tap in so many is taken
+NEAREST, FURTHEST = 1.5, 0.13  # in pixels, and in picture heights
+CLOSED = 2.6  # turns the taps' mean elevation into the share of the sky that is hidden
+# A glint would print a copy of the taps around itself, so glow and firelight are held to these.
+BRIGHTEST_BOUNCE, GREATEST_CONTRAST = 2.5, 15.0
+
+
+class Surroundings(Record):
+    sky: Triple
+    width: int
+    scale: float  # pixels to a unit, at the target
+    inverse_depth: float
+    taps: Annotated[Any, (np.int64, 2 * TAPS)]  # each: right, down
+
+
+def taps(height: float) -> list[int]:
+    """A spiral with as many taps in each octave of distance."""
+    radii = np.geomspace(NEAREST, max(FURTHEST * height, NEAREST), TAPS).tolist()
+    return [
+        round(radius * way(index * GOLDEN_ANGLE))
+        for index, radius in enumerate(radii)
+        for way in (math.cos, math.sin)
+    ]
+
+
+@kernel
+def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, last: int) -> None:
+    for row in range(first, last, LANES):
+        place, normal, albedo = pixels.place[row], pixels.normal[row], pixels.albedo[row]
+        x = lane_numbers() + row % around.width
+        pixel = fma(pixels.depth[row], -around.inverse_depth, 1.0) / around.scale
+        hidden, gathered = floats(0.0), vec3(0.0, 0.0, 0.0)
+        brightest = pixels.fire[row].x * GREATEST_CONTRAST
+        step = 1 if some(pixels.blur[row] < BLURRED) else SPARSE
+        for index in range(TAPS // step if some(pixels.coverage[row] > 0.0) else 0):
+            tap = index * step
+            right, down = around.taps[2 * tap], around.taps[2 * tap + 1]
+            other = row + down * around.width + right
+            offset = pixels.place[other] - place
+            square = dot(offset, offset) + 1e-18
+            # What is far off in depth only seems to be a neighbour.
+            near = minimum(pixel * pixel * floats(16 * (right * right + down * down)) / square, 1.0)
+            weight = maximum(dot(offset, normal) / sqrt(square) - 0.1, 0.0) * (near * near)
+            weight = where(x + right < around.width, weight * pixels.coverage[other], 0.0)
+            sent = vec3(
+                pixels.steady[other].y,
+                minimum(pixels.fire[other].x, brightest),
+                minimum(pixels.glow[other].x, BRIGHTEST_BOUNCE),
+            )
+            hidden, gathered = hidden + weight, fma(sent, weight, gathered)
+        hidden, gathered = hidden * step, gathered * (floats(step) * (CLOSED / TAPS))
+        open_sky = saturate(1.0 - hidden * (CLOSED / TAPS)) * fma(normal.y, 0.42, 0.58)
+        light.steady[row] = fma(
+            albedo, fma(vector(around.sky), open_sky, gathered.x), pixels.steady[row]
+        )
+        light.fire[row] = fma(albedo * vec3(1.0, 0.8, 0.6), gathered.y * 1.5, pixels.fire[row])
+        light.glow[row] = fma(albedo * vec3(1.0, 0.16, 0.01), gathered.z * 2.2, pixels.glow[row])
+        light.coverage[row] = pixels.coverage[row]

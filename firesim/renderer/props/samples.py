@@ -1,0 +1,105 @@
+"""The triangle that each of the camera's samples meets in; the point to shade there out."""
+
+from firesim.backend.arguments import Record
+from firesim.backend.buffers import Buffer, WordField
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    absolute,
+    floats,
+    fma,
+    maximum,
+    sqrt,
+    vec3,
+    where,
+    words,
+)
+from firesim.maths.vector import cross, dot, unit, vector
+from firesim.renderer.draw.camera import Camera, project
+from firesim.renderer.draw.lens import Lens, blur_radius
+from firesim.renderer.props.points import Points
+from firesim.renderer.props.triangles import Triangles
+
+GRAZING = 0.2  # the cosine beyond which a sample's footprint is taken to grow no longer
+
+
+class Hits(Buffer):
+    """The samples of a band that meet a triangle, sorted by material."""
+
+    sample: WordField  # its number in the band
+    triangle: WordField
+
+
+class Band(Record):
+    """Some lines of the picture, which has `fineness` samples along each side of a pixel."""
+
+    camera: Camera  # in samples
+    lens: Lens
+    fineness: int
+    top: int  # in samples
+    width: int
+
+
+@inline
+def sample_place(band: Band, sample: Floats) -> tuple[Floats, Floats]:
+    line = floats(words((sample + 0.5) / band.width))
+    return sample - line * band.width + 0.5, line + floats(band.top) + 0.5
+
+
+@inline
+def between(a: Vec3, b: Vec3, c: Vec3, u: Floats, v: Floats) -> Vec3:
+    return fma(b - a, u, fma(c - a, v, a))
+
+
+@kernel
+def interpolate(
+    band: Band, hits: Hits, triangles: Triangles, vertices: Points, samples: Points
+) -> None:
+    camera = band.camera
+    for row in range(0, len(hits), LANES):
+        triangle = hits.triangle[row]
+        a, b, c = triangles.a[triangle], triangles.b[triangle], triangles.c[triangle]
+        corner = vertices.place[a]
+        side_u, side_v = vertices.place[b] - corner, vertices.place[c] - corner
+
+        # Where the sample's ray meets the triangle (Moller and Trumbore).
+        x, y = sample_place(band, floats(hits.sample[row]))
+        aside = (
+            vector(camera.right) * (x - camera.x) + vector(camera.up) * (camera.y - y)
+        ) / camera.scale
+        to_eye = unit(vector(camera.back) - aside * camera.inverse_depth)
+        offset, edgeways = vector(camera.target) + aside - corner, cross(to_eye, side_v)
+        inverse = 1.0 / dot(side_u, edgeways)
+        u = where(absolute(inverse) < 1e30, dot(offset, edgeways) * inverse, 0.0)
+        v = where(absolute(inverse) < 1e30, dot(to_eye, cross(offset, side_u)) * inverse, 0.0)
+
+        place = fma(side_u, u, fma(side_v, v, corner))
+        normal = unit(between(vertices.normal[a], vertices.normal[b], vertices.normal[c], u, v))
+        face = cross(side_u, side_v)
+        normal = where(dot(face, to_eye) * dot(face, normal) < 0.0, -normal, normal)
+        at, scale = project(camera, place)
+        spread = fma(blur_radius(band.lens, at.z), floats(band.fineness) * 0.4, 1.0)
+        footprint = spread / (scale * sqrt(maximum(dot(normal, to_eye), GRAZING)))
+
+        # Steps along two tangents, as shares of the triangle's sides, carry over to the pattern.
+        origin = vertices.pattern[a]
+        pattern_u, pattern_v = vertices.pattern[b] - origin, vertices.pattern[c] - origin
+        tangent = unit(
+            cross(normal, where(absolute(normal.y) < 0.9, vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0)))
+        )
+        reach = 0.5 * footprint / dot(face, normal)
+        reach = where(absolute(reach) < 1e18, reach, 0.0)
+        by_u, by_v = cross(side_v, normal) * reach, cross(normal, side_u) * reach
+        across = cross(normal, tangent)
+        samples.step_u[row] = pattern_u * dot(tangent, by_u) + pattern_v * dot(tangent, by_v)
+        samples.step_v[row] = pattern_u * dot(across, by_u) + pattern_v * dot(across, by_v)
+        samples.pattern[row] = fma(pattern_u, u, fma(pattern_v, v, origin))
+        samples.place[row], samples.normal[row], samples.tangent[row] = place, normal, tangent
+        samples.scale[row] = vertices.scale[a]
+        samples.blur[row] = footprint / vertices.scale[a]
+        samples.color[row] = between(vertices.color[a], vertices.color[b], vertices.color[c], u, v)
+        samples.burn[row] = between(vertices.burn[a], vertices.burn[b], vertices.burn[c], u, v)
+        samples.heat[row] = between(vertices.heat[a], vertices.heat[b], vertices.heat[c], u, v)
+        samples.bark[row] = between(vertices.bark[a], vertices.bark[b], vertices.bark[c], u, v)

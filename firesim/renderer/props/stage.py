@@ -1,0 +1,145 @@
+"""Keeps a run's props from one frame to the next, and does again only what has changed.
+
+The model depends on the picture's scale; the shadow maps also on where props and lights are; the
+view also on the camera. With all those still, a frame only weighs the view by the lamps' powers.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.effect.colors import working
+from firesim.effect.props import PlacedProp
+from firesim.maths.frames import frame
+from firesim.preset import Preset
+from firesim.preset.keyframes import Keyframes
+from firesim.renderer.draw.camera import Camera, Framing, camera
+from firesim.renderer.draw.lighting import DAYLIGHT
+from firesim.renderer.props.direct import Maps
+from firesim.renderer.props.model import Model, modelled, posed
+from firesim.renderer.props.shadow_maps import (
+    LAMP_TEXELS,
+    MOST_SUNS,
+    SUN_TEXELS,
+    Lamp,
+    Lights,
+    Sun,
+    draw_lamp_map,
+    draw_sun_map,
+)
+from firesim.renderer.props.view import PropView, Setup, viewed
+from firesim.renderer.raster.splats import Canvas
+from firesim.scene import Scene
+
+T = TypeVar("T")
+PITCH = {"survey": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
+COARSEST_ZOOM = 0.6  # a coarser model loses its crevices, and so comes out too bright
+FINEST_ZOOM = 2.0  # beyond it relief is left to the shading, and the model grows no larger
+MOST_SAMPLED = {"normal": 2_200_000, "high": 9_000_000}  # pixels that get four samples each
+SUN_SPAN = 2.6  # of the picture's longer side: how far a sun's shadows reach
+
+
+class Stage:
+    def __init__(
+        self, scene: Scene, props: Sequence[PlacedProp], pool: Pool, quality: str | None = None
+    ) -> None:
+        self._quality = quality or scene.preset.quality
+        self._scene, self._props, self._pool = scene, props, pool
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def view(
+        self, seconds: float, framing: Framing, lamps: Sequence[Lamp]
+    ) -> tuple[PropView, Lights]:
+        preset, scene, pool = self._scene.at(seconds), self._scene, self._pool
+        zoom = min(max(framing.zoom, COARSEST_ZOOM), FINEST_ZOOM)
+        pitch = PITCH[self._quality] / scene.preset.camera.scale / zoom
+        pitches = [pitch / _largest_scale(prop) for prop in self._props]
+        model = self._keep("model", pitch, lambda: modelled(self._props, pitches, pool))
+        poses = tuple(prop.part.placement.at(seconds) for prop in self._props)
+        model = self._keep("poses", (pitch, poses), lambda: posed(model, poses))
+
+        sky, suns = _daylight(preset, scene.preset)
+        lights = Lights(lamp_count=len(lamps), lamps=list(lamps), sun_count=len(suns), suns=suns)
+        cast = (
+            pitch,
+            poses,
+            *(one.array.tobytes() for one in (*lamps, *(sun.camera for sun in suns))),
+        )
+        maps = self._keep("maps", cast, lambda: _shadow_maps(model, lamps, suns, pool))
+
+        setup = self._setup(preset, framing, seconds, sky)
+        seen = cast, lights.array.tobytes(), setup.camera.array.tobytes(), sky
+        return self._keep("view", seen, lambda: viewed(model, lights, maps, setup, pool)), lights
+
+    def light_on_open_ground(self, seconds: float) -> float:
+        """Of the sky and the suns, summed over the channels."""
+        sky, suns = _daylight(self._scene.at(seconds), self._scene.preset)
+        return float(sum(sky) + sum(sum(sun.color) * max(sun.camera.back[1], 0) for sun in suns))
+
+    def _setup(
+        self, preset: Preset, framing: Framing, seconds: float, sky: tuple[float, ...]
+    ) -> Setup:
+        width, height, zoom = framing[:3]
+        fineness = 2 if width * height <= MOST_SAMPLED.get(self._quality, 0) else 1
+        fine = framing._replace(
+            width=width * fineness, height=height * fineness, zoom=zoom * fineness
+        )
+        view, sampled = (camera(preset, each, seconds) for each in (framing, fine))
+        softness = min(each.prop.softness * _largest_scale(each) for each in self._props)
+        return Setup(view, sampled, fineness, sky, preset.image.fog, softness)
+
+    def _keep(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept.pop(name, None)  # first, so that two are never held
+            self._kept[name] = key, make()
+        kept: T = self._kept[name][1]
+        return kept
+
+
+def _largest_scale(prop: PlacedProp) -> float:
+    scales = (link.scale for link in prop.part.placement.links)
+    return max(
+        math.prod(one.typical if isinstance(one, Keyframes) else one for one in scales), 1e-6
+    )
+
+
+def _daylight(preset: Preset, unkeyed: Preset) -> tuple[tuple[float, ...], list[Sun]]:
+    """The sum of the ambient lights, and a sun for each that has a direction."""
+    sky, suns = np.zeros(3), []
+    span = SUN_SPAN * max(preset.image.width, preset.image.height) / unkeyed.camera.scale
+    for light in preset.lights.values() or DAYLIGHT:
+        color = np.multiply(working(light.color, display=False)[:3], light.intensity)
+        if light.emitter or not color.any():
+            continue
+        if light.direction is None:
+            sky += color
+            continue
+        right, back, down = frame(light.direction)
+        view = Camera(
+            canvas=Canvas(width=SUN_TEXELS, height=SUN_TEXELS),
+            target=unkeyed.camera.target,
+            right=right,
+            up=-down,
+            back=back,
+            scale=SUN_TEXELS / span,
+            x=SUN_TEXELS / 2,
+            y=SUN_TEXELS / 2,
+        )
+        suns.append(Sun(color=color, camera=view))
+    return tuple(sky.tolist()), suns[:MOST_SUNS]
+
+
+def _shadow_maps(model: Model, lamps: Sequence[Lamp], suns: Sequence[Sun], pool: Pool) -> Maps:
+    maps = Maps(
+        np.empty((max(len(lamps), 1), LAMP_TEXELS**2), np.float32),
+        np.empty((max(len(suns), 1), SUN_TEXELS**2), np.float32),
+    )
+    jobs: list[tuple[Callable[..., None], object, np.ndarray]] = [
+        *((draw_sun_map, sun, maps.suns[index]) for index, sun in enumerate(suns)),
+        *((draw_lamp_map, lamp, maps.lamps[index]) for index, lamp in enumerate(lamps)),
+    ]
+    pool.each(lambda job: job[0](job[1], model, job[2]), jobs)
+    return maps

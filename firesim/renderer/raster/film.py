@@ -1,0 +1,58 @@
+"""The film: what painting leaves, as named planes of float32."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from firesim.backend.arguments import FloatArray, layout
+from firesim.backend.lanes import LANES
+from firesim.backend.threads import Pool
+from firesim.renderer.raster.tiles import COVERAGE, TILE
+
+Planes = Annotated[np.ndarray, layout(np.float32, 3)]
+"""(plane, row, column), padded to whole tiles."""
+
+
+class Film(NamedTuple):
+    planes: Planes
+    width: int
+    height: int
+    inked: np.ndarray  # for each tile, 0 if it is known to be blank, so that it can be passed over
+    # After bloom, the light that is seen is `gain` times the planes' own, plus the glow.
+    gain: float = 1.0
+    glow: np.ndarray | None = None
+    glow_level: int = 1  # how many times its size has been halved
+
+    @staticmethod
+    def blank(width: int, height: int, pool: Pool) -> "Film":
+        shape = COVERAGE + 1, height + -height % TILE, width + -width % TILE
+        inked = np.zeros((shape[1] // TILE, shape[2] // TILE), np.uint8)
+        return Film(pool.variant(aligned_zeros)(*shape), width, height, inked)
+
+    def inked_box(self) -> tuple[int, int, int, int]:
+        """Left, top, and one past the right and the bottom, of all that may not be blank."""
+        rows, columns = np.nonzero(self.inked)
+        if not len(rows):
+            return 0, 0, 0, 0
+        right, bottom = int(columns.max() + 1) * TILE, int(rows.max() + 1) * TILE
+        left, top = int(columns.min()) * TILE, int(rows.min()) * TILE
+        return left, top, min(right, self.width), min(bottom, self.height)
+
+    @property
+    def light(self) -> np.ndarray:
+        """A view of red, green and blue, premultiplied and without bloom: (3, height, width)."""
+        self.inked.fill(1)  # the caller may write anywhere
+        return self.planes[:COVERAGE, : self.height, : self.width]
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """A view of how much of the background is hidden, from 0 to 1: (height, width)."""
+        self.inked.fill(1)
+        return self.planes[COVERAGE, : self.height, : self.width]
+
+
+def aligned_zeros(*shape: int) -> FloatArray:
+    """Lanes that straddle two cache lines take twice as long to store."""
+    count = int(np.prod(shape))
+    spare = np.zeros(count + LANES, np.float32)
+    return spare[-spare.ctypes.data // 4 % LANES :][:count].reshape(shape)

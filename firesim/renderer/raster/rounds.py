@@ -1,0 +1,213 @@
+"""Paints one tile, in rounds that each take apart a few of its packets, nearest first.
+
+A stroke waits until no packet that is still whole could hold one that comes before it. So only a
+thin layer of them is ever sorted, and a packet that is hidden by its turn is never read.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.arguments import Columns, FloatArray, Index, WordArray, WordColumns
+from firesim.backend.buffers import ENTRY
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import (
+    LANES,
+    Mask,
+    Words,
+    append,
+    gather,
+    lane,
+    lane_numbers,
+    least,
+    prefetch,
+    read,
+    some,
+    tally,
+    where,
+    words,
+)
+from firesim.renderer.raster.bins import Painting
+from firesim.renderer.raster.brush import paint_careful, paint_until_careful
+from firesim.renderer.raster.film import aligned_zeros
+from firesim.renderer.raster.occlusion import RANGES, blocks_show, box_shows, find_openings
+from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, Sorter, put, sort
+from firesim.renderer.raster.splats import FIELDS, KIND
+from firesim.renderer.raster.strokes import (
+    RANK,
+    ROOM,
+    Fit,
+    Listing,
+    Site,
+    Strokes,
+    fitted,
+    write_strokes,
+)
+from firesim.renderer.raster.textures import Textures
+from firesim.renderer.raster.tiles import (
+    ALWAYS_CLEAR,
+    BLOCKS,
+    ROW_FLOATS,
+    TILE_FLOATS,
+    Truth,
+    blocks_across,
+    parts_of,
+    prepare,
+    wipe,
+)
+
+BATCH = 24  # packets to a round, at least
+KEYS, NAMES, DUE_KEYS, DUE_NAMES, LISTS = range(5)
+
+
+class Scratch(NamedTuple):
+    """One thread's work space."""
+
+    tile: FloatArray
+    samples: Columns  # the same, as `gather` takes it
+    surfaces: FloatArray
+    openings: WordColumns
+    packets: Queue
+    strokes: Strokes
+    lasts: WordArray  # the last key in each room of strokes, which is free once that is painted
+    waiting: WordColumns  # LISTS of strokes
+    due: Queue  # the load of each is its name
+    sorter: Sorter
+
+    @staticmethod
+    def for_packets(count: int) -> "Scratch":
+        prepare(tile := aligned_zeros(TILE_FLOATS))
+        return Scratch(
+            tile=tile,
+            samples=tile[None],
+            surfaces=aligned_zeros(BLOCKS * ROW_FLOATS),
+            openings=np.zeros((1, RANGES), np.uint32),
+            packets=Queue.with_room(count),
+            strokes=Strokes.with_room(count),
+            lasts=np.empty(count, np.uint32),
+            waiting=np.empty((LISTS, (count + 1) * LANES), np.uint32),
+            due=Queue.with_room(count * LANES),
+            sorter=Sorter.with_room(count * LANES),
+        )
+
+
+@inline
+def still_showing(fit: Fit, covering: Index, samples: np.ndarray, openings: np.ndarray) -> Mask:
+    """Light on a finer grid is tested only when it is painted."""
+    shown = fit.shown & (gather(samples, 0, fit.probe) > 0.0)
+    is_large = (fit.probe == ALWAYS_CLEAR) & (fit.level == covering)
+    if some(shown & is_large):
+        shown &= ~is_large | blocks_show(openings, fit.left, fit.right, fit.top, fit.bottom)
+    return shown
+
+
+@inline
+def take_before(
+    limit: Index, waiting: np.ndarray, count: Index, bits: np.ndarray, due: Queue
+) -> Index:
+    """Moves to `due` the strokes whose keys are below `limit`, and says how many."""
+    kept = taken = 0
+    room = waiting.shape[1]
+    keys, names, due_keys, due_names = KEYS * room, NAMES * room, DUE_KEYS * room, DUE_NAMES * room
+    for at in range(0, count, LANES):
+        key, name = read(waiting, keys + at), read(waiting, names + at)
+        present = lane_numbers() + at < count
+        now, later = present & (key < limit), present & (key >= limit)
+        append(waiting, due_keys + taken, now, key)
+        append(waiting, due_names + taken, now, name)
+        append(waiting, keys + kept, later, key)
+        append(waiting, names + kept, later, name)
+        taken, kept = taken + tally(now), kept + tally(later)
+    for turn in range(taken):
+        own = np.int64(waiting[DUE_NAMES, np.uint64(turn)])
+        depth = np.int64(waiting[DUE_KEYS, np.uint64(turn)])
+        put(due, turn, depth << RANK_BITS | bits[np.uint64(own + RANK)], own)
+    return np.int64(taken)
+
+
+@inline
+def joined(fine_rows: Words, levels: Words) -> Index:
+    """The parts of a tile, from lanes of their low and high bits."""
+    parts = np.int64(0)
+    for one in range(LANES):
+        parts |= np.int64(lane(fine_rows, one)) | np.int64(lane(levels, one)) << BLOCKS
+    return parts
+
+
+@inline
+def fetch_early(listing: Listing, row: Index) -> None:
+    prefetch(listing.grades, row)
+    for field in range(FIELDS):
+        if field != KIND:
+            prefetch(listing.columns, field * (listing.columns.strides[0] // ENTRY) + row)
+
+
+@inline
+def paint_rounds(
+    listing: Listing,
+    images: Textures,
+    painting: Painting,
+    site: Site,
+    scratch: Scratch,
+    count: Index,
+) -> Index:
+    """`count` packets lie in order in the scratch. Returns the parts of the tile that it used."""
+    tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
+    zero: Index = np.int64(0)
+    start = stop = tried = waiting = painted = used = rooms = limit = zero
+    plan, size = site.plan, blocks_across(site.plan.level)
+    covers = plan.after > 0 and not painting.display
+    culling: Truth = np.bool_(False)
+    while tried < count or start < stop:
+        # Take apart the packets that the last round chose.
+        room, fine_rows, levels = zero, words(0), words(0)
+        for turn in range(start, stop):
+            row = items[np.uint64(turn)] & RANK_MASK
+            fit = fitted(listing, painting, site, row)
+            shown = still_showing(fit, plan.level, samples, openings) if culling else fit.shown
+            if not some(shown):
+                continue
+            while room < rooms and lasts[np.uint64(room)] >= limit:
+                room += 1
+            write_strokes(listing, painting, site, row, fit, strokes, room * ROOM)
+            lasts[np.uint64(room)] = NEVER - least(where(shown, NEVER - fit.key, NEVER))
+            append(lists, waiting, shown, fit.key)
+            append(lists, NAMES * lists.shape[1] + waiting, shown, lane_numbers() + room * ROOM)
+            waiting, room, rooms = waiting + tally(shown), room + 1, max(rooms, room + 1)
+            rows = (words(2) << fit.bottom) - (words(1) << fit.top)
+            fine_rows |= where(shown & (fit.level == 0), rows, 0)
+            levels |= where(shown, (words(1) << fit.level) >> 1, 0)
+        parts = joined(fine_rows, levels) | (parts_of(plan.level) if covers else 0)
+        wipe(tile, parts & ~used)
+
+        # Choose the next. Many are taken while many wait, so that none is passed over often.
+        start = stop = tried
+        while tried < count and stop - start < max(BATCH, waiting // LANES):
+            items[np.uint64(stop)], box = items[np.uint64(tried)], boxes[np.uint64(tried)]
+            stop += not culling or box_shows(openings, box, site.corner, plan.level)
+            tried += 1
+        limit = items[np.uint64(start)] >> RANK_BITS if start < stop else NEVER
+        limit += limit == plan.before and len(listing.ranks) == 0  # these come in the list's order
+        taken = take_before(limit, lists, waiting, strokes.bits, due)
+        sort(due, taken, sorter)
+
+        # Paint, and meanwhile fetch the chosen: they come by depth, which no processor can guess.
+        done, slices = zero, max(stop - start, 1)
+        share = taken // slices + 1
+        for turn in range(slices):
+            fetch_early(listing, items[np.uint64(start + turn)] & RANK_MASK)
+            end = min(done + share, taken)
+            while done < end:
+                done = paint_until_careful(tile, surfaces, strokes, due.loads, (done, end), plan)
+                if done == end:
+                    break
+                name, scene = due.loads[np.uint64(done)], (listing.columns, images, site, surfaces)
+                paint_careful(tile, strokes.bits, name, *scene, painting.sharpness)
+                done += 1
+
+        waiting, painted, used = waiting - taken, painted + taken, used | parts
+        if covers and start < stop and 2 * painted > size * size:
+            if not find_openings(tile, plan.level, openings):
+                break
+            painted, culling = zero, True
+    return used

@@ -1,0 +1,93 @@
+"""A checked preset in; the scene that will really run out.
+
+Placed effects, `[adjust]`, `quality` and a loop are worked in here and nowhere else. The limits,
+the plan, the notes and the compiler all read the result.
+"""
+
+from functools import cached_property
+
+from firesim.preset import lineage
+from firesim.preset.keyframes import periodic
+from firesim.preset.prop_checks import prop_notes
+from firesim.preset.schema import Preset
+from firesim.scene import notes, style
+from firesim.scene.file_checks import picture_notes
+from firesim.scene.flatten import flattened
+from firesim.scene.parts import Part, parts_of
+from firesim.scene.sweeping import short_clip_warning
+from firesim.scene.titles import is_fitted
+
+__all__ = ["Part", "Scene", "resolve"]
+
+
+class Scene:
+    """What runs. To change it, change the preset as written and resolve that."""
+
+    def __init__(self, written: Preset) -> None:
+        self._written = written.restated({})  # a copy, which does not hold this scene in turn
+        self._loop_adjustments: list[str] = []
+        self.parts = tuple(parts_of(style.styled(written), self._loop_adjustments))
+        if written.style.kind != "none":
+            self.parts = tuple(map(style.steadied, self.parts))
+        self.preset = flattened(self.parts)
+
+    def part_of(self, name: str) -> Part:
+        """The part that brought an emitter, a prop or another named table of `preset`."""
+        return next(part for part in reversed(self.parts) if name.startswith(part.prefix))
+
+    @cached_property
+    def style_groups(self) -> tuple[style.StyleGroup, ...]:
+        """What a style draws; nothing without one."""
+        return tuple(style.style_groups(self.preset, self.parts))
+
+    def at(self, seconds: float) -> Preset:
+        """`preset`, with the camera, the image and the lights as their keyframes then have them."""
+        preset = self.preset
+        if not any(one.keyframes for one in (preset.camera, preset.image, *preset.lights.values())):
+            return preset
+        return preset.replace(
+            camera=preset.camera.at_time(seconds),
+            image=preset.image.at_time(seconds),
+            lights={name: light.at_time(seconds) for name, light in preset.lights.items()},
+        )
+
+    @property
+    def is_fitted(self) -> bool:
+        return is_fitted(self._written)
+
+    @property
+    def warmup(self) -> float:
+        """The warm-up in seconds, rounded to the nearest step."""
+        time = self.preset.time
+        rate = periodic(time.steps_per_second, time.duration if time.loop else None)
+        return round(time.warmup * rate) / rate
+
+    @cached_property
+    def last_death(self) -> float:
+        """The time by which every particle is gone; inf for a continuous effect."""
+        return max(part.start + lineage.last_death(part.preset) for part in self.parts)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What had to bend, which keys have no effect, and why nothing shows."""
+        every = (
+            *(note for source in self._written.sources for note in source.notes),
+            *(note for _, one in self._written.documents() for note in picture_notes(one)),
+            *notes.abridged(prop_notes(self.preset)),
+            *notes.abridged(self._loop_adjustments),
+            *notes.abridged(notes.unused_keys(self._written)),
+            *notes.abridged(notes.passed_through(self.parts)),
+            *short_clip_warning(self._written),
+            *(group.note for group in self.style_groups if group.note),
+            *notes.abridged(notes.out_of_sight(self._written)),
+            *notes.emptiness(self.preset, self.last_death),
+        )
+        return tuple(dict.fromkeys(every))
+
+
+def resolve(preset: Preset) -> Scene:
+    """The preset keeps the result, so that it is worked out once however many ask."""
+    if "scene" not in vars(preset):
+        vars(preset)["scene"] = Scene(preset)
+    scene: Scene = vars(preset)["scene"]
+    return scene

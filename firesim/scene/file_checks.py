@@ -1,0 +1,100 @@
+"""A preset in, the faults of the images that it names out, and notes on them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from firesim.errors import InputError
+from firesim.limits import MAX_SPRITE_SIDE
+from firesim.media import images
+from firesim.media.palettes import read_palette
+from firesim.paths import check_presence
+from firesim.preset.emitter import Emitter, Sprite
+from firesim.preset.finding import Finding, finding
+from firesim.preset.schema import Adjust, Preset
+from firesim.preset.table import Table
+from firesim.wording import KeyPath
+
+if TYPE_CHECKING:
+    from firesim.media.ink import Ink
+
+KEYS = "image", "background", "logo"  # those that name a picture
+
+
+def picture_faults(preset: Preset, thorough: bool = False) -> Iterator[Finding]:
+    """Unless `thorough`, a sprite or a background is not decoded: only its header is read."""
+    for path, table, key, file in _pictures(preset):
+        try:
+            size = _size(file, thorough)
+            if _is_shape(table):
+                _ink(file)
+        except InputError as error:
+            # A sprite may be a lone file name, with no `image` key to point at.
+            paths = [(*path, key), path] if isinstance(table, Sprite) else [(*path, key)]
+            yield Finding(paths, f"{'.'.join(paths[-1])}: {error}")
+            continue
+        if isinstance(table, Sprite):
+            yield from _atlas_faults(path, table, *size)
+
+
+def picture_notes(preset: Preset) -> Iterator[str]:
+    """What was guessed about each file, or left out of it."""
+    files = {file: _is_shape(table) for _, table, _, file in _pictures(preset)}
+    for file, is_shape in files.items():
+        name = images.shown_image(file)
+        with images.opened(file) as image:
+            if images.has_useless_profile(image):
+                yield f"{name} has a colour profile that cannot be used, so it is taken for sRGB."
+            if images.is_animation(image):
+                hint = " --plate plays it." if file == preset.image.background else ""
+                yield f"{name} is animated, and only its first frame is used.{hint}"
+        if is_shape and (note := _ink(file).note):
+            yield f"{name} {note}"
+
+
+def _pictures(preset: Preset) -> Iterator[tuple[KeyPath, Table, str, images.ImageFile]]:
+    disabled = {("emitter", name) for name, e in preset.emitters.items() if not e.enabled}
+    for path, table in preset.tables():
+        for key, file in table.stated.items():
+            if key in KEYS and isinstance(file, Path | bytes) and path[:2] not in disabled:
+                yield path, table, key, file
+
+
+def _is_shape(table: Table) -> bool:
+    is_emitting = isinstance(table, Emitter) and table.shape in ("image", "outline")
+    return is_emitting or isinstance(table, Adjust)
+
+
+def _ink(file: images.ImageFile) -> "Ink":
+    from firesim.media.ink import ink
+
+    return ink(file)
+
+
+def _atlas_faults(path: KeyPath, sprite: Sprite, width: int, height: int) -> Iterator[Finding]:
+    if max(width, height) > MAX_SPRITE_SIDE:
+        limit = f"the limit is {MAX_SPRITE_SIDE} a side. Scale it down."
+        yield finding(path, "image", f"is {width}x{height} pixels, and {limit}")
+    for key, cells, side in (("columns", sprite.columns, width), ("rows", sprite.rows, height)):
+        if side % cells:
+            message = f"has {cells} {key}, which do not divide its {width}x{height} pixels."
+            yield finding(path, f"{key} image", f"{message} Correct {key}, or pad the atlas.")
+
+
+def _size(file: images.ImageFile, thorough: bool) -> tuple[int, int]:
+    """Width and height as the picture is seen."""
+    if isinstance(file, Path):
+        check_presence(file)
+    with images.opened(file) as image:
+        size = images.upright_size(image)
+        if thorough:
+            image.load()
+    return size
+
+
+def palette_faults(preset: Preset) -> Iterator[Finding]:
+    try:
+        if preset.style.palette:
+            read_palette(preset.style.palette)
+    except InputError as error:
+        yield Finding([("style", "palette")], f"style.palette: {error}")

@@ -1,0 +1,145 @@
+"""A preset and its `[adjust]` in; the same burning that text or logo out.
+
+A preset's flames are tuned to the strokes of its own image. So the new design is scaled to have
+strokes as wide, and each emitter's births are scaled with its area or its outline.
+"""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from firesim.errors import InputError
+from firesim.media.images import ImageFile, version
+from firesim.preset.emitter import Emitter
+from firesim.preset.keyframes import periodic
+from firesim.preset.schema import Adjust, Preset
+from firesim.preset.values import Span
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_OUTLINE = 4  # times the preset's own, which bounds the work; a longer text is set smaller
+# A logo above text, in sides of a square with the text's area.
+LOGO_WIDTH, LOGO_HEIGHT, LOGO_GAP = 1.6, 0.9, 0.16
+
+
+def titled(preset: Preset, adjust: Adjust) -> Preset:
+    shapes = {name: one for name, one in preset.emitters.items() if one.image}
+    if not shapes or not (adjust.text or adjust.logo):
+        return preset
+    design = _png(_design(preset, adjust))
+    period = preset.time.duration if preset.time.loop else None
+    emitters, growth = dict(preset.emitters), []
+    for name, emitter in shapes.items():
+        with _blamed(preset, "emitter", name, "image"):
+            emitters[name], grown = _burning(emitter, design, period)
+        growth.append(grown)
+    # Pulling back keeps glow and perspective in proportion, and gives fitting a good start.
+    camera = preset.camera.scaled("scale", 1 / max(growth))
+    return preset.replace(emitters=emitters, camera=camera)
+
+
+def is_fitted(preset: Preset) -> bool:
+    """Whether the camera is to frame the whole clip. A title has it so, unless it says not."""
+    is_title = bool(preset.adjust.text or preset.adjust.logo) and has_image(preset)
+    return preset.camera.fit if "fit" in preset.camera.stated else is_title
+
+
+def has_image(preset: Preset) -> bool:
+    """Whether any emitter has one, in it or in an effect that it places."""
+    return any(e.image for _, one in preset.documents() for e in one.emitters.values())
+
+
+def _design(preset: Preset, adjust: Adjust) -> "Image":
+    covers = []
+    if adjust.logo:
+        with _blamed(preset, "adjust", "logo"):
+            covers.append(_cropped(adjust.logo))
+    if adjust.text:
+        with _blamed(preset, "adjust", "text"):
+            covers.append(_lettered(adjust.text, adjust.font, version(adjust.font)))
+    return _stacked(*covers) if len(covers) > 1 else covers[0]
+
+
+def _burning(emitter: Emitter, design: bytes, period: float | None) -> tuple[Emitter, float]:
+    """The emitter with the design standing where its image stood, and how much larger that is."""
+    from firesim.media.ink import ink
+
+    assert emitter.image
+    before, after = ink(emitter.image), ink(design)
+    old = before.measures.scaled((emitter.extent.x or before.width) / before.cover.width)
+    new = after.measures
+    within = min(old.width / new.width, old.height / new.height)
+    scale = min(max(old.stroke / new.stroke, within), MOST_OUTLINE * old.outline / new.outline)
+    new = new.scaled(scale)
+    more = new.area / old.area if emitter.shape == "image" else new.outline / old.outline
+    if emitter.rate and not emitter.sheet:  # so that a loop has nothing to round, and to note
+        more = periodic(emitter.rate * more, period) / emitter.rate
+    lift, y = (new.height - old.height) / 2, emitter.position.y
+    emitter = emitter.replace(
+        image=design,
+        extent=emitter.extent._replace(x=after.width * scale),
+        position=emitter.position._replace(y=Span(y.low + lift, y.high + lift)),
+    )
+    return _multiplied(emitter, more), max(new.width, new.height) / max(old.width, old.height)
+
+
+def _multiplied(emitter: Emitter, factor: float) -> Emitter:
+    def count(number: float) -> int:
+        return math.ceil(number * factor)
+
+    if sheet := emitter.sheet:
+        key = "rings" if sheet.rings else "points"
+        return emitter.replace(sheet=sheet.replace(**{key: count(getattr(sheet, key))}))
+    return emitter.scaled("rate", factor).replace(
+        burst=Span(*map(count, emitter.burst)),
+        capacity=emitter.capacity and count(emitter.capacity),
+    )
+
+
+@contextmanager
+def _blamed(preset: Preset, *key: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise preset.complain(key, f"{'.'.join(key)}: {error}") from None
+
+
+@lru_cache(maxsize=8)
+def _lettered(text: str, font: Path | None, _version: object) -> "Image":
+    from firesim.media.lettering import lettered
+
+    cover = lettered(text, font)
+    return cover.crop(cover.getbbox())
+
+
+def _cropped(logo: ImageFile) -> "Image":
+    from firesim.media.ink import ink
+
+    found = ink(logo)
+    return found.cover.crop(found.box)
+
+
+def _stacked(logo: "Image", text: "Image") -> "Image":
+    from PIL import Image, ImageOps
+
+    side = math.sqrt(text.width * text.height)
+    logo = ImageOps.contain(logo, (round(LOGO_WIDTH * side), round(LOGO_HEIGHT * side)))
+    width, gap = max(logo.width, text.width), round(LOGO_GAP * side)
+    both = Image.new("L", (width, logo.height + gap + text.height))
+    both.paste(logo, ((width - logo.width) // 2, 0))
+    both.paste(text, ((width - text.width) // 2, logo.height + gap))
+    return both
+
+
+def _png(cover: "Image") -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    white = Image.new("L", cover.size, 255)
+    Image.merge("LA", (white, cover)).save(file, "PNG", compress_level=1)
+    return file.getvalue()

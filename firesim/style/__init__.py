@@ -1,5 +1,0 @@
-"""The stage that takes the place of lighting and painting in toon and pixel art.
-
-`levels` measures each figure once. In each frame `flame` and `balls` then turn it into shapes,
-which are distance fields, and `toon` or `pixel` paints those. It all runs on the CPU.
-"""
