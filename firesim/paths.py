@@ -28,3 +28,12 @@ def neighbours(path: Path) -> list[str]:
         return sorted(entry.name for entry in path.parent.iterdir())
     except OSError:
         return []
+
+
+def stamp(file: object) -> object:
+    """A value that changes whenever the file does. It is None for what is no file on disk."""
+    try:
+        status = file.stat() if isinstance(file, Path) else None
+    except OSError:
+        return None
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

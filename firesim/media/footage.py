@@ -1,7 +1,7 @@
-"""What every kind of plate or matte is to the rest: a size, frames in time, and a way to read them.
+"""Describes any picture or clip by its size, its frames' times and a way to read them.
 
-A frame is a (height, width, 4) array, upright and opaque: sRGB as uint8 or uint16, or linear light
-as float32. Its fourth channel is padding, unless it is read as a matte.
+A frame is an upright (height, width, 4) array: sRGB with straight alpha as uint8 or uint16, or
+premultiplied linear light as float32.
 """
 
 from bisect import bisect_right
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy import ndarray
 
 Frames = Generator["ndarray", None, None]
+Size = tuple[int, int]
 
 JITTER = 0.45  # of a frame: how far one may be off its beat, at a rate that still counts as steady
 FASTEST = 120  # frames a second, for footage with no steady rate
@@ -37,10 +38,11 @@ class Footage(NamedTuple):
     length: int  # frames
     read: Callable[[int, int], Frames]  # from this frame on, with this many threads
     rate: float | None = None  # a photograph and numbered frames have none
-    starts: Sequence[float] = ()  # each frame's time from the first, and then the last one's end
+    starts: tuple[float, ...] = ()  # each frame's time from the first, then the last one's end
     first_number: int | None = None  # of numbered frames
     original: Original | None = None
     notes: tuple[str, ...] = ()
+    draw: Callable[[Size], "ndarray"] | None = None  # a vector drawing, large enough to cover that
 
     @property
     def is_still(self) -> bool:
@@ -74,12 +76,12 @@ def timed(
     rate, is_steady = rate_of(starts, stated)
     if is_steady:
         starts = [frame / rate for frame in range(len(starts))]
-        return footage._replace(rate=rate, starts=starts)
+        return footage._replace(rate=rate, starts=tuple(starts))
     note = (
         f"{footage.label} has no steady rate. At {rate:.5g} fps its frames are repeated or left "
         "out, so that each shows at its own time."
     )
-    return footage._replace(rate=rate, starts=starts, notes=(*footage.notes, note))
+    return footage._replace(rate=rate, starts=tuple(starts), notes=(*footage.notes, note))
 
 
 class Player:

@@ -1,22 +1,17 @@
-"""A preset's `[plate]` in; its footage, matte and track out, examined and checked together."""
+"""Examines a plate's footage, matte and track, and checks them against each other."""
 
-import os
-from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 from firesim.errors import InputError
-from firesim.media import image_footage as pictures
-from firesim.media import images, track
+from firesim.media import track
 from firesim.media.footage import Footage
+from firesim.media.frames import matte_reading
+from firesim.media.reader import examined as examined
 from firesim.media.track import Track
-from firesim.paths import check_presence, shown_path
+from firesim.paths import check_presence
 from firesim.preset import Preset
-from firesim.preset.kinds.plates import Media
 
 SHAPE_TOLERANCE = 0.01  # between the aspects of a matte and its plate
-PICTURES = ".png .jpg .jpeg .tif .tiff .webp .gif .bmp .tga .avif .heic .heif .svg .pdf .exr"
 
 
 class Sources(NamedTuple):
@@ -66,44 +61,11 @@ def sources(preset: Preset) -> Sources:
     return Sources(plate, holdout, followed, fps, tuple(notes))
 
 
-def examined(media: Media) -> Footage:
-    """It is remembered while the files stay as they are, since planning and rendering both ask."""
-    if not media.files:
-        raise InputError(f"no file is named as {shown_path(media.name)} says.")
-    for file in media.files:
-        check_presence(file)
-    states = tuple((status.st_size, status.st_mtime_ns) for status in map(os.stat, media.files))
-    return _examined(media, states)
-
-
-@lru_cache(maxsize=4)
-def _examined(media: Media, _states: object) -> Footage:
-    label, file = shown_path(media.name), media.files[0]
-    if media.numbers or _is_picture(file):
-        return pictures.examine(media, label)
-    if find_spec("av") is None:
-        raise InputError(f'{label} is no image, and video needs: pip install "firesim[video]"')
-    from firesim.media import video
-
-    return video.examine(file, label)
-
-
-def _is_picture(file: Path) -> bool:
-    """Pillow is asked about other names too, but it knows MPEG without being able to read it."""
-    if file.suffix.lower() in PICTURES.split():
-        return True
-    try:
-        with images.opened(file) as image:
-            return image.format != "MPEG"
-    except InputError:
-        return False
-
-
 def _check_holdout(holdout: Footage, plate: Footage) -> list[str]:
     sizes = f"{holdout.width}x{holdout.height}, and the plate is {plate.width}x{plate.height}"
     if abs(holdout.width * plate.height / (holdout.height * plate.width) - 1) > SHAPE_TOLERANCE:
         raise InputError(f"the holdout {holdout.label} is {sizes}. Give it the plate's shape.")
-    notes = []
+    notes = list(matte_reading(holdout).notes)
     if (holdout.width, holdout.height) != (plate.width, plate.height):
         notes.append(f"the holdout {holdout.label} is {sizes}, so it is scaled.")
     if (

@@ -1,0 +1,118 @@
+"""Gives the frames of footage at an output's size: with their alpha, opaque, or as a matte."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.fields.levels import shares_of
+from firesim.media.footage import Footage, Player, Size
+
+SURVEYED = 5  # frames of a matte that are looked at, spread over its length
+DIMMEST_WHITE = 1 / 8  # a lossless matte that is never brighter holds the numbers of objects
+WEAK = 0.75  # a matte that is never brighter hides so little that it earns a note
+
+
+class Reel:
+    """Gives any frame at any size, and keeps the latest. Close it afterwards."""
+
+    def __init__(
+        self,
+        footage: Footage,
+        threads: int,
+        convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> None:
+        self._footage, self._player, self._convert = footage, Player(footage, threads), convert
+        self._kept = lru_cache(1)(self._fitted)
+        self.close = self._player.close
+
+    def at(self, index: int, size: Size) -> np.ndarray:
+        """Past the end it is the last frame."""
+        return self._kept(min(index, self._footage.length - 1), size)
+
+    def _fitted(self, index: int, size: Size) -> np.ndarray:
+        draw = self._footage.draw
+        pixels = self._convert(draw(size) if draw else self._player.frame(index))
+        fitted = fit_to_cover(pixels, size)
+        return fitted.clip(0, 1) if fitted.ndim == 2 and fitted is not pixels else fitted
+
+
+def pictures(footage: Footage, threads: int) -> Reel:
+    """Its frames laid over black."""
+    return Reel(footage, threads, opaque)
+
+
+def mattes(footage: Footage, threads: int) -> Reel:
+    """Its frames as (height, width) float32, from 0 to 1."""
+    return Reel(footage, threads, matte_reading(footage).shares)
+
+
+def opaque(pixels: np.ndarray) -> np.ndarray:
+    """Lays them over black. Linear light is premultiplied, so it is that already."""
+    if pixels.dtype != np.float32 and least_alpha(pixels) < 0.998:
+        pixels = np.rint(pixels * shares_of(pixels[..., 3:])).astype(pixels.dtype)
+    return pixels
+
+
+class MatteReading(NamedTuple):
+    """How one matte's pixels are to be understood."""
+
+    by_alpha: bool = False
+    is_labels: bool = False  # its levels number objects, so all but 0 count as white
+    notes: tuple[str, ...] = ()
+
+    def shares(self, pixels: np.ndarray) -> np.ndarray:
+        """The alpha if that cuts anything out, or else the brightest channel."""
+        if self.by_alpha or least_alpha(pixels) < 0.5:
+            values = pixels[..., 3]
+        else:
+            values = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
+        if self.is_labels:
+            return (values > 0).astype(np.float32)
+        return values.clip(0, 1) if values.dtype == np.float32 else shares_of(values)
+
+
+@lru_cache(maxsize=8)
+def matte_reading(footage: Footage) -> MatteReading:
+    """Judges it by a few frames, since any one of them may be empty."""
+    indices = sorted({index * (footage.length - 1) // (SURVEYED - 1) for index in range(SURVEYED)})
+    player, by_alpha, peaks = Player(footage, 1), False, []
+    for index in indices:
+        pixels = player.frame(index)
+        by_alpha |= least_alpha(pixels) < 0.5
+        peaks.append(float(MatteReading().shares(pixels).max()))
+    player.close()
+    peak, label = max(peaks), f"the matte {footage.label}"
+    if 0 < peak <= DIMMEST_WHITE and not footage.original and pixels.dtype != np.float32:
+        note = f"{label} is all but black, as a mask of labels is, so all above 0 counts as white."
+        return MatteReading(by_alpha, True, (note,))
+    if peak >= WEAK:
+        return MatteReading(by_alpha)
+    where = f" in {len(indices)} frames across its length" * (len(indices) < footage.length)
+    note = f"{label} is at most {peak:.0%} {'opaque' if by_alpha else 'white'}{where}"
+    return MatteReading(by_alpha, False, (f"{note}, so nothing is wholly selected.",))
+
+
+def least_alpha(pixels: np.ndarray) -> float:
+    if pixels.dtype == np.uint8:  # alpha is a word's top byte, and whole words are quick to search
+        return float(pixels.view("<u4").min() >> 24) / 255
+    return float(shares_of(pixels[..., 3].min()))
+
+
+def fit_to_cover(pixels: np.ndarray, size: Size) -> np.ndarray:
+    """Scales RGBA or a single plane to cover that size, and crops it about its centre."""
+    if pixels.shape[1::-1] == size:
+        return pixels
+    from PIL import Image, ImageOps
+
+    fit = partial(ImageOps.fit, size=size, method=Image.Resampling.BICUBIC)
+    if pixels.ndim == 2:
+        return np.asarray(fit(Image.fromarray(pixels.astype(np.float32))))
+    if pixels.dtype == np.uint8:
+        return np.asarray(fit(Image.frombytes("RGBX", pixels.shape[1::-1], pixels.tobytes())))
+    scaled = np.dstack([fit_to_cover(plane, size) for plane in pixels.transpose(2, 0, 1)])
+    if pixels.dtype == np.float32:
+        return scaled
+    levels: np.ndarray = np.rint(scaled.clip(0, np.iinfo(pixels.dtype).max))
+    return levels.astype(pixels.dtype)
