@@ -1,4 +1,4 @@
-"""The manual's own words, run by a shell."""
+"""Runs the manual's recipes in a shell, exactly as they are written."""
 
 import json
 import os
@@ -18,7 +18,8 @@ import firesim as api
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="runs a POSIX shell")
 DOCS = Path(__file__).parents[2] / "docs"
-RECIPES = dict(part.split("\n", 1) for part in (DOCS / "recipes.md").read_text().split("\n## ")[1:])
+GUIDE = (DOCS / "automation.md").read_text(encoding="utf-8")
+RECIPES = dict(part.split("\n", 1) for part in GUIDE.split("\n## Recipes")[1].split("\n### ")[1:])
 
 
 def blocks(text, language):
@@ -104,7 +105,7 @@ def test_a_job_array(cook):
 
 
 def test_the_manuals_job_file_is_sound(firesim):
-    (jobs,) = blocks((DOCS / "batch.md").read_text(), "json")
+    (jobs,) = blocks(GUIDE, "json")
     Path("jobs.jsonl").write_text(jobs)
     listed = firesim.ok("batch --from jobs.jsonl --dry-run").out.splitlines()
     assert [json.loads(job)["output"][0] for job in listed] == [

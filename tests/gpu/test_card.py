@@ -31,7 +31,7 @@ def _paint_exactly(monkeypatch):
 
 
 def assert_alike(found, expected):
-    """The tolerance of docs/gpu.md."""
+    """The tolerance of the GPU section of docs/architecture.md."""
     gaps = np.abs(found.astype(int) - expected)
     assert expected.any()
     assert gaps.max() <= 1 and gaps.mean() < 0.01

@@ -190,7 +190,7 @@ def living(simulation: Simulation, pool: Pool, time: float) -> dict[str, np.ndar
 
 
 def assert_matches(found: dict[str, np.ndarray], expected: dict[str, np.ndarray]) -> None:
-    """The tolerances of docs/gpu.md, and closer ones for what is not a picture."""
+    """The tolerances in the manual, and closer ones for what is not a picture."""
     assert found.keys() == expected.keys()
     assert expected["counts"].all() and expected["film"].max() > 0.1, "the scene shows too little"
     within = {"counts": 0, "keys": 0, "picture": 1, "alpha": 1, "deep": 8, "motion": 0.01}
