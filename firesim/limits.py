@@ -13,3 +13,4 @@ MAX_FRAMES = 100_000
 MAX_SECONDS = 14_400  # the kernels' float32 clock is still good to a millisecond here
 MAX_STEPS = 10_000_000
 MAX_PARTICLES = 50_000_000
+MAX_SEED = 2**63 - 1

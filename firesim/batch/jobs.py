@@ -5,14 +5,12 @@ from typing import Any, NamedTuple
 
 from firesim.batch import template
 from firesim.errors import InputError
-from firesim.job.request import STANDARD_OUTPUT, Request
+from firesim.job.request import DEFAULT_JOB_OUTPUT, STANDARD_OUTPUT, Request
 from firesim.preset import DEFAULT
 
 Options = dict[str, Any]
 Interpreter = Callable[[Options], Request]
 """Checks options and gives their request. What they mean is the command line's business."""
-
-DEFAULT_OUTPUT = "{preset}-{index}.png"
 
 
 class Job(NamedTuple):
@@ -53,7 +51,7 @@ def templates(options: Options) -> list[str]:
 
 def with_output(options: Options) -> Options:
     has_one = options.get("output") or options.get("timeline")
-    return options if has_one else options | {"output": DEFAULT_OUTPUT}
+    return options if has_one else options | {"output": DEFAULT_JOB_OUTPUT}
 
 
 def fields(job: Job, request: Request) -> template.Fields:

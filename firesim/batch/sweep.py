@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 from firesim.batch import template
 from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
 from firesim.errors import InputError
+from firesim.limits import MAX_SEED
 from firesim.preset import parse_setting
 from firesim.wording import amount, printable, quoted
 
 MAX_JOBS = 10**12
-MAX_SEED = 2**63 - 1
 DIGITS = 5  # to which a drawn value resolves its range
 
 

@@ -1,13 +1,12 @@
 """`firesim batch`: a sweep or a file of jobs, on warm workers or a Dask cluster."""
 
 import json
-import re
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,13 +17,13 @@ from firesim.batch.lines import JobFile
 from firesim.batch.manifest import Manifest
 from firesim.batch.sweep import Sweep
 from firesim.batch.tasks import Executor
-from firesim.cli import options, process, render, sheet
+from firesim.cli import process
+from firesim.cli.commands import from_table
 from firesim.cli.console import Console
-from firesim.cli.jobs import Interpreter, stated
-from firesim.cli.options import Options
-from firesim.cli.values import ParamType, Whole
 from firesim.errors import FiresimError, InputError, RenderError
 from firesim.job.plan import make_plan
+from firesim.options.jobs import Interpreter, job_from
+from firesim.options.table import KEYED, Given
 from firesim.output import files, formats
 from firesim.preset import DEFAULT
 
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
     from firesim.batch.contact_sheet import ContactSheet
 
 
-SETTLING = options.PRESET_KEYS | {
+SETTLING = {name: option.key for name, option in KEYED.items()} | {
     "warmup_frames": "time.warmup",
     "alpha": "image.transparent",
     "backgrounds": "image.background",
@@ -40,58 +39,13 @@ SETTLING = options.PRESET_KEYS | {
 """Options that settle a key, whatever else sets it."""
 
 
-class ShardType(ParamType[Shard]):
-    """N stands for 0, since some job arrays count from 0 and some from 1."""
-
-    name = "shard"
-
-    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> Shard:
-        parts = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", str(value).strip())
-        if not parts or int(parts[1]) > int(parts[2]):
-            raise click.BadParameter(f"{value!r} must be I/N with I at most N, such as 3/8.")
-        return Shard(int(parts[1]) % int(parts[2]), int(parts[2]))
-
-
-@click.command("batch")
-@click.argument("presets", metavar="[PRESET]...", nargs=-1)
-@click.option("--seeds", metavar="A-B,C", help="A job for each of these seeds.")
-@click.option(
-    "--vary",
-    multiple=True,
-    metavar="KEY=VALUES",
-    help="A job for each of A,B,C; or in each job a random value in LOW..HIGH. Repeats.",
+@from_table(
+    "batch",
+    'torch campfire --seeds 1-100 -o "out/{preset}-{seed}.png"',
+    "--from jobs.jsonl --resume",
+    argument=click.Argument(["presets"], metavar="[PRESET]...", nargs=-1),
 )
-@click.option("--backgrounds", metavar="FOLDER", help="A job for each image in this folder.")
-@click.option("--from", "source", metavar="FILE", help="Read JSON Lines of jobs; - is stdin.")
-@options.outputs(
-    "As for render, with fields: {preset} {seed} {index} {background} and any {KEY} that is set. "
-    f"Repeats.  [default: {jobs.DEFAULT_OUTPUT}]"
-)
-@click.option("--manifest", metavar="FILE", help="Record each job, as JSON Lines; - is stdout.")
-@click.option("--contact-sheet", metavar="FILE", help="Show the jobs side by side, labelled.")
-@click.option("--resume", is_flag=True, help="Skip the jobs that are done and up to date.")
-@click.option("--dry-run", is_flag=True, help="List the jobs, and write nothing.")
-@click.option(
-    "-j", "--jobs", type=Whole(1), metavar="N", help="Workers.  [default: one for each core]"
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option(
-    "--shard",
-    type=ShardType(),
-    default="1/1",
-    metavar="I/N",
-    help="Run only every Nth job, from I.",
-)
-@click.option("--split", type=Whole(1), metavar="FRAMES", help="Share out clips in such pieces.")
-@render.size
-@options.passes
-@render.delivery
-@render.plate
-@options.shared
-@render.timeline
-@options.strip
-@sheet.layout
-def command(**given: Any) -> None:
+def command(given: Given) -> None:
     """Render a job for each combination of PRESET, background, listed value and seed.
 
     Or render one job for each line of --from. The options of render and sheet apply to every job;
@@ -99,6 +53,7 @@ def command(**given: Any) -> None:
     """
     started = time.perf_counter()
     _check_options(given)
+    given["shard"] = Shard(*given["shard"] or ())
     interpret, shard = Interpreter(), given["shard"]
     source = _sweep(given, interpret) if given["source"] is None else _job_file(given)
     total = None if source.count is None else len(shard.numbers(source.count))
@@ -126,7 +81,7 @@ def command(**given: Any) -> None:
         raise RenderError(f"{batch.failed:,} {'job' if batch.failed == 1 else 'jobs'} failed.")
 
 
-def _list(batch: Batch, stream: Iterable[Job | None], given: Options, console: Console) -> None:
+def _list(batch: Batch, stream: Iterable[Job | None], given: Given, console: Console) -> None:
     console.is_terminal = False  # a bar would run into the list
     if given["resume"]:
         batch.manifest = _manifest(batch, given, console)
@@ -134,7 +89,7 @@ def _list(batch: Batch, stream: Iterable[Job | None], given: Options, console: C
         _print(manifest.encoded(assignment.job.options))
 
 
-def _run(batch: Batch, stream: Iterable[Job | None], given: Options, console: Console) -> None:
+def _run(batch: Batch, stream: Iterable[Job | None], given: Given, console: Console) -> None:
     if given["manifest"] == "-":
         batch.listeners.append(lambda record: _print(manifest.encoded(record)))
     with closing(_executor(given, batch.total, console)) as executor:
@@ -145,7 +100,7 @@ def _run(batch: Batch, stream: Iterable[Job | None], given: Options, console: Co
         console.note("there were no jobs to run.")
 
 
-def _check_options(given: Options) -> None:
+def _check_options(given: Given) -> None:
     for name, other, reason in (
         ("seeds", "seed", "set the same thing"),
         ("backgrounds", "background", "set the same thing"),
@@ -163,10 +118,10 @@ def _check_options(given: Options) -> None:
             raise InputError(f"--{name.replace('_', '-')} would undo --vary {key}. Give only one.")
 
 
-def _sweep(given: Options, interpret: Interpreter) -> Sweep:
+def _sweep(given: Given, interpret: Interpreter) -> Sweep:
     """Whatever was typed is tried first, so that a slip costs no night's work."""
     axes = {name: given[name] for name in ("seeds", "vary", "backgrounds")}
-    built = sweep.build(stated(given), interpret, presets=given["presets"] or [DEFAULT], **axes)
+    built = sweep.build(job_from(given), interpret, presets=given["presets"] or [DEFAULT], **axes)
     for job in built.samples():
         make_plan(jobs.resolved(job, interpret)[1], try_writing=False)
     clashes.check(built, interpret)
@@ -174,17 +129,17 @@ def _sweep(given: Options, interpret: Interpreter) -> Sweep:
     return built
 
 
-def _job_file(given: Options) -> JobFile:
+def _job_file(given: Given) -> JobFile:
     for name in ("presets", "seeds", "vary", "backgrounds"):
         if given[name]:
             shown = "PRESET" if name == "presets" else f"--{name}"
             raise InputError(
                 f"--from reads the jobs, so it takes no {shown}. Put that in each line."
             )
-    return JobFile(given["source"], stated(given))
+    return JobFile(given["source"], job_from(given))
 
 
-def _reserve(batch: Batch, source: Sweep | JobFile, given: Options) -> None:
+def _reserve(batch: Batch, source: Sweep | JobFile, given: Given) -> None:
     roles = {
         "source": "the job file",
         "manifest": "the manifest",
@@ -199,7 +154,7 @@ def _reserve(batch: Batch, source: Sweep | JobFile, given: Options) -> None:
         batch.reserve(image, "a background")
 
 
-def _contact_sheet(source: Sweep | JobFile, given: Options) -> "ContactSheet | None":
+def _contact_sheet(source: Sweep | JobFile, given: Given) -> "ContactSheet | None":
     if given["contact_sheet"] is None:
         return None
     from firesim.batch.contact_sheet import ContactSheet
@@ -215,7 +170,7 @@ def _contact_sheet(source: Sweep | JobFile, given: Options) -> "ContactSheet | N
     )
 
 
-def _manifest(batch: Batch, given: Options, console: Console) -> Manifest | None:
+def _manifest(batch: Batch, given: Given, console: Console) -> Manifest | None:
     is_named = given["manifest"] not in (None, "-")
     try:
         identity = given["source"], given["outputs"], given["timeline"], given["shard"]
@@ -233,7 +188,7 @@ def _manifest(batch: Batch, given: Options, console: Console) -> Manifest | None
     return journal
 
 
-def _executor(given: Options, total: int | None, console: Console) -> Executor:
+def _executor(given: Given, total: int | None, console: Console) -> Executor:
     if given["scheduler"] is not None:
         from firesim.batch.cluster import DaskExecutor
 

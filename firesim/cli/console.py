@@ -3,44 +3,44 @@
 import sys
 import time
 
-from firesim.cli.options import Options
 from firesim.cli.process import ERASE_LINE
 from firesim.errors import InputError
 from firesim.job.plan import Plan, make_plan
 from firesim.job.request import Request
+from firesim.options.table import Given
 from firesim.output import files
 
 PATIENCE = 0.2  # seconds before progress is first shown, and between updates
 BAR = 24  # characters
 
 
-def carry_out(request: Request, options: Options) -> None:
+def carry_out(request: Request, given: Given) -> None:
     plan = make_plan(request)
-    _check_standard_output(plan, options)
+    _check_standard_output(plan, given)
 
     from firesim.backend import loader
     from firesim.backend.threads import Pool
     from firesim.job.run import run
 
-    loader.quiet = options["quiet"]
-    console = Console(quiet=options["quiet"])
+    loader.quiet = bool(given["quiet"])
+    console = Console(quiet=loader.quiet)
     try:
         report = run(
-            plan, Pool(options["threads"]), console.note, console.progress, warming=console.warming
+            plan, Pool(given["threads"]), console.note, console.progress, warming=console.warming
         )
     finally:
         console.erase()
-    if options["json"]:
+    if given["json"]:
         import json
 
         with files.opened(None) as stream:
             stream.write(json.dumps(report).encode() + b"\n")
 
 
-def _check_standard_output(plan: Plan, options: Options) -> None:
+def _check_standard_output(plan: Plan, given: Given) -> None:
     if all(target.path for product in plan.products for target in product.targets):
         return
-    if options["json"]:
+    if given["json"]:
         raise InputError("-o - and --json both need standard output. Write the picture to a file.")
     if sys.stdout and sys.stdout.isatty():
         raise InputError("-o - would write a picture to the terminal. Redirect it, or name a file.")

@@ -1,26 +1,16 @@
-"""`firesim timeline`: moments of one run, side by side."""
+"""`firesim timeline` shows moments of one run side by side."""
 
-from typing import Any
-
-import click
-
-from firesim.cli import options
+from firesim.cli.commands import from_table
 from firesim.cli.console import carry_out
-from firesim.cli.values import Whole
-from firesim.errors import InputError
+from firesim.options.requests import preset_from, timeline_request
+from firesim.options.table import Given
 
 
-@click.command("timeline")
-@options.preset
-@options.outputs("A still, or - for standard output. Repeats.  [default: timeline.png]")
-@click.option("--frames", "panels", type=Whole(1), metavar="N", help="Panels.  [default: 4]")
-@options.strip
-@options.no_size("--panel")
-@options.shared
-def command(**given: Any) -> None:
+@from_table("timeline", "torch --times 0.1,0.5,2 --panel 300x450 -o growth.png")
+def command(given: Given) -> None:
     """Render moments of PRESET side by side, evenly spaced up to the still."""
-    panels, times = given["panels"], given["times"]
-    if panels and times and panels != len(times):
-        raise InputError(f"--times names {len(times)} panels and --frames {panels}. Give only one.")
-    strip = options.strip_from(given, given["outputs"] or ("timeline.png",))
-    carry_out(options.request_from(options.preset_from(given), given)._replace(strip=strip), given)
+    given["outputs"] = given["outputs"] or ("timeline.png",)
+    carry_out(timeline_request(preset_from(given), given), given)
+
+
+command.refuse("--size", "--panel")

@@ -1,10 +1,11 @@
-"""What a caller may ask for, in the terms of the command line. Nothing here is checked yet."""
+"""Records what a caller asks for, in the terms of the command line. Nothing here is checked yet."""
 
 from typing import Literal, NamedTuple
 
 from firesim.preset import Preset
 
 STANDARD_OUTPUT = "-"
+DEFAULT_JOB_OUTPUT = "{preset}-{index}.png"
 
 
 class Size(NamedTuple):

@@ -57,6 +57,7 @@ FORMATS = {
         _VIDEO._replace(name="mov", deep=True),
     )
 }
+SHEET_META = "texturepacker", "aseprite", "godot"  # the kinds that `sheet_meta` writes
 _SPELLINGS = {"jpeg": "jpg", "tiff": "tif"}
 _MODULE_OF_EXTRA = {"video": "av", "exr": "OpenEXR"}
 

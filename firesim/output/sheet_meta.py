@@ -196,4 +196,3 @@ _KINDS: dict[str, tuple[str, Callable[[str, SheetLayout], str]]] = {
     "aseprite": (".aseprite.json", _aseprite),
     "godot": (".tres", _godot),
 }
-META = tuple(_KINDS)

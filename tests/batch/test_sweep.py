@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from firesim.batch import clashes, jobs, sweep, template
-from firesim.cli.jobs import Interpreter
 from firesim.errors import InputError
+from firesim.options.jobs import Interpreter
 
 MISTAKES = {
     "glow.toml --seeds 1-3 -o a.png": "Put {seed} or {index}",

@@ -14,8 +14,8 @@ from queue import Queue
 import numpy as np
 import pytest
 
-from firesim.output.formats import format_of
-from firesim.output.sheet_meta import META, SheetLayout, meta_path, write_meta
+from firesim.output.formats import SHEET_META, format_of
+from firesim.output.sheet_meta import SheetLayout, meta_path, write_meta
 from firesim.output.stills import write_still
 
 PHASER = "4.3.0"
@@ -30,13 +30,13 @@ def described(kind, sheet, layout=LAYOUT):
 
 
 def test_each_kind_has_a_file_of_its_own():
-    names = [meta_path(Path("out/torch.v2.png"), kind).name for kind in META]
+    names = [meta_path(Path("out/torch.v2.png"), kind).name for kind in SHEET_META]
     assert names == ["torch.v2.json", "torch.v2.aseprite.json", "torch.v2.tres"]
 
 
 def test_a_one_shot_says_so_in_every_kind(tmp_path):
     once = LAYOUT._replace(loop=False, premultiplied=True)
-    atlas, aseprite, godot = (described(kind, tmp_path / "a.png", once) for kind in META)
+    atlas, aseprite, godot = (described(kind, tmp_path / "a.png", once) for kind in SHEET_META)
     meta = json.loads(atlas)["meta"]
     assert (meta["loop"], meta["premultipliedAlpha"]) == (False, True)
     assert (meta["image"], meta["size"]) == ("a.png", {"w": 60, "h": 60})
@@ -67,7 +67,7 @@ def godot_animations(text):
 
 def test_phases_are_three_animations_in_every_kind(tmp_path):
     phased = LAYOUT._replace(name="a", phases=(1, 3, 2))
-    atlas, aseprite, godot = (described(kind, tmp_path / "a.png", phased) for kind in META)
+    atlas, aseprite, godot = (described(kind, tmp_path / "a.png", phased) for kind in SHEET_META)
     cells = {"start": [0], "loop": [1, 2, 3], "end": [4, 5]}
     names = {name: [f"a_{cell:04}" for cell in span] for name, span in cells.items()}
     assert json.loads(atlas)["animations"] == names
@@ -85,7 +85,7 @@ def test_phases_are_three_animations_in_every_kind(tmp_path):
 
 def test_uneven_cells_have_their_durations_in_every_kind(tmp_path):
     paced = LAYOUT._replace(durations=(0.025, 0.025, 0.05, 0.1, 0.1, 0.2))
-    *atlases, godot = (described(kind, tmp_path / "a.png", paced) for kind in META)
+    *atlases, godot = (described(kind, tmp_path / "a.png", paced) for kind in SHEET_META)
     for atlas in atlases:
         durations = [frame["duration"] for frame in json.loads(atlas)["frames"].values()]
         assert durations == [25, 25, 50, 100, 100, 200]

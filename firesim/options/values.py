@@ -1,4 +1,4 @@
-"""The types of the options' values. Each refuses nan, inf and what is out of range."""
+"""Parses the options' values. Each type refuses nan, inf and what is out of range."""
 
 import math
 import re
@@ -42,7 +42,7 @@ class Number(ParamType[float]):
 
 
 class Whole(Number):
-    """`1e3` and `60.0` serve."""
+    """It also takes `1e3` and `60.0`."""
 
     name = "whole number"
 
@@ -53,7 +53,7 @@ class Whole(Number):
 
 
 class Rate(Number):
-    """`30000/1001` serves."""
+    """It also takes a fraction, such as `30000/1001`."""
 
     name = "number or fraction"
 
@@ -151,6 +151,18 @@ class NumberOrAuto(ParamType[float | str]):
         if str(value).lower() == "auto":
             return "auto"
         return Number(1e-3, 1e6).convert(value, param, ctx)
+
+
+class Share(ParamType[tuple[int, int]]):
+    """In I/N, N stands for 0, since some job arrays count from 0 and some from 1."""
+
+    name = "shard"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> tuple[int, int]:
+        parts = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", str(value).strip())
+        if not parts or int(parts[1]) > int(parts[2]):
+            raise click.BadParameter(f"{value!r} must be I/N with I at most N, such as 3/8.")
+        return int(parts[1]) % int(parts[2]), int(parts[2])
 
 
 class Setting(ParamType[tuple[str, object]]):
