@@ -44,7 +44,7 @@ def _checked(source: str) -> tuple[str, list[str]]:
         if prop.shape == "mesh" and prop.file and prop.enabled:
             from firesim.geometry.files import check_mesh
 
-            check_mesh(prop.file)
+            check_mesh(prop)
     if not (scene.preset.emitters or scene.preset.props):
         return ", but it has no emitter, so it draws nothing", []
     return "", [*notes, *scene.notes, *notice(preset, picture_size(request), clip)]

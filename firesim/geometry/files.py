@@ -1,43 +1,53 @@
-"""A mesh file in; its triangles out, standing on the origin, at the prop's size."""
+"""Turns a mesh file into triangles that stand on the origin, at the prop's size."""
 
-import io
-import logging
+import struct
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from firesim.errors import InputError
+from firesim.fields.color import to_linear
 from firesim.geometry.mesh import Mesh, cross, dot, unit
 from firesim.geometry.solids import patterned
+from firesim.media import images
+from firesim.media.gltf import read_gltf
+from firesim.media.mesh_formats import read_obj, read_ply, read_stl
+from firesim.media.mesh_links import linked_files
+from firesim.media.polygons import CLAMP, MIRROR, Part, Texture
 from firesim.paths import shown_path
-from firesim.preset.color import to_linear
 from firesim.preset.prop import Prop
 from firesim.preset.prop_checks import MAX_TRIANGLES
-from firesim.text import decoded
 from firesim.wording import amount
 
+READERS = {
+    ".obj": read_obj,
+    ".stl": read_stl,
+    ".ply": read_ply,
+    ".gltf": read_gltf,
+    ".glb": read_gltf,
+}
+PLAIN = 0.5  # the plain material is half white
 PLACE, NORMAL, COLOR = slice(0, 3), slice(3, 6), slice(6, 9)  # of a corner
 CREASE = 0.85  # the cosine of the angle from its face at which a corner stops being smoothed
 LONGEST_EDGE = 12  # pitches; a lamp's shadow map bends straight lines, so triangles must be small
 MOST_ADDED = 200_000  # triangles
 
 
-def check_mesh(file: Path) -> None:
+def check_mesh(prop: Prop) -> None:
     """Raises `InputError` for a file that cannot be drawn."""
-    _read(file)
+    _read(prop)
 
 
-def _read(file: Path) -> tuple[np.ndarray, bool]:
-    status = file.stat()
-    return _corners(file, status.st_mtime_ns, status.st_size)
+def _read(prop: Prop) -> tuple[np.ndarray, bool]:
+    assert prop.file
+    versions = map(images.version, [prop.file, *linked_files(prop.file)])
+    return _corners(prop.file, not {"color", "material"} & prop.stated.keys(), *versions)
 
 
 def read_meshes(prop: Prop, pitch: float) -> Iterator[Mesh]:
-    assert prop.file
-    corners, is_colored = _read(prop.file)
+    corners, is_colored = _read(prop)
     corners = corners.copy()
     for part in (corners[PLACE], corners[NORMAL]) if prop.is_z_up else ():
         part[1], part[2] = part[2].copy(), -part[1]
@@ -52,7 +62,6 @@ def read_meshes(prop: Prop, pitch: float) -> Iterator[Mesh]:
     corners[PLACE] *= min(fits, default=2 * prop.reach / (high - low).max())
     corners = _subdivided(corners, LONGEST_EDGE * pitch)
     flat = corners.reshape(len(corners), -1)
-    keeps_colors = is_colored and not {"color", "material"} & prop.stated.keys()
     triangles = np.arange(flat.shape[1], dtype=np.uint32).reshape(3, -1)
     yield Mesh(
         prop.material,
@@ -62,67 +71,74 @@ def read_meshes(prop: Prop, pitch: float) -> Iterator[Mesh]:
         unit(flat[NORMAL]),
         patterned(prop, flat[PLACE]) / prop.pattern_size,
         prop.pattern_size,
-        tint=2 * flat[COLOR] if keeps_colors else 1.0,  # the plain material is half white
+        tint=flat[COLOR] / PLAIN if is_colored else 1.0,
     )
 
 
 @lru_cache(maxsize=4)
-def _corners(file: Path, *_version: int) -> tuple[np.ndarray, bool]:
+def _corners(file: Path, wants_colors: bool, *_versions: object) -> tuple[np.ndarray, bool]:
     """(field, corner, triangle), and whether the file gave the colours."""
-    name, parts = shown_path(file), _parts(file)
-    if (count := sum(len(faces) for _, faces, _ in parts)) > MAX_TRIANGLES:
-        limit = f"the limit is {amount(MAX_TRIANGLES)}. Decimate it."
-        raise InputError(f"{name} has {amount(count)} triangles, and {limit}")
-    found = [np.empty((COLOR.stop, 3, 0))]
-    linear = np.array([to_linear(level / 255) for level in range(256)])
-    for places, faces, levels in parts:
+    name, found, is_colored = shown_path(file), [np.empty((COLOR.stop, 3, 0))], False
+    texels = cache(lambda image: np.asarray(images.open_rgba(image)))
+    for places, faces, colors, texture in _parts(file):
         if not np.isfinite(places).all():
             raise InputError(f"{name} has a vertex that is not a number. Export it again.")
-        colors = np.full(places.shape, 0.5) if levels is None else linear[levels[:, :3]]
-        found.append(
-            np.vstack([places.T[:, faces.T], _normals(places, faces), colors.T[:, faces.T]])
-        )
+        image = texture.image if texture and wants_colors else None
+        if texture and (isinstance(image, bytes) or (image and image.is_file())):
+            try:
+                colors = _sampled(texels(image), texture) * (1 if colors is None else colors)
+            except InputError as error:
+                raise InputError(f"a texture of {name} cannot be used: {error}") from None
+        is_colored |= wants_colors and colors is not None
+        colors = np.broadcast_to(PLAIN if colors is None else colors, (len(faces), 3, 3))
+        found.append(np.vstack([places.T[:, faces.T], _normals(places, faces), colors.T]))
     corners = np.concatenate(found, axis=2)
     corners = corners[..., corners[NORMAL].any(axis=(0, 1))]  # without those that have no area
     if not corners.size:
         raise InputError(f"{name} has no triangles. Export it with its faces.")
-    corners[PLACE] -= corners[
-        PLACE, :1, :1
-    ].copy()  # so that float32 serves, however far off it lies
+    corners[PLACE] -= corners[PLACE, :1, :1].copy()  # so that float32 serves, however far off
     corners[PLACE] /= np.abs(corners[PLACE]).max()
-    return corners.astype(np.float32), any(levels is not None for *_, levels in parts)
+    return corners.astype(np.float32), is_colored
 
 
-def _parts(file: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
-    """Each object's vertices, faces and vertex colours."""
+def _parts(file: Path) -> Iterator[Part]:
+    count = 0
     try:
-        import trimesh
-    except ImportError:
-        raise InputError('a mesh needs the mesh extra: pip install "firesim[mesh]"') from None
-    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    try:
-        content, kind = file.read_bytes(), file.suffix.lower()[1:]
-        source = io.BytesIO(decoded(content).encode() if kind == "obj" else content)
-        beside = trimesh.resolvers.FilePathResolver(str(file))  # for its materials and buffers
-        objects: Any = trimesh.load_scene(source, kind, beside, process=False).dump()
-        return [
-            (one.vertices[: one.faces.max() + 1], one.faces, _colors(one))
-            for one in objects
-            if isinstance(one, trimesh.Trimesh) and one.faces.size and len(one.vertices[one.faces])
-        ]
-    except Exception as error:  # its readers raise whatever the damage leads to
-        cause = str(error).partition("\n")[0][:80] or type(error).__name__
+        for part in READERS[file.suffix.lower()](file):
+            if (count := count + len(part.faces)) > MAX_TRIANGLES:
+                limit = f"the limit is {amount(MAX_TRIANGLES)}. Decimate it."
+                raise InputError(f"has at least {amount(count)} triangles, and {limit}")
+            if part.faces.size and part.faces.max() >= len(part.places):
+                raise ValueError("a face has a vertex that is not in the file")
+            if part.faces.size:
+                yield part._replace(places=part.places[: part.faces.max() + 1])
+    except InputError as error:
+        raise InputError(f"{shown_path(file)} {error}") from None
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        struct.error,
+    ) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:120]
+        cause = "it is cut short" if "buffer" in cause and "size" in cause else cause
         raise InputError(f"{shown_path(file)} is damaged ({cause}). Export it again.") from None
 
 
-def _colors(mesh: Any) -> np.ndarray | None:
-    if not mesh.visual.defined:
-        return None
-    if mesh.visual.kind != "texture":
-        levels = mesh.visual.vertex_colors
-    elif (levels := mesh.visual.material.to_color(mesh.visual.uv)) is None:
-        levels = mesh.visual.material.main_color
-    return np.broadcast_to(levels, (len(mesh.vertices), 4))[: mesh.faces.max() + 1]
+def _sampled(texels: np.ndarray, texture: Texture) -> np.ndarray:
+    """Linear colours from just inside each corner, so that an edge at 1 does not wrap to 0."""
+    uv = np.nan_to_num(0.9999 * texture.uv + 0.0001 * texture.uv.mean(axis=1, keepdims=True))
+    column, row = (
+        (size * {CLAMP: along, MIRROR: 1 - abs(along % 2 - 1)}.get(wrap, along % 1)).clip(
+            0, size - 1
+        )
+        for along, wrap, size in zip(
+            uv.transpose(2, 0, 1), texture.wraps, texels.shape[1::-1], strict=True
+        )
+    )
+    return to_linear(texels[row.astype(int), column.astype(int), :3] / 255)
 
 
 def _normals(places: np.ndarray, faces: np.ndarray) -> np.ndarray:

@@ -1,12 +1,8 @@
-"""A tracker's export in; the place and scale of the effect in each frame out.
-
-It is a table of frame, x, y and perhaps scale, under a header or not, among any other text.
-"""
+"""Reads and writes tracks: the effect's place, scale and rotation in each frame."""
 
 import csv
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,161 +11,157 @@ import numpy as np
 from firesim.errors import InputError
 from firesim.paths import shown_path
 from firesim.text import decoded
+from firesim.wording import quoted
 
 MAX_BYTES = 30_000_000
 FARTHEST = 1e6  # pixels
 SCALES = 0.01, 100
-COLUMNS = {
-    "frame": {"frame", "frames", "f", "fr", "frameno", "framenumber"},
-    "x": {"x", "posx", "trackx", "centerx", "centrex"},
-    "y": {"y", "posy", "tracky", "centery", "centrey"},
-    "scale": {"scale", "size", "zoom", "s"},
+AXIS = "(pos|position|track|tracker|center|centre|c)?{0}(pos|position|px|pixels?)?"
+COLUMNS = {  # what the letters of each one's heading may be
+    "frame": "f|fr|frames?(no|nr|num|number|id|idx|index)?",
+    "x": AXIS.format("x"),
+    "y": AXIS.format("y"),
+    "scale": "x?(scale|zoom)(x|percent|factor)?",
+    "rotation": "rotation(deg|degrees)?",
 }
 MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}  # where the tracker lost it
-NUMBER = re.compile(r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\s*(?:px|%)?")
-POSITIONS = re.compile(r"position|feature cent|attach point", re.IGNORECASE)  # After Effects
+NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:px|%|°)?")
+POSITIONS = r"(?im)^.*(position|feature cent|attach point).*\n.*X.*Y.*(\n[ \t]*[-\d].*)+"
 
 
 class Track(NamedTuple):
     label: str
-    frames: np.ndarray  # rising
-    values: np.ndarray  # x, y and scale, by frame
-    notes: tuple[str, ...]
+    frames: np.ndarray  # rising, from 0 at the clip's first
+    values: np.ndarray  # x, y, scale and degrees anticlockwise, by frame
+    notes: tuple[str, ...] = ()
 
     def at(self, frame: float) -> tuple[float, float, float]:
         """Gaps are crossed in a straight line."""
-        x, y, scale = (float(np.interp(frame, self.frames, row)) for row in self.values)
+        x, y, scale, _ = (float(np.interp(frame, self.frames, row)) for row in self.values)
         return x, y, scale
 
 
-class Table(NamedTuple):
-    title: str
-    columns: dict[str, int] | None  # from its header
-    rows: list[tuple[int, list[str]]]  # each with the number of its line
+class Clip(NamedTuple):
+    """What a track is read for."""
+
+    width: int
+    height: int
+    length: int
+    fps: float
+    first_number: int | None  # of numbered files
 
 
-def read(file: Path, length: int, first_number: int | None) -> Track:
-    """Frames come out counted from 0, for a clip of this length whose files may be numbered."""
-    label = shown_path(file)
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{label} is over the limit of {MAX_BYTES:,} bytes for a track.")
-    tables = [table for table in _tables(decoded(file.read_bytes()), label) if table.rows]
-    if not tables:
-        raise InputError(f"{label} has no rows of frame, x and y, such as 0,640,900.")
-    table = next((table for table in tables if POSITIONS.search(table.title)), tables[0])
-    notes = [f"has several tables; the one at line {table.rows[0][0]} is used."] * (len(tables) > 1)
-    rows = _rows(table, label, notes)
-    first = _first_frame(np.nanmin(rows[:, 0]), length, first_number, notes)
-    rows = rows[~np.isnan(rows[:, :3]).any(axis=1)]
-    frames, kept = np.unique(rows[:, 0] - first, return_index=True)
-    values = rows[kept, 1:].T.copy()
-    scaled = ~np.isnan(values[2])
-    values[2] = np.interp(frames, frames[scaled], values[2, scaled]) if scaled.any() else 1
+def read(file: Path, clip: Clip) -> Track:
+    label, notes = shown_path(file), list[str]()
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise ValueError(f"is over the limit of {MAX_BYTES:,} bytes for a track.")
+        text = "\n".join(decoded(file.read_bytes()).replace("\N{MINUS SIGN}", "-").splitlines())
+        if "Keyframe Data" in text:
+            text = _after_effects_position(text, clip, notes)
+        frames, values = _by_frame(_rows(text, notes), clip, notes)
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"the track {label} {error}") from None
+    return Track(label, frames, values, tuple(f"{label} {note}" for note in notes))
+
+
+def _after_effects_position(text: str, clip: Clip, notes: list[str]) -> str:
+    """The first table of positions, after enough empty lines for it to keep their numbers."""
+    if not (table := re.search(POSITIONS, text)):
+        raise ValueError("has no Position with X and Y. Copy one without Separate Dimensions.")
+    if len(re.findall(r"(?m)^\s*Frame\b", text)) > 1:
+        notes.append(f"has several tables, and only {quoted(table[0].splitlines()[0])} is used.")
+    plate = {"Units Per Second": clip.fps, "Source Width": clip.width, "Source Height": clip.height}
+    for name, value in plate.items():
+        stated = re.search(rf"{name}\s+(\S+)", text)
+        if stated and abs((_number(stated[1]) or value) - value) > 0.01:
+            notes.append(f"has {name} {stated[1]}, not the plate's {value:g}, and is not scaled.")
+    return "\n" * text.count("\n", 0, table.start()) + re.sub(r"(?m)^[ \t]+", "", table[0])
+
+
+def _by_frame(rows: np.ndarray, clip: Clip, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    found = rows[~np.isnan(rows[:, :3]).any(axis=1)]
+    if not found.size:
+        raise ValueError("has no frame with both x and y.")
+    lowest, first = np.nanmin(rows[:, 0]), 0
+    if clip.first_number is not None and 0 <= lowest - clip.first_number < clip.length:
+        first = clip.first_number
+    elif lowest in (1, 1001) or lowest >= clip.length:
+        notes.append(f"starts at frame {(first := lowest):g}, which is taken for the clip's first.")
+    frames, kept, same = np.unique(found[:, 0] - first, return_index=True, return_inverse=True)
+    if (twice := found[(found[kept][same, 1:3] != found[:, 1:3]).any(axis=1), 0]).size:
+        raise ValueError(f"has two places for frame {twice[0]:g}. Export one track alone.")
+    values = found[kept, 1:].T.copy()
+    for row, default in ((values[2], 1), (values[3], 0)):
+        known = ~np.isnan(row)
+        row[:] = np.interp(frames, frames[known], row[known]) if known.any() else default
     if np.abs(values[:2]).max() <= 1:
-        raise InputError(f"{label} has no x or y above 1. Export it in pixels, from the top left.")
+        raise ValueError("has no x or y above 1. Export it in pixels, from the top left.")
     if np.median(values[2]) >= 10:
         notes.append("has scales of 10 and more, which are taken for per cent.")
         values[2] /= 100
     if not SCALES[0] <= values[2].min() <= values[2].max() <= SCALES[1]:
-        raise InputError(f"{label} has a scale that is not from {SCALES[0]} to {SCALES[1]}.")
+        raise ValueError(f"has a scale that is not from {SCALES[0]} to {SCALES[1]}.")
     if frames[0] > 0:
         notes.append(f"starts only at frame {frames[0]:g}. Until then the effect stands still.")
     if (gap := np.diff(frames).max(initial=0)) > 1:
         notes.append(f"has gaps of up to {gap - 1:g} frames, which are crossed in a straight line.")
-    return Track(label, frames, values, tuple(f"{label} {note}" for note in notes))
+    return frames, values
 
 
-def _first_frame(lowest: float, length: int, numbered: int | None, notes: list[str]) -> float:
-    """What the track calls the clip's first frame."""
-    if numbered is not None and numbered <= lowest < numbered + length:
-        return numbered
-    if lowest in (1, 1001) or lowest >= length:
-        notes.append(f"starts at frame {lowest:g}, which is taken for the clip's first.")
-        return lowest
-    return 0
+def _rows(text: str, notes: list[str]) -> np.ndarray:
+    """Columns in the order of `COLUMNS`, with NaN for what is missing."""
+    lines = [(n, line.lstrip(), _cells(line)) for n, line in enumerate(text.split("\n"), 1)]
+    headers = ((n, cells) for n, _, cells in lines if {"x", "y"} <= {*map(_meaning, cells)})
+    start, header = next(headers, (0, []))
+    body = [(n, cells) for n, line, cells in lines[start:] if not line.startswith(("#", "//"))]
+    if not (body := [(n, cells) for n, cells in body if any(cells) and cells != header]):
+        raise ValueError("has no rows of frame, x and y, such as 0,640,900.")
+    if not header:
+        width = max(len(cells) for _, cells in body)
+        if not 2 <= width <= 4 or None in map(_number, body[0][1]):
+            raise ValueError("needs a header that names its columns, such as frame,x,y,scale.")
+        header = [*COLUMNS][width == 2 :][:width]
+    columns, rows = _columns(header, notes), np.full((len(body), len(COLUMNS)), np.nan)
+    rows[:, 0] = np.arange(len(body))
+    for row, (line, cells) in zip(rows, body, strict=True):
+        if len(cells) > len(header):
+            raise ValueError(f"has {len(cells)} cells in line {line}, under {len(header)} names.")
+        for name, cell in zip(columns, cells, strict=False):
+            if name and ((number := _number(cell)) is None or abs(number) > FARTHEST):
+                raise ValueError(f"has {quoted(cell)} for {name} in line {line}, not a number.")
+            if name:
+                row[[*COLUMNS].index(name)] = number
+    return rows
 
 
-def _rows(table: Table, label: str, notes: list[str]) -> np.ndarray:
-    """Frame, x, y and scale, with NaN for what is missing."""
-    columns = table.columns
-    if columns is None:
-        width = max(len(cells) for _, cells in table.rows)
-        if width > len(COLUMNS):
-            raise InputError(f"{label} has {width} columns. Name frame, x and y in a header.")
-        names = list(COLUMNS)[width == 2 :][:width]
-        columns = {name: place for place, name in enumerate(names)}
+def _columns(header: list[str], notes: list[str]) -> list[str | None]:
+    columns = [*map(_meaning, header)]
+    unused = [cell for cell in header if not _meaning(cell) and cell not in ("", "Z pixels")]
+    if twice := [name for name in COLUMNS if columns.count(name) > 1]:
+        raise ValueError(f"has several columns of {twice[0]}. Export one track alone.")
     if "frame" not in columns:
+        if header[0] in unused:
+            raise ValueError(f'starts with {quoted(header[0])}, and has no column named "frame".')
         notes.append("has no column of frames, so each row is taken for the next frame.")
-    rows, places = [], dict[float, tuple[float, float]]()
-    for row, (line, cells) in enumerate(table.rows):
-        given = {"frame": float(row), "scale": math.nan}
-        for name, place in columns.items():
-            text = cells[place] if place < len(cells) else ""
-            if (number := _number(text)) is None or abs(number) > FARTHEST:
-                raise InputError(f'{label}, line {line}: {name} is "{text}", and must be a number.')
-            given[name] = number
-        rows.append([given[name] for name in COLUMNS])
-        frame, x, y, _ = rows[-1]
-        if not math.isnan(frame + x + y) and places.setdefault(frame, (x, y)) != (x, y):
-            hint = "Export one track alone."
-            raise InputError(f"{label}, line {line}: frame {frame:g} has a place already. {hint}")
-    if not places:
-        raise InputError(f"{label} has no frame with both x and y.")
-    return np.array(rows)
+    if unused:
+        notes.append(f"has columns that are not used: {', '.join(map(quoted, unused))}.")
+    return columns
 
 
-def _tables(text: str, label: str) -> Iterator[Table]:
-    """Each header starts one. Lines with no number at all are titles and remarks."""
-    table, title = Table("", None, []), ""
-    for line, written in enumerate(text.splitlines(), 1):
-        try:
-            cells = _cells(written)
-        except csv.Error as error:
-            raise InputError(f"{label}, line {line}: {error}.") from None
-        numbers = [_number(cell) for cell in cells]
-        known = sum(number is not None and not math.isnan(number) for number in numbers)
-        if columns := _header(cells):
-            if columns != table.columns or not table.rows or title:
-                if table.columns:  # numbers above the first header are only remarks
-                    yield table
-                table = Table(title, columns, [])
-        elif written.lstrip().startswith(("#", "//")):
-            continue
-        elif known >= 2 or (known and numbers[0] is not None and written.strip() != cells[0]):
-            table.rows.append((line, cells))
-            title = ""
-        elif any(cells) and not known:
-            title = written
-    yield table
+def _meaning(heading: str) -> str | None:
+    letters = re.sub("[^a-z]", "", heading.lower())
+    return next((name for name in COLUMNS if re.fullmatch(COLUMNS[name], letters)), None)
 
 
 def _cells(line: str) -> list[str]:
-    line = line.replace("\N{MINUS SIGN}", "-")
-    separator = next((mark for mark in "\t;|," if mark in line), " ")
-    if separator == "," and re.fullmatch(r"\s*\d+(\s+-?\d+(,\d+)?){2,}\s*", line):
-        separator = " "  # the commas are decimal
-    if separator == " ":
+    line = line.removeprefix("#")  # numpy writes its header as a remark
+    if not (separator := next((mark for mark in "\t;|," if mark in line), None)):
         return line.split()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     while cells and not cells[-1].strip():
         cells.pop()
-    if separator == "\t" and line.startswith("\t"):  # After Effects indents its tables
-        cells = cells[1:]
     return [cell.strip() for cell in cells]
-
-
-def _header(cells: list[str]) -> dict[str, int] | None:
-    if cells[:1] == ["#"]:
-        cells = cells[1:]
-    columns: dict[str, int] = {}
-    for place, cell in enumerate(cells):
-        words = set(re.findall("[a-z]+", cell.lower()))
-        # "X scale" is a scale, and the unit of "time (s)" is none.
-        for name in ("frame", "scale", "x", "y"):
-            if words & COLUMNS[name] - {"s", "f"} or cell.lower() in COLUMNS[name]:
-                columns.setdefault(name, place)
-                break
-    return columns if {"x", "y"} <= columns.keys() else None
 
 
 def _number(cell: str) -> float | None:

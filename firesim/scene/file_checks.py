@@ -1,5 +1,6 @@
 """A preset in, the faults of the images that it names out, and notes on them."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING
 from firesim.errors import InputError
 from firesim.limits import MAX_SPRITE_SIDE
 from firesim.media import images
+from firesim.media.mesh_links import linked_files
 from firesim.media.palettes import read_palette
-from firesim.paths import check_presence
+from firesim.paths import check_presence, shown_path
 from firesim.preset.emitter import Emitter, Sprite
 from firesim.preset.finding import Finding, finding
 from firesim.preset.schema import Adjust, Preset
@@ -50,6 +52,11 @@ def picture_notes(preset: Preset) -> Iterator[str]:
                 yield f"{name} is animated, and only its first frame is used.{hint}"
         if is_shape and (note := _ink(file).note):
             yield f"{name} {note}"
+    for prop in preset.props.values():
+        if prop.file and prop.enabled and not {"color", "material"} & prop.stated.keys():
+            for link in linked_files(prop.file):
+                if not os.access(link, os.F_OK):
+                    yield f"{shown_path(prop.file)} lacks its file {shown_path(link)}."
 
 
 def _pictures(preset: Preset) -> Iterator[tuple[KeyPath, Table, str, images.ImageFile]]:

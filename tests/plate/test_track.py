@@ -35,15 +35,18 @@ SAME = {
     "a missing row": "0,10.5,20\n2,14.5,40",
     "empty cells": "frame,x,y\n0,10.5,20\n1,,\n2,14.5,40",
     "lost": "frame,x,y\n0,10.5,20\n1,NaN,NaN\n2,14.5,40",
+    "pandas": "\tframe\tx\ty\n0\t0\t10.5\t20\n1\t1\t12.5\t30\n2\t2\t14.5\t40",
+    "a box": "frame,cx,cy,size,conf\n0,10.5,20,7,.4\n1,12.5,30,8,.9\n2,14.5,40,9,.6",
+    "errors": "frame,x_error,x,y\n0,7,10.5,20\n1,7,12.5,30\n2,7,14.5,40",
     "after effects": AFTER_EFFECTS,
 }
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, encoding="utf-8", length=3, first_number=None):
+    def read(text, encoding="utf-8", length=3, first_number=None, width=1920, fps=25):
         (tmp_path / "t.csv").write_bytes(text.encode(encoding))
-        return track.read(tmp_path / "t.csv", length, first_number)
+        return track.read(tmp_path / "t.csv", track.Clip(width, 1080, length, fps, first_number))
 
     return read
 
@@ -63,6 +66,13 @@ def test_a_guess_is_noted(read, form, words):
     assert not read(SAME["header"]).notes
 
 
+def test_another_size_or_rate_is_noted_and_so_is_a_column_that_is_not_used(read):
+    assert len(read(AFTER_EFFECTS).notes) == 1
+    assert "Source Width 1920, not the plate's 960" in read(AFTER_EFFECTS, width=960).notes[1]
+    assert "Per Second 25, not the plate's 50" in read(AFTER_EFFECTS, fps=50).notes[1]
+    assert '"size"' in read(SAME["a box"]).notes[0]
+
+
 @pytest.mark.parametrize("first, last", [("1", "2"), ("100", "200"), ("100%", "200%")])
 def test_scale_is_a_factor_or_a_percentage(read, first, last):
     assert read(f"0,5,5,{first}\n2,5,5,{last}").at(1) == (5, 5, 1.5)
@@ -80,9 +90,14 @@ def test_frames_go_by_the_numbers_of_a_plates_files(read):
     "text, words",
     [
         ("", "no rows"),
-        ("frame,x,y\n0,5,5\n1,five,5", 'line 3: x is "five"'),
+        ("frame,x,y\n0,5,5\n1,five,5", '"five" for x in line 3'),
         ("frame,x,y\n0,5,5\n1,1e999,5", "line 3"),
-        ("0,5,5\n0,9,9", "frame 0 has a place already"),
+        ("0,5,5\n0,9,9", "two places for frame 0"),
+        ("t,u,v,confidence\n0,5,5,0.5", "needs a header"),
+        ("frame,x1,y1,x2,y2\n0,5,5,9,9", "several columns of x"),
+        ("id view x y\na 0 5 5\nb 0 9 9", 'no column named "frame"'),
+        ("frame,x,y\n0,5,5,5,5", "5 cells in line 2"),
+        ("After Effects 8.0 Keyframe Data\nX Position\n\tFrame\tpixels\n\t0\t5", "Separate Dim"),
         ("0,0.5,0.25\n1,0.5,0.3", "in pixels"),
         ("0,5,5,0", "scale"),
         ("0,1,2,3,4,5", "header"),

@@ -17,6 +17,9 @@ SAVED = {
     "c.hex": "0f380f\n8BAC0F\nff00aa\n0f380f\n",
     "d.txt": ";paint.net Palette File\n;Colors: 3\nFF0f380f\nFF8bac0f\nFFff00aa\n",
     "e.pal": "JASC-PAL\n0100\n3\n15 56 15\n139 172 15\n255 0 170\n",
+    "g.hex": "0f380fff\n8bac0fff\n00000000\nff00aaff",
+    "h.txt": "; paint.net Palette File\n00FFFFFF\nFF0F380F\nC08BAC0F\n80FF00AA\n",
+    "i.txt": "0xff0f380f, 0xff8bac0f, 0xffff00aa",
     "f.txt": '# mine\n"#0f380f", #8bac0fff, #F0A',
 }
 
@@ -45,6 +48,9 @@ def test_an_image_gives_its_opaque_colours_in_reading_order(tmp_path):
         ("p.hex", "0f380f\n0f38", "line 2"),
         ("p.hex", "\n", "has no colours"),
         ("p.hex", "\n".join(f"{n:06x}" for n in range(257)), "more than 256"),
+        ("p.hex", "ff0000ff\nff8000ff", "AARRGGBB or RRGGBBAA"),
+        ("p.pal", "RIFF\x10\x04\0\0PAL data", "binary palette"),
+        ("p.act", "abc", "binary palette"),
         ("p.png", "0f380f", "is not an image"),
         ("q.gpl", "", "there is no file"),
     ],

@@ -56,7 +56,8 @@ def sources(preset: Preset) -> Sources:
     if keys.track:
         check_presence(keys.track)
         length = round(preset.time.duration * fps) if plate.is_still else plate.length
-        followed = track.read(keys.track, length, plate.first_number)
+        clip = track.Clip(plate.width, plate.height, length, fps, plate.first_number)
+        followed = track.read(keys.track, clip)
         notes += followed.notes
     return Sources(plate, holdout, followed, fps, tuple(notes))
 

@@ -1,0 +1,174 @@
+"""Reads OBJ, STL and PLY meshes."""
+
+import re
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firesim.errors import InputError
+from firesim.fields.color import to_linear
+from firesim.media.mesh_links import TEXTURE, located, material_libraries, ply_textures, text_of
+from firesim.media.polygons import Part, Texture, triangulated
+from firesim.text import decoded
+from firesim.wording import quoted
+
+STL_HEADER = 84  # bytes, ending in the number of facets
+STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+PLY_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+PLY_TYPES |= {"float": "f4", "double": "f8"}  # numpy knows the others, such as int32
+PLY_UV = ("s", "t"), ("u", "v"), ("texture_u", "texture_v")
+
+
+def read_obj(file: Path) -> Iterator[Part]:
+    text, name = text_of(file), ""
+    vertices, uvs = list[list[float]](), [(0.0, 0.0)]  # the first is for corners with none
+    groups: dict[str, tuple[list[int], list[tuple[int, int]]]] = {}  # by material: sizes, corners
+    for line in re.sub(r"(?m)^#.*|\\\n", " ", text).split("\n"):
+        keyword, *words = line.partition("#")[0].split() or [""]
+        try:
+            if keyword == "v":  # a colour may follow the place
+                x, y, z, *more = map(float, words)
+                vertices.append([x, y, z, *(more[:3] if len(more) >= 3 else [np.nan] * 3)])
+            elif keyword == "vt":
+                uvs.append((float(words[0]), float(words[1]) if words[1:] else 0))
+            elif keyword == "f":
+                sizes, corners = groups.setdefault(name, ([], []))
+                sizes.append(len(words))
+                for word in words:  # from 1, or back from the latest
+                    place, uv, *_ = f"{word}/".split("/")
+                    v, t = int(place), int(uv or 0)
+                    corners.append((v + len(vertices) if v < 0 else v - 1, t + len(uvs) * (t < 0)))
+            elif keyword == "usemtl":
+                name = line.strip()[len(keyword) :].strip()
+            elif keyword == "surf":
+                raise InputError("has free-form surfaces. Export it as polygons.")
+        except (ValueError, IndexError):
+            raise ValueError(f"the line {quoted(line.strip())} cannot be read") from None
+    table, materials = np.reshape(vertices, (-1, 6)), _materials(file, text)
+    for name, (sizes, corners) in groups.items():
+        indices = np.reshape(corners, (-1, 2)).astype(int)
+        triangles = indices[triangulated(_looked_up(table, indices[:, 0])[:, :3], np.array(sizes))]
+        used, faces = np.unique(triangles[..., 0], return_inverse=True)
+        part = Part(table[used, :3], faces.reshape(-1, 3))
+        library, material = materials.get(name, (file, ""))
+        image = re.search(TEXTURE, material)
+        # Exporters leave any Kd beside a texture, even black, so it only stands in for one.
+        if image and triangles[..., 1].any() and (path := located(library, image[2])).is_file():
+            scale, offset = (_map_option(image[1], *option) for option in (("s", 1), ("o", 0)))
+            uv = _looked_up(np.array(uvs), triangles[..., 1]) * scale + offset
+            yield part._replace(texture=Texture(path, uv * (1, -1) + (0, 1)))
+        elif np.isfinite(levels := table[used, 3:]).all():
+            yield part._replace(colors=_linear(levels)[part.faces])
+        elif color := re.search(r"(?im)^[ \t]*Kd((?:[ \t]+[-+.\de]+)+)", material):
+            yield part._replace(colors=_linear(np.resize(color[1].split(), 3).astype(float)))
+        else:
+            yield part
+
+
+def _materials(obj: Path, text: str) -> dict[str, tuple[Path, str]]:
+    """Each one's library and statements."""
+    return {
+        block.partition("\n")[0].strip(): (library, block)
+        for library in reversed(material_libraries(obj, text))
+        if library.is_file()
+        for block in re.split(r"(?m)^[ \t]*newmtl[ \t]", text_of(library))[1:]
+    }
+
+
+def _map_option(options: str, letter: str, default: float) -> list[float]:
+    given = re.search(rf"-{letter}((?:\s+[-+]?[.\d]+)+)", options)
+    return [*map(float, given[1].split() if given else ()), default, default][:2]
+
+
+def _looked_up(table: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    if indices.size and not 0 <= indices.min() <= indices.max() < len(table):
+        raise ValueError("a face has a vertex that is not in the file")
+    found: np.ndarray = table[indices]
+    return found
+
+
+def _linear(levels: np.ndarray) -> np.ndarray:
+    """Of sRGB as whole numbers of 8 or 16 bits, or as fractions."""
+    top = levels.max(initial=0)
+    white = 65535 if top > 255 else 255 if top > 2 or levels.dtype.kind in "iu" else 1
+    return to_linear(np.clip(levels / white, 0, 1))
+
+
+def read_stl(file: Path) -> Iterator[Part]:
+    """A binary header may begin with "solid" as text does, so the length decides."""
+    content = file.read_bytes()
+    count = int.from_bytes(content[STL_HEADER - 4 : STL_HEADER], "little")
+    if count and len(content) >= STL_HEADER + count * STL_FACET.itemsize:
+        places = np.frombuffer(content, STL_FACET, count, STL_HEADER)["corners"].reshape(-1, 3)
+    else:
+        text = decoded(content).lower()
+        places = np.array(re.findall(r"\svertex\s+([-+.\dni]\S*)\s+(\S+)\s+(\S+)", text), float)
+        if len(places) % 3 or (count and "endsolid" not in text):
+            raise ValueError("it is cut short, or is no STL")
+    yield Part(places.reshape(-1, 3).astype(float), np.arange(len(places)).reshape(-1, 3))
+
+
+def read_ply(file: Path) -> Iterator[Part]:
+    elements = _ply_elements(file.read_bytes())
+    vertex, face = elements["vertex"], elements.get("face", {})
+    if not (polygons := face.get("vertex_indices") or face.get("vertex_index")):
+        return
+    places = np.column_stack([vertex[axis] for axis in "xyz"]).astype(float)
+    sizes = np.array([len(polygon) for polygon in polygons])
+    indices = np.array([index for polygon in polygons for index in polygon], int)
+    corners = triangulated(_looked_up(places, indices), sizes)
+    part, owners = Part(places, indices[corners]), np.repeat(np.arange(len(sizes)), sizes)[corners]
+    uvs = [np.c_[vertex[u], vertex[v]][part.faces] for u, v in PLY_UV if u in vertex]
+    if all(face.get("texcoord", [()])):
+        uvs.append(np.concatenate(face["texcoord"]).reshape(-1, 2)[corners])
+    if uvs and (images := ply_textures(file)) and all(image.is_file() for image in images):
+        numbers = np.array(face.get("texnumber", [0] * len(sizes)))[owners[:, 0]]
+        for number in np.unique(numbers):
+            texture = Texture(images[int(number)], uvs[-1][numbers == number] * (1, -1) + (0, 1))
+            yield Part(places, part.faces[numbers == number], None, texture)
+        return
+    for element, rows in ((face, owners), (vertex, part.faces)):
+        if channels := [name for name in ("red", "green", "blue") if name in element]:
+            part = part._replace(colors=_linear(np.array([element[c] for c in channels]).T)[rows])
+    yield part
+
+
+def _ply_elements(content: bytes) -> dict[str, dict[str, Any]]:
+    """Each element's columns. Text is turned into doubles, and then read as binary is."""
+    if not (end := re.search(rb"end_header[ \t]*(\r\n|\n|\r)", content)):
+        raise ValueError("its header has no end")
+    header, body, offset = decoded(content[: end.start()]), content[end.end() :], 0
+    header = re.sub(r"(?m)^(comment|obj_info).*", "", header.replace("\r", "\n"))
+    order = ">" if "binary_big_endian" in header else "<"
+    if is_text := "binary_" not in header:
+        body = np.array(body.split(), "<f8").tobytes()
+    elements = {}
+    for block in re.split(r"\belement\s", header)[1:]:
+        (name, count), *properties = (words.split() for words in re.split(r"\bproperty\s", block))
+        kinds = {
+            words[-1]: [
+                np.dtype(PLY_TYPES.get(word, word)) for word in words[:-1] if word != "list"
+            ]
+            for words in properties
+        }
+        codes = {key: ["d" if is_text else one.char for one in kinds[key]] for key in kinds}
+        if all(len(code) == 1 for code in codes.values()):
+            layout = np.dtype([(key, order + code) for key, (code,) in codes.items()])
+            rows = np.frombuffer(body, layout, int(count), offset)
+            elements[name] = {key: rows[key].astype(kinds[key][0]) for key in kinds}
+            offset += rows.nbytes
+            continue
+        elements[name] = columns = dict[str, Any]({key: [] for key in kinds})
+        for _ in range(int(count)):
+            for key, (first, *listed) in codes.items():
+                (value,) = struct.unpack_from(order + first, body, offset)
+                offset += struct.calcsize(order + first)
+                if listed:
+                    items = f"{order}{int(value)}{listed[0]}"
+                    value = struct.unpack_from(items, body, offset)
+                    offset += struct.calcsize(items)
+                columns[key].append(value)
+    return elements
