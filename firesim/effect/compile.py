@@ -1,7 +1,7 @@
 """A scene in, an effect out: each emitter as records, in families that step together."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -15,8 +15,9 @@ from firesim.effect.forces import Dynamics, Forces, forces
 from firesim.effect.images import atlas
 from firesim.effect.keyed import Keyed, keyed
 from firesim.effect.look import Look, look
-from firesim.effect.placing import hiding, joined
+from firesim.effect.placing import hiding, joined, placing
 from firesim.effect.shapes import SpawnPoints, spawn_points
+from firesim.effect.sites import SiteList
 from firesim.effect.system import Baking, Kind, Systems
 from firesim.errors import InputError
 from firesim.maths.random import Stream
@@ -49,6 +50,7 @@ class Source(NamedTuple):
     dynamics: Dynamics
     look: Look
     keyed: Keyed
+    sites: SiteList | None  # of an emitter that burns a picture
 
 
 class Family(NamedTuple):
@@ -75,8 +77,11 @@ class Effect(NamedTuple):
         return joined(NO_SOLIDS, placed)
 
 
-def compiled(scene: Scene, systems: Systems) -> Effect:
-    """Each part is compiled as it would be alone, but for its names and the solids around it."""
+def compiled(scene: Scene, systems: Systems, sites: Mapping[str, SiteList] = {}) -> Effect:
+    """Each part is compiled as it would be alone, but for its names and the solids around it.
+
+    `sites` has those of each emitter without a parent, if the outermost part burns a picture.
+    """
     effect = Effect(scene, scene.preset, {}, [], systems, [], [])
     own = {part.prefix: solids(part.preset) for part in scene.parts}
     for part in scene.parts:
@@ -84,7 +89,8 @@ def compiled(scene: Scene, systems: Systems) -> Effect:
         around = [
             (own[outer.prefix], way.at(0).inverse()) for outer, way in inside if not way.moves
         ]
-        _Compiler(effect, part, joined(own[part.prefix], around)).add_families()
+        met = joined(own[part.prefix], around)
+        _Compiler(effect, part, met, {} if part.outer else sites).add_families()
         if (hiders := hiding(own[part.prefix])).count:
             effect.hiders.append((hiders, part.placement))
     return effect
@@ -104,8 +110,11 @@ def _related(preset: Preset) -> Iterator[list[str]]:
 class _Compiler:
     """Adds one part to an effect."""
 
-    def __init__(self, effect: Effect, part: Part, solids: Solids) -> None:
-        self.effect, self.part, self.solids = effect, part, solids
+    def __init__(
+        self, effect: Effect, part: Part, solids: Solids, sites: Mapping[str, SiteList]
+    ) -> None:
+        self.effect, self.part, self.solids, self.sites = effect, part, solids, sites
+        self.is_posed = part.placement.moves or bool(sites)  # each particle as at its birth
         self.preset = preset = part.preset
         self.period = preset.time.duration if preset.time.loop else None
         self.children, self.reach = lineage.children(preset), lineage.reach(preset)
@@ -154,6 +163,7 @@ class _Compiler:
             tag: kind for tag, bake in self.effect.systems.kinds.items() if (kind := bake(baking))
         }
         added = (component for kind in kinds.values() for component in kind.components)
+        texture = len(atlases) - 1 if emitter.sprite else -1
         return Source(
             name=self.part.prefix + name,
             own_name=name,
@@ -169,10 +179,9 @@ class _Compiler:
             points=points,
             per_birth=len(points) if any(kind.in_rows for kind in kinds.values()) else 1,
             dynamics=dynamics,
-            look=look(
-                emitter, display, len(atlases) - 1 if emitter.sprite else -1, self.part.placement
-            ),
+            look=look(emitter, display, texture, placing(self.part.placement, self.is_posed)),
             keyed=timed,
+            sites=self.sites.get(name),
         )
 
     def components(self, name: str, forces: Forces) -> list[str]:
@@ -187,7 +196,7 @@ class _Compiler:
             "velocity": True,
             "emitter": children,
             "tint": "color" in tracks or any(heir.inherit_color and heir.parent for heir in heirs),
-            "birth_pose": self.part.placement.moves,
+            "birth_pose": self.is_posed,
             "initial": tracks & {"size", "intensity"} or (emitter.sheet and "rate" in tracks),
             "anchor": forces.steered and (emitter.parent or emitter.move),
             "collision": emitter.collide,

@@ -2,12 +2,11 @@
 
 from firesim.backend.arguments import Record
 from firesim.effect.colors import Palette, heat_ramp, palette, working
-from firesim.effect.placing import Placing, placing
+from firesim.effect.placing import Placing
 from firesim.effect.tracks import track
 from firesim.maths.curves import Curve, Gradient, Track, curve, gradient
 from firesim.preset.emitter import Emitter
 from firesim.preset.values import Color
-from firesim.scene.placement import Placement
 
 WHITE = ((0.0, Color(1.0, 1.0, 1.0)),)
 
@@ -32,13 +31,13 @@ class Look(Record):
     texture: int  # the number of its sprite's atlas; -1 for none
 
 
-def look(emitter: Emitter, display: bool, texture: int, placement: Placement) -> Look:
+def look(emitter: Emitter, display: bool, texture: int, placing: Placing) -> Look:
     color, temperature = emitter.color, track("temperature", emitter.temperature)
     stops = [(at, working(stop, display)) for at, stop in color.over_life or WHITE]
     return Look(
         covers=emitter.blend == "alpha",
         lit=emitter.lit,
-        placing=placing(placement),
+        placing=placing,
         keyed_size="size" in emitter.keyframes,
         keyed_intensity="intensity" in emitter.keyframes,
         size=track("size", emitter.size),

@@ -26,10 +26,10 @@ class Basis(NamedTuple):
     axes: Vec3  # scale times the cosine, scale times the sine, and scale
 
 
-def placing(placement: Placement) -> Placing:
+def placing(placement: Placement, is_posed: bool) -> Placing:
     pose = placement.at(0)
     x, y, _ = pose.direction(Vector(x=pose.scale))
-    is_placed = placement.moves or pose != Pose()
+    is_placed = is_posed or pose != Pose()
     return Placing(active=is_placed, origin=pose.position, axes=(x, y, pose.scale))
 
 

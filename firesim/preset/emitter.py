@@ -4,6 +4,7 @@ A `Trait` stands for three keys: `name`, `name_end` and `name_over_life`.
 """
 
 from firesim.preset import kinds as k
+from firesim.preset.burn import Sites
 from firesim.preset.table import ColorTrait, Key, Table, Trait, VectorTrait
 
 FAR = 1e9  # bounds lengths, speeds and accelerations, so that their squares fit a float32
@@ -94,6 +95,7 @@ class Emitter(Table):
     sweep = Key(
         k.Optional(k.SweepFrom()), None, "Delays those four for each place, from one side across."
     )
+    sites = Key(k.Inline(Sites), {}, "Under `[burn]`: where and when it works in the region.")
     parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
     on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that sets it off.")
     chance = Key(k.Number(0, 1), 1, "The probability that it does.")

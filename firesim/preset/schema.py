@@ -8,6 +8,7 @@ import math
 
 from firesim.limits import MAX_SECONDS
 from firesim.preset import kinds as k
+from firesim.preset.burn import Burn
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
@@ -214,6 +215,7 @@ class Preset(Document):
     camera = Key(k.Inline(Camera), {}, "The point of view.")
     adjust = Key(k.Inline(Adjust), {}, "Broad changes.")
     plate = Key(k.Inline(Plate), {}, "A photograph or video to put it into.")
+    burn = Key(k.Optional(k.Inline(Burn)), None, "Sets the plate alight.")
     style = Key(k.Inline(Style), {}, "Toon or pixel art.")
     flows = Named("flow", Flow, 32)
     lights = Named("light", Light, 8)

@@ -84,6 +84,9 @@ UNUSED = [
     ),
     Unused("emitter", "bounce friction", lambda e, _: not e.collide, "without collide"),
     Unused("emitter", "shape radius extent path image", lambda e, _: e.prop, "on a prop"),
+    Unused(
+        "emitter", "sites", lambda e, p: e.parent or not p.burn, "on a child, or without [burn]"
+    ),
     Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),
     Unused("image", "fog props", lambda _, preset: not has_props(preset), "without props"),
     Unused("camera", "defocus", lambda camera, _: not camera.fov, "without a fov"),

@@ -17,7 +17,7 @@ def apply_keyframes(
     source: Source, parents: Parents, due: Due, births: Births, particles: Particles
 ) -> None:
     keyed, emitter = source.keyed, source.emitter
-    if not (keyed.values or keyed.strength or keyed.links):
+    if not (keyed.values or keyed.strength or len(particles.birth_pose)):
         return
     seconds = birth_times(births.born, births.lead, source.clock)
 
@@ -44,10 +44,12 @@ def apply_keyframes(
     if emitter.sheet and "rate" in keyed.values:
         sparse = 1 / np.maximum(keyed.values["rate"].at(seconds)[0] / emitter.rate, SPARSEST)
         particles.initial.spacing, gaps = spread(sparse), gaps * sparse
-    if keyed.links and parents.is_root:
+    if source.sites and due.site is not None:
+        particles.birth_pose.columns[:] = spread(source.sites.poses(due.site))
+    elif keyed.links and parents.is_root:
         now, before = _frames(keyed, seconds), _frames(keyed, seconds - gaps)
         particles.birth_pose.columns[:] = spread(np.concatenate([now, before - now]))
-    elif keyed.links:
+    elif len(particles.birth_pose):
         particles.birth_pose.columns[:] = spread(
             parents.particles.birth_pose.columns[:, due.parent]
         )

@@ -101,7 +101,9 @@ def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Or
         gain = keyed.strength.at(birth_times(births.born, births.lead, clock))[0]
         is_parent = source.children and not emitter.rate  # half a rocket would be all or none
         births.strength *= gain > 0 if is_parent else np.minimum(gain, 1)
-    is_timed = speed or keyed.winds.reaches_births
+    if source.sites and due.site is not None:
+        births.strength *= source.sites.strength(due.site, seconds)
+    is_timed = speed or keyed.winds.reaches_births or source.sites
     if parents.is_root and not (emitter.move or source.birth.inherit_color or is_timed):
         return births, STANDING_STILL
     origins = Origins(np.zeros((Origins.width, len(born)), np.float32, like=born))
@@ -109,6 +111,8 @@ def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Or
     if not parents.is_root:
         with np.errstate(all="ignore"):  # a parent may have flown off to infinity
             origins.place, origins.velocity = _carried(source, parents, due)
+    if source.sites:
+        origins.place += source.sites.place[:, due.site]
     if emitter.move:
         _follow_move(source, seconds, origins)
     if speed:

@@ -31,6 +31,7 @@ class Due(NamedTuple):
     number: np.ndarray  # from 1 for a rate, and from -1 downwards for a burst
     event: np.ndarray  # the parent's age when it set the birth off
     delay: float  # from then to the birth
+    site: np.ndarray | None = None  # its index among the emitter's sites, if there are any
 
 
 class Parents(NamedTuple):
@@ -125,11 +126,32 @@ def due(source: Source, parents: Parents, steps: float) -> Iterator[tuple[int, I
             yield _listed(source, rows, key, counts, so_far[rows], moment_of, 0)
 
 
+def due_at_sites(
+    source: Source, roots: Parents, steps: float
+) -> Iterator[tuple[int, Iterator[Due]]]:
+    """The births of the last `steps` at every site, in order of time. There is one root."""
+    assert source.sites
+    sites, rate, tick = source.sites, source.emitter.rate, source.clock.tick
+    now = (float(roots.age[0]) + SLACK) * tick
+    times = now - steps * tick, min(now, source.last_from_root * tick)
+    active = np.flatnonzero((sites.start < times[1]) & (sites.stop > times[0]))
+    start, stop, phase = sites.start[active], sites.stop[active], sites.phase[active]
+    so_far, by_now = (((np.clip(t, start, stop) - start) * rate + phase).astype(int) for t in times)
+    counts = np.maximum(by_now - so_far, 0)
+    if total := int(counts.sum()):
+        site = active.repeat(counts)
+        number = np.arange(1, total + 1) + (by_now - counts.cumsum()).repeat(counts)
+        event = (sites.start[site] + (number - sites.phase[site]) / rate) / tick
+        order, root = np.argsort(event, kind="stable"), np.zeros(total, int)
+        key = descend(held_keys(source, roots.particles, root), site[order].astype(np.uint32))
+        yield total, iter([Due(root, key, number[order], event[order], 0, site[order])])
+
+
 def next_birth(source: Source, age: int) -> float:
     """A root of this age owes no birth before the age returned."""
     emitter, rate = source.emitter, source.clock.rate
     start = emitter.start * rate
-    if age < start or source.keyed.tally or emitter.capacity:
+    if age < start or source.keyed.tally or emitter.capacity or source.sites:
         return start
     if not emitter.rate:
         return math.inf

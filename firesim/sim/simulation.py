@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
@@ -15,7 +16,16 @@ from firesim.limits import MAX_PARTICLES
 from firesim.maths.random import Stream
 from firesim.sim.keyed import apply_keyframes
 from firesim.sim.origins import birth_tables
-from firesim.sim.schedule import ROUNDING, Parents, Slots, due, expired, next_birth, parents_in
+from firesim.sim.schedule import (
+    ROUNDING,
+    Parents,
+    Slots,
+    due,
+    due_at_sites,
+    expired,
+    next_birth,
+    parents_in,
+)
 from firesim.sim.spawn import Spawning
 from firesim.sim.world import World
 
@@ -132,7 +142,8 @@ class Simulation:
 
     def _spawn(self, source: Source, parents: Parents, steps: float) -> list[Run]:
         slots, born = self._slots.get(source.name), []
-        for total, batches in slots.due(parents, steps) if slots else due(source, parents, steps):
+        owed = partial(due_at_sites if source.sites else due, source)
+        for total, batches in (slots.due if slots and not source.sites else owed)(parents, steps):
             self._make_room(source, total * source.per_birth)
             for batch in batches:
                 count = len(batch.number) * source.per_birth
