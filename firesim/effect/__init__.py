@@ -1,1 +1,1 @@
-"""A preset in; the read-only records and tables that kernels work from out."""
+"""Compiles a scene into the read-only records and tables that kernels work from."""

@@ -1,4 +1,4 @@
-"""An emitter in, the record of how its particles start out."""
+"""Builds the record of how an emitter's particles start: lifetime, place, velocity and colour."""
 
 import math
 
@@ -13,7 +13,7 @@ from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span
 
-CREEP = 1e-9  # one that starts at rest has this speed, to remember which way it is to speed up
+CREEP = 1e-9  # the speed given to a particle born at rest, so that it keeps its direction
 
 
 class Birth(Record):

@@ -1,4 +1,4 @@
-"""The integer clock that a family of emitters shares, and moments between its steps.
+"""Defines the integer clock that a family of emitters shares, and moments between its steps.
 
 Step s covers the time (s - 1, s], in steps. A world that has not started is at step -1.
 """
@@ -20,7 +20,7 @@ class Clock(Record):
 
 
 class Moment(Record):
-    """`back` steps before the end of `step`."""
+    """The time that lies `back` steps before the end of `step`."""
 
     step: int
     back: float
@@ -29,7 +29,7 @@ class Moment(Record):
 
 
 class History(Record):
-    """For a trail: a place is kept every `stride` steps, in a ring of `samples`."""
+    """Describes a trail, which keeps a place every `stride` steps in a ring of `samples`."""
 
     samples: int
     stride: int
@@ -37,7 +37,7 @@ class History(Record):
 
 
 def clock(steps_per_second: float, period: float | None, start: float = 0.0) -> Clock:
-    """In a loop the rate bends, to fit a whole number of steps into the period."""
+    """Builds a clock. In a loop its rate is rounded, so that the period is a whole step count."""
     steps = NEVER if period is None else max(round(period * steps_per_second), 1)
     rate = steps_per_second if period is None else steps / period
     return Clock(rate=rate, tick=1 / rate, period=steps, start=start)
@@ -48,9 +48,9 @@ def step_at(clock: Clock, seconds: float) -> int:
 
 
 def moment(clock: Clock, seconds: float, later: float = 0) -> Moment:
-    """Rounded, so that two sums that give the same time give the same picture.
+    """Converts seconds to a moment, rounded so that equal times give the same picture.
 
-    `later` carries on for that many seconds more, without a step.
+    `later` extrapolates by that many seconds, without taking a step.
     """
     step, steps = step_at(clock, seconds), (seconds - clock.start) * clock.rate
     back = round(max(step - steps, 0.0), 5) - later / clock.tick

@@ -1,4 +1,4 @@
-"""A preset's colliders and props in, the record of its solids out."""
+"""Converts a preset's colliders and props into the solids that particles hit."""
 
 import math
 from collections.abc import Iterator
@@ -21,13 +21,13 @@ def solids(preset: Preset) -> Solids:
     each = [_solid(collider, pixel, preset.space == "2d") for collider in preset.colliders.values()]
     pieces: list[Solid] = []
     for obstacle in _obstacles(preset):
-        (pieces if obstacle.is_piece else each).append(_standing_for(obstacle, pixel))
+        (pieces if obstacle.is_piece else each).append(_obstacle_solid(obstacle, pixel))
     every = [*each, *pieces][:MOST_SOLIDS]
     return Solids(count=len(every), parting=len(each), skin=SKIN * pixel, each=every)
 
 
 def _obstacles(preset: Preset) -> Iterator["Obstacle"]:
-    """The setting's come last, so that they are the ones to go if there are too many."""
+    """Yields the props' obstacles. The setting's come last, to be dropped if there are too many."""
     for name, prop in sorted(preset.props.items(), key=lambda item: item[1].setting):
         if prop.enabled:
             from firesim.geometry.obstacles import obstacles
@@ -35,7 +35,7 @@ def _obstacles(preset: Preset) -> Iterator["Obstacle"]:
             yield from obstacles(prop, prop_seed(preset, name))
 
 
-def _standing_for(obstacle: "Obstacle", pixel: float) -> Solid:
+def _obstacle_solid(obstacle: "Obstacle", pixel: float) -> Solid:
     centre, (side, up, front), half, radius, _ = obstacle
     return Solid(
         is_plane=not (radius or any(half)),

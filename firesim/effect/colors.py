@@ -1,4 +1,4 @@
-"""A preset's colours in; palettes and gradients in the space that the film blends in out."""
+"""Converts a preset's colours and sprites to the colour space that the film blends in."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -54,7 +54,7 @@ def palette(spans: Sequence[ColorSpan], display: bool) -> Palette:
 
 @subroutine
 def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
-    """A particle's own colour and alpha. A range may overhang 0 to 1, and a draw may not."""
+    """Draws a particle's colour and alpha from its palette, clamped to 0 to 1."""
     if not colors.varies:
         return saturate(vector(colors.each[0].low)), saturate(floats(colors.each[0].low_alpha))
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)
@@ -68,7 +68,7 @@ def picked(colors: Palette, key: Key, address: int) -> tuple[Vec3, Floats]:
 
 
 def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:
-    """Colour by kelvins."""
+    """Builds the gradient that maps a temperature in kelvins to a colour."""
     if isinstance(ramp, str):
         encode = to_srgb if display else float
         return gradient([(at, [*map(encode, blackbody(at))]) for at in PLANCK_STOPS])

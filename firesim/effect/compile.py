@@ -1,4 +1,4 @@
-"""A scene in, an effect out: each emitter as records, in families that step together."""
+"""Compiles a scene into an effect: records for each emitter, in families that step together."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -54,7 +54,7 @@ class Source(NamedTuple):
 
 
 class Family(NamedTuple):
-    """Emitters that are related. They share a clock and a root particle."""
+    """Emitters that are related as parents and children. They share a clock and a root particle."""
 
     clock: Clock
     seed: int
@@ -207,7 +207,7 @@ class _Compiler:
 
     @contextmanager
     def blaming(self, name: str, key: str) -> Iterator[None]:
-        """Some faults of an image show only when all of it is decoded."""
+        """Reports an image's decoding error against the key that names the image."""
         try:
             yield
         except InputError as error:

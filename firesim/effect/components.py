@@ -1,4 +1,4 @@
-"""The components that a particle may have, and the fields of each.
+"""Declares the components that a particle may have, and the fields of each.
 
 Ages are counted in steps, so that a life of a whole number of steps ends exactly on one.
 """
@@ -36,7 +36,7 @@ class Velocity(Buffer):
 
 
 class Lineage(Buffer):
-    passes: WordField  # of its line through emitters with `generations`
+    passes: WordField  # times that its ancestry went through an emitter with `generations`
 
 
 class Tint(Buffer):
@@ -49,7 +49,7 @@ class Fade(Buffer):
 
 
 class Collision(Buffer):
-    age: FloatField  # at the latest hit that was worth an event
+    age: FloatField  # at the latest hit that was hard enough to trigger children
     place: VectorField
     state: FloatField  # UNTOUCHED, TOUCHED or STUCK
 
@@ -59,7 +59,7 @@ class Place(Buffer):
 
 
 class Heading(Buffer):
-    way: VectorField  # the way that it last moved, which outlasts the motion
+    way: VectorField  # the direction in which it last moved, kept after it stops
 
 
 class Patch(Buffer):
@@ -72,14 +72,14 @@ class Patch(Buffer):
     flare: VectorField  # how the own velocity differs across
     mottle: FloatField  # multiplies its alpha
     onset: FloatField  # the share of life before it shows
-    area: FloatField  # what it keeps if it is smoke
+    area: FloatField  # at birth; smoke thins as it stretches beyond this
 
 
 class BirthPose(Buffer):
-    """Where an effect that moves stood when it spawned a particle, or the first of its line."""
+    """The pose that a moving effect had when this particle, or its first ancestor, was born."""
 
     origin: VectorField
-    axes: VectorField  # as in a `Frame`
+    axes: VectorField  # as in a `Basis`
     origin_ahead: VectorField  # how each differs for the row of a sheet that was born before
     axes_ahead: VectorField
 

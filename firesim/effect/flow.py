@@ -1,4 +1,4 @@
-"""A `[flow]` table in; the velocity of its air, at any place and time, out. It keeps no state."""
+"""Gives the velocity of a `[flow]` table's air at any place and time, by a stateless formula."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
-from firesim.effect.ramp import Ramp, ramp, ramped, stretch_at
+from firesim.effect.tracks import Ramp, ramp, ramped, stretch_at
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.frames import frame
 from firesim.maths.random import Stream
@@ -113,7 +113,7 @@ def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
 
 @subroutine
 def flow_velocities(air: Air, solids: Solids, places: Three, time: Floats) -> Three:
-    """The same bits as three calls of `flow_velocity`, sooner."""
+    """Samples the air at three places. It is faster than three calls, with the same result."""
     a, b, c = plume(air, places[0], time), plume(air, places[1], time), plume(air, places[2], time)
     eddies = curls(air.eddies, (a.source, b.source, c.source), time)
     return (
@@ -161,7 +161,7 @@ def with_eddies(
 
 @subroutine
 def deflected(air: Air, solids: Solids, place: Vec3, time: Floats, velocity: Vec3) -> Vec3:
-    """By swirl and roll, on to the world's axes, and around the solids."""
+    """Adds swirl and roll, rotates to the world's axes, and steers around the solids."""
     offset = from_base(air, place)
     if air.swirl != 0.0:
         velocity += swirl(air, offset)
@@ -181,7 +181,7 @@ def deflected(air: Air, solids: Solids, place: Vec3, time: Floats, velocity: Vec
 
 @inline
 def from_base(air: Air, place: Vec3) -> Vec3:
-    """Along the flow's own axes, of which y is the way that it rises."""
+    """Converts a place to the flow's own space, in which the gas rises along y."""
     offset = place - vector(air.base)
     if air.aimed:
         side, up, front = vector(air.side), vector(air.up), vector(air.front)
@@ -200,14 +200,14 @@ def blown(air: Air, velocity: Vec3, height: Floats, wind: Vec3, breeze: Vec3) ->
 
 @inline
 def swirl(air: Air, offset: Vec3) -> Vec3:
-    """It turns as one body near the axis, and as a free vortex far from it."""
+    """Gives a rotation that is rigid near the axis, and a free vortex far from it."""
     distance = fma(offset.x, offset.x, offset.z * offset.z) / (air.swirl_radius * air.swirl_radius)
     return vec3(offset.z, 0.0, -offset.x) * (air.swirl / (1.0 + distance))
 
 
 @inline
 def roll(air: Air, offset: Vec3, time: Floats) -> Vec3:
-    """From the stream function r^2 exp(-(r^2 + y^2) / R^2), so it keeps the gas's volume."""
+    """Gives a vortex ring from the stream function r^2 exp(-(r^2 + y^2) / R^2): no divergence."""
     inverse = 1.0 / fma(time, air.roll_growth, air.roll_radius)
     x, y, z = offset.x * inverse, fma(time, -air.roll_rise, offset.y) * inverse, offset.z * inverse
     across = fma(x, x, z * z)

@@ -1,7 +1,8 @@
-"""The forces: their record, and the equation of each. Angles become turns.
+"""Defines the forces on a particle, and integrates them. Angles are in turns.
 
-One that needs only the time and the height is a term of `acceleration`. One that needs the
-particle's place or heading steers, in `integrate`. Every kind of particle goes through those two.
+A force that depends only on time and height is a term of `acceleration`. One that needs the
+particle's place or heading is said to steer, and is applied in `integrate`. Every kind of particle
+goes through those two functions.
 """
 
 from typing import NamedTuple
@@ -24,8 +25,7 @@ from firesim.backend.lanes import (
 )
 from firesim.effect.clock import Clock, History
 from firesim.effect.flow import Air, flow_velocity
-from firesim.effect.ramp import Ramp, ramped
-from firesim.effect.tracks import Track3, follow3, steady, track, track3
+from firesim.effect.tracks import Ramp, Track3, follow3, ramped, steady, track, track3
 from firesim.maths.curves import Track, along, at_birth, at_death, follow
 from firesim.maths.elementary import exp, sine
 from firesim.maths.random import Key, scatter, slot, wander
@@ -104,7 +104,7 @@ def forces(emitter: Emitter, flat: bool, period: float | None) -> Forces:
 
 
 class Dynamics(NamedTuple):
-    """All that moves one emitter's particles."""
+    """Everything that moves one emitter's particles."""
 
     forces: Forces
     air: Air
@@ -114,7 +114,7 @@ class Dynamics(NamedTuple):
 
 
 class Step(NamedTuple):
-    """What a particle lives of one step. Forces are taken at its middle."""
+    """The part of one step in which a particle is alive. Forces are sampled at its middle."""
 
     key: Key
     seconds: Floats  # its length
@@ -201,7 +201,7 @@ def central(forces: Forces, step: Step, offset: Vec3) -> Vec3:
 
 @subroutine
 def swung(offset: Vec3, velocity: Vec3, centripetal: Floats, seconds: Floats) -> Vec3:
-    """After half a step of the pull centripetal v'^2 / r, where v' is the velocity across r.
+    """Applies half a step of the pull centripetal * v'^2 / r, where v' is the velocity across r.
 
     The kick aims along a chord of the circle, so that an orbit keeps its radius at any step.
     """

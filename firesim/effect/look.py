@@ -1,4 +1,4 @@
-"""An emitter in, the record of the size, colour and light that every kind of particle has out."""
+"""Builds the record of an emitter's size, colour and light, which every kind of particle has."""
 
 from firesim.backend.arguments import Record
 from firesim.effect.colors import Palette, heat_ramp, palette, working

@@ -1,4 +1,4 @@
-"""From an effect's own space to the scene's: for particles as they are drawn, and for solids."""
+"""Transforms particles and solids from a placed effect's own space to the scene's."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def frame_of(effect: Placing, particles: Particles, row: int) -> Basis:
 
 @inline
 def turned(frame: Basis, way: Vec3) -> Vec3:
-    """Scaled too."""
+    """Rotates and scales a direction."""
     cos, sin = frame.axes.x, frame.axes.y
     return vec3(fma(cos, way.x, -sin * way.y), fma(sin, way.x, cos * way.y), frame.axes.z * way.z)
 
@@ -67,7 +67,7 @@ def moved(solid: Solid, pose: Pose) -> Solid:
 
 
 def joined(own: Solids, others: Iterable[tuple[Solids, Pose]]) -> Solids:
-    """With those of other spaces, each brought into this one by its pose."""
+    """Adds the solids of other effects, each transformed into this space by its pose."""
     parting, pieces = list(own.each[: own.parting]), list(own.each[own.parting :])
     for solids, pose in others:
         brought = [moved(solid, pose) for solid in solids.each]

@@ -1,4 +1,4 @@
-"""A scene's props in; each with its own seed and its effect's placement out."""
+"""Lists a scene's props, each with its own seed and the effect that it belongs to."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ def prop_seed(preset: Preset, name: str) -> int:
 
 
 def placed_props(scene: Scene) -> list[PlacedProp]:
-    """Those that are drawn. A transparent picture, a sheet or a plate has no setting."""
+    """Lists the props to draw. A transparent picture, atlas or plate leaves out the setting."""
     image = scene.preset.image
     is_cut_out = image.transparent or scene.preset.plate.file or not image.setting
     return [

@@ -1,4 +1,4 @@
-"""An emitter's shape in, the places that its particles spawn at out.
+"""Finds the places on an emitter's shape where its particles spawn.
 
 Every kind takes them from one entry of `SHAPES`. A sheet is born along the shape's outline, or on
 small rings spread through its interior. A dot or a puff picks a place in the interior, or for a
@@ -36,7 +36,7 @@ UP, FRONT = (0, 1, 0), (0, 0, 1)
 
 
 class SpawnPoints(Buffer):
-    """Each is a short piece of line. A row of a sheet fills every one; a dot picks one."""
+    """Short line segments. A flame sheet's row spawns on all of them; a dot picks one."""
 
     start: VectorField
     step: VectorField  # to its end
@@ -96,7 +96,7 @@ def region(emitter: Emitter, flat: bool) -> Region:
 
 @inline
 def in_region(region: Region, points: SpawnPoints, key: Key, draws: Vec3) -> Vec3:
-    """A place, uniform over the shape's length, area or volume."""
+    """Draws a place uniformly over the shape's length, area or volume."""
     form = region.closed_form
     if form == LINE:
         return vector(region.extent) * (draws.x - 0.5)
@@ -151,7 +151,7 @@ def spawn_points(emitter: Emitter, preset: Preset, stream: Stream) -> SpawnPoint
 
 
 def _interior(shape: Shape, emitter: Emitter, flat: bool, count: int) -> Interior:
-    """That of a shape which is only a line lies along it."""
+    """Spreads places through a shape. If it is only a line, they lie along that line."""
     if shape.interior:
         return shape.interior(emitter, flat, count)
     places = np.concatenate([line.points[:-1] for line in shape.outline(emitter, flat, 2 * count)])
@@ -202,7 +202,7 @@ def _circle(radius: float, count: int, plane: np.ndarray) -> Line:
 
 
 def _divided(paths: list[np.ndarray], count: int, axis: tuple[int, ...] = FRONT) -> list[Line]:
-    """About `count` equal pieces of paths that run anticlockwise about `axis`."""
+    """Divides paths that run anticlockwise about `axis` into about `count` equal pieces."""
     distances = [np.cumsum([0, *np.linalg.norm(np.diff(path, axis=0), axis=1)]) for path in paths]
     total, done, lines = sum(along[-1] for along in distances) or 1, 0.0, []
     for path, along in zip(paths, distances, strict=True):

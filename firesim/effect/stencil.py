@@ -1,4 +1,4 @@
-"""A picture in; the pixels of its ink, or the closed lines around them, out, in world units."""
+"""Finds the pixels of a picture's ink, or traces closed outlines around them, in world units."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Stencil(NamedTuple):
     pixel: float  # world units
 
     def places(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Centred on the origin, with y up."""
+        """Converts pixels to world units, centred on the origin with y up."""
         width, height = self.ink.cover.size
         x, y = columns - (width + 1) / 2, (height + 1) / 2 - rows
         return np.stack([x * self.pixel, y * self.pixel, 0 * x], axis=1)
@@ -33,25 +33,25 @@ class Stencil(NamedTuple):
         return self.places(*np.nonzero(_opacity(self.ink) > 0.5))
 
     def outlines(self) -> list[np.ndarray]:
-        """Each ends where it starts, and runs anticlockwise around what is opaque."""
+        """Returns closed lines that run anticlockwise around the ink."""
         return [self.places(*line) for line in _contours(self.ink)]
 
 
 def stencil(file: ImageFile, width: float) -> Stencil:
-    """With a `width` of 0, each of the file's pixels is a unit."""
+    """Loads a picture `width` units wide. With a width of 0, each pixel is one unit."""
     found = ink(file)
     return Stencil(found, (width or found.width) / found.cover.width)
 
 
 def _opacity(found: Ink) -> np.ndarray:
-    """From 0 to 1, with a clear border."""
+    """Returns the ink's opacity from 0 to 1, padded with a clear border."""
     cover = np.asarray(found.cover) / 255
     return np.pad(cover / cover.max(), 1)
 
 
 @lru_cache(maxsize=4)
 def _contours(found: Ink) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The rows and columns along each. Several emitters trace one picture, so they are kept."""
+    """Traces each outline's rows and columns. Cached, since emitters may share a picture."""
     opacity = _opacity(found)
     inside, shape = (opacity > 0.5).astype(np.uint8), (*opacity.shape, 2)
     cases = inside[:-1, :-1] + 2 * inside[:-1, 1:] + 4 * inside[1:, 1:] + 8 * inside[1:, :-1]

@@ -1,4 +1,4 @@
-"""An emitter and its spawn points in; the strength of each place as a front crosses its shape out.
+"""Gives the fire's strength at each place of a shape, as an ignition front crosses it.
 
 A place at share s of the way across ignites s * `seconds` late, and dies down s * `leaving` late:
 
@@ -17,7 +17,7 @@ from firesim.preset.emitter import ALWAYS, Emitter
 
 WAYS = {"left": (1, 0, 0), "right": (-1, 0, 0), "top": (0, -1, 0), "bottom": (0, 1, 0)}
 INSTANT = 1e-3  # seconds, in place of an `ignite` or a `die_down` of 0
-# A front is no ruled line: it waves by this share of the way, at these many waves to the way.
+# The front wobbles by this share of the shape's width, with these numbers of waves across it.
 WAVE_HEIGHT, LONG_WAVES, SHORT_WAVES = 0.01, 7.0, 17.0
 
 
@@ -25,8 +25,8 @@ class Front(Record):
     crosses: bool
     centre: Triple
     way: Triple  # of unit length; none for a front that spreads from the centre
-    radial: float  # 1 for that one
-    pace: float  # shares of the way to a unit
+    radial: float  # 1 if it spreads from the centre, else 0
+    pace: float  # 1 / the distance that it crosses
     seconds: float
     leaving: float
     ignite: float

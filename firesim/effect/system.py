@@ -1,4 +1,4 @@
-"""The forms in which kinds of particle and systems are declared. `firesim.systems` fills them."""
+"""Defines how kinds of particle and their systems are declared. `firesim.systems` lists them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""A checked preset in; the scene that will really run out.
+"""Resolves a checked preset into the scene that will really run.
 
 Placed effects, `[adjust]`, `quality` and a loop are worked in here and nowhere else. The limits,
 the plan, the notes and the compiler all read the result.
@@ -12,8 +12,7 @@ from firesim.preset.prop_checks import prop_notes
 from firesim.preset.schema import Preset
 from firesim.scene import notes, style
 from firesim.scene.file_checks import picture_notes
-from firesim.scene.flatten import flattened
-from firesim.scene.parts import Part, parts_of
+from firesim.scene.parts import Part, flattened, parts_of
 from firesim.scene.sweeping import short_clip_warning
 from firesim.scene.titles import is_fitted
 
@@ -21,7 +20,7 @@ __all__ = ["Part", "Scene", "resolve"]
 
 
 class Scene:
-    """What runs. To change it, change the preset as written and resolve that."""
+    """A resolved preset. To change it, change the preset as written and resolve that again."""
 
     def __init__(self, written: Preset) -> None:
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
@@ -37,7 +36,7 @@ class Scene:
 
     @cached_property
     def style_groups(self) -> tuple[style.StyleGroup, ...]:
-        """What a style draws; nothing without one."""
+        """Groups the emitters for a style to draw. Empty without a style."""
         return tuple(style.style_groups(self.preset, self.parts))
 
     def at(self, seconds: float) -> Preset:
@@ -69,7 +68,7 @@ class Scene:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What had to bend, which keys have no effect, and why nothing shows."""
+        """Tells the user what was adjusted, which keys have no effect, and why nothing shows."""
         every = (
             *(note for source in self._written.sources for note in source.notes),
             *(note for _, one in self._written.documents() for note in picture_notes(one)),
@@ -86,7 +85,7 @@ class Scene:
 
 
 def resolve(preset: Preset) -> Scene:
-    """The preset keeps the result, so that it is worked out once however many ask."""
+    """Returns the preset's scene, which is cached on the preset."""
     if "scene" not in vars(preset):
         vars(preset)["scene"] = Scene(preset)
     scene: Scene = vars(preset)["scene"]

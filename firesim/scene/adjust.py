@@ -1,4 +1,4 @@
-"""A preset in; the same with `[adjust]` and `quality` worked into its ordinary keys out.
+"""Applies `[adjust]` and `quality` to a preset's ordinary keys.
 
 Height and width stretch space and leave time alone, so lifetimes and loops keep their meaning.
 """
@@ -15,7 +15,7 @@ SURVEY_RATE = 20_000  # dots a second
 
 
 def adjusted(preset: Preset, adjust: Adjust) -> Preset:
-    """Wind and strength change with time and add up between effects, so a `Part` keeps them."""
+    """Applies all but wind and strength, which may be keyframed and so stay in the `Part`."""
     if adjust.replace(wind=0.0, strength=1.0) == Adjust():
         return preset
     return preset.replace(
@@ -35,7 +35,7 @@ def refined(preset: Preset) -> Preset:
 
 
 def _thinned(emitter: Emitter) -> Emitter:
-    """Fewer and larger dots, which cover as much."""
+    """Uses fewer and larger dots, which cover the same area."""
     surplus = emitter.rate / SURVEY_RATE
     if surplus <= 1 or emitter.sheet or emitter.puff or emitter.capacity:
         return emitter
@@ -93,7 +93,7 @@ def _emitter(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
 
 
 def _thickened(smoke: Emitter, amount: float) -> Emitter:
-    """Opacity alone soon has nothing left to hide, so more smoke is also wider and lasts longer."""
+    """Makes smoke more opaque, and above 1 also wider and longer-lived, as opacity saturates."""
     bulk = max(amount, 1) ** 0.4
     if sheet := smoke.sheet:
         sheet = sheet.replace(ring_radius=sheet.ring_radius.scaled(bulk), tear=sheet.tear * bulk)

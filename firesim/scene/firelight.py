@@ -1,4 +1,4 @@
-"""A scene in; when its flames are worth surveying for lamps, and how hot its embers are, out."""
+"""Chooses when to sample the flames for lamps, and gives the embers' heat at any time."""
 
 import math
 
@@ -6,7 +6,7 @@ from firesim.preset.keyframes import Keyframes, value_at
 from firesim.scene import Scene
 
 LONGEST_WAIT = 3.0  # seconds, for the first particles to live out their lives
-GLANCES = (0.0, 0.17)  # seconds after each ripe moment
+SAMPLE_DELAYS = (0.0, 0.17)  # seconds after a flame is full grown
 MOST_MOMENTS = 3
 WARMING = 1.2  # embers take this many times as long as their flames to catch
 COOLING = 6.0  # seconds
@@ -28,11 +28,11 @@ def survey_times(scene: Scene) -> list[float]:
             if emitter.stop is not None and not scene.preset.time.loop:
                 grown = min(grown, max(emitter.stop - emitter.die_down, emitter.start))
             ripe.add(max(math.ceil(2 * (part.start + grown)) / 2, 0))
-    return sorted(time + glance for time in sorted(ripe)[-MOST_MOMENTS:] for glance in GLANCES)
+    return sorted(time + delay for time in sorted(ripe)[-MOST_MOMENTS:] for delay in SAMPLE_DELAYS)
 
 
 def warmth(scene: Scene, seconds: float) -> float:
-    """From 0 to 1. Embers follow the flames that are born on props, or else just glow."""
+    """Gives the embers' heat from 0 to 1. It follows the flames born on props, if there are any."""
     warmths = []
     for part in scene.parts:
         for emitter in part.preset.emitters.values():

@@ -1,4 +1,4 @@
-"""A preset or its scene in; a finding for each limit that it is over out."""
+"""Finds each limit that a preset or its scene exceeds."""
 
 import math
 from collections.abc import Iterator
@@ -69,7 +69,7 @@ def scene_limit_errors(scene: Scene) -> Iterator[Finding]:
 
 
 def _placing(part: Part) -> KeyPath:
-    """The outermost preset's table that brought a part."""
+    """Returns the outermost preset's `effect` table that placed a part."""
     return "effect", part.prefix.partition(".")[0]
 
 
@@ -91,7 +91,7 @@ def _steps(part: Part, seconds: float) -> Iterator[Finding]:
 
 
 def _past(part: Part) -> Iterator[Finding]:
-    """A loop has been burning for as long as anything lives, and has a root for each period."""
+    """Checks the time before a loop, which is simulated as far back as the longest life."""
     period = part.preset.time.duration
     for name, past in lineage.reach(part.preset).items():
         path, emitter = ("emitter", part.prefix + name), part.preset.emitters[name]

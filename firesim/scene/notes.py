@@ -1,4 +1,4 @@
-"""A preset in; notes on keys that have no effect, and on a picture that will be empty, out."""
+"""Makes notes about keys that have no effect, and about a picture that will be empty."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -131,7 +131,7 @@ def _unused_keys(preset: Preset) -> Iterator[str]:
 
 
 def passed_through(parts: Sequence[Part]) -> Iterator[str]:
-    """Each particle keeps the space of its birth, so the solids outside have no one place."""
+    """Notes the moving effects whose particles pass through the solids around them."""
     for part in parts:
         if any(emitter.collide for emitter in part.preset.emitters.values()) and any(
             outer.preset.colliders and part.placement.within(outer.placement).moves
@@ -141,7 +141,7 @@ def passed_through(parts: Sequence[Part]) -> Iterator[str]:
 
 
 def out_of_sight(preset: Preset) -> Iterator[str]:
-    """What happens wholly before or after the moments that are shown."""
+    """Notes effects and keyframes that lie wholly before or after the clip."""
     time, end = preset.time, preset.time.warmup + max(preset.time.at, preset.time.duration)
     if time.loop:
         return
@@ -161,7 +161,7 @@ def out_of_sight(preset: Preset) -> Iterator[str]:
 
 
 def abridged(notes: Iterable[str]) -> list[str]:
-    """A hundred candles have much the same to say."""
+    """Cuts a long list of notes short, as when a hundred placed effects each make the same one."""
     every = list(notes)
     if len(every) <= MOST_SHOWN + 1:
         return every

@@ -1,19 +1,21 @@
-"""A preset in; one part for itself and one for each effect that it places, at any depth, out.
+"""Splits a preset into parts: one for itself, and one for each effect placed in it at any depth.
 
 A part is simulated in its own space and on its own clock, exactly as it would be alone. It is
 placed when it is drawn.
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.keyframes import Keyframes, combined, delayed, mapped
-from firesim.preset.schema import Adjust, Effect, Preset
-from firesim.preset.values import Span, Vector
+from firesim.preset.record import Table
+from firesim.preset.schema import Adjust, Effect, Light, Preset
+from firesim.preset.table import Named
+from firesim.preset.values import FROM_BELOW, Span, Vector
 from firesim.scene.adjust import adjusted, refined
 from firesim.scene.looping import looped, repeated
 from firesim.scene.placement import Link, Placement, Pose
@@ -21,6 +23,8 @@ from firesim.scene.sweeping import swept
 from firesim.scene.titles import titled
 
 DIE_DOWN = 0.5  # seconds after an effect's `stop`
+TableT = TypeVar("TableT", bound=Table)
+REFERENCES = ("flow", "prop", "emitter")  # the keys that name another table, beside `parent`
 
 
 class Part(NamedTuple):
@@ -41,14 +45,14 @@ class Part(NamedTuple):
 
 
 def parts_of(preset: Preset, notes: list[str]) -> Iterator[Part]:
-    """Adds to `notes` what had to bend."""
+    """Yields the parts, and adds to `notes` whatever had to be adjusted for a loop."""
     return _parts(preset, Part("", preset), (), notes)
 
 
 def _parts(
     preset: Preset, part: Part, around: tuple[Adjust, ...], notes: list[str]
 ) -> Iterator[Part]:
-    """`part` has what the effects around it decide, and `around` their `[adjust]` tables."""
+    """Resolves one part and those within it. `around` has the outer `[adjust]` tables."""
     preset = repeated(preset, part.prefix, notes)
     adjusts, adjust = (preset.adjust, *around), preset.adjust
     wind = mapped(adjust.value_of("wind"), lambda x: Vector(x=x))
@@ -119,7 +123,7 @@ def _stopped_at(preset: Preset, stop: float) -> Preset:
 
 
 def _ended(preset: Preset, strength: object) -> Preset:
-    """Gives a `stop` to emitters whose keyframes leave them out for good, so that they end."""
+    """Sets a `stop` on emitters whose keyframed strength or rate ends at 0."""
     emitters = dict(preset.emitters)
     for name, emitter in emitters.items():
         ends = [
@@ -142,3 +146,65 @@ def _stopped(emitter: Emitter, stop: float) -> Emitter:
 
 def _sum(first: Vector, second: Vector) -> Vector:
     return Vector(*map(operator.add, first, second))
+
+
+def flattened(parts: Sequence[Part]) -> Preset:
+    """Merges parts into one preset, with names such as `left.flame`. Lengths are not converted."""
+    outermost = parts[0].preset
+    if len(parts) == 1 and not any(light.emitter for light in outermost.lights.values()):
+        return outermost
+    tables = {
+        attribute: {
+            part.prefix + name: _renamed(table, part.prefix)
+            for part in parts
+            for name, table in getattr(part.preset, attribute).items()
+        }
+        for attribute, field in Preset.fields.items()
+        if isinstance(field, Named)
+    }
+    tables["lights"] = {
+        name: light
+        for name, light in _lights(parts).items()
+        if light.emitter is None or light.emitter in tables["emitters"]
+    }
+    is_deep = any(part.preset.space == "3d" or _leaves_the_plane(part) for part in parts)
+    return outermost.replace(space="3d" if is_deep else "2d", **tables)
+
+
+def _renamed(table: TableT, prefix: str) -> TableT:
+    if not prefix:
+        return table
+    names = {key: table.stated.get(key) for key in REFERENCES}
+    changes: dict[str, object] = {key: f"{prefix}{name}" for key, name in names.items() if name}
+    if parents := getattr(table, "parent", ()):
+        changes["parent"] = tuple(prefix + parent for parent in parents)
+    return table.restated(changes)
+
+
+def _leaves_the_plane(part: Part) -> bool:
+    positions = [link.position for link in part.placement.links]
+    times = [key.time for one in positions if isinstance(one, Keyframes) for key in one.keys]
+    return any(part.placement.at(time).position.z for time in (0, *times))
+
+
+def _lights(parts: Sequence[Part]) -> dict[str, Light]:
+    """A light that follows no emitter counts once, and only if no preset around it has a light."""
+    lights: dict[str, Light] = {}
+    seen: set[Light] = set()
+    for part in parts:
+        is_lit = any(outer.preset.lights for outer in part.around())
+        fresh = {
+            name: light
+            for name, light in part.preset.lights.items()
+            if light.emitter or not (is_lit or light in seen)
+        }
+        seen.update(fresh.values())
+        lights |= {part.prefix + name: _placed(light, part) for name, light in fresh.items()}
+    return lights
+
+
+def _placed(light: Light, part: Part) -> Light:
+    pose = part.placement.at(part.start)
+    if pose.rotation and (direction := light.direction or (light.emitter and FROM_BELOW)):
+        light = light.replace(direction=pose.direction(direction))
+    return _renamed(light, part.prefix).delayed(part.start)

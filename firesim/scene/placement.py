@@ -1,4 +1,4 @@
-"""Where a placed effect stands in the scene, at any time."""
+"""Gives a placed effect's position, rotation and scale in the scene at any time."""
 
 import math
 from typing import NamedTuple

@@ -1,6 +1,6 @@
-"""A part's resolved preset in, an estimate of each emitter's greatest number of live particles out.
+"""Estimates the greatest number of live particles of each emitter.
 
-It follows from rates, bursts and lifetimes alone, so a runaway preset is refused before it runs.
+The estimate needs only rates, bursts and lifetimes, so a runaway preset is refused unrun.
 Where particles draw a burst or a chance, the mean is taken. Whether a parent ever hits cannot be
 foreseen, so it counts as hitting once, and the simulation stops if more take it past the limit.
 """
@@ -32,7 +32,7 @@ ROOT = Births(total=1, lump=1, flow=0, first=0)
 
 
 def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
-    """By emitter, over the first `seconds`, counting each point of a sheet and dot of a puff.
+    """Estimates each emitter's peak in the first `seconds`, counting every dot and point.
 
     In a loop these are the particles of one period's root and of all the earlier ones.
     """
@@ -71,7 +71,7 @@ def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
 
 
 def loop_seconds(preset: Preset) -> float:
-    """From a root's birth until all its line is gone."""
+    """Gives the time from a root's birth until all its descendants are gone."""
     latest = max((emitter.start for emitter in preset.emitters.values()), default=0)
     past = max(lineage.reach(preset).values(), default=0)
     return latest + preset.time.duration + min(past, COUNTLESS)

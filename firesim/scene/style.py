@@ -1,4 +1,4 @@
-"""A preset with a style in; what each emitter is drawn as, and in which colours, out."""
+"""Decides what a toon or pixel style draws each emitter as, and in which colours."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,9 +29,9 @@ class StyleGroup(NamedTuple):
 
 
 def styled(preset: Preset) -> Preset:
-    """A style's colours reach the file as they are. Pixel art lies on one of them.
+    """Turns off exposure, tone, lens effects and litter, so that a style's colours stay exact.
 
-    Blur and litter would only be noise in flat colours.
+    Pixel art also gets a background of one palette colour.
     """
     if preset.style.kind == "none":
         return preset
@@ -48,7 +48,7 @@ def styled(preset: Preset) -> Preset:
 
 
 def steadied(part: Part) -> Part:
-    """Without flicker, which would make bands pump."""
+    """Removes flicker, which would make the colour bands pulse."""
     emitters = {
         name: one.replace(flicker=0.0, sheet=one.sheet and one.sheet.replace(flicker=0.0))
         for name, one in part.preset.emitters.items()
@@ -61,7 +61,7 @@ def palette_of(preset: Preset) -> tuple[Rgb, ...]:
 
 
 def colors_of(preset: Preset, drawn: tuple[StyleGroup, ...]) -> tuple[Rgb, ...]:
-    """The table of an indexed file: a palette's own order, or that of the tones."""
+    """Lists an indexed file's colours, in the palette's order or else in that of the tones."""
     own = (color for one in drawn for color in (*one.tones.fire, *one.tones.smoke, one.tones.ink))
     solids = (color for prop in preset.props.values() for color in prop_tones(prop, ()))
     return palette_of(preset) or tuple(dict.fromkeys((*own, *solids)))

@@ -1,4 +1,4 @@
-"""A preset and its `[adjust]` in; the same burning that text or logo out.
+"""Replaces a preset's emitter images with the text or logo of its `[adjust]` table.
 
 A preset's flames are tuned to the strokes of its own image. So the new design is scaled to have
 strokes as wide, and each emitter's births are scaled with its area or its outline.
@@ -44,13 +44,13 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
 
 
 def is_fitted(preset: Preset) -> bool:
-    """Whether the camera is to frame the whole clip. A title has it so, unless it says not."""
+    """Tells whether the camera frames the whole clip, as it does by default for a title."""
     is_title = bool(preset.adjust.text or preset.adjust.logo) and has_image(preset)
     return preset.camera.fit if "fit" in preset.camera.stated else is_title
 
 
 def has_image(preset: Preset) -> bool:
-    """Whether any emitter has one, in it or in an effect that it places."""
+    """Tells whether any emitter has an image, in the preset or an effect that it places."""
     return any(e.image for _, one in preset.documents() for e in one.emitters.values())
 
 
@@ -66,7 +66,7 @@ def _design(preset: Preset, adjust: Adjust) -> "Image":
 
 
 def _burning(emitter: Emitter, design: bytes, period: float | None) -> tuple[Emitter, float]:
-    """The emitter with the design standing where its image stood, and how much larger that is."""
+    """Puts the design in place of an emitter's image. Also returns how much larger it is."""
     from firesim.media.ink import ink
 
     assert emitter.image

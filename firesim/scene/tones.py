@@ -1,4 +1,4 @@
-"""Emitters and a style in; the few flat colours that stand for them out."""
+"""Chooses the few flat colours in which a style draws fire, smoke and props."""
 
 import colorsys
 import math
@@ -63,7 +63,7 @@ def tones(
 
 
 def prop_tones(prop: Prop, palette: Sequence[Rgb]) -> tuple[Rgb, ...]:
-    """In shade, and lit."""
+    """Returns a prop's shaded and lit colours."""
     lit = (
         rgb(prop.color)
         if prop.color
@@ -132,7 +132,7 @@ def _smoke(emitter: Emitter | None) -> Sequence[Rgb]:
 
 
 def _early_color(emitter: Emitter) -> Color:
-    """A third of the way through life, where a fire is neither white nor black."""
+    """Samples the colour a third of the way through life, where fire is not white or black."""
     low, high = emitter.color.start[0]
     stops = emitter.color.over_life or ((0.0, Color(1, 1, 1)),)
     _, tint = min(stops, key=lambda stop: abs(stop[0] - 1 / 3))

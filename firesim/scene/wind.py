@@ -1,4 +1,4 @@
-"""An emitter in; what an `adjust.wind` of 1 does to it out.
+"""Works out what an `adjust.wind` of 1 does to an emitter.
 
 Every flow leans by the same angle. Smoke that takes over from a flame is born downwind, where the
 flame has been blown to, and into the wind that has built up by that height.

@@ -1,1 +1,1 @@
-"""An effect in, its world at any step out. Nothing else writes to a world."""
+"""Simulates an effect's particles. No other package writes to a world."""

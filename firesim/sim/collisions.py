@@ -1,4 +1,4 @@
-"""Swept collisions: within a step a particle follows a parabola, and is stopped where it lands.
+"""Sweeps each particle along a parabola within a step, and stops it where it hits a solid.
 
 So nothing passes through a thin solid, and a bounce is the same at any rate of steps.
 """
@@ -29,7 +29,7 @@ from firesim.maths.vector import dot, length
 MOST_HITS = 4  # in one step; a corner takes three
 MOST_GUESSES = 8
 NEVER = 1e30
-DENT = 0.02  # of the skin; what would sink less is rounding error, from sliding along it
+DENT = 0.02  # of the skin's thickness; a shallower hit is only rounding error from sliding
 
 
 class Arc(NamedTuple):
@@ -111,7 +111,7 @@ def rebounded(dynamics: Dynamics, arc: Arc, normal: Vec3, bounce: Floats, dampin
 
 @inline
 def either(mask: Mask, chosen: Arc, otherwise: Arc) -> Arc:
-    """Of two arcs from one place."""
+    """Chooses for each lane between two arcs that start at the same place."""
     velocity = where(mask, chosen.velocity, otherwise.velocity)
     return Arc(chosen.place, velocity, where(mask, chosen.acceleration, otherwise.acceleration))
 
@@ -140,11 +140,11 @@ def collide(dynamics: Dynamics, particles: Particles, row: int, flight: Flight) 
         # One that lies or rolls on a surface is pressed into it all the time, which is no event.
         pressed = 2.0 * tick * minimum(dot(arc.acceleration, normal), 0.0)
         hard = dot(arc.velocity, normal) < pressed - solids.skin
-        news = hit & ~touched & (hard | (state == UNTOUCHED))
-        # A step owns its end and not its start, so a hit there is told a rounding error later.
+        is_event = hit & ~touched & (hard | (state == UNTOUCHED))
+        # A step excludes its start, so a hit exactly there is recorded slightly later.
         when = maximum(age + (seconds - left) / tick, fma(age, 1.0 + 3e-7, 1e-5))
-        collision.age[row] = where(news, when, collision.age[row])
-        collision.place[row] = where(news, arc.place, collision.place[row])
+        collision.age[row] = where(is_event, when, collision.age[row])
+        collision.place[row] = where(is_event, arc.place, collision.place[row])
         arc = either(hit, rebounded(dynamics, arc, normal, bounce, damping), arc)
         own = either(hit, rebounded(dynamics, own, normal, bounce, damping), own)
         touched |= hit

@@ -1,4 +1,4 @@
-"""Newborn particles in; the same with what keyframes had for the time of each birth out."""
+"""Gives newborn particles the values that their keyframes had at the time of each birth."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def apply_keyframes(
     seconds = birth_times(births.born, births.lead, source.clock)
 
     def spread(values: np.ndarray) -> np.ndarray:
-        """From one for each birth to one for each particle."""
+        """Repeats each birth's value for all the particles of that birth."""
         return values.astype(np.float32).repeat(source.per_birth, axis=-1)
 
     for name in keyed.values.keys() & {"size", "intensity"}:
@@ -56,7 +56,7 @@ def apply_keyframes(
 
 
 def _frames(keyed: Keyed, seconds: np.ndarray) -> np.ndarray:
-    """The rows of a `Frame`: its origin, and then its axes."""
+    """Returns the rows of a `Basis` at each time: its origin, and then its axes."""
     x = y = z = angle = seconds * 0
     size = angle + 1
     for position, rotation, scale in keyed.links:

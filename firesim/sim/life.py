@@ -1,4 +1,4 @@
-"""Who a particle is and how old, for kernels. Ages are in steps."""
+"""Gives kernels a particle's random key, age and remaining life. Ages are in steps."""
 
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Mask, Vec3, floats, fma, maximum, minimum
@@ -9,7 +9,7 @@ from firesim.maths.random import Key
 from firesim.maths.vector import length
 
 FOREVER = 1e30
-STILL, STILL_NEARBY = 1e-5, 1e-3  # a move of this share of a place, plus this, may be rounding
+STILL, STILL_NEARBY = 1e-5, 1e-3  # relative and absolute rounding error of a position
 
 
 @inline
@@ -19,7 +19,7 @@ def key_of(particles: Particles, row: int) -> Key:
 
 @inline
 def age_at(particles: Particles, row: int, step: int) -> Floats:
-    """At the end of `step`. It is negative before birth, and goes on rising after death."""
+    """Gives the age at the end of `step`: negative before birth, and still rising after death."""
     return floats(step - particles.identity.born[row]) + particles.body.lead[row]
 
 
@@ -38,7 +38,7 @@ def share_lived(age: Floats, end: Floats) -> Floats:
 def lived(
     clock: Clock, phase: int, particles: Particles, row: int, age: Floats, share: Floats
 ) -> Step:
-    """That share of step `phase` of the period."""
+    """Describes the `share` of step number `phase` in which a particle is alive."""
     middle, pace = fma(share, 0.5, maximum(age - 1.0, 0.0)), particles.lifetime.pace[row]
     key, time, tick = key_of(particles, row), floats(phase) - (age - middle), clock.tick
     return Step(key, share * tick, middle * pace, middle * tick, time * tick, pace * clock.rate)

@@ -1,4 +1,4 @@
-"""The systems that move dots and puffs. They write body, velocity, collision, heading and history.
+"""Moves dots and puffs, writing their body, velocity, collision, heading and history.
 
 Particles never read each other, so a packet can take many steps while it is in the cache.
 """
@@ -51,7 +51,7 @@ def move(
 def move_ballistic(
     dynamics: Dynamics, particles: Particles, first_step: int, last_step: int, first: int, last: int
 ) -> None:
-    """Under `acceleration` and drag alone. `move` is too large to keep its lanes in registers."""
+    """Moves under `acceleration` and drag alone. Unlike `move`, it fits in the registers."""
     forces, clock, body, own = (
         dynamics.forces,
         dynamics.clock,

@@ -1,4 +1,4 @@
-"""Births that are due in; tables of when each happens, and where its emitter then is, out."""
+"""Builds the tables that spawning reads: when each birth happens, and where its emitter then is."""
 
 from typing import Any, NamedTuple
 
@@ -12,11 +12,11 @@ from firesim.effect.compile import Source
 from firesim.effect.sweep import Front, strength_at
 from firesim.sim.schedule import Due, Parents, birth_times
 
-BRIEF = 0.05  # steps; a parent that has lived less of this one has not shown its pace
+BRIEF = 0.05  # steps; too short a time from which to estimate a parent's velocity
 
 
 class Births(Buffer):
-    """One for each dot, or each row of a sheet."""
+    """Has a row for each dot, or for each row of a flame sheet."""
 
     key_low: WordField  # of the emitter, as its parent holds it
     key_high: WordField
@@ -99,7 +99,7 @@ def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Or
     keyed, speed = source.keyed, source.keyed.values.get("speed")
     if keyed.strength:
         gain = keyed.strength.at(birth_times(births.born, births.lead, clock))[0]
-        is_parent = source.children and not emitter.rate  # half a rocket would be all or none
+        is_parent = source.children and not emitter.rate  # a burst of parents cannot be thinned
         births.strength *= gain > 0 if is_parent else np.minimum(gain, 1)
     if source.sites and due.site is not None:
         births.strength *= source.sites.strength(due.site, seconds)
@@ -126,7 +126,7 @@ def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Or
 
 
 def _carried(source: Source, parents: Parents, due: Due) -> tuple[np.ndarray, np.ndarray]:
-    """Each birth lies where its parent was at that moment, so a fast parent leaves no clumps."""
+    """Finds each parent's place and velocity at the birth, so a fast parent leaves no clumps."""
     particles, rows = parents.particles, due.parent
     own = particles.velocity.own[:, rows]
     if source.emitter.on == "hit":

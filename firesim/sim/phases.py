@@ -1,4 +1,4 @@
-"""The world of a loop in; a view of it as its fire catches or dies, for drawing, out.
+"""Shows a looping world as if its fire were catching or dying, for an atlas's start and end.
 
 The simulation is the loop's own throughout, so the last moment of catching and the first of dying
 are the loop's exactly, however short the phase is beside a particle's life. Only lives and
@@ -28,7 +28,7 @@ class Phase(NamedTuple):
 
 
 class PhasedWorld(World):
-    """Only for reading."""
+    """A read-only view of a world, with shortened lives and faded particles."""
 
     def __init__(self, world: World, effect: Effect, time: float, phase: Phase) -> None:
         self._world, self._time, self._phase = world, time, phase
@@ -59,13 +59,13 @@ class PhasedWorld(World):
 
 
 def _catching(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The share of its life that a brief particle gets, and of its opacity a lasting one."""
+    """Returns the share of life left to short-lived particles, and the opacity of the others."""
     strength = age * 0 + progress**1.5 * (2.5 - 1.5 * progress)
     return strength, _smooth((progress * (1 + FRONT) - life) / FRONT) ** 2
 
 
 def _dying(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each keeps the strength of its birth, and whatever is left goes by the phase's end."""
+    """Like `_catching`. Each keeps the strength it was born with, and all fade by the end."""
     fuel, left = 1 - _smooth(progress - age), 1 - progress
     return np.sqrt(fuel) * left**0.7, fuel * _smooth((left * (1 + FRONT) - 1 + life) / FRONT)
 

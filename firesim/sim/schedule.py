@@ -1,4 +1,4 @@
-"""The particles that carry an emitter in; the exact moments of the births that they owe out.
+"""Works out the exact moment of each birth that an emitter's parents are due to spawn.
 
 Times are in steps and in double precision, counted from each parent's own birth. They follow
 from ages alone, so one long stretch of steps gives the same births as many short ones.
@@ -24,7 +24,7 @@ CHANCE, BURST, LIFETIME = slot("chance"), slot("burst"), slot("lifetime")
 
 
 class Due(NamedTuple):
-    """One entry a birth."""
+    """Births that are due, with one entry for each."""
 
     parent: np.ndarray  # its index in the run of parents
     key: Key  # of the emitter, as that parent holds it
@@ -50,7 +50,7 @@ def parents_in(particles: Particles, step: int, is_root: bool) -> Parents:
 
 
 def birth_times(born: np.ndarray, lead: np.ndarray, clock: Clock) -> np.ndarray:
-    """Seconds on the effect's own clock; in a loop, into the period."""
+    """Converts births to seconds on the effect's clock; in a loop, within the period."""
     steps = born.view(np.int32).astype(np.int64) % clock.period
     seconds: np.ndarray = (steps - lead.astype(float)) * clock.tick
     return seconds
@@ -68,7 +68,7 @@ def word(value: int) -> np.ndarray:
 
 
 def drawn(key: Key, address: int) -> np.ndarray:
-    """The same as a kernel's `uniform`."""
+    """Draws the same random number as a kernel's `uniform`."""
     shares: np.ndarray = (hashed(key, word(address)) >> 8) * 2.0**-24
     return shares
 
@@ -148,7 +148,7 @@ def due_at_sites(
 
 
 def next_birth(source: Source, age: int) -> float:
-    """A root of this age owes no birth before the age returned."""
+    """Returns the earliest age at which a root of this age can next spawn."""
     emitter, rate = source.emitter, source.clock.rate
     start = emitter.start * rate
     if age < start or source.keyed.tally or emitter.capacity or source.sites:
@@ -172,7 +172,7 @@ def _listed(
     events: np.ndarray | Callable[[np.ndarray, np.ndarray], np.ndarray],
     delay: float,
 ) -> tuple[int, Iterator[Due]]:
-    """Count, prefix sum, fill. A rate's `events` follow from each birth's parent and number."""
+    """Expands each parent's count into batches of births. For a rate, `events` is a function."""
     ends = counts.cumsum()
     total, shifts = int(ends[-1]), earlier + counts - ends + 1
 
@@ -208,7 +208,7 @@ class Slots:
         self._vacancies = self._times = self._arrays.full(size, -math.inf)
 
     def _next_round(self, key: Key) -> None:
-        """A newcomer may die in time to make room for another, so times shrink until they agree."""
+        """Times the next `capacity` births. It iterates, since one may die and free a slot."""
         emitter, rate, size = self._source.emitter, self._source.clock.rate, len(self._numbers)
         self._numbers, (low, high) = self._numbers + size, emitter.lifetime
         shares = drawn(descend(key, self._numbers.astype(np.uint32)), LIFETIME)
@@ -231,7 +231,7 @@ class Slots:
                 yield len(numbers), iter([Due(first + root, keys, numbers, times, 0)])
 
     def _between(self, key: Key, since: float, until: float) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Times and numbers. In a loop the next root asks for the same births again."""
+        """Lists the births' times and numbers. It rewinds when a loop's next root asks again."""
         if until <= since:
             return []
         if since < self._reached - SLACK:

@@ -1,4 +1,4 @@
-"""An effect in, its world at any time out: spawn, move, reap. Warm-up is like any other steps."""
+"""Advances an effect's world to any time by fixed steps, which spawn, move and remove particles."""
 
 import math
 from collections import deque
@@ -30,9 +30,9 @@ from firesim.sim.spawn import Spawning
 from firesim.sim.world import World
 
 ROOT = ("identity", "body", "lifetime", "emitter")
-# So that Ctrl-C gets through, and progress shows: steps, and steps times particles.
+# A kernel call is limited in steps, and in steps times particles, so that Ctrl-C gets through.
 MOST_STEPS_A_CALL, MOST_WORK_A_CALL = 256, 200_000_000
-# The dead are inert and never drawn, so they wait for this share of newcomers or these rounds.
+# Dead particles do no harm, so they are removed only after this share of births, or these rounds.
 UNTIDY_SHARE, UNTIDY_ROUNDS = 0.1, 4
 
 Report = Callable[[float], None]
@@ -98,7 +98,7 @@ class Simulation:
             self._leap(leaping, taken)
 
     def _leap(self, families: list[Progress], taken: Report) -> None:
-        """Nothing waits on these particles, so all are born first and take every step at once."""
+        """Spawns all of these childless particles first, and then takes all their steps at once."""
         began = [one.step for one in families]
         for one in families:
             self._spawn_from_roots(one, one.target)
@@ -190,7 +190,7 @@ class Simulation:
             roots.body.columns[:] = roots.emitter.passes = 0
 
     def _tidy(self, stepped: Iterable[Progress], in_order: bool) -> None:
-        """Ends a round. `in_order` makes each group one run, on which the order of births rests."""
+        """Removes the dead now and then. `in_order` makes each group one run, in birth order."""
         self._unreaped |= dict.fromkeys(stepped)
         self._rounds += 1
         crowded = self._newcomers > UNTIDY_SHARE * self.world.manager.count("body")
@@ -215,7 +215,7 @@ class Simulation:
         self._cost = sum(self._costs[run.group] * run.count for run in held)
 
     def _make_room(self, source: Source, count: int) -> None:
-        """Hits and long chains of chances can spawn more than any estimate foresaw."""
+        """Enforces the particle limit, which hits and chains of chances can pass unforeseen."""
         self._newcomers += count
         self._cost += self._costs[source.group] * count
         if self._cost > MAX_PARTICLES * (1 + UNTIDY_SHARE):

@@ -1,4 +1,4 @@
-"""The system that fills the rows of new particles, and what a sheet's shares with it."""
+"""Fills the rows of new particles. Flame sheets share `launch` and `initialise`."""
 
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ def spawn(spawning: Spawning, particles: Particles, first: int, last: int) -> No
 
 @inline
 def heading(birth: Birth, draws: Vec3) -> Vec3:
-    """Uniform over the fan, or in 3D over the cap of the sphere."""
+    """Draws a direction uniformly over the spread: a fan in 2D, or a spherical cap in 3D."""
     direction, side = vector(birth.direction), vector(birth.region.side)
     if birth.region.flat:
         turns = fma(draws.y, 2.0, -1.0) * birth.half_spread
@@ -66,7 +66,7 @@ def heading(birth: Birth, draws: Vec3) -> Vec3:
 
 @inline
 def launch(birth: Birth, key: Key, origin: Origin, lifetime: Floats) -> tuple[Floats, Floats]:
-    """The speed along its heading, and how far along that it is born."""
+    """Returns a particle's speed along its heading, and how far along it the particle starts."""
     speed, distance = at_birth(birth.speed, key), at_birth(birth.distance, key)
     if birth.keyed_speed:
         speed = fma(uniform(key, birth.speed.slot), origin.speed_width, origin.speed)

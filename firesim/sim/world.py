@@ -1,4 +1,4 @@
-"""The store: a component manager for the relations, and columns for the data."""
+"""Stores the particles: a component manager holds the relations, and columns hold the data."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ WORTH_A_THREAD = 50_000  # rows
 
 @inline
 def block_of(moves: np.ndarray, block: int) -> tuple[int, int, int]:
-    """The source, the target and the count."""
+    """Returns one move's source row, target row and count."""
     return moves[block, 0], moves[block, 1], moves[block, 2]
 
 
@@ -67,7 +67,7 @@ class World:
         self._runs: dict[int, list[Run]] = {}  # by group
 
     def add(self, components: Iterable[str], count: int, group: int) -> Run:
-        """The caller fills the new rows. All of one group have the same components."""
+        """Adds rows for the caller to fill. All of one group have the same components."""
         run = self.manager.add(components, count, group=group)
         self._runs[group] = [*self.runs(group), run]
         if group not in self._held:
@@ -80,22 +80,22 @@ class World:
             rows, old = run.rows(name), self._buffers[name]
             if rows.stop > len(old):
                 repeats = len(old.storage) // old.width
-                # By what it held: a warm-up's births come all at once, and are the most it sees.
+                # Growth follows the old size, since a warm-up's births come once, all together.
                 room = rows.stop + max(rows.stop // 4, rows.start, min(3 * rows.start, SPARE_ROWS))
                 new = self._buffers[name] = old.with_room(room, self._pool.arrays, repeats)
                 new.storage[:, : rows.start] = old.storage[:, : rows.start]
         return run
 
     def runs(self, group: int) -> list[Run]:
-        """In order of birth."""
+        """Returns a group's runs in order of birth."""
         return self._runs.get(group, [])
 
     def systems(self, run: Run) -> Systems:
-        """Those whose rules it meets."""
+        """Returns the systems whose rules the run meets."""
         return self._systems[run.group]
 
     def particles(self, run: Run) -> Particles:
-        """Views, which hold until the next `add` or `arrange`."""
+        """Returns views of a run's columns, valid until the next `add` or `arrange`."""
         views, count, first_row = self._absent.copy(), run.count, run.first_row
         for place, name in self._held[run.group]:
             start = first_row(name)
@@ -103,7 +103,7 @@ class World:
         return Particles._make(views)
 
     def remove(self, run: Run, indices: np.ndarray) -> None:
-        """They stay until `arrange`."""
+        """Marks particles of a run. They stay until `arrange`."""
         if len(indices):
             self.has_marks = True
             self._mark(indices + run.rows("body").start)
