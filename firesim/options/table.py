@@ -144,6 +144,8 @@ GROUPS = {
                SHEET, parser=v.choice(*SHEET_META), repeats=True),
     ),
     "Time": (
+        Option("--start SECONDS", "Let nothing happen until this far into the clip. The effect "
+               "then ignites, with no warm-up.", key="adjust.start"),
         Option("--warmup SECONDS", "Simulate this long before the first frame.",
                key="time.warmup"),
         Option("--warmup-frames N", "Give the warm-up in steps of the simulation.", WRITERS),

@@ -98,6 +98,9 @@ class Adjust(Table):
     font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
     logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
     sweep = Key(k.Optional(k.SweepFrom()), None, "Lights each shape from one side.")
+    start = Key(
+        k.Number(0, MAX_SECONDS), 0, "It ignites this far into the clip, with no warm-up.", "s"
+    )
     die_out = Key(k.Number(0, MAX_SECONDS), 0, "It goes out over this much of the clip's end.", "s")
 
 

@@ -23,6 +23,9 @@ class Scene:
     """A resolved preset. To change it, change the preset as written and resolve that again."""
 
     def __init__(self, written: Preset) -> None:
+        if (start := written.adjust.start) and not written.time.loop:
+            # The effect keeps its own clock, and the clip begins before that reads 0.
+            written = written.replace(time=written.time.replace(warmup=-start))
         self._written = written.restated({})  # a copy, which does not hold this scene in turn
         self._loop_adjustments: list[str] = []
         self.parts = tuple(parts_of(style.styled(written), self._loop_adjustments))
@@ -56,10 +59,10 @@ class Scene:
 
     @property
     def warmup(self) -> float:
-        """The warm-up in seconds, rounded to the nearest step."""
-        time = self.preset.time
+        """The time of the clip's first frame: the warm-up, rounded to a step, less any delay."""
+        time, start = self.preset.time, self._written.adjust.start
         rate = periodic(time.steps_per_second, time.duration if time.loop else None)
-        return round(time.warmup * rate) / rate
+        return round(max(time.warmup, 0) * rate) / rate - start
 
     @cached_property
     def last_death(self) -> float:

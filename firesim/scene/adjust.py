@@ -16,7 +16,7 @@ SURVEY_RATE = 20_000  # dots a second
 
 def adjusted(preset: Preset, adjust: Adjust) -> Preset:
     """Applies all but wind and strength, which may be keyframed and so stay in the `Part`."""
-    if adjust.replace(wind=0.0, strength=1.0) == Adjust():
+    if adjust.replace(wind=0.0, strength=1.0, start=0.0) == Adjust():
         return preset
     return preset.replace(
         flows={name: _flow(flow, adjust) for name, flow in preset.flows.items()},

@@ -70,6 +70,8 @@ def _parts(
     )
     yield part
     for name, effect in preset.effects.items():
+        delay = preset.placed[name].adjust.merged(effect.adjust).start
+        effect = effect.replace(start=effect.start + delay) if delay else effect
         inner = _handed_down(name, effect, preset)
         yield from _parts(inner, _within(part, name, effect), adjusts, notes)
 
