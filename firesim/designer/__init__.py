@@ -1,4 +1,4 @@
-"""A Particle Designer, Cocos or Starling file in; the text of a preset that looks the same out."""
+"""Translates a Particle Designer, Cocos or Starling file into a preset that looks the same."""
 
 from firesim.designer.translation import Translation, translated
 

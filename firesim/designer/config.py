@@ -1,4 +1,4 @@
-"""A file's entries in; its emitter out, with y up and the runtimes' differences settled."""
+"""Reads a particle file's settings as one emitter, with y up and the same for every runtime."""
 
 import math
 from typing import Literal, NamedTuple
@@ -13,13 +13,13 @@ Colors = tuple[Varied, ...]  # red, green, blue and alpha
 FRAME = 1 / 60  # seconds; a runtime emits once a frame
 SAME_AS_START = -1  # a Cocos end size or end radius
 CHANNELS = "Red", "Green", "Blue", "Alpha"
-HALLMARKS = "maxParticles", "particleLifespan", "startParticleSize", "emitterType"
+TELLING_KEYS = "maxParticles", "particleLifespan", "startParticleSize", "emitterType"
 # Where the editor showed the emitter, and what happens when a game moves it.
 IDLE = ["sourcePositionx", "sourcePositiony", "absolutePosition", "positionType"]
 
 
 class Flight(NamedTuple):
-    """Gravity mode."""
+    """The motion of an emitter in gravity mode."""
 
     box: tuple[float, float]  # half sizes
     speed: Varied
@@ -29,7 +29,7 @@ class Flight(NamedTuple):
 
 
 class Orbit(NamedTuple):
-    """Radial mode."""
+    """The motion of an emitter in radial mode."""
 
     radius: Varied
     radius_end: Varied | None
@@ -62,7 +62,7 @@ class Config(NamedTuple):
 
 def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str]]:
     settings = Settings(listing.entries, label)
-    if not any(name in settings for name in HALLMARKS):
+    if not any(name in settings for name in TELLING_KEYS):
         raise InputError(f"{label} describes no particles: it has no maxParticles. {EXPECTED}")
     flag = settings.number("yCoordFlipped")
     runtime: Runtime = "Cocos" if not listing.is_pex else "71squared" if flag == 1 else "Starling"
@@ -111,7 +111,7 @@ def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str
 
 
 def _rate(settings: Settings, capacity: int, lifetime: Varied, runtime: Runtime) -> float:
-    """However short the lifespan, one frame can do no more than fill the emitter."""
+    """Gives births a second. However short the lifespan, one frame can only fill the emitter."""
     stated = settings.number("emissionRate")
     count = capacity - 1 if runtime == "Starling" and capacity > 1 else capacity
     return min(stated, capacity / FRAME) if stated > 0 else count / max(lifetime.base, FRAME)

@@ -1,8 +1,8 @@
-"""An imported emitter in; the keys of its `[emitter.NAME]` table out, and a note of each change."""
+"""Converts an imported emitter to the keys of an `[emitter]` table, and notes each change."""
 
 import math
+from typing import NamedTuple
 
-from firesim.designer.blending import Blending
 from firesim.designer.config import Colors, Config, Flight, Orbit
 from firesim.designer.settings import Varied
 from firesim.preset.emitter import ALWAYS
@@ -10,6 +10,12 @@ from firesim.preset.kinds.vectors import COMPASS
 from firesim.preset.values import Color
 from firesim.wording import amount
 
+ZERO, ONE, ALPHA, REST_OF_ALPHA = 0, 1, 770, 771
+# The screen is opaque, so factors that read its alpha are constants.
+ON_OPAQUE = {772: ONE, 773: ZERO, 776: ZERO}
+LIGHTENING = ONE, 769, 774  # destination factors that are nearer to adding than to covering
+FAINTEST = 0.01  # the alpha below which dividing by it is not tried
+STOPS = 17
 Keys = dict[str, object]
 Range = float | list[float]
 
@@ -18,21 +24,62 @@ MOST_DEGREES = 36_000
 CHANNEL_LIMITS = -1, 2
 
 
+class Blending(NamedTuple):
+    color: Colors
+    color_end: Colors
+    covers: bool
+    intensity_over_life: list[tuple[float, float]]
+
+
+def blending(config: Config) -> tuple[Blending, list[str]]:
+    """Converts a pair of GL blend factors to a preset's colours and blend, with notes.
+
+    A preset has two blends, add and alpha, and both weigh colour by alpha. A texture's own alpha
+    always shapes its colour once, as when it is premultiplied.
+    """
+    source, destination = (ON_OPAQUE.get(factor, factor) for factor in config.blend)
+    covers, notes = destination not in LIGHTENING, []
+    if source not in (ZERO, ONE, ALPHA) or destination not in (ONE, REST_OF_ALPHA):
+        pair, kind = "/".join(map(str, config.blend)), "alpha" if covers else "additive"
+        notes.append(f"the blend {pair} has no equal here, and is drawn as {kind} blending.")
+    start, end, curve = config.color, config.color_end, []
+    if source == ZERO:
+        start, end = ((*[Varied(0)] * 3, color[3]) for color in (start, end))
+    elif source == ONE and not covers:
+        start, end = ((*color[:3], Varied(1)) for color in (start, end))
+    elif source == ONE and destination == REST_OF_ALPHA and config.blend[0] != ONE:
+        # The runtimes multiply colour by alpha for the very pair 1/771, and for no other.
+        if start[3].variance or end[3].variance:
+            notes.append("the variance of alpha is dropped, since this blend's colour ignores it.")
+        first, last = (min(max(color[3].base, FAINTEST), 1) for color in (start, end))
+        start, end = (*start[:3], Varied(first)), (*end[:3], Varied(last))
+        curve = _reciprocal(first, last)
+    return Blending(start, end, covers, curve), notes
+
+
+def _reciprocal(first: float, last: float) -> list[tuple[float, float]]:
+    """Builds the curve of 1 / alpha over a life, within 2%, from stops at equal ratios."""
+    if first == last:
+        return [] if first == 1 else [(0, 1 / first)]
+    alphas = [first * (last / first) ** (stop / (STOPS - 1)) for stop in range(STOPS)]
+    return [(abs((alpha - first) / (last - first)), 1 / alpha) for alpha in alphas]
+
+
 def emitter_keys(config: Config, blending: Blending) -> tuple[list[Keys], list[str]]:
-    """Keys for when, for motion and for look. Those that would state a default are left out."""
-    scribe = _Scribe(config)
-    groups = [scribe.timing(), scribe.motion(), scribe.look(blending)]
+    """Returns the keys for timing, motion and look, without those at their default."""
+    writer = _KeyWriter(config)
+    groups = [writer.timing(), writer.motion(), writer.look(blending)]
     stated = [{key: value for key, value in keys.items() if value is not None} for keys in groups]
-    return stated, list(dict.fromkeys(scribe.notes))
+    return stated, list(dict.fromkeys(writer.notes))
 
 
-class _Scribe:
+class _KeyWriter:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.notes: list[str] = []
 
     def timing(self) -> Keys:
-        """Particles that draw a life of 0 or less are never seen, so here they are never born."""
+        """Gives the timing keys. Particles that would draw a life of 0 or less are never born."""
         config, life = self.config, self.config.lifetime
         capacity = min(config.capacity, MOST_ALIVE)
         if capacity < config.capacity:
@@ -134,7 +181,7 @@ def _range(value: Varied) -> Range:
 
 
 def _differ(start: Varied, end: Varied) -> bool:
-    """Ends are drawn separately, so two equal ranges still differ."""
+    """Tells whether the end can differ from the start, as even two equal ranges can."""
     return start != end or start.variance > 0
 
 
@@ -145,7 +192,7 @@ def _positive_share(value: Varied) -> float:
 
 
 def _rounded_up(number: float) -> float:
-    """To six digits, so that writing it down loses no birth that falls on the last moment."""
+    """Rounds up to six digits, so that no birth at the very last moment is lost."""
     nearest = float(f"{number:.6g}")
     return nearest if nearest >= number else nearest + 10 ** (math.floor(math.log10(number)) - 5)
 

@@ -1,4 +1,4 @@
-"""A file's entries in; numbers, flags and text by name out, with a record of what is amiss."""
+"""Looks up a particle file's numbers, flags and text by name, and collects its mistakes."""
 
 import math
 import re
@@ -51,7 +51,7 @@ class Settings:
         return self.raw(name) is not None
 
     def raw(self, name: str) -> object:
-        """None if it is missing or blank."""
+        """Returns a value as stored, or None if it is missing or blank."""
         self._read.add(name.lower())
         value = entry.value if (entry := self._entries.get(name.lower())) else None
         return (value.strip() or None) if isinstance(value, str) else value
@@ -74,7 +74,7 @@ class Settings:
         return default
 
     def needed(self, name: str, default: float) -> float:
-        """A number that every editor writes, so that its absence is worth a note."""
+        """Reads a number that every editor writes, and notes it if it is missing."""
         if name not in self:
             self._assume(name, default)
         return self.number(name, default)
@@ -108,7 +108,7 @@ class Settings:
 
 
 def _number(value: object) -> float:
-    """NaN if it is none."""
+    """Parses a number, or returns NaN."""
     if isinstance(value, str):
         is_comma = re.fullmatch(DECIMAL_COMMA, value)
         value = value.replace(",", ".") if is_comma else FLAGS.get(value.lower(), value)

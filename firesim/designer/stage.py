@@ -1,6 +1,7 @@
-"""An imported emitter in; the camera, times and background that show it out.
+"""Chooses the camera, times and background that show an imported emitter.
 
-A file says none of these. They come from a rough flight of a few particles, which needs no kernel.
+A particle file has none of these. They come from a rough simulation of a few particles, which needs
+no kernel.
 """
 
 import cmath
@@ -11,16 +12,15 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from firesim.designer.blending import Blending
 from firesim.designer.config import Config, Flight
-from firesim.designer.emitter import Keys
+from firesim.designer.emitter import Blending, Keys
 from firesim.designer.settings import Varied
 from firesim.designer.texture import Texture
 from firesim.preset.emitter import FAR
 from firesim.preset.schema import Image
 
-SCOUTS, GLIMPSES = 256, 16  # particles, and looks at each
-SUBSTEP, MOST_SUBSTEPS = 0.05, 8  # seconds, and steps between two looks
+PARTICLES, SAMPLES = 256, 16  # particles, and samples of each
+SUBSTEP, MOST_SUBSTEPS = 0.05, 8  # seconds, and steps between two samples
 LONGEST = 600  # seconds of warm-up or of a one-shot's clip
 LOST = 0.001  # the share of the effect that may lie beyond each edge
 MARGIN = 1.12
@@ -32,7 +32,7 @@ MOST_ZOOM = 4  # beyond it a texture is only a blur
 DARK, DAYLIGHT = 0.15, "#8794a3"  # smoke that is darker than this gets that behind it
 
 
-class Glimpse(NamedTuple):
+class Sample(NamedTuple):
     place: complex
     reach: float  # half the size
     age: float
@@ -54,14 +54,16 @@ def stage(
 ) -> tuple[dict[str, Keys], list[str]]:
     """The keys of `[image]`, `[time]` and `[camera]`, and a note if some of it is out of view."""
     draws = Random(0)
-    seen = [glimpse for _ in range(SCOUTS) for glimpse in _scout(config, blending, draws)]
-    seen = [glimpse for glimpse in seen if glimpse.weight > 0] or [Glimpse(0, 100, 0, 1, 1)]
-    total = sum(glimpse.weight for glimpse in seen)
+    seen = [
+        sample for _ in range(PARTICLES) for sample in _sample_particle(config, blending, draws)
+    ]
+    seen = [sample for sample in seen if sample.weight > 0] or [Sample(0, 100, 0, 1, 1)]
+    total = sum(sample.weight for sample in seen)
     image: Keys = {"blend_space": "display"}
-    brightness = sum(glimpse.brightness * glimpse.weight for glimpse in seen) / total
+    brightness = sum(sample.brightness * sample.weight for sample in seen) / total
     if blending.covers and brightness * texture.brightness < DARK:
         image["background"] = DAYLIGHT
-    mean_age = sum(glimpse.age * glimpse.weight for glimpse in seen) / total
+    mean_age = sum(sample.age * sample.weight for sample in seen) / total
     camera, share = _framing(seen, texture)
     notes = [f"the camera holds the nearest {share:.0%} of it, so that it is large enough to see."]
     tables = {"image": image, "time": _time(config, mean_age), "camera": camera.keys()}
@@ -69,7 +71,7 @@ def stage(
 
 
 def _time(config: Config, mean_age: float) -> Keys:
-    """A steady effect warms up until it is full. A one-shot's still is the middle of its light."""
+    """Warms a steady effect up until it is full, and puts a one-shot's still at its middle."""
     life = min(max(config.lifetime.high, 0), LONGEST)
     if config.stop is None or config.stop > LONGEST:
         return {"warmup": max(math.ceil(life), 1)}
@@ -80,15 +82,15 @@ def _time(config: Config, mean_age: float) -> Keys:
     }
 
 
-def _framing(seen: list[Glimpse], texture: Texture) -> tuple[Camera, float]:
+def _framing(seen: list[Sample], texture: Texture) -> tuple[Camera, float]:
     """Leaves out what flies furthest, until the rest can be seen. Also gives the share kept."""
-    seen = sorted(seen, key=lambda glimpse: abs(glimpse.place))
-    sums = list(accumulate(glimpse.weight for glimpse in seen))
+    seen = sorted(seen, key=lambda sample: abs(sample.place))
+    sums = list(accumulate(sample.weight for sample in seen))
 
     def holding(share: float) -> Camera:
         return _camera(seen[: bisect_left(sums, share * sums[-1]) + 1], texture)
 
-    size = 2 * sum(glimpse.reach * glimpse.weight for glimpse in seen) / sums[-1]
+    size = 2 * sum(sample.reach * sample.weight for sample in seen) / sums[-1]
     # The editor showed a pixel to a unit, so that much is always enough.
     wanted = min(max(LEGIBLE / size, holding(0.5).scale * CORE), 1)
     whole = holding(1)
@@ -98,7 +100,7 @@ def _framing(seen: list[Glimpse], texture: Texture) -> tuple[Camera, float]:
     return (camera, share) if camera.scale > WORTHWHILE * whole.scale else (whole, 1)
 
 
-def _camera(seen: list[Glimpse], texture: Texture) -> Camera:
+def _camera(seen: list[Sample], texture: Texture) -> Camera:
     left, right = (_edge(seen, way, 1) for way in (-1, 1))
     bottom, top = (_edge(seen, way, texture.aspect) for way in (-1j, 1j))
     picture = Image()
@@ -108,7 +110,7 @@ def _camera(seen: list[Glimpse], texture: Texture) -> Camera:
     return Camera(float(f"{scale:.2g}"), x, y)
 
 
-def _edge(seen: list[Glimpse], way: complex, stretch: float) -> float:
+def _edge(seen: list[Sample], way: complex, stretch: float) -> float:
     """How far the effect extends along a unit vector."""
     ends = sorted(((g.place / way).real + g.reach * stretch, g.weight) for g in seen)
     sums = list(accumulate(weight for _, weight in ends))
@@ -116,7 +118,7 @@ def _edge(seen: list[Glimpse], way: complex, stretch: float) -> float:
     return next(end for (end, _), so_far in zip(ends, sums, strict=True) if so_far >= kept)
 
 
-def _scout(config: Config, blending: Blending, draws: Random) -> Iterator[Glimpse]:
+def _sample_particle(config: Config, blending: Blending, draws: Random) -> Iterator[Sample]:
     life, size = _drawn(config.lifetime, draws), max(_drawn(config.size, draws), 0)
     size_end = max(_drawn(config.size_end, draws), 0) if config.size_end else size
     start, end = (
@@ -128,25 +130,25 @@ def _scout(config: Config, blending: Blending, draws: Random) -> Iterator[Glimps
         *color, alpha = (a + (b - a) * share for a, b in zip(start, end, strict=True))
         reach = (size + (size_end - size) * share) / 2
         strength = alpha if blending.covers else alpha * max(color)
-        yield Glimpse(place, reach, age, strength * reach * min(life, LONGEST), max(color))
+        yield Sample(place, reach, age, strength * reach * min(life, LONGEST), max(color))
 
 
 def _path(config: Config, life: float, draws: Random) -> Iterator[tuple[float, complex]]:
     """Ages and places, evenly from birth to death."""
-    motion, gap = config.motion, min(life, LONGEST) / (GLIMPSES - 1)
+    motion, gap = config.motion, min(life, LONGEST) / (SAMPLES - 1)
     way = cmath.rect(1, math.radians(_drawn(config.angle, draws)))
     if not isinstance(motion, Flight):
         radius, turning = _drawn(motion.radius, draws), math.radians(_drawn(motion.turning, draws))
         change = _drawn(motion.radius_end, draws) - radius if motion.radius_end else 0
-        for age in (look * gap for look in range(GLIMPSES)):
+        for age in (index * gap for index in range(SAMPLES)):
             yield age, way * cmath.rect(radius + change * age / life, turning * age)
         return
     place = complex(*(_drawn(Varied(0, half), draws) for half in motion.box))
     velocity, gravity = way * _drawn(motion.speed, draws), complex(*motion.gravity)
     central = complex(_drawn(motion.radial, draws), _drawn(motion.tangential, draws))
     substeps = min(math.ceil(gap / SUBSTEP), MOST_SUBSTEPS) or 1
-    for look in range(GLIMPSES):
-        yield look * gap, place
+    for index in range(SAMPLES):
+        yield index * gap, place
         for _ in range(substeps):
             place += velocity * gap / substeps / 2
             velocity += (gravity + central * place / (abs(place) or 1)) * gap / substeps

@@ -1,4 +1,4 @@
-"""A particle file's bytes in; its values out, flat and under the names that a plist gives them.
+"""Parses a particle file into a flat list of values, under the names that a plist gives them.
 
 So `<startColor red="1"/>` becomes `startColorRed`, and `<speed value="9"/>` becomes `speed`.
 """
@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 
 
 def listing(data: bytes | str, label: str) -> Listing:
-    """The contents tell the format, whatever the file is called."""
+    """Parses a file in the format that its contents show, whatever it is called."""
     if isinstance(data, bytes) and data.startswith(files.BINARY_PLIST):
         return _dictionary(_binary_plist(data, label), label)
     text = (data if isinstance(data, str) else _text(data, label)).lstrip("\ufeff")
@@ -91,7 +91,7 @@ def _xml(text: str, label: str) -> tuple[Element, dict[Element, int]]:
         is_all_read = True
         parser.Parse("", True)
     except expat.ExpatError as error:
-        fault = "ends too soon, as if cut short" if is_all_read else "is not sound XML"
+        fault = "ends too soon, as if cut short" if is_all_read else "is not valid XML"
         place = f"{label}:{error.lineno + skipped}"
         raise InputError(
             f"{place}: {fault} ({expat.ErrorString(error.code)}). {EXPORT_AGAIN}"
@@ -134,7 +134,7 @@ def _json(text: str, label: str) -> object:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{label}:{error.lineno}"
-        raise InputError(f"{place}: is not sound JSON ({error.msg}). {EXPORT_AGAIN}") from None
+        raise InputError(f"{place}: is not valid JSON ({error.msg}). {EXPORT_AGAIN}") from None
     except (ValueError, RecursionError):
         raise InputError(f"{label} is JSON of another kind. {EXPECTED}") from None
 

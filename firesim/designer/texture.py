@@ -1,4 +1,4 @@
-"""An emitter's embedded or named texture in, a PNG out. One that cannot be had gives a note."""
+"""Converts an emitter's embedded or named texture to a PNG, or notes why it cannot be used."""
 
 import binascii
 import io
@@ -34,7 +34,7 @@ class Unusable(Exception):
 
 
 def texture(config: Config, folder: Path, stem: str) -> tuple[Texture, Path | None, list[str]]:
-    """The texture; the file that holds it, which no output may replace; and notes.
+    """Returns the texture, the file that holds it (which no output may replace), and notes.
 
     `stem` is the effect's own name, under which an earlier render may lie beside it.
     """
@@ -46,11 +46,11 @@ def texture(config: Config, folder: Path, stem: str) -> tuple[Texture, Path | No
         except Unusable as fault:
             faults.append(f"the embedded texture {fault}")
         else:
-            rival = file and _rival(file, data, stem)
-            if not rival or config.runtime != "Cocos" or _pixels(rival) == _pixels(data):
-                return embedded, file if rival else None, []
+            named = file and _named_alternative(file, data, stem)
+            if not named or config.runtime != "Cocos" or _pixels(named) == _pixels(data):
+                return embedded, file if named else None, []
             note = f"the file {quoted(name)} is used in place of the embedded texture, as in Cocos."
-            return _texture(rival, is_square), file, [note]
+            return _texture(named, is_square), file, [note]
     try:
         if file is None:
             raise Unusable("cannot be the name of a file" if name else "")
@@ -60,12 +60,12 @@ def texture(config: Config, folder: Path, stem: str) -> tuple[Texture, Path | No
     except Unusable as fault:
         faults += [f"the texture {quoted(name)} {fault}"] if name else []
         note = f"{', and '.join(faults) or 'there is no texture'}. A soft dot is drawn instead."
-        return Texture(None), file if file and _is_precious(file) else None, [note]
+        return Texture(None), file if file and _must_be_kept(file) else None, [note]
     return found, file, [f"{fault}, so the file {quoted(name)} is used." for fault in faults]
 
 
 def _located(name: str, folder: Path) -> Path | None:
-    """Names come from other machines, with their folders and their disregard for letter case."""
+    """Finds a texture's file, allowing for another machine's folders and letter case."""
     if not name or not name.isprintable():
         return None
     stated, bare = folder / name.replace("\\", "/"), PureWindowsPath(name).name
@@ -115,19 +115,19 @@ def _opened(data: bytes) -> "Image":
 
 
 def _pixels(data: bytes) -> "Image":
-    """A runtime hands the stored levels to the graphics card, whatever profile they have."""
+    """Decodes an image without its colour profile, which the runtimes ignore."""
     image = _opened(data)
     image.info.pop("icc_profile", None)
     return images.as_seen(image)
 
 
 def _is_render(data: bytes) -> bool:
-    """`firesim render fire.plist` writes fire.png, which is often the name of a lost texture."""
+    """Guesses whether an image is our own earlier render, which may have the texture's name."""
     image, picture = _opened(data), schema.Image()
     return image.mode == "RGB" and image.size == (picture.width, picture.height)
 
 
-def _is_precious(file: Path) -> bool:
+def _must_be_kept(file: Path) -> bool:
     """Whether a file that could not be used must still be kept."""
     try:
         return not _is_render(_contents(file))
@@ -135,7 +135,7 @@ def _is_precious(file: Path) -> bool:
         return os.path.isfile(file) and os.access(file, os.R_OK)  # noqa: PTH113
 
 
-def _rival(file: Path, embedded: bytes, stem: str) -> bytes | None:
+def _named_alternative(file: Path, embedded: bytes, stem: str) -> bytes | None:
     """The named file's contents, unless they are useless or seem to be an earlier render."""
     try:
         data = _contents(file)
@@ -146,7 +146,7 @@ def _rival(file: Path, embedded: bytes, stem: str) -> bytes | None:
 
 
 def _texture(data: bytes, is_square: bool) -> Texture:
-    """A sprite keeps its image's shape, so for square quads the image is stretched."""
+    """Builds the texture. For square quads it is stretched, as sprites keep their image's shape."""
     from PIL import Image, ImageStat
 
     stored, image = _opened(data), _pixels(data)

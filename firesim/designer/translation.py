@@ -1,13 +1,12 @@
-"""The steps from a particle file to a preset's text, which `import` saves and the loader reads."""
+"""Runs the steps from a particle file to a preset's text, which `import` saves."""
 
 import binascii
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from firesim.designer.blending import blending
 from firesim.designer.config import Config, config
-from firesim.designer.emitter import Keys, emitter_keys
+from firesim.designer.emitter import Keys, blending, emitter_keys
 from firesim.designer.stage import stage
 from firesim.designer.syntax import listing
 from firesim.designer.texture import texture

@@ -1,4 +1,4 @@
-"""Names and rules in; a number for each name, and an `Archetype` for each set of them, out."""
+"""Numbers the components and tags, and keeps an `Archetype` for each set of them."""
 
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter

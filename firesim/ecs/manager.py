@@ -1,4 +1,4 @@
-"""Births and removals go in; rows to fill, runs to walk and rows to move come out."""
+"""Adds and removes particles, and tells the caller which rows to fill, walk and move."""
 
 from collections.abc import Iterable, Mapping
 from operator import index
@@ -7,10 +7,9 @@ from typing import SupportsIndex
 import numpy as np
 
 from firesim.ecs.catalogue import PLACE, Catalogue, Rule
-from firesim.ecs.marks import Marks
 from firesim.ecs.remap import Remap
 from firesim.ecs.run import Run
-from firesim.ecs.table import Table
+from firesim.ecs.table import Marks, Table
 from firesim.errors import FiresimError
 
 _LARGEST = 2**63 - 1  # the table holds 64-bit integers
@@ -124,7 +123,7 @@ class Manager:
             "settled rows are in use": np.less_equal(self._settled, table.totals).all(),
             "settled rows are in order of group": (np.diff(settled_groups) >= 0).all(),
         }
-        if all(invariants.values()):  # runs can be read only from a sound table
+        if all(invariants.values()):  # runs can be read only from a valid table
             invariants["remembered runs are current"] = self._runs in (None, table.runs())
         if broken := [claim for claim, holds in invariants.items() if not holds]:
             raise AssertionError(f"the manager is corrupt; no longer true: {'; '.join(broken)}")

@@ -1,4 +1,4 @@
-"""A table and its dead go in; the blocks of rows that each component must move come out."""
+"""Works out the blocks of rows that each component must move when the dead are erased."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""A stretch of like particles, as the caller sees it: a slice of rows for each component."""
+"""Defines a run: consecutive particles of one kind, with a slice of rows for each component."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""The table of runs, which is all that is stored about living particles.
+"""Keeps the table of runs, which is all that is stored about living particles.
 
 Run r holds rows `bounds[c, r]` up to `bounds[c, r + 1]` of component c: none, or one a particle.
 """
@@ -131,3 +131,37 @@ def _differs_from_next(columns: Integers) -> np.ndarray:
     changes = columns[_LABELS, 1:] != columns[_LABELS, :-1]
     np.logical_or(changes[_GROUP], changes[_ARCHETYPE], out=differs[:-1])
     return differs
+
+
+class Marks:
+    """Removed rows by component number, kept as given: a living particle costs nothing here."""
+
+    def __init__(self) -> None:
+        self._batches: dict[int, list[Integers]] = {}
+        self.tails: list[tuple[int, int]] = []  # of runs, as places
+
+    def __bool__(self) -> bool:
+        return bool(self._batches or self.tails)
+
+    def add(self, number: int, rows: Integers) -> None:
+        self._batches.setdefault(number, []).append(rows)
+
+    def gaps(self, table: Table) -> Gaps:
+        """Returns the stretches to erase. A particle that was marked several times counts once."""
+        tails = np.array(self.tails, np.int64).reshape(-1, 2)
+        places = [
+            table.places(number, np.concatenate(rows)) for number, rows in self._batches.items()
+        ]
+        starts = np.concatenate([tails[:, 0], *places])
+        stops = np.concatenate([tails[:, 1], starts[len(tails) :] + 1])
+        starts.sort(kind="stable")
+        stops.sort(kind="stable")
+        np.maximum(starts[1:], stops[:-1], out=starts[1:])
+        return Gaps(starts, stops)
+
+    def lie_within(self, table: Table) -> bool:
+        return all(
+            rows.min() >= 0 and rows.max() < table.totals[number]
+            for number, batches in self._batches.items()
+            for rows in batches
+        )

@@ -18,9 +18,8 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Vec3, floats, fma, maximum, sqrt, words
 from firesim.effect.props import prop_seed
 from firesim.maths.elementary import cosine, sine
-from firesim.maths.frames import frame, normalised
 from firesim.maths.random import Key, Stream, slot, uniform
-from firesim.maths.vector import on_sphere, vector
+from firesim.maths.vector import frame, normalised, on_sphere, vector
 from firesim.maths.waves import GOLDEN_ANGLE, lattice
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset

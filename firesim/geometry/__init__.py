@@ -1,1 +1,1 @@
-"""Props in, triangles out. The shapes are smooth: materials add the relief when they are drawn."""
+"""Builds props as smooth triangle meshes. Materials add the relief when they are drawn."""

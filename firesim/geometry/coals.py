@@ -1,4 +1,4 @@
-"""A `coals` prop in; a heap of ash, the embers in it, and the burnt ends of logs out."""
+"""Builds a bed of coals: a heap of ash, the embers in it, and the burnt ends of logs."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,7 @@ def _mound(out: np.ndarray | float) -> np.ndarray:
 
 
 def _embers(prop: Prop, half: Vector, random: np.random.Generator) -> Rocks:
-    """Many crumbs and a few lumps, with a live one here and there at the edge."""
+    """Scatters many small embers and a few large ones, with some glowing strays at the edge."""
     count, (thin, thick) = prop.piece_count, prop.thickness
     out = np.sqrt(-np.log1p(-0.97 * random.uniform(0, 1, count))) * 0.66
     bearings = random.uniform(0, 2 * np.pi, count)
@@ -49,7 +49,7 @@ def _embers(prop: Prop, half: Vector, random: np.random.Generator) -> Rocks:
 
 
 def _ash(half: Vector, scale: float, pitch: float, random: np.random.Generator) -> Mesh:
-    """Its ragged rim dips under the ground."""
+    """Builds the heap of ash, whose ragged rim dips under the ground."""
     reach = max(half.x, half.z)
     out = np.linspace(1, 1e-3, divisions(reach, 1.5 * pitch, 4, 100), dtype=np.float32)[:, None]
     angles = np.linspace(0, 2 * np.pi, divisions(4 * reach, 1.5 * pitch, 12, 300), endpoint=False)

@@ -1,4 +1,4 @@
-"""The fuel among the props in; how burnt and how hot each point of any prop is, out.
+"""Works out how burnt and how hot each point of a prop is, from the fuel near it.
 
 A pile of logs or a bed of coals is a hearth. `burn` is 0 where fire has left no mark, and 1 where
 wood is deep char. `heat` is 0 where nothing glows, and 1 for the brightest ember.
@@ -38,11 +38,9 @@ def hearths(props: Iterable[Prop]) -> list[Hearth]:
 def scorched(
     places: np.ndarray, normals: np.ndarray, prop: Prop, fires: list[Hearth]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(burn, heat). Wood suffers most on the side that faces the heart."""
+    """Returns each point's burn and heat. Wood burns most on the side that faces the heart."""
     burn, heat = np.full((2, places.shape[1]), -1, np.float32)
-    exposure = (
-        0.45 if prop.shape == "stones" else 0.25
-    )  # what does not burn is marked by smoke alone
+    exposure = 0.45 if prop.shape == "stones" else 0.25  # stones are marked by smoke alone
     for fire in fires if prop.char else ():
         towards = fire.heart - places
         offset = transformed(fire.axes, towards)

@@ -1,4 +1,4 @@
-"""A log of a woodpile in, its mesh out: round or split, bent, knotted, and burnt to a point."""
+"""Builds the mesh of one log: round or split, bent, knotted, and burnt to a point."""
 
 import numpy as np
 

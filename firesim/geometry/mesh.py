@@ -1,4 +1,4 @@
-"""The triangle mesh that every shape makes, and the few tools that they share.
+"""Defines the triangle mesh that every shape builds, and the tools that the shapes share.
 
 Vectors lie along the first axis, so `places[1]` is every y.
 """
@@ -76,7 +76,7 @@ def transformed(axes: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def grid_triangles(count: int, rows: int, columns: int, closed: bool, stride: int) -> np.ndarray:
-    """For `count` grids of vertices. A closed one joins its last column to its first."""
+    """Triangulates `count` grids of vertices. A closed one joins its last column to its first."""
     index = np.arange(rows * columns, dtype=np.uint32).reshape(rows, columns)
     if closed:
         index = np.hstack([index, index[:, :1]])
@@ -96,7 +96,7 @@ def grid_triangles(count: int, rows: int, columns: int, closed: bool, stride: in
 
 
 def grid_normals(places: np.ndarray, closed: bool = False) -> np.ndarray:
-    """Of (3, ..., rows, columns): the way along a row, crossed with the way to the next row."""
+    """Computes the normals of grids of places, shaped (3, ..., rows, columns)."""
     if closed:
         along = np.roll(places, -1, axis=-1) - np.roll(places, 1, axis=-1)
     else:

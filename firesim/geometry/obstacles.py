@@ -1,4 +1,4 @@
-"""A prop in; the few convex solids that stand for it when particles meet it, out."""
+"""Approximates a prop by a few convex solids, for particles to hit."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from firesim.geometry import rocks, solids
 from firesim.geometry.shapes import axes_of, generator, logs_of
 from firesim.geometry.surface import surface_places
 from firesim.maths.clusters import clustered
-from firesim.maths.frames import frame
+from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 
 SNUG = 0.8  # of a log's or a stone's radius; fire has eaten some, and flames should touch the rest
@@ -28,7 +28,7 @@ class Obstacle(NamedTuple):
 
 
 def obstacles(prop: Prop, seed: int) -> Iterator[Obstacle]:
-    """Coals, litter and trees have none."""
+    """Yields a prop's solids. Coals, litter and trees have none."""
     centre, axes = np.array(prop.position), axes_of(prop)
     if prop.shape == "plane":
         yield Obstacle(centre, axes, is_piece=prop.normal.y == 1)
@@ -52,7 +52,7 @@ def obstacles(prop: Prop, seed: int) -> Iterator[Obstacle]:
 
 
 def _cylinder(prop: Prop, centre: np.ndarray, axes: np.ndarray) -> Iterator[Obstacle]:
-    """Rounded within its ends, so that a flame can stand on one."""
+    """Approximates a cylinder by solids rounded within its ends, so a flame can stand on it."""
     stages, stops = STAGES if prop.profile else 1, np.array(prop.profile or [(0.0, 1.0)])
     half = solids.length(prop) / stages / 2
     for share in ((np.arange(stages) + 0.5) / stages).tolist():
@@ -65,7 +65,7 @@ def _cylinder(prop: Prop, centre: np.ndarray, axes: np.ndarray) -> Iterator[Obst
 
 
 def _patches(prop: Prop, seed: int) -> Iterator[Obstacle]:
-    """A box along the principal axes of each cluster of its surface."""
+    """Approximates a mesh by a box along the principal axes of each cluster of its surface."""
     places, _ = surface_places(prop, seed, PATCH_POINTS, False, generator(seed, "patches"))
     owners = clustered(places.T, np.ones(len(places)), PATCHES)
     for own in (places[owners == owner] for owner in np.unique(owners)):

@@ -1,4 +1,4 @@
-"""What lies on a forest floor, and the trees around it."""
+"""Builds forest litter and trees from leaves and stems."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def litter(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
     scale = thick / NOMINAL_LEAF
 
     def strewn(share: float, bare: float = BARE) -> np.ndarray:
-        """In drifts, and thinning with distance as the picture shrinks them."""
+        """Scatters places in drifts, more thinly far away, where the picture shrinks them."""
         tried = 3 * max(round(count * share), 1)
         out = bare ** (1 - random.uniform(0, 1, tried) ** 1.25) * random.normal(1, 0.09, tried)
         bearings = random.uniform(0, 2 * np.pi, tried)
@@ -128,7 +128,7 @@ def trees(prop: Prop, _pitch: float, random: np.random.Generator) -> Iterator[Me
 
 
 def leaves(centres: np.ndarray, radii: np.ndarray, sort: Leaf, random: np.random.Generator) -> Mesh:
-    """Each is folded along its rib, and curled."""
+    """Builds leaves, each folded along its rib and curled."""
     count, (colors, tumble, outline, columns) = len(radii), sort
     along, widths = np.array(outline, np.float32).T[..., None]
     across = widths * np.linspace(-1, 1, columns, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Stones, pebbles and coals: spheres with random slices taken off."""
+"""Builds stones, pebbles and coals as spheres with random slices taken off."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -28,7 +28,7 @@ def stones(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Me
 
 
 def ring(prop: Prop, random: np.random.Generator) -> Rocks:
-    """Each stone takes room by its size. After them comes the rubble in the gaps."""
+    """Lays out a ring of stones, spaced by their sizes, and then rubble in the gaps."""
     half, count, (thin, thick) = prop.half_extent(), prop.piece_count, prop.thickness
     radii = (thin + (thick - thin) * random.permutation(np.linspace(0, 1, count)) ** 1.5) / 2
     room = radii * random.uniform(0.85, 1.35, count)
@@ -67,7 +67,7 @@ def stone_tints(count: int, random: np.random.Generator) -> np.ndarray:
 def rock_meshes(
     material: str, rocks: Rocks, scale: float, pitch: float, random: np.random.Generator
 ) -> Iterator[Mesh]:
-    """Rocks of about one size share a grid. `pitch` leaves their shapes alone."""
+    """Builds rocks, with one grid for those of a size. `pitch` does not change their shapes."""
     count, cuts = len(rocks.radii), 22 if material == "stone" else 9
     planes = unit(random.normal(size=(3, cuts, count))) / random.uniform(0.5, 0.95, (cuts, count))
     if material == "coal":  # wood breaks into blocks

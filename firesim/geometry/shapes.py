@@ -1,4 +1,4 @@
-"""A prop and a seed in; its meshes and its logs, standing where the preset puts it, out."""
+"""Builds any prop's meshes and logs from a seed, and moves them to where the preset puts it."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,8 +11,8 @@ from firesim.geometry.coals import coals
 from firesim.geometry.logs import log_mesh
 from firesim.geometry.mesh import Mesh, transformed, turned, vectors
 from firesim.geometry.woodpile import Log, woodpile
-from firesim.maths.frames import frame
 from firesim.maths.random import Stream
+from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 
 Maker = Callable[[Prop, float, np.random.Generator], Iterator[Mesh]]

@@ -1,11 +1,11 @@
-"""The plain solids, about their own centre, with y along their axis."""
+"""Builds the plain solids, each about its own centre with y along its axis."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from firesim.geometry.mesh import Mesh, divisions, grid_normals, grids, unit, vectors
+from firesim.geometry.mesh import Mesh, divisions, grid_normals, grids, ramp, unit, vectors, wobble
 from firesim.preset.prop import Prop
 from firesim.preset.values import Vector
 
@@ -16,6 +16,9 @@ EVEN, HORIZON = 90, 40_000  # in pitches: where they start to grow, and where th
 LEVEL = 0.75  # the least y in the normal of a floor
 RELIEF = 8  # units of the pattern
 BEVEL = 1.2  # pitches; an edge that is a little round catches the light, as real ones do
+POOL, RIM = 0.24, 0.06  # how deep, and how uneven, in radii
+MENISCUS = 0.05  # how far the pool climbs the wick
+DRIPS = 4  # there are fewer than this
 
 
 def extent(prop: Prop) -> Vector:
@@ -60,8 +63,6 @@ def cylinder(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[
     radii = np.r_[inwards * side[0], side, inwards[::-1] * side[-1]]
     heights = (np.r_[0 * inwards, shares, 0 * inwards + 1] - 0.5) * tall
     if prop.material == "wax":
-        from firesim.geometry.candles import melted
-
         places = melted(_lathe(radii, heights, _sectors(radii, pitch / 2)), side[-1], random)
         yield _mesh(prop, places, grid_normals(places, closed=True), closed=True)
     else:
@@ -120,3 +121,28 @@ def patterned(prop: Prop, places: np.ndarray) -> np.ndarray:
         return places
     grain = {"box": int(np.argmax(extent(prop))), "plane": 0}.get(prop.shape, 1)
     return np.roll(places, 2 - grain, axis=0)
+
+
+def melted(places: np.ndarray, radius: float, random: np.random.Generator) -> np.ndarray:
+    """Deforms a wax cylinder into a used candle, with a pool, an uneven rim and drips."""
+    x, y, z = places
+    out, angles = np.hypot(x, z) / radius, np.arctan2(x, z)
+    below = (y.max() - y) / radius
+    swell = np.zeros_like(out)
+    sag = RIM * (1.2 + wobble(random, np.cos(angles) * 0.22, np.sin(angles) * 0.22))
+    sag += 0.15 * RIM * wobble(random, np.cos(angles) * 1.1, np.sin(angles) * 1.1)
+    for _ in range(random.integers(DRIPS)):
+        way = random.uniform(0, 2 * np.pi) + 0.025 * wobble(random, below * 0.6)
+        run, width = random.uniform(0.3, 1.8), random.uniform(0.09, 0.15)
+        aside = (2 - 2 * np.cos(angles - way)) / width**2
+        bead = np.exp(-(((below - run) / (1.8 * width)) ** 2))
+        thickness = np.maximum(0.3 * ramp(run + width, run, below), bead)
+        swell = np.maximum(swell, width * np.sqrt(np.maximum(thickness - 0.5 * aside, 0)))
+        sag += 0.5 * RIM * np.exp(-aside / 9)
+    shoulder = 0.045 * ramp(0.2, 0, below) ** 3
+    widening = 1 + (0.8 * swell - shoulder) * ramp(0.8, 1, out)
+    wall = ramp(0.55, 0.97, out)
+    drop = (POOL * (1 - wall) + sag * wall - MENISCUS * np.exp(-out / (2 * MENISCUS))) * ramp(
+        1.2, 0, below
+    )
+    return vectors(x * widening, y - (drop - POOL * ramp(1.2, 0, below)) * radius, z * widening)

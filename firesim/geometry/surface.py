@@ -1,4 +1,4 @@
-"""A prop in; places on its surface for particles to be born at, out."""
+"""Picks places on a prop's surface for particles to spawn at."""
 
 from functools import lru_cache
 
@@ -25,7 +25,7 @@ WIDEST_PLANE = 10  # radii; a plane has no edge of its own
 def surface_places(
     prop: Prop, seed: int, count: int, spread_out: bool, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `count` rows, and how near the fire's edge each is. Fuel burns most where hottest."""
+    """Picks up to `count` places, most where fuel is hottest, and their nearness to the edge."""
     (a, b, c), totals = _triangles(prop, seed)
     tried = count * CANDIDATES if spread_out else min(count, ENOUGH_PLACES)
     chosen = totals.searchsorted(random.uniform(0, totals[-1], tried))
@@ -76,7 +76,7 @@ def _nearness_to_edge(prop: Prop, places: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """Their corners, and the running total of their odds."""
+    """Returns the triangles' corners, and the running total of their odds of being picked."""
     if prop.shape == "coals":  # any will do, since they fill their bed
         prop = prop.replace(count=min(prop.piece_count, ENOUGH_COALS))
     corners, normals = [], []
@@ -97,7 +97,7 @@ def _triangles(prop: Prop, seed: int) -> tuple[tuple[np.ndarray, ...], np.ndarra
 
 
 def _furthest_apart(places: np.ndarray, edge: np.ndarray, count: int) -> list[int]:
-    """Each is far from those before it. The first few keep near the middle, and make one fire."""
+    """Picks each place far from the earlier ones, but the first few near the middle."""
     height = np.minimum(places[1], np.median(places[1])) - places[1].min()
     kept, room = [int(((1 - edge) ** 2 * height).argmax())], np.inf
     while len(kept) < count:

@@ -1,4 +1,4 @@
-"""A `logs` prop in; where each log lies, out.
+"""Works out where each log of a pile lies.
 
 Logs are dropped one at a time. A rod comes to rest on the edge of the upper convex hull of what
 is beneath it that spans its middle, so every log touches two supports, and no two intersect.
@@ -32,7 +32,7 @@ class Log(NamedTuple):
 
 
 def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
-    """In the prop's own frame. The front is left more open, but for one log that crosses it."""
+    """Piles the logs in the prop's own frame. The front is left open, but for one log across it."""
     half, count, (thin, thick) = prop.half_extent(HEIGHT), prop.piece_count, prop.thickness
     ranks = (np.arange(count) + random.uniform(0, 1, count)) / count
     radii = (thick + (thin - thick) * ranks**1.25) / 2
@@ -63,7 +63,7 @@ def woodpile(prop: Prop, random: np.random.Generator) -> list[Log]:
 
 
 def _inwards(random: np.random.Generator, bearing: float, lies: bool) -> tuple[np.ndarray, ...]:
-    """Ends as seen from above, in radii. One that lies goes further across the fire."""
+    """Picks a log's ends as seen from above, in radii. One that `lies` reaches further across."""
     out = np.array([math.cos(bearing), math.sin(bearing)])
     aside = np.array([-out[1], out[0]])
     foot = out * random.uniform(0.66, 1.1)
@@ -121,7 +121,7 @@ def _awkwardness(log: Log, wanted: float, tallest: float, girth: float) -> float
 
 
 def _bundling(log: Log, others: list[Log]) -> float:
-    """Logs that seem to lie side by side, from the front, would read as one slab."""
+    """Scores how much a log seems to lie beside others, which would look like one slab."""
     if not others:
         return 0.0
     feet, heads, radii, _ = (np.array(part) for part in zip(*others, strict=True))

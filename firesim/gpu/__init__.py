@@ -1,1 +1,1 @@
-"""The few stages that a GPU does in its own way: compaction, tiles, and sums over many threads."""
+"""Replaces the stages that a GPU does differently: compaction, tiles, and parallel sums."""

@@ -1,4 +1,4 @@
-"""Splats in, film out, on a GPU: sort by depth, list by tile, and paint with a thread a pixel.
+"""Paints splats on a GPU: it sorts them by depth, bins them by tile, and blends each pixel.
 
 Both sorts are of distinct integers, so their results repeat. The footprints, the blending and the
 depth test are the CPU's, and every tile is painted at full size.
@@ -62,7 +62,7 @@ def list_entries(
     first: int,
     last: int,
 ) -> None:
-    """The keys of the splat of each rank stop at its entry in `ends`."""
+    """Writes a key for each tile that a splat touches, ending at the splat's entry in `ends`."""
     for rank in range(first, last):
         left, right = tiles_of(single(splats.across, order[rank]))
         top, bottom = tiles_of(single(splats.down, order[rank]))
@@ -84,7 +84,7 @@ def blocks_touched(box: Index, tile: Index) -> Index:
 def name_entries(
     splats: Splats, order: IntArray, columns: int, keys: IntArray, first: int, last: int
 ) -> None:
-    """Each key becomes its splat's row, above a byte for the blocks of the tile that it touches."""
+    """Replaces each key by its splat's row, above a byte for the blocks that it touches."""
     for entry in range(first, last):
         row = order[keys[entry] & ROW_MASK]
         down, across = divmod(keys[entry] >> ROW_BITS, columns)
@@ -107,9 +107,9 @@ def paint_pixels(
     first: int,
     last: int,
 ) -> None:
-    """The range counts pixels by tile, then by block, so that a warp skips a splat as one.
+    """Paints pixels in order of tile and block, so that a whole warp skips a splat together.
 
-    To a footprint, each pixel is a tile of one block, with one lane. Between coats the film holds
+    To a footprint, each pixel is a tile of one block, with one lane. Between passes the film holds
     transmittance, as a tile does.
     """
     pixel, surface, tested = private_pixel(), private_pixel(), surfaces.limits.shape[1] > 0
@@ -148,7 +148,7 @@ class DevicePainter:
         self._pool, self._images, self._display = pool, images, display
 
     def paint(self, splats: Splats, film: Film, depth: DepthBuffer | None = None) -> None:
-        """Replace all that the film holds. Too many entries are painted in several coats."""
+        """Replaces all that the film holds. Too many entries are painted in several passes."""
         film.planes.fill(0)
         film.inked.fill(1)
         pool, count = self._pool, len(splats)
@@ -163,11 +163,11 @@ class DevicePainter:
         first, done, total = 0, 0, int(ends[-1])
         while done < total:
             last = max(int(np.count_nonzero(ends <= done + MOST_ENTRIES)), first + 1)
-            self._coat(splats, order[first:last], ends[first:last] - done, film.planes, depth)
+            self._paint_pass(splats, order[first:last], ends[first:last] - done, film.planes, depth)
             first, done = last, int(ends[last - 1])
         film.planes[COVERAGE] = 1 - film.planes[CLEAR]
 
-    def _coat(
+    def _paint_pass(
         self,
         splats: Splats,
         order: IntArray,

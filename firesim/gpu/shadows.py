@@ -1,4 +1,4 @@
-"""Lighting's sums on a GPU: of a fire's power, and of smoke into a grid of optical depths.
+"""Sums a fire's power, and smoke's optical depths, on a GPU.
 
 Threads add to a cell in any order, so the depths are summed as integers, and come out the same.
 """
@@ -52,7 +52,7 @@ def optical_depths(pool: Pool, grid: Grid, casters: Sequence[Casters], depths: n
 
 
 def bounds(pool: Pool, grid: Grid, samples: Sequence[Casters]) -> tuple[np.ndarray, np.ndarray]:
-    """CuPy has no `fmin.reduce`."""
+    """Finds the samples' bounds along the grid's axes, skipping NaN without `fmin.reduce`."""
     x, y, z = np.concatenate([part.place for part in samples], axis=1)
     axes = (map(float, axis) for axis in (grid.across, grid.down, grid.away))
     along = [x * a + y * b + z * c for a, b, c in axes]

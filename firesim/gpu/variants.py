@@ -1,11 +1,11 @@
-"""Which stage of the CPU's each of this package's stands in for."""
+"""Maps each CPU stage that has a GPU replacement to that replacement."""
 
 from contextlib import AbstractContextManager
 from functools import partial
 
 from firesim.backend.cuda.pool import Variants, gpu
 from firesim.backend.threads import Pool
-from firesim.gpu import bloom, develop, paint, shadows, world
+from firesim.gpu import develop, paint, shadows, world
 from firesim.renderer.draw.lighting import moments
 from firesim.renderer.draw.shadows import bounds, optical_depths
 from firesim.renderer.film import pyramid, spans
@@ -22,8 +22,8 @@ def variants(pool: Pool) -> Variants:
         optical_depths: partial(shadows.optical_depths, pool),
         Painter: paint.DevicePainter,
         aligned_zeros: lambda *shape: pool.arrays.zeros(shape, "float32"),
-        pyramid.shrink: bloom.shrink,
-        pyramid.grow: bloom.grow,
+        pyramid.shrink: develop.shrink,
+        pyramid.grow: develop.grow,
         spans.develop: develop.develop,
     }
 

@@ -1,4 +1,4 @@
-"""The store on a GPU. The dead are marked and closed up there, and only counts come back."""
+"""Stores particles on a GPU. The dead are marked and removed there, and only counts come back."""
 
 from itertools import pairwise
 
@@ -30,7 +30,7 @@ class DeviceWorld(World):
         self._dead.append(rows)
 
     def _close_up(self) -> None:
-        """The manager hears only how many of each run are left, and says where they go."""
+        """Compacts the rows. The manager is told only how many of each run survive."""
         pool, manager, runs = self._pool, self.manager, self.manager.runs()
         if not self._dead and runs == sorted(runs, key=lambda run: run.group):
             manager.arrange()

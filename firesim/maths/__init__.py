@@ -1,1 +1,1 @@
-"""Mathematics for kernels, on lanes. It knows nothing of particles or pixels."""
+"""Provides mathematics for kernels, on lanes. It knows nothing of particles or pixels."""

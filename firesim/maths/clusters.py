@@ -1,4 +1,4 @@
-"""Weighted points in; a few clusters of them out. The same points always give the same clusters."""
+"""Groups weighted points into a few clusters. The same points always give the same clusters."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Moments(NamedTuple):
 
 
 def clustered(places: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
-    """Each point's cluster: k-means, from halving the widest cluster across its longest axis."""
+    """Returns each point's cluster, by k-means, started by halving the widest cluster."""
     owners = np.zeros(len(weights), int)
     for new in range(1, count):
         middles, variances, totals = moments(places, weights, owners)

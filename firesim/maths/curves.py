@@ -1,4 +1,4 @@
-"""Values that differ between particles and change over a life."""
+"""Evaluates curves and tracks: values that differ between particles and change over a life."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -92,7 +92,7 @@ def varying(track: Track, key: Key, life: Floats) -> Floats:
 
 @inline
 def follow_from(value: Floats, track: Track, key: Key, life: Floats) -> Floats:
-    """With this value at birth."""
+    """Evaluates a track at `life`, given its value at birth."""
     if track.has_end:
         value = fma(at_death(track, key) - value, life, value)
     return value * along(track.curve, life)

@@ -1,4 +1,4 @@
-"""Elementary functions of float lanes, as polynomials, so that every CPU gives the same bits."""
+"""Computes elementary functions as polynomials, so that every CPU gives the same bits."""
 
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, fma, from_bits, maximum, minimum, nearest, words, wrapped

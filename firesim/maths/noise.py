@@ -1,4 +1,4 @@
-"""Noise that stands still, for the materials of props: gradient noise, and cells."""
+"""Computes static noise for the materials of props: gradient noise and Voronoi cells."""
 
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
@@ -35,7 +35,7 @@ def cell_bits(x: Floats, y: Floats) -> Words:
 
 @inline
 def share_of(bits: Words) -> Floats:
-    """From 0 up to 1, by the highest bits."""
+    """Converts the highest bits to a number from 0 up to 1."""
     return floats(bits >> 8) * 2.0**-24
 
 
@@ -89,7 +89,7 @@ def fractal(point: Vec3, size: float, blur: Floats, octaves: int, gain: float) -
 
 @inline
 def grained(point: Vec3, stretch: float) -> Vec3:
-    """Noise that is looked up here is that many times longer along z."""
+    """Scales a point so that noise sampled there is `stretch` times longer along z."""
     return vec3(point.x, point.y, point.z * (1.0 / stretch))
 
 
@@ -110,7 +110,7 @@ def cells(x: Floats, y: Floats) -> tuple[Floats, Words]:
 
 @inline
 def segments(along: Floats, bits: Words) -> tuple[Floats, Words]:
-    """A line cut at uneven marks, about 1 apart: how far the nearest is, and the segment's bits."""
+    """Cuts a line at uneven marks about 1 apart. Returns the nearest's distance, and a hash."""
     whole = floor(along + 0.5)
     mark = whole + fma(share_of(cell_bits(whole, floats(bits >> 8))), 0.8, -0.4)
     side = where(along < mark, -1.0, 1.0)

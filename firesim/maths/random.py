@@ -1,4 +1,4 @@
-"""Randomness addressed by identity: a value is the hash of a particle's key and a named slot.
+"""Draws each random value as a hash of a particle's key and a named slot.
 
 Nothing is drawn in sequence, so threads, frame rates and other emitters cannot change a value.
 """
@@ -13,7 +13,7 @@ GOLDEN = 0x9E3779B9
 
 
 def slot(name: str) -> int:
-    """The number of a named slot. The few numbers after it are its owner's to use too."""
+    """Numbers a named slot. Its owner may also use the few numbers after it."""
     return zlib.crc32(name.encode(errors="surrogatepass"))
 
 
@@ -32,7 +32,7 @@ def hashed(key: Key, address: Words) -> Words:
 
 @inline
 def descend(key: Key, label: Words) -> Key:
-    """The key one level down the family tree."""
+    """Derives a child's key from its parent's key and a label."""
     low = hashed(key, label)
     return low, mix(key[1] + mix(low ^ key[0]))
 

@@ -1,4 +1,4 @@
-"""Convex solids, known by their signed distance. Collisions, flows and hiding all use it."""
+"""Describes convex solids by their signed distance, for collisions, flows and holdouts."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,6 @@
-"""Geometry of Vec3 lanes."""
+"""Provides vector geometry, on kernels' lanes and on numpy arrays."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -66,3 +68,17 @@ def on_sphere(height: Floats, turns: Floats) -> Vec3:
     """The unit vector with this z. Uniform heights and turns cover the sphere evenly."""
     ring = sqrt(maximum(1.0 - height * height, 0.0))
     return vec3(ring * cosine(turns), ring * sine(turns), height)
+
+
+def normalised(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis. A zero vector stays zero."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    result: np.ndarray = vectors / np.maximum(lengths, 1e-30)
+    return result
+
+
+def frame(up: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Builds orthonormal rows (side, up, front) around `up`. An upright frame is the identity."""
+    x, y, z = axis = normalised(np.array(up, float))
+    a, b, _ = side = normalised(np.array([y, -x, 0.0] if x or y else [1.0, 0.0, 0.0]))
+    return np.array([side, axis, [b * z, -a * z, a * y - b * x]])

@@ -1,4 +1,4 @@
-"""Smooth noise in space and time, as a sum of plane waves of about one wavelength.
+"""Computes smooth noise in space and time, as a sum of plane waves of about one wavelength.
 
 A wave that moves things across its own direction has no divergence, so the sum is curl noise
 (Kraichnan's kinematic turbulence). It needs no table, has no tile to repeat, and loops exactly
@@ -40,7 +40,7 @@ class Waves(Record):
 
 @inline
 def crest(wave: Wave, place: Vec3, time: Floats) -> Floats:
-    """A cubic stands in for the sine: its overtones are just more noise."""
+    """Evaluates one wave, with a cubic in place of the sine. Its overtones only add noise."""
     turns = fma(time, wave.frequency, wave.phase)
     turns = fma(place.x, wave.number[0], turns)
     turns = fma(place.z, wave.number[2], fma(place.y, wave.number[1], turns))
@@ -59,7 +59,7 @@ def curl(waves: Waves, place: Vec3, time: Floats) -> Vec3:
 
 @inline
 def curls(waves: Waves, places: Three, time: Floats) -> Three:
-    """`curl` at three places, which read each wave once and fill each other's waits."""
+    """Computes `curl` at three places at once, which is faster since each wave is read once."""
     a = b = c = vec3(0.0, 0.0, 0.0)
     for index in range(waves.count):
         wave = waves.each[index]

@@ -1,4 +1,4 @@
-"""The one table of systems: which kernels spawn, move and draw which particles.
+"""Lists the systems: which kernels spawn, move and draw which particles.
 
 An emitter's keys give its particles their components and tags. Each rule here is a derived tag of
 the component manager's, and a kernel runs on the runs that have it, in the order of its list.

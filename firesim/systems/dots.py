@@ -1,4 +1,4 @@
-"""Dots: each particle is one splat, a soft ellipse smeared by its motion, or a sprite."""
+"""Draws each particle as one splat: a soft ellipse smeared by its motion, or a sprite."""
 
 from firesim.backend.arguments import Record
 from firesim.backend.kernel import inline, kernel

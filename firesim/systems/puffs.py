@@ -1,8 +1,12 @@
-"""Puffs: each particle is a billow of thousands of dots, which exist only while it is drawn."""
+"""Draws each particle as a billow of thousands of dots, which exist only while it is drawn."""
 
+import math
 from typing import NamedTuple
 
+import numpy as np
+
 from firesim.backend.arguments import Record, Triple
+from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -23,9 +27,9 @@ from firesim.effect.system import Baking, Kind
 from firesim.effect.tracks import steady, track
 from firesim.maths.curves import Track, follow, mean_so_far
 from firesim.maths.elementary import saturate
-from firesim.maths.random import slot, uniform3
-from firesim.maths.vector import cross, dot, on_sphere, rotate, unit, vector
-from firesim.maths.waves import Waves, curl, curls, octave, together
+from firesim.maths.random import Stream, slot, uniform3
+from firesim.maths.vector import cross, dot, normalised, on_sphere, rotate, unit, vector
+from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
 from firesim.renderer.draw.appearance import (
     DrawList,
     Glow,
@@ -44,7 +48,99 @@ from firesim.renderer.draw.camera import Camera, project, visibility
 from firesim.renderer.draw.lens import splat_blur
 from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.life import key_of
-from firesim.systems.billow import Billow, billow
+
+LOBES, BUDS = 10, 7
+SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds
+BUMP, BUMP_HEIGHT = 0.17, 0.06  # in radii of the puff
+SKEW = 0.36, 0.8, 0.48  # a direction that no normal has
+REACH = 2.0  # radii; no dot lies so far out
+STEP_BITS, DOT_BITS = 16, 23  # of a place along one axis, and of a dot's number, in a sorting key
+
+
+class Billow(Buffer):
+    place: VectorField
+    normal: VectorField
+    tangent: VectorField
+    radius: FloatField
+    share: FloatField  # of the puff's mass
+    openness: FloatField  # to the sky
+
+
+def billow(points: int, overlap: float, stream: Stream) -> Billow:
+    """Builds a puff from a multiple of `LANES` dots. Its shape is the same for any number."""
+    count = max(points // LANES, 1) * LANES
+    centres, radii = _buds(stream)
+    # Dots are dealt out by area, so that all are about the same size.
+    areas = 4 * math.pi * radii**2
+    dealt = np.diff(np.rint(areas.cumsum() / areas.sum() * count * SURPLUS).astype(int), prepend=0)
+    normals = np.concatenate([lattice(dots) for dots in dealt if dots])
+    owners = np.arange(len(radii)).repeat(dealt)
+    places = centres[owners] + normals * radii[owners, None]
+    clearance = _clearance(places, owners, centres, radii)
+    kept = np.sort(np.argsort(-clearance, kind="stable")[:count])
+    kept = kept[_spatial_order(places[kept])]
+    places, normals, clearance = places[kept], normals[kept], clearance[kept]
+
+    gap = math.sqrt(areas.sum() / (count * SURPLUS))
+    heights, slopes = _bumps(places, min(BUMP / (4 * gap), 1))
+    depth = np.sqrt((places * places).sum(axis=1))
+    openness = np.clip((depth - 0.3) / 0.6, 0, 1) * np.clip(0.65 + clearance / 0.2, 0, 1)
+    openness *= 1 + 0.5 * heights
+    dots = Billow.zeros(count)
+    dots.place = (places + normals * (heights * BUMP_HEIGHT)[:, None]).T
+    dots.normal = normalised(normals - slopes * BUMP_HEIGHT).T
+    dots.tangent = normalised(np.cross(dots.normal.T, SKEW)).T
+    dots.radius, dots.share, dots.openness = overlap * gap, 1 / count, openness
+    return dots
+
+
+def _buds(stream: Stream) -> tuple[np.ndarray, np.ndarray]:
+    def drawn(*shape: int) -> np.ndarray:
+        return np.array([stream.between() for _ in range(math.prod(shape))]).reshape(shape)
+
+    lobes = normalised(lattice(LOBES) + 0.9 * (drawn(LOBES, 3) - 0.5))
+    lobes *= 0.42 + 0.22 * drawn(LOBES, 1)
+    sizes = 0.65 + 0.7 * drawn(LOBES, 1)
+    buds = normalised(lattice(BUDS) + 1.6 * (drawn(LOBES, BUDS, 3) - 0.5)) * 0.27
+    centres = lobes[:, None] + buds * sizes[..., None]
+    radii = 0.21 * (0.5 + 0.8 * drawn(LOBES, BUDS)) * sizes
+    return centres.reshape(-1, 3), radii.ravel()
+
+
+def _clearance(
+    places: np.ndarray, owners: np.ndarray, centres: np.ndarray, radii: np.ndarray
+) -> np.ndarray:
+    """How far each dot is from the nearest other bud; negative inside it."""
+    x, y, z = places.T.astype(np.float32, order="C")
+    clearance = np.ones(len(places), np.float32)
+    for bud, (a, b, c, radius) in enumerate(np.column_stack([centres, radii]).tolist()):
+        distance = np.sqrt((x - a) ** 2 + (y - b) ** 2 + (z - c) ** 2) - radius
+        np.minimum(clearance, distance, out=clearance, where=owners != bud)
+    return clearance
+
+
+def _spatial_order(places: np.ndarray) -> np.ndarray:
+    """Orders dots so that neighbours are near each other, by a k-d tree of packets."""
+    count, steps = len(places), np.rint((places.T + REACH) * (2**STEP_BITS / (2 * REACH)))
+    order, starts, steps = np.arange(count), np.zeros(1, int), steps.astype(np.int32, order="C")
+    while (sizes := np.diff(starts, append=count)).max() > 2:
+        own, cell = steps.take(order, axis=1), np.arange(len(starts)).repeat(sizes)
+        widths = np.maximum.reduceat(own, starts, 1) - np.minimum.reduceat(own, starts, 1)
+        along = own[widths.argmax(axis=0)[cell], np.arange(count)]
+        order = np.sort((cell << STEP_BITS | along) << DOT_BITS | order) & (1 << DOT_BITS) - 1
+        unit = np.where(sizes > LANES, LANES, 2)
+        starts = np.sort(np.append(starts, (starts + sizes // (2 * unit) * unit)[sizes > 2]))
+    return order
+
+
+def _bumps(places: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
+    """Computes round bumps with sharp creases between them: heights about 0, and gradients."""
+    numbers = lattice(14)[:7] * (math.pi / BUMP) * np.linspace(0.8, 1.25, 7)[:, None]
+    phases = (places[:, None] * numbers).sum(axis=2) + np.arange(7)
+    wave = np.sin(phases).sum(axis=1) * 0.4
+    slopes = (np.cos(phases)[..., None] * numbers).sum(axis=1) * (0.4 * np.sign(wave))[:, None]
+    return (np.abs(wave) - 0.6) * strength, slopes * strength
+
 
 POSE, SWIRL = slot("pose"), slot("swirl")
 SWIRLS: tuple[tuple[float, float, float], ...]  # each octave's size and strength in radii; churn
@@ -116,7 +212,7 @@ def flattened(thickness: float, camera: Camera, a: Vec3, b: Vec3) -> Vec3:
 def draw_puffs(
     puff: Puff, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
 ) -> None:
-    """Here the lanes are the dots of one puff, and the range counts the dots of all."""
+    """Draws puffs. The lanes are the dots of one puff, and the range counts the dots of all."""
     (cloud, dots), (look, camera, solids, moment, _), count = puff, viewing, len(puff.dots)
     for one in range(first // count, (last + count - 1) // count):
         key, (seconds, life, behind, alive) = key_of(particles, one), age_of(moment, particles, one)

@@ -1,4 +1,4 @@
-"""Trails: the path behind each particle, as a chain of streaks that join without beads.
+"""Draws the path behind each particle, as a chain of streaks that join smoothly.
 
 Each piece keeps the look that the particle had there, and stays after the particle has died.
 """
@@ -46,7 +46,7 @@ def bake(baking: Baking) -> Kind | None:
 def draw_trails(
     trail: Trail, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
 ) -> None:
-    """Each piece is in a layer of its own, oldest first."""
+    """Draws each piece of the trails in a layer of its own, oldest first."""
     look, camera, solids, moment, layer = viewing
     samples, stride, steps = trail.history.samples, trail.history.stride, trail.history.steps
     newest, since = divmod(moment.step, stride)

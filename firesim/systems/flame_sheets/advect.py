@@ -40,7 +40,7 @@ class Trio(NamedTuple):
 def coasted(
     sheet: FlameSheet, dynamics: Dynamics, step: Step, places: Trio, speeds: Trio, _: Vec3
 ) -> tuple[Trio, Trio]:
-    """The shifts, and the new velocities, where all three feel the same acceleration."""
+    """Returns the shifts and new velocities, if a particle and its ghosts accelerate alike."""
     drag, seconds = follow(dynamics.forces.drag, step.key, step.life), step.seconds
     push = acceleration(dynamics.forces, step, places.own.y)
     shift, after = glide(speeds.own, push, drag, seconds)
@@ -55,7 +55,7 @@ def coasted(
 def steered(
     sheet: FlameSheet, dynamics: Dynamics, step: Step, places: Trio, speeds: Trio, anchor: Vec3
 ) -> tuple[Trio, Trio]:
-    """The same where each feels its own forces. The row ahead is this one, `row_time` later."""
+    """Like `coasted`, if each feels its own forces. The row ahead is `row_time` older."""
     (place, across, along), (own, flare, stretch) = places, speeds
     key, seconds, life, age, time, lives_a_second = step
     here = integrate(dynamics, step, State(place, own), anchor, False)
@@ -116,7 +116,7 @@ def advected(
 def carried(
     dynamics: Dynamics, at: Trio, time: Floats, shifts: Trio, grip: Floats, catching: Floats
 ) -> Trio:
-    """`shifts` plus those of the air. The row ahead, being older, is `catching` it first."""
+    """Adds the air's motion to `shifts`. The older row ahead has caught more of it: `catching`."""
     forces, three = dynamics.forces, (at.own, at.own + at.across, at.own + at.along)
     wind, beside, ahead = flow_velocities(dynamics.air, dynamics.solids, three, time)
     return Trio(
@@ -128,7 +128,7 @@ def carried(
 
 @subroutine
 def slid(solids: Solids, places: Trio, moving: Mask) -> Trio:
-    """Out of the solids. The air knows nothing of a prop's pieces, so they move the ghosts too."""
+    """Pushes a particle out of the solids, and its ghosts too where the air ignores a solid."""
     place = where(moving, expel(solids, places.own), places.own)
     pushed = dot(place - places.own, place - places.own) > 0.0
     if solids.parting == solids.count or not some(pushed):

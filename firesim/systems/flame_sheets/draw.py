@@ -1,4 +1,4 @@
-"""A sheet's particles in; an ellipse for each, the shape of its patch in the picture, out."""
+"""Draws each particle of a flame sheet as an ellipse with the shape of its patch."""
 
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
@@ -38,7 +38,7 @@ from firesim.systems.flame_sheets.record import FlameSheet, noise_at
 
 OVERLAP = 1.9  # a patch's radius over the gap to its neighbours; less lets the rows show
 WHOLE = 0.4  # up to this share of `tear`, a gap costs no brightness
-NEEDLE = 0.09  # of a torn patch's size, how much blurs it, or it would stick out of a tight fold
+NEEDLE = 0.09  # a torn patch is blurred by this share, or it would stick out of a tight fold
 WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.05, 0.6, 0.15  # of light, light and life, at depth 1
 
 
@@ -46,7 +46,7 @@ WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.05, 0.6, 0.15  # of light, light 
 def draw_sheet(
     sheet: FlameSheet, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
 ) -> None:
-    """Flame burns as brightly however it is stretched. Smoke keeps its mass, and so thins."""
+    """Draws the patches. Flame is as bright however it stretches, while smoke thins."""
     (look, camera, solids, moment, _), patch = viewing, particles.patch
     now, whole = floats(moment.time), floats(0.0)
     if sheet.flicker > 0.0:

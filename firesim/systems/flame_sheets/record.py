@@ -1,4 +1,4 @@
-"""An emitter's `sheet` table in; the constants that its kernels share out."""
+"""Builds the record of constants that a flame sheet's kernels share."""
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import subroutine

@@ -1,4 +1,4 @@
-"""The rows that a sheet owes in; newborn particles, with their ghosts in place, out."""
+"""Spawns the rows of a flame sheet, with each particle's ghosts in place."""
 
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
@@ -41,7 +41,7 @@ TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bo
 def spawn_sheet(
     sheet: FlameSheet, spawning: Spawning, particles: Particles, first: int, last: int
 ) -> None:
-    """Neighbours share their draws and vary only by smooth noise, or they would fray into fur.
+    """Spawns rows. Neighbours share random draws and differ by smooth noise, or they fray.
 
     The rows of a burst start together and are thrown ever faster, so it unfolds from its base.
     """
@@ -127,7 +127,7 @@ def spawn_sheet(
 def aim_sheet(
     sheet: FlameSheet, spawning: Spawning, particles: Particles, first: int, last: int
 ) -> None:
-    """Steering, as well as its velocity, has taken the row ahead away from a newborn one."""
+    """Corrects a newborn's ghost for how far steering has already moved the row ahead."""
     patch, now, span = particles.patch, floats(0.0), floats(sheet.row_time)
     for row in range(first, last if sheet.row_time > 0.0 else first, LANES):
         start = State(particles.body.position[row], particles.velocity.own[row])
