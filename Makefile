@@ -3,9 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WHEEL := dist/firesim-*.whl
 
-.PHONY: demo test test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
+.PHONY: demo test test-quick test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -16,7 +17,10 @@ demo: $(VENV)/has-core
 	@echo "The pictures are in out/"
 
 test: $(VENV)/has-dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) --durations 15
+
+test-quick: $(VENV)/has-dev
+	$(PYTEST) -m "not slow"
 
 # These two try an installed wheel, and take minutes. The first needs micromamba.
 test-windows: wheel
