@@ -1,7 +1,6 @@
 """On a real GPU: steps beside the same maths in CuPy and the card's bandwidth, then frames."""
 
 import math
-import os
 import sys
 import time
 import warnings
@@ -44,8 +43,6 @@ intensity = 0.02
 
 
 def main() -> None:
-    if os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
-        raise RenderError("the simulator's timings mean nothing. Unset NUMBA_ENABLE_CUDASIM.")
     with pipeline.engine("cuda", Pool()) as pool:
         print(pool.arrays.cuda.runtime.getDeviceProperties(0)["name"].decode())
         bandwidth = copy_bandwidth(pool)

@@ -17,7 +17,7 @@ def simulated(tmp_path_factory):
     pytest.importorskip("numba_cuda")
     file = tmp_path_factory.mktemp("simulator") / "outcomes"
     environment = {"NUMBA_ENABLE_CUDASIM": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-m", "gpu.trials", file, *trials.SCENES]
+    command = [sys.executable, "-m", "gpu.simulator", "gpu.trials", file, *trials.SCENES]
     subprocess.run(command, env=os.environ | environment, check=True)
     return pickle.loads(file.read_bytes())
 

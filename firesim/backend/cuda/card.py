@@ -1,4 +1,4 @@
-"""A real GPU, through CuPy: finds it, keeps tables on it, launches kernels and explains failures.
+"""Finds a GPU through CuPy, keeps tables on it, launches kernels and explains its failures.
 
 All work goes to one stream, so it is done in order, and memory may be freed once it is queued.
 """
@@ -58,6 +58,7 @@ class Card:
         self._tables: dict[int, Any] = {}  # by the id of the host's array
 
     def launch(self, kernel: Kernel[...], arguments: tuple[Any, ...], count: int) -> None:
+        """Runs rows 0 to `count`. A numpy array or a record is a table, which never changes."""
         if kernel.name not in self._entries:
             module = cupy.cuda.Module()
             module.load(cubins.code(kernel, self.capability))
@@ -75,6 +76,7 @@ class Card:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
+        """Within it, the failures of the device become `RenderError`."""
         try:
             yield
         except FAILURES as error:

@@ -1,11 +1,10 @@
-"""A GPU in the shape of a pool of threads, which is all that the engine knows of it."""
+"""Gives a GPU the shape of a pool of threads, which is all that the engine knows of it."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,28 +12,19 @@ from firesim.backend.kernel import Kernel
 from firesim.backend.threads import Pool
 from firesim.errors import RenderError
 
+if TYPE_CHECKING:
+    from firesim.backend.cuda.card import Card
+
 T = TypeVar("T")
 Variants = dict[Any, Any]
 
 NO_EXTRA = '--device cuda needs the cuda extra: pip install "firesim[cuda]", or use --device cpu.'
 
 
-class Device(Protocol):
-    arrays: Any
-
-    def launch(self, kernel: Kernel[...], arguments: tuple[Any, ...], count: int) -> None:
-        """Run rows 0 to `count`. A numpy array or a record is a table, which never changes."""
-
-    def fetch(self, array: Any) -> np.ndarray: ...
-
-    def in_use(self) -> AbstractContextManager[None]:
-        """Within it, the device's failures become `RenderError`."""
-
-
 class DevicePool(Pool):
     """The host has one thread, which only queues work."""
 
-    def __init__(self, device: Device, variants: Callable[[Pool], Variants]) -> None:
+    def __init__(self, device: "Card", variants: Callable[[Pool], Variants]) -> None:
         super().__init__(1)
         self.arrays, self._device, self._variants = device.arrays, device, variants
 
@@ -60,13 +50,9 @@ def gpu(variants: Callable[[Pool], Variants]) -> Iterator[Pool]:
 
 
 @cache
-def _device() -> Device:
+def _device() -> "Card":
     if not find_spec("numba_cuda"):
         raise RenderError(NO_EXTRA)
-    if os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
-        from firesim.backend.cuda.simulator import Simulator
-
-        return Simulator()
     try:
         from firesim.backend.cuda.card import Card
     except ImportError as error:

@@ -1,18 +1,23 @@
-"""numba-cuda's simulator as a device: threads of plain Python, and numpy in place of CuPy.
+"""Runs a module with numba-cuda's simulator as the GPU, and numpy in place of CuPy.
 
-`NUMBA_ENABLE_CUDASIM=1` chooses it. It serves tiny scenes, in which a debugger can stop a kernel.
+Its threads are plain Python, so it serves tiny scenes, in which a debugger can stop a kernel:
+
+    NUMBA_ENABLE_CUDASIM=1 PYTHONPATH=tests python -m gpu.simulator firesim render --device cuda ...
 """
 
+import runpy
+import sys
 from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from gpu import plain
 from numba import cuda
 
 from firesim.backend.arguments import Layout, Parameter, members
 from firesim.backend.buffers import Buffer
-from firesim.backend.cuda import grid, plain
+from firesim.backend.cuda import grid, pool
 from firesim.backend.cuda.kernel import add_atomically
 from firesim.backend.cuda.twins import Twins
 from firesim.backend.kernel import Kernel
@@ -59,3 +64,9 @@ def _field(value: Any) -> Any:
     if isinstance(value, np.void):
         return SimpleNamespace(**{name: _field(value[name]) for name in value.dtype.names or ()})
     return value if isinstance(value, np.floating) else value.item()
+
+
+if __name__ == "__main__":
+    pool._device = Simulator
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__")
