@@ -1,1 +1,1 @@
-"""How kernels are declared, compiled, cached and run. Nothing outside this package sees numba."""
+"""Declares, compiles, caches and runs kernels. Nothing outside this package sees numba."""

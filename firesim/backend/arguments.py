@@ -1,14 +1,19 @@
-"""The types that a kernel's parameters may have, and how arguments are packed for a call.
+"""Defines the types that a kernel's parameters may have, and packs arguments for a call.
 
 `int` is int64 and `float` is float32. Arrays are dense along their last axis.
 """
 
+import ctypes
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, get_origin
 
 import numpy as np
 
 from firesim.backend.buffers import Buffer, address_of
+
+Entry = Callable[[bytes], None]  # a kernel's machine code, which takes a block of arguments
+ENTRY_TYPE = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 
 
 class Layout(NamedTuple):

@@ -1,4 +1,4 @@
-"""A kernel's parameters as numba sees them, and the code that takes them from a call's block."""
+"""Gives numba the types of a kernel's parameters, and the code that unpacks them from a block."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Packed buffers: one declaration in; offsets, width, and accessors for kernels and the host out.
+"""Derives a packed buffer's layout, and accessors for kernels and the host, from its declaration.
 
     class Body(Buffer):
         position: VectorField

@@ -1,4 +1,4 @@
-"""The builder process: `python -m firesim.backend.build`. It compiles kernels for `builders`.
+"""Compiles kernels for `builders`, in a process of its own: `python -m firesim.backend.build`.
 
 Each line of its input names a kernel. It answers with a line: OBJECT, the symbol and the code in
 hexadecimal; or REFUSED, the symbol and why. It ends the moment that its input does.
@@ -15,14 +15,15 @@ from typing import BinaryIO, NoReturn
 
 from firesim import system
 from firesim.backend import codegen, linker, proof
+from firesim.backend.arguments import Entry
 from firesim.backend.builders import OBJECT, REFUSED
 from firesim.backend.kernel import KERNELS
 from firesim.backend.loader import symbol_of
 
 
-def compiled(function: Callable[..., None], symbol: str) -> tuple[bytes, linker.Entry]:
-    machine = linker.host().machine()
-    code = machine.emit_object(codegen.optimised_module(function, symbol, machine))
+def compiled(function: Callable[..., None], symbol: str) -> tuple[bytes, Entry]:
+    target = linker.host()
+    code = target.machine().emit_object(codegen.optimised_module(function, symbol, target))
     return code, linker.link(code, symbol)  # if LLVM is going to abort, let it be here
 
 

@@ -1,4 +1,4 @@
-"""A kernel's name in, its object out, from a builder process that is kept for the next kernel.
+"""Has kernels compiled by builder processes, each of which is kept for the next kernel.
 
 So the user's process never imports numba, and survives whatever LLVM does to the builder.
 """

@@ -1,21 +1,25 @@
-"""A kernel in, an object file out, which `linker` can later run without importing numba."""
+"""Turns a kernel into an object file, which `linker` can later run without importing numba."""
 
 from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding as llvm
 
-from firesim.backend import jit
+from firesim.backend import jit, routines
 from firesim.backend.helpers import HELPERS
+from firesim.backend.linker import Target
 
 # The only symbols that an object may leave to the linker: LLVM turns some loops into them.
 FROM_THE_PROCESS = {"memcpy", "memmove", "memset"}
 
 
-def optimised_module(function: Callable[..., None], symbol: str, machine: Any) -> Any:
+def optimised_module(function: Callable[..., None], symbol: str, target: Target) -> Any:
     """The kernel as a module of LLVM code that stands alone and exports only `symbol`."""
-    compiled = jit.compile_kernel(function)
+    compiled, machine = jit.compile_kernel(function), target.machine()
     module = llvm.parse_assembly(compiled.inspect_llvm())
+    chosen = llvm.parse_assembly(routines.all_routines(target.has_avx512))
+    chosen.triple, chosen.data_layout = module.triple, module.data_layout
+    module.link_in(chosen)
     for value in (*module.functions, *module.global_variables):
         if value.name == compiled.native_name:
             value.name = symbol

@@ -1,4 +1,4 @@
-"""A kernel in, a name for its machine code out: a hash of all that the code is made from.
+"""Names a kernel's machine code by a hash of all that the code is made from.
 
 That is its bytecode and parameters, every helper and constant that it reaches, the source of
 firesim's compiler, and the versions of the others. File names, line numbers and comments in
@@ -26,7 +26,7 @@ from firesim.backend.helpers import HELPERS
 BACKEND = Path(__file__).parent
 RUNTIME = {
     *("build", "builders", "cache", "fingerprint", "kernel", "loader"),
-    *("precompile", "proof", "threads"),
+    *("precompile", "proof", "shipped", "threads"),
 }
 """The modules here that shape no machine code. Any other counts as part of the compiler."""
 

@@ -1,4 +1,4 @@
-"""The marks on functions that kernels may call, and the precision of the literals in both."""
+"""Marks the functions that kernels may call, and narrows their literals to single precision."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -1,6 +1,5 @@
 """Compiles a kernel with numba, in this process, to a C function of one packed argument block."""
 
-import ctypes
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +10,11 @@ from numba.core import cgutils
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.extending import intrinsic, register_jitable
 
-from firesim.backend import simd
-from firesim.backend.arguments import parameters
+from firesim.backend import simd  # noqa: F401 (it teaches numba the lanes)
+from firesim.backend.arguments import ENTRY_TYPE, Entry, parameters
 from firesim.backend.blocks import numba_type, unpacked
 from firesim.backend.helpers import HELPERS, narrowed
+from firesim.backend.lowering import I64
 
 # numba's passes for features that no kernel uses. Each would walk every helper.
 IDLE_PASSES = {
@@ -44,8 +44,8 @@ _prepared: set[Callable[..., Any]] = set()
 _compiled: dict[Callable[..., None], Any] = {}
 
 
-def entry(body: Callable[..., None]) -> Callable[[bytes], None]:
-    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(compile_kernel(body).address)
+def entry(body: Callable[..., None]) -> Entry:
+    return ENTRY_TYPE(compile_kernel(body).address)
 
 
 def compile_kernel(body: Callable[..., None]) -> Any:
@@ -76,7 +76,7 @@ def _unpacker(kinds: list[Any]) -> Any:
     result = types.Tuple(kinds)
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        block = builder.bitcast(given[0], simd.I64.as_pointer())
+        block = builder.bitcast(given[0], I64.as_pointer())
         places = iter(range(1 << 16))
 
         def take(kind: Any) -> Any:

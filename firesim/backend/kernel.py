@@ -1,4 +1,4 @@
-"""The decorators that mark code for compiling. None imports numba.
+"""Marks code for compiling, with decorators that do not import numba.
 
 A kernel is a module-level function with one signature, given by its annotations. It returns
 nothing, and neither allocates nor raises. In kernels and their helpers a literal such as `0.5`
@@ -27,7 +27,7 @@ class Kernel(Generic[P]):
         self.name = f"{function.__module__}.{function.__name__}"
         self.parameters = arguments.parameters(function)
         self.block = struct.Struct(arguments.block_format(self.parameters))
-        self.entry: Callable[[bytes], None] | None = None
+        self.entry: arguments.Entry | None = None
         self.__doc__ = function.__doc__
         KERNELS[self.name] = self
 
@@ -40,7 +40,7 @@ class Kernel(Generic[P]):
         entry, pack = self._loaded(), self.block.pack
         return lambda first, last: entry(pack(*fixed, first, last))
 
-    def _loaded(self) -> Callable[[bytes], None]:
+    def _loaded(self) -> arguments.Entry:
         if self.entry is None:
             from firesim.backend import loader
 

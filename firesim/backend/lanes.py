@@ -1,4 +1,4 @@
-"""The vocabulary of kernels that work on a packet of rows at once, one row to a lane.
+"""Defines the operations of kernels that work on a packet of rows at once, one row to a lane.
 
 A kernel is written as if for one particle or pixel, and each value holds `LANES` of them.
 Arithmetic and comparisons work lane by lane, and a scalar stands for itself in every lane.
@@ -60,6 +60,11 @@ def tally(mask: Mask) -> int:
 
 def least(value: Words) -> int:
     return int(value.min())
+
+
+def any_bits(value: Words) -> int:
+    """The bits that are set in any lane."""
+    return int(np.bitwise_or.reduce(value))
 
 
 def lane(value: Any, index: int) -> Any:

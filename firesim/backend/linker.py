@@ -1,19 +1,22 @@
 """Describes this processor to LLVM, and links object files into this process. It needs no numba."""
 
-import ctypes
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-Entry = Callable[[bytes], None]  # a kernel's machine code, which takes a block of arguments
+from firesim.backend import shipped
+from firesim.backend.arguments import ENTRY_TYPE, Entry
 
 
 class Target(NamedTuple):
     triple: str
     cpu: str
     features: str
+
+    @property
+    def has_avx512(self) -> bool:
+        return self.cpu == "x86-64-v4"
 
     def machine(self) -> Any:
         """Code must reach the C library, which may lie gigabytes from where it is loaded.
@@ -32,8 +35,11 @@ class Target(NamedTuple):
 
 @cache
 def host() -> Target:
+    """A processor that the wheel serves gets the wheel's code, and so the same results."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    if level := shipped.cpu_level():
+        return Target(llvm.get_process_triple(), level, shipped.UNCHECKED)
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot ask every system
@@ -47,7 +53,7 @@ def link(code: bytes, symbol: str) -> Entry:
     engine.finalize_object()
     if not (address := engine.get_function_address(symbol)):
         raise RuntimeError(f"the object has no {symbol}")
-    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(address)
+    return ENTRY_TYPE(address)
 
 
 @cache

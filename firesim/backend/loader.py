@@ -1,4 +1,4 @@
-"""A kernel's function in, its machine code out: from the cache, or else from numba."""
+"""Loads a kernel's machine code: from the wheel, or else the cache, or else numba."""
 
 import os
 import sys
@@ -10,8 +10,8 @@ from functools import cache as once
 from pathlib import Path
 
 from firesim import system
-from firesim.backend import cache, linker
-from firesim.backend.fingerprint import fingerprint
+from firesim.backend import cache, shipped
+from firesim.backend.arguments import ENTRY_TYPE, Entry
 
 Function = Callable[..., None]
 
@@ -22,7 +22,7 @@ quiet = False
 
 _lock = threading.Lock()
 _said: dict[str, object] = {}
-_linked: dict[str, linker.Entry] = {}
+_linked: dict[str, Entry] = {}
 system.at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
@@ -30,8 +30,12 @@ class Uncached(Exception):
     """A kernel cannot come from the cache, for the reason given."""
 
 
-def entry(function: Function) -> linker.Entry:
+def entry(function: Function) -> Entry:
     if is_caching() and function.__module__.startswith("firesim."):
+        if library := shipped.library():
+            return ENTRY_TYPE((shipped.exported_name(name_of(function)), library))
+        from firesim.backend import linker
+
         try:
             symbol, code = symbol_of(function), fetch(function)[1]
             with _lock:
@@ -56,7 +60,9 @@ def name_of(function: Function) -> str:
 @once
 def symbol_of(function: Function) -> str:
     """The name of the kernel's object in the cache, and of the function that it exports."""
-    return f"cpu_{fingerprint(function, repr(linker.host()))}"
+    from firesim.backend import fingerprint, linker
+
+    return f"cpu_{fingerprint.fingerprint(function, repr(linker.host()))}"
 
 
 def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
@@ -77,7 +83,7 @@ def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
 
 def is_missing(function: Function) -> bool:
     """Whether it is yet to be built, and no other process has begun to."""
-    return is_caching() and not cache.is_begun(symbol_of(function))
+    return is_caching() and not (shipped.library() or cache.is_begun(symbol_of(function)))
 
 
 def build_missing(functions: deque[Function], from_the_end: bool) -> None:

@@ -1,9 +1,10 @@
 """Finds every kernel of firesim, and fills the cache with them ahead of need."""
 
 import importlib
+from contextlib import suppress
 from pathlib import Path
 
-from firesim.backend import loader
+from firesim.backend import cache, loader, shipped
 from firesim.backend.kernel import KERNELS
 from firesim.backend.threads import Pool
 
@@ -22,6 +23,11 @@ def build_all() -> Path:
     """Returns the cache's folder. Raises `loader.Uncached` if a kernel cannot be kept."""
     if not loader.is_caching():
         raise loader.Uncached("FIRESIM_JIT is set")
+    if shipped.library():
+        folder = next(cache.folders())
+        with suppress(OSError):  # a script may expect it, though it is not needed
+            folder.mkdir(parents=True, exist_ok=True)
+        return folder
     kernels = [KERNELS[name] for name in all_kernels()]
     Pool().expect(kernels)
     return [loader.fetch(kernel.function, retry=True)[0] for kernel in kernels][-1].parent

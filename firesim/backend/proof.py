@@ -1,4 +1,4 @@
-"""A small kernel with a known result, which each builder runs before it makes any other.
+"""Checks a small kernel with a known result, which each builder runs before it makes any other.
 
 It has what fails on a new system if anything does: vectors, constants in memory, and calls to
 the C library's `memmove` and `memset`.
@@ -9,9 +9,8 @@ import struct
 import numpy as np
 
 from firesim.backend import arguments
-from firesim.backend.arguments import Columns, FloatArray
+from firesim.backend.arguments import Columns, Entry, FloatArray
 from firesim.backend.lanes import LANES, floats, fma, lane_numbers, move_rows, store
-from firesim.backend.linker import Entry
 
 
 def probe(columns: Columns, cleared: FloatArray) -> None:

@@ -9,7 +9,7 @@ import sys
 
 import llvmlite.binding as llvm
 
-from firesim.backend import codegen, linker, proof, simd
+from firesim.backend import codegen, linker, proof
 from firesim.backend.kernel import KERNELS
 from firesim.backend.precompile import all_kernels
 
@@ -22,7 +22,7 @@ FAR = ctypes.cast(ctypes.pythonapi.Py_GetVersion, ctypes.c_void_p).value + (64 <
 
 
 def link(function, target, machine):
-    module = codegen.optimised_module(function, "entry", machine)
+    module = codegen.optimised_module(function, "entry", target)
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(machine.emit_object(module)))
@@ -34,7 +34,6 @@ def link(function, target, machine):
 if __name__ == "__main__":
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    simd.HAS_AVX512 = False
     codegen.skip_running_code()
     for name in ("memcpy", "memmove", "memset", "bzero", "__bzero", "memset_pattern16"):
         for spelling in (name, f"_{name}"):

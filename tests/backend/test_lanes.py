@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from probes import compiled
 
-from firesim.backend import lanes, simd
+from firesim.backend import lanes, linker
 from firesim.backend.arguments import ByteArray, Columns, FloatArray, WordArray, WordColumns
 from firesim.backend.lanes import LANES, floats, load, store, where, words
 
@@ -45,6 +45,7 @@ def word_operations(given: WordColumns, found: WordColumns) -> None:
         store(found, 7, row, lanes.three_bytes(a))
         store(found, 8, row, load(given, 0, row - 5) + load(given, 1, row + 5))
         store(found, 9, row, words(lanes.least(a) + lanes.tally(a < b)))
+        store(found, 10, row, words(lanes.any_bits(a & b & (a >> 3) & (b >> 5) & (a >> 9))))
 
 
 def memory_operations(given: FloatArray, found: FloatArray, raw: ByteArray, moved: Columns) -> None:
@@ -77,7 +78,7 @@ def test_floats():
 
 def test_words():
     given = np.random.default_rng(0).integers(1 << 32, size=(2, 75), dtype=np.uint32)
-    both_ways(word_operations, given, np.ones((10, 75), np.uint32))
+    both_ways(word_operations, given, np.ones((11, 75), np.uint32))
 
 
 @pytest.mark.parametrize("natively", [True, False])
@@ -85,7 +86,7 @@ def test_append(monkeypatch, natively):
     def keep_odd(given: WordArray, found: WordArray) -> None:
         lanes.append(found, 3, lanes.read(given, 0) & 1 == 1, lanes.read(given, 0))
 
-    monkeypatch.setattr(simd, "HAS_AVX512", simd.HAS_AVX512 and natively)
+    monkeypatch.setattr(linker.Target, "has_avx512", linker.host().has_avx512 and natively)
     given, found = np.arange(LANES, dtype=np.uint32) ** 3 // 7, np.zeros(24, np.uint32)
     compiled(keep_odd)(given, found)
     odd = given[given % 2 == 1]

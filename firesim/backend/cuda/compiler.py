@@ -1,4 +1,4 @@
-"""A kernel in; NVVM's IR, PTX or a cubin out. None of it needs a GPU or a driver.
+"""Compiles a kernel to NVVM's IR, to PTX and to a cubin. None of it needs a GPU or a driver.
 
 Each has one entry, `ENTRY`, whose parameters are the 64-bit slots of the kernel's block.
 """
@@ -20,14 +20,15 @@ from numba.cuda.extending import intrinsic
 from firesim.backend.blocks import numba_type, unpacked
 from firesim.backend.cuda import grid
 from firesim.backend.cuda.kernel import ENTRY, OLDEST, add_atomically
-from firesim.backend.cuda.scalars import I32, VOCABULARY
+from firesim.backend.cuda.scalars import STAND_INS
 from firesim.backend.cuda.twins import Twins
 from firesim.backend.kernel import Kernel
+from firesim.backend.lowering import I32
 
 GLOBAL_MEMORY = 1  # NVVM's address space
 
 _inlined = cuda.jit(device=True, forceinline=True)
-_twins = Twins(VOCABULARY | {add_atomically: _inlined(grid.add_atomically)}, _inlined)
+_twins = Twins(STAND_INS | {add_atomically: _inlined(grid.add_atomically)}, _inlined)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The loop that a GPU runs around every kernel, whether it is compiled or simulated."""
+"""Wraps a kernel in the loop that shares its rows among a GPU's threads."""
 
 from collections.abc import Callable
 from typing import Any

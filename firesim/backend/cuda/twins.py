@@ -1,4 +1,4 @@
-"""A kernel in, its twin for lanes one wide out. The twin has the same bytecode and other globals.
+"""Makes a kernel's twin for lanes one wide, which has the same bytecode and other globals.
 
 So there is one source for each piece of physics, and the CPU's functions are left as they are.
 """
