@@ -131,6 +131,23 @@ def gather_pairs(array: np.ndarray, start: int, indices: Words) -> tuple[Floats,
     return array.ravel()[start + indices], array.ravel()[start + indices + 1]
 
 
+def blend_eights(
+    array: np.ndarray, indices: Words, strides: tuple[int, int], x: Floats, y: Floats
+) -> tuple[Floats, ...]:
+    """Runs of eight floats at any indices, each blended with the runs that lie `strides` later.
+
+    It is bilinear, by the shares `x` and `y`, and costs little more than one `gather_pairs`.
+    The dense array must have all four runs.
+    """
+    starts = 0, strides[0], strides[1], strides[0] + strides[1]
+    weights = (1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y
+    entries = np.add.outer(np.arange(8), indices.astype(np.int64))
+    total = array.ravel()[entries] * weights[0]
+    for start, weight in zip(starts[1:], weights[1:], strict=True):
+        total = fma(array.ravel()[entries + start], weight, total)
+    return tuple(total)
+
+
 def read(array: np.ndarray, index: int) -> Any:
     """`LANES` entries of a dense float32 or uint32 array, which must have them."""
     return array.ravel()[index : index + LANES].copy()

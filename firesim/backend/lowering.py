@@ -71,6 +71,15 @@ class Call:
         start = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
         return builder.bitcast(start, array.data.type), builder.extract_value(array.shape, 1)
 
+    def corners(self) -> list[tuple[Any, Any]]:
+        """For the arguments of `blend_eights`: where each corner's runs start, and its weight."""
+        builder, (strides, x, y) = self.builder, self.values[2:]
+        across, up = (builder.extract_value(strides, axis) for axis in range(2))
+        starts = [self.entry(at, F32) for at in (I64(0), across, up, builder.add(across, up))]
+        left, below = (builder.fsub(share.type(1.0), share) for share in (x, y))
+        weights = [builder.fmul(a, b) for b in (below, y) for a in (left, x)]
+        return list(zip(starts, weights, strict=True))
+
     def spread(self, value: Any) -> Any:
         return value
 

@@ -35,6 +35,12 @@ class VectorCall(Call):
         order = ir.VectorType(I32, len(picks))(list(picks))
         return self.builder.shuffle_vector(first, second, order)
 
+    def four_runs(self, places: Any) -> Any:
+        """Four floats from each of four places, end to end."""
+        builder, four = self.builder, ir.VectorType(F32, 4).as_pointer()
+        a, b, c, d = (builder.load(builder.bitcast(place, four), align=4) for place in places)
+        return self.shuffle(self.shuffle(a, b, range(8)), self.shuffle(c, d, range(8)), range(16))
+
     def prefetch(self, place: Any) -> None:
         reading, second_cache, data = I32(0), I32(2), I32(1)
         given = self.builder.bitcast(place, cgutils.voidptr_t), reading, second_cache, data
@@ -96,6 +102,46 @@ def define_arithmetic() -> None:
     define(lanes.lane, lambda packet, _: packet.scalar, lane)
 
 
+def blend_eights(call: VectorCall) -> Any:
+    """Each lane's run is one short vector. Going through the stack spares most of the shuffles."""
+    builder, eight = call.builder, ir.VectorType(F32, 8)
+
+    def stacked(value: Any) -> Any:
+        slot = cgutils.alloca_once_value(builder, value)
+        return builder.bitcast(slot, value.type.element.as_pointer())
+
+    def zipped(a: Any, b: Any) -> list[Any]:
+        """Within each four lanes, which is where shuffles are cheap."""
+        picks = [n // 4 * 4 + n % 4 // 2 + n % 2 * LANES for n in range(LANES)]
+        return [call.shuffle(a, b, [pick + start for pick in picks]) for start in (0, 2)]
+
+    indices, runs = stacked(call.values[1]), cgutils.alloca_once(builder, eight, LANES)
+    corners = [(start, stacked(weight)) for start, weight in call.corners()]
+    with cgutils.for_range(builder, I64(LANES // 4)) as loop:
+        for lane in (builder.add(builder.mul(loop.index, I64(4)), I64(n)) for n in range(4)):
+            index, total = builder.zext(builder.load(builder.gep(indices, [lane])), I64), None
+            for start, weights in corners:
+                place = builder.bitcast(builder.gep(start, [index]), runs.type)
+                weight = call.spread(builder.load(builder.gep(weights, [lane])))
+                factors = builder.load(place, align=4), call.shuffle(weight, weight, range(8))
+                if total is None:
+                    total = builder.fmul(*factors)
+                else:
+                    total = intrinsic(builder, "fmuladd.v8f32", eight, *factors, total)
+            builder.store(total, builder.gep(runs, [lane]))
+    found, floats = [], builder.bitcast(runs, F32.as_pointer())
+    for half in (0, 4):  # each is transposed, from four floats a lane to a packet a float
+        a, b, c, d = (
+            call.four_runs(
+                builder.gep(floats, [I64(8 * at + half)]) for at in range(first, LANES, 4)
+            )
+            for first in range(4)
+        )
+        for evens, odds in zip(zipped(a, c), zipped(b, d), strict=True):
+            found += zipped(evens, odds)
+    return cgutils.pack_array(builder, found)
+
+
 def define_memory() -> None:
     def prefetch(call: VectorCall) -> None:
         call.prefetch(call.entry(call.scalar(1), ir.IntType(8)))
@@ -124,12 +170,8 @@ def define_memory() -> None:
         store.set_metadata("nontemporal", call.builder.module.add_metadata([I32(1)]))
 
     def read_fours(call: VectorCall) -> Any:
-        builder, four = call.builder, ir.VectorType(F32, 4)
-        starts = (
-            builder.add(call.scalar(1), builder.mul(call.scalar(2), I64(n))) for n in range(4)
-        )
-        a, b, c, d = (builder.load(call.entry(start, four), align=4) for start in starts)
-        return call.shuffle(call.shuffle(a, b, range(8)), call.shuffle(c, d, range(8)), range(16))
+        builder, first, stride = call.builder, call.entry(call.scalar(1), F32), call.scalar(2)
+        return call.four_runs(builder.gep(first, [builder.mul(stride, I64(n))]) for n in range(4))
 
     def move_rows(call: Call) -> None:
         start, builder = call.field()[0], call.builder
@@ -142,6 +184,7 @@ def define_memory() -> None:
     zipped = [index // 2 + index % 2 * LANES for index in range(2 * LANES)]
     define(lanes.prefetch, types.void, prefetch)
     define(lanes.gather_pairs, types.UniTuple(CPU.floats, 2), gather_pairs)
+    define(lanes.blend_eights, types.UniTuple(CPU.floats, 8), blend_eights)
     define(lanes.three_bytes, CPU.words, three_bytes)
     define(lanes.append, types.void, append)
     define(lanes.stream, types.void, stream)

@@ -137,4 +137,5 @@ def test_all_that_the_compiler_imports_is_counted_as_its_source():
     )
     files = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     others = set(files) - set(map(str, module.compiler_files()))
-    assert others == {str(module.BACKEND.parent / name) for name in ("errors.py", "version.py")}
+    harmless = "errors.py", "version.py", "backend/shipped.py"  # the last only chooses the target
+    assert others == {str(module.BACKEND.parent / name) for name in harmless}

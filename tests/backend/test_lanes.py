@@ -94,6 +94,17 @@ def test_append(monkeypatch, natively):
     assert not found[:3].any() and not found[3 + LANES :].any()
 
 
+def test_blend_eights():
+    def blend(given: FloatArray, found: FloatArray) -> None:
+        x, y = lanes.read(given, 0), lanes.read(given, 20)
+        runs = lanes.blend_eights(given, lanes.lane_numbers() * 7 & 63, (len(found), 9), x, y)
+        for entry in range(8):
+            lanes.write(found, entry * LANES, runs[entry])
+
+    given = np.random.default_rng(0).integers(64, size=300).astype(np.float32) / 64  # exact sums
+    both_ways(blend, given, np.zeros(8 * LANES, np.float32))
+
+
 def test_memory():
     given = np.arange(128, dtype=np.float32)
     both_ways(memory_operations, given, -given, np.ones(99, np.uint8), given.reshape(2, 64))

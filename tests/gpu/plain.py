@@ -160,6 +160,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.store: store,
     lanes.gather: gather,
     lanes.gather_pairs: gather_pairs,
+    lanes.blend_eights: lambda array, at, *rest: lanes.blend_eights(array, np.uint32(at), *rest),
     lanes.read: lambda array, index: entry(array, array.flat[index]),
     lanes.write: write,
     single: lambda view, row: view._columns[view._field.offset, row],

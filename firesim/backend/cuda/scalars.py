@@ -75,6 +75,16 @@ def define_operations() -> None:
         places = (builder.gep(start, [builder.add(first, I64(n))]) for n in range(2))
         return cgutils.pack_array(builder, [builder.load(place) for place in places])
 
+    def blend_eights(call: ScalarCall) -> Any:
+        builder, (nearest, *others), totals = call.builder, call.corners(), []
+        for offset in range(8):
+            entry = [builder.add(builder.zext(call.values[1], I64), I64(offset))]
+            total = builder.fmul(builder.load(builder.gep(nearest[0], entry)), nearest[1])
+            for start, weight in others:
+                total = call.library("fmaf", builder.load(builder.gep(start, entry)), weight, total)
+            totals.append(total)
+        return cgutils.pack_array(builder, totals)
+
     def pixel(call: Call) -> Any:
         array = call.context.make_array(call.result)(call.context, call.builder)
         data = cgutils.alloca_once(call.builder, F32, size=4)
@@ -91,6 +101,7 @@ def define_operations() -> None:
     gpu.define(lanes.zip_low, gpu.floats, first_argument)
     gpu.define(lanes.three_bytes, gpu.words, first_argument)
     gpu.define(lanes.gather_pairs, types.UniTuple(gpu.floats, 2), gather_pairs)
+    gpu.define(lanes.blend_eights, types.UniTuple(gpu.floats, 8), blend_eights)
     gpu.define(private_pixel, types.float32[::1], pixel)
 
 
