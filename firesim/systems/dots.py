@@ -38,8 +38,7 @@ from firesim.renderer.draw.appearance import (
     travel,
     write_splat,
 )
-from firesim.renderer.draw.camera import on_the_film, project, visibility
-from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.draw.camera import on_the_film, project, splat_blur, visibility
 from firesim.renderer.raster.splats import RIMMED_AREA, SOFT_AREA, SPRITE, put_ellipse, put_place
 from firesim.sim.life import has_moved, key_of
 

@@ -44,8 +44,7 @@ from firesim.renderer.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.renderer.draw.camera import Camera, project, visibility
-from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.life import key_of
 

@@ -21,8 +21,7 @@ from firesim.renderer.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.renderer.draw.camera import project, visibility
-from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.draw.camera import project, splat_blur, visibility
 from firesim.renderer.raster.splats import STREAK_AREA, put_streak
 from firesim.scene.population import TRAIL_COST
 from firesim.sim.life import age_at, end_of, key_of

@@ -9,7 +9,7 @@ from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
 import firesim
 from firesim.job.passes.mask import mask
-from firesim.renderer.raster import bins, paint, regroup, resolution
+from firesim.renderer.raster import bins, paint, resolution
 from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 
 
@@ -154,8 +154,8 @@ def test_scattered_splats_are_regrouped_and_painted_the_same(monkeypatch, space)
     def picture():
         return film(CROWDS, size=(900, 400), zoom=12, space=space)
 
-    calls, kernel = [], regroup.regroup
-    monkeypatch.setattr(regroup, "regroup", lambda *given: calls.append(kernel(*given)))
+    calls, kernel = [], bins.regroup
+    monkeypatch.setattr(bins, "regroup", lambda *given: calls.append(kernel(*given)))
     regrouped = picture()
     assert len(calls) == 1
     monkeypatch.setattr(paint, "SCATTERED", 1000)

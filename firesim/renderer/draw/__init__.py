@@ -1,1 +1,1 @@
-"""A world and a camera in, splats out. It reads the world and never writes to it."""
+"""Projects a world's particles through the camera into splats. It never writes to the world."""

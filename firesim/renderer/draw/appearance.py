@@ -1,4 +1,4 @@
-"""What every kind of particle shares on its way to a splat: its age, place, colour and light."""
+"""Computes what every kind of particle needs to become a splat: age, place, colour and light."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ from firesim.sim.life import age_at, end_of, share_lived
 
 FLICKER = slot("flicker")
 INSTANT = 1e-4  # steps; a birth or death this close to a frame has happened
-NEWBORN = 0.01  # steps; one that is younger has not moved, and has only its velocity to go by
+NEWBORN = 0.01  # steps; a younger particle has not moved yet, so its velocity is used instead
 DARKEST, UNIT_HEAT = 900.0, 1000.0  # kelvins: where glow starts, and how far above that it is 1
 SWEEP = 10 / 12  # a sweep's variance is a twelfth of its length squared; a dot's, a tenth
 
@@ -46,7 +46,7 @@ class LightSamples(Buffer):
 
 
 class LitSamples(Buffer):
-    """In world units. One that is not there is at NaN. The first two fields cast its shadow."""
+    """Splats to be lit, in world units. A missing one is at NaN. Place and mass cast shadows."""
 
     place: VectorField
     mass: FloatField  # the area that it blocks
@@ -66,7 +66,7 @@ class DrawList(NamedTuple):
 
 
 class Viewing(NamedTuple):
-    """All but the particles that a drawing kernel reads."""
+    """Everything that a drawing kernel reads, apart from the particles."""
 
     look: Look
     camera: Camera
@@ -113,7 +113,7 @@ def rewound(now: Vec3, before: Vec3, behind: Floats) -> Vec3:
 
 @inline
 def travel(moment: Moment, particles: Particles, row: int) -> Vec3:
-    """Units a step."""
+    """Returns how far a particle moves in a step, in world units."""
     lived = share_lived(age_at(particles, row, moment.step), end_of(particles, row))
     moved = particles.body.position[row] - particles.body.previous[row]
     return where(lived > NEWBORN, moved / lived, particles.velocity.own[row] * moment.tick)
@@ -131,7 +131,7 @@ def smeared(centre: Vec3, ellipse: Vec3, way: Vec3, steps: Floats) -> tuple[Vec3
 def color_of(
     look: Look, particles: Particles, row: int, key: Key, life: Floats
 ) -> tuple[Vec3, Floats]:
-    """Colour and opacity."""
+    """Returns a particle's colour and opacity."""
     color, alpha = particles.tint.color[row], particles.tint.alpha[row]
     if not len(particles.tint):
         color, alpha = picked(look.colors, key, COLOR)
@@ -144,7 +144,7 @@ def color_of(
 
 @inline
 def size_of(look: Look, particles: Particles, row: int, key: Key, life: Floats) -> Floats:
-    """In its effect's own units."""
+    """Returns a particle's size, in its effect's own units."""
     if look.keyed_size:
         return follow_from(particles.initial.size[row], look.size, key, life)
     return follow(look.size, key, life)
@@ -160,7 +160,7 @@ def glow_of(look: Look, particles: Particles, row: int, key: Key, life: Floats) 
 
 @subroutine
 def emission(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, glow: Glow) -> Vec3:
-    """The light given off.
+    """Returns the light that a particle gives off.
 
     True black bodies brighten far too steeply to look at, so the glow rises as a square.
     """
@@ -177,7 +177,7 @@ def emission(look: Look, key: Key, life: Floats, seconds: Floats, color: Vec3, g
 
 @subroutine
 def write_splat(look: Look, out: DrawList, row: int, paint: Paint) -> None:
-    """Its colour and its samples for lighting. The kind has put its footprint."""
+    """Writes a splat's colour and its lighting samples. The caller has written its footprint."""
     place, color, light, peak, area = paint
     put_color(out.splats, row, light * peak, peak if look.covers else floats(0.0))
     if len(out.lit):
@@ -191,5 +191,5 @@ def write_splat(look: Look, out: DrawList, row: int, paint: Paint) -> None:
 
 @inline
 def opacity(look: Look, depth: Floats) -> Floats:
-    """Of what covers, 1 - exp(-optical depth), closely enough for a small part of a cloud."""
+    """Converts optical depth to opacity, about 1 - exp(-depth), for a splat that covers."""
     return 1.0 - 1.0 / fma(fma(depth, 0.5, 1.0), depth, 1.0) if look.covers else depth

@@ -1,4 +1,4 @@
-"""A preset's camera and a framing in, the projection from world units to pixels out."""
+"""Projects world units to pixels, with the camera's lens blur and what hides a point from it."""
 
 import math
 from typing import NamedTuple
@@ -23,11 +23,34 @@ from firesim.maths.elementary import clamp, smooth
 from firesim.maths.solids import Solid, Solids, in_frame, surface
 from firesim.maths.vector import cross, dot, length, unit, vector
 from firesim.preset import Preset
-from firesim.renderer.draw.lens import Lens
 from firesim.renderer.raster.splats import Canvas
 
+NEAREST_BLUR = 1.5  # times the blur at infinity, for what is close to the lens
+SOFT_DISC = 2.5  # the squared radius of a soft dot that is spread as widely as a unit disc
 NEAR = 0.02  # the near plane, as a share of the distance to the target; things fade out towards it
 HALVINGS = 12
+
+
+class Lens(Record):
+    blur: float  # the radius at infinity, in pixels
+    focus: float  # the depth that is sharp
+    inverse_depth: float  # 1 / the eye's distance from the target
+
+
+@inline
+def blur_radius(lens: Lens, depth: Floats) -> Floats:
+    """Returns the radius of the disc over which a thin lens spreads a point at this depth."""
+    out = (depth - lens.focus) * lens.inverse_depth / fma(depth, -lens.inverse_depth, 1.0)
+    return minimum(absolute(out), NEAREST_BLUR) * lens.blur
+
+
+@inline
+def splat_blur(lens: Lens, depth: Floats) -> Floats:
+    """What to add to a splat's squared radius."""
+    if not lens.blur > 0.0:
+        return floats(0.0)
+    radius = blur_radius(lens, depth)
+    return radius * radius * SOFT_DISC
 
 
 class Framing(NamedTuple):
@@ -95,7 +118,7 @@ def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
 
 
 def world_origin(camera: Camera) -> tuple[float, float]:
-    """Where it is in the picture."""
+    """Returns the pixel at which the world's origin appears."""
     x, y, depth = (-np.dot(camera.target, axis) for axis in (camera.right, camera.up, camera.back))
     scale = camera.scale / max(1 - depth * camera.inverse_depth, NEAR)
     return float(camera.x + x * scale), float(camera.y - y * scale)
@@ -103,7 +126,7 @@ def world_origin(camera: Camera) -> tuple[float, float]:
 
 @subroutine
 def project(camera: Camera, place: Vec3) -> tuple[Vec3, Floats]:
-    """(x, y, depth towards the eye), and the pixels to a unit there."""
+    """Returns (x, y, depth towards the eye), and the pixels to a unit at that depth."""
     offset, scale = place - vector(camera.target), floats(camera.scale)
     depth = dot(offset, vector(camera.back))
     if camera.inverse_depth > 0.0:
@@ -114,7 +137,7 @@ def project(camera: Camera, place: Vec3) -> tuple[Vec3, Floats]:
 
 @inline
 def on_the_film(camera: Camera, cos: Floats, sin: Floats) -> tuple[Floats, Floats]:
-    """An angle that is anticlockwise from level, as a camera that has rolled sees it."""
+    """Rotates an angle, given anticlockwise from level, by the camera's roll."""
     return (
         cos * camera.roll_cos + sin * camera.roll_sin,
         sin * camera.roll_cos - cos * camera.roll_sin,
@@ -123,7 +146,7 @@ def on_the_film(camera: Camera, cos: Floats, sin: Floats) -> tuple[Floats, Float
 
 @subroutine
 def visibility(camera: Camera, solids: Solids, place: Vec3) -> Floats:
-    """From 0 to 1: what the near plane and the solids that hide leave of a point."""
+    """Returns how visible a point is, from 0 to 1, past the near plane and hiding solids."""
     seen, to_eye, room = floats(1.0), vector(camera.back), floats(1e30)
     if camera.inverse_depth > 0.0:
         to_eye = vector(camera.target) - place + to_eye / camera.inverse_depth

@@ -1,4 +1,4 @@
-"""A world in, one list of splats out: emitters in the file's order, and particles by birth."""
+"""Draws a world as one list of splats: emitters in the file's order, and particles by birth."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
@@ -76,7 +76,7 @@ class Drawer:
         return Drawing(splats, lists)
 
     def marks(self, world: World, camera: Camera, name: str, seconds: float) -> Marks:
-        """On the host."""
+        """Draws one emitter as marks, and returns them in the host's memory."""
         source, pool = self._effect.sources[name], self._pool
         solids, now = self._effect.hiding_solids(seconds), moment(source.clock, seconds)
         viewing = Viewing(source.look, camera, solids, now, 0)

@@ -1,4 +1,4 @@
-"""Colliders that hide, and a camera, in; a depth buffer out, which cuts large dots pixel by pixel.
+"""Builds a depth buffer from the colliders that hide, to cut large dots pixel by pixel.
 
 A small splat is simply faded by what `visibility` says of its centre. The buffer holds what it
 says along each pixel's line of sight, so both ways give the same soft edge.
@@ -56,7 +56,7 @@ def trace_hiders(camera: Camera, solids: Solids, found: Columns, first: int, las
 
 
 def among(hiders: DepthBuffer, props: DepthBuffer, pool: Pool) -> DepthBuffer:
-    """Both in one buffer, which keeps the two surfaces that hide most at each pixel."""
+    """Merges two depth buffers, keeping the two surfaces that hide most at each pixel."""
     in_front = hiders.near > props.near
     behind_hider = np.where(props.share > 0.5, props.near, props.far)
     behind_prop = np.where(hiders.share > 0.5, np.maximum(hiders.near, props.far), props.far)
@@ -82,7 +82,7 @@ class Hiders:
         self.among = lru_cache(1)(partial(among, pool=pool))
 
     def depth(self, camera: Camera, seconds: float) -> DepthBuffer | None:
-        """None where fading each splat serves, or where a buffer cannot say what is hidden."""
+        """Returns the buffer, or None if fading each splat is enough or a buffer cannot work."""
         solids = self._effect.hiding_solids(seconds)
         if self._largest <= LARGE * min(solid.softness for solid in solids.each):
             return None

@@ -64,7 +64,7 @@ class Lamps(Record):
 def illuminate(
     lamps: Lamps, depths: FloatArray, samples: LitSamples, splats: Splats, first: int, last: int
 ) -> None:
-    """Smoke is no solid, so light wraps well round each bud's normal."""
+    """Adds the lamps' light to splats. It wraps well round each normal, since smoke scatters."""
     for row in range(first, last, LANES):
         if not some(splats.across[row] > 0):
             continue
@@ -89,7 +89,7 @@ def light(
     lights: Iterable[Light] = (),
     seconds: float = 0,
 ) -> None:
-    """By the preset's lights, unless others are given."""
+    """Lights the splats, by the preset's lights unless others are given."""
     lit = {name: drawn for name, drawn in lists.items() if len(drawn.lit)}
     lights = lights or effect.preset.lights.values() or DAYLIGHT
     lattice = _lattice(effect, seconds)
@@ -125,7 +125,7 @@ def _with_shadows(
 def sum_moments(
     places: Columns, power: Columns, sums: Annotated[np.ndarray, layout(np.float64)]
 ) -> None:
-    """In double precision and in order, so that dead rows in between change nothing."""
+    """Sums in double precision and in order, so that dead rows in between change nothing."""
     red = green = blue = across = up = back = square = np.float64(0)
     for row in range(places.shape[1]):
         x, y, z = places[0, row], places[1, row], places[2, row]
@@ -146,7 +146,7 @@ def sum_moments(
 
 
 def moments(samples: LightSamples) -> tuple[np.ndarray, np.ndarray, float]:
-    """The power by channel; and weighted by all of it, the sums of places and of their squares."""
+    """Returns the total power by channel, and the power-weighted sums of places and squares."""
     sum_moments(samples.place, samples.color, sums := np.empty(7))
     return sums[:3], sums[3:6], sums[6]
 
@@ -177,7 +177,7 @@ def _casts_shadows(lamp: Lamp) -> bool:
 
 
 def is_dense(source: Source) -> bool:
-    """Only a puff's dots keep their neighbours from frame to frame, so only they can be merged."""
+    """Tells whether to merge an emitter's dots for shadows. Only a puff's keep their neighbours."""
     puff = source.emitter.puff
     return bool(source.look.lit and puff and puff.points >= DENSE)
 
@@ -188,9 +188,9 @@ def _casters(source: Source, samples: LitSamples, pool: Pool) -> Casters:
 
 
 def _lattice(effect: Effect, seconds: float) -> Lattice:
-    """It suits the camera's widest view, and stays put as that moves.
+    """Sizes the shadow cells for the camera's widest view, so that they stay put as it moves.
 
-    It is no finer than the lit dots, each of which puts all its mass at its centre.
+    They are no finer than the lit dots, each of which puts all its mass at its centre.
     """
     camera, image = effect.preset.camera, effect.preset.image
     scales = [key.value for key in zoom.keys] if (zoom := camera.keyframes.get("scale")) else []

@@ -1,4 +1,4 @@
-"""Particles in, one bare mark for each out: what a style needs to draw them in its own way."""
+"""Draws each particle as a plain mark, from which a toon or pixel style makes its own shapes."""
 
 from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import kernel
@@ -28,8 +28,8 @@ class Marks(Buffer):
     life: FloatField
     alpha: FloatField  # 0 for one that is dead or hidden
     glow: FloatField
-    rank: FloatField  # its own for life, from 0 to 1: keeping the lowest thins them out
-    draws: VectorField  # three more such
+    rank: FloatField  # random for life, from 0 to 1: keep the lowest to thin the marks out
+    draws: VectorField  # three more random numbers
 
 
 @kernel

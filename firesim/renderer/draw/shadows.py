@@ -1,6 +1,6 @@
-"""Lit samples in, the optical depth between any point and one light out.
+"""Finds the optical depth of the smoke between any point and one light.
 
-Their mass is spread on a grid that faces the light, and summed away from it in fixed slices. The
+Smoke's mass is spread on a grid that faces the light, and summed away from it slice by slice. The
 grid's cells keep their size and place from frame to frame, so shadows do not swim.
 """
 
@@ -43,8 +43,8 @@ MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes t
 class Lattice(NamedTuple):
     """Where the cells of every light's grid lie."""
 
-    origin: Sequence[float]  # a corner of one
-    centre: Sequence[float]  # of those that there are
+    origin: Sequence[float]  # a corner of one cell
+    centre: Sequence[float]  # of the region that has cells
     cell: float
     bias: float
 
@@ -63,7 +63,7 @@ class Grid(Record):
 
 
 class Casters(Buffer):
-    """In world units. One that is not there is at NaN."""
+    """Points that cast shadows, in world units. A missing one is at NaN."""
 
     place: VectorField
     mass: FloatField  # the area that it blocks
@@ -95,7 +95,7 @@ def pair_sums(columns: np.ndarray, field: int, row: int) -> Floats:
 
 @kernel
 def pair_up(casters: Columns, pairs: Columns, first: int, last: int) -> None:
-    """Each two neighbours become one, between them. Both tables are the columns of `Casters`."""
+    """Merges each two neighbouring casters into one. Both tables are the columns of `Casters`."""
     for row in range(first, last, LANES):
         for field in range(MASS + 1):
             store(
@@ -108,7 +108,7 @@ def pair_up(casters: Columns, pairs: Columns, first: int, last: int) -> None:
 
 @kernel
 def widen_bounds(grid: Grid, samples: Casters, lowest: Columns, highest: Columns) -> None:
-    """Along the grid's axes, lane by lane. NaN changes nothing."""
+    """Widens each lane's bounds along the grid's axes. NaN changes nothing."""
     low, high = load3(lowest, 0, 0), load3(highest, 0, 0)
     for row in range(0, len(samples), LANES):
         at = where(lane_numbers() + row < len(samples), facing(grid, samples.place[row]), np.nan)
@@ -168,7 +168,7 @@ def accumulate(slices: Columns) -> None:
 
 @inline
 def between_cells(depths: np.ndarray, start: int, cells: Words, shares: Vec3, line: int) -> Floats:
-    """Within one slice."""
+    """Interpolates bilinearly within one slice."""
     (a, b), (c, d) = gather_pairs(depths, start, cells), gather_pairs(depths, start + line, cells)
     above, below = fma(b - a, shares.x, a), fma(d - c, shares.x, c)
     return fma(below - above, shares.y, above)
@@ -216,7 +216,7 @@ def bounds(grid: Grid, samples: Sequence[Casters]) -> tuple[np.ndarray, np.ndarr
 
 
 def optical_depths(grid: Grid, casters: Sequence[Casters], depths: np.ndarray) -> None:
-    """`depths` starts at 0."""
+    """Fills `depths`, which must start at 0, with each cell's optical depth to the light."""
     scratch = np.empty(LANES, np.uint32), np.empty(CORNERS * LANES, np.float32)
     for part in casters:
         deposit(grid, part, depths, *scratch)

@@ -1,1 +1,1 @@
-"""A film of light in, a picture out: bloom, exposure, tone curve, background and sRGB."""
+"""Develops a film of light into a picture: bloom, exposure, tone curve, background and sRGB."""

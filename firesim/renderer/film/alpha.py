@@ -1,4 +1,8 @@
-"""Coverage in, the alpha of an sRGB file out. Browsers, editors and engines blend sRGB values."""
+"""Works out how much smoke and flame hide the background, and the alpha that a file should hold.
+
+Browsers, editors and engines blend sRGB values, where the renderer blends light. Flame is soot,
+which stops light as well as giving it off; without that it would look pink on a blue sky.
+"""
 
 from itertools import product
 

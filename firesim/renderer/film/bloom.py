@@ -1,4 +1,4 @@
-"""A film in, the same with its glow out: Gaussians, from a pyramid of halved copies.
+"""Adds glow to a film, as Gaussian blurs made from a pyramid of halved copies.
 
 Bloom is six of them an octave apart, and glare is a narrow one. Each is shared between the two
 nearest levels, so the glow looks the same at every resolution. Every filter is finite, and so is
@@ -25,7 +25,7 @@ LIKE_LEVEL_1 = 0.2  # this share of level 2, and the rest of level 0, spread lig
 
 
 def level_weights(gaussians: list[tuple[float, float]]) -> list[float]:
-    """From each one's share of the light and sigma in pixels. Level 0 is the film itself."""
+    """Weighs the pyramid's levels, from each Gaussian's share and sigma. Level 0 is the film."""
     levels = [min(max(math.log2(sigma / LEVEL_SIGMA), 0), 20) for _, sigma in gaussians]
     weights = [0.0] * (math.floor(max(levels)) + 2)
     for (strength, _), level in zip(gaussians, levels, strict=True):
@@ -91,7 +91,7 @@ def _glow(film: Film, weights: list[float], finest: int, pool: Pool) -> np.ndarr
 
 
 def _contained(bare: Film, bloomed: Film, pool: Pool) -> Film:
-    """The glow dies away before the edges, so that a sprite shows no box."""
+    """Fades the glow out before the edges, so that a sprite shows no box."""
     film = flattened(bloomed, pool)
     light, height, width = film.light, film.height, film.width
     light -= bare.light

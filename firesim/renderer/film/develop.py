@@ -1,4 +1,4 @@
-"""Film in, pixels out: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
+"""Develops a film into pixels: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
 
 from typing import Literal
 

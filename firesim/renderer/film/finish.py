@@ -1,4 +1,4 @@
-"""Developed pixels in; the same with a camera's sharpening and its sensor's noise, out.
+"""Adds a camera's sharpening and sensor noise to developed pixels.
 
 Both work on sRGB levels, as in a camera. In linear light a flame would print a black outline.
 """

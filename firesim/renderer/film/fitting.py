@@ -1,4 +1,4 @@
-"""Small pictures of an effect in, the framing that holds what can be seen of it out."""
+"""Finds the framing that holds all that can be seen of an effect, from small renders of it."""
 
 from collections.abc import Callable, Iterable, Sequence
 

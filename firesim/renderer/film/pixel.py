@@ -1,4 +1,4 @@
-"""A pixel's light and coverage in; its levels out, and its bytes in their place."""
+"""Converts one pixel's light and coverage to levels, and writes its bytes."""
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class Process(Record):
 def with_own_light(
     process: Process, planes: np.ndarray, glow: Vec3, x: int, y: int
 ) -> tuple[Vec3, Floats]:
-    """Light and coverage."""
+    """Returns the film's light plus the glow, and the film's coverage."""
     at, plane = y * planes.shape[2] + x, planes.shape[1] * planes.shape[2]
     own = vec3(read(planes, at), read(planes, at + plane), read(planes, at + 2 * plane))
     return fma(own, process.gain, glow), saturate(read(planes, at + COVERAGE * plane))
@@ -134,7 +134,7 @@ def rounded(level: Floats) -> Words:
 
 @inline
 def packed(levels: Vec3) -> Words:
-    """A byte each."""
+    """Packs three levels into a word, a byte each."""
     return rounded(levels.x) | (rounded(levels.y) << 8) | (rounded(levels.z) << 16)
 
 
@@ -142,7 +142,7 @@ def packed(levels: Vec3) -> Words:
 def put_pixels(
     process: Process, pixels: np.ndarray, x: int, y: int, stop: int, levels: Vec3, alpha: Floats
 ) -> None:
-    """It may spill on to pixels before `stop`, which are still to come."""
+    """Writes a packet of pixels. It may overwrite later ones before `stop`, not yet written."""
     size, left = process.channels * process.depth, stop - x
     at = (y * process.width + x) * size
     low, high = packed(levels) | (rounded(alpha) << 24), rounded(alpha)

@@ -1,4 +1,4 @@
-"""Planes of light in; the same at half or at twice the size out, filtered and with all their light.
+"""Halves or doubles the size of planes of light, with a filter that keeps all their light.
 
 Both ways the filter is (1 5 10 10 5 1). Coarse texel i covers fine ones 2i - 4 to 2i + 1, so each
 level is two texels larger than half, and no light is lost over its edge.

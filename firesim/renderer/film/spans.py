@@ -1,4 +1,4 @@
-"""A film in; its pixels out, as suits a CPU: a span at a time, which is one row of one tile.
+"""Develops a film on the CPU one span at a time. A span is one row of one tile.
 
 Each stage is a short loop over the span. One loop of them all is a single long chain, which the
 processor cannot overlap with the next.
@@ -153,7 +153,7 @@ def develop_span(
     span: np.ndarray,
     texels: np.ndarray,
 ) -> None:
-    """Leaves its levels in `span`."""
+    """Develops one span, and leaves its levels in `span`."""
     is_flat = backdrop.shape[1] < process.width and process.vignette == 0.0
     is_flat &= not (is_inked or film.glow.shape[1])  # then one packet stands for all
     width = LANES if is_flat else min(TILE, process.width - left)
@@ -223,7 +223,7 @@ def develop_bands(
     first: int,
     last: int,
 ) -> None:
-    """A blank tile holds only a smooth glow, so most of its rows may be blends of the others."""
+    """Develops rows. A blank tile holds only a smooth glow, so most rows are interpolated."""
     above, below, texels = scratch[first], scratch[first][SPAN:], scratch[first][GLOW:]
     for top in range(first * BAND, last * BAND, BAND):
         bottom = min(top + BAND, process.height) - 1

@@ -1,4 +1,4 @@
-"""Tone mapping and sRGB encoding: the curves between light and the numbers in a file."""
+"""Provides the tone curves, which compress light into the range that a display can show."""
 
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (

@@ -26,8 +26,7 @@ from firesim.backend.lanes import (
 from firesim.maths.elementary import cosine, exp, saturate, sine
 from firesim.maths.noise import gradient_noise
 from firesim.maths.vector import cross, dot, gather3, unit, vector
-from firesim.renderer.draw.camera import project
-from firesim.renderer.draw.lens import blur_radius
+from firesim.renderer.draw.camera import blur_radius, project
 from firesim.renderer.props.layers import Shares, Surfaces
 from firesim.renderer.props.points import Points, exp3
 from firesim.renderer.props.samples import Band, Hits, sample_place

@@ -27,7 +27,7 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.elementary import clamp
-from firesim.renderer.draw.lens import Lens, blur_radius
+from firesim.renderer.draw.camera import Lens, blur_radius
 from firesim.renderer.props.triangles import NOTHING
 
 APART = 3.0, 14.0  # pixels of depth between two surfaces; one alone falls away fast at its outline

@@ -17,8 +17,7 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.vector import cross, dot, unit, vector
-from firesim.renderer.draw.camera import Camera, project
-from firesim.renderer.draw.lens import Lens, blur_radius
+from firesim.renderer.draw.camera import Camera, Lens, blur_radius, project
 from firesim.renderer.props.points import Points
 from firesim.renderer.props.triangles import Triangles
 

@@ -21,7 +21,7 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.renderer.draw.lens import blur_radius
+from firesim.renderer.draw.camera import blur_radius
 from firesim.renderer.props.samples import Band, Hits
 
 BLURRED, BLURRED_EDGE = 1.3, 3.0  # pixels of defocus, from which one sample serves

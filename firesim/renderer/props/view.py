@@ -10,8 +10,7 @@ import numpy as np
 
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.renderer.draw.camera import Camera
-from firesim.renderer.draw.lens import NEAREST_BLUR
+from firesim.renderer.draw.camera import NEAREST_BLUR, Camera
 from firesim.renderer.props import indirect
 from firesim.renderer.props.defocus import defocus, disc_taps
 from firesim.renderer.props.direct import Finish, Maps, average_samples, light_samples

@@ -1,1 +1,1 @@
-"""Splats in pixel space in, a film of premultiplied light out. It knows nothing of particles."""
+"""Paints splats onto a film of premultiplied light. It knows nothing of particles."""

@@ -1,26 +1,31 @@
-"""Splats in; for each tile, the packets of them that touch it and a plan for painting it, out.
+"""Sorts splats into the tiles that they touch, and plans how to paint each tile.
 
 A packet is `LANES` neighbours in the list, which are mostly neighbours in the picture too. So it
 is binned, sorted and culled as one, and only one that may show is taken apart.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import IntArray, IntTable, Record, WordArray
+from firesim.backend.arguments import Columns, Index, IntArray, IntTable, Record, WordArray
+from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
 from firesim.backend.threads import Pool
 from firesim.renderer.raster.depth import DepthPlanes, limits_of
 from firesim.renderer.raster.order import NEVER, RANK_BITS, Queue, put, sortable
 from firesim.renderer.raster.resolution import MEASURES, count_in, extent, grade, plans
-from firesim.renderer.raster.splats import Splats
+from firesim.renderer.raster.splats import FIELDS, Splats
 from firesim.renderer.raster.tiles import APRON, TILE, TILE_BITS
 
 MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large the splats are
 FAR = 0xFFFF  # past any pixel
+CELL_BITS = 5  # a cell is smaller than a tile, so that few of its packets stray into the next
+RUN = 48  # splats to a cell, on average, that are put in order at a time
+FEWEST = 1 << 15  # in all, at a time
 
 
 class Painting(Record):
@@ -36,7 +41,7 @@ class Painting(Record):
 
 
 class Bins(NamedTuple):
-    """Some of the tiles. A packet's item is its first key above its row; its load is its box."""
+    """The packets of some tiles. Each item packs a depth key and a row; its load is its box."""
 
     packets: Queue
     starts: IntArray  # of each tile's packets
@@ -45,7 +50,7 @@ class Bins(NamedTuple):
 
 @inline
 def key_of(painting: Painting, depth: Floats) -> Words:
-    """What has the lowest is painted first."""
+    """Converts depth to a sorting key. The lowest key is painted first."""
     return sortable(depth * (1.0 if painting.display else -1.0))
 
 
@@ -138,7 +143,7 @@ def bin_packets(
 
 
 class Binned:
-    """Count, prefix sum, fill. Each thread takes a part of the list."""
+    """Bins splats by a count, a prefix sum and a fill. Each thread takes a part of the list."""
 
     def __init__(self, splats: Splats, painting: Painting, pool: Pool) -> None:
         self._splats, self._painting, self._pool = splats, painting, pool
@@ -155,7 +160,7 @@ class Binned:
         return int(self._counts.sum())
 
     def batches(self, grades: WordArray, surfaces: DepthPlanes) -> Iterator[tuple[int, Bins]]:
-        """Each with the number of its first tile."""
+        """Yields the bins a batch at a time, each with the number of its first tile."""
         starts, first = np.concatenate([[0], self._counts.sum(axis=0).cumsum()]), 0
         while first < len(starts) - 1:
             fitting = int(starts.searchsorted(starts[first] + MOST_ENTRIES, "right")) - 1
@@ -177,3 +182,65 @@ class Binned:
             range(len(self._parts)),
         )
         return Bins(packets, starts, plans(census, self._painting.display))
+
+
+@inline
+def middle_cell(box: Index) -> Index:
+    return ((np.int64(box) & 0xFFFF) + (np.int64(box) >> 16)) >> (CELL_BITS + 1)
+
+
+@inline
+def home(splats: Splats, across: int, row: int) -> np.uint64:
+    """Returns the cell at the middle of a splat's box, or 0 if it draws nothing."""
+    wide, tall = single(splats.across, row), single(splats.down, row)
+    return np.uint64(middle_cell(tall) * across + middle_cell(wide) + (wide > 0))
+
+
+@kernel
+def regroup(
+    splats: Splats,
+    columns: Columns,
+    across: int,
+    copy: Columns,
+    ranks: WordArray,
+    ends: IntArray,
+    first: int,
+    last: int,
+) -> None:
+    """A counting sort. `ends` is work space that starts at 0, with a place for each home."""
+    for row in range(first, last):
+        ends[home(splats, across, row)] += 1
+    end = first
+    for cell in range(len(ends)):
+        ends[np.uint64(cell)], end = end, end + ends[np.uint64(cell)]
+    for row in range(first, last):
+        own = home(splats, across, row)
+        ranks[np.uint64(ends[own])], ends[own] = row, ends[own] + 1
+    for field in range(FIELDS):
+        for row in range(first, last):
+            copy[field, np.uint64(row)] = columns[field, ranks[np.uint64(row)]]
+
+
+class Regrouper:
+    """Copies splats into the order of their places, reusing the copy's memory.
+
+    Sparks and rain are born all over the picture, so each of their packets would otherwise touch
+    every tile.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._copy = pool, Splats.with_room(0)
+
+    def regrouped(self, splats: Splats, painting: Painting) -> tuple[Splats, WordArray]:
+        """Returns the reordered splats, and the row that each had before."""
+        count, across = len(splats), (painting.width >> CELL_BITS) + 1
+        homes = across * ((painting.height >> CELL_BITS) + 1) + 1
+        if len(self._copy) < count:
+            self._copy = Splats.with_room(count * 5 // 4)
+        copy, ranks = self._copy.part(0, count), np.empty(count + LANES, np.uint32)
+        given = splats, splats.columns, across, copy.columns, ranks
+        edges = np.linspace(0, count, 2 + count // max(homes * RUN, FEWEST), dtype=int).tolist()
+        self._pool.each(
+            lambda part: regroup(*given, np.zeros(homes, np.int64), *part), pairwise(edges)
+        )
+        return copy, ranks

@@ -1,4 +1,4 @@
-"""Lays one block of a splat's samples on a tile.
+"""Blends one block of a splat's samples into a tile.
 
 Light is painted front to back: it is dimmed by the transmittance so far, and then lowers that.
 Display values are clipped under each splat, so those alone are painted back to front.
@@ -101,7 +101,7 @@ def slip_under(tile: np.ndarray, at: Index, alpha: Floats, weight: Floats, fadin
 
 @inline
 def make_way(tile: np.ndarray, at: Index, alpha: Floats) -> None:
-    """A display cannot hold more than white, so that is all there is to cover."""
+    """Dims what is already there under a splat, after clipping it to white as a display does."""
     ceiling, kept = where(alpha > 0.0, 1.0, 1e30), 1.0 - alpha
     for channel in range(at, at + (CLEAR + 1) * LANES, LANES):
         write(tile, channel, minimum(read(tile, channel), ceiling) * kept)

@@ -1,4 +1,4 @@
-"""Sorted strokes in, paint on a tile's grids out. Nearly all take one of three bare loops."""
+"""Paints sorted strokes onto a tile's grids. Nearly all take one of three fast loops."""
 
 from typing import Any
 
@@ -68,7 +68,7 @@ def paint_plain(
     way: Index,
     fading: Real,
 ) -> None:
-    """Most touch only a few blocks, so the loops are written to cost nothing to enter."""
+    """Paints a soft ellipse. Most touch only a few blocks, so the loops have no set-up."""
     (values, bits), x, y = strokes, floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
     u_across, u_down = field(values, name + U_ACROSS), field(values, name + U_DOWN)
     v_down, alpha = field(values, name + V_DOWN), floats(field(values, name + OPACITY))
@@ -103,7 +103,7 @@ def paint_until_careful(
     turns: tuple[Index, Index],
     plan: Plan,
 ) -> Index:
-    """Returns the turn of the first that is CAREFUL and may show, or else the end."""
+    """Paints by the fast loops. Returns the turn of the first CAREFUL stroke, or the end."""
     (values, bits), fading = strokes, fading_in(plan)
     for turn in range(turns[0], turns[1]):
         name = field(names, turn)
@@ -139,6 +139,7 @@ def paint_careful(
     surfaces: np.ndarray,
     sharpness: Real,
 ) -> None:
+    """Paints any splat by the general, slower path."""
     size, manner = np.int64(field(bits, name + SIZE)), np.int64(field(bits, name + MANNER))
     level, left, top = manner >> 8 & 255, manner >> 16 & 255, manner >> 24
     row = np.int64(field(bits, name + ROW))

@@ -1,4 +1,4 @@
-"""The depth buffer: the solid surfaces at each pixel, which hide the splats behind them.
+"""Keeps the depth buffer: the solid surfaces at each pixel, which hide the splats behind them.
 
 Depth is as `project` gives it, so larger is nearer the eye. A pixel on an outline holds two
 surfaces, and a splat's weight there is multiplied by
@@ -67,7 +67,7 @@ def limits_of(surfaces: DepthPlanes, tile: int) -> tuple[Real, Real]:
 
 @inline
 def copy_in(planes: np.ndarray, left: int, top: int, blocks: np.ndarray) -> None:
-    """One tile of the planes, laid out as the fine grid is."""
+    """Copies one tile of the depth planes into the block layout of the finest grid."""
     for down in range(BLOCKS):
         for plane in range(PLANES):
             start = (plane * planes.shape[1] + top + down * BLOCK) * planes.shape[2] + left

@@ -1,4 +1,4 @@
-"""The film: what painting leaves, as named planes of float32."""
+"""Defines the film, which holds the painted light and coverage as planes of float32."""
 
 from typing import Annotated, NamedTuple
 
@@ -52,7 +52,7 @@ class Film(NamedTuple):
 
 
 def aligned_zeros(*shape: int) -> FloatArray:
-    """Lanes that straddle two cache lines take twice as long to store."""
+    """Allocates zeros on a cache line. Lanes that straddle two take twice as long to store."""
     count = int(np.prod(shape))
     spare = np.zeros(count + LANES, np.float32)
     return spare[-spare.ctypes.data // 4 % LANES :][:count].reshape(shape)

@@ -1,7 +1,7 @@
 """Sorts a queue of splats into the order of painting.
 
-An item is a key for its depth above its rank in the list, so no two are equal. A dealing into
-about as many buckets as items leaves little for an insertion sort to do.
+An item packs a depth key above a rank in the list, so no two are equal. A bucket sort, with about
+as many buckets as items, leaves little for an insertion sort to do.
 """
 
 from typing import NamedTuple
@@ -16,12 +16,12 @@ RANK_BITS = 31
 RANK_MASK = (1 << RANK_BITS) - 1
 NEVER = 0xFFFFFFFE  # a key beyond that of any depth
 BUCKETS = 1 << 12  # at most
-FEW = 12  # items; a bucket with more is dealt again
+FEW = 12  # items; a bucket with more is split again
 
 
 class Queue(NamedTuple):
     items: IntArray
-    loads: IntArray  # what goes with each
+    loads: IntArray  # a payload for each item
 
     @staticmethod
     def with_room(count: int) -> "Queue":
@@ -29,11 +29,11 @@ class Queue(NamedTuple):
 
 
 class Sorter(NamedTuple):
-    """Work space."""
+    """Scratch memory for `sort`."""
 
     spare: Queue
     ends: WordArray  # of the buckets
-    stack: WordArray  # ranges that are yet to be dealt
+    stack: WordArray  # ranges that are yet to be split
 
     @staticmethod
     def with_room(count: int) -> "Sorter":

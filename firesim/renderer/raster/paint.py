@@ -1,4 +1,4 @@
-"""Splats in, film out: bin them into tiles, then paint each tile on its own, front to back."""
+"""Paints splats onto a film: it bins them into tiles, then paints each tile front to back."""
 
 from itertools import pairwise
 
@@ -8,11 +8,10 @@ from firesim.backend.arguments import ByteArray, Index
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.renderer.raster.bins import Binned, Bins, Painting
+from firesim.renderer.raster.bins import Binned, Bins, Painting, Regrouper
 from firesim.renderer.raster.depth import DepthBuffer, DepthPlanes, copy_in, limits_of, no_surfaces
 from firesim.renderer.raster.film import Film, Planes, aligned_zeros
 from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, put, sort
-from firesim.renderer.raster.regroup import Regrouper
 from firesim.renderer.raster.resolution import Plan, fineness
 from firesim.renderer.raster.rounds import Scratch, paint_rounds
 from firesim.renderer.raster.splats import Splats
@@ -27,7 +26,7 @@ TILE_COST = 30  # of copying a tile out, in packets
 
 @inline
 def list_packets(bins: Bins, tile: int, plan: Plan, packets: Queue) -> Index:
-    """Those that touch the tile, with their keys as it has them. Returns how many."""
+    """Lists the packets that touch a tile, with keys clamped to its plan. Returns how many."""
     count = np.int64(0)
     for at in range(bins.starts[tile], bins.starts[tile + 1]):
         item = bins.packets.items[np.uint64(at)]
@@ -101,7 +100,7 @@ class Painter:
             self._paint(np.diff(bins.starts), listing, bins, *scene, first)
 
     def _paint(self, loads: np.ndarray, *arguments: object) -> None:
-        """In stretches of about equal work. The heaviest go first, so that threads end together."""
+        """Shares the tiles among threads in stretches of about equal work, heaviest first."""
         threads, work = self._pool.size, np.concatenate([[0], (loads + TILE_COST).cumsum()])
         marks = np.linspace(0, work[-1], 1 + (1 if threads == 1 else 8 * threads))
         edges = sorted(set(work.searchsorted(marks).tolist()))

@@ -34,7 +34,7 @@ BRIGHTEST = 1.2  # more light than this looks no more jagged
 COARSEST_STEP = 11.5  # pixels that a sample of the coarsest grid counts as; its blocks show sooner
 # Those hold from this height on. In a lower picture each pixel matters more, so they grow.
 FULL_HEIGHT, MOST_FINENESS = 1080, 1.8
-CROWDED = 24 * TILE * TILE  # the area of large splats' boxes, from which it pays to cut corners
+CROWDED = 24 * TILE * TILE  # the area of large splats' boxes, from which a tile is painted coarsely
 FADING, FADING_EXACTLY = 0.012, 2.0**-17  # transmittances: in a crowded tile, and in any other
 
 LEVEL, COVERS, IS_SOFT = 3, 4, 8  # the bits of a grade; the level is the coarsest that it allows
@@ -51,7 +51,7 @@ class Plan(NamedTuple):
     before: int  # the keys of light in front of all that covers, and behind it; equal if none does
     after: int
     tests: int  # whether any splat lies among the tile's surfaces
-    crowded: int  # whether corners are cut
+    crowded: int  # whether it may be painted coarsely
 
 
 def fineness(height: int) -> float:
@@ -97,7 +97,7 @@ def raise_to(census: np.ndarray, at: int, counted: Mask, value: Words) -> None:
 def count_in(
     census: np.ndarray, tile: int, shown: Mask, tested: Mask, grades: Words, key: Words, area: Words
 ) -> None:
-    """Integers, so that it comes out the same however the splats are shared among packets."""
+    """Adds splats to a tile's census, in integers, so that their packing changes nothing."""
     at, level = tile * MEASURES, where(tested, 0, grades & LEVEL)
     large = where(shown & (level > 0), area >> AREA_BITS, 0)
     write(census, (at + AREA) * LANES, read(census, (at + AREA) * LANES) + large)

@@ -1,7 +1,7 @@
-"""Paints one tile, in rounds that each take apart a few of its packets, nearest first.
+"""Paints one tile in rounds, each of which unpacks a few of its packets, nearest first.
 
-A stroke waits until no packet that is still whole could hold one that comes before it. So only a
-thin layer of them is ever sorted, and a packet that is hidden by its turn is never read.
+A stroke waits until no unopened packet could hold a nearer one. So only a thin layer of strokes is
+ever sorted, and a packet that is hidden by then is never read.
 """
 
 from typing import NamedTuple
@@ -30,7 +30,6 @@ from firesim.backend.lanes import (
 from firesim.renderer.raster.bins import Painting
 from firesim.renderer.raster.brush import paint_careful, paint_until_careful
 from firesim.renderer.raster.film import aligned_zeros
-from firesim.renderer.raster.occlusion import RANGES, blocks_show, box_shows, find_openings
 from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, Sorter, put, sort
 from firesim.renderer.raster.splats import FIELDS, KIND
 from firesim.renderer.raster.strokes import (
@@ -46,18 +45,63 @@ from firesim.renderer.raster.strokes import (
 from firesim.renderer.raster.textures import Textures
 from firesim.renderer.raster.tiles import (
     ALWAYS_CLEAR,
+    BLOCK,
+    BLOCK_FLOATS,
     BLOCKS,
+    CLEAR,
     ROW_FLOATS,
     TILE_FLOATS,
     Truth,
     blocks_across,
+    grid_start,
     parts_of,
     prepare,
     wipe,
 )
 
+RANGES = BLOCKS * BLOCKS
 BATCH = 24  # packets to a round, at least
 KEYS, NAMES, DUE_KEYS, DUE_NAMES, LISTS = range(5)
+
+
+@inline
+def find_openings(tile: np.ndarray, level: Index, table: np.ndarray) -> bool:
+    """Records which blocks of the covering grid still let light through, and whether any do.
+
+    For each range of rows of blocks, the table has a bit for each column that is open. Only what
+    would add exactly nothing is culled, so the picture does not depend on when this runs.
+    """
+    size, start = blocks_across(level), grid_start(level) + CLEAR * LANES
+    for bottom in range(size):
+        columns = np.int64(0)
+        for across in range(size):
+            clear = read(tile, start + bottom * ROW_FLOATS + across * BLOCK_FLOATS)
+            columns |= np.int64(some(clear > 0.0)) << across
+        table[0, np.uint64(bottom * BLOCKS + bottom)] = columns
+        for at in range(bottom * BLOCKS, bottom * BLOCKS + bottom):
+            table[0, np.uint64(at)] = table[0, np.uint64(at - BLOCKS)] | columns
+    return bool(table[0, np.uint64((size - 1) * BLOCKS)] != 0)
+
+
+@inline
+def blocks_show(table: np.ndarray, left: Words, right: Words, top: Words, bottom: Words) -> Mask:
+    return (gather(table, 0, bottom * BLOCKS + top) & ((words(2) << right) - 1)) >> left > 0
+
+
+@inline
+def blocks_near(span: Index, corner: int, level: Index) -> tuple[Index, Index]:
+    """Returns the first and last block that a span of pixels is painted on or dimmed by."""
+    first, end = (span & 0xFFFF) - corner - BLOCK, (span >> 16 & 0xFFFF) - corner + BLOCK
+    last = blocks_across(level) - 1
+    return min(max(first >> (level + 2), 0), last), min(max(((end >> level) + 3) >> 2, 0), last)
+
+
+@inline
+def box_shows(table: np.ndarray, box: Index, corner: tuple[int, int], level: Index) -> bool:
+    left, right = blocks_near(box, corner[0], level)
+    top, bottom = blocks_near(box >> 32, corner[1], level)
+    columns = np.int64(table[0, np.uint64(bottom * BLOCKS + top)])
+    return bool((columns & ((2 << right) - 1)) >> left != 0)
 
 
 class Scratch(NamedTuple):
@@ -93,7 +137,7 @@ class Scratch(NamedTuple):
 
 @inline
 def still_showing(fit: Fit, covering: Index, samples: np.ndarray, openings: np.ndarray) -> Mask:
-    """Light on a finer grid is tested only when it is painted."""
+    """Tests which splats are not yet hidden. Light on a finer grid is tested later."""
     shown = fit.shown & (gather(samples, 0, fit.probe) > 0.0)
     is_large = (fit.probe == ALWAYS_CLEAR) & (fit.level == covering)
     if some(shown & is_large):
@@ -127,7 +171,7 @@ def take_before(
 
 @inline
 def joined(fine_rows: Words, levels: Words) -> Index:
-    """The parts of a tile, from lanes of their low and high bits."""
+    """Combines the lanes' masks of rows and levels into one mask of the tile's parts."""
     parts = np.int64(0)
     for one in range(LANES):
         parts |= np.int64(lane(fine_rows, one)) | np.int64(lane(levels, one)) << BLOCKS
@@ -151,7 +195,7 @@ def paint_rounds(
     scratch: Scratch,
     count: Index,
 ) -> Index:
-    """`count` packets lie in order in the scratch. Returns the parts of the tile that it used."""
+    """Paints the `count` sorted packets in the scratch. Returns the parts of the tile it used."""
     tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
     zero: Index = np.int64(0)
     start = stop = tried = waiting = painted = used = rooms = limit = zero

@@ -1,4 +1,4 @@
-"""The list of things to paint, and how a kernel puts a packet of them on it.
+"""Defines the list of splats to paint, and how a kernel writes a packet of them.
 
 Pixel (i, j) has its centre at (i + 0.5, j + 0.5), with y down. Colour is premultiplied, so one
 equation blends everything: film = source + film * (1 - source alpha). Added light has alpha 0.
@@ -71,7 +71,7 @@ class Canvas(Record):
 def put_place(
     splats: Splats, row: int, canvas: Canvas, centre: Vec3, wide: Floats, tall: Floats, shown: Mask
 ) -> None:
-    """`centre` is (x, y, depth). This is the one gate against NaN and places off the canvas."""
+    """Writes a splat's centre (x, y, depth) and box. It drops NaN and what is off the canvas."""
     left = words(clamp(floor(centre.x - wide + 0.5), 0.0, canvas.width))
     right = words(clamp(floor(centre.x + wide + 0.5), 0.0, canvas.width))
     top = words(clamp(floor(centre.y - tall + 0.5), 0.0, canvas.height))

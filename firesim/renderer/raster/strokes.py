@@ -1,4 +1,4 @@
-"""A packet and a tile in; a stroke for each of its splats out.
+"""Prepares a packet's splats for painting on one tile, as strokes.
 
 A stroke is a splat made ready for one grid: on which blocks it goes, how it blends there, and its
 ellipse in samples. All that is worked out a packet at a time, so that little is left for each.
@@ -100,7 +100,7 @@ class Site(NamedTuple):
 
 
 class Strokes(NamedTuple):
-    """Rooms for a packet each. A stroke is named by where its first field is."""
+    """Storage for strokes, a room to a packet. A stroke's name is its first field's index."""
 
     values: FloatArray
     bits: WordArray  # the same memory
@@ -145,13 +145,14 @@ def blocks_of(box: Words, corner: int, edge: int, level: Words) -> tuple[Words, 
 
 @inline
 def on_covering_grid(centre: Floats, corner: int, edge: int, level: Index) -> Floats:
-    """In samples, and kept to the tile."""
+    """Converts a centre to samples of the covering grid, clamped to the tile."""
     within = clamp(centre - corner, 0.0, min(edge - corner, TILE))
     return fma(within, 1.0 / np.float32(1 << level), 1.0)
 
 
 @inline
 def nearest_sample(pixels: Floats, level: Index) -> Words:
+    """Converts pixels within a tile to the nearest sample of a grid."""
     samples = fma(pixels, 1.0 / np.float32(1 << level), 1.5 if level else 0.0)
     return words(clamp(samples, 0.0, blocks_across(level) * BLOCK - 1))
 

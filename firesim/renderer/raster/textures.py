@@ -1,4 +1,4 @@
-"""Sprite images, as mip-mapped cells, and their filtered look-up.
+"""Stores sprite images as mip-mapped cells, and samples them with filtering.
 
 Every cell of every level is stored apart and clamped at its own edge, so cells cannot bleed.
 """

@@ -1,4 +1,4 @@
-"""A tile while it is painted, and how it is then put on the film.
+"""Lays out a tile's memory while it is painted, and copies the finished tile to the film.
 
 It has a grid for each level. Level 0 has a sample at the centre of each pixel. A coarser one has a
 sample every 2 ** level pixels, starting one step outside the tile's corner. Every grid is rows of
@@ -73,7 +73,7 @@ def blocks_across(level: Index) -> Index:
 
 @inline
 def first_block(left: int, top: int, level: Index) -> tuple[Floats, Floats]:
-    """Where its samples are in the picture."""
+    """Returns the pixel positions of the samples in a grid's first block."""
     x, y = floats((lane_numbers() & 3) << level), floats((lane_numbers() >> 2) << level)
     offset = np.float32(-(1 << level)) if level else 0.5
     return x + offset + left, y + offset + top

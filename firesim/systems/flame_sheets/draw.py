@@ -30,8 +30,7 @@ from firesim.renderer.draw.appearance import (
     travel,
     write_splat,
 )
-from firesim.renderer.draw.camera import project, visibility
-from firesim.renderer.draw.lens import splat_blur
+from firesim.renderer.draw.camera import project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.life import key_of
 from firesim.systems.flame_sheets.record import FlameSheet, noise_at
