@@ -1,4 +1,4 @@
-"""All that differs between Linux, macOS and Windows: folders, locks, names and processes."""
+"""Holds all that differs between Linux, macOS and Windows: folders, locks, names and processes."""
 
 import errno
 import os
@@ -35,7 +35,7 @@ def has_desktop() -> bool:
 
 
 def command_line(words: list[str]) -> str:
-    """Quoted for the shell that is usual here."""
+    """Quotes words for this system's usual shell."""
     import shlex
     import subprocess
 
@@ -53,7 +53,7 @@ def state_home() -> Path:
 
 def font_folders() -> list[Path]:
     """Where fonts are installed, for all users and for this one."""
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (which bears a user without one)
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (this works for a user with no home)
     if sys.platform == "win32":
         windows = Path(os.environ.get("WINDIR", "C:/Windows"))
         return [windows / "Fonts", home / "AppData/Local/Microsoft/Windows/Fonts"]
@@ -79,7 +79,7 @@ def canonical(name: str | Path) -> str:
 
 
 def _ignores_case(path: str) -> bool:
-    """That belongs to the disk, not the system, so the nearest name that exists is tried."""
+    """Tells whether the disk ignores case, by trying the nearest name that exists."""
     folder, name = os.path.split(path)
     if name != name.swapcase() and os.path.exists(path):  # noqa: PTH110
         try:
@@ -249,7 +249,7 @@ else:
         return -status in faults
 
     def standard_input() -> BinaryIO:
-        """For a thread to wait on. Call it once."""
+        """Returns standard input in a form that a thread may wait on. Call it once."""
         return sys.stdin.buffer
 
     def prepare_console() -> None:

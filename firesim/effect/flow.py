@@ -231,8 +231,8 @@ def parted(air: Air, solids: Solids, place: Vec3, velocity: Vec3) -> Vec3:
     for index in range(solids.parting):
         solid = solids.each[index]
         distance, normal = surface(solid, place)
-        inverse_depth = solid.girth / (solid.girth + maximum(distance, 0.0))
-        stopped = dot(velocity, normal) * (inverse_depth * inverse_depth * inverse_depth)
+        closeness = solid.girth / (solid.girth + maximum(distance, 0.0))
+        stopped = dot(velocity, normal) * (closeness * closeness * closeness)
         if solid.is_plane or solid.radius == 0.0 or is_below(air, solid):
             stopped = minimum(stopped, 0.0)
         aside = place - vector(air.base if solid.is_plane else solid.centre)

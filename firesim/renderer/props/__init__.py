@@ -1,1 +1,1 @@
-"""The props stage: a preset's props in; a depth buffer, and their light at each moment, out."""
+"""Draws a preset's props: a depth buffer, and the light that leaves them at each moment."""

@@ -1,4 +1,4 @@
-"""Shaded samples and the lights in; the light that leaves each, and each pixel's mean, out."""
+"""Lights the props' shaded samples by the lamps and suns, and averages them into pixels."""
 
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ from firesim.renderer.props.shadow_maps import (
 STEEPEST = 3.0  # slope of relief
 DULLEST_EMBER, BRIGHTEST_EMBER = 0.22, 6.5  # the heat at which glow starts; the light at heat 1
 FILL = 0.016  # of a lamp's light, what gets into its shadows by way of things out of view
-NEAR_FIELD = 12.0  # square radii, within which a lamp is no point
+NEAR_FIELD = 12.0  # in squared radii: within this, a lamp's light stops rising like a point's
 BRIGHTEST = 6.0  # firelight levels off here, or ash and char in the flames would outshine them
 SOAKED = 0.75  # of the light on a translucent solid, the part that comes out again elsewhere
 SHARPEST = 0.4  # pixels of blur; no lens is sharper
@@ -63,7 +63,7 @@ class Maps(NamedTuple):
 
 @inline
 def ember(heat: Floats) -> Vec3:
-    """From the first dull red to yellow-orange."""
+    """Returns an ember's light, from the first dull red to yellow-orange."""
     hot = saturate((heat - DULLEST_EMBER) * (0.8 / (1.0 - DULLEST_EMBER))) * 1.25
     square = hot * hot
     return vec3(1.0, fma(hot, 0.075, 0.115), square * 0.003) * (square * hot * BRIGHTEST_EMBER)
@@ -176,7 +176,7 @@ def light_samples(
 def mean_of(
     columns: Columns, field: int, a: Words, b: Words, c: Words, d: Words, differ: bool
 ) -> Floats:
-    """Of four samples. Unless they `differ`, b is a and c is d."""
+    """Averages a field over four samples. Unless they `differ`, b is a and c is d."""
     total = gather(columns, field, a) + gather(columns, field, d)
     if differ:
         return (total + (gather(columns, field, b) + gather(columns, field, c))) * 0.25

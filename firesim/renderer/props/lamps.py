@@ -1,4 +1,4 @@
-"""The glow of every flame particle in; a few lamps that stand for it, and their powers, out."""
+"""Clusters the glow of the flames' particles into a few lamps, and measures their power."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -14,9 +14,7 @@ from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.props.shadow_maps import MOST_LAMPS, Lamp, Lights
 
 MOST_SAMPLES = 4000
-EVENNESS = (
-    0.5  # the power of a sample's light that it counts by, so that small flames get lamps too
-)
+EVENNESS = 0.5  # samples are weighted by this power of their light, so small flames get lamps too
 
 
 def placed_lamps(places: np.ndarray, powers: np.ndarray, smallest: float) -> list[Lamp]:
@@ -59,7 +57,7 @@ def add_powers(
 
 
 def lamp_powers(lights: Lights, glows: Sequence[tuple[LightSamples, float]]) -> np.ndarray:
-    """(lamps, 3). Each emitter's glow comes with its `firelight`."""
+    """Returns each lamp's power as (lamps, 3). Each glow comes with its emitter's `firelight`."""
     total = np.zeros((MOST_LAMPS, 3))
     for glow, gain in glows:
         own = np.zeros_like(total)

@@ -1,4 +1,4 @@
-"""What is kept of the props for each pixel while the camera is still. Colours are premultiplied."""
+"""Defines what is kept of the props for each pixel while the camera is still, premultiplied."""
 
 from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
 

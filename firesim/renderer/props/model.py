@@ -1,4 +1,4 @@
-"""An effect's props in; one list of displaced vertices and one of triangles out."""
+"""Builds an effect's props into one list of displaced vertices and one of triangles."""
 
 import math
 from collections.abc import Sequence
@@ -27,11 +27,11 @@ class Model(NamedTuple):
     casters: Triangles
     materials: np.ndarray  # by a triangle's number plus 1
     ends: list[int]  # of each prop's vertices
-    props: np.ndarray  # whose a triangle is, likewise
+    props: np.ndarray  # the prop that each triangle belongs to, indexed alike
 
 
 def modelled(props: Sequence[PlacedProp], pitches: Sequence[float], pool: Pool) -> Model:
-    """Each prop stays in the space of its own effect, and has its own gap between vertices."""
+    """Builds each prop in the space of its own effect, with its own gap between vertices."""
     made: list[list[Mesh]] = [[] for _ in props]
     pool.each(
         lambda index: made[index].extend(
@@ -67,7 +67,7 @@ def _joined(lists: list[np.ndarray], firsts: list[int]) -> Triangles:
 
 
 def posed(model: Model, poses: Sequence[Pose]) -> Model:
-    """With each prop taken from its effect's space into the scene's."""
+    """Moves each prop from its effect's space into the scene's."""
     if all(pose == Pose() for pose in poses):
         return model
     vertices = Points(model.vertices.columns.copy())

@@ -1,4 +1,4 @@
-"""The inverse_depth of each of the camera's samples in; two depths and a share for each pixel out.
+"""Reduces the camera's depth samples to two depths and a share for each pixel.
 
 With one depth, a log's edge against a flame would be jagged. The samples around a pixel are split
 into the nearest surface and what lies beyond it, over as wide a patch as the lens blurs it by.
@@ -86,7 +86,7 @@ def tapped(own: Outlining, samples: Columns, x: int, y: int, right: Floats, down
 def extremes(
     own: Outlining, samples: Columns, x: int, y: int, width: Floats
 ) -> tuple[Floats, Floats]:
-    """Of the taps on the two diagonals."""
+    """Returns the nearest and furthest of the taps on the two diagonals."""
     nearest, furthest = floats(NOTHING), floats(-NOTHING)
     for tap in range(2 * SIDE):
         offset = width * own.taps[tap >> 1]
@@ -105,7 +105,7 @@ def outline(
     first: int,
     last: int,
 ) -> None:
-    """`samples` is their lines end to end."""
+    """Splits each pixel into a near and a far surface. `samples` holds their lines end to end."""
     for y in range(first, last):
         for x in range(0, near.shape[1], LANES):
             width = width_for(own, tapped(own, samples, x, y, floats(0.0), floats(0.0)))

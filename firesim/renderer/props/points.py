@@ -1,8 +1,10 @@
-"""Points on props, as the materials and the lights see them: vertices, and the camera's samples."""
+"""Defines the points on props that materials and lights work on: vertices and camera samples."""
+
+from collections.abc import Callable
 
 from firesim.backend.buffers import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, fma, vec3
+from firesim.backend.lanes import LANES, Floats, Vec3, fma, vec3
 from firesim.maths.elementary import exp, smooth
 
 RELIEF_ONLY, WHOLE = 1, 3  # look-ups of a material: for a vertex, and for a sample with its slopes
@@ -44,6 +46,26 @@ def put_height(points: Points, row: int, tap: int, height: Floats) -> None:
         points.height_u[row] = height
     else:
         points.height_v[row] = height
+
+
+def material(
+    sample: Callable[[Points, int, Vec3, Floats, bool], Floats],
+) -> Callable[[Points, int, int, int], None]:
+    """Wraps a material in the loop over points and taps, ready to be a kernel.
+
+    `sample` returns the relief's height at a place in the pattern. When its last argument is true
+    the place is the point itself, and it also calls `put_surface`.
+    """
+    inline(sample)
+
+    def loop(points: Points, taps: int, first: int, last: int) -> None:
+        for row in range(first, last, LANES):
+            for tap in range(taps - 1, -1, -1):
+                at, shades = looked_up(points, row, tap), tap == 0 and taps == WHOLE
+                put_height(points, row, tap, sample(points, row, at, points.blur[row], shades))
+
+    loop.__module__, loop.__name__ = sample.__module__, sample.__name__
+    return loop
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A view, and the lamps' powers at one moment, in; the props laid under what a film holds, out."""
+"""Lights a kept view of the props by the lamps' present powers, and lays it under a film."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""A model and its lights in; how much of each light reaches a point, out.
+"""Draws shadow maps, and looks up how much of each light reaches a point.
 
 A lamp's map holds every direction, in Lambert's equal-area projection about straight down. A sun's
 is an orthographic view. Both are filtered as widely as the light's size and the blocker's distance
@@ -74,7 +74,7 @@ def texel_of(x: Floats, y: Floats, side: int) -> Any:
 
 @inline
 def next_tap(spoke: Vec3) -> Vec3:
-    """Turned by the golden angle."""
+    """Turns a tap's direction by the golden angle."""
     return vec3(spoke.x * -0.7374 - spoke.y * 0.6755, spoke.x * 0.6755 - spoke.y * 0.7374, spoke.z)
 
 
@@ -84,9 +84,9 @@ def project_around(lamp: Lamp, vertices: Points, projected: Projected) -> None:
         offset = vertices.place[row] - vector(lamp.place)
         distance = length(offset)
         x, y = on_map(offset / distance)
-        inverse_depth = where(distance > HOLLOW * lamp.radius, -distance, np.nan)
+        depth = where(distance > HOLLOW * lamp.radius, -distance, np.nan)
         projected.at[row] = vec3(
-            (x + 1.0) * (LAMP_TEXELS / 2), (y + 1.0) * (LAMP_TEXELS / 2), inverse_depth
+            (x + 1.0) * (LAMP_TEXELS / 2), (y + 1.0) * (LAMP_TEXELS / 2), depth
         )
 
 
@@ -101,7 +101,7 @@ def lamp_reaches(
     spread = minimum(0.4 * lamp.radius / distance, WIDEST_PENUMBRA)
     blocked = floats(0.0)
     for _ in range(2):
-        blocked, inverse_depth = floats(0.0), floats(0.0)
+        blocked, distances = floats(0.0), floats(0.0)
         for tap in range(TAPS):
             spoke = next_tap(spoke)
             reach = spread * ((floats(tap) + spoke.z) * (0.8 / TAPS) + 0.2)
@@ -113,15 +113,13 @@ def lamp_reaches(
             out = 2.0 * sqrt(maximum(1.0 - square, 0.0))
             above = dot(vec3(u * out, fma(square, 2.0, -1.0), v * out), normal) * found
             blocks = (found < distance) & (above > floor_level)
-            blocked, inverse_depth = (
+            blocked, distances = (
                 blocked + where(blocks, 1.0, 0.0),
-                inverse_depth + where(blocks, found, 0.0),
+                distances + where(blocks, found, 0.0),
             )
         if not some(blocked > 0.0):
             break
-        penumbra = (
-            maximum(blocked / maximum(inverse_depth, 1e-18) - 1.0 / distance, 0.0) * lamp.radius
-        )
+        penumbra = maximum(blocked / maximum(distances, 1e-18) - 1.0 / distance, 0.0) * lamp.radius
         spread = minimum(fma(penumbra, 0.4, 2.0 / LAMP_TEXELS), WIDEST_PENUMBRA)
     return 1.0 - blocked * (1.0 / TAPS)
 

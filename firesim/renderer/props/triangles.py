@@ -1,4 +1,4 @@
-"""Triangles in, a depth buffer out: the rasterizer of the camera's view and of the shadow maps.
+"""Rasterizes triangles into a depth buffer, for the camera's view and for the shadow maps.
 
 A triangle with a corner that is NaN is left out, which is all the clipping that small ones need.
 """
@@ -40,7 +40,7 @@ class Triangles(Buffer):
 
 
 class Projected(Buffer):
-    at: VectorField  # x and y in samples, and a inverse_depth that is linear across them
+    at: VectorField  # x and y in samples, and an inverse depth that is linear across them
 
 
 @kernel

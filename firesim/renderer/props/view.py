@@ -1,4 +1,4 @@
-"""A model, its lights and a camera in; what each pixel keeps of the props out.
+"""Renders the props from one camera, into what each pixel keeps of them.
 
 Triangles are drawn once, into a buffer of their numbers. Then each band of lines is sorted by
 material, shaded, lit and averaged. Bounced light and the lens work on the pixels.
@@ -11,17 +11,21 @@ import numpy as np
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
 from firesim.renderer.draw.camera import NEAREST_BLUR, Camera
-from firesim.renderer.props import indirect
-from firesim.renderer.props.defocus import defocus, disc_taps
 from firesim.renderer.props.direct import Finish, Maps, average_samples, light_samples
 from firesim.renderer.props.layers import Light, Shares, Surfaces
 from firesim.renderer.props.materials import MATERIALS
 from firesim.renderer.props.model import EMPTY, Model
 from firesim.renderer.props.outlines import outline, outlining
 from firesim.renderer.props.points import WHOLE, Points
-from firesim.renderer.props.samples import Band, Hits, interpolate
+from firesim.renderer.props.samples import Band, Hits, interpolate, sort_samples
+from firesim.renderer.props.screen_space import (
+    Surroundings,
+    bounce,
+    defocus,
+    disc_taps,
+    spiral_taps,
+)
 from firesim.renderer.props.shadow_maps import MOST_LAMPS, Lights
-from firesim.renderer.props.sorting import sort_samples
 from firesim.renderer.props.triangles import NOTHING, Projected, draw_triangles, project_vertices
 from firesim.renderer.raster.depth import DepthBuffer
 
@@ -112,15 +116,15 @@ def _shaded(
 def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
     """The steps in which a pixel reads its neighbours."""
     camera, count = setup.camera, len(pixels)
-    around = indirect.Surroundings(
+    around = Surroundings(
         sky=setup.sky,
         width=stride,
         scale=camera.scale,
         inverse_depth=camera.inverse_depth,
-        taps=indirect.taps(camera.canvas.height),
+        taps=spiral_taps(camera.canvas.height),
     )
     light = Light.with_room(count).part(0, count)
-    pool.rows(indirect.bounce, count, GRAIN, around, pixels, light)
+    pool.rows(bounce, count, GRAIN, around, pixels, light)
     if camera.lens.blur:
         soft = Light(pixels.storage[: Light.width]).part(0, count)  # whose own light is spent
         taps = disc_taps(camera.lens.blur * NEAREST_BLUR)

@@ -1,4 +1,4 @@
-"""Puffs in; the shapes of a cartoon cloud out: its body, its lit side, and the fire on it.
+"""Draws puffs as a cartoon cloud, in shapes for its body, its lit side and the fire on it.
 
 Real smoke cut at any level looks like camouflage. So each puff is a few balls, lit from the upper
 left. They never fade: from half their life they are bitten and shrink.
@@ -61,7 +61,7 @@ def length(x: Floats, y: Floats) -> Floats:
 
 @kernel
 def draw_balls(balls: Columns, cloud: Cloud) -> None:
-    """A puff's balls share one outline and one lit side, so that both are scalloped."""
+    """Draws each puff's balls with one outline and one lit side, so that both are scalloped."""
     height, width = cloud.cover.shape
     for first in range(0, balls.shape[1], BALLS):
         x, y, reach = balls[X, first], balls[Y, first], balls[REACH, first]

@@ -1,4 +1,4 @@
-"""A flame's light in, its nested bands out.
+"""Cuts a flame's light into nested bands of flat colour.
 
 Cutting blurred light gives blunt blobs, and bands by brightness alone give streaks with no core. So
 the light is combed first, and the core is kept low and away from the edge. Lengths are in `u`, the
@@ -38,7 +38,7 @@ def extent(heat: np.ndarray, u: float) -> np.ndarray:
 
 
 def bands(heat: np.ndarray, u: float, levels: tuple[float, ...]) -> list[np.ndarray]:
-    """Shapes, from the rim to the core."""
+    """Returns the bands' shapes, from the rim to the core."""
     outline, core = outline_and_core(heat, u)
     shapes = [outline]
     for level in levels:

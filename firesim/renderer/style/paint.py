@@ -1,4 +1,4 @@
-"""A shape in; planes out, with it laid over what they held."""
+"""Paints a shape, given as a distance field, over planes of colour."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Shapes and sparks in; pixel art out, as linear planes that hold only whole colours.
+"""Paints shapes and sparks as pixel art, into linear planes that hold only whole colours.
 
 Each pixel takes the shape at its centre. Then it is cleaned as a pixel artist would clean it: no
 hairs, a rim around the fire, and no pixel on its own.

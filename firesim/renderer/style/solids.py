@@ -1,4 +1,4 @@
-"""The props as the camera sees them in; flat shapes out: two tones each, embers, and creases."""
+"""Turns the camera's view of the props into flat shapes: two tones each, embers and creases."""
 
 from collections.abc import Sequence
 
@@ -65,7 +65,7 @@ def solid_shapes(
 
 
 def nearer(view: PropView, depth: float) -> np.ndarray:
-    """From 0 to 1: where they stand in front of this depth, and a little around that."""
+    """Returns a mask from 0 to 1 of where props stand in front of a depth, slightly widened."""
     shares: np.ndarray = blur((view.depth.near > depth) & (view.depth.share > 0), 0.6)
     shares *= 2
     return shares.clip(0, 1, out=shares)

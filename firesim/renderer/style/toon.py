@@ -1,4 +1,4 @@
-"""Shapes and sparks in; a cartoon with smooth edges out, as premultiplied linear planes."""
+"""Paints shapes and sparks as a cartoon with smooth edges, into premultiplied linear planes."""
 
 import math
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def _paint(planes: np.ndarray, sketch: Sketch, outline: bool) -> None:
 
 
 def _diamonds(sketch: Sketch, width: int, height: int) -> Iterator[Shape]:
-    """They shrink away as they near the group or the picture's edge, so that none is cut."""
+    """Shapes the sparks. They shrink near the group or the picture's edge, so none is cut."""
     full, fire = SPARK_WIDTH * sketch.u, sketch.tones.fire
     reach = 2 * SPARK_DETAIL * SPARK_STRETCH
     down, across = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1].astype(np.float32))

@@ -1,4 +1,4 @@
-"""The table of materials. Each is one kernel, which displaces vertices and shades samples alike."""
+"""Lists the materials. Each is one kernel, which both displaces vertices and shades samples."""
 
 from typing import NamedTuple
 

@@ -1,7 +1,7 @@
-"""What burns: logs, from bark through char to ash, and coals.
+"""Shades fuel: logs, from bark through char to ash, and coals.
 
 Like every material, these read a point's pattern, burn and heat, and write its relief and then its
-albedo, gloss and glow. Lengths are in units of 2 mm. Their numbers are the look, chosen by eye.
+albedo, gloss and glow. Lengths are in units of 2 mm. The numbers only set the look.
 """
 
 from firesim.backend.kernel import inline, kernel
@@ -24,6 +24,7 @@ from firesim.renderer.props.points import (
     WHOLE,
     Points,
     looked_up,
+    material,
     mixed,
     put_height,
     put_surface,
@@ -44,7 +45,7 @@ def unseen_heat(blur: Floats) -> Floats:
 
 @inline
 def checked(at: Vec3, blur: Floats, patchy: Floats, depth: Floats) -> tuple[Floats, Floats, Floats]:
-    """Char's cracks: how far inside one a point is, how high up its block, and the block's draw.
+    """Computes char's cracks: the depth into one, the height on its block, and the block's hash.
 
     Cracks open as the char deepens, and many never run their whole length.
     """
@@ -127,21 +128,17 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
 
 
 @kernel
-def coal(points: Points, taps: int, first: int, last: int) -> None:
-    """Hottest underneath and in its cracks, and furred with ash on top."""
-    for row in range(first, last, LANES):
-        blur = points.blur[row]
-        for tap in range(taps - 1, -1, -1):
-            at = looked_up(points, row, tap)
-            lumpy, speck = fractal(at, 15.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
-            crack = ramp(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
-            put_height(points, row, tap, 0.22 * lumpy + 0.13 * speck - 0.9 * crack)
-            if tap or taps != WHOLE:
-                continue
-            up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
-            ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.4 * speck - 0.55 * hot * hot
-            ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
-            albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
-            heat = 0.77 - 0.36 * up + 0.04 * speck + 0.05 * lumpy - 0.2 * ash + 0.11 * crack
-            heat += unseen_heat(blur) + 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
-            put_surface(points, row, albedo, 0.3 * (1.0 - ash), heat)
+@material
+def coal(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floats:
+    """Shades a coal, which is hottest underneath and in its cracks, and has ash on top."""
+    lumpy, speck = fractal(at, 15.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
+    crack = ramp(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
+    if shades:
+        up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
+        ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.4 * speck - 0.55 * hot * hot
+        ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
+        albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
+        heat = 0.77 - 0.36 * up + 0.04 * speck + 0.05 * lumpy - 0.2 * ash + 0.11 * crack
+        heat += unseen_heat(blur) + 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
+        put_surface(points, row, albedo, 0.3 * (1.0 - ash), heat)
+    return 0.22 * lumpy + 0.13 * speck - 0.9 * crack

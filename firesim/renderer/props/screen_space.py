@@ -1,18 +1,15 @@
-"""Each pixel's surface in; the same with the sky's light and one bounce of all other light, out.
-
-Both are gathered in screen space: a neighbour that stands above a pixel's surface hides some of its
-sky (ambient occlusion), and sends it some of its own light.
-"""
+"""Filters the props' light in screen space: ambient occlusion, one bounce, and depth of field."""
 
 import math
 from typing import Annotated, Any
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
+from firesim.backend.arguments import IntTable, Record, Triple
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
     LANES,
+    absolute,
     floats,
     fma,
     lane_numbers,
@@ -34,6 +31,11 @@ NEAREST, FURTHEST = 1.5, 0.13  # in pixels, and in picture heights
 CLOSED = 2.6  # turns the taps' mean elevation into the share of the sky that is hidden
 # A glint would print a copy of the taps around itself, so glow and firelight are held to these.
 BRIGHTEST_BOUNCE, GREATEST_CONTRAST = 2.5, 15.0
+EVERY_PIXEL = 3.2  # within this radius each pixel is a tap; beyond it they thin out
+THINNING = 1.15  # the power of its distance that a tap's area grows by
+ALIKE = 0.1  # of a radius, between the pixels of one layer
+RIGHT, DOWN, AREA = 0, 1, 2
+AREA_UNIT = 16  # to a pixel
 
 
 class Surroundings(Record):
@@ -44,7 +46,7 @@ class Surroundings(Record):
     taps: Annotated[Any, (np.int64, 2 * TAPS)]  # each: right, down
 
 
-def taps(height: float) -> list[int]:
+def spiral_taps(height: float) -> list[int]:
     """A spiral with as many taps in each octave of distance."""
     radii = np.geomspace(NEAREST, max(FURTHEST * height, NEAREST), TAPS).tolist()
     return [
@@ -56,6 +58,11 @@ def taps(height: float) -> list[int]:
 
 @kernel
 def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, last: int) -> None:
+    """Adds the sky's light, and one bounce of all other light.
+
+    A neighbour that stands above a pixel's surface hides some of its sky, and sends it some of its
+    own light.
+    """
     for row in range(first, last, LANES):
         place, normal, albedo = pixels.place[row], pixels.normal[row], pixels.albedo[row]
         x = lane_numbers() + row % around.width
@@ -87,3 +94,68 @@ def bounce(around: Surroundings, pixels: Surfaces, light: Light, first: int, las
         light.fire[row] = fma(albedo * vec3(1.0, 0.8, 0.6), gathered.y * 1.5, pixels.fire[row])
         light.glow[row] = fma(albedo * vec3(1.0, 0.16, 0.01), gathered.z * 2.2, pixels.glow[row])
         light.coverage[row] = pixels.coverage[row]
+
+
+def disc_taps(radius: float) -> np.ndarray:
+    """Rows of (right, down, area), from the centre outwards."""
+    side = range(-int(EVERY_PIXEL), int(EVERY_PIXEL) + 1)
+    taps = [(x, y, AREA_UNIT) for x in side for y in side if math.hypot(x, y) <= EVERY_PIXEL]
+    taps.sort(key=lambda tap: math.hypot(*tap[:2]))
+    out = EVERY_PIXEL + 0.1
+    while out < radius + 1:
+        area, angle = (out / EVERY_PIXEL) ** THINNING, len(taps) * GOLDEN_ANGLE
+        taps.append(
+            (round(out * math.cos(angle)), round(out * math.sin(angle)), round(area * AREA_UNIT))
+        )
+        out += area / (math.tau * out)
+    return np.array(taps, np.int64)
+
+
+@kernel
+def defocus(
+    taps: IntTable,
+    scale: float,
+    width: int,
+    pixels: Surfaces,
+    sharp: Light,
+    soft: Light,
+    first: int,
+    last: int,
+) -> None:
+    """Spreads each pixel over a disc, but not over what is nearer and sharper."""
+    for row in range(first, last, LANES):
+        x, depth = lane_numbers() + row % width, pixels.depth[row]
+        own = pixels.blur[row] * scale
+        steady, fire, glow = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0)
+        coverage, total = floats(0.0), floats(0.0)
+        for tap in range(len(taps)):
+            right, down = taps[tap, RIGHT], taps[tap, DOWN]
+            distance, other = sqrt(floats(right * right + down * down)), row + down * width + right
+            if not some(own + 0.7 > distance):
+                break
+            theirs = pixels.blur[other] * scale
+            radius = where(pixels.depth[other] > depth, theirs, minimum(theirs, own))
+            weight = (
+                saturate(radius + 0.7 - distance)
+                * floats(taps[tap, AREA])
+                / fma(radius, radius, 0.4)
+            )
+            inside = (
+                (x + right < width)
+                & (lane_numbers() + other < len(pixels))
+                & (own + 0.7 > distance)
+            )
+            if scale < 1.0:  # light that changed layers would be spread by the wrong radius next
+                inside &= absolute(theirs - own) < ALIKE * own
+            weight = where(inside, weight, 0.0)
+            steady, fire = (
+                fma(sharp.steady[other], weight, steady),
+                fma(sharp.fire[other], weight, fire),
+            )
+            glow, coverage = (
+                fma(sharp.glow[other], weight, glow),
+                fma(sharp.coverage[other], weight, coverage),
+            )
+            total += weight
+        soft.steady[row], soft.fire[row] = steady / total, fire / total
+        soft.glow[row], soft.coverage[row] = glow / total, coverage / total
