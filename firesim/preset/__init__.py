@@ -1,4 +1,4 @@
-"""TOML in; a checked and immutable `Preset`, and the `Scene` that it resolves to, out."""
+"""Declares a preset's keys, and parses TOML into a checked, immutable `Preset`."""
 
 from firesim.preset.library import DEFAULT, bundled
 from firesim.preset.overrides import parse_setting

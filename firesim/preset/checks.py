@@ -1,4 +1,4 @@
-"""A merged preset in, the mistakes that lie between its keys out."""
+"""Finds the mistakes that involve several keys of a merged preset."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}
 
 
 def overcrowding(preset: Preset) -> Iterator[Finding]:
-    """Too many named tables. The other checks are quick only within these limits."""
+    """Finds too many named tables. The other checks are quick only within these limits."""
     for field in preset.fields.values():
         if (
             isinstance(field, Named)
@@ -105,7 +105,7 @@ def _unknown(
 
 
 def _cycles(preset: Preset) -> Iterator[Finding]:
-    """Cycles that remain when every emitter that counts generations is taken out."""
+    """Finds the cycles of parents in which no emitter has `generations`."""
     uncounted = {
         name: below
         for name, below in lineage.children(preset).items()
@@ -188,7 +188,7 @@ def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.sheet is None:
         return
     if emitter.burst.high > 0 and emitter.rate > 0:
-        yield "burst sheet", "is a sheet, which is poured or bursts. Keep the rate or the burst."
+        yield "burst sheet", "is a sheet, which cannot have both a rate and a burst. Keep one."
     elif emitter.rate == emitter.burst.high == 0:
         yield "rate sheet burst", "is a sheet, which needs rows a second, such as rate = 120."
     if emitter.lifetime.high == math.inf:

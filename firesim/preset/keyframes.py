@@ -1,4 +1,4 @@
-"""A value that changes with the simulation's time, and the arithmetic of such values."""
+"""Interpolates and combines values that change with the simulation's time."""
 
 import math
 from bisect import bisect
@@ -37,7 +37,7 @@ class Keyframes(NamedTuple, Generic[T]):
         return _blended(early.value, late.value, share)
 
     def around(self, seconds: float, *, before: bool = False) -> tuple[Keyframe[T], Keyframe[T]]:
-        """The keyframes on either side, moved to that time round a loop. At an end, one twice."""
+        """Returns the keyframes around a time, shifted in a loop. Past an end, one twice."""
         keys, delay = self.keys, 0.0
         seconds += -INSTANT if before else INSTANT
         if self.period is not None:
@@ -57,7 +57,7 @@ class Keyframes(NamedTuple, Generic[T]):
         return self._replace(keys=keys)
 
     def straightened(self) -> "Keyframes[T]":
-        """The same in linear keyframes, of which two share a time where the value jumps."""
+        """Converts to linear keyframes, of which two share a time where the value jumps."""
         return _sampled(self.at, [self], self.typical)
 
     def corners(self) -> Iterator[float]:
@@ -116,7 +116,7 @@ def _blended(early: T, late: T, share: float) -> T:
 
 
 def periodic(frequency: float, period: float | None) -> float:
-    """The nearest frequency that fits a loop, without coming to a stop."""
+    """Rounds a frequency to a whole number of cycles in a loop, and at least one."""
     if period is None or frequency == 0:
         return frequency
     return math.copysign(max(round(abs(frequency) * period), 1), frequency) / period

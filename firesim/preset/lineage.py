@@ -1,4 +1,4 @@
-"""A preset in, facts about its family tree of emitters out: who starts, and how long lines last."""
+"""Analyses a preset's family tree of emitters: which ones start, and how long descendants last."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -68,7 +68,7 @@ def parents_first(preset: Preset) -> list[str]:
 
 
 def living(preset: Preset) -> Preset:
-    """The preset without disabled effects and emitters, those that they alone feed, and lights."""
+    """Removes disabled effects and emitters, with the children and lights that depend on them."""
     family = {
         name: [child for child in below if preset.emitters[child].enabled]
         for name, below in children(preset).items()
@@ -95,7 +95,7 @@ def _with_parents(emitter: Emitter, parents: tuple[str, ...]) -> Emitter:
 
 
 def longest_life(emitter: Emitter, preset: Preset) -> float:
-    """Seconds. A sheet's tongues stretch some lives, and a strength above 1 stretches all."""
+    """Returns seconds. A sheet's tongues stretch some lives, and a strength above 1 all."""
     tongues = math.exp(2 * emitter.sheet.tongues) if emitter.sheet else 1
     return emitter.lifetime.high * tongues * math.sqrt(max(preset.adjust.strength, 1))
 
@@ -115,7 +115,7 @@ def most_passes(preset: Preset) -> int:
 
 
 def reach(preset: Preset) -> dict[str, float]:
-    """By emitter, the most seconds from a birth until that particle and all its line are gone."""
+    """Gives each emitter's longest time from a birth until all its descendants are gone."""
     emitters, family = preset.emitters, children(preset)
     order = parents_first(preset)[::-1]
     spans: dict[str, float] = {}  # for lineages with `passes` behind them

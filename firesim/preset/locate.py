@@ -1,4 +1,4 @@
-"""TOML text in, the line of every key out. tomllib keeps no positions, so this runs on failure."""
+"""Finds the line of every key in TOML text, for errors, since tomllib keeps no positions."""
 
 import re
 import tomllib

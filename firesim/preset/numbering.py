@@ -1,4 +1,4 @@
-"""Names with a frame's number in them: `{frame:04}`, or `%04d` and `####` as others write it."""
+"""Handles names that hold a frame's number: `{frame:04}`, `%04d` or `####`."""
 
 import os
 import re

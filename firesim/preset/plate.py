@@ -1,4 +1,4 @@
-"""The keys that put an effect into a photograph or a video."""
+"""Declares the keys that put an effect into a photograph or a video."""
 
 from firesim.preset import kinds as k
 from firesim.preset.kinds.plates import Distance, Footage, LocalFile, Spot

@@ -1,4 +1,4 @@
-"""Every key of a `[prop.NAME]` table, declared once, and what each shape makes of them."""
+"""Declares every key of a `[prop.NAME]` table, and each shape's defaults."""
 
 import math
 from typing import NamedTuple
@@ -56,7 +56,7 @@ class Prop(Table):
         k.Point(FAR), {}, "A solid's centre; the ground under a mesh, or under pieces.", "units"
     )
     normal = Key(k.Direction(), {"y": 1}, "A plane's open side; the y axis of any other shape.")
-    turn = Key(k.Number(-360, 360), 0, "Turns it about that axis.", "degrees")
+    turn = Key(k.Number(-360, 360), 0, "Turns it about `normal`.", "degrees")
     radius = Key(
         k.Optional(k.Number(1e-3, FAR)),
         None,
@@ -81,7 +81,7 @@ class Prop(Table):
     pattern_size = Key(k.Number(1e-6, 1e6), 1, "Enlarges the material; at 1 a unit is 2 mm.")
     char = Key(k.Number(0, 2), 1, "How far fire has marked it: 0 is fresh, and 2 nearly spent.")
     setting = Key(k.Flag(), False, "Scenery: left out of transparent pictures, sheets and plates.")
-    hide = Key(k.Flag(), True, "As for a collider, but it cannot be turned off.")
+    hide = Key(k.Flag(), True, "Has no effect: a prop always hides what is behind it.")
     softness = Key(k.Number(0, FAR), 4, "Depth over which particles fade into it.", "units")
 
     @property

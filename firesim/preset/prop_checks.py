@@ -1,4 +1,4 @@
-"""A merged preset in; the mistakes in its props, and notes on them, out."""
+"""Finds the mistakes in a preset's props, and makes notes about them."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`Table`: an immutable record of the keys that were stated, with defaults for the rest."""
+"""Defines `Table`, an immutable record of the keys that were stated, with defaults for the rest."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property

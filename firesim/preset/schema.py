@@ -1,4 +1,4 @@
-"""Every key of a preset outside its emitters, declared once: kind, limits, default, unit, help.
+"""Declares every key of a preset outside its emitters, with its kind, default, unit and help.
 
 Validation, `--set`, the JSON Schema and the reference page all come from these declarations.
 Defaults are written as they would be in a file.
@@ -10,10 +10,39 @@ from firesim.limits import MAX_SECONDS
 from firesim.preset import kinds as k
 from firesim.preset.burn import Burn
 from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.kinds.colors import Colors, ImageFile
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
-from firesim.preset.style import Style
 from firesim.preset.table import Document, Key, Named, Table
+
+
+class PaletteFile(ImageFile):
+    def describe(self) -> str:
+        return "a palette file"
+
+
+class Style(Table):
+    """Draws the effect as flat shapes, like a cartoon or pixel art."""
+
+    kind = Key(k.Choice("none", "toon", "pixel"), "none", "`none` is the realistic look.")
+    colors = Key(
+        k.Optional(Colors(7)),
+        None,
+        "Up to four for fire, from rim to core; then smoke's shade, its light, and the outline.",
+    )
+    outline = Key(k.Flag(), False, "Draw a dark line around the effect.")
+    simplify = Key(k.Number(0.5, 3), 1, "Above 1 there are fewer and rounder shapes.")
+    palette = Key(
+        k.Optional(PaletteFile()),
+        None,
+        "Use only its colours: GIMP's `.gpl`, a list of hex colours, or an image.",
+    )
+    zoom = Key(k.Whole(1, 64), 1, "Integer upscale, which keeps pixels sharp.")
+
+    @property
+    def repeats(self) -> int:
+        """The `zoom` that takes effect."""
+        return 1 if self.kind == "none" else self.zoom
 
 
 class Image(Table):
@@ -28,7 +57,7 @@ class Image(Table):
     opacity = Key(k.Number(0, 10), 0, "How much flame dims the background; 1 keeps it orange.")
     bloom = Key(k.Number(0, 10), 0, "The share of the light that is added again as glow.")
     bloom_radius = Key(k.Number(0.01, 1), 0.12, "Size of the widest glow.", "image heights")
-    props = Key(k.Flag(), True, "`false` leaves the props out, but still lets them hide.")
+    props = Key(k.Flag(), True, "Draw props, or with `false` use them only as holdouts.")
     fog = Key(
         k.Number(0, FAR), 0, "Props this far behind the target fade into the background.", "units"
     )
@@ -74,7 +103,7 @@ class Camera(Table):
     )
     turn = Key(k.Keyed(k.Number(-360, 360)), 0, "Swings the eye about the vertical.", "degrees")
     roll = Key(k.Keyed(k.Number(-36_000, 36_000)), 0, "Turns the camera anticlockwise.", "degrees")
-    orbit = Key(k.Number(-3600, 3600), 0, "Keeps swinging the eye.", "degrees/s")
+    orbit = Key(k.Number(-3600, 3600), 0, "Circles the eye around the target.", "degrees/s")
     defocus = Key(k.Number(0, 100), 0, "Radius of the blur on what is furthest away.", "pixels")
     focus = Key(k.Number(-FAR, FAR), 0, "How far in front of the target is sharp.", "units")
     shutter = Key(k.Number(0, 1), 0, "Exposure time, which draws moving dots as streaks.", "s")
@@ -97,7 +126,7 @@ class Adjust(Table):
     text = Key(k.Optional(k.Lines()), None, "Burns in place of each emitter's `image`.")
     font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
     logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
-    sweep = Key(k.Optional(k.SweepFrom()), None, "Lights each shape from one side.")
+    sweep = Key(k.Optional(k.SweepFrom()), None, "Ignites each shape from one side.")
     start = Key(
         k.Number(0, MAX_SECONDS), 0, "It ignites this far into the clip, with no warm-up.", "s"
     )
@@ -110,7 +139,7 @@ class Eddies(Table):
     size = Key(k.Number(1e-3, FAR), 100, "Wavelength.", "units")
     speed = Key(k.Number(0, FAR), 50, "Root mean square speed along each axis.", "units/s")
     carry = Key(k.Number(0, 2), 0.75, "How fast the eddies rise; 1 keeps up with the gas.")
-    churn = Key(k.Number(0, 100), 1, "How often they change shape.", "1/s")
+    churn = Key(k.Number(0, 100), 1, "How often the eddies change shape.", "1/s")
 
 
 class Roll(Table):
@@ -119,7 +148,7 @@ class Roll(Table):
     radius = Key(k.Number(1e-3, FAR), 100, "From the axis to the ring's core.", "units")
     speed = Key(k.Number(-FAR, FAR), 100, "Speed of the air up through the middle.", "units/s")
     rise = Key(k.Number(-FAR, FAR), 100, "Speed at which the ring leaves the base.", "units/s")
-    growth = Key(k.Number(0, FAR), 0, "Speed at which its radius grows.", "units/s")
+    growth = Key(k.Number(0, FAR), 0, "Speed at which the ring's radius grows.", "units/s")
 
 
 class Flow(Table):
@@ -134,7 +163,7 @@ class Flow(Table):
         k.Number(-20, 20), 0, "Inward draught: 1 keeps the gas's volume; below 0 spreads it."
     )
     puff = Key(k.Number(0, 100), 0, "Strength of the rhythmic squeeze that sheds puffs.", "1/s")
-    puff_frequency = Key(k.Number(0, 100), 2, "Rhythm of that squeeze.", "1/s")
+    puff_frequency = Key(k.Number(0, 100), 2, "Rate of the `puff` squeeze.", "1/s")
     swirl = Key(k.Number(-36_000, 36_000), 0, "Spin of the column about its axis.", "degrees/s")
     swirl_radius = Key(k.Number(1e-3, FAR), 100, "Distance at which the spin has halved.", "units")
     height = Key(k.Number(1e-3, FAR), 200, "Height over which wind and eddies build up.", "units")
@@ -194,13 +223,13 @@ class Effect(Table):
     )
     scale = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Enlarges it, and leaves its timing alone.")
     start = Key(
-        k.Number(-MAX_SECONDS, MAX_SECONDS), 0, "When it begins; below 0 it has begun.", "s"
+        k.Number(-MAX_SECONDS, MAX_SECONDS), 0, "When it begins; below 0 it has a head start.", "s"
     )
     stop = Key(k.Optional(k.Number(0, MAX_SECONDS)), None, "When it begins to die down.", "s")
     seed = Key(
         k.Optional(k.Whole(0, 2**63 - 1)), None, "By default, from its name and the outer seed."
     )
-    adjust = Key(k.Inline(Adjust), {}, "Laid over its own `[adjust]`.")
+    adjust = Key(k.Inline(Adjust), {}, "Overrides the placed preset's `[adjust]`.")
     set = Key(k.Settings(), {}, "Changes any of its keys, as `--set` does.")
 
 

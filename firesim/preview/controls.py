@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from firesim.job.plates import size_of
 from firesim.preset import Preset
-from firesim.preset.ramps import RAMPS
+from firesim.preset.color import RAMPS
 from firesim.preset.table import Table
 
 

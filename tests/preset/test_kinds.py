@@ -3,7 +3,7 @@ import math
 import pytest
 from PIL import ImageColor
 
-from firesim.preset.color_names import COLOR_NAMES
+from firesim.preset.color import COLOR_NAMES
 from firesim.preset.values import Color, ColorSpan, Span, Vector, VectorSpan
 from firesim.scene.loader import parse
 

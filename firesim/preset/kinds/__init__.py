@@ -1,4 +1,4 @@
-"""The kinds of value that a key can take. Each reads TOML, describes itself and has a schema."""
+"""Defines the kinds of value that a key can take. Each reads TOML, and has help and a schema."""
 
 from firesim.preset.kinds.colors import (
     Backdrop,
@@ -13,11 +13,10 @@ from firesim.preset.kinds.colors import (
 from firesim.preset.kinds.curves import LifeCurve, LifeRamp
 from firesim.preset.kinds.keyed import Keyed, Moves
 from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
-from firesim.preset.kinds.placing import PresetName, Settings
 from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
 from firesim.preset.kinds.titles import FontFile, Lines, SweepFrom
 from firesim.preset.kinds.vectors import Direction, Point, PointRange, Points
-from firesim.preset.kinds.words import Choice, Flag, Name, Names, Text
+from firesim.preset.kinds.words import Choice, Flag, Name, Names, PresetName, Settings, Text
 from firesim.preset.record import REQUIRED
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Colours, lists of them, and the image files that may stand in for them."""
+"""Reads colours, lists of colours, and image files."""
 
 import binascii
 import os
@@ -7,12 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from firesim.preset.color import blackbody, to_srgb
-from firesim.preset.color_names import COLOR_NAMES
+from firesim.preset.color import COLOR_NAMES, RAMPS, blackbody, to_srgb
 from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.ramps import RAMPS
 from firesim.preset.reading import Kind, Mistake, Place
 from firesim.preset.values import Background, Color, ColorSpan, Span
 from firesim.wording import nearest, quoted, suggestion

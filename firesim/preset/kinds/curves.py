@@ -1,4 +1,4 @@
-"""Values that change with time: curves and ramps over a life."""
+"""Reads curves of numbers or colours over a particle's life."""
 
 from itertools import pairwise
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Kinds that take keyframes: `[[seconds, value], [seconds, value, "smooth"], ...]`."""
+"""Reads keyframes: `[[seconds, value], [seconds, value, "smooth"], ...]`."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise

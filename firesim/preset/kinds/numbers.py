@@ -1,4 +1,4 @@
-"""Numbers, and the ranges from which particles draw them."""
+"""Reads numbers, and the ranges from which particles draw them."""
 
 import math
 from numbers import Integral, Real

@@ -1,4 +1,4 @@
-"""The values of `[plate]`: footage, and lengths in pixels or per cent."""
+"""Reads the values of `[plate]`: footage, and lengths in pixels or per cent."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Kinds that hold other kinds. A table notes each key's mistake and reads on."""
+"""Reads tables and lists of other kinds. A table records each key's mistake and reads on."""
 
 from collections.abc import Mapping
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""What a title is made of: its text, its font, and the sweep that lights it."""
+"""Reads a title's text and font, and the sweep that ignites it."""
 
 import os
 import re

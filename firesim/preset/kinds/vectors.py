@@ -1,4 +1,4 @@
-"""Vectors, which name their axes: `{ x = 10, y = -20 }`."""
+"""Reads vectors, which name their axes: `{ x = 10, y = -20 }`."""
 
 import math
 from collections.abc import Mapping
