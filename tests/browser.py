@@ -1,4 +1,4 @@
-"""Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
+"""Drives headless Chromium through the DevTools protocol, on a pair of pipes."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""A test's own small kernel in, machine code out. The engine's list of kernels is left as it is."""
+"""Compiles a test's own small kernel, without adding it to the engine's list of kernels."""
 
 from collections.abc import Callable
 

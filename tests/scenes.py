@@ -1,4 +1,4 @@
-"""Tiny presets in, what the engine makes of them out. The engine's tests share these."""
+"""Runs tiny presets through the engine, for the engine's tests to share."""
 
 import warnings
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The classic fire against the figures of its original equations, each a mean over 200 seeds."""
+"""Compares the classic fire with its original equations' figures, each a mean of 200 seeds."""
 
 import numpy as np
 import pytest

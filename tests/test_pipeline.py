@@ -1,4 +1,4 @@
-"""What holds for any effect, from preset to picture."""
+"""Tests what must hold for any effect, from preset to picture."""
 
 import numpy as np
 import pytest

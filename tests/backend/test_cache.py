@@ -1,4 +1,4 @@
-"""The cache of machine code, on a copy of the back end whose whole engine is two small kernels."""
+"""Tests the kernel cache, on a copy of the back end that has only two small kernels."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Ordinary numba, which is the way out where nothing can be cached."""
+"""Tests compiling with ordinary numba, the fallback where nothing can be cached."""
 
 from numpy.testing import assert_equal
 from scenes import EVERYTHING, exposure

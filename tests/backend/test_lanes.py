@@ -1,4 +1,4 @@
-"""The vector code of each operation against its meaning in numpy."""
+"""Compares each lane operation's vector code with its meaning in numpy."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The pool: every row once, failures passed on, and no threads left behind."""
+"""Tests that the pool runs every row once, passes failures on, and leaves no threads."""
 
 import os
 import subprocess

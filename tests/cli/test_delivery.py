@@ -1,4 +1,4 @@
-"""What compositors and farms ask of `render`: names, ranges, layers, rates and plays."""
+"""Tests what compositors and farms need of `render`: names, ranges, layers and rates."""
 
 import json
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Plates that move. FFmpeg's own programs make the clips, and read the results back."""
+"""Tests moving plates. FFmpeg's own programs make the clips, and read the results back."""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""An effect in a photograph: where it stands, what it does to the plate, and what it leaves."""
+"""Tests where an effect stands in a photograph, and which pixels it changes."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The command as a process: signals, pipes and the cache."""
+"""Tests the command as a process: signals, pipes and the cache."""
 
 import os
 import signal

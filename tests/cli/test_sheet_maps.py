@@ -1,4 +1,4 @@
-"""A sheet's passes, used as a game's shader uses them."""
+"""Tests a sprite sheet's passes, used as a game's shader would use them."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The forms that a file may take, and those that are refused."""
+"""Tests the forms that a particle file may take, and those that are refused."""
 
 import plistlib
 from pathlib import Path

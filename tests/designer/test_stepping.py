@@ -1,4 +1,4 @@
-"""Imported effects against the format's own equations, stepped here as a game's runtime would."""
+"""Compares imported effects with the format's equations, stepped as a game would."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A particle's colour, opacity and glow over its life, and its streak."""
+"""Tests a particle's colour, opacity and glow over its life, and its motion blur."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Projection, the near plane, and solids that hide."""
+"""Tests projection, the near plane, and solids that hide."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Smoke: how much it covers, and how it is lit."""
+"""Tests how much smoke covers, and how it is lit."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Small cases worked by hand, sizes past 16 and 32 bits, misuse, and `verify` failing."""
+"""Tests the manager on small worked cases, sizes past 16 and 32 bits, and misuse."""
 
 import tracemalloc
 

@@ -1,4 +1,4 @@
-"""The manager against a plain list of particles, under random operations."""
+"""Compares the manager with a plain list of particles, under random operations."""
 
 from itertools import count, groupby
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The broad keys of `[adjust]`, each measured on a picture."""
+"""Measures each key of `[adjust]` on a picture."""
 
 import numpy as np
 import pytest

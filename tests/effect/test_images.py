@@ -1,4 +1,4 @@
-"""Image files as people really save them, drawn as sprites."""
+"""Draws image files, saved as people really save them, as sprites."""
 
 import struct
 import zlib

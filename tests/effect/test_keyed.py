@@ -1,4 +1,4 @@
-"""Keyframes in the engine, against closed forms; flows that are aimed; and the wind."""
+"""Tests keyframes against closed forms, and also aimed flows and the wind."""
 
 import numpy as np
 import pytest

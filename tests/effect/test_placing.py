@@ -1,4 +1,4 @@
-"""Placed effects in the engine: the same picture wherever they stand, and a trail if they move."""
+"""Tests that a placed effect looks the same anywhere, and leaves a trail if it moves."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Gradients and photographs behind an effect."""
+"""Tests gradients and photographs behind an effect."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""From light to levels: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
+"""Tests the conversion from light to levels: exposure, tone, background and sRGB."""
 
 import numpy as np
 import pytest

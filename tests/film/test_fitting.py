@@ -1,4 +1,4 @@
-"""The framing that sheets and strips find for themselves."""
+"""Tests the automatic framing of sprite sheets and timelines."""
 
 import numpy as np
 import pytest

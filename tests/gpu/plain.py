@@ -1,4 +1,4 @@
-"""The vocabulary of `lanes`, one lane wide, in plain Python for the simulator.
+"""Implements the operations of `lanes`, one lane wide, in plain Python for the simulator.
 
 A float is numpy's float32 and a truth is numpy's bool. Words and vectors are the classes here.
 """

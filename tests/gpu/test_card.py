@@ -1,4 +1,4 @@
-"""The whole back end against the CPU. `make test-gpu` runs these on a real device."""
+"""Compares the GPU back end with the CPU. `make test-gpu` runs these on a real device."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Operations that no tiny scene checks closely, one lane wide, against their meaning in numpy."""
+"""Compares one-lane operations that no tiny scene checks closely with numpy."""
 
 import numpy as np
 from gpu import trials

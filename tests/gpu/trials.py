@@ -1,4 +1,4 @@
-"""Tiny scenes that between them use every system, and all that a pool makes of them.
+"""Defines tiny scenes that between them use every system, and renders them on a pool.
 
 Run as a program, it saves that for whichever device `--device cuda` finds.
 """

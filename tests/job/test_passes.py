@@ -1,4 +1,4 @@
-"""Passes: layers, masks and motion vectors."""
+"""Tests the passes: layers, masks and motion vectors."""
 
 import numpy as np
 import pytest

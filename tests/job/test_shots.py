@@ -1,4 +1,4 @@
-"""`camera.fit`."""
+"""Tests `camera.fit`."""
 
 import numpy as np
 import pytest

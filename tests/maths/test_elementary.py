@@ -1,4 +1,4 @@
-"""The polynomials against the functions that they stand in for."""
+"""Compares the polynomials with the functions that they approximate."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The hashes, which are plain enough to run on numpy's words."""
+"""Tests the hashes, which also run on numpy's integers."""
 
 import numpy as np
 from numpy.testing import assert_allclose

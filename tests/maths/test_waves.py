@@ -1,4 +1,4 @@
-"""Eddies as a particle feels them: they never repeat, and they rise with the gas."""
+"""Tests that eddies never repeat, and that they rise with the gas."""
 
 import numpy as np
 from numpy.testing import assert_allclose

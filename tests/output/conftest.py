@@ -1,4 +1,4 @@
-"""Small clips, and ways to write them and read them back."""
+"""Provides small clips, and helpers that write them and read them back."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""What every animation format promises."""
+"""Tests what every animation format promises."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""Presets as the first release read and wrote them. The files in format-1/ must never change."""
+"""Tests presets as the first release wrote them. The files in format-1/ must never change."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The one reader of images: colour profiles, and the kinds of picture that it cannot read."""
+"""Tests the image reader on colour profiles, and on pictures that it cannot read."""
 
 import io
 import struct

@@ -1,4 +1,4 @@
-"""Ordinary logos, as people really have them. Each is the same design, which must be found."""
+"""Tests that one design is found in each of the ways that people save a logo."""
 
 import io
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Text and logos in place of a preset's image."""
+"""Tests text and logos in place of a preset's image."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A real preview of a small preset, in an empty folder."""
+"""Starts a real preview of a small preset, in an empty folder."""
 
 import http.client
 import json

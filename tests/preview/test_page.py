@@ -1,4 +1,4 @@
-"""The page in a real browser, worked by keyboard and mouse."""
+"""Drives the preview's page in a real browser, by keyboard and mouse."""
 
 import io
 

@@ -1,4 +1,4 @@
-"""Saves and choices in, frames out."""
+"""Tests that saves and choices on the page lead to the right frames."""
 
 import io
 from pathlib import Path

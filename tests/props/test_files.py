@@ -1,4 +1,4 @@
-"""A user's mesh, in each format and when it is damaged; and the mistakes in a prop's keys."""
+"""Tests a user's mesh in each format and when damaged, and mistakes in a prop's keys."""
 
 import numpy as np
 import pytest

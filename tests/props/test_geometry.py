@@ -1,4 +1,4 @@
-"""Layouts that the seed makes, and what particles do among them."""
+"""Tests the layouts that a seed makes, and how particles move among them."""
 
 from itertools import combinations
 

@@ -1,4 +1,4 @@
-"""A whole scene keeps the promises that a bare effect does."""
+"""Tests that a scene with props repeats as exactly as a bare effect does."""
 
 import numpy as np
 import pytest

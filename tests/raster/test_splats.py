@@ -1,4 +1,4 @@
-"""Splats too small for the pixel grid, and splats that no picture could hold."""
+"""Tests splats that are too small for the pixel grid, or too large for any picture."""
 
 import numpy as np
 import pytest

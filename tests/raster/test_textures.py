@@ -1,4 +1,4 @@
-"""Sprites: where their pixels land, and how they are filtered."""
+"""Tests where a sprite's pixels land, and how they are filtered."""
 
 import numpy as np
 import pytest

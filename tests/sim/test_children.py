@@ -1,4 +1,4 @@
-"""Emitters that particles carry."""
+"""Tests emitters that other particles carry."""
 
 import cProfile
 

@@ -1,4 +1,4 @@
-"""Collisions, and the faults that they are known for."""
+"""Tests collisions, including the usual faults such as tunnelling and jitter."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Forces and air against closed forms."""
+"""Compares forces and air with closed forms."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""How many are born, and when."""
+"""Tests how many particles are born, and when."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Where particles start, and which way they go."""
+"""Tests where particles start, and which way they go."""
 
 import numpy as np
 import pytest

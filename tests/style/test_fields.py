@@ -1,4 +1,4 @@
-"""The filters, against closed forms."""
+"""Compares the filters with closed forms."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Sprites that point along their way."""
+"""Tests sprites that point along their direction of travel."""
 
 import numpy as np
 import pytest

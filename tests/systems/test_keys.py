@@ -1,4 +1,4 @@
-"""No key is ignored in silence: on every kind, each changes the picture or is spoken of."""
+"""Tests that on every kind of particle, each key changes the picture or gets a note."""
 
 import json
 from functools import cache

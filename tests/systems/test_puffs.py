@@ -1,4 +1,4 @@
-"""Puffs: the order of their dots, and dots that lie flat in the skin."""
+"""Tests the order of a puff's dots, and dots that lie flat on its surface."""
 
 import numpy as np
 from numpy.testing import assert_allclose

@@ -1,4 +1,4 @@
-"""Sheets: patches that tile into a surface, from any side and at any fineness."""
+"""Tests that a flame sheet's patches tile into a surface, from any side and at any quality."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The path behind a particle."""
+"""Tests the trail behind a particle."""
 
 import numpy as np
 import pytest
