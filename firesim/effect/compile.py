@@ -116,7 +116,7 @@ class _Compiler:
         self.effect, self.part, self.solids, self.sites = effect, part, solids, sites
         self.is_posed = part.placement.moves or bool(sites)  # each particle as at its birth
         self.preset = preset = part.preset
-        self.period = preset.time.duration if preset.time.loop else None
+        self.period = preset.time.period
         self.children, self.reach = lineage.children(preset), lineage.reach(preset)
         self.airs = {
             name: air(flow, Stream(preset.seed, f"flow.{name}"), self.period)

@@ -20,7 +20,7 @@ class Animation(NamedTuple):
     loop: bool
 
 
-class SheetLayout(NamedTuple):
+class AtlasLayout(NamedTuple):
     name: str  # of the animation
     columns: int
     rows: int
@@ -64,13 +64,13 @@ def meta_path(sheet_path: Path, kind: str) -> Path:
     return sheet_path.with_suffix(_KINDS[kind][0])
 
 
-def write_meta(kind: str, sheet_path: Path, layout: SheetLayout) -> None:
+def write_meta(kind: str, sheet_path: Path, layout: AtlasLayout) -> None:
     text = _KINDS[kind][1](sheet_path.name, layout)
     with files.opened(meta_path(sheet_path, kind)) as file:
         file.write(text.encode(errors="replace") + b"\n")  # a file's name may not be Unicode
 
 
-def _texturepacker(image: str, layout: SheetLayout) -> str:
+def _texturepacker(image: str, layout: AtlasLayout) -> str:
     """The "JSON (Hash)" atlas, with the `animations` table that PixiJS reads."""
     frames = {
         f"{layout.name}_{number:04}": _atlas_frame(cell, layout)
@@ -85,7 +85,7 @@ def _texturepacker(image: str, layout: SheetLayout) -> str:
     return json.dumps({"frames": frames, "animations": animations, "meta": meta}, indent=2)
 
 
-def _aseprite(image: str, layout: SheetLayout) -> str:
+def _aseprite(image: str, layout: AtlasLayout) -> str:
     """Phaser finds frames by their number, and makes an animation of each tag."""
     cells = layout.cells()
     frames = {
@@ -110,7 +110,7 @@ def _aseprite(image: str, layout: SheetLayout) -> str:
     return json.dumps({"frames": frames, "meta": meta}, indent=2)
 
 
-def _atlas_frame(cell: Box, layout: SheetLayout) -> dict[str, Any]:
+def _atlas_frame(cell: Box, layout: AtlasLayout) -> dict[str, Any]:
     x, y = layout.pivot
     pivot = {"x": round(x / cell.width, 6), "y": round(y / cell.height, 6)}
     return {
@@ -124,7 +124,7 @@ def _atlas_frame(cell: Box, layout: SheetLayout) -> dict[str, Any]:
     }
 
 
-def _atlas_meta(image: str, layout: SheetLayout) -> dict[str, Any]:
+def _atlas_meta(image: str, layout: AtlasLayout) -> dict[str, Any]:
     return {
         "app": "firesim",
         "version": __version__,
@@ -142,7 +142,7 @@ def _rectangle(box: Box) -> dict[str, int]:
     return {"x": box.left, "y": box.top, "w": box.width, "h": box.height}
 
 
-def _godot(image: str, layout: SheetLayout) -> str:
+def _godot(image: str, layout: AtlasLayout) -> str:
     """A Godot 4 SpriteFrames resource. The image's path is relative, so the pair can be moved."""
     cells = layout.cells()
     textures = [
@@ -170,7 +170,7 @@ def _godot(image: str, layout: SheetLayout) -> str:
     )
 
 
-def _godot_animation(animation: Animation, layout: SheetLayout) -> str:
+def _godot_animation(animation: Animation, layout: AtlasLayout) -> str:
     """A frame's duration counts in frames at the animation's speed."""
 
     def frame(cell: int) -> str:
@@ -191,7 +191,7 @@ def _godot_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-_KINDS: dict[str, tuple[str, Callable[[str, SheetLayout], str]]] = {
+_KINDS: dict[str, tuple[str, Callable[[str, AtlasLayout], str]]] = {
     "texturepacker": (".json", _texturepacker),
     "aseprite": (".aseprite.json", _aseprite),
     "godot": (".tres", _godot),

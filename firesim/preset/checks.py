@@ -48,7 +48,7 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
         yield from _unknown(path, "flow", emitter.flow, "flow", preset.flows)
         yield from _unknown(path, "prop", emitter.prop, "prop", preset.props)
         yield from _parents(path, emitter, preset)
-        for keys, message in (*_timing(emitter), *_form(emitter), *_sheet(emitter)):
+        for keys, message in (*_timing(emitter), *_form(emitter), *_flame_sheet(emitter)):
             yield finding(path, keys, message)
         if preset.time.loop and emitter.lifetime.high == math.inf:
             yield Finding(
@@ -184,7 +184,7 @@ def _form(emitter: Emitter) -> Iterator[tuple[str, str]]:
         yield "lit blend", 'is lit, so it must cover what is behind it. Add blend = "alpha".'
 
 
-def _sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
+def _flame_sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.sheet is None:
         return
     if emitter.burst.high > 0 and emitter.rate > 0:

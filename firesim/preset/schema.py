@@ -85,6 +85,11 @@ class Time(Table):
     loop = Key(k.Flag(), False, "Render a variant that repeats exactly after `duration`.")
     steps_per_second = Key(k.Number(1, 10_000), 60, "Rate of the simulation.", "1/s")
 
+    @property
+    def period(self) -> float | None:
+        """The seconds after which a loop repeats, or None if this is no loop."""
+        return self.duration if self.loop else None
+
 
 class Camera(Table):
     """Where the effect is seen from."""

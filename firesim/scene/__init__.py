@@ -61,7 +61,7 @@ class Scene:
     def warmup(self) -> float:
         """The time of the clip's first frame: the warm-up, rounded to a step, less any delay."""
         time, start = self.preset.time, self._written.adjust.start
-        rate = periodic(time.steps_per_second, time.duration if time.loop else None)
+        rate = periodic(time.steps_per_second, time.period)
         return round(max(time.warmup, 0) * rate) / rate - start
 
     @cached_property

@@ -38,7 +38,7 @@ def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
     """
     emitters = preset.emitters
     started = lineage.started_by_root(preset)
-    period = preset.time.duration if preset.time.loop else math.inf
+    period = preset.time.period or math.inf
     counts = dict.fromkeys(emitters, 0.0)
     order = lineage.parents_first(preset)
     earlier: dict[str, Births] = {}  # of lineages with one pass fewer behind them

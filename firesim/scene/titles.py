@@ -32,7 +32,7 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     if not shapes or not (adjust.text or adjust.logo):
         return preset
     design = _png(_design(preset, adjust))
-    period = preset.time.duration if preset.time.loop else None
+    period = preset.time.period
     emitters, growth = dict(preset.emitters), []
     for name, emitter in shapes.items():
         with _blamed(preset, "emitter", name, "image"):

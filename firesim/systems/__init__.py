@@ -10,9 +10,9 @@ from firesim.sim.move import move, move_ballistic
 from firesim.sim.spawn import spawn
 from firesim.systems import dots, puffs, trails
 from firesim.systems.flame_sheets import record as sheets
-from firesim.systems.flame_sheets.advect import advect_sheet, steer_sheet
-from firesim.systems.flame_sheets.draw import draw_sheet
-from firesim.systems.flame_sheets.spawn import aim_sheet, spawn_sheet
+from firesim.systems.flame_sheets.advect import advect_flame_sheet, steer_flame_sheet
+from firesim.systems.flame_sheets.draw import draw_flame_sheet
+from firesim.systems.flame_sheets.spawn import aim_flame_sheet, spawn_flame_sheet
 
 LOOSE = Rule(has=("velocity",), lacks=("sheet",))
 SHEET, STEERED_SHEET = Rule(has=("sheet",)), Rule(has=("sheet", "steered"))
@@ -23,19 +23,19 @@ SYSTEMS = Systems(
     kinds={"trail": trails.bake, "dot": dots.bake, "sheet": sheets.bake, "puff": puffs.bake},
     spawn=(
         System("loose", LOOSE, spawn, LIGHT),
-        System("spawn sheet", SHEET, spawn_sheet, HEAVY, "sheet"),
-        System("aim sheet", STEERED_SHEET, aim_sheet, HEAVY, "sheet"),
+        System("spawn sheet", SHEET, spawn_flame_sheet, HEAVY, "sheet"),
+        System("aim sheet", STEERED_SHEET, aim_flame_sheet, HEAVY, "sheet"),
     ),
     move=(
         System("ballistic", BALLISTIC, move_ballistic, LIGHT),
         System("move", Rule(("loose",), lacks=("ballistic",)), move, LIGHT),
-        System("advect", Rule(("sheet",), lacks=("steered",)), advect_sheet, HEAVY, "sheet"),
-        System("steer sheet", STEERED_SHEET, steer_sheet, HEAVY, "sheet"),
+        System("advect", Rule(("sheet",), lacks=("steered",)), advect_flame_sheet, HEAVY, "sheet"),
+        System("steer sheet", STEERED_SHEET, steer_flame_sheet, HEAVY, "sheet"),
     ),
     draw=(
         System("draw trail", Rule(("trail",)), trails.draw_trails, MEDIUM, "trail"),
         System("draw dot", Rule(("dot",)), dots.draw_dots, MEDIUM, "dot"),
-        System("draw sheet", SHEET, draw_sheet, MEDIUM, "sheet"),
+        System("draw sheet", SHEET, draw_flame_sheet, MEDIUM, "sheet"),
         System("draw puff", Rule(("puff",)), puffs.draw_puffs, MEDIUM, "puff"),
     ),
 )

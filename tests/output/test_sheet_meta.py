@@ -15,12 +15,12 @@ import numpy as np
 import pytest
 
 from firesim.output.formats import SHEET_META, format_of
-from firesim.output.sheet_meta import SheetLayout, meta_path, write_meta
+from firesim.output.sheet_meta import AtlasLayout, meta_path, write_meta
 from firesim.output.stills import write_still
 
 PHASER = "4.3.0"
 AWKWARD = 'torch "№1" \\ {x} </script>\n[node]'
-LAYOUT = SheetLayout(AWKWARD, 3, 2, 20, 30, 12.0, True, (5.0, 27.0), False)
+LAYOUT = AtlasLayout(AWKWARD, 3, 2, 20, 30, 12.0, True, (5.0, 27.0), False)
 CORNERS = [(0, 0), (20, 0), (40, 0), (0, 30), (20, 30), (40, 30)]
 
 

@@ -96,10 +96,10 @@ class AtlasRecorder(GridRecorder):
             self.note_clipped_motion(target)
 
     def _write_meta(self, target: Target) -> None:
-        from firesim.output.sheet_meta import SheetLayout, write_meta
+        from firesim.output.sheet_meta import AtlasLayout, write_meta
 
         preset, sheet = self.context.preset, self.sheet
-        described = SheetLayout(
+        described = AtlasLayout(
             name=preset.name,
             columns=sheet.grid.width,
             rows=sheet.grid.height,

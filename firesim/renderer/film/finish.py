@@ -91,7 +91,7 @@ def finish_shorts(
 def finish(pixels: np.ndarray, preset: Preset, seconds: float, pool: Pool) -> None:
     """Changes (height, width, 3) pixels in place, on the CPU."""
     image, white = preset.image, int(np.iinfo(pixels.dtype).max)
-    period = preset.time.duration if preset.time.loop else None
+    period = preset.time.period
     rate = periodic(PATTERNS, period)
     number = math.floor(round(rate * seconds, 3))
     number %= round(rate * period) if period else number + 1

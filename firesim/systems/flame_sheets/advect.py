@@ -171,7 +171,7 @@ def take_steps(
 
 
 @kernel
-def advect_sheet(
+def advect_flame_sheet(
     sheet: FlameSheet,
     dynamics: Dynamics,
     particles: Particles,
@@ -185,7 +185,7 @@ def advect_sheet(
 
 
 @kernel
-def steer_sheet(
+def steer_flame_sheet(
     sheet: FlameSheet,
     dynamics: Dynamics,
     particles: Particles,

@@ -42,7 +42,7 @@ WHOLE_FLICKER, TONGUE_FLICKER, TIP_FLICKER = 0.05, 0.6, 0.15  # of light, light 
 
 
 @kernel
-def draw_sheet(
+def draw_flame_sheet(
     sheet: FlameSheet, viewing: Viewing, particles: Particles, out: DrawList, first: int, last: int
 ) -> None:
     """Draws the patches. Flame is as bright however it stretches, while smoke thins."""

@@ -38,7 +38,7 @@ TONGUE_LEVELS, MOTTLE_LEVELS = 2.0, 3.0  # noises are cut off here; the first bo
 
 
 @kernel
-def spawn_sheet(
+def spawn_flame_sheet(
     sheet: FlameSheet, spawning: Spawning, particles: Particles, first: int, last: int
 ) -> None:
     """Spawns rows. Neighbours share random draws and differ by smooth noise, or they fray.
@@ -124,7 +124,7 @@ def spawn_sheet(
 
 
 @kernel
-def aim_sheet(
+def aim_flame_sheet(
     sheet: FlameSheet, spawning: Spawning, particles: Particles, first: int, last: int
 ) -> None:
     """Corrects a newborn's ghost for how far steering has already moved the row ahead."""
