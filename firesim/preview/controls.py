@@ -1,4 +1,4 @@
-"""The page's controls that each stand for one key of a preset, and the options that they become."""
+"""Defines the page's controls that each set one key, and the options that they stand for."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A preset and a view in; the clip's frames out as PNG, each with the command that gives it."""
+"""Renders the previewed clip's frames as PNG, each with the command that reproduces it."""
 
 import io
 import math

@@ -1,4 +1,4 @@
-"""A stage in, HTTP on the loopback interface out.
+"""Serves the page, its state and its frames over HTTP, on the loopback interface.
 
     GET  /, /page.css, /page.js, /link.js, ...            the page, held in memory
     GET  /states                                          the state, as server-sent events

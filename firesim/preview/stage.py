@@ -1,4 +1,4 @@
-"""Saves and the page's choices in; the state that the page shows, and its frames, out.
+"""Keeps the page's state and frames in step with saves and with the page's choices.
 
 One thread reads the file and another renders, so that a save is noticed while a render is busy.
 """
@@ -38,7 +38,7 @@ class Stage:
         self._version = 0
         self._is_open = True
         self._view, self._playhead = Choices(), 0
-        self._saved: Preset | None = None  # the file, when it was last sound
+        self._saved: Preset | None = None  # the file, when it was last valid
         self._standing = standing(Preset())  # where that has the controls
         self._wanted: Rendering | None = None  # the newest
         self._shown: Rendering | None = None  # the newest that has a frame
@@ -111,7 +111,7 @@ class Stage:
                         self._mistake = message
                         self._announce()
                 suspected = message
-                # The hint may lie in a file that is not known yet, such as one that is missing.
+                # The fix may lie in a file that is not known yet, such as one that is missing.
                 self._watch.wait(max(RETRY, 5 * (time.monotonic() - started)))
             else:
                 suspected = ""
@@ -130,7 +130,7 @@ class Stage:
                 self._want(rendering)
 
     def _bearable(self, saved: Preset, view: Choices) -> tuple[Choices, Rendering, str]:
-        """A sound file outranks a choice that it cannot take, such as a loop that cannot close."""
+        """Drops any choice that a valid file cannot take, such as a loop that cannot close."""
         reasons = []
         for fewer in (view, *(view.chosen({name: None}) for name in view.choices), Choices({})):
             try:

@@ -1,4 +1,4 @@
-"""What is chosen on the page in; the same as overrides and as options of `firesim render` out."""
+"""Turns the page's choices into overrides, and into the same options of `firesim render`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""A preset's name in; the preset out, and word of when any file that it is made from is saved.
+"""Loads a preset, and waits until any file that it is made from is saved.
 
 Files are polled by path. That costs a few `stat` calls, and sees alike a write in place, a rename
 over the file, a link that is pointed elsewhere, and a save across a network or container mount.
