@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from firesim import system
 from firesim.errors import InputError, RenderError
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def command(name: str, base: str | None) -> None:
     if not _create(path, reference.starter(SCHEMA_FILE, *_base(base, path))):
         raise InputError(f"{shown} exists already. Choose another name, or remove it.")
     _create(path.with_name(SCHEMA_FILE), reference.json_schema())
-    word = f'"{shown}"' if " " in shown else shown
+    word = system.command_line([f"./{shown}" if shown.startswith("-") else shown])
     click.echo(f"Wrote {shown}. To watch it as you edit, run: firesim preview {word}", err=True)
 
 
@@ -43,22 +44,23 @@ def _base(given: str | None, path: Path) -> tuple[str, "Preset"]:
     """How a preset at `path` names the one that it starts from, and that preset."""
     from firesim.preset import DEFAULT
     from firesim.preset.files import find_preset
-    from firesim.preset.library import bundled
+    from firesim.preset.library import find_bundled, release_in
     from firesim.scene.loader import load
 
     if given == "-":
         raise InputError("a preset cannot extend standard input. Save it to a file first.")
     if given is None:
-        given = path.stem if path.stem.lower() in bundled() else DEFAULT
+        given = path.stem if find_bundled(path.stem) else DEFAULT
     preset = load(given)
-    if given.lower() in bundled():
+    if find_bundled(given):
         return given.lower(), preset
     file = find_preset(given, Path.cwd())
     try:
         way = Path(os.path.relpath(file.parent.resolve() / file.name, path.parent.resolve()))
     except ValueError:  # on another drive
         way = file
-    return f"./{way}" if str(way).lower() in bundled() else way.as_posix(), preset
+    name = f"./{way}" if find_bundled(str(way)) else way.as_posix()
+    return f"{name}@{release}" if (release := release_in(given)) else name, preset
 
 
 def _create(path: Path, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""A name or a path in; a preset's text out, however it was saved."""
+"""Finds a preset by its name or path, and reads its text however it was saved."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from firesim.errors import InputError
 from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
-from firesim.preset.library import bundled
+from firesim.preset.library import bundled, find_bundled, release_in
 from firesim.text import decoded
 from firesim.wording import amount, quoted, suggestion
 
@@ -16,17 +16,25 @@ PARTICLE_SUFFIXES = ".pex", ".plist"
 BINARY_PLIST = b"bplist0"
 
 
-def find_preset(name: str, folder: Path) -> Path:
-    """A bundled name, or else a file. `./torch` is a file even though `torch` is bundled."""
-    library = bundled()
-    if name.lower() in library:
-        return library[name.lower()]
+def find_preset(name: str, folder: Path, release: str = "") -> Path:
+    """A bundled name, or else a file. `./torch` is a file even though `torch` is bundled.
+
+    Either may end in a release, as in `torch@0.1`. Otherwise a bundled one is of `release`.
+    """
+    if found := find_bundled(name, release):
+        return found
     if "\0" in name:
         raise InputError(f"{quoted(name)} cannot be the name of a file.")
     path = find_file(name, folder)
+    suffix = f"@{own}" if (own := release_in(name)) else ""
+    if not os.access(path, os.F_OK):
+        path = find_file(name.removesuffix(suffix), folder)
     if not os.access(path, os.F_OK):
         near = _near(name, path, (".toml", *PARTICLE_SUFFIXES))
-        hint = suggestion(name, [*library, *near], "`firesim presets` lists the bundled ones.")
+        known = [other + suffix for other in (*bundled(own or release), *near)]
+        hint = suggestion(name, known, "`firesim presets` lists the bundled ones.")
+        if (plain := name.partition("@")[0]).lower() in bundled():
+            hint = f"Write {quoted(plain)}: it is as it was in 0.2, and stays so."
         raise InputError(f"there is no file or bundled preset {quoted(name)}. {hint}")
     if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a preset file in it.")

@@ -1,4 +1,4 @@
-"""Where a preset's keys were written: turns key paths and messages into one error for the user."""
+"""Remembers where a preset's keys were written, and shows its mistakes by file and line."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +21,7 @@ class Source(NamedTuple):
     mended: Mapping[int, str] | None = None  # statements by line, if the text was not sound TOML
     texture: Path | None = None  # of a particle file; the text holds a copy
     notes: tuple[str, ...] = ()  # what a particle file's translation assumed or left out
+    release: str = ""  # whose presets its bundled names stand for; by default today's
 
     def lookup(self, path: KeyPath) -> tuple[int, object]:
         """How many of the path's keys this source has, and the value that they lead to."""
@@ -107,6 +108,8 @@ def _indented(text: str) -> str:
 def _shown(problem: Problem) -> str:
     source, message, number = problem.source, problem.message, problem.line
     if not number:
+        if source.label.startswith("override "):  # which has named the key already
+            message = message.removeprefix(f"{'.'.join(problem.path)}: ")
         return printable(f"{source.label}: {message}")
     line = shortened(source.text.split("\n")[number - 1].rstrip().expandtabs(4))
     return printable(f"{source.label}:{number}: {message}") + f"\n{number:5} | {printable(line)}"

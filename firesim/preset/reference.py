@@ -1,4 +1,4 @@
-"""The schema in; a JSON Schema for editors, a starter preset and the page of keys out."""
+"""Writes the schema as a JSON Schema for editors, a starter preset and the page of keys."""
 
 import inspect
 import json
@@ -31,7 +31,7 @@ extends = {base}  # Any name from `firesim presets`, or another file.
 
 [adjust]
 {adjustments}
-
+{tables}
 # Any other key may be set too: `firesim schema --markdown` lists them all.
 
 # [image]
@@ -68,7 +68,22 @@ def starter(schema_file: str, name: str, base: Preset) -> str:
     } | {'# color = "gas"': Adjust.entries["color"].help}
     width = max(map(len, lines))
     adjustments = "\n".join(f"{line:{width}}  # {help}" for line, help in lines.items())
-    return STARTER.format(schema_file=schema_file, base=written(name), adjustments=adjustments)
+    tables = "".join(_inherited(base))
+    return STARTER.format(
+        schema_file=schema_file, base=written(name), adjustments=adjustments, tables=tables
+    )
+
+
+def _inherited(base: Preset) -> Iterator[str]:
+    """The base's emitters and placed effects, commented out, each with a few of its keys."""
+    for kind, keys in (("emitter", "rate burst lifetime size"), ("effect", "position scale")):
+        for name in base.value_of(kind):
+            heading = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else written(name)
+            yield f"\n# [{kind}.{heading}]\n"
+            for key in keys.split():
+                found = (source.lookup((kind, name, key)) for source in base.origin.sources)
+                values = [value for depth, value in found if depth == 3]
+                yield from (f"# {key} = {written(value)}\n" for value in values[-1:])
 
 
 def markdown() -> str:

@@ -1,4 +1,4 @@
-"""Text, the files that it extends and overrides in; a checked `Preset` out, or all its mistakes."""
+"""Loads a preset with its bases and overrides, and checks it for all its mistakes at once."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from firesim.preset import overrides as overriding
 from firesim.preset.checks import contradictions, overcrowding
 from firesim.preset.finding import Finding
 from firesim.preset.kinds.tables import Inline, homes
-from firesim.preset.library import DEFAULT
+from firesim.preset.library import DEFAULT, release_in
 from firesim.preset.lineage import living
 from firesim.preset.origin import Origin, Problem, Source
 from firesim.preset.reading import Mistake, Place
@@ -36,7 +36,7 @@ def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None =
     if source == "-":
         return parse(files.read_standard_input(), "stdin", overrides=overrides)
     file = files.find_preset(os.fspath(source), Path.cwd())
-    return _finished(file.stem, _opened(file), overrides or {})
+    return _finished(file.stem, _opened(file, release_in(os.fspath(source))), overrides or {})
 
 
 def parse(
@@ -57,17 +57,18 @@ def _finished(name: str, source: Source, overrides: Overrides) -> Preset:
     return assembly.result()
 
 
-def _placed(file: Path, settings: Sequence[Setting], nesting: Nesting) -> Preset:
+def _placed(file: Path, release: str, settings: Sequence[Setting], nesting: Nesting) -> Preset:
     """The limits wait for the whole scene, and the picture is the outer preset's affair."""
-    assembly, source = _Assembly(file.stem), _opened(file)
+    assembly, source = _Assembly(file.stem), _opened(file, release)
     assembly.read(source, settings)
     assembly.preset = nesting.stripped(assembly.preset)
     assembly.check(nesting.within(source), is_outermost=False)
     return assembly.result()
 
 
-def _opened(file: Path) -> Source:
-    return _source(files.read_bytes(file), shown_path(file), file.parent)._replace(file=file)
+def _opened(file: Path, release: str) -> Source:
+    source = _source(files.read_bytes(file), shown_path(file), file.parent)
+    return source._replace(file=file, release=release)
 
 
 def _source(contents: bytes | str, label: str, folder: Path) -> Source:
@@ -146,7 +147,7 @@ class _Assembly:
         if isinstance(base := source.data.get("extends"), str):
             chain = (*extending, source)
             try:
-                opened = _opened(_base_file(base, chain))
+                opened = _opened(_base_file(base, chain), release_in(base) or source.release)
             except InputError as error:
                 self.problems.append(Problem(source, str(error), ("extends",)))
                 self.invalid.add(())
@@ -179,7 +180,7 @@ def _base_file(name: str, chain: tuple[Source, ...]) -> Path:
     """The file that the last of a chain of sources extends."""
     if len(chain) > MAX_EXTENDS_DEPTH:
         raise InputError(f"extends goes deeper than the limit of {MAX_EXTENDS_DEPTH} bases.")
-    file = files.find_preset(name, chain[-1].folder)
+    file = files.find_preset(name, chain[-1].folder, chain[-1].release)
     if any(source.file and source.file.samefile(file) for source in chain):
         circle = " -> ".join([*(source.label for source in chain), shown_path(file)])
         raise InputError(f"extends goes round in a circle: {circle}. Remove one link.")

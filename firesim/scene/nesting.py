@@ -1,4 +1,4 @@
-"""A preset's `[effect.NAME]` tables in; the presets that they name, loaded, out."""
+"""Loads the presets that a preset's `[effect.NAME]` tables name."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
@@ -8,6 +8,7 @@ from firesim.errors import InputError
 from firesim.limits import MAX_EFFECT_DEPTH, MAX_EFFECTS
 from firesim.paths import shown_path
 from firesim.preset import files
+from firesim.preset.library import release_in
 from firesim.preset.origin import Problem, Source
 from firesim.preset.schema import Preset
 from firesim.wording import KeyPath, written
@@ -29,7 +30,7 @@ class Nesting:
 
     def __init__(
         self,
-        load: Callable[[Path, Sequence[Setting], "Nesting"], Preset],
+        load: Callable[[Path, str, Sequence[Setting], "Nesting"], Preset],
         chain: tuple[Source, ...],
     ) -> None:
         self._load, self._chain = load, chain
@@ -58,14 +59,15 @@ class Nesting:
             if not (effect.enabled and effect.preset) or ("effect", name, "preset") in invalid:
                 continue
             settings = list(_settings(preset, name))
+            release = release_in(effect.preset.name) or self._chain[-1].release
             try:
-                file = self._file(*effect.preset)
+                file = self._file(*effect.preset, release)
             except InputError as error:
                 paths = [("effect", name, "preset")]
                 problems.append(origin.problem(paths, f"effect.{name}: {error}"))
                 continue
             try:
-                if (inner := self._once(file, settings)) is not None:
+                if (inner := self._once(file, release, settings)) is not None:
                     placed[name] = inner
             except InputError as error:
                 key = "set" if settings and str(error).startswith("override ") else "preset"
@@ -79,8 +81,8 @@ class Nesting:
                 break
         return preset.with_placed(placed), problems
 
-    def _file(self, name: str, folder: Path) -> Path:
-        file = files.find_preset(name, folder)
+    def _file(self, name: str, folder: Path, release: str) -> Path:
+        file = files.find_preset(name, folder, release)
         if any(source.file and source.file.samefile(file) for source in self._chain):
             labels = [*(source.label for source in self._chain), shown_path(file)]
             raise InputError(f"effects go round in a circle: {' -> '.join(labels)}. Remove a link.")
@@ -88,14 +90,15 @@ class Nesting:
             raise InputError(f"effects lie deeper than the limit of {MAX_EFFECT_DEPTH} in another.")
         return file
 
-    def _once(self, file: Path, settings: Sequence[Setting]) -> Preset | None:
+    def _once(self, file: Path, release: str, settings: Sequence[Setting]) -> Preset | None:
         """None if its mistakes have been raised before."""
-        key = file, len(self._chain), *(one._replace(value=written(one.value)) for one in settings)
+        stated = (one._replace(value=written(one.value)) for one in settings)
+        key = file, release, len(self._chain), *stated
         before = self._count[0]
         self._count[0] += 1
         if key not in self._loaded:
             self._loaded[key] = None, 1
-            self._loaded[key] = self._load(file, settings, self), self._count[0] - before
+            self._loaded[key] = self._load(file, release, settings, self), self._count[0] - before
         preset, effects = self._loaded[key]
         self._count[0] = before + effects
         return preset
