@@ -1,4 +1,4 @@
-"""A statement that is nearly TOML in; what its author meant, and the rules that it broke, out."""
+"""Mends the commonest slips in a TOML statement, so that an error can show what to write."""
 
 import re
 import tomllib
@@ -50,22 +50,9 @@ def _quoted_word(match: re.Match[str]) -> str:
     return match[0] if is_failed_number or is_toml(f"value = {word}") else f'{before}"{word}"'
 
 
-def _uncommented(statement: str) -> str:
-    return re.sub(f"({STRING})|{COMMENT}", lambda match: match[1] or "", statement)
-
-
-def _on_one_line(statement: str) -> str:
-    if "{" not in statement:
-        return statement
-    bare = _uncommented(statement)
-    separated = in_code(r"(?<![{\[,\s])[ \t]*\n\s*+(?![}\]])", ", ", bare.strip())
-    joined = in_code(r",\s*}", " }", in_code(r"\s*\n\s*", " ", separated))
-    return statement if joined == bare.strip() else joined
-
-
 def _closed(statement: str) -> str:
     code = re.sub(f"{STRING}|{COMMENT}", "", statement)
-    bare = _uncommented(statement).rstrip()
+    bare = re.sub(f"({STRING})|{COMMENT}", lambda match: match[1] or "", statement).rstrip()
     closers = '"' * code.count('"')
     closers += "]" * (code.count("[") - code.count("]"))
     closers += " }" * (code.count("{") - code.count("}"))
@@ -76,17 +63,9 @@ def _rule(pattern: str, replacement: Replacement) -> Callable[[str], str]:
     return lambda statement: in_code(pattern, replacement, statement)
 
 
-def _forward_slashes(statement: str) -> str:
-    return re.sub(r'"[^"\n]*"', lambda match: re.sub(r"\\+", "/", match[0]), statement)
-
-
 REPAIRS: tuple[tuple[str, Callable[[str], str]], ...] = (
     ("quotes must be straight", _rule(CURLY_STRING, lambda match: f'"{match[0][1:-1]}"')),
     ("a colour needs quotes", _rule(rf"{BEFORE_VALUE}(#{HEX_DIGITS}){AFTER_VALUE}", r'\1"\2"')),
-    ("a comment starts with #", _rule(r"(^|\s)(?://|;(?!\s*[-\d]))", r"\1#")),
-    ("a minus sign must be a plain hyphen", _rule("[\u2212\u2013\u2014]", "-")),
-    ("a key is followed by =", _rule(r"((?:^|[{,])\s*[\w.]+)\s*:\s*", r"\1 = ")),
-    ("a line ends with its value", _rule(r"[;,](?=[ \t]*(?:#[^\n]*)?\Z)", "")),
     ("true and false are in lower case", _rule(r"\b(?i:true|false)\b", lambda m: m[0].lower())),
     (
         "a number has no commas",
@@ -94,11 +73,7 @@ REPAIRS: tuple[tuple[str, Callable[[str], str]], ...] = (
     ),
     ("decimals take a point, not a comma", _rule(r"(=\s*[-+]?\d+),(\d+)", r"\1.\2")),
     ("a point needs a digit before it", _rule(r"(?<![\w./])\.(?=\d)", "0.")),
-    ("a point needs a digit after it", _rule(rf"(\b\d+)\.{AFTER_VALUE}", r"\1.0")),
-    ("a number has no leading zeros", _rule(rf"{BEFORE_VALUE}(-?)0+(?=\d)", r"\1\2")),
-    ("a number has no unit", _rule(rf"(\b\d+) ?(?:s|px|deg|°){AFTER_VALUE}", r"\1")),
-    ("folders are separated by /", _forward_slashes),
-    ("a { table } stays on one line, with no comma at its end", _on_one_line),
+    ("folders are separated by /", _rule(r'"[^"\n]*"', lambda m: re.sub(r"\\+", "/", m[0]))),
     ("a bracket or quote is left open", _closed),
     (
         "a word needs quotes, unless it is true or false",

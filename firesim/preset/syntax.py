@@ -1,4 +1,4 @@
-"""A source's text in; its TOML data out, read past any mistakes so that all are found at once."""
+"""Parses a source's TOML, reading past any mistakes so that all are found at once."""
 
 import re
 import tomllib
@@ -128,6 +128,8 @@ def _complaint(statement: str) -> tuple[int, str] | None:
     except tomllib.TOMLDecodeError as error:
         reason = str(error).partition(" (at ")[0]
         hint = "A line is `key = value`, `[table]` or `# a comment`."
+        if "{" in statement:
+            hint = "A { table } stays on one line, with no comma at its end."
         return _line(error, 1), f"this is not TOML ({reason[0].lower()}{reason[1:]}). {hint}"
     except ValueError:
         return 1, "this number has too many digits."

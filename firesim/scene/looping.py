@@ -16,7 +16,7 @@ from firesim.preset.schema import Preset, Time
 from firesim.preset.values import Span
 
 TableT = TypeVar("TableT", bound=Table)
-NOTICEABLE = 0.005  # the change in a rate that is worth a note
+NOTICEABLE = 0.02  # the change in a rate that is worth a note
 
 
 def looped(preset: Preset, prefix: str, notes: list[str]) -> Preset:
@@ -136,8 +136,8 @@ def _bent(emitter: Emitter, steady: Emitter) -> list[str]:
     """What `_steady` changed, in words that follow the emitter's name."""
     notes = []
     before, after = _mean_rate(emitter), _mean_rate(steady)
-    if abs(after - before) > (NOTICEABLE if emitter.sheet else 1e-9) * before:
-        notes.append(f"spawns {after:.6g} a second, not {before:.6g}, to fit the loop.")
+    if abs(after - before) > NOTICEABLE * before:
+        notes.append(f"spawns {after:.4g} a second, not {before:.4g}, to fit the loop.")
     before, after = (one.move[-1][0] if one.move else 0 for one in (emitter, steady))
     if not math.isclose(before, after):
         notes.append(f"makes its move in {after:g} s, not {before:g}, to fit the loop.")

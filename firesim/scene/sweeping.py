@@ -1,4 +1,4 @@
-"""A preset and its `[adjust]` in; its emitters timed to a sweep and to dying out, out.
+"""Times a preset's emitters to the sweep and the dying out that `[adjust]` asks for.
 
 As written, `stop` is when a swept shape's first place stops. Here it becomes the last place's, so
 that lifetimes and limits need know nothing of sweeps.
@@ -41,6 +41,15 @@ def short_clip_warning(preset: Preset) -> Iterator[str]:
             f"lighting and dying out take {needed:g} s, and there are only {end:g}. "
             "Give a longer --duration, or a shorter --die-out or --sweep."
         )
+    elif adjust.die_out:
+        reach = lineage.reach(preset)
+        for name, emitter in preset.emitters.items():
+            is_steady = emitter.rate and not emitter.parent
+            if is_steady and end <= emitter.start + reach[name] < math.inf:
+                yield (
+                    f"emitter.{name} spawns nothing: its particles last {reach[name]:.3g} s, and "
+                    f"--die-out has them gone by {end:g} s. Give a longer --duration."
+                )
 
 
 def _end(preset: Preset) -> float:
