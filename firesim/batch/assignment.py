@@ -1,7 +1,8 @@
-"""One planned job on its way: its tasks go out, and their outcomes become files and a record."""
+"""Sends out the tasks of one planned job, and turns their outcomes into files and a record."""
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,26 +10,27 @@ from typing import Any
 from firesim.batch import manifest, provenance, tasks
 from firesim.batch.jobs import Job
 from firesim.batch.manifest import Record
-from firesim.batch.staging import Staging, deliver
 from firesim.batch.tasks import Outcome, Result, Task
 from firesim.errors import RenderError
 from firesim.job.plan import Plan, files_of, sidecars
 from firesim.job.products import Product, Target
-from firesim.output import files
+from firesim.output import files, scratch
 from firesim.paths import shown_path
 
 
-class Assignment:
+class Assignment(ExitStack):
+    """Closing it removes the hidden folder in which its files wait."""
+
     def __init__(self, job: Job, plan: Plan) -> None:
+        super().__init__()
         self.job, self.plan = job, plan
         self.first_output = plan.products[0].targets[0].name
-        images = provenance.images(plan.preset)
-        self._image_states = {image: provenance.image_state(image) for image in images}
-        self.inputs = provenance.inputs(plan.preset)
+        self._states = {file: provenance.state(file) for file in provenance.assets(plan.preset)}
+        self.inputs = provenance.text_digests(plan.preset)
+        self.inputs |= {shown_path(file): digest for file, (digest, _) in self._states.items()}
         self.fingerprint = provenance.fingerprint(job.options, self.inputs.values())
         self.parts = 0
         self.outcomes: dict[int, Outcome] = {}  # by part
-        self._staging: Staging | None = None
         self._split: int | None = None
 
     def files(self) -> Iterator[str]:
@@ -53,42 +55,36 @@ class Assignment:
 
     def begin(self, split: int | None, *, detailed: bool) -> list[Task]:
         for name in self.files():
-            # Staging tries the folder; these are the faults that it would not meet.
+            # Making the hidden folder tries its parent; these faults it would not meet.
             if os.path.isdir(name) or (os.path.exists(name) and not os.access(name, os.W_OK)):  # noqa: PTH110, PTH112
                 files.check_writable(Path(name))
         with files.reported(Path(self.first_output)):
-            self._staging = Staging(self.home)
+            self._folder = self.enter_context(scratch.job_folder(self.home))
         plans = tasks.split(tasks.portable(self.plan), split)
         self.parts, self._split = len(plans), split
-        folder = self._staging.folder
-        return [Task(self.job.number, *part, folder, detailed) for part in enumerate(plans)]
+        return [Task(self.job.number, *part, self._folder, detailed) for part in enumerate(plans)]
 
     def finish(self) -> Record:
         """Puts the files in place, once every part has its outcome."""
-        for image, state in self._image_states.items():  # or the record's digest might be wrong
-            if provenance.image_state(image) != state:
+        for file, state in self._states.items():  # or the record's digest might be wrong
+            if provenance.state(file) != state:
                 raise RenderError(
-                    f"{shown_path(image)} changed while the job ran. Add --resume to run it again."
+                    f"{shown_path(file)} changed while the job ran. Add --resume to run it again."
                 )
         results = []
         for _, outcome in sorted(self.outcomes.items()):
             if isinstance(outcome, str):
                 raise RenderError(outcome)
             results.append(outcome)
-        assert self._staging
-        folder = self._staging.folder
+        folder = self._folder
         staged = tasks.renamed(tasks.portable(self.plan), lambda target: f"{folder}/{target.name}")
         self._join_chunks(staged)
         with files.reported(Path(self.first_output)):
             record = self._record(results, staged)
         for pair, staged_pair in zip(_targets(self.plan), _targets(staged), strict=True):
             for name, source in zip(files_of(*pair), files_of(*staged_pair), strict=True):
-                deliver(Path(source), name)
+                files.move(Path(source), Path(name))
         return record
-
-    def close(self) -> None:
-        if self._staging:
-            self._staging.close()
 
     def _join_chunks(self, staged: Plan) -> None:
         for product in staged.products:

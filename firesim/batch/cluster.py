@@ -1,4 +1,4 @@
-"""The executor on a Dask cluster. Presets and images go out with the tasks, and files come back."""
+"""Runs tasks on a Dask cluster. Their inputs go out with them, and their files come back."""
 
 import logging
 import threading
@@ -19,7 +19,7 @@ from firesim.errors import InputError, RenderError
 TIMEOUT = 5  # seconds for the scheduler to answer
 RECOUNT = 2.0  # seconds between counts of the workers, which come and go
 SPARE = 16  # tasks under way beyond the workers' own, to cover the round trip
-IMAGES_KEPT = 64  # on the cluster, for later jobs
+ASSETS_KEPT = 64  # on the cluster, for later jobs
 
 # What a worker runs: it opens a task only under the right version, or else says what it has. It
 # travels as text, so it runs where firesim is not installed, and under any version of Python.
@@ -45,9 +45,9 @@ class DaskExecutor:
         self._client = _connect(address)
         self._under_way: dict[Any, Task] = {}  # by future
         self._ended: SimpleQueue[Any] = SimpleQueue()
-        self._images: OrderedDict[object, Any] = OrderedDict()  # futures, oldest first
+        self._assets: OrderedDict[object, Any] = OrderedDict()  # futures, oldest first
         self._suspects: deque[Task] = deque()  # the first is being tried again
-        self._unsent: list[tuple[Task, Outcome]] = []  # an image of theirs has gone
+        self._unsent: list[tuple[Task, Outcome]] = []  # an asset of theirs has gone
         self._is_stopped = False
         self._unpacking = threading.Lock()
         self._slots, self._counted_at = 0, -RECOUNT
@@ -64,15 +64,15 @@ class DaskExecutor:
         return 2 * self._slots + SPARE
 
     def submit(self, task: Task) -> None:
-        images = provenance.images(task.plan.preset)
+        assets = provenance.assets(task.plan.preset)
         try:
-            sent = list(map(self._image, images))
+            sent = list(map(self._asset, assets))
         except (InputError, OSError) as error:
             self._unsent.append((task, str(error)))
             return
-        while len(self._images) > max(IMAGES_KEPT, len(images)):  # a plate may have many frames
-            self._images.popitem(last=False)
-        future = self._send(*_call(transport.pack(task, images), self._threads, *sent))
+        while len(self._assets) > max(ASSETS_KEPT, len(assets)):  # a plate may have many frames
+            self._assets.popitem(last=False)
+        future = self._send(*_call(transport.pack(task, assets), self._threads, *sent))
         self._under_way[future] = task
         future.add_done_callback(self._ended.put)
 
@@ -139,14 +139,14 @@ class DaskExecutor:
         with self._unpacking:
             return None if self._is_stopped else transport.unpack(reply, task.folder)
 
-    def _image(self, image: Path) -> Any:
-        """An image crosses to the cluster once, and the workers pass it on."""
-        key = provenance.image_state(image)
-        if key not in self._images:
+    def _asset(self, asset: Path) -> Any:
+        """An asset crosses to the cluster once, and the workers pass it on."""
+        key = provenance.state(asset)
+        if key not in self._assets:
             # As a task and not scattered, so that it outlives the workers that hold it.
-            self._images[key] = self._send(bytes, image.read_bytes())
-        self._images.move_to_end(key)
-        return self._images[key]
+            self._assets[key] = self._send(bytes, asset.read_bytes())
+        self._assets.move_to_end(key)
+        return self._assets[key]
 
     def _check_workers(self) -> None:
         answers = self._ask(self._client.run, *_call())
@@ -154,7 +154,7 @@ class DaskExecutor:
             raise _refusal(mismatched)
 
     def _send(self, function: Callable[..., object], *arguments: object) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # Dask frowns on an image's size
+        with warnings.catch_warnings(action="ignore"):  # Dask frowns on an asset's size
             return self._ask(self._client.submit, function, *arguments, pure=False)
 
     def _ask(self, method: Callable[..., Any], *arguments: object, **keywords: object) -> Any:

@@ -1,6 +1,5 @@
-"""Jobs in; files, records and a tally out. Only as many jobs are held as keep the executor busy."""
+"""Plans jobs, runs them and records them. It holds only as many as keep the executor busy."""
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +12,7 @@ from firesim.batch.assignment import Assignment
 from firesim.batch.claims import Claims
 from firesim.batch.jobs import Interpreter, Job
 from firesim.batch.manifest import Manifest, Record
+from firesim.batch.replay import Differences
 from firesim.batch.tasks import Executor, Outcome, Task
 from firesim.errors import FiresimError, InputError
 from firesim.job.plan import make_plan
@@ -36,12 +36,15 @@ class Policy(NamedTuple):
 
 
 class Batch(ExitStack):
+    """`readers` are jobs that between them read all that the batch does, if that can be known."""
+
     def __init__(
         self,
         interpret: Interpreter,
         policy: Policy,
         reporter: Reporter,
         total: int | None,
+        readers: Iterable[Job] | None,
     ) -> None:
         super().__init__()
         self.done = self.skipped = self.failed = 0
@@ -49,8 +52,9 @@ class Batch(ExitStack):
         self.listeners: list[Callable[[Record], None]] = []  # hear of every job, skipped ones too
         self._interpret, self._policy, self._reporter = interpret, policy, reporter
         self.total = total
-        self._claims = self.enter_context(closing(Claims()))
-        self._cleared = self.enter_context(closing(Claims()))  # of what killed batches left
+        self.claims = self.enter_context(closing(Claims(interpret, readers or ())))
+        self._is_piped = readers is None
+        self._differences = Differences()
         self._failures = self.enter_context(
             tempfile.SpooledTemporaryFile(1 << 16, "w+", encoding="utf-8", errors="replace")  # noqa: SIM115
         )
@@ -62,34 +66,31 @@ class Batch(ExitStack):
 
     def reserve(self, name: str, role: str) -> None:
         """Keeps jobs from writing over a file that the batch itself uses."""
-        if (other := self._claims.claim(name, role)) not in (None, role):
+        if (other := self.claims.claim("write", name, role)) not in (None, role):
             raise InputError(f"{name} cannot be both {other} and {role}. Choose another name.")
 
     def pending(self, stream: Iterable[Job | None]) -> Iterator[Assignment | None]:
-        """The jobs that are sound and not yet done. A pause in the stream is passed on."""
+        """The jobs that are valid and not yet done. A pause in the stream is passed on."""
         for job in stream:
             if job is None:
                 yield None
                 continue
+            if self._is_piped:
+                self.claims.add_inputs(job)
             try:
                 job, request = jobs.resolved(job, self._interpret)
                 assignment = Assignment(job, make_plan(request, try_writing=False))
-                for name in assignment.files():
-                    if owner := self._claims.claim(name, f"an output of {job.place}"):
-                        raise InputError(f"{name} is already {owner}. Choose another name.")
+                record = self._claim(assignment)
             except FiresimError as error:
                 self._fail(job, error)
-                continue
             except UnicodeEncodeError as error:
                 hint = "Set PYTHONUTF8=1, or use a UTF-8 locale."
                 self._fail(job, InputError(f"{error.object!a} is no name in this locale. {hint}"))
-                continue
-            earlier = self._policy.resume and self.manifest
-            record = earlier.done(assignment.first_output) if earlier else None
-            if record and assignment.is_done(record):
-                self._skip(assignment, record)
             else:
-                yield assignment
+                if record:
+                    self._skip(assignment, record)
+                else:
+                    yield assignment
 
     def run(self, stream: Iterable[Job | None], executor: Executor) -> None:
         self._executor = executor
@@ -116,6 +117,8 @@ class Batch(ExitStack):
         if self.manifest:
             with self._writing:
                 self.manifest.end()
+        for note in self._differences.notes():
+            self._reporter.note(note)
 
     def interrupt(self) -> None:
         """Leaves no worker and no staged file. It is for another thread, just before an exit."""
@@ -125,6 +128,18 @@ class Batch(ExitStack):
     def failures(self) -> Iterator[str]:
         self._failures.seek(0)
         return iter(self._failures)
+
+    def _claim(self, assignment: Assignment) -> Record | None:
+        """Takes a job's names. Returns its earlier record, if that spares it from running."""
+        for name in assignment.files():
+            if owner := self.claims.claim("write", name, f"an output of {assignment.job.place}"):
+                raise InputError(f"{name} is already {owner}. Choose another name.")
+        earlier = self._policy.resume and self.manifest
+        record = earlier.done(assignment.first_output) if earlier else None
+        if assignment.is_done(record):
+            return record
+        self.claims.check_unread(assignment.files())
+        return None
 
     def _tasks(self, stream: Iterable[Job | None]) -> Iterator[Task | None]:
         for assignment in self.pending(stream):
@@ -154,12 +169,14 @@ class Batch(ExitStack):
         self._progress -= 1 - 1 / assignment.parts  # it now counts as a whole
         with self._writing:
             try:
+                if self._is_piped:  # a job that has arrived since may read one
+                    self.claims.check_unread(assignment.files())
                 record = assignment.finish()
             except FiresimError as error:
                 self._fail(assignment.job, error)
             else:
                 self.done += 1
-                self._tell(record)
+                self._tell(assignment.job, record)
             self._open.pop(task.job).close()
 
     def _skip(self, assignment: Assignment, record: Record) -> None:
@@ -167,15 +184,17 @@ class Batch(ExitStack):
         if self._executor:
             self._clear(assignment.home)
         self._reporter.restart()
-        self._tell(record | {"index": assignment.job.number}, is_new=False)
+        self._tell(assignment.job, record | {"index": assignment.job.number}, is_new=False)
 
     def _fail(self, job: Job, error: FiresimError) -> None:
         self.failed += 1
         self._failures.write(f"{job.place}: {error}".replace("\n", "\n  ") + "\n")
         record = manifest.record_of(job, "failed") | {"outputs": [], "error": str(error)}
-        self._tell(record | provenance.machine() if self._policy.detailed else record)
+        self._tell(job, record | provenance.machine() if self._policy.detailed else record)
 
-    def _tell(self, record: Record, *, is_new: bool = True) -> None:
+    def _tell(self, job: Job, record: Record, *, is_new: bool = True) -> None:
+        if job.record and record["status"] == "done":
+            self._differences.add(job.record, record)
         if is_new and self.manifest and self._executor:
             self.manifest.add(record)
         for listener in self.listeners:
@@ -187,7 +206,8 @@ class Batch(ExitStack):
         self._reporter.progress(self._progress, self.total)
 
     def _clear(self, folder: Path) -> None:
-        if not self._cleared.claim(os.fspath(folder), "cleared"):
+        """Removes what killed batches left there, once for each folder."""
+        if self.claims.claim("clear", folder) is None:
             scratch.clear_abandoned(folder)
 
     def _discard(self) -> None:

@@ -1,4 +1,4 @@
-"""A job as the user states it: the options of `render` or `sheet`, by name, as JSON values."""
+"""Defines a job as the user states it: the options of `render` or `sheet`, as JSON values."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ class Job(NamedTuple):
     place: str  # how a message names it
     options: Options
     fault: str = ""  # why its line could not be read
+    record: dict[str, Any] | None = None  # of a manifest, if the job replays one
 
 
 class Shard(NamedTuple):

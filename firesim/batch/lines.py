@@ -1,4 +1,4 @@
-"""A file or a pipe of JSON Lines, or of one JSON array, in; each job out as it arrives."""
+"""Reads jobs from a file or a pipe of JSON Lines, or of one JSON array, as they arrive."""
 
 import json
 import math
@@ -13,7 +13,7 @@ from queue import Empty, Queue
 from typing import Any
 
 from firesim import system
-from firesim.batch import manifest
+from firesim.batch import replay
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError
 from firesim.text import streamed
@@ -46,15 +46,22 @@ class JobFile:
         )
         return _unblocked(jobs) if self.count is None else jobs
 
+    def readers(self) -> Iterator[Job] | None:
+        """Every job, whatever its shard. None for a pipe, which cannot be read ahead."""
+        return None if self.count is None else filter(None, self.jobs(Shard()))
+
     def _job(self, number: int, line_number: int, line: str) -> Job:
         place = self._place(line_number)
         try:
-            options = overlaid(_parsed(line), self.common)
+            parsed = _parsed(line)
+            record = parsed if "status" in parsed else None
+            stated = replay.options_of(record) if record else parsed
+            options = overlaid({k: v for k, v in stated.items() if v is not None}, self.common)
             if self.name == options.get("preset") == "-":
                 raise InputError("standard input holds the jobs, so it cannot hold a preset too.")
         except InputError as error:
             return Job(number, place, {}, str(error))
-        return Job(number, place, options)
+        return Job(number, place, options, record=record)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         """The text of each job, and the line where it starts."""
@@ -125,9 +132,7 @@ def _parsed(line: str) -> Options:
         raise InputError("a number is too long, or lists are nested too deeply.") from None
     if not isinstance(options, dict):
         raise InputError(f"a job must be an object on one line, such as {EXAMPLE}.")
-    if "status" in options:
-        options = manifest.options_of(options)
-    return {name: value for name, value in options.items() if value is not None}
+    return options
 
 
 def _distinct(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -1,13 +1,18 @@
-"""The executor on this machine: worker processes that stay warm, each fed by a thread."""
+"""Runs tasks on this machine, in worker processes that stay warm, each fed by a thread.
+
+A worker is `python -m firesim.batch.local THREADS [quiet]`. It reads pickled tasks on standard
+input, and writes their outcomes to standard output.
+"""
 
 import os
 import pickle
 import signal
 import subprocess
+import sys
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from firesim import system
 from firesim.batch.tasks import TRIES, Outcome, Task, drained
@@ -57,7 +62,7 @@ class LocalExecutor:
             self._is_stopped = True
             workers = list(self._workers)
         for worker in workers:
-            worker.kill()  # it writes only to staging folders, so it has nothing to tidy
+            worker.kill()  # it writes only to its job's hidden folder, so it has nothing to tidy
         for worker in workers:
             worker.wait()
 
@@ -71,7 +76,10 @@ class LocalExecutor:
     def _feed(self) -> None:
         worker: Worker | None = None
         while (task := self._waiting.get()) and not self._is_stopped:
-            worker, outcome = self._run_with_retries(task, worker)
+            try:
+                worker, outcome = self._run_with_retries(task, worker)
+            except Exception as error:  # or the batch would wait for this task forever
+                outcome = f"{type(error).__name__}: {error}"
             if not self._is_stopped:
                 self._ended.put((task, outcome))
         if worker:
@@ -95,13 +103,11 @@ class LocalExecutor:
         return None, f"its worker died {TRIES} times, last {_cause(status)}."
 
     def _start_worker(self) -> Worker:
-        arguments = str(self._allocation.threads), *["quiet"] * self._quiet
+        arguments = str(self._allocation.threads), *(["quiet"] if self._quiet else [])
         with self._starting:
             if self._is_stopped:
                 raise InterruptedError("the batch has stopped")
-            worker = system.start_module(
-                "firesim.batch.process", *arguments, environment=dict(os.environ)
-            )
+            worker = system.start_module(__name__, *arguments, environment=dict(os.environ))
             self._workers.add(worker)
         return worker
 
@@ -118,3 +124,35 @@ def _cause(status: int) -> str:
         return f"with status {status}"
     hint = " (as when memory runs out; try fewer --jobs)" if -status == signal.SIGKILL else ""
     return f"by signal {-status}{hint}"
+
+
+def _work(threads: str, *flags: str) -> NoReturn:
+    """Ends the moment that its input does, so that a worker never outlives its batch."""
+    outcomes, stream = os.fdopen(os.dup(1), "wb"), system.standard_input()
+    os.dup2(2, 1)  # so that nothing a library prints is taken for an outcome
+    waiting: SimpleQueue[Task] = SimpleQueue()
+
+    def listen() -> NoReturn:
+        try:
+            while True:
+                waiting.put(pickle.load(stream))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+
+    from firesim.backend import loader
+    from firesim.batch.worker import execute
+
+    loader.quiet = "quiet" in flags
+    while True:
+        outcome = execute(waiting.get(), int(threads))
+        try:
+            pickle.dump(outcome, outcomes)
+            outcomes.flush()
+        except OSError:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    _work(*sys.argv[1:])

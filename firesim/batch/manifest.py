@@ -1,4 +1,4 @@
-"""The record of a batch, in JSON Lines: one object for each job, added as the job ends.
+"""Keeps the record of a batch in JSON Lines: one object for each job, added as the job ends.
 
 Each change is made under a lock, so batches may share a manifest. Tidying leaves one record for
 each output, in the order of the jobs.
@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from firesim import system
-from firesim.batch import staging
 from firesim.batch.claims import scratch_database
-from firesim.batch.jobs import Job, Options, Shard
+from firesim.batch.jobs import Job, Shard
 from firesim.errors import InputError
-from firesim.output import files, scratch
+from firesim.output import files
 from firesim.preset import DEFAULT
 
 Record = dict[str, Any]
@@ -36,14 +35,6 @@ def record_of(job: Job, status: str) -> Record:
         "overrides": options.pop("set", {}),
         "options": options,
     }
-
-
-def options_of(record: Record) -> Options:
-    """The job that a record describes."""
-    if not (record.get("preset") and isinstance(record.get("options"), dict)):
-        raise InputError("this record of a manifest holds no job. Mend the line that it came from.")
-    stated = {"preset": record["preset"], "seed": record.get("seed")}
-    return stated | {"set": record.get("overrides") or None, **record["options"]}
 
 
 def encoded(record: Record) -> bytes:
@@ -103,18 +94,15 @@ class Manifest:
 
     def _tidy(self, records: "_Records", forgiving: Shard | None = None) -> None:
         with self._locked():
-            scratch.clear_abandoned(self._file.parent)
             with self._file.open("a+b") as file:  # and closed, or Windows could not replace it
                 if not file.tell():
                     return
                 file.seek(0)
                 records.read(file, self.path, forgiving)
-            with closing(staging.Staging(self._file.parent)) as aside:
-                with (aside.folder / "tidy").open("wb") as tidy:
-                    tidy.writelines(records.lines())
-                    tidy.flush()
-                    os.fsync(tidy.fileno())
-                staging.deliver(aside.folder / "tidy", str(self._file))
+            with files.opened(self._file) as tidy:
+                tidy.writelines(records.lines())
+                tidy.flush()
+                os.fsync(tidy.fileno())
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

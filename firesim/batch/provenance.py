@@ -1,4 +1,4 @@
-"""What a job's bytes depend on, and the digests by which to tell that neither has changed."""
+"""Takes digests of what a job reads and writes, and describes the machine that renders it."""
 
 import hashlib
 import json
@@ -13,8 +13,9 @@ from typing import Any
 from firesim import version
 from firesim.batch.jobs import Options
 from firesim.errors import InputError
-from firesim.paths import shown_path
+from firesim.paths import shown_path, stamp
 from firesim.preset import Preset
+from firesim.scene.inputs import input_files
 
 LIBRARIES = ("numpy", "numba", "llvmlite", "pillow", "imageio", "av", "OpenEXR")
 
@@ -42,19 +43,19 @@ def _processor() -> str:
     return platform.processor()
 
 
-def images(preset: Preset) -> list[Path]:
-    read = {source.file for source in preset.sources}
-    return [file for file in preset.files if file not in read]
+def assets(preset: Preset) -> list[Path]:
+    """The inputs that a worker reads. The presets among them are loaded already."""
+    loaded = {source.file for source in preset.sources}
+    return [file for file in input_files(preset) if file not in loaded and stamp(file)]
 
 
-def inputs(preset: Preset) -> dict[str, str]:
-    """The SHA-256 of the preset's text, of each one that it extends, and of each image."""
-    digests = {
+def text_digests(preset: Preset) -> dict[str, str]:
+    """The SHA-256 of the preset's text, and of each one that it extends or places."""
+    return {
         source.label: hashlib.sha256(source.text.encode(errors="replace")).hexdigest()
         for source in preset.sources
         if source.text
     }
-    return digests | {shown_path(image): image_state(image)[0] for image in images(preset)}
 
 
 def fingerprint(options: Options, digests: Iterable[str]) -> str:
@@ -63,19 +64,17 @@ def fingerprint(options: Options, digests: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
-def image_state(image: Path) -> tuple[str, int]:
-    """Its digest and its time, which also shows a change that was undone."""
+def state(file: Path) -> tuple[str, object]:
+    """Its digest and its stamp, which also shows a change that was undone."""
     try:
-        status = image.stat()
-        state = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return _remembered_digest(image, state), status.st_mtime_ns
+        return _state(file, stamp(file))
     except OSError as error:
-        raise InputError(f"{shown_path(image)} cannot be read: {error.strerror}.") from None
+        raise InputError(f"{shown_path(file)} cannot be read: {error.strerror}.") from None
 
 
 @lru_cache(maxsize=1024)
-def _remembered_digest(image: Path, _state: object) -> str:
-    return digest([image])
+def _state(file: Path, stamped: object) -> tuple[str, object]:
+    return digest([file]), stamped
 
 
 def digest(files: Iterable[Path]) -> str:

@@ -1,4 +1,4 @@
-"""Presets, backgrounds, listed values and seeds in; a job for each combination of them out.
+"""Makes a job for each combination of presets, backgrounds, listed values and seeds.
 
 Any job follows from its number, so a sweep of any size takes no time to begin and no memory.
 """
@@ -8,20 +8,26 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firesim.batch import template
+from firesim import system
+from firesim.batch import jobs, template
 from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
 from firesim.errors import InputError
+from firesim.job import names, timing
+from firesim.job.plan import resolve_timing
 from firesim.limits import MAX_SEED
-from firesim.preset import parse_setting
+from firesim.preset import numbering, parse_setting
 from firesim.wording import amount, printable, quoted
 
 MAX_JOBS = 10**12
 DIGITS = 5  # to which a drawn value resolves its range
+JOBS_COMPARED, FRAMES_COMPARED = 100, 120  # before a sweep starts; a later clash fails its job
+ITEM = re.compile(r"""\s*(?:"(?:\\.|[^"\\])*"|'[^']*')\s*(?=,|$)|[^,]+""")  # of --vary
 
 
 class Axis(NamedTuple):
@@ -90,9 +96,6 @@ class Sweep:
         self.count = _within_limit(math.prod(lengths))
         self.strides = [math.prod(lengths[place + 1 :]) for place in range(len(axes))]
 
-    def values_of(self, name: str) -> Iterable[Any]:
-        return next((axis.values for axis in self.axes if axis.name == name), ())
-
     def jobs(self, shard: Shard) -> Iterator[Job]:
         return map(self.job, shard.numbers(self.count))
 
@@ -121,6 +124,46 @@ class Sweep:
         for key, *ends, _ in self.draws:
             for end in ends:
                 yield first._replace(options=overlaid(first.options, {"set": {key: end}}))
+
+    def readers(self) -> Iterator[Job]:
+        """Jobs that between them read every input. Seeds and other numbers choose no file."""
+        steps = [
+            range(0, stride * len(axis.values), stride)
+            for axis, stride in zip(self.axes, self.strides, strict=True)
+            if axis.name != "seed" and any(type(one) not in (int, float) for one in axis.values)
+        ]
+        return (self.job(sum(chosen)) for chosen in product(*steps))
+
+    def check_names(self, interpret: Interpreter) -> None:
+        """Refuses names that lack a field, which shows in the first jobs or along some axis."""
+        for axis, stride in zip(self.axes, self.strides, strict=True):
+            if len(axis.values) > 1:
+                _compare([self.job(0), self.job(stride)], interpret, axis.name)
+        _compare([*islice(self.jobs(Shard()), JOBS_COMPARED)], interpret)
+
+
+def _compare(candidates: list[Job], interpret: Interpreter, difference: str = "") -> None:
+    writers: dict[str, str] = {}
+    for job in candidates:
+        for name in _files(job, interpret):
+            # A job that clashes with itself is refused by its plan.
+            if (earlier := writers.setdefault(system.canonical(name), job.place)) != job.place:
+                stated = "".join(jobs.templates(jobs.with_output(job.options)))
+                hint = "Put {index} in -o, apart from other digits."
+                if difference and difference not in template.names_in(stated):
+                    hint = f"Put {{{difference}}} or {{index}} in each name."
+                raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
+
+
+def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
+    with suppress(InputError):  # it will fail alone, and write nothing
+        job, request = jobs.resolved(job, interpret)
+        for name in jobs.templates(job.options):
+            if names.is_numbered(name):
+                frames = timing.excerpt(resolve_timing(request)[1], request).numbers
+                yield from (numbering.numbered(name, frame) for frame in frames[:FRAMES_COMPARED])
+            else:
+                yield name
 
 
 def build(
@@ -174,12 +217,19 @@ def _variation(text: str) -> Axis | Draw:
     try:
         low, high = map(float, values.split(".."))
     except ValueError:
-        _, listed = parse_setting(f"{key}=[{values}]")
-        assert isinstance(listed, list)
-        return Axis(key, listed, is_key=True)
+        return Axis(key, _listed(key, values), is_key=True)
     if not 0 < high - low < math.inf or "..." in values:
         raise InputError(f"--vary {text}: a range must rise, such as 0.5..2.")
     return Draw(key, low, high)
+
+
+def _listed(key: str, values: str) -> list[object]:
+    """Each is written as for --set, so text needs quotes only if it holds a comma."""
+    if not re.search(r"(?:^|,)\s*[\[{]", values):
+        return [parse_setting(f"{key}={item}")[1] for item in ITEM.findall(values) if item.strip()]
+    _, listed = parse_setting(f"{key}=[{values}]")
+    assert isinstance(listed, list)
+    return listed
 
 
 def _is_whole(draw: Draw, options: Options, interpret: Interpreter) -> bool:

@@ -1,4 +1,4 @@
-"""What passes between a batch and its executor: tasks one way, and outcomes the other."""
+"""Defines the tasks that a batch gives its executor, and the outcomes that come back."""
 
 from collections.abc import Callable
 from contextlib import suppress

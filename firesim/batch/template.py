@@ -1,4 +1,4 @@
-"""A name with fields, such as `out/{preset}-{seed:04}.png`, and a job's values in; a path out.
+"""Fills a job's values into a name with fields, such as `out/{preset}-{seed:04}.png`.
 
 A value is only ever text within one part of the path. `{frame}` is left for the render to fill.
 """

@@ -1,4 +1,4 @@
-"""`firesim batch`: a sweep or a file of jobs, on warm workers or a Dask cluster."""
+"""`firesim batch` runs a sweep or a file of jobs, on warm workers or a Dask cluster."""
 
 import json
 import sys
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from firesim.batch import clashes, jobs, manifest, sweep
+from firesim.batch import jobs, manifest, sweep
 from firesim.batch.dispatch import Batch, Policy
 from firesim.batch.jobs import Job, Shard
 from firesim.batch.lines import JobFile
@@ -59,8 +59,8 @@ def command(given: Given) -> None:
     total = None if source.count is None else len(shard.numbers(source.count))
     console = Console(quiet=given["quiet"], unit="jobs")
     policy = Policy(given["resume"], given["split"], detailed=given["manifest"] is not None)
-    with Batch(interpret, policy, console, total) as batch:
-        _reserve(batch, source, given)
+    with Batch(interpret, policy, console, total, source.readers()) as batch:
+        _reserve(batch, given)
         contact = _contact_sheet(source, given)
         try:
             if given["dry_run"]:
@@ -71,8 +71,9 @@ def command(given: Given) -> None:
         finally:
             console.erase()
             sys.stderr.writelines(batch.failures())
-    if contact and contact.records:
-        contact.write(console.note)
+        if contact and contact.records:
+            batch.claims.check_unread([given["contact_sheet"]])  # a piped job may have read it
+            contact.write(console.note)
     if given["json"]:
         tally = {"done": batch.done, "skipped": batch.skipped, "failed": batch.failed}
         seconds = round(time.perf_counter() - started, 3)
@@ -124,7 +125,7 @@ def _sweep(given: Given, interpret: Interpreter) -> Sweep:
     built = sweep.build(job_from(given), interpret, presets=given["presets"] or [DEFAULT], **axes)
     for job in built.samples():
         make_plan(jobs.resolved(job, interpret)[1], try_writing=False)
-    clashes.check(built, interpret)
+    built.check_names(interpret)
     make_plan(jobs.resolved(next(built.samples()), interpret)[1])
     return built
 
@@ -139,7 +140,7 @@ def _job_file(given: Given) -> JobFile:
     return JobFile(given["source"], job_from(given))
 
 
-def _reserve(batch: Batch, source: Sweep | JobFile, given: Given) -> None:
+def _reserve(batch: Batch, given: Given) -> None:
     roles = {
         "source": "the job file",
         "manifest": "the manifest",
@@ -149,9 +150,8 @@ def _reserve(batch: Batch, source: Sweep | JobFile, given: Given) -> None:
         if given[option] not in (None, "-"):
             batch.reserve(given[option], role)
             if option != "source":
+                batch.claims.check_unread([given[option]])
                 files.check_writable(Path(given[option]))
-    for image in source.values_of("background") if isinstance(source, Sweep) else ():
-        batch.reserve(image, "a background")
 
 
 def _contact_sheet(source: Sweep | JobFile, given: Given) -> "ContactSheet | None":

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from firesim import system
 from firesim.errors import InputError
 from firesim.paths import shown_path
 
@@ -23,6 +22,7 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     NAME.toml, unless that exists. The texture is saved beside the preset, and replaces no file.
     """
     from firesim.designer import translated
+    from firesim.job.names import check_names
     from firesim.limits import MAX_PRESET_BYTES
     from firesim.output import files as outputs
     from firesim.preset import files
@@ -38,7 +38,8 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
         raise InputError(f"{label} has too large a texture to go in a preset. Name a file with -o.")
     written, sprite = [], None
     if target:
-        outputs.check_writable(target)
+        read = filter(None, (source, effect.texture_file))
+        check_names([str(target)], [], read, try_writing=True)
         written.append(target)
         if effect.png is not None:
             written.append(_saved_texture(effect.png, target))
@@ -66,8 +67,6 @@ def _target(output: str | None, source: Path | None) -> Path | None:
     target, shown = Path(output), click.format_filename(output)
     if not output.lower().endswith(".toml"):
         raise InputError(f'"{shown}" is not a name for a preset. End it with .toml.')
-    if source and system.canonical(target) == system.canonical(source):
-        raise InputError(f"{shown} is the file being imported. Choose another name.")
     return target
 
 

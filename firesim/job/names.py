@@ -1,4 +1,4 @@
-"""The names of output files: frame numbers, companions, and the clashes between them."""
+"""Names output files, and refuses a name that clashes with another or with an input."""
 
 import os
 import re
@@ -37,7 +37,7 @@ def check_names(
 ) -> None:
     """Refuse a file that cannot be written, would be written twice or would replace an input."""
     twice = "two outputs would be written to {}. Give each a name of its own."
-    source = "{} is an input of this render, and would be overwritten. Choose another name."
+    source = "{} is an input of this run, and would be overwritten. Choose another name."
     taken = {system.canonical(file): source for file in inputs}
 
     def claim(name: str) -> None:

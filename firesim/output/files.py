@@ -10,7 +10,8 @@ import stat
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +22,7 @@ from firesim.output import scratch
 _unfinished: set[Path] = set()
 _lock = threading.RLock()  # re-entrant, since a signal handler may interrupt its holder
 _stopped = threading.Event()
+_group: ContextVar[ExitStack | None] = ContextVar("group", default=None)  # see `together`
 
 
 def check_writable(path: Path) -> None:
@@ -56,15 +58,8 @@ def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
     """
     with reported(path):
         if path is not None and not _is_stream(path):
-            target = path.resolve()  # a link stays a link, and what it points to is replaced
-            target.parent.mkdir(parents=True, exist_ok=True)
-            scratch.clear_once(target.parent)
-            with _temporary(target.parent) as (temporary, file):
+            with ExitStack() as alone, (_group.get() or alone).enter_context(_staged(path)) as file:
                 yield file
-                file.close()
-                with suppress(OSError):  # there may be no earlier file, or no modes on this disk
-                    temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-                system.replace(temporary, target)
         elif seekable:
             import shutil
 
@@ -76,6 +71,26 @@ def opened(path: Path | None, *, seekable: bool = False) -> Iterator[BinaryIO]:
         else:
             with _stream(path) as sink:
                 yield sink
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Files that this thread writes in the block take their names at its end, or none does."""
+    with ExitStack() as group:
+        group.callback(_group.reset, _group.set(group))
+        yield
+
+
+def move(finished: Path, path: Path) -> None:
+    """Makes a finished file's contents those of `path`, by renaming it where that can be done."""
+    import shutil
+
+    with reported(path):
+        if not _is_stream(path):
+            with suppress(OSError):  # such as for another disk; any lasting fault is met again
+                return _replace(finished, _made_ready(path))
+        with finished.open("rb") as source, opened(path) as sink:
+            return shutil.copyfileobj(source, sink)
 
 
 @contextmanager
@@ -103,6 +118,28 @@ def discard_staged() -> None:
         for temporary in list(_unfinished):
             with suppress(OSError):
                 system.remove_by_exit(temporary)
+
+
+@contextmanager
+def _staged(path: Path) -> Iterator[BinaryIO]:
+    target = _made_ready(path)
+    scratch.clear_once(target.parent)
+    with _temporary(target.parent) as (temporary, file):
+        yield file
+        with reported(path):
+            _replace(temporary, target)
+
+
+def _made_ready(path: Path) -> Path:
+    target = path.resolve()  # a link stays a link, and what it points to is replaced
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target
+
+
+def _replace(finished: Path, target: Path) -> None:
+    with suppress(OSError):  # there may be no earlier file, or no modes on this disk
+        finished.chmod(stat.S_IMODE(target.stat().st_mode))
+    system.replace(finished, target)
 
 
 @contextmanager

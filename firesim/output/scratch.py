@@ -8,7 +8,8 @@ import os
 import re
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,8 +25,22 @@ def part_name() -> str:
     return f".firesim-{HOST}{os.urandom(4).hex()}.part"
 
 
-def job_name() -> str:
-    return f".firesim-job-{os.urandom(8).hex()}"
+@contextmanager
+def job_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder, in which the files of a batch's job wait until all are whole."""
+    import shutil
+
+    parent.mkdir(parents=True, exist_ok=True)
+    folder = parent / f".firesim-job-{os.urandom(8).hex()}"
+    lock = system.hold(folder.with_suffix(".lock"))
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        os.close(lock)
+        with suppress(OSError):
+            folder.with_suffix(".lock").unlink()
 
 
 def clear_abandoned(folder: Path) -> None:

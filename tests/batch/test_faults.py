@@ -19,7 +19,7 @@ from batch.conftest import (
 )
 from PIL import Image
 
-from firesim.batch import staging, tasks
+from firesim.batch import tasks
 from firesim.batch.local import Allocation, LocalExecutor
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
@@ -175,13 +175,13 @@ def test_shards_may_share_a_folder_and_a_manifest(firesim):
 
 
 def test_a_living_batchs_files_are_not_cleared_away(tmp_path):
-    with closing(staging.Staging(tmp_path)) as living:
+    with scratch.job_folder(tmp_path) as living:
         (tmp_path / ".firesim-job-0123456789abcdef" / "0").mkdir(parents=True)
         (tmp_path / ".firesim-job-0123456789abcdef.lock").touch()
         (tmp_path / ".firesim-job-notes").touch()
         scratch.clear_abandoned(tmp_path)
         left = {path.name for path in tmp_path.iterdir()}
-    assert left == {living.folder.name, f"{living.folder.name}.lock", ".firesim-job-notes"}
+    assert left == {living.name, f"{living.name}.lock", ".firesim-job-notes"}
 
 
 def test_a_batch_runs_where_no_journal_can_be_kept(firesim, monkeypatch):

@@ -15,9 +15,10 @@ from batch.conftest import contents, records, write_jobs
 from PIL import Image
 
 from firesim import __version__
-from firesim.batch import contact_sheet, staging
+from firesim.batch import contact_sheet
 from firesim.batch.local import allocation
 from firesim.cli import console
+from firesim.output import files
 
 EVERYTHING = (
     "-o '{0}/é a.png' -o {0}/a.exr -o {0}/a.gif -o {0}/a.mp4 -o '{0}/f{{frame:02}}/a.png' "
@@ -159,7 +160,7 @@ def test_a_broken_background_fails_alone_and_none_is_overwritten(firesim):
     before = Path("photos/1.png").read_bytes()
     status, _, err = firesim("batch dot.toml --backgrounds photos -o photos/{index}.png")
     assert status == 1
-    assert "job 1 (background=b): photos/1.png is already a background" in err
+    assert "job 1 (background=b): photos/1.png is an input of job 0" in err
     assert "job 2 (background=c): " in err
     assert contents("photos").keys() == {f"{name}.png" for name in "013bcd"}
     assert Path("photos/1.png").read_bytes() == before
@@ -180,7 +181,7 @@ def test_a_file_is_delivered_to_another_disk(tmp_path):
         pytest.skip("needs two file systems")
     (tmp_path / "staged").write_text("whole")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        staging.deliver(tmp_path / "staged", f"{folder}/a.png")
+        files.move(tmp_path / "staged", Path(folder, "a.png"))
         assert contents(folder) == {"a.png": b"whole"}
         assert os.listdir(folder) == ["a.png"]  # noqa: PTH208
 

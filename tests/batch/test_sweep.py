@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from shlex import quote
 
 import pytest
 from batch.conftest import started
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from firesim.batch import clashes, jobs, sweep, template
+from firesim.batch import jobs, sweep, template
 from firesim.errors import InputError
 from firesim.options.jobs import Interpreter
 
@@ -52,7 +53,7 @@ MISTAKES = {
     "glow.toml --grid 2x2 --size 9x9": "takes no size",
     "glow.toml --shard 3/2": "3/8",
     "glow.toml --contact-sheet c.gif": "still",
-    "glow.toml --manifest glow.toml": "not a record",
+    "glow.toml --manifest dot.toml": "not a record",
     "glow.toml --manifest .": "folder",
     "glow.toml --manifest a.png --contact-sheet a.png": "both",
     "glow.toml --manifest - --json": "only one",
@@ -97,6 +98,26 @@ def test_listed_values_may_be_colours_lists_and_tables(firesim):
     assert [list(job["set"].values()) for job in found] == [
         [color, size, {"x": 1, "y": 2}] for color in ("red", "#4cf") for size in ([1, 2], 3)
     ]
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ("GRAND OPENING,SALE", ["GRAND OPENING", "SALE"]),
+        ('"A, B" , it\'s 5 [new],1 + 1 = 2,', ["A, B", "it's 5 [new]", "1 + 1 = 2"]),
+    ],
+)
+def test_listed_text_is_written_as_for_set(firesim, values, texts):
+    found = listed(firesim, f"dot.toml --vary {quote(f'description={values}')}")
+    assert [job["set"]["description"] for job in found] == texts
+
+
+def test_a_clash_past_the_jobs_that_are_compared_fails_the_later_job(firesim, monkeypatch):
+    monkeypatch.setattr(sweep, "JOBS_COMPARED", 2)
+    line = "dot.toml --seeds 1-11 --vary time.fps=1,11 -o {seed}{time.fps}.png --dry-run"
+    status, out, err = firesim(f"batch {line}")
+    assert (status, out.count(b"\n")) == (1, 21)
+    assert "111.png is already an output of job 10" in err
 
 
 def test_random_values_fill_their_range_and_count_where_the_key_does(firesim):
@@ -171,9 +192,9 @@ def test_a_sweep_is_refused_exactly_when_its_listing_repeats_a_path(firesim):
             }
         ]
         if len(set(paths)) == len(paths):
-            clashes.check(built, interpret)
+            built.check_names(interpret)
         else:
             with pytest.raises(InputError, match="would both write"):
-                clashes.check(built, interpret)
+                built.check_names(interpret)
 
     check()

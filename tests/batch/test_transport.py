@@ -20,19 +20,21 @@ PRESETS = {
     '[emitter.fire]\nshape = "image"\nimage = "f1.png"\nextent = { x = 30, y = 16 }',
     "plate": GLOW + '[plate]\nfile = "f%d.png"\nholdout = "f1.png"\ntrack = "track.csv"',
     "palette": GLOW + '[style]\nkind = "pixel"\npalette = "colors.hex"',
-    "mesh": GLOW + '[prop.a]\nshape = "mesh"\nfile = "a.obj"',
+    "mesh": GLOW + '[prop.a]\nshape = "mesh"\nfile = "meshes/a.obj"\nsize = { y = 30 }',
 }
 FILES = {
     "inner.toml": GLOW + '[emitter.fire]\nsprite = "f1.png"',
     "track.csv": "frame,x,y\n0,30,40\n1,34,40\n",
     "colors.hex": "000000\nff8000\nffffff\n",
-    "a.obj": "v 0 0 0\nv 20 0 0\nv 0 20 0\nv 0 0 20\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n",
+    "meshes/a.obj": "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 9 0 0\nv 0 9 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    "meshes/a.mtl": "newmtl a\nmap_Kd ../red.png\n",
 }
 
 
 @pytest.mark.parametrize("feature", PRESETS)
 def test_it_renders_the_same_bytes_once_its_files_are_gone(firesim, feature):
-    (folder := Path("inputs")).mkdir()
+    ((folder := Path("inputs")) / "meshes").mkdir(parents=True)
+    Image.new("RGB", (2, 2), "red").save(folder / "red.png")
     for name, text in (FILES | {"job.toml": PRESETS[feature]}).items():
         (folder / name).write_text(text)
     for number in (1, 2):
@@ -41,7 +43,7 @@ def test_it_renders_the_same_bytes_once_its_files_are_gone(firesim, feature):
     firesim.ok("render inputs/job.toml -o here.png")
 
     plan = tasks.portable(make_plan(Request(load("inputs/job.toml"), ("a.png",))))
-    images = provenance.images(plan.preset)
+    images = provenance.assets(plan.preset)
     packed = transport.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), images)
     contents = [image.read_bytes() for image in images]
     shutil.rmtree(folder)

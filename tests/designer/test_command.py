@@ -84,7 +84,7 @@ def test_a_textures_name_decides_nothing_about_what_is_written(editor, write, fi
         ("import aa.pex", 'Did you mean "a.pex"'),
         ("import a.toml -o b.toml", "is not XML"),
         ("import .", "is a folder"),
-        ("render a.pex -o square.png", "is an input of this render"),
+        ("render a.pex -o square.png", "is an input of this run"),
     ],
 )
 def test_a_bad_call_changes_nothing(editor, write, firesim, line, words):

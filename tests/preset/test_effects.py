@@ -135,10 +135,10 @@ def test_a_scene_names_every_file_that_it_reads(write, fire):
     )
     preset, images = load(outer), {Path(name).absolute() for name in ("art/dot.png", "mine.png")}
     assert {file.resolve() for file in preset.files} == {outer, inner, fire, *images}
-    assert set(provenance.images(preset)) == images
-    before = provenance.inputs(preset)
+    assert set(provenance.assets(preset)) == images
+    before = provenance.text_digests(preset)
     write("fire.toml", FIRE + "# edited")
-    assert provenance.inputs(load(outer)) != before
+    assert provenance.text_digests(load(outer)) != before
     assert resolve(pickle.loads(pickle.dumps(preset))).preset == resolve(preset).preset
 
 
