@@ -1,5 +1,6 @@
 """The wheel, built by way of the source archive as a release is, holds all that runs."""
 
+import os
 import subprocess
 import sys
 import tomllib
@@ -22,6 +23,7 @@ def wheel(tmp_path_factory):
         yield archive
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_of_presets(wheel):
     files = [path for path in (ROOT / "presets").rglob("*") if path.is_file()]
     assert files
@@ -29,6 +31,7 @@ def test_the_wheel_holds_every_file_of_presets(wheel):
         assert wheel.read(f"firesim/{path.relative_to(ROOT).as_posix()}") == path.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_of_the_package(wheel):
     files = {
         path.relative_to(ROOT).as_posix()
@@ -47,6 +50,17 @@ def test_all_that_a_user_installs_has_a_floor():
         assert [requirement for requirement in requirements if ">=" not in requirement] == []
 
 
-def test_no_option_type_subscripts_clicks_own_class_which_click_8_1_refuses():
-    sources = (ROOT / "firesim").rglob("*.py")
-    assert [path for path in sources if b"click.ParamType[" in path.read_bytes()] == []
+def test_every_command_works_with_the_oldest_click(fetch, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    (floor,) = (name for name in project["dependencies"] if name.startswith("click"))
+    fetch(sys.executable, "-m", "pip", "install", "--target", tmp_path, floor.replace(">=", "=="))
+    script = f"""
+import click
+from firesim.cli.main import COMMANDS, run
+assert click.__version__.startswith({floor.partition(">=")[2]!r})
+assert [run([name, "--help"]) for name in COMMANDS] == [0] * len(COMMANDS)
+assert run("render classic --size 32x24 --seed 3 --set quality=draft -o a.png".split()) == 0
+assert run("render classic --size 3".split()) == 2
+"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)

@@ -101,15 +101,13 @@ def browser():
 
 
 @pytest.fixture
-def phaser(request):
+def phaser(request, fetch):
     """The engine's script, fetched once with npm and kept in pytest's cache."""
     folder = request.config.cache.mkdir("phaser")
     script = folder / f"phaser-{PHASER}.js"
     if not script.exists():
         npm = shutil.which("npm") or pytest.skip("needs npm, to fetch Phaser")
-        command = [npm, "pack", "--silent", "--fetch-retries=0", f"phaser@{PHASER}"]
-        if subprocess.run(command, cwd=folder, capture_output=True, timeout=120).returncode:
-            pytest.skip("npm could not fetch Phaser")
+        fetch(npm, "pack", "--fetch-retries=1", f"phaser@{PHASER}", cwd=folder)
         with tarfile.open(script.with_suffix(".tgz")) as package:
             script.write_bytes(package.extractfile("package/dist/phaser.min.js").read())
         script.with_suffix(".tgz").unlink()

@@ -63,12 +63,19 @@ def test_the_schema_rejects_mistakes(line):
     assert not VALIDATOR.is_valid(tomllib.loads(f"[emitter.a]\n{line}"))
 
 
-@settings(derandomize=True, max_examples=800, deadline=None, database=None)
-@given(st.sampled_from(list(Emitter.entries)), VALUES)
-def test_any_value_is_refused_or_meets_the_schema(key, value):
-    with contextlib.suppress(InputError):
-        parse("[emitter.a]", overrides={f"emitter.a.{key}": value})
-        VALIDATOR.validate({"emitter": {"a": {key: value}}})
+def test_any_value_is_refused_or_meets_the_schema():
+    accepted = set()
+
+    @settings(derandomize=True, max_examples=800, deadline=None, database=None)
+    @given(st.sampled_from(list(Emitter.entries)), VALUES)
+    def check(key, value):
+        with contextlib.suppress(InputError):
+            parse("[emitter.a]", overrides={f"emitter.a.{key}": value})
+            accepted.add(key)
+            VALIDATOR.validate({"emitter": {"a": {key: value}}})
+
+    check()
+    assert len(accepted) > len(Emitter.entries) / 4, "too few keys reached the schema"
 
 
 def test_the_page_of_keys_is_current():
