@@ -2,11 +2,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS) --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WHEEL := dist/firesim-*.whl
 
-.PHONY: demo test test-quick test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
+.PHONY: demo test test-quick test-wheel test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -31,9 +31,15 @@ test-oldest: wheel
 	build/oldest/bin/python -m pip install --quiet $$($(PYTHON) tools/floors.py) $(WHEEL)
 	build/oldest/bin/python tools/acceptance.py
 
-wheel: | $(BIN)/python
+test-wheel: wheel
+	rm -rf build/site
+	$(BIN)/python -m pip install --quiet --no-deps --target build/site $(WHEEL)
+	PYTHONPATH=build/site $(BIN)/python tools/acceptance.py wheel
+
+# It needs x86-64 Linux and the ld of GNU binutils.
+wheel: $(VENV)/has-dev
 	rm -rf dist
-	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/python tools/wheel.py dist
 
 # This and bench-gpu need an NVIDIA GPU, and fail without one.
 test-gpu: $(VENV)/has-dev $(VENV)/has-cuda

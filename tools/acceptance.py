@@ -1,4 +1,4 @@
-"""Uses the installed firesim as a person would, from an empty cache, on any system.
+"""Uses the firesim installed from `make wheel` as a person would, on any system.
 
 It needs the video, exr and cluster extras. Arguments name the checks to run; by default, all.
 """
@@ -6,6 +6,7 @@ It needs the video, exr and cluster extras. Arguments name the checks to run; by
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import traceback
 import urllib.request
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
@@ -22,11 +24,18 @@ import OpenEXR
 import psutil
 from PIL import Image
 
+from firesim.backend import shipped
 from firesim.output.formats import FORMATS
 
 IS_WINDOWS = sys.platform == "win32"
 TIMEOUT = 900  # seconds; only a hang takes this long, even under an emulator
 SMALL = "classic --size 64x48 --warmup 0.5"
+EVERY_PRESET = """
+import sys, zlib, firesim, firesim.preset
+for name in firesim.preset.bundled():
+    print(name, zlib.crc32(firesim.render(firesim.load(name, {"quality": "draft"}), size=(96, 72))))
+print("llvmlite" in sys.modules)
+"""
 LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -80,8 +89,20 @@ def decoded(name):
         return np.asarray(image.convert("RGB"))[..., 0] / 255
 
 
+@contextmanager
+def edited_source():
+    """Within it, firesim is a copy with one more comment, which the wheel's kernels do not suit."""
+    copy = shutil.copytree(shipped.PACKAGE, Path("edited/firesim").absolute())
+    with (copy / "limits.py").open("a") as file:
+        file.write("# An edit.\n")
+    path = filter(None, (str(copy.parent), os.environ.get("PYTHONPATH")))
+    with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(path)):
+        yield
+
+
+@edited_source()
 def still():
-    """The second run comes from the cache, and gives the same bytes."""
+    """A first run compiles. The second comes from the cache, and gives the same bytes."""
     Path("feu d'été.toml").write_text('extends = "campfire"\n', encoding="utf-8")
     seconds, said = [], []
     for name in ("cold.png", "warm.png"):
@@ -92,6 +113,25 @@ def still():
     assert Path("cold.png").read_bytes() == Path("warm.png").read_bytes()
     assert decoded("warm.png").max() > 0.9
     return f"cold {seconds[0]:.1f} s, warm {seconds[1]:.1f} s"
+
+
+def wheel():
+    """Every preset runs on the wheel's kernels, with the bytes of those compiled on the spot."""
+
+    def digests():
+        command = [sys.executable, "-P", "-c", EVERY_PRESET]
+        *lines, linked = subprocess.check_output(command, timeout=TIMEOUT, text=True).splitlines()
+        return lines, linked == "True"
+
+    if not (sys.platform in shipped.SUFFIXES and shipped.cpu_level()):
+        return "it has no kernels for this machine"
+    with patch.dict(os.environ, FIRESIM_CACHE_DIR="unused"):
+        found, used_llvm = digests()
+        assert found and not used_llvm and not Path("unused").exists()
+        assert Path(firesim("compile")[0].decode().strip()).is_dir()
+    with edited_source():
+        assert digests() == (found, True)
+    return f"{len(found)} presets, on {shipped.cpu_level()}"
 
 
 def commands():
@@ -215,7 +255,7 @@ def preview():
         assert frame(80) == (80, 48)
 
 
-CHECKS = still, commands, formats, batch, piped_jobs, interrupt, refusals, cluster, preview
+CHECKS = still, wheel, commands, formats, batch, piped_jobs, interrupt, refusals, cluster, preview
 
 
 def main(names):

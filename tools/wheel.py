@@ -66,7 +66,7 @@ def objects_of(name):
             return machine.emit_object(module)
 
         found["linux", level] = symbol, cache.fetch(symbol, for_linux)[1]
-        found["win32", level] = symbol, cache.fetch(f"dll_{symbol}", for_windows)[1]
+        found["win32", level] = symbol, cache.fetch(f"{WINDOWS}_{symbol}", for_windows)[1]
     return found
 
 

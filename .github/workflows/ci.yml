@@ -31,16 +31,4 @@ jobs:
       - run: make test-oldest
 
   wheel:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 20
-    steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
-      - run: python -m pip install ".[video,exr,cluster]"
-      - run: python tools/acceptance.py
+    uses: ./.github/workflows/wheel.yml
