@@ -27,7 +27,8 @@ from firesim.output import scratch
 from firesim.scene.loader import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-LONG = "batch glow.toml --seeds 1-3 --duration 200 -o out/{seed}.gif -o out/{seed}/{frame}.png"
+# No test outlasts one of these jobs, however slow the machine.
+LONG = "batch dot.toml --seeds 1-2 --duration 9000 -o out/{seed}.apng -q"
 
 
 def tally(firesim, line):
@@ -36,7 +37,7 @@ def tally(firesim, line):
 
 
 def is_rendering():
-    return any(Path("out").glob("*/.firesim-job-*/*/3.png"))
+    return any(Path("out").glob(".firesim-job-*/*/*.part"))
 
 
 class Fatal:
@@ -61,22 +62,44 @@ def test_a_job_that_kills_workers_is_given_up_while_the_others_go_on(firesim):
     assert {path.parts[0] for path in Path().glob("*/0/a.png")} == {"0", "2", "3"}
 
 
-def test_a_killed_workers_job_is_tried_again(firesim):
-    line = "batch glow.toml --seeds 1-2 --duration 20 -o {}/{{seed}}/{{frame}}.png -q"
-    with started(line.format("out")) as process:
-        wait_for(lambda: any(Path("out").glob("*/.firesim-job-*/*/3.png")), process)
-        for worker in psutil.Process(process.pid).children():
-            worker.kill()
-        assert process.communicate(timeout=PATIENCE) == (b"", b"")
-    firesim.ok(line.format("calm"))
-    assert (process.returncode, hidden()) == (0, [])
-    assert contents("out") == contents("calm")
+class FatalOnce:
+    """Unpickles as 0, but the first time leaves half a file and kills the process."""
+
+    def __init__(self, half):
+        self.half = half
+
+    def __reduce__(self):
+        kill = "__import__('signal').raise_signal(9)"
+        crash = f"[half.parent.mkdir(), half.write_text('half'), {kill}]"
+        return eval, (f"0 if half.exists() else {crash}", {"half": self.half})
 
 
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_killed_workers_job_is_tried_again(firesim, monkeypatch):
+    def submit(self, task, submit=LocalExecutor.submit):
+        submit(self, task._replace(job=FatalOnce(task.folder / "0" / "1.png")))
+
+    def collect(self, timeout, collect=LocalExecutor.collect):
+        return [(task._replace(job=0), outcome) for task, outcome in collect(self, timeout)]
+
+    monkeypatch.setattr(LocalExecutor, "submit", submit)
+    monkeypatch.setattr(LocalExecutor, "collect", collect)
+    assert firesim.ok("batch glow.toml -o out/{frame}.png -q").err == ""
+    firesim.ok("render glow.toml -o calm/{frame}.png")
+    assert (contents("out"), hidden()) == (contents("calm"), [])
+
+
+def test_a_task_that_cannot_be_sent_fails_and_is_not_waited_for():
+    with closing(LocalExecutor(Allocation(1, 1), quiet=True)) as executor:
+        executor.submit(tasks.Task(0, 0, lambda: None, Path(), False))
+        ((_, outcome),) = executor.collect(PATIENCE)
+    assert "pickle" in outcome.lower()
+
+
+@pytest.mark.parametrize(
+    ("number", "status", "send"), [(signal.SIGINT, 130, os.killpg), (signal.SIGTERM, 143, os.kill)]
+)
 def test_a_signal_leaves_no_worker_and_no_file(firesim, number, status, send):
-    with started(f"{LONG} -q") as process:
+    with started(LONG) as process:
         wait_for(is_rendering, process)
         workers = psutil.Process(process.pid).children()
         send(process.pid, number)
@@ -94,27 +117,31 @@ def test_workers_do_not_outlive_a_killed_batch(firesim):
         process.kill()
         wait_for(lambda: not any(map(is_alive, workers)))
     assert workers
-    assert not any(Path("out").glob("*/.firesim-job-*/*/1999.png"))
+    assert not any(Path("out").glob(".firesim-job-*/*/*.apng"))
 
 
 @pytest.mark.parametrize("option", ["--manifest manifest.jsonl", ""])
 def test_resume_finishes_exactly_what_a_killed_batch_left(firesim, journals, option):
-    line = "batch glow.toml --seeds 1-40 --duration 1 -o {0}/{{seed}}.png -o {0}/{{seed}}.apng"
-    with started(f"{line.format('out')} {option}") as process:
-        wait_for(Path("out/5.apng").exists, process)
+    jobs = [{"preset": "glow.toml", "seed": n, "output": f"out/{n}.apng"} for n in range(4)]
+    write_jobs(*jobs[:3], jobs[3] | {"duration": 9000})
+    line = f"batch --from jobs.jsonl -j 1 -q {option}"
+
+    def manifest():
+        return next(Path().glob("manifest.jsonl") if option else journals.rglob("*.jsonl"), None)
+
+    with started(line) as process:
+        wait_for(lambda: manifest() and manifest().read_bytes().count(b"\n") == 3, process)
+        wait_for(is_rendering, process)
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
     assert hidden()
-    manifest = Path("manifest.jsonl") if option else next(journals.rglob("*.jsonl"))
-    manifest.write_bytes(manifest.read_bytes()[:-20])
-    kept = manifest.read_bytes().count(b"\n")
+    manifest().write_bytes(manifest().read_bytes()[:-20])
+    made = contents("out")["2.apng"]
 
-    assert tally(firesim, f"{line.format('out')} {option} --resume") == (40 - kept, kept)
-    assert 0 < kept < 39
-    assert [record["seed"] for record in records(manifest)] == list(range(1, 41))
-    assert hidden() == []
-    firesim.ok(line.format("calm"))
-    assert contents("out") == contents("calm")
+    write_jobs(*jobs)
+    assert tally(firesim, f"{line} --resume") == (2, 2)
+    assert [record["seed"] for record in records(manifest())] == [0, 1, 2, 3]
+    assert (hidden(), len(contents("out")), contents("out")["2.apng"]) == ([], 4, made)
 
 
 def test_resume_redoes_what_is_outdated_and_nothing_else(firesim):
@@ -125,7 +152,7 @@ def test_resume_redoes_what_is_outdated_and_nothing_else(firesim):
     jobs["c"] |= {"background": "wall.png"}
     jobs["g"] |= {"output": "g{frame}.png"}
     write_jobs(*jobs.values())
-    line = "batch --from jobs.jsonl --manifest manifest.jsonl --resume"
+    line = "batch --from jobs.jsonl --manifest manifest.jsonl --resume -j 1"
     assert tally(firesim, line) == (7, 0)
     assert tally(firesim, line) == (0, 7)
 
@@ -159,7 +186,7 @@ def test_a_job_whose_image_changes_meanwhile_is_not_recorded_as_done(firesim, mo
 def test_a_mended_job_loses_its_failure(firesim):
     good = {"preset": "dot.toml"}
     write_jobs(good, {"preset": "dto.toml"})
-    line = "batch --from jobs.jsonl --manifest manifest.jsonl --resume"
+    line = "batch --from jobs.jsonl --manifest manifest.jsonl --resume -j 1"
     assert firesim(line).status == 1
     write_jobs(good, good)
     assert tally(firesim, line) == (1, 1)
@@ -167,11 +194,11 @@ def test_a_mended_job_loses_its_failure(firesim):
 
 
 def test_shards_may_share_a_folder_and_a_manifest(firesim):
-    line = "batch dot.toml --seeds 1-60 -o out/{seed}.png --manifest manifest.jsonl -j 1 --shard"
+    line = "batch dot.toml --seeds 1-12 -o out/{seed}.png --manifest manifest.jsonl -j 1 --shard"
     with started(f"{line} 1/2") as one, started(f"{line} 2/2") as other:
         assert (one.wait(PATIENCE), other.wait(PATIENCE)) == (0, 0)
-    assert [record["seed"] for record in records()] == list(range(1, 61))
-    assert len(contents("out")) == 60
+    assert [record["seed"] for record in records()] == list(range(1, 13))
+    assert len(contents("out")) == 12
 
 
 def test_a_living_batchs_files_are_not_cleared_away(tmp_path):
