@@ -1,6 +1,5 @@
 """Finds the other files that a mesh is read from: materials, buffers and textures."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -58,6 +57,8 @@ def ply_textures(ply: Path) -> list[Path]:
 
 def gltf_document(file: Path) -> Any:
     """The JSON of a .gltf, or of a .glb's first chunk."""
+    import json
+
     with file.open("rb") as stream:
         start = stream.read(20)
         if start.startswith(b"glTF"):

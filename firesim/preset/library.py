@@ -15,6 +15,10 @@ def bundled(release: str = "") -> dict[str, Path]:
     return dict(sorted((file.stem, file) for file in (folder / release).glob("*.toml")))
 
 
+def is_bundled(file: Path) -> bool:
+    return file.is_relative_to(bundled()[DEFAULT].parent)
+
+
 def release_in(name: str) -> str:
     """The "0.1" of `campfire@0.1`, or "" if the name asks for no earlier release."""
     return next((release for release in RELEASES if name.endswith(f"@{release}")), "")

@@ -9,19 +9,19 @@ import threading
 import time
 from pathlib import Path
 
+from firesim.paths import stamp
 from firesim.preset import Preset
 from firesim.preview.view import Subject
+from firesim.scene.inputs import input_files
 
 POLL = 0.03  # seconds between looks, and of stillness before a save counts as complete
-
-Stamp = tuple[int, ...]
 
 
 class Watch:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._files: tuple[Path, ...] = ()
-        self._seen: list[Stamp] = []
+        self._seen: list[object] = []
         self._woken = threading.Event()
 
     def read(self) -> Preset:
@@ -30,9 +30,9 @@ class Watch:
         while True:
             self._seen = self._stamps()
             preset = self._subject.load(self._subject.given)
-            if preset.files == self._files:
+            if (files := input_files(preset)) == self._files:
                 return preset
-            self._files = preset.files
+            self._files = files
 
     def wait(self, seconds: float = math.inf) -> None:
         """Returns once a file differs from what `read` saw, on `wake`, or when the time is up."""
@@ -46,13 +46,5 @@ class Watch:
     def wake(self) -> None:
         self._woken.set()
 
-    def _stamps(self) -> list[Stamp]:
-        return [_stamp(file) for file in self._files]
-
-
-def _stamp(file: Path) -> Stamp:
-    try:
-        status = file.stat()
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def _stamps(self) -> list[object]:
+        return [stamp(file) for file in self._files]

@@ -78,6 +78,7 @@ class Scene:
             *notes.abridged(prop_notes(self.preset)),
             *notes.abridged(self._loop_adjustments),
             *notes.abridged(notes.unused_keys(self._written)),
+            *notes.abridged(notes.overruled(self._written)),
             *notes.abridged(notes.passed_through(self.parts)),
             *short_clip_warning(self._written),
             *(group.note for group in self.style_groups if group.note),

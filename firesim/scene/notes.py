@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from firesim.preset.library import is_bundled
 from firesim.preset.schema import Preset
 from firesim.preset.values import Sweep
 from firesim.scene.parts import DIE_DOWN, Part
 from firesim.scene.sweeping import can_sweep
 from firesim.scene.titles import has_image, is_fitted
+from firesim.wording import written
 
 MOST_SHOWN = 12  # notes of one sort
 NOT_SET = ("image", "time", "camera", "plate", "style", "seed")  # by an effect's `set`
+LOOK = ("image.tone", "image.exposure", "image.opacity", "image.bloom", "camera.scale")
 
 
 class Unused(NamedTuple):
@@ -128,6 +131,28 @@ def _unused_keys(preset: Preset) -> Iterator[str]:
             if key.partition(".")[0] in NOT_SET and "steps_per_second" not in key + value:
                 owner = f"effect.{name}.seed" if key == "seed" else "the outer preset"
                 yield f"{key} has no effect in effect.{name}.set: {owner} decides it."
+
+
+def overruled(preset: Preset) -> Iterator[str]:
+    """Keys of the picture that a plate or an outer preset decides, where that may surprise."""
+    own = [one for one in preset.origin.sources if not (one.file and is_bundled(one.file))]
+    for key in ("sharpen", "grain", "vignette") if preset.plate.file else ():
+        if preset.image.value_of(key) and any(one.lookup(("image", key))[0] == 2 for one in own):
+            yield f"image.{key} has no effect on a plate, whose own look the effect is matched to."
+    told = set()
+    for name, placed in preset.placed.items():
+        lost = []
+        for table, _, key in (path.partition(".") for path in LOOK):
+            outer, value = preset.value_of(table), getattr(placed.value_of(table), key)
+            if key not in outer.stated and value != getattr(outer, key):
+                lost.append(f"{table}.{key} = {written(value)}")
+        is_own = any(one.lookup(("effect", name))[0] == 2 for one in own)
+        if lost and is_own and placed.name not in told:
+            told.add(placed.name)
+            yield (
+                f"effect.{name} takes its colour and size from the outer preset's image and "
+                f"camera. For {placed.name}'s own, set {', '.join(lost)} there."
+            )
 
 
 def passed_through(parts: Sequence[Part]) -> Iterator[str]:

@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 from click.testing import CliRunner
 
+from firesim import system
 from firesim.cli.new import command
 from firesim.errors import InputError
 from firesim.preset import DEFAULT, library
@@ -40,6 +41,15 @@ def test_it_starts_from_its_namesake_or_from_any_preset():
         assert (made.emitters, made.adjust) == (wanted.emitters, wanted.adjust)
     assert "torch" in str(CliRunner().invoke(command, ["c", "--from", "troch"]).exception)
     assert not Path("c.toml").exists()
+
+
+def test_it_shows_the_bases_emitters_and_a_command_that_can_be_pasted():
+    Path("presets/pyre.toml").write_text(f'extends = "{DEFAULT}"\nemitter."a b".size = [1, 2]')
+    said = CliRunner().invoke(command, ["it's (hot)", "--from", "pyre"]).output
+    text = Path("it's (hot).toml").read_text()
+    assert "# [emitter.flame]\n# rate = 5\n" in text
+    assert '# [emitter."a b"]\n# size = [1, 2]\n' in text
+    assert said.strip().endswith(system.command_line(["preview", "it's (hot).toml"]))
 
 
 def test_nothing_is_overwritten():

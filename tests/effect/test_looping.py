@@ -110,6 +110,7 @@ def test_every_kind_of_emitter_comes_round_again(keys):
 def test_a_rate_that_had_to_be_rounded_is_named():
     assert notes(preset("rate = 10", **loop(1.5))) == []
     assert notes(preset("rate = 10.3", time__duration=1.5)) == []
+    assert notes(preset("rate = 71.2039", **loop(0.5))) == []
     (note,) = notes(preset("rate = 10.3", **loop(1.5)))
     assert "emitter.a spawns 10 a second, not 10.3" in note
 

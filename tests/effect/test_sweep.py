@@ -55,3 +55,10 @@ def test_dying_out_follows_the_sweep_and_ends_with_the_clip():
 def test_a_sweep_that_cannot_be_seen_gets_a_note(keys, words):
     (note,) = resolve(parse(f'adjust.sweep = "left:1"\n{keys}')).notes
     assert words in note
+
+
+def test_dying_out_that_leaves_no_time_to_spawn_gets_a_note():
+    text = "time.warmup = 0\nadjust.die_out = 1\nemitter.a = { rate = 9, lifetime = %g }"
+    assert resolve(parse(text % 1.5)).notes == ()
+    (note,) = resolve(parse(text % 2.5)).notes
+    assert "emitter.a spawns nothing" in note

@@ -206,7 +206,7 @@ def test_the_particles_of_all_effects_count_together(refusal):
 
 
 def test_a_setting_that_the_outer_preset_decides_gets_a_note():
-    (note,) = scene(TWO + 'effect.left.set = { "camera.scale" = 2 }').notes
+    note, _ = scene(TWO + 'effect.left.set = { "camera.scale" = 2 }').notes
     assert note.startswith("camera.scale has no effect in effect.left.set")
 
 
