@@ -1,9 +1,10 @@
-"""A video file in, footage out, through PyAV. Its packets are listed first, without decoding."""
+"""Reads a video file as footage, through PyAV. Its packets are listed first, without decoding."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -18,6 +19,9 @@ from firesim.paths import shown_path
 # Only those that hold their own pictures. A playlist would have FFmpeg open whatever it names.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mxf,ogg,flv,asf,dv,ivf,nut,yuv4mpegpipe"
 LOCAL_ONLY = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop a WebM's alpha
 SHORTFALL = 0.25  # seconds by which a whole file's packets may end before it says that it does
 
 
@@ -25,9 +29,7 @@ SHORTFALL = 0.25  # seconds by which a whole file's packets may end before it sa
 def opened(file: Path) -> Iterator[InputContainer]:
     with file.open("rb") as source:  # so that FFmpeg never takes its name for an address
         try:
-            container = av.open(
-                source, "r", container_options=LOCAL_ONLY, metadata_errors="replace"
-            )
+            container = av.open(source, "r", container_options=LOCAL_ONLY, **ANY_TAGS)
         except (av.FFmpegError, OSError):
             raise InputError(
                 f"{shown_path(file)} is no image or video that can be read, or it is cut short. "
@@ -50,13 +52,16 @@ def blamed(file: Path) -> Iterator[None]:
 def examine(file: Path, label: str) -> Footage:
     with opened(file) as container, blamed(file):
         stream = _stream(container, label)
-        if stream.width * stream.height > MAX_PIXELS:
+        if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
             raise InputError(f"{label} is over the limit of {MAX_PIXELS:,} pixels. Scale it down.")
-        first = next(container.decode(stream), None)
+        first = next(_frames(container, stream, 1), None)
         if first is None:
             raise InputError(f"{label} has no frame that can be read. Export it again.")
         converter = Converter(first, stream.sample_aspect_ratio)
-        rates, has_sound = (stream.guessed_rate, stream.average_rate), bool(sound_of(container))
+        rates, notes = (stream.guessed_rate, stream.average_rate), list(converter.notes)
+        has_sound = bool(sounds := sounds_of(container))
+        if len(sounds) < len(container.streams.audio):
+            notes.append("has a sound track that cannot be decoded, which is left out.")
         tick, period = float(stream.time_base or 1), 1 / float(rates[0] or rates[1] or 25)
         # AVI has no times of its own, and FFmpeg's guesses are in the order of decoding.
         is_stamped = container.format.name != "avi" and first.pts is not None
@@ -72,8 +77,8 @@ def examine(file: Path, label: str) -> Footage:
         raise InputError(f"{label} is damaged or cut short at frame {index}. Export it again.")
 
     original = Original(file, stamps[0] * tick if is_stamped else 0, has_sound, converter.transfer)
-    notes = tuple(f"{label} {note}" for note in converter.notes)
-    footage = Footage(label, *converter.size, len(stamps), read, original=original, notes=notes)
+    said = tuple(f"{label} {note}" for note in notes)
+    footage = Footage(label, *converter.size, len(stamps), read, original=original, notes=said)
     return timed(footage, starts, rates) if len(stamps) > 1 else footage
 
 
@@ -88,9 +93,27 @@ def deep_picture(file: Path, codec: str) -> np.ndarray:
     return pixels
 
 
-def sound_of(container: InputContainer) -> av.AudioStream | None:
-    """The first track that can be decoded."""
-    return next((track for track in container.streams.audio if track.codec_context), None)
+def sounds_of(container: InputContainer) -> list[av.AudioStream]:
+    """The tracks that can be decoded."""
+    return [
+        track
+        for track in container.streams.audio
+        if (codec := track.codec_context) and codec.channels
+    ]
+
+
+def _frames(
+    container: InputContainer, stream: av.VideoStream, threads: int
+) -> Iterator[av.VideoFrame]:
+    decoder: Any = stream.codec_context
+    has_alpha = any(tag.lower() == "alpha_mode" for tag in stream.metadata)
+    if has_alpha and decoder.name in ALPHA_DECODERS:
+        decoder = av.CodecContext.create(ALPHA_DECODERS[decoder.name], "r")
+        for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
+            setattr(decoder, tag, getattr(stream.codec_context, tag))
+    decoder.thread_type, decoder.thread_count = "AUTO", threads
+    for packet in container.demux(stream):
+        yield from decoder.decode(packet)
 
 
 def _stream(container: InputContainer, label: str) -> av.VideoStream:
@@ -137,10 +160,9 @@ def _decoded(
     for may_seek in (True, False):  # in some containers a seek can land too late
         with opened(file) as container, blamed(file):
             stream = _stream(container, shown_path(file))
-            stream.thread_type, stream.thread_count = "AUTO", threads
             if stamps and index and may_seek:
                 container.seek(stamps[index], stream=stream)
-            frames = container.decode(stream)
+            frames = _frames(container, stream, threads)
             if stamps is None:
                 yield from islice(frames, index, None)
                 return

@@ -1,15 +1,18 @@
 """Carries a plate's sound into the video that is written, in step with the pictures."""
 
+import io
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fractions import Fraction
+from itertools import chain, groupby, takewhile
+from typing import cast
 
 import av
 from av.container import OutputContainer
 
 from firesim.media.footage import Original
-from firesim.media.video import blamed, opened, sound_of
+from firesim.media.video import blamed, opened, sounds_of
 
 # What players take in each format is copied as it is. Other sound is encoded as the first.
 CODECS = {
@@ -19,30 +22,67 @@ CODECS = {
 }
 RATE = 48_000  # samples a second, of sound that is encoded anew
 BIT_RATE = 96_000  # a channel
+GAP = 0.01  # seconds of missing sound that are filled with silence
 LEAD_IN = 0.1  # seconds before the first picture that a decoder needs, and MP4 and MOV can hide
 
 
 class Sound:
-    """An original's, from its `start` for `duration` seconds. `inputs` closes its file."""
+    """Every track of an original, from its `start` for `duration` seconds."""
 
     def __init__(
         self, original: Original, output: OutputContainer, duration: float, inputs: ExitStack
     ) -> None:
+        """`inputs` closes the files that are opened."""
+        with opened(original.file) as source:
+            indices = [track.index for track in sounds_of(source)]
+        self._tracks = [_Track(original, index, output, duration, inputs) for index in indices]
+
+    def write_until(self, seconds: float) -> None:
+        for track in self._tracks:
+            track.write_until(seconds)
+
+
+class _Track:
+    def __init__(
+        self,
+        original: Original,
+        index: int,
+        output: OutputContainer,
+        duration: float,
+        inputs: ExitStack,
+    ) -> None:
         self._file, self._start = original.file, original.start
-        self._output, self._duration = output, duration
+        self._output, self._duration, self._reached = output, duration, -math.inf
         source = inputs.enter_context(opened(original.file))
-        track, codecs = sound_of(source), CODECS[output.format.name]
-        assert track
-        if track.codec_context.name in codecs:
+        track = source.streams[index]
+        assert isinstance(track, av.AudioStream)
+        if _fits(track, output.format.name) and not self._has_gap(index):
             stream = output.add_stream_from_template(track)
             self._packets = self._copied(source.demux(track), stream)
         else:
-            layout = "mono" if track.channels == 1 else "stereo"
-            encoder = output.add_stream(codecs[0], RATE, layout=layout)
-            assert isinstance(encoder, av.AudioStream)
-            encoder.bit_rate = BIT_RATE * encoder.channels
-            self._packets = self._encoded(source.decode(track), encoder)
-        self._reached = -math.inf
+            layout = "mono" if track.codec_context.channels == 1 else "stereo"
+            codec = CODECS[output.format.name][0]
+            stream = cast(av.AudioStream, output.add_stream(codec, RATE, layout=layout))
+            stream.codec_context.bit_rate = BIT_RATE * stream.codec_context.channels
+            self._packets = self._encoded(source.decode(track), stream)
+        stream.disposition = track.disposition  # which says what track a player picks
+
+    def _has_gap(self, index: int) -> bool:
+        """Players run copied packets together, so what follows a dropout would come early."""
+        with opened(self._file) as source, blamed(self._file):
+            due = None
+            for packet in source.demux(source.streams[index]):
+                begins = _seconds(packet.pts, packet.time_base)
+                if packet.pts is None or begins > self._start + self._duration:
+                    break
+                if due is not None and begins > self._start and abs(begins - due) > GAP:
+                    return True
+                due = (
+                    begins + _seconds(packet.duration, packet.time_base)
+                    if packet.duration
+                    else None
+                )
+        return False
 
     def write_until(self, seconds: float) -> None:
         while self._reached < seconds:
@@ -71,21 +111,23 @@ class Sound:
         self, frames: Iterator[av.AudioFrame], stream: av.AudioStream
     ) -> Iterator["av.Packet[av.AudioStream]"]:
         """Silence fills any gap in the source's times, so that what follows stays in step."""
-        graph = None
-        for frame in frames:
-            if graph is None:
-                graph = self._graph(frame, stream)
-            if _seconds(frame.pts, frame.time_base) > self._start + self._duration:
-                break
-            graph.push(frame)
-            yield from _drained(graph, stream)
-        if graph:
-            graph.push(None)
-            yield from _drained(graph, stream)
+        end, written = self._start + self._duration, 0
+        wanted = takewhile(lambda frame: _seconds(frame.pts, frame.time_base) <= end, frames)
+        # A broadcast changes its rate or channels between programmes, and each needs its own graph.
+        for _, run in groupby(wanted, lambda one: (one.rate, one.layout.name, one.format.name)):
+            graph = self._graph(first := next(run), written / RATE, stream)
+            for frame in chain([first], run, [None]):
+                graph.push(frame)
+                for resampled in _drained(graph):
+                    written += resampled.samples
+                    yield from stream.encode(resampled)
         yield from stream.encode(None)
 
-    def _graph(self, first: av.AudioFrame, stream: av.AudioStream) -> av.filter.Graph:
-        graph = av.filter.Graph()
+    def _graph(
+        self, first: av.AudioFrame, begins: float, stream: av.AudioStream
+    ) -> av.filter.Graph:
+        graph, codec = av.filter.Graph(), stream.codec_context
+        skipped = round(begins * first.sample_rate)
         source = graph.add_abuffer(
             sample_rate=first.sample_rate,
             format=first.format.name,
@@ -95,23 +137,31 @@ class Sound:
         stages = [
             graph.add("asetpts", f"PTS-({self._start:f})/TB"),
             graph.add("atrim", f"start=0:end={self._duration:f}"),
-            graph.add("aresample", f"{RATE}:async=1:min_hard_comp=0.01:first_pts=0"),
+            graph.add("aresample", f"{RATE}:async=1:min_hard_comp={GAP}:first_pts={skipped}"),
+            graph.add(
+                "aformat", f"sample_fmts={codec.format.name}:channel_layouts={codec.layout.name}"
+            ),
             graph.add("abuffersink"),
         ]
         graph.link_nodes(source, *stages).configure()
         return graph
 
 
-def _drained(
-    graph: av.filter.Graph, stream: av.AudioStream
-) -> Iterator["av.Packet[av.AudioStream]"]:
-    while True:
-        try:
-            frame = graph.pull()
-        except (av.BlockingIOError, av.EOFError):
-            return
-        assert isinstance(frame, av.AudioFrame)
-        yield from stream.encode(frame)
+def _fits(track: av.AudioStream, format: str) -> bool:
+    """A format may take a codec only at some rates, which a trial in memory finds out."""
+    try:
+        with av.open(io.BytesIO(), "w", format) as trial:
+            trial.add_stream_from_template(track)
+            trial.start_encoding()
+    except (av.FFmpegError, ValueError):
+        return False
+    return track.codec_context.name in CODECS[format]
+
+
+def _drained(graph: av.filter.Graph) -> Iterator[av.AudioFrame]:
+    with suppress(av.BlockingIOError, av.EOFError):
+        while isinstance(frame := graph.pull(), av.AudioFrame):
+            yield frame
 
 
 def _seconds(ticks: int | None, tick: Fraction | None) -> float:
