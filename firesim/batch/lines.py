@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
@@ -95,16 +95,12 @@ class JobFile:
         return printable(f"{'stdin' if self.name == '-' else self.name}:{line_number}")
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
-        with self._opened() as stream:
-            text = streamed(stream)
-            try:
-                for number, line in enumerate(text, start=1):
-                    # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
-                    line = line.strip("\ufeff\x1a").strip()
-                    if line and not line.startswith("#"):
-                        yield number, line
-            finally:
-                text.detach()
+        with self._opened() as stream, closing(streamed(stream)) as lines:
+            for number, line in enumerate(lines, start=1):
+                # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
+                line = line.strip("\ufeff\x1a").strip()
+                if line and not line.startswith("#"):
+                    yield number, line
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
