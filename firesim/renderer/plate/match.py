@@ -22,6 +22,8 @@ KEY, FILL = 0.55, 0.25  # the intensities of the two lights on smoke, by day
 ABOVE = Vector(-0.6, 0.7, 0.39)  # towards the key light, unless the preset has one
 ON_PROPS = 1.8  # times those; light wraps round smoke, which therefore needs less
 DAY_FIRELIGHT = 0.45  # on props, of the preset's
+TINTING = 0.6  # the power of a plate's mean colour that is taken for its light's
+UNLIT = 0.004  # a median light below which a plate tells nothing of that
 MOST_BLACK = 0.035  # of the plate's mean light
 BLOCK, MOST_BLOCKS = 16, 40  # grain is measured in squares of this side, so many along each
 MOST_GRAIN = 0.03  # of white; more would be texture
@@ -52,9 +54,8 @@ def conditions(pixels: np.ndarray, anchor: Anchor) -> Conditions:
     weights = (1 + ((x - anchor.x) ** 2 + 4 * (y - anchor.y) ** 2) / anchor.height**2) ** -3
     luma, color = light @ LUMA, light.mean(axis=(0, 1))
     mean, near = float(luma.mean()), float(np.average(luma, weights=weights + 1e-12))
-    tint = (color / mean).clip(
-        0.1
-    ) ** 0.6  # some of a plate's colour is its things', not its light's
+    # Some of a plate's colour is its things', not its light's. In the dark, all of it is lamps'.
+    tint = (color / mean).clip(0.1) ** (TINTING * smooth(np.median(luma) / UNLIT))
     darkest = light[luma <= np.quantile(luma, 0.003)].mean(axis=0)
     # Half its colour may be its own, and a plate may hold nothing black.
     black = (darkest / (darkest @ LUMA) + 1) / 2 * min(darkest @ LUMA, MOST_BLACK * mean)
