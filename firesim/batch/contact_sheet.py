@@ -1,8 +1,8 @@
-"""The records of a batch in, one picture out: each job's first output, with what sets it apart."""
+"""Draws a batch's contact sheet: each job's first output, with what sets it apart."""
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,10 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from firesim.batch import template
 from firesim.batch.manifest import Record
-from firesim.output.formats import Format, format_of
+from firesim.errors import InputError
+from firesim.fields.levels import levels_of
+from firesim.media.reader import examined
+from firesim.output.formats import Format
 from firesim.output.stills import write_still
 from firesim.preset.numbering import numbered
 from firesim.wording import printable
@@ -95,34 +98,16 @@ def _settings(record: Record) -> dict[str, object]:
 def _thumbnail(record: Record) -> Image.Image | None:
     for output in record["outputs"][:1]:
         middle = output["frames"] // 2 if "fps" in output and "pivot" not in output else 0
-        with suppress(OSError, ValueError, RuntimeError, Image.DecompressionBombError):
-            picture = _read(Path(numbered(output["path"], middle)), middle)
+        with suppress(OSError, InputError):
+            footage = examined(Path(numbered(output["path"], middle)))
+            with closing(footage.read(footage.length // 2, 1)) as frames:
+                pixels = next(frames)
+            if pixels.dtype == np.float32:  # light, which shows best over black
+                pixels = pixels[..., :3]
+            levels = np.rint(255 * levels_of(pixels).clip(0, 1)).astype(np.uint8)
+            picture = Image.fromarray(levels).convert("RGBA")
             return ImageOps.contain(picture, (TILE, TILE)) if max(picture.size) > TILE else picture
     return None
-
-
-def _read(path: Path, frame: int) -> Image.Image:
-    format = format_of(path)
-    if not path.is_file():
-        raise FileNotFoundError(path)
-    if format.extra == "video":
-        import av
-
-        with av.open(str(path)) as video:
-            for number, decoded in enumerate(video.decode(video=0)):
-                if number == frame:
-                    return Image.fromarray(decoded.to_ndarray(format="rgba"))
-        raise ValueError(f"{path} has no frame {frame}")
-    if format.linear:
-        import OpenEXR
-
-        with OpenEXR.File(str(path)) as file:
-            light = next(iter(file.channels().values())).pixels[..., :3].astype(float).clip(0, 1)
-        return Image.fromarray(np.rint(255 * light ** (1 / 2.2)).astype(np.uint8)).convert("RGBA")
-    with Image.open(path) as image:
-        if format.animated:  # equal frames are stored as one, so there may be fewer
-            image.seek(getattr(image, "n_frames", 1) // 2)
-        return image.convert("RGBA")
 
 
 def _font() -> Font:

@@ -7,6 +7,7 @@ import numpy as np
 
 from firesim.media.images import ImageFile
 from firesim.media.ink import Ink, ink
+from firesim.preset.values import Bitmap
 
 # Marching squares. The corners of a cell count 1, 2, 4, 8 clockwise from the top left, and its
 # sides 0 to 3 clockwise from the top. Each line runs from one side to another, with the inside
@@ -37,7 +38,7 @@ class Stencil(NamedTuple):
         return [self.places(*line) for line in _contours(self.ink)]
 
 
-def stencil(file: ImageFile, width: float) -> Stencil:
+def stencil(file: ImageFile | Bitmap, width: float) -> Stencil:
     """Loads a picture `width` units wide. With a width of 0, each pixel is one unit."""
     found = ink(file)
     return Stencil(found, (width or found.width) / found.cover.width)

@@ -13,6 +13,11 @@ def to_linear(levels: np.ndarray) -> np.ndarray:
     return np.where(levels <= 0.04045, levels / 12.92, curved)
 
 
+def to_levels(light: np.ndarray) -> np.ndarray:
+    curved: np.ndarray = 1.055 * np.maximum(light, 0) ** (1 / SRGB_POWER) - SRGB_OFFSET
+    return np.where(light <= 0.0031308, light * 12.92, curved)
+
+
 @inline
 def decode_srgb(level: Floats) -> Floats:
     """Within one part in 18,000: the curve over its square is a fit in the square root."""

@@ -1,4 +1,4 @@
-"""Weighted values in; their means out, carried on smoothly to where there is no weight.
+"""Averages weighted values, and carries the means on smoothly to where there is no weight.
 
 This is push-pull: each level of a pyramid fills the gaps of the next finer one.
 """

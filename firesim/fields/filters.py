@@ -1,4 +1,4 @@
-"""Planes of float32 in, planes out: the filters that shapes are made with.
+"""Blurs, combs and measures distance on planes of float32.
 
 Lengths are in the plane's own pixels, and beyond its edge is 0. A shape is where a field is
 positive.

@@ -1,10 +1,10 @@
-"""Stored pixels in; their light, how much of that is flame, or a matte out."""
+"""Turns stored pixels into light or levels, and finds how much of that light is flame."""
 
 from functools import cache
 
 import numpy as np
 
-from firesim.fields.color import to_linear
+from firesim.fields.color import to_levels, to_linear
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 DIM, BRIGHT = 0.08, 0.5  # the light between which a pixel comes to count as flame
@@ -15,6 +15,11 @@ def light_of(pixels: np.ndarray) -> np.ndarray:
     if pixels.dtype == np.float32:
         return pixels
     return _decoding(pixels.itemsize).take(pixels)
+
+
+def levels_of(pixels: np.ndarray) -> np.ndarray:
+    """sRGB as float32, with white at 1."""
+    return to_levels(pixels) if pixels.dtype == np.float32 else shares_of(pixels)
 
 
 def shares_of(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""RGBA pixels of any depth in; a packet of them out, as they are stored or as light."""
+"""Reads and samples RGBA pixels of any depth in kernels, as they are stored or as light."""
 
 import numpy as np
 

@@ -16,7 +16,7 @@ from firesim.media.gltf import read_gltf
 from firesim.media.mesh_formats import read_obj, read_ply, read_stl
 from firesim.media.mesh_links import linked_files
 from firesim.media.polygons import CLAMP, MIRROR, Part, Texture
-from firesim.paths import shown_path
+from firesim.paths import shown_path, stamp
 from firesim.preset.prop import Prop
 from firesim.preset.prop_checks import MAX_TRIANGLES
 from firesim.wording import amount
@@ -42,7 +42,7 @@ def check_mesh(prop: Prop) -> None:
 
 def _read(prop: Prop) -> tuple[np.ndarray, bool]:
     assert prop.file
-    versions = map(images.version, [prop.file, *linked_files(prop.file)])
+    versions = map(stamp, [prop.file, *linked_files(prop.file)])
     return _corners(prop.file, not {"color", "material"} & prop.stated.keys(), *versions)
 
 

@@ -1,4 +1,4 @@
-"""16-bit pixels of a wide gamut or of HDR in, 8-bit sRGB out.
+"""Converts pixels of a wide gamut or of HDR to 8-bit sRGB.
 
 FFmpeg can do this too, but takes seconds to build its table, and leaves mid-tones dark.
 """
@@ -13,11 +13,11 @@ from firesim.backend.lanes import LANES, gather, lane_numbers, maximum, nearest,
 from firesim.fields.color import encode_srgb, to_linear
 from firesim.maths.elementary import saturate
 from firesim.maths.vector import dot, vector
+from firesim.media.images import HDR
 
 # Primaries and transfer curves, as video files number them.
 BT2020, DCI_P3, DISPLAY_P3 = 9, 11, 12
-PQ, HLG = 16, 18
-HDR = {PQ: "PQ", HLG: "HLG"}
+PQ, HLG = HDR
 CORNERS = {  # x and y of red, green and blue
     BT2020: ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046)),
     DCI_P3: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),
@@ -48,6 +48,14 @@ def gamut_of(primaries: int, transfer: int) -> Gamut | None:
     curve = {PQ: _pq, HLG: _hlg}.get(transfer, to_linear)(np.linspace(0, 1, 65536))
     mixing = Mixing(red=rows[0], green=rows[1], blue=rows[2], is_hdr=transfer in HDR)
     return Gamut(mixing, curve.astype(np.float32)[None])
+
+
+def converted(pixels: np.ndarray, gamut: Gamut) -> np.ndarray:
+    """Takes RGBA of 8 or 16 bits."""
+    deep = np.ascontiguousarray(pixels if pixels.itemsize == 2 else pixels * np.uint16(257))
+    rgba = np.empty(pixels.shape[:2], np.uint32)
+    to_srgb(gamut, deep.reshape(len(deep), -1).view(np.uint32), rgba)
+    return rgba[..., None].view(np.uint8)
 
 
 def _to_xyz(corners: tuple[tuple[float, float], ...]) -> np.ndarray:
@@ -89,4 +97,4 @@ def to_srgb(gamut: Gamut, deep: WordColumns, rgba: WordColumns) -> None:
                 light *= (over * (1.0 - KNEE) / (over + (1.0 - KNEE)) + KNEE) / brightest
             levels = nearest(encode_srgb(saturate(light)) * 255.0)
             color = words(levels.x) | words(levels.y) << 8 | words(levels.z) << 16
-            store(rgba, y, x, color | 0xFF000000)
+            store(rgba, y, x, color | second & 0xFF000000)

@@ -1,6 +1,7 @@
-"""Image files in, footage out: a photograph, numbered frames, or a GIF, WebP, APNG or AVIF."""
+"""Reads image files as footage: a photograph, numbered frames, or a GIF, WebP, APNG or AVIF."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from firesim.errors import InputError
-from firesim.limits import MAX_PIXELS
-from firesim.media import images
-from firesim.media.footage import Footage, Frames, timed
+from firesim.media import exr, images
+from firesim.media.footage import Footage, Frames, Size, timed
+from firesim.media.gamut import converted, gamut_of
 from firesim.paths import shown_path
 from firesim.preset.kinds.plates import Media
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 TOO_SHORT, STRETCHED = 10, 100  # ms: browsers show a frame with so short a delay for this long
-EXR_MARK = b"v/1\x01"
 BITS_PER_SAMPLE = 258  # a TIFF tag
 
 
@@ -39,13 +39,15 @@ def examine(media: Media, label: str) -> Footage:
             )
 
     def read(first: int, _threads: int) -> Frames:
-        return (_pixels(file) for file in files[first:])
+        return (_deepest(file) for file in files[first:])
 
     footage = Footage(label, *size, len(files), read, first_number=numbers[0] if numbers else None)
     if _is_exr(files[0]):
-        return footage
+        return footage._replace(notes=tuple(f"{label} {n}" for n in exr.layout(files[0]).notes))
     with images.opened(files[0]) as image:
         footage = footage._replace(notes=tuple(f"{label} {note}" for note in _notes(image)))
+        if not numbers and "firesim.own_width" in image.info:
+            return footage._replace(draw=partial(still, files[0]))
         if numbers or not images.is_animation(image):
             return footage
         milliseconds = [each if each > TOO_SHORT else STRETCHED for each in _delays(image)]
@@ -73,12 +75,11 @@ def _played(file: Path, first: int) -> Frames:
     with images.opened(file) as image:
         for number in _frame_numbers(image)[first:]:
             image.seek(number)
-            yield np.asarray(images.as_seen(image))
+            yield _seen(image)
 
 
 def _notes(image: "Image") -> Iterator[str]:
-    if images.has_useless_profile(image):
-        yield "has a colour profile that cannot be used, so it is taken for sRGB."
+    yield from images.notes(image)
     if _has_16_bits(image) and not _keeps_16_bits(image):
         yield (
             "is read at 8 bits a channel. For 16 it must be upright, with no colour profile, "
@@ -86,22 +87,38 @@ def _notes(image: "Image") -> Iterator[str]:
         )
 
 
-def _size(file: Path) -> tuple[int, int]:
+def _size(file: Path) -> Size:
     if _is_exr(file):
-        return _exr_size(file)
+        return exr.layout(file).size
     with images.opened(file) as image:
         return images.upright_size(image)
 
 
-def _pixels(file: Path) -> np.ndarray:
-    if _is_exr(file):
-        return _exr_pixels(file)
-    with images.opened(file) as image:
-        if _has_16_bits(image) and _keeps_16_bits(image):
-            from firesim.media.video import deep_picture
+def still(file: images.ImageFile, size: Size | None = None) -> np.ndarray:
+    """Its first frame, with 8 bits unless it is an EXR. A vector drawing covers `size`."""
+    if isinstance(file, Path) and _is_exr(file):
+        return np.dstack([np.asarray(plane) for plane in exr.planes(file)])
+    with images.opened(file, size) as image:
+        return _seen(image)
 
-            return deep_picture(file, str(image.format).lower())
-        return np.asarray(images.as_seen(image))
+
+def _deepest(file: Path) -> np.ndarray:
+    if not _is_exr(file):
+        with images.opened(file) as image:
+            if _has_16_bits(image) and _keeps_16_bits(image):
+                from firesim.media.video import deep_picture
+
+                return _in_srgb(deep_picture(file, str(image.format).lower()), image)
+    return still(file)
+
+
+def _seen(image: "Image") -> np.ndarray:
+    return _in_srgb(np.asarray(images.as_seen(image)), image)
+
+
+def _in_srgb(pixels: np.ndarray, image: "Image") -> np.ndarray:
+    gamut = gamut_of(*image.info.get("firesim.color_tags", (0, 0)))
+    return converted(pixels, gamut) if gamut else pixels
 
 
 def _has_16_bits(image: "Image") -> bool:
@@ -122,44 +139,3 @@ def _keeps_16_bits(image: "Image") -> bool:
 
 def _is_exr(file: Path) -> bool:
     return file.suffix.lower() == ".exr"
-
-
-def _exr_size(file: Path) -> tuple[int, int]:
-    if find_spec("OpenEXR") is None:
-        raise InputError(f'{shown_path(file)} needs the exr extra: pip install "firesim[exr]"')
-    import OpenEXR
-
-    try:
-        with file.open("rb") as stream:
-            if stream.read(len(EXR_MARK)) != EXR_MARK:
-                raise ValueError
-        header = OpenEXR.File(str(file), header_only=True).header()
-        (left, top), (right, bottom) = (corner.tolist() for corner in header["displayWindow"])
-    except (OSError, RuntimeError, ValueError):
-        raise InputError(f"{shown_path(file)} is not an EXR that can be read.") from None
-    if (right + 1 - left) * (bottom + 1 - top) > MAX_PIXELS:
-        raise InputError(f"{shown_path(file)} is over the limit of {MAX_PIXELS:,} pixels.")
-    return right + 1 - left, bottom + 1 - top
-
-
-def _exr_pixels(file: Path) -> np.ndarray:
-    """Its display window, which the pixels that it stores may overhang or fall short of."""
-    import OpenEXR
-
-    try:
-        exr = OpenEXR.File(str(file), separate_channels=True)
-        header, channels = exr.header(), exr.channels()
-    except (RuntimeError, ValueError):
-        raise InputError(f"{shown_path(file)} is damaged. Save it again.") from None
-    (first, last), (stored_first, stored_last) = header["displayWindow"], header["dataWindow"]
-    low = np.maximum(first, stored_first)
-    high = np.maximum(np.minimum(last, stored_last) + 1, low)
-    pixels = np.zeros((*(last + 1 - first)[::-1], 4), np.float32)
-    pixels[..., 3] = "A" not in channels
-    for place, name in enumerate("RGBA"):
-        if channel := channels.get(name) or (place < 3 and channels.get("Y")):
-            (left, top), (right, bottom) = low - stored_first, high - stored_first
-            part = np.nan_to_num(channel.pixels[top:bottom, left:right])
-            (left, top), (right, bottom) = low - first, high - first
-            pixels[top:bottom, left:right, place] = part
-    return pixels

@@ -1,17 +1,18 @@
-"""An image file in; its pixels as a viewer shows them out: upright, sRGB, straight alpha.
+"""Opens any still image, and gives its pixels as a viewer shows them: upright, in sRGB.
 
-This is the one reader of images. A fault is an `InputError` that names the file.
+A fault is an `InputError` that names the file. Presets are checked with this, so it has no numpy.
 """
 
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firesim.errors import InputError
 from firesim.limits import MAX_PIXELS
+from firesim.media import exr
 from firesim.paths import shown_path
 from firesim.wording import amount
 
@@ -24,14 +25,17 @@ ImageFile = Path | bytes  # bytes are the contents of a data URL
 ORIENTATION_TAG = 0x0112
 QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 ANIMATED = "GIF", "PNG", "WEBP", "AVIF"  # the further frames of a JPEG or a TIFF are no animation
-HEAD_BYTES = 1024
+HEAD_BYTES = 4096
+SVG_START = rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg"
+BITMAP_START = rb"\x89PNG|\xff\xd8|GIF8|RIFF"  # downloads are often misnamed
+# Where AVIF and PNG state their primaries and transfer curve, by the numbers that video uses.
+COLOR_TAGS = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
+HDR = {16: "PQ", 18: "HLG"}  # transfer curves
 # How the kinds of picture begin that Pillow does not read, and what turns each into one it does.
 FOREIGN = {
     rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,32}avif))": "is a HEIC photograph. Export it as "
     "JPEG, or convert it with `heif-convert IN.heic OUT.jpg` or, on a Mac, "
     "`sips -s format jpeg IN.heic --out OUT.jpg`.",
-    rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg": "is an SVG drawing. Export it as PNG, or convert it with "
-    "`rsvg-convert -w 2000 IN.svg -o OUT.png` or `inkscape -w 2000 IN.svg -o OUT.png`.",
     rb"%PDF|%!PS|\xc5\xd0\xd3\xc6": "is a PDF, EPS or Illustrator drawing. Export it as PNG, or "
     "convert it with `inkscape -w 2000 IN.pdf -o OUT.png`.",
     rb"version https://git-lfs": "is a Git LFS pointer. Fetch the image with `git lfs pull`.",
@@ -47,11 +51,14 @@ def open_rgba(file: ImageFile) -> "Image":
 
 
 @contextmanager
-def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
-    """Only the header is read at first. What fails within the block is blamed on the file."""
+def opened(file: ImageFile, size: tuple[int, int] | None = None) -> Iterator["Image"]:
+    """Reads only a bitmap's header at first. What fails within the block is blamed on the file.
+
+    A vector drawing is drawn to cover `size`, if one is given.
+    """
     from PIL import Image, UnidentifiedImageError
 
-    label = label or shown_image(file)
+    label = shown_image(file)
     too_large = f"{label} is over the limit of {amount(MAX_PIXELS)} pixels. Scale it down."
     try:
         # Given a path Pillow would map the file, and scramble a turned TIFF.
@@ -60,9 +67,13 @@ def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
             for start, hint in FOREIGN.items():
                 if re.match(start, head, re.DOTALL):
                     raise InputError(f"{label} {hint}")
-            with Image.open(source) as image:
+            with _converted(file, head, size) or Image.open(source) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise InputError(too_large)
+                tags = re.search(COLOR_TAGS.get(str(image.format), b"(?!)"), head, re.DOTALL)
+                if tags and (image.format == "PNG" or not image.info.get("icc_profile")):
+                    image.info["firesim.color_tags"] = ord(tags[1]), ord(tags[2])
+                    image.info.pop("icc_profile", None)  # in a PNG the tags come first
                 yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(too_large) from None
@@ -73,6 +84,20 @@ def opened(file: ImageFile, label: str = "") -> Iterator["Image"]:
         raise InputError(f"{label} cannot be read: {str(error.strerror).lower()}.") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
         raise InputError(f"{label} is damaged ({error}). Save it again.") from None
+
+
+def _converted(file: ImageFile, head: bytes, size: tuple[int, int] | None) -> "Image | None":
+    """The kinds that another library than Pillow reads."""
+    if not isinstance(file, Path):
+        return None
+    if head.startswith(exr.MARK):
+        return exr.as_image(file)
+    is_named = file.suffix.lower() in (".svg", ".svgz") and not re.match(BITMAP_START, head)
+    if is_named or re.match(SVG_START, head, re.DOTALL):
+        from firesim.media import svg
+
+        return svg.drawn(file, size)
+    return None
 
 
 def as_seen(image: "Image") -> "Image":
@@ -102,18 +127,13 @@ def is_animation(image: "Image") -> bool:
     return image.format in ANIMATED and getattr(image, "is_animated", False)
 
 
-def has_useless_profile(image: "Image") -> bool:
-    """Whether its colours are taken for sRGB although it names a profile."""
-    return bool(image.info.get("icc_profile")) and _to_srgb(image) is None
-
-
-def version(file: ImageFile | None) -> object:
-    """Changes when a file is saved, so that what was made from it can be kept until then."""
-    with suppress(OSError):
-        if isinstance(file, Path):
-            status = file.stat()
-            return status.st_ino, status.st_size, status.st_mtime_ns
-    return None
+def notes(image: "Image") -> Iterator[str]:
+    """What was guessed about an `opened` image. Each follows the file's name."""
+    yield from image.info.get("firesim.notes", ())
+    if image.info.get("icc_profile") and _to_srgb(image) is None:
+        yield "has a colour profile that cannot be used, so it is taken for sRGB."
+    if curve := HDR.get(image.info.get("firesim.color_tags", (0, 0))[1]):
+        yield f"is HDR ({curve}), and is tone-mapped to standard range."
 
 
 def shown_image(file: ImageFile) -> str:

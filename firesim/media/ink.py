@@ -1,7 +1,7 @@
-"""A logo in; how far each of its pixels is ink out, with a note of whatever had to be guessed.
+"""Finds how far each pixel of a logo is ink, with a note of whatever had to be guessed.
 
 Transparency says what is ink. In a picture without any, or on a plain card or badge, the ink is
-what differs from the paper.
+what differs from the paper. On a badge of many colours, the design is cut out of the badge.
 """
 
 from functools import cached_property, lru_cache, reduce
@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from PIL import ImageChops, ImageFilter
-from PIL.Image import Image, Resampling, new
+from PIL.Image import Image, Resampling, frombytes, new
 
 from firesim.errors import InputError
 from firesim.media import images
+from firesim.paths import stamp
+from firesim.preset.values import Bitmap
 
 LONGEST_SIDE = 768  # pixels; a larger file is scaled down first
 # Differences of colour, in levels of the channel that differs most.
@@ -25,7 +27,8 @@ WHITE_BIAS = 0.15  # where ink runs off the edge, white is the likelier paper
 CARD = 0.8  # of its rim has one colour
 CONVEX = 2.1  # edges to a row or column, at most, on average
 MINOR_INK = 0.04  # a paler colour counts from this share of the ink
-CURE = "A transparent background would leave no doubt."
+DESIGN_COLORS, LEAST_DESIGN = 12, 0.02  # those that are tried on a badge; the least share of it
+HINT = "A transparent background would leave no doubt."
 
 
 class Measures(NamedTuple):
@@ -44,7 +47,7 @@ class Measures(NamedTuple):
 
 
 class Ink:
-    def __init__(self, cover: Image, width: int, note: str = "") -> None:
+    def __init__(self, cover: Image, width: float, note: str = "") -> None:
         self.cover = cover  # in mode L; above half of its highest level is ink
         self.width = width  # of the file, in its own pixels
         self.note = note  # follows the file's name
@@ -64,15 +67,18 @@ class Ink:
         return Measures(right - left, bottom - top, _count(self._solid), sum(_edges(self._solid)))
 
 
-def ink(file: images.ImageFile) -> Ink:
+def ink(file: images.ImageFile | Bitmap) -> Ink:
     """Each of a preset's emitters asks, so the last few answers are kept."""
-    return _ink(file, images.version(file))
+    return _ink(file, stamp(file))
 
 
 @lru_cache(maxsize=8)
-def _ink(file: images.ImageFile, _version: object) -> Ink:
-    picture = images.open_rgba(file)
-    width = picture.width
+def _ink(file: images.ImageFile | Bitmap, _stamp: object) -> Ink:
+    if isinstance(file, Bitmap):
+        return Ink(frombytes("L", *file), file.size[0])
+    with images.opened(file) as image:
+        picture = images.as_seen(image)
+        width = image.info.get("firesim.own_width", picture.width)
     if isinstance(file, Path):
         picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     alpha = picture.getchannel("A")
@@ -88,17 +94,39 @@ def _ink(file: images.ImageFile, _version: object) -> Ink:
     contrast = ImageChops.darker(_difference(colors, paper), sheet)
     is_card = _share(contrast, rim, ALIKE) >= CARD and _share(contrast, sheet, ALIKE) >= 1 / 3
     if is_cut_out and not is_card:
-        return Ink(alpha, width)
+        return _emblem(colors, alpha, sheet, width)
     if not (cover := _cover(contrast, rim)):
         return Ink(alpha, width, "" if is_cut_out else "is all one colour, so all of it is ink.")
     share = _count(_above(cover, 127)) / _count(sheet)
     kind = "is a design on a solid shape" if is_cut_out else "has no transparent background"
-    note = f"{kind}, so the {share:.0%} that differs from {name} is taken for ink. {CURE}"
+    note = f"{kind}, so the {share:.0%} that differs from {name} is taken for ink. {HINT}"
     return Ink(cover, width, note)
 
 
-def _paper(colors: Image, sheet: Image, rim: Image) -> tuple[Image, str]:
-    """One of the commonest colours, or a gradient between the corners: whichever holds the rim."""
+def _emblem(colors: Image, alpha: Image, sheet: Image, width: float) -> Ink:
+    """A solid shape of many colours, without the crisp design that lies within it."""
+    rim, designs = _rim(sheet), []
+    for color in _commonest(colors, sheet, DESIGN_COLORS):
+        contrast = _difference(colors, new("RGB", colors.size, tuple(color)))
+        design = ImageChops.subtract(sheet, _above(contrast, ALIKE))
+        around = ImageChops.subtract(_above(design.filter(ImageFilter.BoxBlur(3)), 0), design)
+        is_crisp = _share(contrast, around, 2 * ALIKE) < 0.3  # as shading and highlights are not
+        share, is_white = _share(contrast, sheet, ALIKE), min(color) > 255 - ALIKE
+        if is_crisp and share > LEAST_DESIGN and _share(contrast, rim, ALIKE) < LEAST_DESIGN:
+            designs.append((share + is_white * WHITE_BIAS, color, contrast))
+    if not designs:
+        is_patterned = (
+            _share(_slope(colors.convert("L")), ImageChops.subtract(sheet, rim), ALIKE) < 0.99
+        )
+        note = "is a solid shape, so its colours are lost. Make the gaps in it transparent."
+        return Ink(alpha, width, note * is_patterned)
+    _, color, contrast = max(designs, key=lambda design: design[:2])
+    kept = contrast.point(lambda level: 255 * (level - ALIKE) // ALIKE)
+    note = f"is a design on a solid shape, so what is #{color.hex()} is cut out of it. {HINT}"
+    return Ink(ImageChops.darker(alpha, kept), width, note)
+
+
+def _commonest(colors: Image, sheet: Image, count: int) -> list[bytes]:
     common = colors.resize((64, 64), Resampling.NEAREST)
     within = sheet.resize(common.size, Resampling.NEAREST).tobytes()
     levels = common.tobytes()
@@ -106,18 +134,22 @@ def _paper(colors: Image, sheet: Image, rim: Image) -> tuple[Image, str]:
     for index, is_within in enumerate(within):
         color = levels[3 * index : 3 * index + 3]
         bins.setdefault(bytes(level // 32 for level in color), []).extend([color] * (is_within > 0))
+    fullest = filter(None, sorted(bins.values(), key=len)[-count:])
+    return [sorted(alike)[len(alike) // 2] for alike in fullest]
+
+
+def _paper(colors: Image, sheet: Image, rim: Image) -> tuple[Image, str]:
+    """One of the commonest colours, or a gradient between the corners: whichever holds the rim."""
     papers = []
-    for alike in filter(None, sorted(bins.values(), key=len)[-3:]):
-        color = sorted(alike)[len(alike) // 2]
+    for color in _commonest(colors, sheet, 3):
         bias = WHITE_BIAS if min(color) > 255 - ALIKE else 0
         papers.append((new("RGB", colors.size, tuple(color)), f"#{color.hex()}", bias))
     papers.append((_gradient(colors), "the gradient behind it", -WHITE_BIAS / 3))
 
     def likelihood(candidate: tuple[Image, str, float]) -> float:
-        contrast = _difference(colors, candidate[0])
-        return (2 * _share(contrast, rim, ALIKE) + _share(contrast, sheet, ALIKE)) / 3 + candidate[
-            2
-        ]
+        paper, _, bias = candidate
+        contrast = _difference(colors, paper)
+        return (2 * _share(contrast, rim, ALIKE) + _share(contrast, sheet, ALIKE)) / 3 + bias
 
     return max(papers, key=likelihood)[:2]
 
@@ -137,15 +169,17 @@ def _cover(contrast: Image, rim: Image) -> Image | None:
     grain = max((level for level, n in enumerate(above) if n > sum(along_rim) / 20), default=0)
     if (full := _highest(contrast)) <= grain + ALIKE:
         return None
-    slope = ImageChops.subtract(
-        contrast.filter(ImageFilter.MaxFilter(3)), contrast.filter(ImageFilter.MinFilter(3))
-    )
-    strokes = ImageChops.subtract(_above(contrast, grain + ALIKE), _above(slope, FLAT))
+    strokes = ImageChops.subtract(_above(contrast, grain + ALIKE), _above(_slope(contrast), FLAT))
     # Soft shadows and the edges of strokes are not flat, so they do not count as colours of ink.
     least = MINOR_INK * _count(_above(contrast, grain + ALIKE))
     sums = accumulate(contrast.histogram(strokes))
     full = next((level for level, so_far in enumerate(sums) if so_far > least), full)
     return contrast.point(lambda level: round(255 * (level - grain) / (full - grain)))
+
+
+def _slope(levels: Image) -> Image:
+    highest, lowest = ImageFilter.MaxFilter(3), ImageFilter.MinFilter(3)
+    return ImageChops.subtract(levels.filter(highest), levels.filter(lowest))
 
 
 def _is_convex(sheet: Image) -> bool:

@@ -1,17 +1,16 @@
-"""Lines of text and a font's file in; how far each pixel is covered by their letters out."""
+"""Sets lines of text in a list of fonts, and gives how far their letters cover each pixel."""
 
 import math
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, features
 from PIL.ImageFont import FreeTypeFont
 
 from firesim.errors import InputError
-from firesim.paths import shown_path
-from firesim.preset import fonts
+from firesim.media import fonts
+from firesim.preset.values import Font
 from firesim.wording import printable
 
 EM = 200  # pixels, unless the picture would be larger than the next two allow
@@ -24,64 +23,115 @@ NO_CHARACTER = "\U0010ffff"  # for which a font draws its stand-in
 
 class Piece(NamedTuple):
     text: str
+    font: FreeTypeFont
+    direction: str | None  # the line's, if any of it runs from right to left
     x: float  # where its baseline starts, with y down
-    y: float
+    y: float = 0
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        left, top, right, bottom = self.font.getbbox(
+            self.text, direction=self.direction, anchor="ls"
+        )
+        return self.x + left, top, self.x + right, bottom
 
 
-def lettered(text: str, file: Path | None = None) -> Image.Image:
-    """In mode L. Each line is centred."""
-    name, file = shown_path(file) if file else "the default font", file or fonts.default_font()
+def lettered(text: str, wanted: Sequence[Font] | None = None) -> Image.Image:
+    """In mode L, with each line centred. Later fonts supply what earlier ones lack."""
+    name = printable(", ".join(font.name for font in wanted)) if wanted else "the default font"
+    wanted = wanted or [Font(name, fonts.default_font())]
     lines = [line.strip() for line in unicodedata.normalize("NFC", text).splitlines()]
     _check_shaping("".join(lines))
     try:
-        font = fonts.opened(file, EM)
-        _check_glyphs("".join(lines), font, name)
-        pieces, width, height = _laid_out(lines, font)
+        faces = [_opened(font, EM) for font in wanted]
+        owners = _owners("".join(lines), faces, name)
+        runs = [_runs(line, owners) for line in lines]
+        pieces, width, height = _laid_out(runs, faces)
         scale = min(LONGEST_SIDE / max(width, height), math.sqrt(MOST_PIXELS / (width * height)))
         if scale < 1:
-            font = fonts.opened(file, EM * scale)
-            pieces, width, height = _laid_out(lines, font)
+            pieces, width, height = _laid_out(runs, [_opened(font, EM * scale) for font in wanted])
         cover = Image.new("L", (width, height))
-        for letters, x, y in pieces:
-            ImageDraw.Draw(cover).text((x + width / 2, y), letters, 255, font, anchor="ls")
+        for letters, font, direction, x, y in pieces:
+            ImageDraw.Draw(cover).text(
+                (x + width / 2, y), letters, 255, font, "ls", direction=direction
+            )
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        hint = "Name a .ttf, .otf or .ttc file."
-        raise InputError(
-            f"{name} is damaged, or not a font of outlines ({error}). {hint}"
-        ) from None
+        raise InputError(f"{name} is damaged ({error}). Name another font.") from None
     if not cover.getbbox():
         raise InputError(f"{name} has no outlines for this text. Name another font.")
     return cover
 
 
-def _laid_out(lines: list[str], font: FreeTypeFont) -> tuple[list[Piece], int, int]:
+def _opened(font: Font, pixels: float) -> FreeTypeFont:
+    try:
+        return fonts.opened(font, pixels)
+    except OSError as error:
+        if "pixel size" in str(error):
+            fault = "holds pictures, not outlines that can burn. For emoji, use Noto Emoji."
+        else:
+            fault = f"is damaged, or not a font ({error}). Name a .ttf, .otf or .ttc file."
+        raise InputError(f"{printable(font.name)} {fault}") from None
+
+
+def _runs(line: str, owners: dict[str, list[int]]) -> list[tuple[str, int]]:
+    """Cuts a line where its font changes, and gives each part with that font's number.
+
+    Spaces and marks stay with the letter before them. So does punctuation in a phrase that runs
+    from right to left, which would otherwise fall apart.
+    """
+    runs: list[tuple[str, int]] = []
+    for letter in line:
+        able = owners.get(letter)  # none for what cannot be seen
+        text, number = runs[-1] if runs else ("", able[0] if able else 0)
+        is_mark = unicodedata.category(letter).startswith("M")
+        clings = is_mark or (_is_leftward(text) and not letter.isalpha())
+        if not able or number == able[0] or (clings and number in able):
+            runs[-1:] = [(text + letter, number)]
+        else:
+            runs.append((letter, able[0]))
+    return runs or [("", 0)]
+
+
+def _laid_out(
+    lines: list[list[tuple[str, int]]], faces: list[FreeTypeFont]
+) -> tuple[list[Piece], int, int]:
     """The pieces about x = 0, and the width and height of a picture that holds them."""
-    placed, width, floor, gap = [], 0.0, 0.0, LEADING * font.size
-    for line in lines:
-        pieces = list(_spaced(line, font))
-        boxes = [(x, font.getbbox(letters, anchor="ls")) for letters, x, _ in pieces]
-        left, right = min(x + box[0] for x, box in boxes), max(x + box[2] for x, box in boxes)
-        baseline = floor + gap / 2 - min(box[1] for _, box in boxes)
-        placed += [Piece(letters, x - (left + right) / 2, baseline) for letters, x, _ in pieces]
-        width, floor = max(width, right - left), baseline + max(b[3] for _, b in boxes) + gap / 2
+    placed, width, floor, gap = [], 0.0, 0.0, LEADING * faces[0].size
+    for runs in lines:
+        pieces = list(_spaced(runs, faces))
+        lefts, tops, rights, bottoms = zip(*(piece.box for piece in pieces), strict=True)
+        middle, baseline = (min(lefts) + max(rights)) / 2, floor + gap / 2 - min(tops)
+        placed += [piece._replace(x=piece.x - middle, y=baseline) for piece in pieces]
+        width, floor = max(width, max(rights) - min(lefts)), baseline + max(bottoms) + gap / 2
     return placed, math.ceil(width + gap), math.ceil(floor)
 
 
-def _spaced(line: str, font: FreeTypeFont) -> Iterator[Piece]:
+def _spaced(runs: list[tuple[str, int]], faces: list[FreeTypeFont]) -> Iterator[Piece]:
     """Capitals never join, so each can be set by itself. Its kerning comes from its pair."""
-    if not line.isupper() or any(map(_needs_shaping, line)):
-        yield Piece(line, 0, 0)
-        return
-    x = 0.0
-    for letter, following in zip(line, f"{line[1:]} ", strict=True):
-        yield Piece(letter, x, 0)
-        x += font.getlength(letter + following) - font.getlength(following) + TRACKING * font.size
+    line, x = "".join(text for text, _ in runs), 0.0
+    is_tracked = line.isupper() and not any(map(_needs_shaping, line))
+    direction = ("rtl" if _is_leftward(line) else "ltr") if any(map(_is_leftward, line)) else None
+    for text, number in reversed(runs) if direction == "rtl" else runs:
+        font = faces[number]
+        if not is_tracked:
+            yield Piece(text, font, direction, x)
+            x += font.getlength(text, direction=direction)
+            continue
+        for letter, following in zip(text, f"{text[1:]} ", strict=True):
+            yield Piece(letter, font, None, x)
+            x += font.getlength(letter + following) - font.getlength(following)
+            x += TRACKING * font.size
+
+
+def _is_leftward(text: str) -> bool:
+    """Whether its first letter runs from right to left."""
+    kinds = map(unicodedata.bidirectional, text)
+    return next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
 
 
 def _needs_shaping(letter: str) -> bool:
     """Marks, which every Indic script has, and what runs from right to left."""
-    is_leftward = unicodedata.bidirectional(letter) in ("R", "AL")
-    return is_leftward or unicodedata.category(letter).startswith("M")
+    return _is_leftward(letter) or unicodedata.category(letter).startswith("M")
 
 
 def _check_shaping(text: str) -> None:
@@ -93,16 +143,26 @@ def _check_shaping(text: str) -> None:
         )
 
 
-def _check_glyphs(text: str, font: FreeTypeFont, name: str) -> None:
-    def look(letter: str) -> tuple[object, ...]:
+def _owners(text: str, faces: list[FreeTypeFont], name: str) -> dict[str, list[int]]:
+    """The numbers of the fonts that have each visible character."""
+
+    def look(letter: str, font: FreeTypeFont) -> tuple[object, ...]:
         cover = Image.new("L", (EM, EM))
         ImageDraw.Draw(cover).text((0, 0), letter, 255, font)
         return font.getlength(letter), cover.tobytes()
 
-    stand_in = look(NO_CHARACTER)
-    visible = (one for one in dict.fromkeys(text) if unicodedata.category(one) not in ("Cf", "Zs"))
-    if missing := [letter for letter in visible if look(letter) == stand_in]:
-        raise InputError(f"{name} has no {_spelt(missing)}. Name a font that does with --font.")
+    stand_ins = [look(NO_CHARACTER, font) for font in faces]
+    owners = {
+        letter: [
+            number for number, font in enumerate(faces) if look(letter, font) != stand_ins[number]
+        ]
+        for letter in dict.fromkeys(text)
+        if unicodedata.category(letter) not in ("Cf", "Zs")
+    }
+    if missing := [letter for letter, able in owners.items() if not able]:
+        hint = 'Name a font that does, or add one after a comma: --font "Roboto Slab, NAME".'
+        raise InputError(f"{name} has no {_spelt(missing)}. {hint}")
+    return owners
 
 
 def _spelt(letters: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""A decoded video frame in; its pixels out as a player shows them: upright, square, in BT.709."""
+"""Converts decoded video frames to what a player shows: upright, square pixels in BT.709."""
 
 from fractions import Fraction
 
@@ -6,7 +6,8 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, ColorTrc, Interpolation
 
-from firesim.media.gamut import HDR, gamut_of, to_srgb
+from firesim.media.gamut import converted, gamut_of
+from firesim.media.images import HDR
 from firesim.media.yuv import from_yuv420, planes_of, weights
 
 BT709, UNSTATED, BT601 = 1, 2, 5  # matrices, as video files number them
@@ -65,15 +66,11 @@ class Converter:
             return words[..., None].view(np.uint8)
         if not frame.format.is_rgb:
             frame.colorspace = self._matrix
-        converted = self._reformatter.reformat(
+        scaled = self._reformatter.reformat(
             frame, width, height, self._format, interpolation=ACCURATE, threads=1
         )
-        pixels = np.ascontiguousarray(converted.to_ndarray())
-        if not self._gamut:
-            return pixels
-        words = np.empty((height, width), np.uint32)
-        to_srgb(self._gamut, pixels.reshape(height, -1).view(np.uint32), words)
-        return words[..., None].view(np.uint8)
+        pixels = np.ascontiguousarray(scaled.to_ndarray())
+        return converted(pixels, self._gamut) if self._gamut else pixels
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:

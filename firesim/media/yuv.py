@@ -1,4 +1,4 @@
-"""Between 8-bit RGB and video's luma with half-size chroma. What is written is limited BT.709.
+"""Converts between 8-bit RGB and video's luma and half-size chroma. It writes limited BT.709.
 
 FFmpeg's accurate conversions take about as long as rendering the frame, and its quick ones darken.
 """

@@ -1,5 +1,6 @@
 """What a preset's values are once they have been read and checked."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,3 +99,21 @@ class VaryingColor(NamedTuple):
     start: tuple[ColorSpan, ...]
     end: tuple[ColorSpan, ...] | None
     over_life: Ramp | None
+
+
+class Font(NamedTuple):
+    name: str
+    file: Path
+    face: int = 0  # within a collection
+    instance: str = ""  # of a variable font
+
+    @property
+    def is_file(self) -> bool:
+        return os.path.isfile(self.file)  # noqa: PTH113 (which takes a name that is too long)
+
+
+class Bitmap(NamedTuple):
+    """How far each pixel of a title is ink, a byte each, in rows from the top."""
+
+    size: tuple[int, int]
+    levels: bytes

@@ -1,4 +1,4 @@
-"""A preset in, the faults of the images that it names out, and notes on them."""
+"""Checks the images and palettes that a preset names, and notes what was guessed about them."""
 
 import os
 from collections.abc import Iterator
@@ -45,8 +45,7 @@ def picture_notes(preset: Preset) -> Iterator[str]:
     for file, is_shape in files.items():
         name = images.shown_image(file)
         with images.opened(file) as image:
-            if images.has_useless_profile(image):
-                yield f"{name} has a colour profile that cannot be used, so it is taken for sRGB."
+            yield from (f"{name} {note}" for note in images.notes(image))
             if images.is_animation(image):
                 hint = " --plate plays it." if file == preset.image.background else ""
                 yield f"{name} is animated, and only its first frame is used.{hint}"

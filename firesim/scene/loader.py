@@ -22,6 +22,7 @@ from firesim.scene import resolve
 from firesim.scene.file_checks import palette_faults, picture_faults
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors
 from firesim.scene.nesting import Nesting, Setting
+from firesim.scene.titles import with_fonts
 from firesim.wording import KeyPath, quoted
 
 Overrides = Mapping[str, object]
@@ -102,9 +103,10 @@ class _Assembly:
 
     def check(self, nesting: Nesting, *, is_outermost: bool) -> None:
         """Loads the placed effects, checks the whole, and drops what is switched off."""
-        if crowded := list(overcrowding(self.preset)):
-            self.report(crowded)
-        if crowded or () in self.invalid:
+        self.preset, unfound = with_fonts(self.preset)
+        self.report(stoppers := [*overcrowding(self.preset), *unfound])
+        # Text cannot be set without its font, and the default font must not take the blame.
+        if stoppers or any(path[-1:] in ((), ("font",)) for path in self.invalid):
             return
         self.preset, problems = nesting.with_effects(self.preset, self.invalid)
         self.problems += problems

@@ -4,20 +4,20 @@ A preset's flames are tuned to the strokes of its own image. So the new design i
 strokes as wide, and each emitter's births are scaled with its area or its outline.
 """
 
-import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firesim.errors import InputError
-from firesim.media.images import ImageFile, version
+from firesim.media.images import ImageFile
+from firesim.paths import stamp
 from firesim.preset.emitter import Emitter
+from firesim.preset.finding import Finding
 from firesim.preset.keyframes import periodic
-from firesim.preset.schema import Adjust, Preset
-from firesim.preset.values import Span
+from firesim.preset.schema import Adjust, Effect, Preset
+from firesim.preset.values import Bitmap, Font, Span
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,7 +31,8 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     shapes = {name: one for name, one in preset.emitters.items() if one.image}
     if not shapes or not (adjust.text or adjust.logo):
         return preset
-    design = _png(_design(preset, adjust))
+    cover = _design(preset, adjust)
+    design = Bitmap(cover.size, cover.tobytes())
     period = preset.time.period
     emitters, growth = dict(preset.emitters), []
     for name, emitter in shapes.items():
@@ -41,6 +42,27 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     # Pulling back keeps glow and perspective in proportion, and gives fitting a good start.
     camera = preset.camera.scaled("scale", 1 / max(growth))
     return preset.replace(emitters=emitters, camera=camera)
+
+
+def with_fonts(preset: Preset) -> tuple[Preset, list[Finding]]:
+    """Finds the installed fonts that it names, so that a batch hashes and ships their files."""
+    tables: dict[tuple[str, ...], Adjust] = {("adjust",): preset.adjust}
+    tables |= {("effect", name, "adjust"): one.adjust for name, one in preset.effects.items()}
+    faults = []
+    for path, adjust in tables.items():
+        if adjust.font:
+            from firesim.media import fonts
+
+            try:
+                layer = Adjust(font=fonts.found(adjust.font))
+            except InputError as error:
+                faults.append(Finding([(*path, "font")], f"{'.'.join(path)}.font: {error}"))
+                continue
+            if len(path) == 1:
+                preset = preset.merged(Preset(adjust=layer))
+            else:
+                preset = preset.merged(Preset(effects={path[1]: Effect(adjust=layer)}))
+    return preset, faults
 
 
 def is_fitted(preset: Preset) -> bool:
@@ -61,11 +83,12 @@ def _design(preset: Preset, adjust: Adjust) -> "Image":
             covers.append(_cropped(adjust.logo))
     if adjust.text:
         with _blamed(preset, "adjust", "text"):
-            covers.append(_lettered(adjust.text, adjust.font, version(adjust.font)))
+            stamps = tuple(stamp(font.file) for font in adjust.font or ())
+            covers.append(_lettered(adjust.text, adjust.font, stamps))
     return _stacked(*covers) if len(covers) > 1 else covers[0]
 
 
-def _burning(emitter: Emitter, design: bytes, period: float | None) -> tuple[Emitter, float]:
+def _burning(emitter: Emitter, design: Bitmap, period: float | None) -> tuple[Emitter, float]:
     """Puts the design in place of an emitter's image. Also returns how much larger it is."""
     from firesim.media.ink import ink
 
@@ -110,10 +133,10 @@ def _blamed(preset: Preset, *key: str) -> Iterator[None]:
 
 
 @lru_cache(maxsize=8)
-def _lettered(text: str, font: Path | None, _version: object) -> "Image":
+def _lettered(text: str, fonts: tuple[Font, ...] | None, _stamps: object) -> "Image":
     from firesim.media.lettering import lettered
 
-    cover = lettered(text, font)
+    cover = lettered(text, fonts)
     return cover.crop(cover.getbbox())
 
 
@@ -134,12 +157,3 @@ def _stacked(logo: "Image", text: "Image") -> "Image":
     both.paste(logo, ((width - logo.width) // 2, 0))
     both.paste(text, ((width - text.width) // 2, logo.height + gap))
     return both
-
-
-def _png(cover: "Image") -> bytes:
-    from PIL import Image
-
-    file = io.BytesIO()
-    white = Image.new("L", cover.size, 255)
-    Image.merge("LA", (white, cover)).save(file, "PNG", compress_level=1)
-    return file.getvalue()

@@ -18,7 +18,7 @@ from batch.conftest import PATIENCE, contents, hidden, records, started, wait_fo
 from PIL import Image
 
 from firesim.batch import cluster as module
-from firesim.preset.fonts import default_font
+from firesim.media.fonts import default_font
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"

@@ -10,7 +10,7 @@ from PIL import Image
 from firesim.batch import cluster, provenance, tasks, transport
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
-from firesim.preset.fonts import default_font
+from firesim.media.fonts import default_font
 from firesim.scene.loader import load
 
 GLOW = 'extends = "../glow.toml"\nquality = "draft"\n'

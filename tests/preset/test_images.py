@@ -68,7 +68,7 @@ def test_a_grey_profile_counts_too(level):
 def test_a_useless_profile_leaves_the_colours(embedded):
     data = saved(Image.new("RGB", (2, 2), (200, 110, 60)), icc_profile=embedded)
     with images.opened(data) as image:
-        assert images.has_useless_profile(image)
+        assert "profile that cannot be used" in next(images.notes(image))
         assert images.as_seen(image).getpixel((0, 0)) == (200, 110, 60, 255)
 
 
@@ -76,7 +76,6 @@ def test_a_useless_profile_leaves_the_colours(embedded):
     ("start", "cure"),
     [
         (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC.*heif-convert"),
-        (b'<?xml version="1.0"?>\n<!-- a logo -->\n<svg width="9"/>', "SVG.*rsvg-convert"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "EPS.*inkscape"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],

@@ -94,3 +94,24 @@ def test_a_shaded_shape_keeps_its_silhouette():
     inked, said = found(picture)
     assert np.array_equal(inked, np.asarray(disc) > 0)
     assert not said
+
+
+WHEEL = np.arctan2(Y - 80, X - 120)
+
+
+@pytest.mark.parametrize("design", ["white", "black"])
+@pytest.mark.parametrize("angle", [WHEEL, np.floor(WHEEL)], ids=["smooth", "wedges"])
+def test_a_design_is_cut_out_of_a_badge_of_many_colours(angle, design):
+    disc = drawn(CLEAR, "ellipse", WHOLE, "white").getchannel("A")
+    hues = [128 + 120 * np.cos(angle + phase) for phase in (0, 2.1, 4.2)]
+    inked, said = found(logo(np.dstack([*hues, disc]), design))
+    assert np.array_equal(inked, np.asarray(disc) > np.asarray(DESIGN))
+    assert "cut out" in said
+
+
+def test_a_badge_whose_colours_all_reach_its_edge_is_noted():
+    disc = drawn(CLEAR, "ellipse", WHOLE, "white").getchannel("A")
+    wedges = 255 * (np.floor(WHEEL * 3 / np.pi) % 2)
+    inked, said = found(Image.fromarray(np.dstack([wedges, wedges, Y, disc]).astype(np.uint8)))
+    assert np.array_equal(inked, np.asarray(disc) > 0)
+    assert "its colours are lost" in said

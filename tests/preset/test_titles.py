@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image, features
 
+from firesim.media import fonts
 from firesim.media.ink import ink
 from firesim.media.lettering import lettered
-from firesim.preset import fonts
+from firesim.preset.values import Bitmap, Font
 from firesim.scene import resolve
+from firesim.scene.inputs import input_files
 from firesim.scene.loader import load, parse
 
 BAR = """
@@ -68,7 +70,7 @@ def test_an_accent_is_the_same_however_it_was_typed():
 @pytest.mark.skipif(not features.check("raqm"), reason="needs FriBiDi")
 def test_letters_are_kerned_and_joined():
     assert drawn("HAVAH").shape[1] < drawn("HAAVH").shape[1]  # two kerned pairs, and one
-    if not (font := fonts.find_installed("DejaVu Sans", fonts.installed())):
+    if not (font := [one for one in fonts.installed() if one.name == "DejaVu Sans"][:1]):
         pytest.skip("needs a font with Arabic")
     assert drawn("\u0633\u0644\u0645", font).any(axis=0)[2:-2].all()
 
@@ -92,7 +94,35 @@ def test_a_font_is_found_by_name_and_is_among_the_presets_files(monkeypatch):
     file = Path(shutil.copy(fonts.default_font(), "fonts/deep/rs.otf")).absolute()
     monkeypatch.setattr(fonts.system, "font_folders", lambda: [Path("fonts").absolute()])
     for name in ("roboto slab bold", "RS.otf", "fonts/deep/rs.otf"):
-        assert file in parse(BAR, overrides={"adjust.text": "a", "adjust.font": name}).files
+        preset = parse(BAR, overrides={"adjust.text": "a", "adjust.font": name})
+        assert file in input_files(preset)
+
+
+def test_a_comma_in_a_files_name_does_not_part_it():
+    for name in ("Slab[wdth,wght].otf", "a, b.otf"):
+        shutil.copy(fonts.default_font(), name)
+    for names, count in (("a, b.otf", 1), ("Slab[wdth,wght].otf,Roboto Slab", 2)):
+        assert len(parse(BAR, overrides={"adjust.font": names}).adjust.font) == count
+
+
+def test_a_later_font_supplies_only_what_earlier_ones_lack():
+    slab = Font("slab", fonts.default_font())
+    if not (others := [one for one in fonts.installed() if one.name == "DejaVu Sans"][:1]):
+        pytest.skip("needs a font with Georgian")
+    both, letter = [slab, *others], drawn("\u10d0", others)
+    assert np.array_equal(drawn("Fire", both), drawn("Fire"))
+    mixed = drawn("Fire \u10d0", both)
+    assert mixed.sum() == pytest.approx(drawn("Fire").sum() + letter.sum(), rel=0.01)
+    assert mixed[:, -letter.shape[1] :].sum() == pytest.approx(letter.sum(), rel=0.03)
+
+
+def test_a_variable_fonts_instances_answer_to_their_names(monkeypatch):
+    monkeypatch.setattr(fonts.system, "font_folders", list)
+    monkeypatch.setattr(fonts.FreeTypeFont, "get_variation_names", lambda _: [b"Regular", b"Black"])
+    wanted = tuple(
+        Font(f"Roboto Slab{style}", Path("none")) for style in (" black", "-Regular", "")
+    )
+    assert [font.instance for font in fonts.found(wanted)] == ["Black", "Regular", ""]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +133,9 @@ def test_a_font_is_found_by_name_and_is_among_the_presets_files(monkeypatch):
         ({"text": "\u200b"}, "no outlines"),
         ({"text": "a" * 501}, "the limit is 500"),
         ({"text": "a", "font": "cutt.ttf"}, 'no installed font. Did you mean "cut.ttf"?'),
+        ({"text": "\u706b", "font": "Roboto Slab, Nosuch"}, '"Nosuch" is no file'),
+        ({"text": "\u706b", "font": "a\tb.ttf"}, "backslash"),
+        ({"text": "\u706b", "font": "Roboto Slab"}, "Roboto Slab has no \u706b"),
         ({"text": "a", "font": "cut.ttf"}, "cut.ttf is damaged"),
         ({"text": "a", "font": "bar.png"}, "not a font"),
         ({"logo": "none.png"}, "none.png"),
@@ -116,7 +149,7 @@ def test_mistakes_name_their_cause(refusal, keys, words):
 def test_text_reaches_placed_effects_and_is_noted_where_it_has_nothing_to_replace():
     Path("bar.toml").write_text(BAR)
     scene = resolve(parse("adjust.text = 2025\neffect.a.preset = 'bar.toml'"))
-    assert isinstance(scene.preset.emitters["a.fill"].image, bytes)
+    assert isinstance(scene.preset.emitters["a.fill"].image, Bitmap)
     assert not scene.notes
     scene = resolve(load("torch", {"adjust.text": "a"}))
     assert "adjust.text has no effect" in scene.notes[0]

@@ -1,16 +1,14 @@
 """Reads a title's text and font, and the sweep that ignites it."""
 
-import os
 import re
-from pathlib import Path
 
 from firesim.preset.json_schemas import JsonSchema
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place
-from firesim.preset.values import Sweep
-from firesim.wording import either, quoted, suggestion
+from firesim.preset.values import Font, Sweep
+from firesim.wording import either
 
 MOST_LETTERS = 500
 
@@ -35,26 +33,23 @@ class Lines(Kind[str]):
         return {"type": ["string", "integer"], "minLength": 1, "maxLength": MOST_LETTERS}
 
 
-class FontFile(ImageFile):
-    """An installed font becomes its file here, so that a batch hashes and ships it as any other."""
+class FontFile(Kind[tuple[Font, ...]]):
+    """Fonts with commas between them. The loader looks for those that are no files."""
 
-    def read(self, value: object, place: Place) -> Path:
-        file = super().read(value, place)
-        if os.path.isfile(file):  # noqa: PTH113 (which takes a name that is too long)
-            return file
+    file = ImageFile()
 
-        from firesim.paths import neighbours
-        from firesim.preset import fonts
-
-        installed = fonts.installed()
-        if found := fonts.find_installed(str(value), installed):
-            return found
-        near = [name for name in neighbours(file) if name.lower().endswith(fonts.SUFFIXES)]
-        hint = suggestion(file.name, [*near, *installed], "Name a .ttf, .otf or .ttc file.")
-        raise Mistake(f"is {quoted(str(value))}, which is no file and no installed font. {hint}")
+    def read(self, value: object, place: Place) -> tuple[Font, ...]:
+        whole = Font(str(value), self.file.read(value, place))
+        names = re.split(r",(?![^\[]*\])", whole.name)  # but not that of "Inter[opsz,wght].ttf"
+        if whole.is_file or not (names := [name.strip() for name in names if name.strip()]):
+            return (whole,)
+        return tuple(Font(name, self.file.read(name, place)) for name in names)
 
     def describe(self) -> str:
-        return "a font's file, or the name of an installed font"
+        return "a font's file or an installed font's name; in \"A, B\", B supplies what A lacks"
+
+    def schema(self) -> JsonSchema:
+        return self.file.schema()
 
 
 class SweepFrom(Kind[Sweep]):

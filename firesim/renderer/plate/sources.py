@@ -67,7 +67,7 @@ def _check_holdout(holdout: Footage, plate: Footage) -> list[str]:
     if abs(holdout.width * plate.height / (holdout.height * plate.width) - 1) > SHAPE_TOLERANCE:
         raise InputError(f"the holdout {holdout.label} is {sizes}. Give it the plate's shape.")
     notes = list(matte_reading(holdout).notes)
-    if (holdout.width, holdout.height) != (plate.width, plate.height):
+    if (holdout.width, holdout.height) != (plate.width, plate.height) and not holdout.draw:
         notes.append(f"the holdout {holdout.label} is {sizes}, so it is scaled.")
     if (
         None not in (numbers := (holdout.first_number, plate.first_number))
