@@ -8,11 +8,14 @@ import numpy as np
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import subroutine
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, where
+from firesim.fields.levels import levels_of, light_of, shares_of
 from firesim.maths.curves import Gradient, gradient
 from firesim.maths.elementary import saturate
 from firesim.maths.random import Key, slot, uniform, uniform3
 from firesim.maths.vector import vector
+from firesim.media.image_footage import still
 from firesim.preset.color import blackbody, to_linear, to_srgb
+from firesim.preset.emitter import Sprite
 from firesim.preset.kinds.colors import MOST_COLORS
 from firesim.preset.values import Color, ColorSpan
 
@@ -77,3 +80,15 @@ def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:
         pure = np.divide(colors[0], max(*colors[0], 1e-9))
         colors = [pure + (1 - pure) * pallor for pallor in PALLOR]
     return gradient(list(zip(np.linspace(*RAMP_KELVINS, len(colors)), colors, strict=True)))
+
+
+def atlas(sprite: Sprite, display: bool) -> np.ndarray:
+    """Loads a sprite's cells, premultiplied, as (cells, height, width, 4) from the top left."""
+    stored = still(sprite.image)
+    pixels = (levels_of(stored) if display else light_of(stored)).clip(0, 1)
+    pixels[..., 3] = shares_of(stored[..., 3]).clip(0, 1)
+    if stored.dtype != np.float32:
+        pixels[..., :3] *= pixels[..., 3:]
+    height, width = len(pixels) // sprite.rows, pixels.shape[1] // sprite.columns
+    grid = pixels.reshape(sprite.rows, height, sprite.columns, width, 4)
+    return grid.swapaxes(1, 2).reshape(-1, height, width, 4)

@@ -10,9 +10,9 @@ import numpy as np
 from firesim.effect.birth import Birth, birth
 from firesim.effect.clock import Clock, clock, history
 from firesim.effect.colliders import solids
+from firesim.effect.colors import atlas
 from firesim.effect.flow import Air, air
 from firesim.effect.forces import Dynamics, Forces, forces
-from firesim.effect.images import atlas
 from firesim.effect.keyed import Keyed, keyed
 from firesim.effect.look import Look, look
 from firesim.effect.placing import hiding, joined, placing

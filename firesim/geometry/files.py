@@ -17,8 +17,8 @@ from firesim.media.mesh_formats import read_obj, read_ply, read_stl
 from firesim.media.mesh_links import linked_files
 from firesim.media.polygons import CLAMP, MIRROR, Part, Texture
 from firesim.paths import shown_path, stamp
+from firesim.preset.checks import MAX_TRIANGLES
 from firesim.preset.prop import Prop
-from firesim.preset.prop_checks import MAX_TRIANGLES
 from firesim.wording import amount
 
 READERS = {

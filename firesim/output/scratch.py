@@ -1,4 +1,4 @@
-"""Hidden files and folders for unfinished output, and the clearing of those that a kill left.
+"""Names the hidden files of unfinished output, and clears those that a killed process left.
 
 A part file is held by its process, and a job's folder by a lock file beside it. So what is
 abandoned can be told from what another process is still writing in the same place.

@@ -1,4 +1,4 @@
-"""Every key of an `[emitter.NAME]` table, declared once.
+"""Declares every key of an `[emitter.NAME]` table.
 
 A `Trait` stands for three keys: `name`, `name_end` and `name_over_life`.
 """
@@ -38,26 +38,26 @@ class FlameSheet(Table):
     tongues = Key(k.Number(0, 1), 0, "Noise on lifetime, which cuts the sheet into tongues.")
     fray = Key(k.Number(0, 1), 0, "Finer noise, which tears tongues into points and cuts holes.")
     mottle = Key(k.Number(0, 2), 0, "Noise on brightness.")
-    ragged = Key(k.Number(0, 0.5), 0, "Noise on the moment of appearing.", "lives")
-    noise_size = Key(k.Number(1e-3, FAR), 40, "Wavelength of these noises.", "units")
-    noise_frequency = Key(k.Number(0, 1000), 3.5, "How often they change.", "1/s")
+    ragged = Key(k.Number(0, 0.5), 0, "Noise on the age at which the sheet appears.", "lives")
+    noise_size = Key(k.Number(1e-3, FAR), 40, "Wavelength of the sheet's noises.", "units")
+    noise_frequency = Key(k.Number(0, 1000), 3.5, "How often the sheet's noises change.", "1/s")
     tear = Key(
         k.Number(1e-3, FAR), 16, "Gap between neighbours at which the sheet has faded.", "units"
     )
-    flicker = Key(k.Number(0, 2), 0, "Depth of a flicker that whole tongues, and one flow, share.")
-    flicker_frequency = Key(k.Number(0, 1000), 7, "Its middle rate.", "1/s")
+    flicker = Key(k.Number(0, 2), 0, "How much whole tongues flicker; one flow's do so together.")
+    flicker_frequency = Key(k.Number(0, 1000), 7, "Typical rate of `flicker`.", "1/s")
     shutter = Key(k.Number(0, 1), 0, "Motion blur: time over which the sheet is smeared.", "s")
 
 
 class Puff(Table):
-    """Draws each particle as a billow of smoke: lobes upon lobes, made of small dots."""
+    """Draws each particle as a billow of smoke: three levels of spheres, covered in dots."""
 
     points = Key(k.Whole(16, 1_000_000), 4000, "Dots in one puff.")
     overlap = Key(k.Number(1, 4), 1.6, "A dot's radius, in gaps between dots. Less is sharper.")
     flatness = Key(
         k.Number(0, 0.9),
         0,
-        "Lays dots in the skin, and stretches them with it: crisp edges, no ribs.",
+        "Flattens dots against the surface, for crisp edges without ribs.",
     )
     density = Key(k.Number(0, 1000), 8, "Optical depth through the puff at `alpha = 1`.")
     fray = Key(k.Number(0, 1), 0.08, "How far swirls tear the billows.", "radii")
@@ -93,17 +93,19 @@ class Emitter(Table):
     ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full strength.", "s")
     die_down = Key(k.Number(0, ALWAYS), 0, "Time before `stop` over which it dwindles.", "s")
     sweep = Key(
-        k.Optional(k.SweepFrom()), None, "Delays those four for each place, from one side across."
+        k.Optional(k.SweepFrom()),
+        None,
+        "Ignites the shape from one side, by delaying each place's times.",
     )
     sites = Key(k.Inline(Sites), {}, "Under `[burn]`: where and when it works in the region.")
     parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
-    on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that sets it off.")
-    chance = Key(k.Number(0, 1), 1, "The probability that it does.")
+    on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that triggers it.")
+    chance = Key(k.Number(0, 1), 1, "The probability that a parent triggers it.")
     capacity = Key(
         k.Optional(k.Whole(1, 1_000_000)), None, "Most alive at once; `rate` waits for room."
     )
     generations = Key(
-        k.Optional(k.Whole(1, 64)), None, "Most passes of a lineage through emitters with this key."
+        k.Optional(k.Whole(1, 64)), None, "Limits how many times a cycle of parents repeats."
     )
     steps_per_second = Key(
         k.Optional(k.Number(1, 10_000)),
@@ -137,11 +139,13 @@ class Emitter(Table):
     speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s", keyed=True)
     distance = Key(k.Range(-FAR, FAR), 0, "Born this far along its direction.", "units")
     distance_end = Key(
-        k.Optional(k.Range(-FAR, FAR)), None, "Adds the speed to be this far at death.", "units"
+        k.Optional(k.Range(-FAR, FAR)), None, "The `distance` reached at death.", "units"
     )
     outward = Key(k.Range(-FAR, FAR), 0, "Speed away from the shape's centre.", "units/s")
     velocity = Key(k.PointRange(FAR), {}, "Added to the velocity at birth.", "units/s")
-    inherit_velocity = Key(k.Number(-10, 10), 0, "The share taken of the parent's, or of `move`.")
+    inherit_velocity = Key(
+        k.Number(-10, 10), 0, "Share of the parent's velocity, or of `move`'s, to add."
+    )
     inherit_color = Key(k.Flag(), False, "Multiply the colour by the one the parent was born with.")
 
     # Motion
@@ -157,27 +161,41 @@ class Emitter(Table):
         "units/s²",
     )
     turbulence_frequency = Key(
-        k.Number(0, 10_000), 10, "Changes of `turbulence` and `zigzag`.", "1/s"
+        k.Number(0, 10_000), 10, "How often `turbulence` and `zigzag` change.", "1/s"
     )
     zigzag = Key(k.Number(0, 10), 0, "Sharp random swerves, as a share of the speed.")
     drag = Trait(k.Range(0, 1e4), 0, "Speed through the air falls by exp(-drag t).", "1/s")
     flow = Key(
-        k.Optional(k.Name()), None, "The air that carries it: through `drag`, or else exactly."
+        k.Optional(k.Name()),
+        None,
+        "The flow that carries particles. With `drag` they lag behind it.",
     )
     turn = Trait(
         k.Range(-36_000, 36_000), 0, "Turns the direction of travel about `axis`.", "degrees/s"
     )
     center = Key(
-        k.Optional(k.Point(FAR)), None, "Centre of the next five; by default `position`.", "units"
+        k.Optional(k.Point(FAR)),
+        None,
+        "Centre of the radial and orbiting forces; by default `position`.",
+        "units",
     )
-    axis = Key(k.Optional(k.Direction()), None, "Their axis; by default z in 2D and y in 3D.")
+    axis = Key(
+        k.Optional(k.Direction()),
+        None,
+        "Axis of the turning forces; by default z in 2D and y in 3D.",
+    )
     radial = Trait(k.Range(-FAR, FAR), 0, "Acceleration away from the centre.", "units/s²")
-    tangential = Trait(k.Range(-FAR, FAR), 0, "Acceleration anticlockwise around it.", "units/s²")
+    tangential = Trait(
+        k.Range(-FAR, FAR), 0, "Acceleration anticlockwise around the centre.", "units/s²"
+    )
     centripetal = Trait(k.Range(-100, 100), 0, "Pull to the centre; 1 holds a circular orbit.")
     vortex = Trait(k.Range(-36_000, 36_000), 0, "Carries particles around the axis.", "degrees/s")
     attraction = Trait(k.Range(-FAR, FAR), 0, "Pull at `reach`; below 0 it repels.", "units/s²")
     reach = Key(
-        k.Number(1e-3, FAR), 100, "Beyond it `attraction` falls as the inverse square.", "units"
+        k.Number(1e-3, FAR),
+        100,
+        "Distance beyond which `attraction` falls as the inverse square.",
+        "units",
     )
 
     # Contact
@@ -199,7 +217,10 @@ class Emitter(Table):
     alpha = Trait(k.Range(0, 1), 1, "Opacity at a dot's centre, or of a sheet seen face on.")
     intensity = Trait(k.Range(0, 1e6), 1, "Multiplies the light that it gives off.", keyed=True)
     temperature = Trait(
-        k.Range(0, 40_000), 0, "Above 0, it glows: from nothing at 900 to 1 at 1900.", "K"
+        k.Range(0, 40_000),
+        0,
+        "Makes it glow, with a brightness of 0 at 900 K and 1 at 1900 K.",
+        "K",
     )
     ramp = Key(
         k.HeatRamp(),
@@ -207,8 +228,8 @@ class Emitter(Table):
         "Colour by temperature: a name, a colour, or colours cool to hot.",
     )
     firelight = Key(k.Number(0, 1e6), 1, "Multiplies the light that its glow casts on props.")
-    flicker = Key(k.Number(0, 1), 0, "Depth of each particle's own twinkle.")
-    flicker_frequency = Key(k.Number(0, 1000), 8, "Rate of that twinkle.", "1/s")
+    flicker = Key(k.Number(0, 1), 0, "How much each particle twinkles.")
+    flicker_frequency = Key(k.Number(0, 1000), 8, "Rate of `flicker`.", "1/s")
     blend = Key(k.Choice("add", "alpha"), "add", "Add light, or cover what is behind.")
     lit = Key(k.Flag(), False, "Smoke: `color` reflects the lights, and it casts shadows.")
     aspect = Key(k.Range(1e-3, 1000), 1, "A dot's height over its width.")

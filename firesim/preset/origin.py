@@ -113,3 +113,15 @@ def _shown(problem: Problem) -> str:
         return printable(f"{source.label}: {message}")
     line = shortened(source.text.split("\n")[number - 1].rstrip().expandtabs(4))
     return printable(f"{source.label}:{number}: {message}") + f"\n{number:5} | {printable(line)}"
+
+
+class Finding(NamedTuple):
+    """A mistake that involves these keys. It is shown at whichever was stated last."""
+
+    paths: list[KeyPath]
+    message: str
+
+
+def finding(table: KeyPath, keys: str, message: str) -> Finding:
+    """A finding on some keys of one table, given in one string; the message follows its name."""
+    return Finding([(*table, key) for key in keys.split()], f"{'.'.join(table)} {message}")

@@ -1,4 +1,4 @@
-"""`--set KEY=VALUE` and its kin: dotted paths and values in, sources to lay over a preset out."""
+"""Turns `--set KEY=VALUE` and other overrides into sources to lay over a preset."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""What every kind of value has in common: how it is read, described, and found at fault."""
+"""Defines what every kind of value shares: how it is read and described, and its JSON Schema."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping

@@ -57,13 +57,13 @@ class _Salvage:
         self.whole = True
 
     def parsed(self) -> Parsed:
-        kept = dict(self.sound_statements())
+        kept = dict(self.valid_statements())
         while len(self.notes) <= MOST_SHOWN:
             lines = [line for line, text in kept.items() for _ in text.split("\n")]
             try:
                 data = tomllib.loads("\n".join(kept.values()) + "\n")
             except tomllib.TOMLDecodeError as error:
-                # Each statement is sound alone, so this one clashes with an earlier one.
+                # Each statement is valid alone, so this one clashes with an earlier one.
                 line = lines[_line(error, len(lines)) - 1]
                 if _is_header(kept[line]):
                     self.note(line, "this table is there twice. Join the two, or rename one.")
@@ -81,7 +81,7 @@ class _Salvage:
         problems = [Problem(source, message, line=line) for line, message in self.notes]
         return Parsed(source, problems, self.whole)
 
-    def sound_statements(self) -> Iterator[tuple[int, str]]:
+    def valid_statements(self) -> Iterator[tuple[int, str]]:
         waiting = list(statements(self.source.text))[::-1]
         in_lost_table = False
         while waiting and len(self.notes) <= MOST_SHOWN:
@@ -89,11 +89,11 @@ class _Salvage:
             if not waiting and _is_open(statement):  # an open bracket has swallowed the rest
                 statement, _, rest = statement.partition("\n")
                 waiting = [(line + n, text) for n, text in statements(rest)][::-1] if rest else []
-            sound = self.mended(line, statement)
+            valid = self.mended(line, statement)
             if _is_header(statement):
-                in_lost_table = sound is None
-            if sound is not None and not in_lost_table:
-                yield line, sound
+                in_lost_table = valid is None
+            if valid is not None and not in_lost_table:
+                yield line, valid
 
     def mended(self, line: int, statement: str) -> str | None:
         from firesim.preset import repairs

@@ -1,4 +1,4 @@
-"""The vocabulary in which the schema is declared: tables, and the keys that they hold."""
+"""Provides the classes in which the schema is declared: tables, and the keys that they hold."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial

@@ -1,4 +1,4 @@
-"""What a preset's values are once they have been read and checked."""
+"""Defines the types of a preset's values, once they have been read and checked."""
 
 import os
 from pathlib import Path

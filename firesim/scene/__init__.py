@@ -7,8 +7,8 @@ the plan, the notes and the compiler all read the result.
 from functools import cached_property
 
 from firesim.preset import lineage
+from firesim.preset.checks import prop_notes
 from firesim.preset.keyframes import periodic
-from firesim.preset.prop_checks import prop_notes
 from firesim.preset.schema import Preset
 from firesim.scene import notes, style
 from firesim.scene.file_checks import picture_notes
@@ -32,10 +32,6 @@ class Scene:
         if written.style.kind != "none":
             self.parts = tuple(map(style.steadied, self.parts))
         self.preset = flattened(self.parts)
-
-    def part_of(self, name: str) -> Part:
-        """The part that brought an emitter, a prop or another named table of `preset`."""
-        return next(part for part in reversed(self.parts) if name.startswith(part.prefix))
 
     @cached_property
     def style_groups(self) -> tuple[style.StyleGroup, ...]:

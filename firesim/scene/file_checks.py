@@ -12,7 +12,7 @@ from firesim.media.mesh_links import linked_files
 from firesim.media.palettes import read_palette
 from firesim.paths import check_presence, shown_path
 from firesim.preset.emitter import Emitter, Sprite
-from firesim.preset.finding import Finding, finding
+from firesim.preset.origin import Finding, finding
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import Table
 from firesim.wording import KeyPath
@@ -24,7 +24,7 @@ KEYS = "image", "background", "logo"  # those that name a picture
 
 
 def picture_faults(preset: Preset, thorough: bool = False) -> Iterator[Finding]:
-    """Unless `thorough`, a sprite or a background is not decoded: only its header is read."""
+    """Finds faults in the images. Unless `thorough`, it reads only most images' headers."""
     for path, table, key, file in _pictures(preset):
         try:
             size = _size(file, thorough)

@@ -13,8 +13,8 @@ from firesim.limits import (
     MAX_STEPS,
 )
 from firesim.preset import lineage
-from firesim.preset.finding import Finding, finding
-from firesim.preset.prop_checks import too_many_pieces
+from firesim.preset.checks import too_many_pieces
+from firesim.preset.origin import Finding, finding
 from firesim.preset.schema import Preset
 from firesim.scene import Part, Scene
 from firesim.scene.population import live_particles, loop_seconds

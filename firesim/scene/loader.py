@@ -10,11 +10,10 @@ from firesim.paths import shown_path
 from firesim.preset import files
 from firesim.preset import overrides as overriding
 from firesim.preset.checks import contradictions, overcrowding
-from firesim.preset.finding import Finding
 from firesim.preset.kinds.tables import Inline, homes
 from firesim.preset.library import DEFAULT, release_in
 from firesim.preset.lineage import living
-from firesim.preset.origin import Origin, Problem, Source
+from firesim.preset.origin import Finding, Origin, Problem, Source
 from firesim.preset.reading import Mistake, Place
 from firesim.preset.schema import Preset
 from firesim.preset.syntax import parse_toml
@@ -59,7 +58,7 @@ def _finished(name: str, source: Source, overrides: Overrides) -> Preset:
 
 
 def _placed(file: Path, release: str, settings: Sequence[Setting], nesting: Nesting) -> Preset:
-    """The limits wait for the whole scene, and the picture is the outer preset's affair."""
+    """Loads a placed preset. Its picture settings and limits are left to the outermost one."""
     assembly, source = _Assembly(file.stem), _opened(file, release)
     assembly.read(source, settings)
     assembly.preset = nesting.stripped(assembly.preset)

@@ -1,4 +1,4 @@
-"""A preset in; its periodic variant, and a note of each thing that had to bend, out.
+"""Makes a preset periodic, and notes each thing that had to be adjusted for the loop.
 
 Each period has a root particle of its own, with the same key. So if a steady emitter spawns a
 whole number in one period, the next period spawns the same particles again.
@@ -20,7 +20,7 @@ NOTICEABLE = 0.02  # the change in a rate that is worth a note
 
 
 def looped(preset: Preset, prefix: str, notes: list[str]) -> Preset:
-    """`prefix` is that of the emitters' names in the scene."""
+    """Makes the emitters and the camera's orbit periodic. `prefix` starts the names in notes."""
     if not preset.time.loop:
         return preset
     period = preset.time.duration
@@ -28,7 +28,10 @@ def looped(preset: Preset, prefix: str, notes: list[str]) -> Preset:
     for name, emitter in emitters.items():
         if name in started and emitter.rate and _outlasts(emitter, period):
             emitters[name] = _steady(emitter, period)
-            notes += [f"emitter.{prefix}{name} {note}" for note in _bent(emitter, emitters[name])]
+            notes += [
+                f"emitter.{prefix}{name} {note}"
+                for note in _loop_adjustments(emitter, emitters[name])
+            ]
         elif not emitter.parent:
             emitters[name] = _brought_forward(emitter, period)
     camera = preset.camera
@@ -39,7 +42,7 @@ def looped(preset: Preset, prefix: str, notes: list[str]) -> Preset:
 
 
 def repeated(preset: Preset, prefix: str, notes: list[str]) -> Preset:
-    """With keyframes that come round again in each period of a loop."""
+    """Makes the keyframes repeat in each period of a loop."""
 
     def again(table: TableT, path: str) -> TableT:
         tracks = table.keyframes.items()
@@ -64,7 +67,7 @@ def interleaves(emitter: Emitter, period: float | None) -> bool:
 
 
 def last_from_root(emitter: Emitter, period: float | None) -> float:
-    """Seconds from a root's birth to the last that it causes. In a loop the next takes over."""
+    """Gives the seconds from a root's birth to its last spawn: at most a period in a loop."""
     last = lineage.last_birth(emitter.replace(on="birth"), math.inf)
     return last if period is None else min(last, emitter.start + period)
 
@@ -90,12 +93,12 @@ def _repeated(track: Keyframes[Any], path: str, time: Time, notes: list[str]) ->
 
 
 def _outlasts(emitter: Emitter, period: float) -> bool:
-    """One that does not is played whole in each period."""
+    """Tells whether an emitter runs for longer than the period, and so becomes steady."""
     return emitter.stop is None or emitter.stop - emitter.start > period
 
 
 def _brought_forward(emitter: Emitter, period: float) -> Emitter:
-    """Whole periods of waiting change nothing, but each would need a root particle."""
+    """Drops whole periods from an emitter's delay, since each would need a root particle."""
     if not (wait := emitter.start // period * period):
         return emitter
     return emitter.replace(
@@ -132,8 +135,8 @@ def _steady(emitter: Emitter, period: float) -> Emitter:
     return emitter.replace(start=0.0, stop=period, burst=Span(0, 0), capacity=None, move=move)
 
 
-def _bent(emitter: Emitter, steady: Emitter) -> list[str]:
-    """What `_steady` changed, in words that follow the emitter's name."""
+def _loop_adjustments(emitter: Emitter, steady: Emitter) -> list[str]:
+    """Describes what `_steady` changed, in words that follow the emitter's name."""
     notes = []
     before, after = _mean_rate(emitter), _mean_rate(steady)
     if abs(after - before) > NOTICEABLE * before:

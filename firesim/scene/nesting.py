@@ -26,7 +26,7 @@ class Setting(NamedTuple):
 
 
 class Nesting:
-    """The way from the outermost preset down to one that is being loaded."""
+    """The chain of presets from the outermost down to the one that is being loaded."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Nesting:
         return preset.replace(image=image, time=time)
 
     def with_effects(self, preset: Preset, invalid: Set[KeyPath]) -> tuple[Preset, list[Problem]]:
-        """An effect is left out if it is switched off or has a mistake."""
+        """Loads the placed effects, except those that are switched off or have a mistake."""
         self._loop = preset.time.loop
         placed, problems, origin = {}, [], preset.origin
         for name, effect in preset.effects.items():
@@ -91,7 +91,7 @@ class Nesting:
         return file
 
     def _once(self, file: Path, release: str, settings: Sequence[Setting]) -> Preset | None:
-        """None if its mistakes have been raised before."""
+        """Loads a file once for its settings. Returns None if its mistakes were reported."""
         stated = (one._replace(value=written(one.value)) for one in settings)
         key = file, release, len(self._chain), *stated
         before = self._count[0]
@@ -105,7 +105,7 @@ class Nesting:
 
 
 def _settings(preset: Preset, name: str) -> Iterator[Setting]:
-    """Keyframes count from the start of the file that has them, and the effect starts later."""
+    """Yields an effect's `set` entries, with keyframes shifted to the effect's own clock."""
     path = "effect", name, "set"
     for source in preset.origin.sources:
         depth, table = source.lookup(path)

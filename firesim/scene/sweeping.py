@@ -33,7 +33,7 @@ def swept(preset: Preset, adjust: Adjust) -> Preset:
 
 
 def short_clip_warning(preset: Preset) -> Iterator[str]:
-    """A note if the clip is too short for the fire to catch before it goes out."""
+    """Warns if the clip is too short for the fire to catch before it goes out."""
     adjust, end = preset.adjust, _end(preset)
     needed = adjust.die_out + (adjust.sweep.seconds if adjust.sweep else 0)
     if adjust.die_out and needed > end:
@@ -61,7 +61,7 @@ def can_sweep(emitter: Emitter) -> bool:
 
 
 def _dying(emitter: Emitter, seconds: float, end: float, reach: float) -> Emitter:
-    """It dwindles so that its last particle, which lasts `reach`, is gone by `end`."""
+    """Fades an emitter so that its last particle, which lasts `reach`, is gone by `end`."""
     stop = max(end - max(FADING * seconds, reach if reach < math.inf else 0), emitter.start)
     if emitter.stop is not None and emitter.stop <= stop:
         return emitter

@@ -14,8 +14,8 @@ from firesim.errors import InputError
 from firesim.media.images import ImageFile
 from firesim.paths import stamp
 from firesim.preset.emitter import Emitter
-from firesim.preset.finding import Finding
 from firesim.preset.keyframes import periodic
+from firesim.preset.origin import Finding
 from firesim.preset.schema import Adjust, Effect, Preset
 from firesim.preset.values import Bitmap, Font, Span
 

@@ -1,4 +1,4 @@
-"""The command line's small presets, a private folder for journals, and batches as processes."""
+"""Provides small presets, a private folder for journals, and batches run as processes."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A real scheduler and two workers on loopback. The workers may not touch the batch's folder."""
+"""Tests batches on a real Dask cluster on loopback, whose workers share no folder."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Killed workers, killed batches, and going on from there."""
+"""Tests killed workers, killed batches, and resuming after them."""
 
 import os
 import signal

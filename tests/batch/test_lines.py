@@ -1,4 +1,4 @@
-"""Job files, as people write and save them."""
+"""Tests job files as people really write and save them."""
 
 import codecs
 import json

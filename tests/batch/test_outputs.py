@@ -1,4 +1,4 @@
-"""A batch's files against those of single renders, and what is said about them."""
+"""Compares a batch's files with those of single renders, and checks their records."""
 
 import hashlib
 import io

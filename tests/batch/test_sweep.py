@@ -1,4 +1,4 @@
-"""What a sweep stands for, seen through --dry-run."""
+"""Checks the jobs that a sweep expands to, through --dry-run."""
 
 import json
 import os

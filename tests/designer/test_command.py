@@ -1,4 +1,4 @@
-"""`firesim import`, and `firesim render` straight from a particle file."""
+"""Tests `firesim import`, and `firesim render` straight from a particle file."""
 
 import io
 import shlex

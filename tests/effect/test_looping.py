@@ -1,4 +1,4 @@
-"""Loops: the same after a period, and with no mark where they join."""
+"""Tests that a loop repeats after its period, with no visible join."""
 
 import math
 

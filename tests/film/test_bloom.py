@@ -1,4 +1,4 @@
-"""Glow: how much, how wide, and the same at every resolution."""
+"""Tests the glow's strength and width, which must be alike at every resolution."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""`[effect.NAME]` tables: what they load, what they resolve to, and how their mistakes are told."""
+"""Tests what `[effect.NAME]` tables load and resolve to, and their error messages."""
 
 import pickle
 from pathlib import Path
@@ -103,7 +103,7 @@ def test_poses_and_starts_add_up_through_effects_within_effects(write):
         start = 3
         stop = 9"""
     whole = scene(text)
-    part = whole.part_of("pair.a.flame")
+    part = next(part for part in whole.parts if part.prefix == "pair.a.")
     assert part.start == 4
     assert part.placement.at(4).position == pytest.approx(Vector(0, 15, 0))
     assert part.placement.at(4).point(Vector(x=1)) == pytest.approx(Vector(0, 17, 0))

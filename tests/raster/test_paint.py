@@ -1,4 +1,4 @@
-"""The rasterizer against a plain painter, which lays one dot at a time over every pixel."""
+"""Compares the rasterizer with a plain painter, which blends one dot at a time."""
 
 from typing import NamedTuple
 

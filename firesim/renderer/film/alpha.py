@@ -9,11 +9,14 @@ from itertools import product
 import numpy as np
 
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import Floats, Vec3, floor, fma, maximum, minimum, vec3
+from firesim.backend.lanes import Floats, Vec3, floor, fma, maximum, minimum, some, vec3
 from firesim.fields.color import encode_srgb
+from firesim.maths.elementary import exp, saturate, smooth
 
 SLACK = 4 / 255  # how much too bright smoke may be over its own grey, for being truer over white
 TRACE = 32  # a pixel with less than 1 / this of full alpha leaves no rim that can be seen
+TINT = 1.2, 0.9, 4.0  # how fast thick flame stops the colours that it lacks; soot stops blue most
+THIN, THICK = 0.02, 0.3  # the light between which flame grows thick enough for that. A glow is not.
 
 
 @inline
@@ -48,3 +51,26 @@ def bleed(pixels: np.ndarray) -> None:
         sums[:, :3] += pixels[at][:, :3] * alpha[at][:, None].astype(float)
         sums[:, 3] += alpha[at]
     pixels[rows, columns, :3] = np.rint(sums[:, :3] / sums[:, 3:])
+
+
+@inline
+def hidden(shown: Vec3, coverage: Floats, opacity: float) -> Floats:
+    """The share of the background that smoke and flame hide. `shown` is their light, after tone.
+
+    Flame hides no more than it gives, so it never draws a dark outline.
+    """
+    brightest = saturate(maximum(maximum(shown.x, shown.y), shown.z))
+    return maximum(coverage, saturate(brightest * min(opacity, 1.0)))
+
+
+@inline
+def transmittance(shown: Vec3, coverage: Floats, opacity: float) -> Vec3:
+    """What is left of the background, by channel."""
+    shown = saturate(shown)
+    brightest = maximum(maximum(shown.x, shown.y), shown.z)
+    clear, own = 1.0 - hidden(shown, coverage, opacity), brightest - coverage
+    if not some(own > THIN):
+        return vec3(clear, clear, clear)
+    lacking = (shown - brightest) * (smooth((own - THIN) * (1.0 / (THICK - THIN))) * opacity)
+    tint = vec3(exp(lacking.x * TINT[0]), exp(lacking.y * TINT[1]), exp(lacking.z * TINT[2]))
+    return tint * clear

@@ -25,8 +25,7 @@ from firesim.backend.lanes import (
 from firesim.fields.color import encode_srgb
 from firesim.maths.elementary import saturate
 from firesim.maths.vector import load3
-from firesim.renderer.film.alpha import display_alpha, unmultiplied
-from firesim.renderer.film.opacity import hidden, transmittance
+from firesim.renderer.film.alpha import display_alpha, hidden, transmittance, unmultiplied
 from firesim.renderer.film.tone import toned
 from firesim.renderer.raster.tiles import COVERAGE
 

@@ -49,7 +49,7 @@ from firesim.fields.texels import (
 from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
 from firesim.maths.vector import store3, vector
-from firesim.renderer.film.opacity import transmittance
+from firesim.renderer.film.alpha import transmittance
 from firesim.renderer.film.pixel import Process, dither, put_pixels
 
 LIGHT, SHADE, ACROSS, DOWN = range(FIELDS := 4)
