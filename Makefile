@@ -51,7 +51,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/has-bench
+bench: $(VENV)/has-bench wheel
 	$(BIN)/python -m bench
 
 bench-gpu: $(VENV)/has-cuda

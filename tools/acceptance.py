@@ -92,7 +92,8 @@ def decoded(name):
 @contextmanager
 def edited_source():
     """Within it, firesim is a copy with one more comment, which the wheel's kernels do not suit."""
-    copy = shutil.copytree(shipped.PACKAGE, Path("edited/firesim").absolute())
+    copy = Path("edited/firesim").absolute()
+    shutil.copytree(shipped.PACKAGE, copy, copy_function=shutil.copyfile)  # Wine 8 lacks CopyFile2
     with (copy / "limits.py").open("a") as file:
         file.write("# An edit.\n")
     path = filter(None, (str(copy.parent), os.environ.get("PYTHONPATH")))
