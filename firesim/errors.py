@@ -1,4 +1,4 @@
-"""The failures that are reported without a traceback, each with its exit status."""
+"""Defines the failures that are reported without a traceback, each with its exit status."""
 
 
 class FiresimError(Exception):

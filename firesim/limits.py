@@ -1,4 +1,4 @@
-"""How much a preset may ask for. The limits of single keys are in the schema."""
+"""Sets how much a preset may ask for. The limits of single keys are in the schema."""
 
 MAX_PRESET_BYTES = 1_000_000
 MAX_PARTICLE_FILE_BYTES = 30_000_000  # it may hold its texture

@@ -1,4 +1,4 @@
-"""Values, lists and near misses, put into the words of an error message."""
+"""Puts values, lists and near misses into the words of an error message."""
 
 import math
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""A plain pool of threads that share out a kernel's rows. Results never depend on their number."""
+"""Shares a kernel's rows among a pool of threads. Results never depend on their number."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""The component manager: which row of which component belongs to which particle.
+"""Records which row of which component belongs to which particle.
 
 It keeps the relations and the caller keeps the data. It needs only numpy and knows nothing of fire.
 """

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,6 @@ from firesim.effect.placing import hiding, joined, placing
 from firesim.effect.shapes import SpawnPoints, spawn_points
 from firesim.effect.sites import SiteList
 from firesim.effect.system import Baking, Kind, Systems
-from firesim.errors import InputError
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
 from firesim.preset import Preset, lineage
@@ -154,10 +152,10 @@ class _Compiler:
         timed, atlases, cells = keyed(emitter, self.part), self.effect.atlases, None
         dynamics = timed.winds.steady(dynamics)
         if emitter.sprite:
-            with self.blaming(name, "sprite"):
+            with self.effect.preset.blaming("emitter", self.part.prefix + name, "sprite"):
                 atlases.append(cells := atlas(emitter.sprite, display))
         baking = Baking(name, emitter, preset, self.period, dynamics, cells)
-        with self.blaming(name, "image"):
+        with self.effect.preset.blaming("emitter", self.part.prefix + name, "image"):
             points = spawn_points(emitter, preset, baking.stream("seats"))
         kinds = {
             tag: kind for tag, bake in self.effect.systems.kinds.items() if (kind := bake(baking))
@@ -204,12 +202,3 @@ class _Compiler:
             "carried": emitter.flow,
         }
         return [component for component, wanted in has.items() if wanted]
-
-    @contextmanager
-    def blaming(self, name: str, key: str) -> Iterator[None]:
-        """Reports an image's decoding error against the key that names the image."""
-        try:
-            yield
-        except InputError as error:
-            path = "emitter", self.part.prefix + name, key
-            raise self.effect.preset.complain(path, f"{'.'.join(path)}: {error}") from None

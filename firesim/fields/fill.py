@@ -7,7 +7,7 @@ import numpy as np
 
 
 def filled(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`sums` is (channels, height, width). From a weight of 1, a pixel keeps its own mean."""
+    """Returns the means of (channels, height, width) `sums`. A weight of 1 keeps a pixel's own."""
     _, height, width = sums.shape
     if height == width == 1:
         return np.asarray(sums / np.maximum(weights, 1e-20))
@@ -28,7 +28,7 @@ def _halved(planes: np.ndarray) -> np.ndarray:
 
 
 def _doubled(planes: np.ndarray, axis: int) -> np.ndarray:
-    """Bilinear."""
+    """Doubles the planes along one axis, by linear interpolation."""
     lines = planes.swapaxes(0, axis)
     fine = np.repeat(lines, 2, axis=0)
     steps = np.diff(lines, axis=0) / 4

@@ -35,7 +35,7 @@ COMB_TAPS = 11
 
 @kernel
 def convolve(field: Columns, taps: FloatArray, line: Columns, result: Columns) -> None:
-    """With the same `taps` down and across. `line` is a row, and half the taps more each side."""
+    """Filters by `taps` down and across. `line` holds a row, and half the taps more each side."""
     height, width = field.shape
     half = len(taps) // 2
     for y in range(height):
@@ -78,7 +78,7 @@ def bilinear(flat: np.ndarray, width: int, x: Floats, y: Floats) -> Floats:
 def smear(
     flat: Columns, cosines: Columns, sines: Columns, taps: FloatArray, step: float, result: Columns
 ) -> None:
-    """At right angles to the gradient, whose angle is given doubled and at any length."""
+    """Blurs at right angles to the gradient, whose angle is given doubled and at any length."""
     height, width = result.shape
     for y in range(height):
         for x in range(0, width, LANES):
@@ -145,7 +145,7 @@ def slope(before: float, here: float, after: float) -> float:
 
 @kernel
 def measure_distances(field: Columns, distances: Columns) -> None:
-    """Exact beside an edge, and a chamfer's further off. The outermost pixels are left alone."""
+    """Measures exactly beside an edge, and by chamfer further off. It skips the border."""
     height, width = field.shape
     for y in range(1, height - 1):
         for x in range(1, width - 1):
@@ -181,7 +181,7 @@ def shape(field: np.ndarray, speck: float = 0, hole: float = 0) -> np.ndarray:
 
 
 def cropped(shown: np.ndarray, border: float) -> tuple[slice, slice]:
-    """Rows and columns around what is shown, which must be something."""
+    """Returns the slices of rows and columns around what is shown, which must not be empty."""
     reach = math.ceil(border) + 4
     rows, columns = (
         slice(max(int(line[0]) - reach, 0), int(line[-1]) + reach)

@@ -23,7 +23,7 @@ def levels_of(pixels: np.ndarray) -> np.ndarray:
 
 
 def shares_of(values: np.ndarray) -> np.ndarray:
-    """With white at 1."""
+    """Scales stored values so that white is 1."""
     if values.dtype == np.float32:
         return values
     shares: np.ndarray = values / np.float32(np.iinfo(values.dtype).max)
@@ -31,14 +31,14 @@ def shares_of(values: np.ndarray) -> np.ndarray:
 
 
 def smooth(values: np.ndarray) -> np.ndarray:
-    """0 up to 0, 1 from 1, and an S between."""
+    """Smoothstep: 0 up to 0, 1 from 1, and an S between."""
     eased: np.ndarray = np.clip(values, 0, 1)
     eased *= eased * (3 - 2 * eased)
     return eased
 
 
 def flame_of(light: np.ndarray, coverage: np.ndarray) -> np.ndarray:
-    """From 0 to 1. Flame is bright, and unlike lit smoke it is coloured or hides nothing."""
+    """Rates each pixel as flame, from 0 to 1: bright, and either coloured or hiding nothing."""
     red, green, blue = (np.minimum(light[..., channel], 1) for channel in range(3))
     most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
     flame: np.ndarray = most - np.minimum(coverage, 1.5 * least)

@@ -68,7 +68,7 @@ def texels_from(picture: Picture, pixels: np.ndarray, first: int) -> tuple[Vec3,
 
 @subroutine
 def sampled(picture: Picture, pixels: np.ndarray, x: Floats, y: Floats) -> tuple[Vec3, Floats]:
-    """Bilinear, and level beyond the edges."""
+    """Samples bilinearly, clamped at the edges."""
     last_x, last_y = floats(picture.width - 1), floats(picture.height - 1)
     x, y = clamp(x, 0.0, last_x), clamp(y, 0.0, last_y)
     color, alpha = vec3(0.0, 0.0, 0.0), floats(0.0)

@@ -7,10 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from firesim.geometry import plants, rocks, solids
-from firesim.geometry.coals import coals
-from firesim.geometry.logs import log_mesh
+from firesim.geometry.logs import Log, log_mesh, woodpile
 from firesim.geometry.mesh import Mesh, transformed, turned, vectors
-from firesim.geometry.woodpile import Log, woodpile
+from firesim.geometry.rocks import coals
 from firesim.maths.random import Stream
 from firesim.maths.vector import frame
 from firesim.preset.prop import Prop

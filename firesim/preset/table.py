@@ -1,6 +1,7 @@
 """Provides the classes in which the schema is declared: tables, and the keys that they hold."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -12,7 +13,6 @@ from firesim.preset.origin import Origin, Source
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.values import Varying, VaryingColor, VaryingVector
-from firesim.wording import KeyPath
 
 __all__ = ["ColorTrait", "Document", "Key", "Named", "Table", "Trait", "VectorTrait"]
 
@@ -137,6 +137,11 @@ class Document(Table):
         named += [file for value in named if isinstance(value, Media) for file in value.files]
         return tuple(dict.fromkeys(file for file in read + named if isinstance(file, Path)))
 
-    def complain(self, path: KeyPath, message: str) -> InputError:
-        """An error that shows the file and line of a key, such as `("emitter", "fire", "size")`."""
-        return self.origin.error([self.origin.problem([path], message)])
+    @contextmanager
+    def blaming(self, *key: str) -> Iterator[None]:
+        """Adds to an `InputError` from the block the file and line where this key was written."""
+        try:
+            yield
+        except InputError as error:
+            problem = self.origin.problem([key], f"{'.'.join(key)}: {error}")
+            raise self.origin.error([problem]) from None

@@ -5,8 +5,6 @@ strokes as wide, and each emitter's births are scaled with its area or its outli
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -36,7 +34,7 @@ def titled(preset: Preset, adjust: Adjust) -> Preset:
     period = preset.time.period
     emitters, growth = dict(preset.emitters), []
     for name, emitter in shapes.items():
-        with _blamed(preset, "emitter", name, "image"):
+        with preset.blaming("emitter", name, "image"):
             emitters[name], grown = _burning(emitter, design, period)
         growth.append(grown)
     # Pulling back keeps glow and perspective in proportion, and gives fitting a good start.
@@ -79,10 +77,10 @@ def has_image(preset: Preset) -> bool:
 def _design(preset: Preset, adjust: Adjust) -> "Image":
     covers = []
     if adjust.logo:
-        with _blamed(preset, "adjust", "logo"):
+        with preset.blaming("adjust", "logo"):
             covers.append(_cropped(adjust.logo))
     if adjust.text:
-        with _blamed(preset, "adjust", "text"):
+        with preset.blaming("adjust", "text"):
             stamps = tuple(stamp(font.file) for font in adjust.font or ())
             covers.append(_lettered(adjust.text, adjust.font, stamps))
     return _stacked(*covers) if len(covers) > 1 else covers[0]
@@ -122,14 +120,6 @@ def _multiplied(emitter: Emitter, factor: float) -> Emitter:
         burst=Span(*map(count, emitter.burst)),
         capacity=emitter.capacity and count(emitter.capacity),
     )
-
-
-@contextmanager
-def _blamed(preset: Preset, *key: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise preset.complain(key, f"{'.'.join(key)}: {error}") from None
 
 
 @lru_cache(maxsize=8)

@@ -14,8 +14,7 @@ from firesim.effect.components import Particles
 from firesim.errors import RenderError
 from firesim.limits import MAX_PARTICLES
 from firesim.maths.random import Stream
-from firesim.sim.keyed import apply_keyframes
-from firesim.sim.origins import birth_tables
+from firesim.sim.origins import apply_keyframes, birth_tables
 from firesim.sim.schedule import (
     ROUNDING,
     Parents,

@@ -8,8 +8,7 @@ from firesim.ecs import Rule
 from firesim.effect.system import System, Systems
 from firesim.sim.move import move, move_ballistic
 from firesim.sim.spawn import spawn
-from firesim.systems import dots, puffs, trails
-from firesim.systems.flame_sheets import record as sheets
+from firesim.systems import dots, flame_sheets, puffs, trails
 from firesim.systems.flame_sheets.advect import advect_flame_sheet, steer_flame_sheet
 from firesim.systems.flame_sheets.draw import draw_flame_sheet
 from firesim.systems.flame_sheets.spawn import aim_flame_sheet, spawn_flame_sheet
@@ -20,7 +19,7 @@ BALLISTIC = Rule(("loose",), lacks=("steered", "carried", "collision", "heading"
 LIGHT, MEDIUM, HEAVY = 8192, 4096, 2048  # the rows that are worth a thread, by the kernel's work
 
 SYSTEMS = Systems(
-    kinds={"trail": trails.bake, "dot": dots.bake, "sheet": sheets.bake, "puff": puffs.bake},
+    kinds={"trail": trails.bake, "dot": dots.bake, "sheet": flame_sheets.bake, "puff": puffs.bake},
     spawn=(
         System("loose", LOOSE, spawn, LIGHT),
         System("spawn sheet", SHEET, spawn_flame_sheet, HEAVY, "sheet"),

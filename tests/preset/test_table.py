@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 
+from firesim.errors import InputError
 from firesim.preset import Preset
 from firesim.preset.emitter import Emitter
 from firesim.preset.values import Span, Varying
@@ -39,6 +40,9 @@ def test_a_preset_keeps_its_origin_through_replace_and_pickle():
     preset = parse("[emitter.a]\nrate = 5\nsize = 3", "fire.toml").replace(seed=1)
     copy = pickle.loads(pickle.dumps(preset))
     assert copy == preset
-    error = copy.complain(("emitter", "a", "size"), "too big.")
-    assert str(error) == "fire.toml:3: too big.\n    3 | size = 3"
-    assert str(copy.complain(("emitter", "a", "spin"), "no.")).startswith("fire.toml:1: no.")
+    with pytest.raises(InputError) as stated, copy.blaming("emitter", "a", "size"):
+        raise InputError("too big.")
+    assert str(stated.value) == "fire.toml:3: emitter.a.size: too big.\n    3 | size = 3"
+    with pytest.raises(InputError) as unstated, copy.blaming("emitter", "a", "spin"):
+        raise InputError("no.")
+    assert str(unstated.value).startswith("fire.toml:1: emitter.a.spin: no.")

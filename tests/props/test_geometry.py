@@ -7,9 +7,9 @@ import pytest
 from scenes import flock, preset
 
 from firesim.effect.props import prop_seed
+from firesim.geometry.logs import NESTING
 from firesim.geometry.rocks import ring
 from firesim.geometry.shapes import logs_of, meshes_of
-from firesim.geometry.woodpile import NESTING
 from firesim.preset.prop import SHAPES, Prop
 
 

@@ -23,7 +23,7 @@ from firesim.maths.elementary import exp
 from firesim.maths.solids import Solids, expel
 from firesim.maths.vector import dot
 from firesim.sim.life import age_at, lived, share_lived
-from firesim.systems.flame_sheets.record import FlameSheet
+from firesim.systems.flame_sheets import FlameSheet
 
 GENTLE = 0.3  # radians a step; guessed midpoints would visibly change a sheet that turns faster
 

@@ -33,7 +33,7 @@ from firesim.renderer.draw.appearance import (
 from firesim.renderer.draw.camera import project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.life import key_of
-from firesim.systems.flame_sheets.record import FlameSheet, noise_at
+from firesim.systems.flame_sheets import FlameSheet, noise_at
 
 OVERLAP = 1.9  # a patch's radius over the gap to its neighbours; less lets the rows show
 WHOLE = 0.4  # up to this share of `tear`, a gap costs no brightness

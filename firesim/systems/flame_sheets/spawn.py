@@ -25,7 +25,7 @@ from firesim.maths.vector import cross, length, vector
 from firesim.sim.life import key_of
 from firesim.sim.origins import origin_of, strength_of
 from firesim.sim.spawn import Newborn, Spawning, initialise, launch
-from firesim.systems.flame_sheets.record import FlameSheet, noise_at
+from firesim.systems.flame_sheets import FlameSheet, noise_at
 
 PATCH = slot("patch")
 APART = 17.0, 5.0, 11.0  # wavelengths between the places where two uses look up one noise
