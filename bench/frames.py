@@ -11,11 +11,14 @@ from PIL import Image
 from bench.measure import race, report, versus
 from firesim.backend.threads import Pool
 from firesim.output import png
-from firesim.pipeline import Framing, Shot, exposures
+from firesim.pipeline import Pipeline, Shot, frames
+from firesim.prepare import prepare
 from firesim.preset import Preset
+from firesim.renderer.draw.camera import Framing
 from firesim.renderer.film.backdrop import backdrop
 from firesim.renderer.film.bloom import bloom
 from firesim.renderer.film.develop import srgb_pixels
+from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 from firesim.scene.loader import load
 
@@ -33,15 +36,22 @@ def main() -> None:
 
 def player(preset: Preset, threads: int) -> Callable[[], object]:
     shots = (Shot(3 + frame / 25, Framing(800, 600)) for frame in itertools.count())
-    taken = exposures(preset, shots, Pool(threads))
-    return lambda: [next(taken).picture() for _ in range(FRAMES)]
+    pool = Pool(threads)
+    pipeline = Pipeline(prepare(preset, pool), pool)
+
+    def develop(frame: FrameRenderer) -> Callable[[], object]:
+        frame.picture()
+        return lambda: None
+
+    jobs = ((shot, develop) for shot in shots)
+    return lambda: pipeline.render(itertools.islice(jobs, FRAMES), 800 * 600)
 
 
 def finishing(preset: Preset) -> None:
     image, pool = preset.image, Pool(1)
     bare = preset.replace(image=image.replace(bloom=0.0))
     shot = Shot(preset.time.warmup, Framing(WIDTH, HEIGHT, HEIGHT / image.height))
-    painted = next(exposures(bare, [shot], pool)).film
+    painted = next(frames(prepare(bare, pool), [shot], pool)).film
     film, behind = Film.blank(WIDTH, HEIGHT, pool), backdrop(image.background, WIDTH, HEIGHT, False)
 
     def finish() -> np.ndarray:

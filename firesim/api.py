@@ -1,21 +1,22 @@
-"""The Python interface: a preset in, arrays out, with the same pixels as the command line's."""
+"""The Python interface, which returns arrays with the same pixels as the commands' files."""
 
 import os
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 
-from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.errors import InputError
-from firesim.job import pixel_values, plates, shots, timing
-from firesim.job.plan import color_encoding, picture_size, resolve_timing
+from firesim.job.pixel_values import developed
+from firesim.job.plan import color_encoding, make_plan
 from firesim.job.request import Request, Size
+from firesim.job.run import prepared
+from firesim.notes import Notes
 from firesim.output.formats import Alpha
 from firesim.preset import DEFAULT, Preset
-from firesim.scene import resolve
 from firesim.scene.loader import load
 
 __all__ = ["frames", "load", "render"]
@@ -53,7 +54,7 @@ def frames(
     threads: int | None = None,
     device: Device = "cpu",
 ) -> Iterator[np.ndarray]:
-    """Each frame of the preset's clip, rendered when it is asked for. Options are as for `render`.
+    """Each frame of the preset's clip, rendered a few at a time. Options are as for `render`.
 
     Mistakes are raised by this call, not by the first frame. Each array is the caller's to keep.
     """
@@ -89,22 +90,13 @@ def _pictures(
     if device not in get_args(Device):
         raise InputError(f"device must be one of {get_args(Device)}, not {device!r}.")
     pool = Pool(None if threads is None else _whole("threads", threads, 1, 1024))
-    size, encoding = picture_size(request), color_encoding(request)
-    preset, clip, notes = resolve_timing(request)
-    if preset.plate.file:
-        plates.check_reach(preset, clip, still=still)
-    if still:
-        wanted = iter([shots.still_shot(preset, size, pool)])
-    else:
-        wanted = shots.clip_shots(preset, size, clip, pool)
-    notes += timing.notice(preset, size, None if still else clip)
-    for note in (*notes, *resolve(preset).notes):
-        warnings.warn(note, stacklevel=3)
+    plan = make_plan(request._replace(device=device), in_memory="still" if still else "frames")
+    notes = Notes(partial(warnings.warn, stacklevel=5))  # as from the caller's own line
+    notes.extend(plan.notes)
 
     def pictures() -> Iterator[np.ndarray]:
-        with pipeline.engine(device, pool) as engine:
-            for exposure in pipeline.exposures(preset, wanted, engine, film_only=True):
-                yield pixel_values.pixels_of(exposure, encoding, clip.fps)
+        with prepared(plan, pool, notes) as run:
+            yield from run.stream(partial(developed, encoding=color_encoding(request)))
 
     return pictures()
 

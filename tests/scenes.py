@@ -11,7 +11,10 @@ from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import compiled
-from firesim.pipeline import Exposure, Framing, Shot
+from firesim.pipeline import Shot
+from firesim.prepare import prepare
+from firesim.renderer.draw.camera import Framing
+from firesim.renderer.frame import FrameRenderer
 from firesim.scene import resolve
 from firesim.scene.loader import load, parse
 from firesim.sim.schedule import parents_in
@@ -156,14 +159,20 @@ def _flock(simulation: Simulation, name: str, time: float) -> Flock:
     return Flock(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def exposures(text: str, times, size=SIZE, zoom=1.0, threads=1, **overrides) -> Iterator[Exposure]:
+def rendered(stated, shots, pool) -> Iterator[FrameRenderer]:
+    return pipeline.frames(prepare(stated, pool), shots, pool)
+
+
+def exposures(
+    text: str, times, size=SIZE, zoom=1.0, threads=1, **overrides
+) -> Iterator[FrameRenderer]:
     """One unit is `zoom` pixels, and the origin is in the middle."""
     stated = preset(text, **{"image__width": SIZE[0], "image__height": SIZE[1], **overrides})
     shots = [Shot(time, Framing(*size, zoom)) for time in times]
-    return pipeline.exposures(stated, shots, Pool(threads))
+    return rendered(stated, shots, Pool(threads))
 
 
-def exposure(text: str, time: float = 0, **options) -> Exposure:
+def exposure(text: str, time: float = 0, **options) -> FrameRenderer:
     return next(exposures(text, [time], **options))
 
 
@@ -177,11 +186,11 @@ def film(text: str, time: float = 0, **options) -> np.ndarray:
     return films(text, [time], **options)[0]
 
 
-def shots(name: str, times, size=(80, 60), threads=1, **overrides) -> Iterator[Exposure]:
+def shots(name: str, times, size=(80, 60), threads=1, **overrides) -> Iterator[FrameRenderer]:
     """A bundled preset's own view of itself, as a draft unless `quality` is given."""
     stated = load(name, overrides=_dotted({"quality": "draft", **overrides}))
     framing = Framing(*size, size[1] / stated.image.height)
-    return pipeline.exposures(stated, [Shot(time, framing) for time in times], Pool(threads))
+    return rendered(stated, [Shot(time, framing) for time in times], Pool(threads))
 
 
 def still_time(name: str) -> float:

@@ -10,7 +10,7 @@ SEEDS, STILL = 24, 179 / 60
 @pytest.fixture(scope="module")
 def stills():
     taken = (next(shots("classic", [STILL], (800, 600), seed=seed)) for seed in range(SEEDS))
-    return [(shot.picture().astype(np.int16), shot.particles) for shot in taken]
+    return [(shot.picture().astype(np.int16), shot.view.counts()) for shot in taken]
 
 
 FIGURES = {

@@ -1,8 +1,11 @@
 """Tests what must hold for any effect, from preset to picture."""
 
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from scenes import (
     BUNDLED,
     EVERYTHING,
@@ -18,9 +21,14 @@ from scenes import (
     still_time,
 )
 
+from firesim.backend.threads import Pool
+from firesim.cli.main import run
 from firesim.job.passes import layers
 from firesim.job.passes.mask import bounds, mask
 from firesim.job.passes.motion import motion
+from firesim.prepare import prepare
+from firesim.scene.loader import parse
+from firesim.sim.simulation import Simulation
 from firesim.sim.world import World
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -30,7 +38,7 @@ def last_light(taken):
     """Exposures that are never looked at still advance the simulation."""
     for shot in taken:
         last = shot
-    return last.linear(transparent=True), last.particles
+    return last.linear(transparent=True), last.view.counts()
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -117,14 +125,14 @@ def test_a_picture_of_any_size_is_the_middle_of_a_larger_one(size):
 def test_an_empty_frame_is_the_background_in_every_pass(text):
     shot = exposure(text, 0, image__background="#123456", image__bloom=0.3)
     assert (shot.picture() == [0x12, 0x34, 0x56]).all()
-    assert not any(shot.particles.values())
+    assert not any(shot.view.counts().values())
     for nothing in (
         shot.picture("straight"),
         shot.picture(layer=layers.smoke(shot)),
         motion(shot, 1),
     ):
         assert not nothing.any()
-    assert all(bounds(shot, name) is None for name in shot.particles)
+    assert all(bounds(shot, name) is None for name in shot.view.counts())
 
 
 def test_a_picture_is_the_callers_to_keep():
@@ -156,3 +164,43 @@ def test_a_campfire_keeps_its_shape_at_every_size_and_quality(zoom, quality):
     found, normal = blocks(zoom, quality), blocks(2, "normal")
     assert_allclose(found.sum(axis=(0, 1)), normal.sum(axis=(0, 1)), rtol=0.05)
     assert np.abs(found - normal).sum() < 0.15 * normal.sum()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "timeline fireworks --times 1,2,1 --panel 40x30 -o a.png",
+        "render fire-pit --size 64x48 --style toon --duration 0.3 -o {frame}.png",
+        "render fire-pit --plate ../plate.png --duration 0.3 --pass depth -o {frame}.png -o a.gif",
+        "sheet explosion --grid 3x2 --cell 32x32 --pass motion --pass lightmap -o a.png",
+    ],
+)
+def test_frames_side_by_side_give_the_files_and_counts_of_one_thread(
+    options, tmp_path, monkeypatch, capfd
+):
+    Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), 50).save(tmp_path / "plate.png")
+    found = []
+    for threads in (1, 3):
+        (folder := tmp_path / str(threads)).mkdir()
+        monkeypatch.chdir(folder)
+        assert run([*options.split(), "--quality=draft", f"--threads={threads}", "--json"]) == 0
+        files = {file.name: file.read_bytes() for file in folder.iterdir()}
+        found.append((json.loads(capfd.readouterr().out)["particles"], files))
+    assert found[0] == found[1]
+
+
+def test_a_styled_scene_simulates_each_effect_as_often_however_many_there_are(monkeypatch):
+    families, start = [], Simulation.__init__
+
+    def counting(simulation, effect, pool):
+        families.append(len(effect.families))
+        start(simulation, effect, pool)
+
+    monkeypatch.setattr(Simulation, "__init__", counting)
+    totals = []
+    for count in (1, 5):
+        placed = (f'effect.e{n} = {{ preset = "candle", start = {n} }}' for n in range(count))
+        prepare(parse("\n".join(placed), overrides={"style.kind": "toon"}), Pool(1))
+        totals.append(sum(families))
+        families.clear()
+    assert totals[1] == 5 * totals[0] > 0

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -14,6 +14,8 @@ from firesim.backend.kernel import Kernel
 from firesim.backend.lanes import LANES
 
 T = TypeVar("T")
+U = TypeVar("U")
+W = TypeVar("W")
 Jobs = SimpleQueue[Callable[[], None] | None]  # None is the last
 MOST_BUILDERS = 4  # each compiles the shared helpers again, so more gain little
 
@@ -32,13 +34,20 @@ class Pool:
 
     def _reset(self) -> None:
         self._jobs: Jobs = SimpleQueue()
-        self._guests: list[Jobs] = []  # for threads that will help while they wait for other work
+        self._guests: list[Jobs] = []  # of threads that help while they wait for their turn
+        self._working: list[object] = []  # one for each thread that `side_by_side` keeps busy
         self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
         """Call `work` on every item, in any order, and wait for all. Threads may share a pool."""
         waiting = list(items)[::-1]
-        helpers = min(self.size, len(waiting)) - 1
+        helpers = min(self.available, len(waiting)) - 1
+        self._share(work, waiting, helpers, [self._jobs] * min(helpers, self._idle) + self._guests)
+
+    def _share(
+        self, work: Callable[[T], object], waiting: list[T], helpers: int, queues: list[Jobs]
+    ) -> None:
+        """Offers a share of the work on each queue, and lets at most `helpers` threads take it."""
         outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
         def drain() -> None:
@@ -61,8 +70,8 @@ class Pool:
 
         offers = [True] * helpers
         if helpers > 0:
-            self._hire(helpers)
-            for jobs in [self._jobs] * helpers + self._guests:
+            self._hire(self.size - 1)
+            for jobs in queues:
                 jobs.put(offer)
         drain()
         while _taken(offers):  # a helper that is busy elsewhere is not waited for
@@ -71,31 +80,70 @@ class Pool:
             if error:
                 raise error
 
-    def begin(self, work: Callable[[], object]) -> Callable[[], None]:
-        """Gives `work` to a helper. Call the result to finish it: that helps, waits and raises.
+    def side_by_side(
+        self,
+        items: Iterable[T],
+        workers: Sequence[W],
+        begin: Callable[[T, W], U],
+        work: Callable[[U], Callable[[], object]],
+    ) -> None:
+        """Works on several items at once, with one thread for each worker, and waits for all.
 
-        Meanwhile either thread joins in the other's `each` whenever it has nothing of its own.
+        Items pass through `begin` one at a time and in order, and then through `work` together.
+        The functions that `work` returns are called one at a time and in order too. A thread that
+        is waiting for its turn helps the others with their kernels.
         """
-        jobs: Jobs = SimpleQueue()
-        errors: list[BaseException] = []
+        waiting, lock, errors = iter(items), threading.Lock(), list[BaseException]()
+        turns: list[Jobs] = [SimpleQueue(), SimpleQueue()]  # the next item's, to begin and to end
+        for turn in turns:
+            turn.put(None)
 
-        def run() -> None:
+        def run(worker: W) -> None:
             try:
-                work()
+                while not errors:
+                    begun, ended = Jobs(), Jobs()
+                    with lock:
+                        if (item := next(waiting, None)) is None:
+                            return
+                        (to_begin, to_end), turns[:] = turns.copy(), (begun, ended)
+                    self._wait(to_begin, errors)
+                    state = begin(item, worker)
+                    begun.put(None)
+                    end = work(state)
+                    self._wait(to_end, errors)
+                    end()
+                    ended.put(None)
             except BaseException as error:
                 errors.append(error)
-            self._guests.remove(jobs)
-            jobs.put(None)
+                begun.put(None)  # whoever waits for this item then sees the error
+                ended.put(None)
+            finally:
+                self._working.pop()
 
-        def finish() -> None:
-            _serve(jobs)
-            if errors:
-                raise errors.pop()
+        self._hire(self.size - 1)
+        helpers = min(self.available, len(workers)) - 1
+        self._working += workers
+        self._share(run, list(workers), helpers, [self._jobs] * helpers)
+        if errors:
+            raise errors[0]
 
-        self._hire(1)
-        self._guests.append(jobs)
-        self._jobs.put(run)
-        return finish
+    def _wait(self, turn: Jobs, errors: list[BaseException]) -> None:
+        self._guests.append(turn)
+        try:
+            _serve(turn)
+        finally:
+            self._guests.remove(turn)
+        if errors:
+            raise errors[0]
+
+    @property
+    def available(self) -> int:
+        """How many threads could share a kernel now, the caller included."""
+        return self._idle + len(self._guests) + 1
+
+    @property
+    def _idle(self) -> int:
+        return max(self.size - max(len(self._working), 1), 0)
 
     def _hire(self, helpers: int) -> None:
         if self._process != os.getpid():  # a fork has none of the threads
@@ -109,7 +157,7 @@ class Pool:
         self.ranges(kernel.over_rows(*arguments), count, grain)
 
     def ranges(self, run: Callable[[int, int], object], count: int, grain: int) -> None:
-        share = max(grain, -(-count // (4 * self.size)))
+        share = max(grain, -(-count // (4 * self.available - 3)))
         share = min(share, 64 * grain)  # short calls let Ctrl-C through
         share += -share % LANES if grain >= LANES else 0
         if count <= share:

@@ -1,8 +1,8 @@
-"""A task in, its files and its outcome out: the part of a batch that renders, on any machine."""
+"""Renders one task of a batch, on any machine, and reports its outcome."""
 
 import os
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ from firesim.batch.tasks import Boxes, Outcome, Result, Task
 from firesim.errors import FiresimError
 from firesim.job.passes.mask import bounds
 from firesim.job.plan import Plan
+from firesim.job.recorders import Commit
 from firesim.job.request import Atlas
-from firesim.job.run import Demand, run
-from firesim.pipeline import Exposure
+from firesim.job.run import Demand, prepared
+from firesim.notes import Notes
+from firesim.renderer.frame import FrameRenderer
 from firesim.scene import resolve
 
 _pool = cache(Pool)
@@ -24,18 +26,18 @@ def execute(task: Task, threads: int) -> Outcome:
     """Whatever goes wrong is this task's alone, so it is returned."""
     prefix = f"{task.folder}{os.sep}"
     plan = tasks.renamed(task.plan, lambda target: prefix + target.name)
-    notes: list[str] = []
-    collector = BoxCollector(plan)
+    said, collector = Notes(), BoxCollector(plan)
     try:
         watch = collector.watch if task.detailed else None
-        report: dict[str, Any] = dict(run(plan, _pool(threads), notes.append, watch=watch))
+        with prepared(plan, _pool(threads), said) as run:
+            report: dict[str, Any] = dict(run.write(watch=watch))
     except FiresimError as error:
         return _unstaged(str(error), task.folder)
     except MemoryError:
         return "out of memory. Try fewer --jobs, a smaller size or fewer particles."
     except Exception as error:
         return _unstaged(f"{type(error).__name__}: {error}", task.folder)
-    notes = [_unstaged(note, task.folder) for note in notes]
+    notes = [_unstaged(note, task.folder) for note in said]
     machine = provenance.machine() if task.detailed else {}
     return Result(report, notes, collector.boxes, collector.frame_boxes, machine)
 
@@ -48,13 +50,13 @@ class BoxCollector:
         self.boxes: Boxes = {}
         self.frame_boxes: list[Boxes] = []
 
-    def watch(self, demand: Demand, exposure: Exposure) -> None:
+    def watch(self, demand: Demand, renderer: FrameRenderer) -> Commit:
         product = demand.recorder.product
         is_counted = product is self.plan.products[0] and demand.place == demand.recorder.counted
         if is_counted or product.kind == "frames":
             inset = product.kind.gutter if isinstance(product.kind, Atlas) else 0
             found = {
-                name: bounds(exposure, name) for name in resolve(self.plan.preset).preset.emitters
+                name: bounds(renderer, name) for name in resolve(self.plan.preset).preset.emitters
             }
             boxes = {
                 name: [int(edge) + inset for edge in box] if box else None
@@ -63,7 +65,8 @@ class BoxCollector:
             if is_counted:
                 self.boxes = boxes
             if product.kind == "frames":
-                self.frame_boxes.append(boxes)
+                return partial(self.frame_boxes.append, boxes)
+        return lambda: None
 
 
 def _unstaged(message: str, folder: Path) -> str:

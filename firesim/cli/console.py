@@ -7,6 +7,7 @@ from firesim.cli.process import ERASE_LINE
 from firesim.errors import InputError
 from firesim.job.plan import Plan, make_plan
 from firesim.job.request import Request
+from firesim.notes import Notes
 from firesim.options.table import Given
 from firesim.output import files
 
@@ -20,14 +21,13 @@ def carry_out(request: Request, given: Given) -> None:
 
     from firesim.backend import loader
     from firesim.backend.threads import Pool
-    from firesim.job.run import run
+    from firesim.job.run import prepared
 
     loader.quiet = bool(given["quiet"])
     console = Console(quiet=loader.quiet)
     try:
-        report = run(
-            plan, Pool(given["threads"]), console.note, console.progress, warming=console.warming
-        )
+        with prepared(plan, Pool(given["threads"]), Notes(console.note)) as run:
+            report = run.write(console.progress, console.warming)
     finally:
         console.erase()
     if given["json"]:

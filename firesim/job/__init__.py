@@ -1,4 +1,4 @@
-"""A request in, files out: `request` is checked into a `plan`, which `run` renders in one pass.
+"""Turns a request into files: `plan` checks it, and `run` renders it in one pass.
 
 Requests and plans are plain values that pickle, and neither needs numpy.
 """

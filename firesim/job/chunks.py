@@ -5,12 +5,13 @@ Joining chunks feeds the encoder the very pixels that one run would, so the file
 
 import gzip
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from firesim.job.products import Product
-from firesim.job.recorders import ClipRecorder, Context, Frame, encoder
+from firesim.job.recorders import ClipRecorder, Commit, Context, Frame, encoder
 from firesim.output import files
 
 
@@ -21,8 +22,8 @@ class ChunkRecorder(ClipRecorder):
         file = context.unfinished.enter_context(files.opened(_path(product, product.clip.frames)))
         self.chunk = context.unfinished.enter_context(gzip.open(file, "wb", compresslevel=1))  # noqa: SIM115
 
-    def record(self, place: int, frame: Frame) -> None:
-        self.chunk.write(self.pixels(frame, self.target).tobytes())
+    def record(self, place: int, frame: Frame) -> Commit:
+        return partial(self.chunk.write, self.pixels(frame, self.target).tobytes())
 
 
 def join(animation: Product, stretches: Iterable[range]) -> None:

@@ -1,9 +1,9 @@
-"""A request and its products in; a refusal, or a note, for each option that they cannot serve."""
+"""Refuses the options that a request's outputs cannot serve, or gives a note on them."""
 
 from collections.abc import Iterator
 
 from firesim.errors import InputError
-from firesim.job.passes import PASSES
+from firesim.job.pass_table import PASSES
 from firesim.job.products import Product
 from firesim.job.request import STANDARD_OUTPUT, Request
 from firesim.scene import resolve
@@ -46,7 +46,11 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
         side = max(products[0].size) // request.preset.style.repeats
         if side > PIXEL_ART and not request.preset.plate.file:
             yield f"pixel art {side} pixels across shows no pixels. Try --size 96x72 --zoom 8."
-    if request.bits == 16 and not request.half and all(each.format.linear for each in targets):
+    if (
+        request.bits == 16
+        and not request.half
+        and {each.format.linear for each in targets} == {True}
+    ):
         yield "--bits leaves an EXR at 32-bit floats. --half gives 16."
     if any(PASSES[name].is_data for name in request.passes) and any(
         target.format.lossy and target.path for target in targets

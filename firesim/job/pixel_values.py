@@ -1,29 +1,29 @@
-"""An exposure and an encoding in, the pixels of one file out."""
+"""Develops a frame into the pixels of one file: its colour, or a pass."""
 
 from importlib import import_module
 
 import numpy as np
 
-from firesim.job.passes import PASSES
+from firesim.job.pass_table import PASSES
 from firesim.job.products import Encoding
-from firesim.pipeline import Exposure
+from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 
 FASTEST = 4.0  # picture heights a second: the speed that fills a motion vector's range
 
 
-def pixels_of(exposure: Exposure, encoding: Encoding, fps: float) -> np.ndarray:
+def pixels_of(renderer: FrameRenderer, encoding: Encoding, fps: float) -> np.ndarray:
     if not encoding.channel:
-        return developed(exposure, encoding)
+        return developed(renderer, encoding)
     module = import_module(f"firesim.job.passes.{PASSES[encoding.channel].module}")
-    pixels: np.ndarray = module.pixels(exposure, encoding, fps)
+    pixels: np.ndarray = module.pixels(renderer, encoding, fps)
     return pixels
 
 
-def developed(exposure: Exposure, encoding: Encoding, layer: Film | None = None) -> np.ndarray:
+def developed(renderer: FrameRenderer, encoding: Encoding, layer: Film | None = None) -> np.ndarray:
     if encoding.linear:
-        return exposure.linear(encoding.alpha != "opaque", layer)
-    return exposure.picture(encoding.alpha, encoding.bits, layer)
+        return renderer.linear(encoding.alpha != "opaque", layer)
+    return renderer.picture(encoding.alpha, encoding.bits, layer)
 
 
 def quantised(levels: np.ndarray, encoding: Encoding) -> np.ndarray:

@@ -1,14 +1,13 @@
-"""A request in, a plan out, or the user's mistake: before numpy is imported or a step is run."""
+"""Checks a request and turns it into a plan, before numpy is imported or a step is run."""
 
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from firesim.errors import InputError
-from firesim.job import conflicts, names, timing
-from firesim.job.atlas import layout, moments
-from firesim.job.passes import PASSES
+from firesim.job import cells, conflicts, names, timing
+from firesim.job.pass_table import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Atlas, Request, Size, Strip
 from firesim.job.sizes import check_size
@@ -23,15 +22,25 @@ PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 class Plan(NamedTuple):
     preset: Preset  # with its duration and transparency resolve_timing
     products: tuple[Product, ...]  # the first is the one whose particles are counted
-    notes: tuple[str, ...]  # what differs from the request
+    notes: tuple[str, ...]  # what was guessed, has no effect, or differs from the request
     device: str = "cpu"
 
 
-def make_plan(request: Request, *, try_writing: bool = True) -> Plan:
-    """`try_writing` tries a write beside each output, so that a bad folder is known at once."""
+def make_plan(
+    request: Request,
+    *,
+    try_writing: bool = True,
+    in_memory: Literal["still", "frames"] | None = None,
+) -> Plan:
+    """`try_writing` tries a write beside each output, so that a bad folder is known at once.
+
+    `in_memory` plans the still or the clip for a caller that takes pixels, and names no file.
+    """
     preset, clip, notes = resolve_timing(request)
     request = request._replace(preset=preset)
     products = list(_products(request, clip))
+    if in_memory:
+        products.append(Product(in_memory, picture_size(request), clip, ()))
     if preset.plate.file:
         from firesim.job import plates
 
@@ -42,6 +51,7 @@ def make_plan(request: Request, *, try_writing: bool = True) -> Plan:
         is_clip = product.kind != "still" and not isinstance(product.kind, Strip)
         notes += timing.notice(preset, size, product.clip if is_clip else None)
     notes += conflicts.check(request, products)
+    notes += resolve(preset).notes
     _check_files(preset, products, try_writing)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
@@ -57,7 +67,7 @@ def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
         image, defaults = preset.image, {"transparent": True, "setting": False}
         unstated = {key: value for key, value in defaults.items() if key not in image.stated}
         preset = preset.replace(image=image.replace(**unstated))
-        preset, clip = moments.sheet_clip(preset, request.sheet)
+        preset, clip = cells.sheet_clip(preset, request.sheet)
     else:
         clip = timing.clip_of(preset)
     time = preset.time
@@ -113,10 +123,10 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
-        yield Product(sheet, layout.checked_size(sheet, request), clip, targets)
+        yield Product(sheet, cells.checked_size(sheet, request), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
-        yield Product(strip, layout.strip_size(strip, request), clip, _grid_targets(request, strip))
+        yield Product(strip, cells.strip_size(strip, request), clip, _grid_targets(request, strip))
 
 
 def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:

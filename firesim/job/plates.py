@@ -1,9 +1,9 @@
-"""A request with a plate in; the preset with the plate's rate and length out, and its size."""
+"""Gives a request the rate, length, size and sound of its plate."""
 
 from collections.abc import Iterator
 
 from firesim.errors import InputError
-from firesim.job.products import Clip, Product
+from firesim.job.products import Product
 from firesim.job.request import Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
 from firesim.preset import Preset
@@ -54,17 +54,13 @@ def _notes(preset: Preset) -> Iterator[str]:
         yield "the background has no effect with a plate."
 
 
-def check_reach(preset: Preset, clip: Clip, *, still: bool) -> None:
-    """Refuses a matte or a track that ends before the last picture."""
-    sources(preset).check_reach(preset.time.at if still else clip.frames[-1] / clip.fps)
-
-
 def attach_audio(preset: Preset, product: Product) -> Product:
-    """Checked, and with the plate's sound."""
+    """Gives its files the plate's sound. Refuses a matte or a track that ends too soon."""
     if isinstance(product.kind, Strip):
         return product
     assert preset.plate.file
-    check_reach(preset, product.clip, still=product.kind == "still")
+    clip, is_still = product.clip, product.kind == "still"
+    sources(preset).check_reach(preset.time.at if is_still else clip.frames[-1] / clip.fps)
     original = examined(preset.plate.file).original
     targets = tuple(target._replace(original=original) for target in product.targets)
     return product._replace(targets=targets)

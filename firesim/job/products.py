@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from firesim.job.passes import PASSES
+from firesim.job.pass_table import PASSES
 from firesim.job.request import STANDARD_OUTPUT, Atlas, Size, Strip
 from firesim.output.formats import Alpha, Format
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Encoding(NamedTuple):
-    """One way to turn an exposure into pixels."""
+    """One way to turn a frame into pixels."""
 
     alpha: Alpha
     bits: Literal[8, 16]

@@ -1,7 +1,7 @@
 """A recorder names the shots that one product needs, and writes its files as they arrive."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,20 +10,25 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.job import pixel_values, shots
+from firesim.job import pixel_values
 from firesim.job.plan import sidecars
-from firesim.job.products import Encoding, Product, Target
+from firesim.job.products import Clip, Encoding, Product, Target
+from firesim.job.request import Size
+from firesim.job.timing import frame_times, still_time
 from firesim.output import files
 from firesim.output.stills import write_still
-from firesim.pipeline import Exposure, Shot
+from firesim.pipeline import Shot
+from firesim.prepare import Prepass
+from firesim.prepare.framing import camera_framing
 from firesim.preset import Preset, numbering
+from firesim.renderer.frame import FrameRenderer
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from firesim.output.animation import Animation
 
 Entry = dict[str, object]  # one item of the report's "outputs"
+Commit = Callable[[], object]  # the part of recording a frame that must be done in order
+UNKEPT = "mask"  # the pass whose pixels are made only when written, since there may be hundreds
 
 
 class Context(NamedTuple):
@@ -31,24 +36,25 @@ class Context(NamedTuple):
 
     preset: Preset
     pool: Pool  # for writing files
-    engine: Pool  # for rendering: the same, or a GPU
+    prepass: Prepass
     unfinished: ExitStack  # closing it completes the open files, or on an error discards them
     note: Callable[[str], None]
 
 
 class Frame:
-    """One exposure, developed once for each encoding however many files show it."""
+    """One frame's pixels, developed once for each encoding however many files show it."""
 
-    def __init__(self, exposure: Exposure) -> None:
-        self.exposure = exposure
-        self._pixels: dict[Encoding, np.ndarray] = {}
+    def __init__(self, renderer: FrameRenderer) -> None:
+        self.renderer = renderer
+        self._pixels: dict[tuple[Encoding, float], np.ndarray] = {}
 
     def pixels(self, encoding: Encoding, fps: float) -> np.ndarray:
-        if encoding.channel:  # rarely shared, and there may be hundreds of masks
-            return pixel_values.pixels_of(self.exposure, encoding, fps)
-        if encoding not in self._pixels:
-            self._pixels[encoding] = pixel_values.pixels_of(self.exposure, encoding, fps)
-        return self._pixels[encoding]
+        if encoding.channel == UNKEPT:
+            return pixel_values.pixels_of(self.renderer, encoding, fps)
+        key = encoding, fps if encoding.channel else 0  # motion depends on the rate
+        if key not in self._pixels:
+            self._pixels[key] = pixel_values.pixels_of(self.renderer, encoding, fps)
+        return self._pixels[key]
 
 
 class Recorder(ABC):
@@ -58,11 +64,13 @@ class Recorder(ABC):
 
     def __init__(self, product: Product, context: Context) -> None:
         self.product, self.context = product, context
+        self.pixels_a_shot = product.size.width * product.size.height
         self.motion_scale: float | None = None
         self.motion_facts: dict[str, object] = {}  # for the file that describes the vectors
 
     @abstractmethod
-    def record(self, place: int, frame: Frame) -> None: ...
+    def record(self, place: int, frame: Frame) -> Commit:
+        """Takes the pixels that it needs. Other threads may be doing so for other places."""
 
     def finish(self, target: Target) -> Entry:
         """Completes a target after the last shot, and describes it."""
@@ -72,12 +80,23 @@ class Recorder(ABC):
             entry |= {"motion_scale": self.motion_scale, "meta": [self._describe_motion(target)]}
         return entry
 
-    def writing(self, frame: Frame, target: Target, name: str = "") -> Callable[[Pool], None]:
-        """Develops a picture now, and returns the work of writing it, under `name` if given."""
-        fps, pixels = self.product.clip.fps, self.pixels(frame, target)
-        layers = {layer: frame.pixels(encoding, fps) for layer, encoding in target.layers}
-        named = target._replace(name=name or target.name)
-        return partial(write, named, pixels, fps=fps, layers=layers)
+    def write(
+        self, frame: Frame, targets: Sequence[Target], naming: Callable[[str], str] = str
+    ) -> Commit:
+        """Develops a still for each target now. Writing them waits, so files appear in order."""
+        fps = self.product.clip.fps
+        for target in targets:
+            for encoding in (target.encoding, *(encoding for _, encoding in target.layers)):
+                if encoding.channel != UNKEPT:
+                    frame.pixels(encoding, fps)
+
+        def commit() -> None:
+            for target in targets:
+                layers = {layer: frame.pixels(encoding, fps) for layer, encoding in target.layers}
+                named = target._replace(name=naming(target.name))
+                write(named, self.pixels(frame, target), self.context.pool, fps, layers)
+
+        return commit
 
     def pixels(self, frame: Frame, target: Target) -> np.ndarray:
         encoding, fps = target.encoding, self.product.clip.fps
@@ -116,22 +135,17 @@ class Recorder(ABC):
 class StillRecorder(Recorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)
-        self.shots, self.count = (
-            [(0, shots.still_shot(context.preset, product.size, context.engine))],
-            1,
-        )
+        self.shots, self.count = [(0, still_shot(context.prepass, product.size))], 1
 
-    def record(self, place: int, frame: Frame) -> None:
-        for target in self.product.targets:
-            self.writing(frame, target)(self.context.pool)
+    def record(self, place: int, frame: Frame) -> Commit:
+        return self.write(frame, self.product.targets)
 
 
 class ClipRecorder(Recorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)
-        frames = product.clip.frames
-        wanted = shots.clip_shots(context.preset, product.size, product.clip, context.engine)
-        self.shots = zip(frames, wanted, strict=True)
+        frames, shots = product.clip.frames, clip_shots(context.prepass, product.size, product.clip)
+        self.shots = zip(frames, shots, strict=True)
         self.count, self.counted = len(frames), frames[0]
 
     def finish(self, target: Target) -> Entry:
@@ -139,33 +153,9 @@ class ClipRecorder(Recorder):
 
 
 class FramesRecorder(ClipRecorder):
-    """Given more than one thread, it writes each file while the next picture is rendered."""
-
-    def __init__(self, product: Product, context: Context) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
-        super().__init__(product, context)
-        self._writer = context.unfinished.enter_context(ThreadPoolExecutor(1))
-        self._pool = Pool(max(1, context.pool.size - 1))  # the renderer would wait on a shared one
-        self._writing: Future[None] | None = None
-
-    def record(self, place: int, frame: Frame) -> None:
-        for target in self.product.targets:
-            name = numbering.numbered(target.name, self.product.clip.first_number + place)
-            writing = self.writing(frame, target, name)
-            if self.context.pool.size == 1:
-                writing(self._pool)
-            else:
-                self._catch_up()
-                self._writing = self._writer.submit(writing, self._pool)
-
-    def finish(self, target: Target) -> Entry:
-        self._catch_up()
-        return super().finish(target)
-
-    def _catch_up(self) -> None:
-        if self._writing:
-            self._writing.result()
+    def record(self, place: int, frame: Frame) -> Commit:
+        number, targets = self.product.clip.first_number + place, self.product.targets
+        return self.write(frame, targets, partial(numbering.numbered, frame=number))
 
 
 class AnimationRecorder(ClipRecorder):
@@ -176,8 +166,18 @@ class AnimationRecorder(ClipRecorder):
             encoder(product, overlap=context.pool.size > 1)
         )
 
-    def record(self, place: int, frame: Frame) -> None:
-        self.animation.add(self.pixels(frame, self.target))
+    def record(self, place: int, frame: Frame) -> Commit:
+        return partial(self.animation.add, self.pixels(frame, self.target))
+
+
+def still_shot(prepass: Prepass, size: Size) -> Shot:
+    preset = prepass.preset
+    return Shot(still_time(preset), camera_framing(prepass, *size), bool(preset.plate.file))
+
+
+def clip_shots(prepass: Prepass, size: Size, clip: Clip) -> Iterator[Shot]:
+    still = still_shot(prepass, size)
+    return (still._replace(time=time) for time in frame_times(prepass.preset, clip))
 
 
 def write(

@@ -1,21 +1,27 @@
-"""A plan in; its files and a report out. One simulation feeds every recorder."""
+"""Carries out a plan. Commands, batches, the preview and Python all render through here."""
 
 import heapq
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from itertools import groupby, tee
-from typing import NamedTuple, TypedDict
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import groupby, islice
+from typing import NamedTuple, TypedDict, TypeVar
 
-from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.job import recorders, visibility
 from firesim.job.plan import Plan
 from firesim.job.products import Product
-from firesim.job.recorders import Context, Entry, Frame, Recorder
+from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, clip_shots, still_shot
 from firesim.job.request import Atlas
-from firesim.pipeline import Exposure, Shot
-from firesim.scene import resolve
+from firesim.notes import Notes
+from firesim.pipeline import Pipeline, Shot, Work, engine
+from firesim.prepare import Prepass, prepare
+from firesim.renderer.frame import FrameRenderer
+from firesim.sim.simulation import Report as Stepping
+
+T = TypeVar("T")
+MOST_AHEAD, MOST_PIXELS_AHEAD = 8, 20_000_000  # frames that a stream renders before they are taken
 
 
 class Report(TypedDict):
@@ -36,63 +42,94 @@ class Demand(NamedTuple):
     place: int
 
 
-def run(
-    plan: Plan,
-    pool: Pool,
-    note: Callable[[str], None],
-    progress: Callable[[int, int], None] | None = None,
-    watch: Callable[[Demand, Exposure], None] | None = None,
-    warming: Callable[[float], None] = lambda _: None,
-) -> Report:
-    """Calls `note` once for each remark to the user, and `progress` with shots done and in all.
+Watch = Callable[[Demand, FrameRenderer], Commit]
+"""Looks at each frame that a recorder has taken, and returns what must then be done in order."""
 
-    `watch` sees each exposure after it has been recorded. `warming` gets the share that is done
-    of the steps to the next shot.
-    """
-    started, preset = time.perf_counter(), plan.preset
-    said: set[str] = set()
 
-    def note_once(text: str) -> None:
-        if text not in said:
-            said.add(text)
-            note(text)
+class Run:
+    """A plan that has been prepared. `engine` renders, and is `pool` itself or a GPU."""
 
-    for text in (*plan.notes, *resolve(preset).notes):
-        note_once(text)
-    particles: dict[str, int] = {}
-    with pipeline.engine(plan.device, pool) as engine, ExitStack() as unfinished:
-        context = Context(preset, pool, engine, unfinished, note_once)
-        active = [_recorder(product, context) for product in plan.products]
-        done, total = 0, sum(recorder.count for recorder in active)
-        asked, answered = tee(_schedule(active))
-        targets = [target for product in plan.products for target in product.targets]
-        film_only = not watch and not any(target.encoding.channel for target in targets)
-        shots = (demands[0].shot for demands in asked)
-        exposures = pipeline.exposures(preset, shots, engine, warming, film_only=film_only)
-        for exposure, demands in zip(exposures, answered, strict=True):
-            frame = Frame(exposure)
+    def __init__(self, plan: Plan, pool: Pool, engine: Pool, notes: Notes) -> None:
+        self._started, self.plan, self._pool, self._notes = time.perf_counter(), plan, pool, notes
+        self._prepass, self._engine = Prepass(plan.preset, engine), engine
+        self.setup = prepare(plan.preset, engine, self._prepass)
+
+    def write(
+        self,
+        progress: Callable[[int, int], None] = lambda _done, _total: None,
+        stepping: Stepping = lambda _: None,
+        watch: Watch | None = None,
+    ) -> Report:
+        """Writes every file of the plan from one simulation. `progress` counts their shots."""
+        preset, particles, done = self.plan.preset, dict[str, int](), 0
+
+        def record(demands: list[Demand], renderer: FrameRenderer) -> Commit:
+            frame, commits = Frame(renderer), list[Commit]()
             for demand in demands:
-                _, recorder, place = demand
-                if recorder is active[0] and place == recorder.counted:
-                    particles = dict(exposure.particles)
-                    for text in visibility.notes(exposure):
-                        note_once(text)
-                recorder.record(place, frame)
-                if watch:
-                    watch(demand, exposure)
-            done += len(demands)
-            if progress:
-                progress(done, total)
-        outputs = [
-            recorder.finish(target) for recorder in active for target in recorder.product.targets
-        ]
-    return Report(
-        preset=preset.name,
-        seed=preset.seed,
-        particles=particles,
-        outputs=outputs,
-        seconds=round(time.perf_counter() - started, 3),
-    )
+                if demand.recorder is active[0] and demand.place == active[0].counted:
+                    particles.update(renderer.view.counts())
+                    commits.append(partial(self._notes.extend, visibility.notes(renderer)))
+                commits.append(demand.recorder.record(demand.place, frame))
+                commits += [watch(demand, renderer)] if watch else []
+            return partial(commit, commits, len(demands))
+
+        def commit(commits: list[Commit], count: int) -> None:
+            nonlocal done
+            for each in commits:
+                each()
+            progress(done := done + count, sum(recorder.count for recorder in active))
+
+        with ExitStack() as unfinished:
+            context = Context(preset, self._pool, self._prepass, unfinished, self._notes.add)
+            active = [_recorder(product, context) for product in self.plan.products]
+            jobs = ((demands[0].shot, partial(record, demands)) for demands in _schedule(active))
+            with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
+                pipeline.render(jobs, max(recorder.pixels_a_shot for recorder in active))
+            outputs = [each.finish(target) for each in active for target in each.product.targets]
+        seconds = round(time.perf_counter() - self._started, 3)
+        return Report(
+            preset=preset.name,
+            seed=preset.seed,
+            particles=particles,
+            outputs=outputs,
+            seconds=seconds,
+        )
+
+    def stream(
+        self, take: Callable[[FrameRenderer], T], frames: range | None = None
+    ) -> Iterator[T]:
+        """What `take` makes of each frame of the plan's one product, or of some of its frames.
+
+        Threads render a few frames side by side, and are idle whenever the caller has control.
+        """
+        (product,), taken = self.plan.products, list[T]()
+        if product.kind == "still":
+            shots = iter([still_shot(self._prepass, product.size)])
+        else:
+            clip = product.clip if frames is None else product.clip._replace(frames=frames)
+            shots = clip_shots(self._prepass, product.size, clip)
+
+        def keep(renderer: FrameRenderer) -> Commit:
+            return partial(taken.append, take(renderer))
+
+        pixels = product.size.width * product.size.height
+        most = min(MOST_AHEAD, MOST_PIXELS_AHEAD // pixels) if self._engine.size > 1 else 1
+        with closing(Pipeline(self.setup, self._engine)) as pipeline:
+            jobs: list[tuple[Shot, Work]] = []
+            while jobs := [
+                (shot, keep) for shot in islice(shots, max(min(2 * len(jobs), most), 1))
+            ]:
+                pipeline.render(jobs, pixels)
+                while taken:
+                    yield taken.pop(0)
+
+
+@contextmanager
+def prepared(plan: Plan, pool: Pool, notes: Notes) -> Iterator[Run]:
+    """Passes on the plan's notes, opens its device, and runs its prepasses."""
+    notes.extend(plan.notes)
+    with engine(plan.device, pool) as opened:
+        yield Run(plan, pool, opened, notes)
 
 
 def _recorder(product: Product, context: Context) -> Recorder:

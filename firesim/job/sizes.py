@@ -4,7 +4,7 @@ from firesim.errors import InputError
 from firesim.job.request import Size
 from firesim.limits import MAX_PIXELS
 
-MAX_SIDE = 16_384  # of one exposure
+MAX_SIDE = 16_384  # of one frame
 
 
 def check_size(subject: str, size: Size) -> Size:

@@ -1,6 +1,7 @@
-"""A preset in, the moments that each kind of output shows out."""
+"""Works out the moments that each kind of output shows, and holds them to the limits."""
 
 import math
+from collections.abc import Iterator
 from itertools import chain
 
 from firesim.errors import InputError
@@ -72,3 +73,13 @@ def is_overridden(preset: Preset, *key: str) -> bool:
     return any(
         not source.text and source.lookup(key)[0] == len(key) for source in preset.origin.sources
     )
+
+
+def still_time(preset: Preset) -> float:
+    """In seconds from the simulation's start."""
+    return resolve(preset).warmup + preset.time.at
+
+
+def frame_times(preset: Preset, clip: Clip) -> Iterator[float]:
+    start = resolve(preset).warmup
+    return (start + frame / clip.fps for frame in clip.frames)

@@ -1,10 +1,10 @@
-"""An exposure in; where it shows against its background out. Light added to white does not."""
+"""Finds where an effect shows against its background. Light that is added to white does not."""
 
 from pathlib import Path
 
 import numpy as np
 
-from firesim.pipeline import Exposure
+from firesim.renderer.frame import FrameRenderer
 
 PALE = 0.6  # no channel of a colour is below this, if added light can be lost on it
 NOTICEABLE = 6  # levels
@@ -12,25 +12,25 @@ SOLID = 64  # the alpha from which a pixel ought to show
 MOSTLY_LOST = 0.25  # the share of those that does, below which it is said
 
 
-def showing(exposure: Exposure) -> np.ndarray | None:
+def showing(renderer: FrameRenderer) -> np.ndarray | None:
     """Which pixels differ from the bare background. None where that could hide nothing."""
-    image = exposure.effect.preset.image
+    image = renderer.effect.preset.image
     colors = image.background
     is_pale = isinstance(colors, Path) or any(min(color[:3]) > PALE for color in colors)
     if image.transparent or not is_pale:
         return None
-    change = np.abs(exposure.picture().astype(np.int16) - exposure.bare().picture())
+    change = np.abs(renderer.picture().astype(np.int16) - renderer.empty().picture())
     shows: np.ndarray = (change >= NOTICEABLE).any(axis=2)
     return shows
 
 
-def notes(exposure: Exposure) -> list[str]:
-    if (shows := showing(exposure)) is None:
+def notes(renderer: FrameRenderer) -> list[str]:
+    if (shows := showing(renderer)) is None:
         return []
-    solid = exposure.picture("straight")[..., 3] >= SOLID
+    solid = renderer.picture("straight")[..., 3] >= SOLID
     if not solid.any() or shows[solid].mean() >= MOSTLY_LOST:
         return []
     hint = "Choose a darker one"
-    if not exposure.effect.preset.image.opacity:
+    if not renderer.effect.preset.image.opacity:
         hint = "Set image.opacity = 1, which lets flame dim it, or choose a darker one"
     return [f"the effect can hardly be seen on its background. {hint}."]

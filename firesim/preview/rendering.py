@@ -8,16 +8,21 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from firesim import pipeline, system
+from firesim import system
 from firesim.backend.threads import Pool
-from firesim.job import pixel_values, plates, shots
-from firesim.job.plan import color_encoding, picture_size, resolve_timing
+from firesim.job import plates
+from firesim.job.pixel_values import developed
+from firesim.job.plan import color_encoding, make_plan
 from firesim.job.request import Request, Size
+from firesim.job.run import Run
+from firesim.notes import Notes
 from firesim.output import png
 from firesim.output.formats import format_of
 from firesim.preset import Preset
 from firesim.preview.controls import Change
 from firesim.preview.view import Choices, Subject
+from firesim.renderer.draw.camera import world_origin
+from firesim.renderer.frame import FrameRenderer
 from firesim.scene import resolve
 
 T = TypeVar("T")
@@ -51,9 +56,11 @@ class Rendering:
             changes.append(Change(("--zoom", str(zoom)), {"style.zoom": zoom}))
             preset = subject.load(changes)
         request = Request(preset, size=size)
-        self._size, self._encoding = picture_size(request), color_encoding(request)
-        self._preset, self._clip, self._notes = resolve_timing(request)
-        self._notes += resolve(self._preset).notes
+        self._plan, self._encoding = make_plan(request, in_memory="frames"), color_encoding(request)
+        self._preset, self._notes = self._plan.preset, Notes()
+        self._size, self._clip = self._plan.products[0].size, self._plan.products[0].clip
+        self._notes.extend(self._plan.notes)
+        self._run: Run | None = None
         self._words = ["firesim", "render", f"./{source}" if source.startswith("-") else source]
         self._words += [word for change in changes for word in change.options]
         self._words += ["--size", str(size)] if size else []
@@ -65,11 +72,9 @@ class Rendering:
         whole, pixels = len(self._clip.frames), self._size.width * self._size.height
         self.count = min(whole, MOST_FRAMES, MOST_PIXELS // pixels)
         if self.count < whole:
-            self._notes.append(f"only the first {self.count:,} of {whole:,} frames are previewed.")
-        if self._preset.plate.file:
-            plates.check_reach(self._preset, self._clip, still=False)
+            self._notes.add(f"only the first {self.count:,} of {whole:,} frames are previewed.")
         if not resolve(self._preset).preset.emitters:
-            self._notes.append("there is no emitter, so nothing is drawn.")
+            self._notes.add("there is no emitter, so nothing is drawn.")
 
     def cancel(self) -> None:
         self._pool.is_cancelled = True
@@ -84,17 +89,18 @@ class Rendering:
 
     def render(self, first: int) -> Iterator[tuple[int, Frame]]:
         """Frames from `first` on. Raises `Cancelled` soon after `cancel`, even in the warm-up."""
-        clip = self._clip._replace(frames=range(first, self.count))
-        wanted = shots.clip_shots(self._preset, self._size, clip, self._pool)
-        exposures = pipeline.exposures(self._preset, wanted, self._pool)
-        for index, exposure in zip(clip.frames, exposures, strict=True):
-            file = io.BytesIO()
-            png.write(file, pixel_values.pixels_of(exposure, self._encoding, clip.fps), self._pool)
-            at = repr(index / clip.fps).removesuffix(".0")
+        self._run = self._run or Run(self._plan, self._pool, self._pool, self._notes)
+        frames = range(first, self.count)
+        for index, frame in zip(frames, self._run.stream(self._frame, frames), strict=True):
+            at = repr(index / self._clip.fps).removesuffix(".0")
             command = self.command("--at", at, "-o", f"{self._stem}-{index:04}.png")
-            (x, y), (width, height) = exposure.origin(), self._size
-            origin = x / width, y / height
-            yield index, Frame(file.getvalue(), exposure.particles, command, origin)
+            yield index, frame._replace(command=command)
+
+    def _frame(self, renderer: FrameRenderer) -> Frame:
+        file, (x, y) = io.BytesIO(), world_origin(renderer.view.camera())
+        png.write(file, developed(renderer, self._encoding), self._pool)
+        origin = x / self._size.width, y / self._size.height
+        return Frame(file.getvalue(), renderer.view.counts(), "", origin)
 
     def described(self) -> dict[str, object]:
         preset, stem = resolve(self._preset).preset, self._stem
@@ -110,7 +116,7 @@ class Rendering:
             "emitters": list(preset.emitters),
             "has_props": bool(preset.props),
             "place": _place(self._preset),
-            "notes": self._notes,
+            "notes": list(self._notes),
             "call": self.command(),
             "command": self.command(
                 "-o", f"{stem}.apng" if is_playable else f"{stem}-{{frame}}.png"

@@ -1,4 +1,4 @@
-"""Shows a looping world as if its fire were catching or dying, for an atlas's start and end.
+"""Shows a looping fire as it catches or dies, for the phases of a sprite sheet.
 
 The simulation is the loop's own throughout, so the last moment of catching and the first of dying
 are the loop's exactly, however short the phase is beside a particle's life. Only lives and
@@ -10,12 +10,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from firesim.ecs import Run
 from firesim.effect.clock import moment
-from firesim.effect.compile import Effect
+from firesim.effect.compile import Effect, Source
 from firesim.effect.components import Fade, Lifetime, Particles
 from firesim.sim.schedule import parents_in
-from firesim.sim.world import World
+from firesim.sim.world import Snapshot
 
 FRONT = 0.5  # of a life: how gradually the fading passes along a plume
 SHORTEST = 1e-3  # of a life
@@ -27,35 +26,33 @@ class Phase(NamedTuple):
     seconds: float  # its whole length
 
 
-class PhasedWorld(World):
-    """A read-only view of a world, with shortened lives and faded particles."""
+def phased(snapshot: Snapshot, effect: Effect, phase: Phase) -> Snapshot:
+    """The same particles, with the lives and opacities that they have in this phase."""
+    runs = {
+        source.group: [
+            (run, _phased(particles, source, snapshot.time, phase))
+            for run, particles in snapshot.runs.get(source.group, ())
+        ]
+        for source in effect.sources.values()
+    }
+    return snapshot._replace(runs=runs)
 
-    def __init__(self, world: World, effect: Effect, time: float, phase: Phase) -> None:
-        self._world, self._time, self._phase = world, time, phase
-        self._sources = {source.group: source for source in effect.sources.values()}
 
-    def runs(self, group: int) -> list[Run]:
-        return self._world.runs(group)
-
-    def particles(self, run: Run) -> Particles:
-        particles, (kind, progress, seconds) = self._world.particles(run), self._phase
-        source = self._sources[run.group]
-        now = moment(source.clock, self._time)
-        _, ages, _, _ = parents_in(particles, now.step, is_root=False)
-        # From here on times are in lengths of the phase. What lives forever has a pace of 0.
-        age = (ages - now.back) * (now.tick / seconds)
-        pace = (
-            particles.lifetime.pace * (seconds / now.tick) if len(particles.lifetime) else age * 0
-        )
-        life = np.clip(age * pace, 0, 1)
-        strength, shown = (_catching if kind == "start" else _dying)(progress, age, life)
-        is_brief = source.emitter.lifetime.high <= seconds or not source.look.covers
-        if is_brief and len(particles.lifetime):
-            share = np.maximum(strength, SHORTEST)
-            lifetime = np.stack([particles.lifetime.pace / share, particles.lifetime.end * share])
-            particles = particles._replace(lifetime=Lifetime(lifetime.astype(np.float32)))
-            shown = np.minimum(3 * strength, 1)
-        return particles._replace(fade=Fade((1 - shown)[None].astype(np.float32)))
+def _phased(particles: Particles, source: Source, time: float, phase: Phase) -> Particles:
+    (kind, progress, seconds), now = phase, moment(source.clock, time)
+    _, ages, _, _ = parents_in(particles, now.step, is_root=False)
+    # From here on times are in lengths of the phase. What lives forever has a pace of 0.
+    age = (ages - now.back) * (now.tick / seconds)
+    pace = particles.lifetime.pace * (seconds / now.tick) if len(particles.lifetime) else age * 0
+    life = np.clip(age * pace, 0, 1)
+    strength, shown = (_catching if kind == "start" else _dying)(progress, age, life)
+    is_brief = source.emitter.lifetime.high <= seconds or not source.look.covers
+    if is_brief and len(particles.lifetime):
+        share = np.maximum(strength, SHORTEST)
+        lifetime = np.stack([particles.lifetime.pace / share, particles.lifetime.end * share])
+        particles = particles._replace(lifetime=Lifetime(lifetime.astype(np.float32)))
+        shown = np.minimum(3 * strength, 1)
+    return particles._replace(fade=Fade((1 - shown)[None].astype(np.float32)))
 
 
 def _catching(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
-"""Stores the particles: a component manager holds the relations, and columns hold the data."""
+"""Stores the particles: a component manager for the relations, and columns for the data."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,6 +47,13 @@ def shift_rows(
             for offset in range(count if source >= settled else 0):
                 waiting = stash[field, np.uint64(source - settled + offset)]
                 columns[field, np.uint64(target + offset)] = waiting
+
+
+class Snapshot(NamedTuple):
+    """The particles at one moment. This is all that later stages see of the simulation."""
+
+    time: float  # seconds from the simulation's start
+    runs: dict[int, list[tuple[Run, Particles]]]  # by group, in order of birth
 
 
 class World:
@@ -95,11 +103,32 @@ class World:
         return self._systems[run.group]
 
     def particles(self, run: Run) -> Particles:
-        """Returns views of a run's columns, valid until the next `add` or `arrange`."""
+        """Views, which hold until the next `add` or `arrange`."""
+        return self._views(run, self._buffers)
+
+    def snapshot(self, time: float, room: dict[str, Buffer] | None = None) -> Snapshot:
+        """With `room`, the particles are copied into it, so that the world is free to move on."""
+        buffers = self._buffers if room is None else self._copied(room)
+        runs = {
+            group: [(run, self._views(run, buffers)) for run in runs]
+            for group, runs in self._runs.items()
+        }
+        return Snapshot(time, runs)
+
+    def _copied(self, room: dict[str, Buffer]) -> dict[str, Buffer]:
+        for name, own in self._buffers.items():
+            rows = self.manager.count(name)
+            if name not in room or len(room[name]) < rows:
+                repeats = len(own.storage) // own.width
+                room[name] = own.with_room(rows * 3 // 2, self._pool.arrays, repeats)
+            room[name].storage[:, :rows] = own.storage[:, :rows]
+        return room
+
+    def _views(self, run: Run, buffers: dict[str, Buffer]) -> Particles:
         views, count, first_row = self._absent.copy(), run.count, run.first_row
         for place, name in self._held[run.group]:
             start = first_row(name)
-            views[place] = self._buffers[name].part(start, start + count)
+            views[place] = buffers[name].part(start, start + count)
         return Particles._make(views)
 
     def remove(self, run: Run, indices: np.ndarray) -> None:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from functools import partial
 
 import pytest
@@ -67,20 +68,44 @@ def test_a_pool_does_not_wait_for_a_helper_that_is_busy_with_other_work():
     assert done == ["c", "d", True, True]
 
 
-def test_a_thread_that_finishes_begun_work_helps_with_it():
+def test_items_begin_and_end_in_order_and_are_worked_on_together():
+    begun, ended, both = [], [], threading.Barrier(2, timeout=60)
+
+    def work(item):
+        both.wait()
+        return partial(ended.append, item)
+
+    Pool(2).side_by_side(range(1, 41), "ab", lambda item, _: begun.append(item) or item, work)
+    assert begun == ended == list(range(1, 41))
+
+
+def test_a_thread_that_waits_for_its_turn_helps():
     pool, both, threads = Pool(2), threading.Barrier(2, timeout=60), set()
-    work = partial(
-        pool.each, lambda _: (both.wait(), threads.add(threading.current_thread())), "ab"
-    )
-    pool.begin(work)()
+
+    def begin(item, _worker):
+        while item == 1 and pool.available < 2:
+            time.sleep(0.001)
+        if item == 1:
+            pool.each(lambda _: (both.wait(), threads.add(threading.current_thread())), "ab")
+
+    pool.side_by_side([1, 2], "ab", begin, lambda _: list)
     assert len(threads) == 2
-    assert threading.current_thread() in threads
 
 
-def test_the_failure_of_begun_work_is_raised_where_it_is_finished():
-    pool, done = Pool(2), []
-    finish = pool.begin(lambda: 1 / 0)
+@pytest.mark.parametrize("stage", ["begin", "work", "end"])
+def test_a_failure_stops_the_items_after_it(stage):
+    ended = []
+
+    def passing(name, item):
+        if (name, item) == (stage, 5):
+            raise ZeroDivisionError
+        return item
+
+    def work(item):
+        passing("work", item)
+        return lambda: ended.append(passing("end", item))
+
     with pytest.raises(ZeroDivisionError):
-        finish()
-    pool.begin(partial(done.append, 1))()
-    assert done == [1]
+        Pool(3).side_by_side(range(1, 99), "abc", lambda item, _: passing("begin", item), work)
+    assert ended == list(range(1, len(ended) + 1))
+    assert len(ended) < 5

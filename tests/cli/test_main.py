@@ -10,9 +10,10 @@ from shlex import split
 import pytest
 from PIL import Image
 
-from firesim import __version__, pipeline
+from firesim import __version__
 from firesim.cli import console
 from firesim.cli.main import COMMANDS
+from firesim.sim.simulation import Simulation
 
 MISTAKES = {
     "rendr": '"render"',
@@ -141,13 +142,14 @@ def test_cuda_without_a_gpu_is_declined_in_one_line(firesim, monkeypatch):
 
 @pytest.mark.parametrize("failure", [MemoryError(), OSError(errno.EIO, "Input/output error")])
 def test_a_failure_midway_is_one_line_and_keeps_earlier_files(firesim, monkeypatch, failure):
-    exposures = pipeline.exposures
+    advance, steps = Simulation.advance, []
 
-    def failing(*given, **options):
-        yield next(exposures(*given, **options))
-        raise failure
+    def failing(simulation, *given):
+        if len(steps) == 2:
+            raise failure
+        steps.append(advance(simulation, *given))
 
-    monkeypatch.setattr(pipeline, "exposures", failing)
+    monkeypatch.setattr(Simulation, "advance", failing)
     Path("a.gif").write_text("earlier")
     status, out, err = firesim("render glow.toml -o a.gif -o b.webp --json")
     assert (status, out, err.count("\n")) == (1, b"", 1)

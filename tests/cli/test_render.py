@@ -9,8 +9,8 @@ import OpenEXR
 import pytest
 from PIL import Image, ImageSequence
 
-from firesim import pipeline
 from firesim.job import pixel_values, recorders
+from firesim.sim.simulation import Simulation
 
 
 def delays(name):
@@ -37,13 +37,8 @@ def test_a_still_and_its_report(firesim):
 
 
 def test_without_outputs_one_simulation_gives_still_strip_and_gif(firesim, monkeypatch):
-    runs = []
-    exposures = pipeline.exposures
-    monkeypatch.setattr(
-        pipeline,
-        "exposures",
-        lambda *given, **options: runs.append(1) or exposures(*given, **options),
-    )
+    runs, start = [], Simulation.__init__
+    monkeypatch.setattr(Simulation, "__init__", lambda *given: runs.append(start(*given)))
     assert firesim.ok("render glow.toml --fit none").out == b""
     assert len(runs) == 1
     assert firesim.written() == {"glow.png", "glow-timeline.png", "glow.gif"}
@@ -67,8 +62,8 @@ def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
     developed, pixels_of, write = threading.Semaphore(0), pixel_values.pixels_of, recorders.write
 
     def late(target, *rest, **named):
-        if target.name == "0.png":
-            assert developed.acquire(timeout=60) and developed.acquire(timeout=60)
+        if target.name == "1.png":  # the first frame has all the threads to itself
+            assert all(developed.acquire(timeout=60) for _ in range(3))
         write(target, *rest, **named)
 
     monkeypatch.setattr(

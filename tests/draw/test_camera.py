@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scenes import centroid, exposure, exposures, film, red
 
+from firesim.renderer.draw.camera import world_origin
+
 POINT = "burst = 1; lifetime = 9; size = 8; position = { x = 12, y = 6, z = 20 }"
 LIGHT = np.pi / 16 * 8**2
 ROOT_HALF = np.sqrt(0.5)
@@ -38,7 +40,7 @@ def test_the_origin_is_reported_where_it_is_drawn():
     camera = {"fov": 50, "tilt": 20, "orbit": 30, "target": {"x": 9, "y": 12, "z": -7}}
     shot = exposure("burst = 1; lifetime = 9", 1, zoom=1.5, space="3d", camera=camera)
     x, y = centroid(shot.linear(transparent=True)[..., 0])
-    assert_allclose(shot.origin(), [48 + x, 32 - y], atol=0.02)
+    assert_allclose(world_origin(shot.view.camera()), [48 + x, 32 - y], atol=0.02)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 import scenes
+from scenes import rendered
 
-from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.pipeline import Framing, Shot
+from firesim.pipeline import Shot
+from firesim.renderer.draw.camera import Framing
 
 SIDE, FOV, DEFOCUS = 120, 60, 12
 EYE = SIDE / 2 / np.tan(np.radians(FOV / 2))
@@ -22,7 +23,7 @@ def light_and_spread(kind, z, defocus):
     lens = {"camera__fov": FOV, "camera__defocus": defocus, "image__height": SIDE}
     keys = f"{KINDS[kind]}; lifetime = 9; position = {{ z = {z} }}"
     preset = scenes.preset(keys, space="3d", **lens)
-    exposure = next(pipeline.exposures(preset, [Shot(0.2, Framing(SIDE, SIDE))], Pool(1)))
+    exposure = next(rendered(preset, [Shot(0.2, Framing(SIDE, SIDE))], Pool(1)))
     columns = exposure.linear(transparent=True)[..., 0].sum(axis=0)
     return columns.sum(), np.cov(np.arange(SIDE), aweights=columns, bias=True)
 

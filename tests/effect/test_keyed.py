@@ -33,7 +33,7 @@ AIR = '; flow = "air"; [flow.air]; '
 )
 def test_births_are_the_integral_of_a_keyed_rate(rate, counts):
     text = f"rate = {rate}; lifetime = 9"
-    assert [shot.particles["a"] for shot in exposures(text, [1, 2, 3])] == counts
+    assert [shot.view.counts()["a"] for shot in exposures(text, [1, 2, 3])] == counts
 
 
 def test_each_birth_falls_at_its_exact_moment():
@@ -50,7 +50,7 @@ def test_a_childs_keyed_rate_follows_the_simulations_clock():
 def test_a_loop_spawns_a_whole_number_under_a_keyed_rate():
     text, loop = "rate = [[0, 0], [0.3, 21], [1, 0]]; lifetime = 3", {"time__duration": 1}
     taken = exposures(text, np.arange(14) / 7 + 0.01, time__loop=True, **loop)
-    assert {shot.particles["a"] for shot in taken} == {30}
+    assert {shot.view.counts()["a"] for shot in taken} == {30}
 
 
 def test_a_sheet_is_as_bright_whatever_its_keyed_rate():
@@ -118,7 +118,9 @@ def test_strength_puts_a_fire_out_and_makes_it_swell():
     heights = [centroid(shot.linear(True)[..., 0])[1] + 24 for shot in taken[1:]]
     assert not any(taken[0].particles.values())
     assert 1.3 * heights[0] < heights[1] < heights[2] / 1.3
-    assert_allclose([shot.particles["ember"] for shot in taken[1:]], [450, 900, 1273], rtol=0.06)
+    assert_allclose(
+        [shot.view.counts()["ember"] for shot in taken[1:]], [450, 900, 1273], rtol=0.06
+    )
 
 
 @pytest.mark.parametrize(

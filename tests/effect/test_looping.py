@@ -81,7 +81,7 @@ def test_no_force_jumps_where_the_clock_wraps(keys):
 @pytest.mark.parametrize("end", ["", "stop = 30; die_down = 2"])
 def test_a_loop_has_burned_since_forever(end):
     text = f"rate = 10; lifetime = 7; start = 2; ignite = 3; {end}"
-    counts = {shot.particles["a"] for shot in exposures(text, np.arange(20) / 9, **loop(1))}
+    counts = {shot.view.counts()["a"] for shot in exposures(text, np.arange(20) / 9, **loop(1))}
     assert counts == {70}
 
 

@@ -52,7 +52,7 @@ def test_blank_tiles_are_passed_over_and_the_picture_has_the_same_glow(place):
     bare = whole.paint(whole.draw().splats)
     assert bare.inked.sum() == 1 and bare.light.any() and bare.inked.all()
     light = shot.linear(transparent=False)
-    assert_allclose(light, whole.linear(True, whole.bloom(bare))[..., :3], rtol=1e-6)
+    assert_allclose(light, whole.linear(True, whole.glow(bare))[..., :3], rtol=1e-6)
     assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
 
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from scenes import preset
+from scenes import preset, rendered
 
-from firesim import pipeline
 from firesim.backend.threads import Pool
-from firesim.pipeline import Framing, Shot
+from firesim.pipeline import Shot
+from firesim.prepare import Prepass
+from firesim.prepare import framing as prepared
+from firesim.renderer.draw.camera import Framing
 
 TIMES = [0.1, 0.5, 0.9]
 
@@ -14,8 +16,8 @@ TIMES = [0.1, 0.5, 0.9]
 def fitted(text, width=80, height=60, **overrides):
     """The greatest opacity of each pixel, over all the moments."""
     stated, pool = preset(text, **overrides), Pool(1)
-    framing = pipeline.fit(stated, TIMES, width, height, pool, margin=4)
-    taken = pipeline.exposures(stated, [Shot(time, framing) for time in TIMES], pool)
+    framing = prepared.fitted(Prepass(stated, pool), TIMES, width, height, margin=4)
+    taken = rendered(stated, [Shot(time, framing) for time in TIMES], pool)
     return framing, np.max([shot.picture("straight")[..., 3] for shot in taken], axis=0)
 
 

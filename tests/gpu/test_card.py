@@ -7,13 +7,15 @@ import pytest
 import scenes
 from gpu import trials
 from PIL import Image
+from scenes import rendered
 
 import firesim
 from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.cli.main import run
-from firesim.pipeline import Framing, Shot
+from firesim.pipeline import Shot
 from firesim.preset.library import bundled
+from firesim.renderer.draw.camera import Framing
 from firesim.scene.notes import has_props
 
 # The imitation takes minutes over all presets, so it does them only if asked.
@@ -100,8 +102,8 @@ def test_only_frames_and_a_few_counts_cross_to_the_host(imitated):
     """
     shots = [Shot(time, Framing(32, 32)) for time in (0.2, 0.25)]
     with pipeline.engine("cuda", Pool(1)) as pool:
-        for exposure in pipeline.exposures(scenes.preset(text), shots, pool):
-            assert sum(exposure.particles.values()) > 12_000
+        for exposure in rendered(scenes.preset(text), shots, pool):
+            assert sum(exposure.view.counts().values()) > 12_000
             frame = exposure.picture()
             traffic = imitated.uploaded + imitated.downloaded - frame.nbytes
             imitated.uploaded = imitated.downloaded = 0

@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 import scenes
+from firesim.renderer.style.subject import marks_of
 
 from firesim import pipeline
 from firesim.backend.cuda.kernel import DEVICE_KERNELS
@@ -19,8 +20,10 @@ from firesim.effect.clock import moment
 from firesim.job.passes import layers
 from firesim.job.passes.mask import mask
 from firesim.job.passes.motion import motion
-from firesim.pipeline import Exposure, Framing, Renderer, Shot
-from firesim.renderer.style.subject import marks_of
+from firesim.prepare import prepare
+from firesim.renderer.draw.camera import Framing
+from firesim.renderer.frame import FrameRenderer
+from firesim.renderer.view import View, Workspace
 from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Simulation
 
@@ -148,19 +151,15 @@ def device_kernels() -> dict:
 
 @patch("firesim.renderer.draw.lighting.DENSE", 16)  # so that even these puffs' dots are merged
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
-    renderer = Renderer(
-        scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool
-    )
-    effect = renderer.effect
-    simulation = Simulation(effect, pool)
+    setup = prepare(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool)
+    simulation = Simulation(setup.effect, pool)
     for time in TIMES:
         simulation.advance(time)
     simulation.world.manager.verify()
-    exposure = Exposure(
-        renderer, simulation.world, Shot(time, Framing(WIDTH, HEIGHT, contained=passes))
-    )
+    framing, snapshot = Framing(WIDTH, HEIGHT, contained=passes), simulation.world.snapshot(time)
+    exposure = FrameRenderer(setup, View(Workspace(setup.effect, pool), snapshot, framing))
     found = {
-        "counts": np.array([*exposure.particles.values()]),
+        "counts": np.array([*exposure.view.counts().values()]),
         "film": exposure.linear(transparent=True),
         "picture": exposure.picture(),
         **living(simulation, pool, time),

@@ -9,7 +9,8 @@ from firesim.job import names, timing
 from firesim.job.plan import make_plan
 from firesim.job.products import Clip
 from firesim.job.request import Atlas, Request, Size
-from firesim.job.run import run
+from firesim.job.run import prepared
+from firesim.notes import Notes
 from firesim.scene.loader import parse
 
 TEXT = """
@@ -20,7 +21,8 @@ emitter."../a b" = { rate = 50, speed = 10, spread = 360, size = 4 }
 
 
 def carry_out(plan):
-    return run(plan, Pool(1), note=print, progress=lambda done, total: None)
+    with prepared(plan, Pool(1), Notes()) as run:
+        return run.write()
 
 
 def test_requests_and_plans_survive_pickling(tmp_path):

@@ -1,7 +1,9 @@
 import pytest
+from scenes import rendered
 
 from firesim import pipeline
 from firesim.backend.threads import Pool
+from firesim.renderer.draw.camera import Framing
 from firesim.scene.loader import parse
 
 
@@ -11,8 +13,8 @@ def exposed(tmp_path):
 
     def expose(*lines, time=0.0):
         preset = parse("\n".join(['space = "3d"', *lines]), folder=tmp_path)
-        shot = pipeline.Shot(time, pipeline.Framing(64, 64))
-        return next(pipeline.exposures(preset, [shot], Pool(1)))
+        shot = pipeline.Shot(time, Framing(64, 64))
+        return next(rendered(preset, [shot], Pool(1)))
 
     return expose
 

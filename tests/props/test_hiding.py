@@ -83,6 +83,6 @@ def test_a_transparent_picture_holds_the_fuel_and_not_the_setting(linear):
 def test_the_ground_under_a_prop_is_shaded_and_open_ground_is_not(exposed):
     ball = 'prop.ball = { shape = "box", size = { x = 12, y = 24, z = 12 } }'
     sun = "light.sun.direction = { x = -1, y = 1 }"
-    shade = exposed(ball, sun, "camera.tilt = 90").props.ground().shade
+    shade = exposed(ball, sun, "camera.tilt = 90").occluders.props.ground().shade
     assert shade[32, 32 + 11] < 0.2
     assert shade[32, 32 - 25] == pytest.approx(1, abs=0.03)

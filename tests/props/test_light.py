@@ -15,7 +15,7 @@ def lamp(z, size=2, x=0, extra=""):
 
 
 def test_a_sphere_covers_its_disc_and_has_its_depth(exposed):
-    props = exposed('prop.ball = { shape = "sphere", radius = 20 }').props
+    props = exposed('prop.ball = { shape = "sphere", radius = 20 }').occluders.props
     x, y = offsets(props.depth.near)
     inside = np.hypot(x, y) < 14
     assert props.view.light.coverage.sum() == pytest.approx(np.pi * 20**2, rel=0.02)

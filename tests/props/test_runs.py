@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scenes import rendered
 
 import firesim
 from firesim import pipeline
 from firesim.backend.threads import Pool
+from firesim.renderer.draw.camera import Framing
 
 LIGHT = {
     "quality": "draft",
@@ -19,8 +21,8 @@ LIGHT = {
 
 def pictures(times, threads=1, **overrides):
     changes = {key.replace("__", "."): value for key, value in overrides.items()}
-    shots = [pipeline.Shot(time, pipeline.Framing(100, 75, 1 / 8)) for time in times]
-    exposures = pipeline.exposures(firesim.load("fire-pit", LIGHT | changes), shots, Pool(threads))
+    shots = [pipeline.Shot(time, Framing(100, 75, 1 / 8)) for time in times]
+    exposures = rendered(firesim.load("fire-pit", LIGHT | changes), shots, Pool(threads))
     return [exposure.picture(bits=16) for exposure in exposures]
 
 
@@ -77,4 +79,4 @@ def test_a_gpu_refuses_props_in_one_line():
         )
 
     with pytest.raises(firesim.InputError, match="--device cpu"):
-        next(pipeline.exposures(firesim.load("fire-pit", LIGHT), [], Elsewhere(1)))
+        next(rendered(firesim.load("fire-pit", LIGHT), [], Elsewhere(1)))

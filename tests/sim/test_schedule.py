@@ -22,7 +22,7 @@ def test_birth_n_falls_at_start_plus_n_over_rate(rate, steps):
 def test_a_burst_falls_at_its_start_and_lives_exactly_its_life():
     text = "burst = 70_000; start = 0.31; lifetime = 0.5"
     counts = [
-        exposure(text, time, size=(1, 1)).particles["a"] for time in (0.309, 0.31, 0.809, 0.81)
+        exposure(text, time, size=(1, 1)).view.counts()["a"] for time in (0.309, 0.31, 0.809, 0.81)
     ]
     assert counts == [0, 70_000, 70_000, 0]
 

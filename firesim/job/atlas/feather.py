@@ -1,4 +1,4 @@
-"""The pixels of a cell in; the same, fading to nothing at its border, out."""
+"""Fades the pixels of a cell to nothing at its border."""
 
 import numpy as np
 

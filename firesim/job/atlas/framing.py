@@ -1,14 +1,12 @@
-"""A `--fit` and the moments to show in, the one framing that serves every tile out."""
+"""Chooses the one framing that serves every tile of a sprite sheet or a strip."""
 
 from collections.abc import Sequence
 
-from firesim import pipeline
-from firesim.job import shots
 from firesim.job.recorders import Context
 from firesim.job.request import CellCamera, Fit, Size
-from firesim.pipeline import Framing
+from firesim.prepare.framing import camera_framing, fitted
 from firesim.preset import Preset
-from firesim.renderer.draw.camera import camera, world_origin
+from firesim.renderer.draw.camera import Framing, camera, world_origin
 from firesim.scene import resolve
 
 MARGIN = 0.05  # of a tile's shorter side: room for the faint rim that fitting leaves out
@@ -20,13 +18,13 @@ def framed(
     """`size` is inside the gutter. A fitted view is rounded, so that it can be given again."""
     preset, start = context.preset, min(times)
     if fit == "none":
-        framing = shots.camera_framing(preset, size, context.engine)
+        framing = camera_framing(context.prepass, *size)
         fit = _view(preset, framing, start, gutter)
         if preset.style.kind != "pixel":
             return framing, fit
     if fit == "auto":
         margin = max(round(MARGIN * min(size)), feather + round(MARGIN * min(size) / 2))
-        found = pipeline.fit(preset, sorted(times), *size, context.engine, margin)
+        found = fitted(context.prepass, sorted(times), *size, margin)
         fit = _view(preset, found, start, gutter)
         fit = _whole(fit)._replace(scale=float(f"{fit.scale:.4g}"))
     if preset.style.kind == "pixel":

@@ -1,14 +1,16 @@
 """What the sprite sheet and the timeline strip share: a canvas of tiles, in one framing."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from firesim.job.pixel_values import rest_level
 from firesim.job.products import Encoding, Product, Target
-from firesim.job.recorders import Context, Entry, Frame, Recorder, write
+from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, write
 from firesim.job.request import Size
-from firesim.pipeline import Framing, Shot
+from firesim.pipeline import Shot
+from firesim.renderer.draw.camera import Framing
 from firesim.sim.phases import Phase
 
 
@@ -29,6 +31,7 @@ class GridRecorder(Recorder):
         self.tile, self.count = tile.times(zoom), len(times)
         width, height = Size(*framing[:2]).times(zoom)
         framing = framing._replace(width=width, height=height, zoom=framing.zoom * zoom)
+        self.pixels_a_shot = width * height
         in_order = sorted(range(len(times)), key=times.__getitem__)
         self.shots = [
             (place, Shot(times[place], framing, phase=(phases or {}).get(place)))
@@ -36,11 +39,15 @@ class GridRecorder(Recorder):
         ]
         self.canvases: dict[Encoding, np.ndarray] = {}
 
-    def record(self, place: int, frame: Frame) -> None:
-        for target in self.product.targets:
-            self.put(place, target.encoding, self.pixels(frame, target))
+    def record(self, place: int, frame: Frame) -> Commit:
+        tiles = {target.encoding: self.pixels(frame, target) for target in self.product.targets}
+        return partial(self.put, place, tiles)
 
-    def put(self, place: int, encoding: Encoding, pixels: np.ndarray) -> None:
+    def put(self, place: int, tiles: Mapping[Encoding, np.ndarray]) -> None:
+        for encoding, pixels in tiles.items():
+            self._put(place, encoding, pixels)
+
+    def _put(self, place: int, encoding: Encoding, pixels: np.ndarray) -> None:
         (width, height), (tall, wide, *channels) = self.product.size, pixels.shape
         if encoding not in self.canvases:
             shape = height, width, *channels

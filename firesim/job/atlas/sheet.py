@@ -1,22 +1,23 @@
-"""Exposures in, a sprite sheet and its metadata out."""
+"""Records a sprite sheet, and writes its metadata."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from firesim.job import shots
-from firesim.job.atlas import layout, moments
+from firesim.job import cells
 from firesim.job.atlas.feather import Feather
 from firesim.job.atlas.framing import framed
 from firesim.job.atlas.grid import GridRecorder
-from firesim.job.atlas.pacing import paced, samples
 from firesim.job.atlas.vectors import Vectors
 from firesim.job.passes.motion import encoded
 from firesim.job.pixel_values import developed
 from firesim.job.plan import sidecars
 from firesim.job.products import Clip, Encoding, Product, Target
-from firesim.job.recorders import Context, Entry, Frame
+from firesim.job.recorders import Commit, Context, Entry, Frame
 from firesim.job.request import Atlas, Size
+from firesim.job.timing import frame_times
+from firesim.prepare.pacing import paced, samples
 from firesim.sim.phases import Phase
 
 VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
@@ -27,14 +28,16 @@ class AtlasRecorder(GridRecorder):
     def __init__(self, product: Product, context: Context, sheet: Atlas) -> None:
         preset, clip = context.preset, product.clip
         inner = Size(*(side - 2 * sheet.gutter for side in sheet.cell))
-        feather = layout.feather(sheet)
-        times = list(shots.frame_times(preset, clip))
-        trim, by_change = moments.runs_to_its_end(preset), sheet.pace == "change"
+        feather = cells.feather(sheet)
+        times = list(frame_times(preset, clip))
+        trim, by_change = cells.runs_to_its_end(preset), sheet.pace == "change"
         seen = samples(times[0], clip.duration) if trim or by_change else times
         framing, self.view = framed(context, sheet.fit, seen, inner, sheet.gutter, feather)
         self.fps, self.durations = clip.fps, [1 / clip.fps] * len(times)
         if trim or by_change:
-            edges = paced(context, framing, seen, len(times), trim=trim, by_change=by_change)
+            edges = paced(
+                context.prepass, framing, seen, len(times), trim=trim, by_change=by_change
+            )
             times, self.durations = edges[:-1].tolist(), np.diff(edges).tolist()
             self.fps = len(times) / sum(self.durations)
         phases: dict[int, Phase] = {}
@@ -46,12 +49,13 @@ class AtlasRecorder(GridRecorder):
         self.feather = Feather(inner, feather, self.zoom, is_hard=preset.style.kind == "pixel")
         self.pivot = self.view.x * self.zoom, self.view.y * self.zoom
 
-    def record(self, place: int, frame: Frame) -> None:
+    def record(self, place: int, frame: Frame) -> Commit:
+        tiles = {}
         for encoding in dict.fromkeys(target.encoding for target in self.product.targets):
             if encoding.channel != "motion":
-                self.put(place, encoding, self._feathered(frame, encoding))
+                tiles[encoding] = self._feathered(frame, encoding)
             elif place not in self.vectors.cells:
-                self.vectors.add(place, frame.exposure, self.durations[place])
+                self.vectors.add(place, frame.renderer, self.durations[place])
         alpha = frame.pixels(Encoding("straight", 8), self.fps)[..., 3]
         edges = (alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1])
         if any(np.mean(edge > VISIBLE) > STRAY for edge in edges):
@@ -59,13 +63,14 @@ class AtlasRecorder(GridRecorder):
             if self.sheet.fit != "auto":
                 hint = "Lower the camera's scale, or leave out --fit."
             self.context.note(f"the effect is cut by the edge of its cell. {hint}")
+        return partial(self.put, place, tiles)
 
     def _feathered(self, frame: Frame, encoding: Encoding) -> np.ndarray:
         pixels = frame.pixels(encoding, self.fps)
         if encoding.is_data and encoding.channel != "mask":
             return self.feather.faded(pixels, straight=True) if pixels.ndim == 3 else pixels
         if encoding.alpha == "opaque" and not encoding.channel:
-            return self.feather.faded(pixels, to=developed(frame.exposure.bare(), encoding))
+            return self.feather.faded(pixels, to=developed(frame.renderer.empty(), encoding))
         return self.feather.faded(pixels, straight=encoding.alpha == "straight")
 
     def finish(self, target: Target) -> Entry:
@@ -85,7 +90,7 @@ class AtlasRecorder(GridRecorder):
     def _put_vectors(self, target: Target) -> None:
         scale = self.motion_scale = self.vectors.scale(self.fps)
         for place, vectors in self.vectors.cells.items():
-            self.put(place, target.encoding, encoded(vectors, target.encoding, scale))
+            self.put(place, {target.encoding: encoded(vectors, target.encoding, scale)})
         self.motion_facts = {
             "fps": self.fps,
             "green": self.sheet.motion_y,

@@ -1,4 +1,4 @@
-"""Exposures in, the motion vectors of a flipbook out.
+"""Gathers the motion vectors of a flipbook.
 
 A shader looks a vector up where the effect is going to be, not where it is, so vectors go on past
 the silhouette. They wait as floats until the last cell, since their scale may follow from all.
@@ -10,7 +10,7 @@ from firesim.fields.fill import filled
 from firesim.job.passes.motion import weighted_motion
 from firesim.job.pixel_values import motion_scale
 from firesim.job.request import Atlas
-from firesim.pipeline import Exposure
+from firesim.renderer.frame import FrameRenderer
 
 SOLID = 0.3  # the weight from which a pixel keeps its own vector
 SHOWN = 0.1  # the weight from which its speed counts towards the scale
@@ -23,8 +23,8 @@ class Vectors:
         self.cells: dict[int, np.ndarray] = {}
         self._speeds: list[np.ndarray] = []
 
-    def add(self, place: int, exposure: Exposure, seconds: float) -> None:
-        sums = weighted_motion(exposure, seconds)
+    def add(self, place: int, renderer: FrameRenderer, seconds: float) -> None:
+        sums = weighted_motion(renderer, seconds)
         vectors = filled(sums[:2] / SOLID, sums[2] / SOLID)
         if self._sheet.motion_y == "up":
             vectors[1] *= -1

@@ -16,12 +16,12 @@ from firesim.fields.filters import blur
 from firesim.job.passes.layers import emission
 from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces, stored
 from firesim.job.products import Encoding
-from firesim.pipeline import Exposure
 from firesim.preset.schema import Light, Preset
 from firesim.preset.values import Color, Vector
 from firesim.renderer.draw.appearance import DrawList
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.draw.lighting import light
+from firesim.renderer.frame import FrameRenderer
 
 HEADROOM = 1.5  # a bud that faces a light reflects up to this many times its colour
 PROPS = 0.5  # what a prop reflects of a light that it faces
@@ -30,13 +30,13 @@ GRAIN = 0.0024  # of the picture's longer side: the blur that hides the gaps
 TINY = 1e-6
 PRIMARIES = Color(1, 0, 0), Color(0, 1, 0), Color(0, 0, 1)
 
-_made: WeakKeyDictionary[Exposure, np.ndarray] = WeakKeyDictionary()
+_made: WeakKeyDictionary[FrameRenderer, np.ndarray] = WeakKeyDictionary()
 
 
-def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
-    if exposure not in _made:
-        _made[exposure] = _planes(exposure)
-    (*planes, glow, coverage), alpha = _made[exposure], alpha_of(exposure, encoding)
+def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    if renderer not in _made:
+        _made[renderer] = _planes(renderer)
+    (*planes, glow, coverage), alpha = _made[renderer], alpha_of(renderer, encoding)
     is_first = encoding.part == "a"
     three = planes[:3] if is_first else planes[3:]
     if encoding.linear:
@@ -47,12 +47,12 @@ def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
     return stored([*(plane / shown for plane in three), fourth], encoding)
 
 
-def _planes(exposure: Exposure) -> np.ndarray:
+def _planes(renderer: FrameRenderer) -> np.ndarray:
     """Premultiplied: the six lights, the emission, and the coverage."""
-    effect, pool, camera = exposure.effect, exposure.pool, exposure.camera()
-    drawing, preset = exposure.draw(), effect.preset
+    effect, pool, camera = renderer.effect, renderer.pool, renderer.view.camera()
+    drawing, preset = renderer.draw(), effect.preset
     unlit = {name: _made_grey(drawn, effect.sources[name]) for name, drawn in drawing.lists.items()}
-    glow = _glow(exposure, drawing)
+    glow = _glow(renderer, drawing)
     axes = np.array([camera.right, camera.up, np.negative(camera.back)])
     suns = [one for one in preset.lights.values() if one.direction and not one.emitter]
     sun, maps = suns[0] if suns else Light(), []
@@ -63,16 +63,16 @@ def _planes(exposure: Exposure) -> np.ndarray:
             Light(color=color, direction=Vector(*towards), shadow=sun.shadow)
             for color, towards in zip(PRIMARIES, (way * axes).tolist(), strict=True)
         ]
-        light(effect, drawing.lists, pool, lights, seconds=exposure.time)
-        film = exposure.paint_data(drawing.splats)
+        light(effect, drawing.lists, pool, lights, seconds=renderer.time)
+        film = renderer.paint_data(drawing.splats)
         planes = pool.fetch(film.light) / (HEADROOM * _palest(preset))
         coverage = pool.fetch(film.coverage)
-        if props := prop_surfaces(exposure):
+        if props := prop_surfaces(renderer):
             facing = props.normals * np.array([way, way, -way])[:, None, None]
             share = props.cover * (1 - coverage)
             planes, coverage = planes + np.maximum(facing, 0) * share * PROPS, coverage + share
         maps += list(planes)
-    whole = pool.fetch(exposure.film.coverage)
+    whole = pool.fetch(renderer.film.coverage)
     if any(map(_is_thinned, effect.sources.values())):  # the dots that are left would show
         *maps, coverage = (blur(plane, GRAIN * max(whole.shape)) for plane in (*maps, coverage))
         maps = list(filled(np.array(maps) / SOLID, coverage / SOLID) * whole)
@@ -100,12 +100,12 @@ def _is_thinned(source: Source) -> bool:
     return bool(puff and puff.points >= 2 * FEWEST_DOTS and source.look.lit and source.look.covers)
 
 
-def _glow(exposure: Exposure, drawing: Drawing) -> np.ndarray:
+def _glow(renderer: FrameRenderer, drawing: Drawing) -> np.ndarray:
     """The brightest channel of the light that is given off."""
-    effect, (width, height) = exposure.effect, exposure.framing[:2]
+    effect, (width, height) = renderer.effect, renderer.view.framing[:2]
     if all(one.look.lit and not one.look.temperature.active for one in effect.sources.values()):
         return np.zeros((height, width), np.float32)
-    return np.asarray(exposure.linear(True, emission(exposure, drawing))[..., :3].max(axis=2))
+    return np.asarray(renderer.linear(True, emission(renderer, drawing))[..., :3].max(axis=2))
 
 
 def _palest(preset: Preset) -> float:

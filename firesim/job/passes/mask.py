@@ -5,30 +5,30 @@ import numpy as np
 from firesim.job.pixel_values import quantised
 from firesim.job.products import Encoding
 from firesim.job.visibility import showing
-from firesim.pipeline import Exposure
-from firesim.renderer.film.fitting import Box, visible_box
+from firesim.prepare.framing import Box, visible_box
+from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.splats import prominence
 
 
-def pixels(exposure: Exposure, encoding: Encoding, _fps: float) -> np.ndarray:
-    shares = mask(exposure, encoding.part)
+def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    shares = mask(renderer, encoding.part)
     return shares if encoding.linear else quantised(shares * (2**encoding.bits - 1), encoding)
 
 
-def mask(exposure: Exposure, emitter: str) -> np.ndarray:
+def mask(renderer: FrameRenderer, emitter: str) -> np.ndarray:
     """From 0 to 1. Added light has no limit, so its total is eased towards 1."""
-    drawing, effect = exposure.draw(), exposure.effect
+    drawing, effect = renderer.draw(), renderer.effect
     own = drawing.lists[emitter].splats
     weights = prominence(own, effect.preset.image.exposure)
     drawing.splats.color = 0
     own.color[0] = weights
-    total = exposure.paint_data(drawing.splats).light[0]
+    total = renderer.paint_data(drawing.splats).light[0]
     if effect.sources[emitter].look.covers:
-        return exposure.pool.fetch(total.clip(0, 1))
-    return exposure.pool.fetch(total * (total + 1) / (total * (total + 1) + 1))
+        return renderer.pool.fetch(total.clip(0, 1))
+    return renderer.pool.fetch(total * (total + 1) / (total * (total + 1) + 1))
 
 
-def bounds(exposure: Exposure, emitter: str) -> Box | None:
+def bounds(renderer: FrameRenderer, emitter: str) -> Box | None:
     """Around what shows of an emitter, without its strays."""
-    shares, shows = mask(exposure, emitter), showing(exposure)
+    shares, shows = mask(renderer, emitter), showing(renderer)
     return visible_box(shares if shows is None else shares * shows)

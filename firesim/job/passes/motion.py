@@ -4,15 +4,15 @@ import numpy as np
 
 from firesim.job.pixel_values import motion_scale, quantised, rest_level
 from firesim.job.products import Encoding
-from firesim.pipeline import Exposure
+from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.splats import prominence
 
-GLANCE = 0.002  # seconds between the two drawings that are compared
+INSTANT = 0.002  # seconds between the two drawings that are compared
 FAINT = 1e-3  # of full weight; where there is less, motion fades to rest
 
 
-def pixels(exposure: Exposure, encoding: Encoding, fps: float) -> np.ndarray:
-    vectors = motion(exposure, 1 / fps)
+def pixels(renderer: FrameRenderer, encoding: Encoding, fps: float) -> np.ndarray:
+    vectors = motion(renderer, 1 / fps)
     return encoded(vectors, encoding, motion_scale(len(vectors), fps))
 
 
@@ -25,20 +25,20 @@ def encoded(vectors: np.ndarray, encoding: Encoding, scale: float) -> np.ndarray
     return quantised(rest + np.clip(vectors / scale, -1, 1) * (rest - 1), encoding)
 
 
-def motion(exposure: Exposure, seconds: float) -> np.ndarray:
+def motion(renderer: FrameRenderer, seconds: float) -> np.ndarray:
     """(height, width, 2): pixels right and down in `seconds`. Where nothing shows they are 0."""
-    right, down, weight = weighted_motion(exposure, seconds)
+    right, down, weight = weighted_motion(renderer, seconds)
     return np.asarray(np.stack([right, down], axis=2) / np.maximum(weight, FAINT)[..., None])
 
 
-def weighted_motion(exposure: Exposure, seconds: float) -> np.ndarray:
+def weighted_motion(renderer: FrameRenderer, seconds: float) -> np.ndarray:
     """Planes of weighted sums: right, down, and the weight itself."""
-    later = exposure.splats(GLANCE).splats.centre[:2].copy()
-    splats = exposure.draw().splats
+    later = renderer.view.splats(INSTANT).splats.centre[:2].copy()
+    splats = renderer.draw().splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
-        weights = prominence(splats, exposure.effect.preset.image.exposure)
-        shifts = (later - splats.centre[:2]) * (weights * (seconds / GLANCE))
+        weights = prominence(splats, renderer.effect.preset.image.exposure)
+        shifts = (later - splats.centre[:2]) * (weights * (seconds / INSTANT))
     splats.color[:2] = np.nan_to_num(shifts, posinf=0, neginf=0)
     splats.color[2] = weights
-    sums = exposure.pool.fetch(exposure.paint_data(splats).light)
+    sums = renderer.pool.fetch(renderer.paint_data(splats).light)
     return np.asarray(np.nan_to_num(sums, posinf=0, neginf=0))  # one flung far overflows them

@@ -1,4 +1,4 @@
-"""Draws a world as one list of splats: emitters in the file's order, and particles by birth."""
+"""Draws a snapshot as one list of splats: emitters in the file's order, particles by birth."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
@@ -6,16 +6,16 @@ from typing import NamedTuple, TypeVar
 from firesim.backend.buffers import Buffer
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.ecs import Run
 from firesim.effect.clock import Moment, moment
 from firesim.effect.compile import NO_SOLIDS, Effect, Source
+from firesim.effect.components import Particles
 from firesim.effect.system import Kind, System
 from firesim.maths.solids import Solids
 from firesim.renderer.draw.appearance import DrawList, LightSamples, LitSamples, Viewing
 from firesim.renderer.draw.camera import Camera
 from firesim.renderer.draw.marks import GRAIN, Marks, draw_marks
 from firesim.renderer.raster.splats import Splats
-from firesim.sim.world import World
+from firesim.sim.world import Snapshot
 
 B = TypeVar("B", bound=Buffer)
 
@@ -30,7 +30,7 @@ class Batch(NamedTuple):
 
     system: System
     kind: Kind
-    runs: list[tuple[Run, int]]  # each with its splats in one layer
+    runs: list[tuple[Particles, int]]  # each with the number of its splats in one layer
 
     @property
     def layer(self) -> int:
@@ -50,11 +50,15 @@ class Drawer:
         self._samples: dict[tuple[str, type], Buffer] = {}
 
     def draw(
-        self, world: World, camera: Camera, moments: dict[str, Moment], solids: Solids = NO_SOLIDS
+        self,
+        snapshot: Snapshot,
+        camera: Camera,
+        moments: dict[str, Moment],
+        solids: Solids = NO_SOLIDS,
     ) -> Drawing:
         """The emitters that have a moment, faded behind `solids`. Lit ones have only their glow."""
         sources = {name: self._effect.sources[name] for name in moments}
-        batches = {name: [*self._batches(source, world)] for name, source in sources.items()}
+        batches = {name: [*self._batches(source, snapshot)] for name, source in sources.items()}
         sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}
         splats, lists, start = self._room("", Splats, sum(sizes.values())), {}, 0
         for name, size in sizes.items():
@@ -67,34 +71,34 @@ class Drawer:
             for batch in batches[name]:
                 system, kind, out = batch.system, batch.kind, left
                 viewing = Viewing(look, camera, solids, moments[name], batch.layer)
-                for run, rows in batch.runs:
-                    given = kind.record, viewing, world.particles(run), out
+                for particles, rows in batch.runs:
+                    given = kind.record, viewing, particles, out
                     grain = max(system.grain // kind.layers, LANES)
                     self._pool.rows(system.kernel, rows, grain, *given)
                     out = out.part(rows, size)
                 left = left.part(batch.layer * kind.layers, size)
         return Drawing(splats, lists)
 
-    def marks(self, world: World, camera: Camera, name: str, seconds: float) -> Marks:
-        """Draws one emitter as marks, and returns them in the host's memory."""
-        source, pool = self._effect.sources[name], self._pool
+    def marks(self, snapshot: Snapshot, camera: Camera, name: str) -> Marks:
+        """One emitter's particles as bare marks, in the host's memory."""
+        source, pool, seconds = self._effect.sources[name], self._pool, snapshot.time
         solids, now = self._effect.hiding_solids(seconds), moment(source.clock, seconds)
         viewing = Viewing(source.look, camera, solids, now, 0)
-        runs = world.runs(source.group)
-        marks, start = Marks.zeros(sum(run.count for run in runs), pool.arrays), 0
-        for run in runs:
+        runs = snapshot.runs.get(source.group, [])
+        marks, start = Marks.zeros(sum(run.count for run, _ in runs), pool.arrays), 0
+        for run, particles in runs:
             out = marks.part(start, start := start + run.count)
-            pool.rows(draw_marks, run.count, GRAIN, viewing, world.particles(run), out)
+            pool.rows(draw_marks, run.count, GRAIN, viewing, particles, out)
         return Marks(pool.fetch(marks.columns))
 
-    def _batches(self, source: Source, world: World) -> Iterator[Batch]:
+    def _batches(self, source: Source, snapshot: Snapshot) -> Iterator[Batch]:
         """Kernels write all their lanes, and those past the last particle draw nothing."""
+        every = snapshot.runs.get(source.group, ())
         for system in self._effect.systems.draw:
-            if runs := [run for run in world.runs(source.group) if system.tag in run]:
+            if runs := [(run, particles) for run, particles in every if system.tag in run]:
                 kind = source.kinds[system.kind]
-                sizes = (run.count * kind.splats for run in runs)
-                padded = (size + -size % LANES for size in sizes)
-                yield Batch(system, kind, [*zip(runs, padded, strict=True)])
+                sizes = ((particles, run.count * kind.splats) for run, particles in runs)
+                yield Batch(system, kind, [(each, size + -size % LANES) for each, size in sizes])
 
     def _room(self, owner: str, buffer: type[B], rows: int) -> B:
         held = self._samples.get((owner, buffer))

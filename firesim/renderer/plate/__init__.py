@@ -1,5 +1,5 @@
 """Puts an effect into a photograph or a video.
 
-`sources` examines the files, before anything is simulated. `compositor` then measures the effect
-and the plate, and lays each developed picture into its frame.
+`sources` examines the files before anything is simulated. `match` suits the effect to the plate's
+light, and `compositor` lays each developed picture into its frame.
 """

@@ -1,4 +1,4 @@
-"""A frame of the plate and the effect's picture in; the fields that the composite takes out."""
+"""Works out what the effect does to the plate around it: cast light, shade and shimmer."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,8 +23,8 @@ UNSEEN = 0.005  # a gain in light that is under a level, and is left out
 SCORCHING = 0.3  # seconds from the simulation's start
 
 
-class Frame(NamedTuple):
-    """One frame, before the composite."""
+class Layers(NamedTuple):
+    """The plate and the effect in one frame, before the composite."""
 
     time: float
     plate: np.ndarray
@@ -50,7 +50,7 @@ class Surroundings:
         self._catches = camera(preset, Framing(0, 0), 0).back[1] > LEAST_TILT
         self._period = preset.time.duration if preset.time.loop else None
 
-    def of(self, frame: Frame) -> Fields:
+    def of(self, frame: Layers) -> Fields:
         keys, (height, width, _) = self._keys, frame.plate.shape
         props = frame.props if keys.ground and keys.light and self._catches else None
         spacing = _spacing(frame.anchor.height, (width, height))

@@ -1,7 +1,6 @@
-"""A moment's drawing in; the props as they hide it, and as its flames light them, out."""
+"""Lights the props by the flames of each moment, and lays them under the film."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +22,7 @@ from firesim.renderer.props.view import PropView
 from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
 from firesim.scene import Scene
-from firesim.scene.firelight import survey_times, warmth
+from firesim.scene.firelight import warmth
 
 # Flames are drawn far dimmer than they are, or all would be white. The bulk of their light comes
 # from the cores, which are yellower than the whole looks.
@@ -38,67 +37,69 @@ class Ground(NamedTuple):
     firelight: np.ndarray  # (3, height, width): on a white ground, before exposure
 
 
+Glows = dict[str, LightSamples]
+"""The light that each particle gives off, for the emitters that light props."""
+
+
 class Props:
-    """What the frames of one run share. `survey` gives quick drawings at some times."""
+    """A scene's props, and what is kept of their drawing from frame to frame."""
 
     def __init__(
-        self,
-        scene: Scene,
-        props: Sequence[PlacedProp],
-        pool: Pool,
-        survey: Callable[[Sequence[float]], Iterable[Drawing]],
+        self, scene: Scene, props: Sequence[PlacedProp], pool: Pool, usual: Sequence[Glows]
     ) -> None:
+        """`usual` has the flames at a few moments, or is empty if they travel."""
         if pool.arrays is not np:
             raise InputError("props are drawn only on the CPU. Use --device cpu.")
-        self.scene, self.pool, self._props, self._survey = scene, pool, props, survey
-        self.stage = Stage(scene, props, pool)
-
-    @cached_property
-    def ground_stage(self) -> Stage:
-        """The same props on a white plane, under the lowest of them."""
-        lowest = min(self._props, key=lambda placed: placed.prop.position.y)
+        self.scene, self.pool, self.stage = scene, pool, Stage(scene, props, pool)
+        self._fixed_lamps = self._lamps_of(usual)
+        # The same props on a white plane, under the lowest of them.
+        lowest = min(props, key=lambda placed: placed.prop.position.y)
         white = Prop(position=lowest.prop.position, color=Color(1.0, 1.0, 1.0))
         ground = PlacedProp(white, 0, lowest.part, burns=False)
-        return Stage(self.scene, [*self._props, ground], self.pool, quality="draft")
+        self.ground_stage = Stage(scene, [*props, ground], pool, quality="draft")
+
+    @property
+    def is_still(self) -> bool:
+        """Whether one drawing of the props serves every frame."""
+        preset = self.scene.preset
+        tables = preset.camera, *preset.lights.values()
+        moves = preset.camera.orbit or any(part.placement.moves for part in self.scene.parts)
+        return bool(self._fixed_lamps) and not (moves or any(one.keyframes for one in tables))
 
     def lit(self, seconds: float, framing: Framing, drawing: Drawing) -> "LitProps":
-        return LitProps(self, seconds, framing, drawing)
+        """The lamps stay put if the flames do, so that shadows are worked out once."""
+        glows = glows_of(self.scene, drawing)
+        return LitProps(self, seconds, framing, self._fixed_lamps or self._lamps_of([glows]), glows)
 
-    def lamps(self, drawing: Drawing) -> list[Lamp]:
-        """They stay put if the flames do, so that shadows are worked out once."""
-        return self._fixed_lamps or self._lamps_of([drawing], 1)
-
-    def glows(self, drawing: Drawing) -> list[tuple[LightSamples, float]]:
-        return [
-            (drawing.lists[name].lights, emitter.firelight)
-            for name, emitter in self.scene.preset.emitters.items()
-            if emitter.lights_props
-        ]
-
-    @cached_property
-    def _fixed_lamps(self) -> list[Lamp]:
-        times = survey_times(self.scene)
-        return self._lamps_of(self._survey(times), len(times)) if times else []
-
-    def _lamps_of(self, drawings: Iterable[Drawing], count: int) -> list[Lamp]:
+    def _lamps_of(self, moments: Sequence[Glows]) -> list[Lamp]:
         places, powers = [np.empty((3, 0))], [np.empty(0)]
-        for drawing in drawings:
-            for glow, gain in self.glows(drawing):
-                places.append(glow.place.copy())
-                powers.append((glow.color * FIRELIGHT[:, None]).max(axis=0) * (gain / count))
+        for glows in moments:
+            for name, glow in glows.items():
+                gain = self.scene.preset.emitters[name].firelight / len(moments)
+                places.append(glow.place)
+                powers.append((glow.color * FIRELIGHT[:, None]).max(axis=0) * gain)
         smallest = SMALLEST_LAMP / self.scene.preset.camera.scale
         return placed_lamps(np.hstack(places), np.hstack(powers), smallest)
 
 
-class LitProps:
-    """The props at one moment. It takes what it needs of the drawing at once."""
+def glows_of(scene: Scene, drawing: Drawing) -> Glows:
+    emitters = scene.preset.emitters
+    return {name: drawing.lists[name].lights for name in emitters if emitters[name].lights_props}
 
-    def __init__(self, props: Props, seconds: float, framing: Framing, drawing: Drawing) -> None:
-        self._props, self._shot = props, (seconds, framing, props.lamps(drawing))
+
+class LitProps:
+    """The props at one moment. It takes what it needs of the glows at once."""
+
+    def __init__(
+        self, props: Props, seconds: float, framing: Framing, lamps: list[Lamp], glows: Glows
+    ) -> None:
+        self._props, self._shot = props, (seconds, framing, lamps)
         self.view, lights = props.stage.view(*self._shot)
         self.depth: DepthBuffer = self.view.depth
-        self._powers = lamp_powers(lights, props.glows(drawing)) * FIRELIGHT
-        for power, lamp in zip(self._powers, self._shot[2], strict=False):
+        emitters = props.scene.preset.emitters
+        gains = [(glow, emitters[name].firelight) for name, glow in glows.items()]
+        self._powers = lamp_powers(lights, gains) * FIRELIGHT
+        for power, lamp in zip(self._powers, lamps, strict=False):
             power /= lamp.array["power"]
 
     def lay_under(self, film: Film) -> None:

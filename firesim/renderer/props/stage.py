@@ -5,6 +5,7 @@ view also on the camera. With all those still, a frame only weighs the view by t
 """
 
 import math
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
@@ -49,6 +50,7 @@ class Stage:
         self._quality = quality or scene.preset.quality
         self._scene, self._props, self._pool = scene, props, pool
         self._kept: dict[str, tuple[Hashable, Any]] = {}
+        self._lock = threading.Lock()  # frames that are rendered side by side share one stage
 
     def view(
         self, seconds: float, framing: Framing, lamps: Sequence[Lamp]
@@ -92,10 +94,11 @@ class Stage:
         return Setup(view, sampled, fineness, sky, preset.image.fog, softness)
 
     def _keep(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
-        if name not in self._kept or self._kept[name][0] != key:
-            self._kept.pop(name, None)  # first, so that two are never held
-            self._kept[name] = key, make()
-        kept: T = self._kept[name][1]
+        with self._lock:
+            if name not in self._kept or self._kept[name][0] != key:
+                self._kept.pop(name, None)  # first, so that two are never held
+                self._kept[name] = key, make()
+            kept: T = self._kept[name][1]
         return kept
 
 

@@ -1,25 +1,25 @@
-"""A few moments of a group in; the size and the levels that all its frames are cut by out.
+"""Measures the size and the levels of light at which a style cuts a group into shapes.
 
-The moments follow from the effect alone, not from the frames asked for. So bands cannot pump, and a
+They are measured once, at moments that follow from the effect alone. So bands cannot pump, and a
 frame is the same alone as in a clip.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from firesim.fields.filters import blur, cropped, shape
-from firesim.preset import lineage
 from firesim.renderer.draw.camera import Framing
+from firesim.renderer.draw.marks import Marks
+from firesim.renderer.raster.splats import prominence
 from firesim.renderer.style import balls, flame
-from firesim.renderer.style.subject import Subject, light_of, marks_of
+from firesim.renderer.view import View
 from firesim.scene.style import StyleGroup
 
-MOMENTS = 8
+WILD = 1e6  # pixels; a mark beyond this has been flung away
 SIDE = 160  # pixels of each picture
-LONGEST_WAIT = 10.0  # seconds for a steady effect to fill out
 MOST_PUFFS, KEPT_PUFFS = 12, 0.45  # of more puffs than that, an emitter keeps this share
 SHOWS = 0.15  # the heat from which a pixel counts as flame
 THICKNESS = 22  # u from a flame's edge to its middle, at least
@@ -44,58 +44,76 @@ class Levels(NamedTuple):
         return max(self.flame_unit, 0.6 * self.cloud_unit)
 
 
-def moments(group: StyleGroup) -> list[float]:
-    """Over a loop's period, a one-shot's life, or a steady effect once it has caught."""
-    preset = group.part.preset
-    shares = [(index + 0.5) / MOMENTS for index in range(MOMENTS)]
-    if preset.time.loop:
-        start, span = 0.0, preset.time.duration
-    elif (span := lineage.last_death(preset)) < math.inf:
-        first = min((one.start for one in preset.emitters.values() if not one.parent), default=0)
-        start, span, shares = first, span - first, [share**2 for share in shares]
-    else:
-        span = min(max(lineage.reach(preset).values()), LONGEST_WAIT)
-        start = span + max(one.start + one.ignite for one in preset.emitters.values())
-    return [group.part.start + start + span * share for share in shares]
+class Sample(NamedTuple):
+    """What one moment shows of a group. Close-ups come with their pixels to a unit."""
+
+    depths: list[np.ndarray]
+    flame: tuple[np.ndarray, float] | None
+    cloud: tuple[balls.Cloud, float] | None
+    puffs: list[int]  # how many each emitter has
+    sparks: np.ndarray  # their glows
+
+
+def sampled(group: StyleGroup, view: View) -> Sample:
+    scale = view.camera().scale
+    depths = [marks_of(view, name).centre[2] / scale for name in group.flames or group.puffs]
+    sparks = np.hstack([[], *(marks_of(view, name).glow for name in group.sparks)])
+    sample = Sample(depths, None, None, [], sparks)
+    if close := _close_up(view, group.flames):
+        sample = sample._replace(flame=(light_of(close, group.flames), close.camera().scale))
+    if close := _close_up(view, group.puffs):
+        puffs = [marks_of(close, name) for name in group.puffs]
+        cloud = balls.cloud_of(np.hstack([*map(balls.balls_of, puffs)]), SIDE, SIDE)
+        sample = sample._replace(cloud=(cloud, close.camera().scale), puffs=[*map(len, puffs)])
+    return sample
 
 
 def measured(
-    group: StyleGroup, subjects: Iterable[Subject], simplify: float, is_rough: bool
+    group: StyleGroup, samples: Sequence[Sample], simplify: float, is_rough: bool
 ) -> Levels:
-    """A rough group has no bands."""
-    lights, clouds, counts, sparks, depths = [], [], [], [], []
-    for subject in subjects:
-        for name in group.flames or group.puffs:
-            depths += [marks_of(subject, name).centre[2] / subject.camera().scale]
-        if close := _close_up(subject, group.flames):
-            lights.append((light_of(close, group.flames), close.camera().scale))
-        if close := _close_up(subject, group.puffs):
-            puffs = [marks_of(close, name) for name in group.puffs]
-            cloud = balls.cloud_of(np.hstack([*map(balls.balls_of, puffs)]), SIDE, SIDE)
-            clouds.append((cloud, close.camera().scale))
-            counts.append([len(marks) for marks in puffs])
-        sparks.append(np.hstack([[], *(marks_of(subject, name).glow for name in group.sparks)]))
-    levels = _of_flame(lights, simplify * group.simplify, is_rough)
-    if len(depth := np.hstack([[], *depths])):
+    """A rough group has no bands, since only its extent is wanted."""
+    flames = [one.flame for one in samples if one.flame]
+    levels = _of_flame(flames, simplify * group.simplify, is_rough)
+    if len(depth := np.hstack([[], *(depth for one in samples for depth in one.depths)])):
         levels = levels._replace(depth=float(np.median(depth)))
-    if clouds:
+    if clouds := [one.cloud for one in samples if one.cloud]:
         area = max(np.count_nonzero(cloud.cover > 0) / scale**2 for cloud, scale in clouds)
         heats = [cloud.heat[cloud.cover > 0] for cloud, _ in clouds if cloud.cover.max() > 0]
+        counts = np.max([one.puffs for one in samples if one.cloud], axis=0)
         levels = levels._replace(
             cloud_unit=simplify * math.sqrt(area) / 100,
             hottest=max((float(np.quantile(heat, 0.8)) for heat in heats), default=0.0),
-            puffs=tuple(max(KEPT_PUFFS, MOST_PUFFS / max(n, 1)) for n in np.max(counts, axis=0)),
+            puffs=tuple(max(KEPT_PUFFS, MOST_PUFFS / max(count, 1)) for count in counts),
         )
-    if (glows := np.hstack(sparks)).any():
-        levels = levels._replace(
-            sparks=max(map(len, sparks)), spark_glow=np.median(glows[glows > 0])
-        )
+    if (glows := np.hstack([one.sparks for one in samples])).any():
+        most = max(len(one.sparks) for one in samples)
+        levels = levels._replace(sparks=most, spark_glow=np.median(glows[glows > 0]))
     return levels
 
 
-def _close_up(subject: Subject, emitters: tuple[str, ...]) -> Subject | None:
+def light_of(view: View, emitters: Collection[str]) -> np.ndarray:
+    """What these alone add up to, whatever their colours."""
+    splats = view.splats(only=emitters).splats
+    with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
+        splats.color[0] = prominence(splats, 1.0)
+    splats.alpha = 0
+    light = view.workspace.pool.fetch(view.paint(splats, as_data=True).light[0])
+    return np.asarray(np.nan_to_num(light, posinf=0))
+
+
+def marks_of(view: View, emitter: str, share: float = 1.0) -> Marks:
+    """That share of those that show. It is the same particles in every frame."""
+    marks = view.marks(emitter)
+    with np.errstate(all="ignore"):
+        tame = np.abs(marks.centre).sum(axis=0) + marks.radius < WILD
+        return Marks(
+            marks.columns.compress(tame & (marks.alpha > 0) & (marks.rank < share), axis=1)
+        )
+
+
+def _close_up(view: View, emitters: tuple[str, ...]) -> View | None:
     """A square view that these emitters fill, but for their strays."""
-    whole = subject.reframed(Framing(SIDE, SIDE))
+    whole = view.reframed(Framing(SIDE, SIDE))
     every = [marks for name in emitters if len(marks := marks_of(whole, name))]
     if not every:
         return None
@@ -104,7 +122,7 @@ def _close_up(subject: Subject, emitters: tuple[str, ...]) -> Subject | None:
     radius = max(float(marks.radius.max()) for marks in every)
     side = 1.3 * max(high[0] - low[0], high[1] - low[1]) + 2.2 * radius
     x, y = ((a + b - SIDE) / 2 for a, b in zip(low, high, strict=True))
-    return subject.reframed(Framing(SIDE, SIDE, SIDE / side, x, y)) if side else None
+    return view.reframed(Framing(SIDE, SIDE, SIDE / side, x, y)) if side else None
 
 
 def _of_flame(lights: list[tuple[np.ndarray, float]], simplify: float, is_rough: bool) -> Levels:

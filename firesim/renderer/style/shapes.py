@@ -1,4 +1,4 @@
-"""An exposure of a group and its levels in; flat shapes out, from back to front.
+"""Cuts a view of one group into flat shapes, from back to front.
 
 Shapes are worked out at a resolution that follows the group's size and not the picture's, so they
 cost and look about the same in any picture.
@@ -13,8 +13,8 @@ from firesim.fields.filters import cropped
 from firesim.media.palettes import Rgb
 from firesim.renderer.draw.marks import Marks
 from firesim.renderer.style import balls, flame
-from firesim.renderer.style.levels import SHOWS, Levels
-from firesim.renderer.style.subject import Subject, light_of, marks_of
+from firesim.renderer.style.levels import SHOWS, Levels, light_of, marks_of
+from firesim.renderer.view import View
 from firesim.scene.style import StyleGroup
 from firesim.scene.tones import Tones
 
@@ -50,20 +50,20 @@ class Sketch(NamedTuple):
     mask: np.ndarray | None = None  # only props have one: the share of each pixel to lay them on
 
 
-def shapes_of(subject: Subject, group: StyleGroup, levels: Levels, finest: float) -> list[Shape]:
+def shapes_of(view: View, group: StyleGroup, levels: Levels, finest: float) -> list[Shape]:
     """`finest` is the most working pixels to one of the picture's."""
-    ink = INK * levels.unit * subject.camera().scale
-    smoke, fire = _cloud(subject, group, levels, finest) if levels.cloud_unit else ([], [])
-    flames = _flame(subject, group, levels, finest) if levels.flame_unit else []
+    ink = INK * levels.unit * view.camera().scale
+    smoke, fire = _cloud(view, group, levels, finest) if levels.cloud_unit else ([], [])
+    flames = _flame(view, group, levels, finest) if levels.flame_unit else []
     for layer in filter(None, (smoke, flames)):
         layer[0] = layer[0]._replace(ink=ink)
     return smoke + flames + fire
 
 
-def sparks_of(subject: Subject, group: StyleGroup, levels: Levels, count: float) -> Marks:
+def sparks_of(view: View, group: StyleGroup, levels: Levels, count: float) -> Marks:
     """About `count` of them. The radius is from 0 to 1: they grow, and shrink as they cool."""
     share = count / max(levels.sparks, 1)
-    every = [marks_of(subject, name, share).columns for name in group.sparks]
+    every = [marks_of(view, name, share).columns for name in group.sparks]
     sparks = Marks(np.hstack([Marks.zeros(0).columns, *every]))
     swell = np.minimum(np.minimum(sparks.life * 8, (1 - sparks.life) * 3), 1)
     warmth = np.sqrt(np.sqrt(np.minimum(sparks.glow * sparks.alpha / levels.spark_glow, 1)))
@@ -71,11 +71,9 @@ def sparks_of(subject: Subject, group: StyleGroup, levels: Levels, count: float)
     return sparks
 
 
-def _working(
-    subject: Subject, unit: float, detail: float, finest: float
-) -> tuple[Subject, Place, float]:
+def _working(view: View, unit: float, detail: float, finest: float) -> tuple[View, Place, float]:
     """The same view with a border, at the resolution for this unit; and the unit in its pixels."""
-    framing, u = subject.framing, unit * subject.camera().scale
+    framing, u = view.framing, unit * view.camera().scale
     ratio = min(min(max(u / MOST_ENLARGED, detail), 2 * detail) / u, finest)
     ratio = min(ratio, math.sqrt(MOST_WORKING_PIXELS / (framing.width * framing.height)))
     border = math.ceil(flame.PADDING * u * ratio) + 4
@@ -83,8 +81,8 @@ def _working(
     place = Place(
         (framing.width - width / ratio) / 2, (framing.height - height / ratio) / 2, 1 / ratio
     )
-    view = framing._replace(width=width, height=height, zoom=framing.zoom * ratio)
-    return subject.reframed(view), place, u * ratio
+    bordered = framing._replace(width=width, height=height, zoom=framing.zoom * ratio)
+    return view.reframed(bordered), place, u * ratio
 
 
 def _cropped(shown: np.ndarray, place: Place, border: float) -> tuple[tuple[slice, slice], Place]:
@@ -93,8 +91,8 @@ def _cropped(shown: np.ndarray, place: Place, border: float) -> tuple[tuple[slic
     return crop, Place(left + columns.start * step, top + rows.start * step, step)
 
 
-def _flame(subject: Subject, group: StyleGroup, levels: Levels, finest: float) -> list[Shape]:
-    working, place, u = _working(subject, levels.flame_unit, FLAME_DETAIL, finest)
+def _flame(view: View, group: StyleGroup, levels: Levels, finest: float) -> list[Shape]:
+    working, place, u = _working(view, levels.flame_unit, FLAME_DETAIL, finest)
     heat = np.clip(light_of(working, group.flames) / np.float32(levels.light), 0, BRIGHTEST)
     if not (shown := heat > SHOWS / 3).any():
         return []
@@ -108,9 +106,9 @@ def _flame(subject: Subject, group: StyleGroup, levels: Levels, finest: float) -
 
 
 def _cloud(
-    subject: Subject, group: StyleGroup, levels: Levels, finest: float
+    view: View, group: StyleGroup, levels: Levels, finest: float
 ) -> tuple[list[Shape], list[Shape]]:
-    working, place, u = _working(subject, levels.cloud_unit, CLOUD_DETAIL, finest)
+    working, place, u = _working(view, levels.cloud_unit, CLOUD_DETAIL, finest)
     puffs = [marks_of(working, *kept) for kept in zip(group.puffs, levels.puffs, strict=True)]
     every = balls.balls_of(Marks(np.hstack([marks.columns for marks in puffs])))
     cloud = balls.cloud_of(every, *working.framing[:2])

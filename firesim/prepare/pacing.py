@@ -1,10 +1,9 @@
-"""A one-shot's clip in; when each cell starts out, judged from small pictures of it."""
+"""Spreads a sprite sheet's cells over a one-shot effect, judging from small pictures of it."""
 
 import numpy as np
 
-from firesim import pipeline
-from firesim.job.recorders import Context
-from firesim.pipeline import Framing
+from firesim.prepare.prepass import Prepass
+from firesim.renderer.draw.camera import Framing
 
 SAMPLES = 63
 LARGEST = 128  # pixels along the longer side of each picture
@@ -18,7 +17,7 @@ def samples(start: float, duration: float) -> list[float]:
 
 
 def paced(
-    context: Context,
+    prepass: Prepass,
     framing: Framing,
     times: list[float],
     cells: int,
@@ -31,7 +30,7 @@ def paced(
     width, height = (max(round(side * shrink), 1) for side in framing[:2])
     small = framing._replace(width=width, height=height, zoom=framing.zoom * shrink)
     areas, changes, before = [], [], None
-    for picture in pipeline.survey(context.preset, times, small, context.engine):
+    for picture in prepass.pictures(times, small):
         areas.append(np.count_nonzero(picture[..., 3] > VISIBLE))
         now = picture * picture[..., 3:].astype(np.int32)
         now[..., 3] = picture[..., 3].astype(np.int32) * 255

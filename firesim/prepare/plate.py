@@ -1,0 +1,106 @@
+"""Measures the effect's usual size and the plate's light, and matches one to the other."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.fields.levels import flame_of, light_of, shares_of
+from firesim.media.frames import pictures
+from firesim.prepare.prepass import Prepass
+from firesim.preset import Preset
+from firesim.renderer.draw.camera import Framing
+from firesim.renderer.plate import match
+from firesim.renderer.plate.compositor import PlateMatch
+from firesim.renderer.plate.placement import Extent, Placement, origin_of
+from firesim.renderer.plate.sources import sources
+from firesim.renderer.plate.surroundings import Surroundings
+from firesim.scene import resolve
+
+SIDE = 224  # pixels of each picture that is measured
+MOMENTS, SPAN = 7, 1.0  # a steady effect is measured this often, over this many seconds
+GROWN = 2.0  # seconds from the start, by which a steady effect is at its usual size
+STRAYS = 0.012  # the share of the flame that may lie above its top, and below its bottom
+PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
+
+
+def matched(preset: Preset, prepass: Prepass) -> tuple[Preset, PlateMatch]:
+    """The preset as it suits the plate's light, and what the composite needs to know."""
+    pool = prepass.pool if prepass.pool.arrays is np else Pool()  # the composite is the CPU's
+    files, extent = sources(preset), measured(prepass)
+    footage = files.plate
+    size, middle = (footage.width, footage.height), footage.length // 2  # the first may be black
+    with closing(pictures(footage, pool.size)) as reel:
+        pixels = reel.at(middle, size)
+    conditions = match.conditions(pixels, Placement(preset, files, extent, size).anchor(middle))
+    suited = match.matched(preset, conditions)
+    surroundings = Surroundings(suited, extent, conditions)
+    if not preset.image.transparent:  # the composite does the dimming
+        suited = suited.replace(image=suited.image.replace(transparent=True, opacity=0.0))
+    photograph = reel if footage.is_still else None
+    return suited, PlateMatch(preset, files, extent, conditions, surroundings, photograph, pool)
+
+
+def measured(prepass: Prepass) -> Extent:
+    """The usual size of the flame, or of the smoke if there is hardly any flame."""
+    scene, image = resolve(prepass.preset), prepass.preset.image
+    if math.isfinite(scene.last_death):
+        times = np.linspace(0, math.sqrt(scene.last_death), 2 * MOMENTS + 1)[1:] ** 2
+    else:
+        start = max(scene.warmup, GROWN + max(part.start for part in scene.parts))
+        times = start + np.linspace(0, SPAN, MOMENTS)
+
+    def extent_in(framing: Framing) -> Extent | None:
+        seen = prepass.pictures(times.tolist(), framing, props=False)
+        extent = _usual([_extents(picture) for picture in seen])
+        return extent and extent._replace(height=extent.height / framing.zoom)
+
+    zoom = SIDE / (2 * max(image.width, image.height))
+    rough = extent_in(Framing(SIDE, SIDE, zoom))
+    if rough is None:
+        return Extent(image.height, 0.0, is_flame=False)
+    if rough.height * zoom > SIDE / 10:
+        return rough
+    closer = min(SIDE / (4 * rough.height), 16 * zoom)  # it was too small to measure well
+    return extent_in(Framing(SIDE, SIDE, closer, *origin_of(prepass.preset))) or rough
+
+
+def _extents(picture: np.ndarray) -> tuple[Extent, Extent]:
+    """Of the flame, and of everything."""
+    rows, columns = (np.flatnonzero(picture[..., 3].max(axis=axis)) for axis in (1, 0))
+    picture = picture[rows.min(initial=SIDE) : rows.max(initial=0) + 1]
+    picture = picture[:, columns.min(initial=SIDE) : columns.max(initial=0) + 1]
+    alpha = shares_of(picture[..., 3])
+    light = light_of((picture[..., :3] * alpha[..., None]).astype(np.uint8))
+    flame = np.sqrt(flame_of(light, alpha))
+    return _extent(flame, is_flame=True), _extent(np.maximum(alpha - 0.06, 0), is_flame=False)
+
+
+def _extent(weights: np.ndarray, *, is_flame: bool) -> Extent:
+    def ends(line: np.ndarray, share: float) -> list[float]:
+        sums = np.cumsum(np.append(0, line))
+        wanted = np.multiply([share, 1 - share], sums[-1])
+        return [float(end) for end in np.interp(wanted, sums, np.arange(len(sums)))]
+
+    if not weights.any():
+        return Extent(0.0, 0.0, is_flame)
+    top, bottom = ends(weights.sum(axis=1), STRAYS)
+    left, right = ends(weights[int(bottom - (bottom - top) / 4) :].sum(axis=0), 0.03)
+    return Extent(bottom - top, (right - left) / 2 / (bottom - top), is_flame, float(weights.sum()))
+
+
+def _usual(moments: list[tuple[Extent, Extent]]) -> Extent | None:
+    """The median of the moments in which it burns, or smokes, at near its full strength."""
+
+    def median(extents: Sequence[Extent]) -> Extent:
+        most = max(extent.weight for extent in extents)
+        strong = [extent for extent in extents if extent.weight >= 0.6 * most]
+        height, foot = np.median([extent[:2] for extent in strong], axis=0).tolist()
+        return strong[0]._replace(height=height, foot=foot)
+
+    flame, whole = map(median, zip(*moments, strict=True))
+    if flame.height > PILOT * whole.height:
+        return flame
+    return whole if whole.height else None

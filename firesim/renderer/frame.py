@@ -1,0 +1,105 @@
+"""Takes one frame through the stages. No stage runs until a picture needs it, or runs twice."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from firesim.effect.compile import Effect
+from firesim.renderer import stages
+from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.film.develop import Alpha
+from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.splats import Splats
+from firesim.renderer.view import View
+
+if TYPE_CHECKING:
+    from firesim.renderer.plate.compositor import PlateFrame, PlateMatch
+    from firesim.renderer.props.moments import Props
+    from firesim.renderer.style.stylist import Stylist
+
+
+class Setup(NamedTuple):
+    """All that is settled before the first frame. It is the same whichever frames are wanted."""
+
+    effect: Effect
+    props: "Props | None" = None  # with the lamps that stand for the flames
+    style: "Stylist | None" = None  # with the levels that it cuts shapes at
+    plate: "PlateMatch | None" = None
+
+
+class FrameRenderer:
+    """It holds until its workspace is given another frame."""
+
+    def __init__(self, setup: Setup, view: View, plate: "PlateFrame | None" = None) -> None:
+        self.setup, self.view, self.plate = setup, view, plate
+        self.effect, self.pool, self.time = setup.effect, view.workspace.pool, view.snapshot.time
+        self._matte = plate.matte if plate else None
+        self._occluders: stages.Occluders | None = None
+        self._film: Film | None = None
+        self._unmatted: FrameRenderer | None = None
+
+    @property
+    def film(self) -> Film:
+        """All the light of the scene, realistic or styled."""
+        if self._film is None:
+            view = self.view
+            if self.setup.style:
+                film = self.setup.style.film(view, self.setup.props)
+                self._film = stages.hold_out(view, film, self._matte)
+            else:
+                # On a plate, the workspace's own film is kept for the composite.
+                room = None if self.plate else view.workspace.film(*view.framing[:2])
+                self._film = self.glow(stages.shade(view, self.draw(), self.occluders, room))
+        return self._film
+
+    def picture(
+        self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
+    ) -> np.ndarray:
+        """The finished picture in sRGB, or one layer of its light."""
+        if self.plate and alpha == "opaque" and layer is None:
+            effect = self._for_composite(self.plate)
+            return self.plate.composited(effect.picture("coverage", bits), effect.occluders.props)
+        return stages.develop(self.view, layer or self.film, alpha, bits, layer is not None)
+
+    def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
+        """The same as premultiplied float32 light, with no tone curve."""
+        if self.plate and not transparent and layer is None:
+            effect = self._for_composite(self.plate)
+            return self.plate.composited(effect.linear(transparent=True), effect.occluders.props)
+        return stages.develop_linear(self.view, layer or self.film, transparent, layer is not None)
+
+    def draw(self) -> Drawing:
+        """Unlit splats, which hold until the next drawing. A pass may change them."""
+        drawing = self.view.splats()
+        if self._occluders is None:
+            self._occluders = stages.occluders(self.view, self.setup.props, drawing)
+        return drawing
+
+    @property
+    def occluders(self) -> stages.Occluders:
+        if self._occluders is None and self.setup.props:
+            self.draw()
+        return self._occluders or stages.Occluders(None, self.view.collider_depth())
+
+    def paint(self, splats: Splats) -> Film:
+        return self.view.paint(splats, self.occluders.depth)
+
+    def paint_data(self, splats: Splats) -> Film:
+        """Paints splats whose colours are numbers, as a pass does."""
+        film = self.view.paint(splats, self.occluders.depth, as_data=True)
+        return stages.hold_out(self.view, film, self._matte)
+
+    def glow(self, film: Film) -> Film:
+        return stages.glow(self.view, stages.hold_out(self.view, film, self._matte))
+
+    def empty(self) -> "FrameRenderer":
+        """The same frame with nothing on the film, so that its pictures show the background."""
+        empty = FrameRenderer(self.setup, self.view)
+        empty._film = Film.blank(*self.view.framing[:2], self.pool)
+        return empty
+
+    def _for_composite(self, plate: "PlateFrame") -> "FrameRenderer":
+        """The whole effect, in the framing that the composite takes. That applies the matte."""
+        if self._unmatted is None:
+            self._unmatted = FrameRenderer(self.setup, self.view.reframed(plate.mapping.framing))
+        return self._unmatted
