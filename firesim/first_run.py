@@ -1,4 +1,4 @@
-"""An effect in; the kernels that its picture will call out, so that they compile side by side.
+"""Names the kernels that an effect's picture will call, so that they compile side by side.
 
 A kernel that is left out is still compiled when it is called, only alone.
 """

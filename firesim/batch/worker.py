@@ -1,4 +1,4 @@
-"""Renders one task of a batch, on any machine, and reports its outcome."""
+"""Renders one task of a batch, on any machine, and returns its outcome."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The table of passes: pictures beside the colour, made from the same frame.
+"""Lists the passes: pictures that are written beside the colour, from the same frame.
 
 Each names a module of `passes` with `pixels(renderer, encoding, fps)`, imported when it is used.
 """

@@ -9,7 +9,7 @@ import numpy as np
 from firesim.fields.levels import shares_of
 from firesim.media.footage import Footage, Player, Size
 
-SURVEYED = 5  # frames of a matte that are looked at, spread over its length
+SAMPLED_FRAMES = 5  # frames of a matte that are looked at, spread over its length
 DIMMEST_WHITE = 1 / 8  # a lossless matte that is never brighter holds the numbers of objects
 WEAK = 0.75  # a matte that is never brighter hides so little that it earns a note
 
@@ -76,7 +76,9 @@ class MatteReading(NamedTuple):
 @lru_cache(maxsize=8)
 def matte_reading(footage: Footage) -> MatteReading:
     """Judges it by a few frames, since any one of them may be empty."""
-    indices = sorted({index * (footage.length - 1) // (SURVEYED - 1) for index in range(SURVEYED)})
+    indices = sorted(
+        {index * (footage.length - 1) // (SAMPLED_FRAMES - 1) for index in range(SAMPLED_FRAMES)}
+    )
     player, by_alpha, peaks = Player(footage, 1), False, []
     for index in indices:
         pixels = player.frame(index)

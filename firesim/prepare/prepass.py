@@ -88,10 +88,10 @@ class Prepass:
     @cached_property
     def _glows(self) -> "list[Glows]":
         from firesim.renderer.props.moments import glows_of
-        from firesim.scene.firelight import survey_times
+        from firesim.scene.firelight import lamp_times
 
         scene = resolve(self.preset)
-        if not (times := survey_times(scene)):
+        if not (times := lamp_times(scene)):
             return []
         moments = (glows_of(scene, view.splats()) for view in self._views(self._effect, times))
         return [

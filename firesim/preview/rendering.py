@@ -38,7 +38,7 @@ class Cancelled(Exception):
     """Nobody wants these frames any more."""
 
 
-class Frame(NamedTuple):
+class PreviewFrame(NamedTuple):
     png: bytes
     particles: dict[str, int]
     command: str
@@ -68,7 +68,7 @@ class Rendering:
         self._pool = _CancellablePool(threads)
 
         self.id = secrets.token_hex(6)  # a page may outlive the process, so a count would repeat
-        self.frames: dict[int, Frame] = {}
+        self.frames: dict[int, PreviewFrame] = {}
         whole, pixels = len(self._clip.frames), self._size.width * self._size.height
         self.count = min(whole, MOST_FRAMES, MOST_PIXELS // pixels)
         if self.count < whole:
@@ -87,7 +87,7 @@ class Rendering:
         )
         return next((index for index in order if index not in self.frames), None)
 
-    def render(self, first: int) -> Iterator[tuple[int, Frame]]:
+    def render(self, first: int) -> Iterator[tuple[int, PreviewFrame]]:
         """Frames from `first` on. Raises `Cancelled` soon after `cancel`, even in the warm-up."""
         self._run = self._run or Run(self._plan, self._pool, self._pool, self._notes)
         frames = range(first, self.count)
@@ -96,11 +96,11 @@ class Rendering:
             command = self.command("--at", at, "-o", f"{self._stem}-{index:04}.png")
             yield index, frame._replace(command=command)
 
-    def _frame(self, renderer: FrameRenderer) -> Frame:
+    def _frame(self, renderer: FrameRenderer) -> PreviewFrame:
         file, (x, y) = io.BytesIO(), world_origin(renderer.view.camera())
         png.write(file, developed(renderer, self._encoding), self._pool)
         origin = x / self._size.width, y / self._size.height
-        return Frame(file.getvalue(), renderer.view.counts(), "", origin)
+        return PreviewFrame(file.getvalue(), renderer.view.counts(), "", origin)
 
     def described(self) -> dict[str, object]:
         preset, stem = resolve(self._preset).preset, self._stem

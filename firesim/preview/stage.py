@@ -13,7 +13,7 @@ from typing import Self
 from firesim.errors import FiresimError, InputError
 from firesim.preset import Preset
 from firesim.preview.controls import COLORS, SLIDERS
-from firesim.preview.rendering import Cancelled, Frame, Rendering
+from firesim.preview.rendering import Cancelled, PreviewFrame, Rendering
 from firesim.preview.view import Choices, Subject, standing
 from firesim.preview.watch import Watch
 
@@ -69,7 +69,7 @@ class Stage:
             with self._changed:
                 self._changed.wait_for(lambda seen=version: self._version != seen, patience)  # type: ignore[misc]
 
-    def frame(self, rendering: str, index: int) -> Frame | None:
+    def frame(self, rendering: str, index: int) -> PreviewFrame | None:
         shown = self._shown
         return shown.frames.get(index) if shown and shown.id == rendering else None
 

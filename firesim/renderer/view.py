@@ -11,8 +11,7 @@ from firesim.effect.clock import moment
 from firesim.effect.compile import NO_SOLIDS, Effect
 from firesim.renderer.draw.appearance import INSTANT
 from firesim.renderer.draw.camera import Camera, Framing, camera
-from firesim.renderer.draw.compose import Drawer, Drawing
-from firesim.renderer.draw.marks import Marks
+from firesim.renderer.draw.compose import Drawer, Drawing, Marks
 from firesim.renderer.film.backdrop import backdrop
 from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film

@@ -12,7 +12,7 @@ WARMING = 1.2  # embers take this many times as long as their flames to catch
 COOLING = 6.0  # seconds
 
 
-def survey_times(scene: Scene) -> list[float]:
+def lamp_times(scene: Scene) -> list[float]:
     """Moments when each steady flame is full grown. None if a flame travels or bursts."""
     ripe = set()
     for part in scene.parts:

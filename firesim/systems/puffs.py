@@ -66,7 +66,11 @@ class Billow(Buffer):
 
 
 def billow(points: int, overlap: float, stream: Stream) -> Billow:
-    """Builds a puff from a multiple of `LANES` dots. Its shape is the same for any number."""
+    """Lays out a puff of radius 1 on three levels of spheres: lobes, buds and bumps.
+
+    Random dots would stipple, while a lattice tiles into a smooth skin that can be lit like a
+    surface. The count is a multiple of `LANES`, and the shape is the same for any count.
+    """
     count = max(points // LANES, 1) * LANES
     centres, radii = _buds(stream)
     # Dots are dealt out by area, so that all are about the same size.

@@ -1,1 +1,1 @@
-"""Many moments in one picture: the sprite sheet and the timeline strip."""
+"""Lays many moments out in one picture: the sprite sheet and the timeline strip."""

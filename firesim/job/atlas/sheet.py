@@ -5,23 +5,95 @@ from pathlib import Path
 
 import numpy as np
 
+from firesim.fields.fill import filled
 from firesim.job import cells
-from firesim.job.atlas.feather import Feather
 from firesim.job.atlas.framing import framed
 from firesim.job.atlas.grid import GridRecorder
-from firesim.job.atlas.vectors import Vectors
-from firesim.job.passes.motion import encoded
-from firesim.job.pixel_values import developed
+from firesim.job.passes.motion import encoded, weighted_motion
+from firesim.job.pixel_values import developed, motion_scale
 from firesim.job.plan import sidecars
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.recorders import Commit, Context, Entry, Frame
 from firesim.job.request import Atlas, Size
 from firesim.job.timing import frame_times
 from firesim.prepare.pacing import paced, samples
+from firesim.renderer.frame import FrameRenderer
 from firesim.sim.phases import Phase
 
+SOLID = 0.3  # the weight from which a pixel keeps its own vector
+SHOWN = 0.1  # the weight from which its speed counts towards the scale
+KEPT = 0.995  # of those pixels, the share that a fitted scale holds; sparks would waste its range
 VISIBLE = 32  # alpha, of 255, above which a pixel on a cell's edge shows the cut
 STRAY = 0.04  # the share of one edge that embers may cross without a warning
+
+
+class Vectors:
+    """Gathers the motion vectors of a flipbook.
+
+    A shader looks a vector up where the effect is going to be, so vectors go on past the
+    silhouette. They wait as floats until the last cell, since their scale may depend on all.
+    """
+
+    def __init__(self, sheet: Atlas) -> None:
+        self._sheet = sheet
+        self.cells: dict[int, np.ndarray] = {}
+        self._speeds: list[np.ndarray] = []
+
+    def add(self, place: int, renderer: FrameRenderer, seconds: float) -> None:
+        sums = weighted_motion(renderer, seconds)
+        vectors = filled(sums[:2] / SOLID, sums[2] / SOLID)
+        if self._sheet.motion_y == "up":
+            vectors[1] *= -1
+        self.cells[place] = vectors.transpose(1, 2, 0)
+        self._speeds.append(np.abs(vectors[:, sums[2] > SHOWN]).max(axis=0))
+
+    def scale(self, fps: float) -> float:
+        """Pixels a cell at either end of the range."""
+        wanted = self._sheet.motion_scale
+        if wanted != "auto":
+            return wanted or motion_scale(len(self.cells[0]), fps)
+        speeds = np.concatenate(self._speeds)
+        fastest = np.quantile(speeds, KEPT) if len(speeds) else 0
+        return float(f"{fastest:.3g}") or 1.0
+
+    def clips(self, scale: float) -> bool:
+        return self._sheet.motion_scale != "auto" and any(
+            (speeds > scale).any() for speeds in self._speeds
+        )
+
+
+class Feather:
+    """Fades the pixels of a cell to nothing at its border."""
+
+    def __init__(self, size: Size, pixels: int, zoom: int, *, is_hard: bool) -> None:
+        """From 0 on the border to 1 at `pixels` inside it. A hard one clears only the border."""
+        weights = np.outer(_ramp(size.height, pixels), _ramp(size.width, pixels))
+        weights = (weights > 0 if is_hard else weights).astype(np.float32)
+        weights = weights.repeat(zoom, 0).repeat(zoom, 1)
+        self._margin = np.nonzero(weights < 1)
+        self._weights = weights[self._margin]
+
+    def faded(
+        self, pixels: np.ndarray, *, straight: bool = False, to: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Straight colour stays as it is under its fading alpha. `to` is a bare background."""
+        margin = pixels[self._margin]
+        weights = self._weights.reshape(-1, *[1] * (margin.ndim - 1))
+        rest = 0 if to is None else to[self._margin]
+        mixed = margin * weights + rest * (1 - weights)
+        if pixels.dtype.kind == "u":
+            mixed = np.rint(mixed)
+        if straight:
+            mixed[:, :3] = margin[:, :3]
+        pixels = pixels.copy()
+        pixels[self._margin] = mixed
+        return pixels
+
+
+def _ramp(length: int, pixels: int) -> np.ndarray:
+    inwards = np.minimum(np.arange(length), np.arange(length)[::-1])
+    share = np.minimum(inwards / pixels, 1) if pixels else np.ones(length)
+    return np.asarray(share * share * (3 - 2 * share), np.float32)
 
 
 class AtlasRecorder(GridRecorder):

@@ -1,4 +1,4 @@
-"""The colour in two layers over black, whose light adds up to the whole.
+"""Splits the colour into emission and smoke, two layers whose light adds up to the whole.
 
 The smoke has all the coverage, and dims the emission.
 """

@@ -1,4 +1,4 @@
-"""Six-way light maps: how bright the smoke is under a light from each side, as the camera sees it.
+"""Renders six-way light maps: how bright the smoke is under a light from each side.
 
 Map a has right, top, back and alpha; map b has left, bottom, front and emission. Values are linear,
 and straight under the colour's alpha. 1 is about the most that the palest smoke can reflect.

@@ -1,4 +1,4 @@
-"""How much of each pixel is one emitter's, after what covers it."""
+"""Renders how much of each pixel belongs to one emitter, after what covers it."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarr
 
 
 def mask(renderer: FrameRenderer, emitter: str) -> np.ndarray:
-    """From 0 to 1. Added light has no limit, so its total is eased towards 1."""
+    """Returns the mask from 0 to 1. Added light has no limit, so its total is eased towards 1."""
     drawing, effect = renderer.draw(), renderer.effect
     own = drawing.lists[emitter].splats
     weights = prominence(own, effect.preset.image.exposure)
@@ -29,6 +29,6 @@ def mask(renderer: FrameRenderer, emitter: str) -> np.ndarray:
 
 
 def bounds(renderer: FrameRenderer, emitter: str) -> Box | None:
-    """Around what shows of an emitter, without its strays."""
+    """Returns the box around what shows of an emitter, without its strays."""
     shares, shows = mask(renderer, emitter), showing(renderer)
     return visible_box(shares if shows is None else shares * shows)

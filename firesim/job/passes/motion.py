@@ -1,4 +1,4 @@
-"""Motion vectors: how many pixels what shows will move by the next frame."""
+"""Renders motion vectors: how many pixels each visible thing will move by the next frame."""
 
 import numpy as np
 

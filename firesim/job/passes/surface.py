@@ -1,4 +1,4 @@
-"""The normal and the depth of the smoke and the props. Flame has neither.
+"""Renders the normal and the depth of the smoke and the props. Flame has neither.
 
 Both go on past the silhouette, so that a filtered texture has no rim, and have the colour's alpha.
 """

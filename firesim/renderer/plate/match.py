@@ -1,4 +1,4 @@
-"""A frame of the plate in; the light that it was taken in out, and the preset to suit that."""
+"""Matches the effect's exposure and colour to the light in which the plate was taken."""
 
 import math
 from typing import NamedTuple

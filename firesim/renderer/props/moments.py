@@ -14,8 +14,7 @@ from firesim.preset.values import Color
 from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.draw.compose import Drawing
-from firesim.renderer.props.lamps import lamp_powers, placed_lamps
-from firesim.renderer.props.relight import BREATHS, Firelight, relight
+from firesim.renderer.props.relight import BREATHS, Firelight, lamp_powers, placed_lamps, relight
 from firesim.renderer.props.shadow_maps import Lamp
 from firesim.renderer.props.stage import Stage
 from firesim.renderer.props.view import PropView

@@ -25,7 +25,7 @@ from firesim.backend.lanes import (
 )
 from firesim.fields.filters import FAR, blur, shape
 from firesim.maths.elementary import saturate
-from firesim.renderer.draw.marks import Marks
+from firesim.renderer.draw.compose import Marks
 
 # The balls of a puff of radius 1: how far out each is, at how many turns, and its radius.
 LOBES = ((0.1, 0.7, 0.7), (0.56, 0.05, 0.48), (0.58, 0.33, 0.5), (0.62, 0.68, 0.38))

@@ -12,7 +12,7 @@ import numpy as np
 
 from firesim.fields.filters import blur, cropped, shape
 from firesim.renderer.draw.camera import Framing
-from firesim.renderer.draw.marks import Marks
+from firesim.renderer.draw.compose import Marks
 from firesim.renderer.raster.splats import prominence
 from firesim.renderer.style import balls, flame
 from firesim.renderer.view import View
@@ -92,7 +92,7 @@ def measured(
 
 
 def light_of(view: View, emitters: Collection[str]) -> np.ndarray:
-    """What these alone add up to, whatever their colours."""
+    """Paints these emitters alone, and returns their total brightness, whatever the colour."""
     splats = view.splats(only=emitters).splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
         splats.color[0] = prominence(splats, 1.0)
@@ -102,7 +102,7 @@ def light_of(view: View, emitters: Collection[str]) -> np.ndarray:
 
 
 def marks_of(view: View, emitter: str, share: float = 1.0) -> Marks:
-    """That share of those that show. It is the same particles in every frame."""
+    """Returns a share of an emitter's visible marks, the same particles in every frame."""
     marks = view.marks(emitter)
     with np.errstate(all="ignore"):
         tame = np.abs(marks.centre).sum(axis=0) + marks.radius < WILD

@@ -11,7 +11,7 @@ import numpy as np
 
 from firesim.fields.filters import cropped
 from firesim.media.palettes import Rgb
-from firesim.renderer.draw.marks import Marks
+from firesim.renderer.draw.compose import Marks
 from firesim.renderer.style import balls, flame
 from firesim.renderer.style.levels import SHOWS, Levels, light_of, marks_of
 from firesim.renderer.view import View
