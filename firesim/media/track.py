@@ -28,17 +28,25 @@ MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?"}  # where th
 NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:px|%|°)?")
 POSITIONS = r"(?im)^.*(position|feature cent|attach point).*\n.*X.*Y.*(\n[ \t]*[-\d].*)+"
 
+Box = tuple[float, float, float, float]  # left, top, right and bottom, in the plate's pixels
+
 
 class Track(NamedTuple):
     label: str
     frames: np.ndarray  # rising, from 0 at the clip's first
     values: np.ndarray  # x, y, scale and degrees anticlockwise, by frame
     notes: tuple[str, ...] = ()
+    loss: str = ""  # why a tracker could go no further
 
-    def at(self, frame: float) -> tuple[float, float, float]:
+    def at(self, frame: float) -> tuple[float, float, float, float]:
         """Gaps are crossed in a straight line."""
-        x, y, scale, _ = (float(np.interp(frame, self.frames, row)) for row in self.values)
-        return x, y, scale
+        x, y, scale, rotation = (float(np.interp(frame, self.frames, row)) for row in self.values)
+        return x, y, scale, rotation
+
+    def written(self) -> str:
+        """A row for every frame, which reads back to the very same numbers."""
+        rows = [(frame, *self.at(frame)) for frame in range(int(self.frames[-1]) + 1)]
+        return "".join(",".join(map(str, row)) + "\n" for row in (COLUMNS, *rows))
 
 
 class Clip(NamedTuple):

@@ -1,7 +1,7 @@
 """Declares the keys that put an effect into a photograph or a video."""
 
 from firesim.preset import kinds as k
-from firesim.preset.kinds.plates import Distance, Footage, LocalFile, Spot
+from firesim.preset.kinds.plates import Distance, Footage, Spot, TrackSource
 from firesim.preset.table import Key, Table
 
 
@@ -13,7 +13,10 @@ class Plate(Table):
     height = Key(
         Distance(), "40%", "The flame's usual height, or the smoke's if there is no flame."
     )
-    track = Key(k.Optional(LocalFile()), None, "CSV of `frame,x,y` and perhaps `scale` to follow.")
+    track = Key(
+        k.Optional(TrackSource()), None, "A CSV of `frame,x,y` to follow, or the picture itself."
+    )
+    blur = Key(k.Number(0, 4), 1, "Motion blur along the track. 1 is a shutter of 180 degrees.")
     holdout = Key(k.Optional(Footage()), None, "A matte. White is in front of the effect.")
     light = Key(k.Number(0, 10), 1, "The light and shadow that the effect casts on the plate.")
     opacity = Key(k.Number(0, 10), 1, "How much flame dims what is behind it.")

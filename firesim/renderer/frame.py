@@ -34,6 +34,7 @@ class FrameRenderer:
         self.setup, self.view, self.plate = setup, view, plate
         self.effect, self.pool, self.time = setup.effect, view.workspace.pool, view.snapshot.time
         self._matte = plate.matte if plate else None
+        self._motion = plate.motion if plate else None
         self._occluders: stages.Occluders | None = None
         self._film: Film | None = None
         self._unmatted: FrameRenderer | None = None
@@ -90,6 +91,10 @@ class FrameRenderer:
         return stages.hold_out(self.view, film, self._matte)
 
     def glow(self, film: Film) -> Film:
+        if self._motion:
+            from firesim.renderer.film.motion_blur import blur
+
+            film = blur(film, self._motion, self.pool)
         return stages.glow(self.view, stages.hold_out(self.view, film, self._matte))
 
     def empty(self) -> "FrameRenderer":
@@ -102,4 +107,5 @@ class FrameRenderer:
         """The whole effect, in the framing that the composite takes. That applies the matte."""
         if self._unmatted is None:
             self._unmatted = FrameRenderer(self.setup, self.view.reframed(plate.mapping.framing))
+            self._unmatted._motion = plate.motion and plate.mapping.carried(plate.motion)
         return self._unmatted

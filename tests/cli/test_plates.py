@@ -120,7 +120,7 @@ def test_fuel_shades_the_ground_and_follows_a_track(shoot, firesim, tilt):
     block = '[plate]\nground = true\n[prop.block]\nshape = "sphere"\nradius = 6\ncolor = "blue"'
     Path("flame.toml").write_text(FLAME + block)
     options = "--quality draft --set plate.haze=0 --set emitter.flame.position.y=14"
-    options += f" --set camera.tilt={tilt}"
+    options += f" --set camera.tilt={tilt} --set plate.blur=0"
     plain = shoot(170, f"{options} --place 60,80")
     assert plain[80, 60, 2] > plain[80, 60, 0] + 30
     assert np.array_equal(plain[:, 170:], flat(170)[:, 170:])
@@ -218,7 +218,7 @@ def test_the_effect_gets_the_plates_grain(shoot):
 def test_a_track_moves_and_scales_the_whole_effect(shoot, firesim):
     shoot(0)
     Path("t.csv").write_text("frame,x,y,scale\n0,40,90,1\n3,130,60,0.5\n")
-    common = f"render flame.toml --plate plate.png {BARE}"
+    common = f"render flame.toml --plate plate.png {BARE} --set plate.blur=0"
     firesim.ok(f"{common} --track t.csv -o %d.png")
     placed = firesim.picture(f"{common} --place 130,60 --height 20 --at 0.3")
     assert np.abs(firesim.read("3.png") - placed.astype(int)).max() <= 1

@@ -55,7 +55,11 @@ def read(tmp_path):
 @pytest.mark.parametrize("form", SAME)
 def test_every_form_gives_the_same_places(read, form, encoding):
     found = read(SAME[form], encoding)
-    assert [found.at(frame) for frame in range(3)] == [(10.5, 20, 1), (12.5, 30, 1), (14.5, 40, 1)]
+    assert [found.at(frame)[:3] for frame in range(3)] == [
+        (10.5, 20, 1),
+        (12.5, 30, 1),
+        (14.5, 40, 1),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -75,15 +79,15 @@ def test_another_size_or_rate_is_noted_and_so_is_a_column_that_is_not_used(read)
 
 @pytest.mark.parametrize("first, last", [("1", "2"), ("100", "200"), ("100%", "200%")])
 def test_scale_is_a_factor_or_a_percentage(read, first, last):
-    assert read(f"0,5,5,{first}\n2,5,5,{last}").at(1) == (5, 5, 1.5)
+    assert read(f"0,5,5,{first}\n2,5,5,{last}").at(1) == (5, 5, 1.5, 0)
 
 
 def test_a_lost_first_frame_does_not_shift_the_rest(read):
-    assert read("frame,x,y\n0,,\n1,12,30\n2,14,40").at(1) == (12, 30, 1)
+    assert read("frame,x,y\n0,,\n1,12,30\n2,14,40").at(1) == (12, 30, 1, 0)
 
 
 def test_frames_go_by_the_numbers_of_a_plates_files(read):
-    assert read("52,10,20\n53,12,30", length=9, first_number=50).at(3) == (12, 30, 1)
+    assert read("52,10,20\n53,12,30", length=9, first_number=50).at(3) == (12, 30, 1, 0)
 
 
 @pytest.mark.parametrize(

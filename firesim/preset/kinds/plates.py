@@ -41,6 +41,17 @@ class LocalFile(ImageFile):
         return "a file"
 
 
+class TrackSource(Kind[Path | str]):
+    def read(self, value: object, place: Place) -> Path | str:
+        return "auto" if value == "auto" else LocalFile().read(value, place)
+
+    def describe(self) -> str:
+        return 'a file or "auto"'
+
+    def schema(self) -> JsonSchema:
+        return LocalFile().schema()
+
+
 class Footage(Kind[Media]):
     def read(self, value: object, place: Place) -> Media:
         name = LocalFile().read(value, place)

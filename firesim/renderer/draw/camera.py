@@ -62,6 +62,7 @@ class Framing(NamedTuple):
     x: float = 0.0  # the centre, in the preset's pixels to the right of the preset's centre
     y: float = 0.0  # and down from it
     contained: bool = False  # whether glow must fade out before the edges
+    rotation: float = 0.0  # degrees anticlockwise by which all is turned about the camera's target
 
 
 class Camera(Record):
@@ -95,7 +96,8 @@ def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
     right, up = np.array(
         [(cos, 0, -sin), (-sin * math.sin(tilt), math.cos(tilt), -cos * math.sin(tilt))]
     )
-    roll_cos, roll_sin = math.cos(math.radians(stated.roll)), math.sin(math.radians(stated.roll))
+    roll = math.radians(stated.roll - framing.rotation)
+    roll_cos, roll_sin = math.cos(roll), math.sin(roll)
     return Camera(
         canvas=Canvas(width=framing.width, height=framing.height),
         target=stated.target,
@@ -111,7 +113,7 @@ def camera(preset: Preset, framing: Framing, seconds: float) -> Camera:
             focus=stated.focus,
             inverse_depth=inverse_depth,
         ),
-        rolled=stated.roll != 0,
+        rolled=roll != 0,
         roll_cos=roll_cos,
         roll_sin=roll_sin,
     )

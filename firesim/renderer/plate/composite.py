@@ -61,8 +61,8 @@ class Parameters(Record):
     effect: Picture  # premultiplied
     output: Process
     cell: int  # pixels between the fields' rows
-    is_aligned: bool  # the effect's pixels are the plate's; otherwise at `scale` * (x, y) + `shift`
-    scale: float
+    is_aligned: bool  # the effect's pixels are the plate's; otherwise as the `Mapping` says
+    scale: Annotated[tuple[float, float], (np.float32, 2)]
     shift: Annotated[tuple[float, float], (np.float32, 2)]
     firelight: Triple
     ash: Triple  # its colour in the plate's light
@@ -114,10 +114,10 @@ def noise(index: Words, seed: int) -> Floats:
 def effect_at(parameters: Parameters, pixels: np.ndarray, x: int, y: int) -> tuple[Vec3, Floats]:
     if parameters.is_aligned:
         return texels_from(parameters.effect, pixels, y * parameters.effect.width + x)
-    across = fma(floats(lane_numbers() + x), parameters.scale, parameters.shift[0])
-    return sampled(
-        parameters.effect, pixels, across, fma(floats(y), parameters.scale, parameters.shift[1])
-    )
+    scale, shift, here = parameters.scale, parameters.shift, floats(lane_numbers() + x)
+    across = fma(here, scale[0], fma(floats(y), -scale[1], shift[0]))
+    down = fma(here, scale[1], fma(floats(y), scale[0], shift[1]))
+    return sampled(parameters.effect, pixels, across, down)
 
 
 @inline

@@ -9,6 +9,7 @@ from firesim.backend.threads import Pool
 from firesim.media.frames import Reel, mattes, pictures
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing
+from firesim.renderer.film.motion_blur import Motion
 from firesim.renderer.plate.composite import Inputs, composite
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Mapping, Placement
@@ -48,6 +49,7 @@ class PlateFrame(NamedTuple):
     anchor: Anchor
     framing: Framing  # that puts the effect at its anchor
     mapping: Mapping  # how the composite takes the effect's picture
+    motion: Motion | None  # along the track, while the shutter is open
 
     def composited(self, effect: np.ndarray, props: "LitProps | None") -> np.ndarray:
         """`effect` is premultiplied RGBA in the mapping's framing, of the type that is wanted."""
@@ -61,8 +63,8 @@ class PlateFrame(NamedTuple):
             match.pool,
             cell=cast.cell,
             is_aligned=mapping.framing == self.framing,
-            scale=mapping.scale,
-            shift=mapping.shift,
+            scale=(mapping.scale.real, mapping.scale.imag),
+            shift=(mapping.shift.real, mapping.shift.imag),
             ash=ASH * conditions.tint,
             black=conditions.black * keys.match,
             opacity=keys.opacity,
@@ -94,6 +96,7 @@ class PlatePlayer:
             anchor,
             placement.framing(anchor, size),
             placement.mapping(number),
+            placement.motion(number),
         )
 
     def close(self) -> None:

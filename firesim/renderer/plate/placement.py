@@ -1,5 +1,6 @@
 """Places the effect in the plate at its size, as framings for the camera."""
 
+import cmath
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,11 +10,13 @@ import numpy as np
 from firesim.effect.props import placed_props
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing, camera, world_origin
+from firesim.renderer.film.motion_blur import Motion
 from firesim.renderer.plate.sources import Sources
 from firesim.scene import resolve
 
 MOST_PIXELS = 6_000_000  # of the effect's picture; on a larger plate it is enlarged
 MOST_WITH_PROPS = 4_000_000  # which take several times the memory
+PIXEL_CENTRE = 0.5 + 0.5j
 
 
 class Extent(NamedTuple):
@@ -31,14 +34,28 @@ class Anchor(NamedTuple):
     x: float
     y: float
     height: float
+    rotation: float = 0.0  # degrees anticlockwise
+
+    @property
+    def point(self) -> complex:
+        return complex(self.x, self.y)
+
+    @property
+    def turn(self) -> complex:
+        """Multiplying x + iy by it turns that by the rotation, where y counts down."""
+        return cmath.rect(1, -math.radians(self.rotation))
 
 
 class Mapping(NamedTuple):
-    """A pixel (x, y) of the output shows the effect's picture at `scale` * (x, y) + `shift`."""
+    """The pixel p = x + iy of the output shows the effect's picture at `scale` * p + `shift`."""
 
     framing: Framing
-    scale: float
-    shift: tuple[float, float]
+    scale: complex  # which turns it too
+    shift: complex
+
+    def carried(self, motion: Motion) -> Motion:
+        """The output's motion, as it is in the effect's picture."""
+        return Motion(motion.turn, self.scale * motion.shift - motion.turn * self.shift)
 
 
 def origin_of(preset: Preset) -> tuple[float, float]:
@@ -60,39 +77,53 @@ class Placement:
         self._margins = (np.array(size) - np.multiply((plate.width, plate.height), self._scale)) / 2
         self._place = np.array([keys.place[0].of(plate.width), keys.place[1].of(plate.height)])
         self._height = keys.height.of(plate.height) * self._scale
-        if self._track:  # with a place of its own the effect only moves as the track does
-            self._place -= self._track.at(0)[:2] if "place" in keys.stated else self._place
+        self._shutter = keys.blur / 2  # frames
         # Props are costly to draw anew, so one picture of them is moved along the track.
         has_props = bool(placed_props(resolve(preset)))
         self._most_pixels = MOST_WITH_PROPS if has_props else MOST_PIXELS
         self._fixed = self._canvas(self._track.frames) if self._track and has_props else None
 
     def anchor(self, frame: float) -> Anchor:
-        *moved, scale = self._track.at(frame) if self._track else (0, 0, 1)
-        x, y = (self._place + np.array(moved)) * self._scale + self._margins
-        return Anchor(float(x), float(y), self._height * scale)
+        *place, scale, rotation = self._track.at(frame) if self._track else (*self._place, 1, 0)
+        x, y = np.array(place) * self._scale + self._margins
+        return Anchor(float(x), float(y), self._height * scale, rotation)
+
+    def motion(self, frame: int) -> Motion | None:
+        """How the picture moves while the shutter is open, going by the frames on either side."""
+        if not (self._track and self._shutter):
+            return None
+        first, last = max(frame - 1, 0), min(frame + 1, float(self._track.frames[-1]))
+        before, after = self.anchor(first), self.anchor(last)
+        share = self._shutter / max(last - first, 1)
+        turn = share * cmath.log(after.height * after.turn / (before.height * before.turn))
+        return Motion(turn, share * (after.point - before.point) - turn * self.anchor(frame).point)
 
     def framing(self, anchor: Anchor, size: tuple[int, int]) -> Framing:
         zoom, (width, height) = anchor.height / self._extent.height, size
-        x, y = self._origin[0] + (width / 2 - anchor.x) / zoom, self._origin[1]
-        return Framing(width, height, zoom, x, y + (height / 2 - anchor.y) / zoom)
+        origin = complex(*self._origin) * anchor.turn
+        centre = origin + (complex(width, height) / 2 - anchor.point) / zoom
+        return Framing(width, height, zoom, centre.real, centre.imag, rotation=anchor.rotation)
 
     def mapping(self, frame: int) -> Mapping:
         anchor = self.anchor(frame)
         if not self._fixed and math.prod(self.size) <= self._most_pixels:
-            return Mapping(self.framing(anchor, self.size), 1.0, (0.0, 0.0))
+            return Mapping(self.framing(anchor, self.size), 1, 0)
         drawn, size = self._fixed or self._canvas([frame])
-        scale = drawn.height / anchor.height
-        x, y = (drawn[axis] + (0.5 - anchor[axis]) * scale - 0.5 for axis in range(2))
-        return Mapping(self.framing(drawn, size), scale, (x, y))
+        scale = drawn.height / anchor.height / anchor.turn
+        shift = drawn.point + (PIXEL_CENTRE - anchor.point) * scale - PIXEL_CENTRE
+        return Mapping(self.framing(drawn, size), scale, shift)
 
     def _canvas(self, frames: Iterable[float]) -> tuple[Anchor, tuple[int, int]]:
-        """One picture of the effect that holds all that the plate shows of it in these frames."""
-        x, y, height = np.array([self.anchor(frame) for frame in frames]).T
-        tallest, (width, rows) = height.max(), self.size
+        """One upright picture with all that the plate shows of the effect in these frames."""
+        anchors, (width, rows) = [self.anchor(frame) for frame in frames], self.size
+        tallest = max(anchor.height for anchor in anchors)
+        corners = np.array([0, width, 1j * rows, width + 1j * rows])
+        seen = np.array(
+            [(corners - one.point) / one.turn * tallest / one.height for one in anchors]
+        )
         left, top, right, bottom = (
-            np.minimum(side * tallest / height, 4 * max(self.size)).max()
-            for side in (x, y, width - x, rows - y)
+            min(side.max(), 4 * max(self.size))
+            for side in (-seen.real, -seen.imag, seen.real, seen.imag)
         )
         across, down = max(left + right, 1), max(top + bottom, 1)
         scale = min(1, math.sqrt(self._most_pixels / (across * down)))

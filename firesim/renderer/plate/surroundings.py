@@ -11,7 +11,7 @@ from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate import fields
 from firesim.renderer.plate.composite import ACROSS, FIELDS, LIGHT, SHADE
 from firesim.renderer.plate.match import Conditions
-from firesim.renderer.plate.placement import Anchor, Extent, Mapping
+from firesim.renderer.plate.placement import PIXEL_CENTRE, Anchor, Extent, Mapping
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import LitProps
@@ -92,17 +92,18 @@ class Surroundings:
         view = mapping.framing
         shrink = max(_spacing(view.zoom * self._extent.height, view[:2]) / FINER, 1)
         width, height = (math.ceil(side / shrink) + 2 for side in view[:2])
-        ground = props.ground(Framing(width, height, view.zoom / shrink, view.x, view.y))
+        ground = props.ground(view._replace(width=width, height=height, zoom=view.zoom / shrink))
         step = grid.cell * mapping.scale / shrink
-        x, y = (
-            (shift + 0.5 - whole / 2) / shrink + (small - step) / 2
-            for shift, whole, small in zip(mapping.shift, view[:2], (width, height), strict=True)
-        )
+        at = (mapping.shift + PIXEL_CENTRE - complex(*view[:2]) / 2) / shrink
+        at += complex(width, height) / 2 - step * PIXEL_CENTRE
 
         def on_grid(plane: np.ndarray) -> np.ndarray:
             # The props are in it too, and would show round their own edges if they did not shrink.
             image = Image.fromarray(plane.astype(np.float32)).filter(ImageFilter.MinFilter(3))
-            size, affine = (grid.x.size, grid.y.size), (step, 0, x, 0, step, y)
+            size, affine = (
+                (grid.x.size, grid.y.size),
+                (step.real, -step.imag, at.real, step.imag, step.real, at.imag),
+            )
             moved = image.transform(size, Image.Transform.AFFINE, affine, Image.Resampling.BILINEAR)
             return fields.near(np.asarray(moved), grid)
 
@@ -119,9 +120,10 @@ def _on_grid(
     effect: np.ndarray, mapping: Mapping, grid: fields.Grid
 ) -> tuple[np.ndarray, np.ndarray]:
     """The effect's light and coverage."""
-    columns, rows = (
-        np.rint(np.arange(line.size) * (grid.cell * mapping.scale) + shift).astype(int)
-        for line, shift in zip((grid.x, grid.y), mapping.shift, strict=True)
+    cells = np.arange(grid.x.size) + 1j * np.arange(grid.y.size)[:, None]
+    at, (height, width, _) = (
+        np.rint(cells * (grid.cell * mapping.scale) + mapping.shift),
+        effect.shape,
     )
-    coarse = effect.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+    coarse = effect[at.imag.clip(0, height - 1).astype(int), at.real.clip(0, width - 1).astype(int)]
     return np.minimum(light_of(coarse[..., :3]), 1), shares_of(coarse[..., 3])
