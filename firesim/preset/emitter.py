@@ -122,10 +122,12 @@ class Emitter(Table):
     )
     shape = Key(
         k.Choice(
-            "point", "line", "box", "disc", "ring", "sphere", "cone", "path", "image", "outline"
+            *("point", "line", "box", "disc", "ring", "sphere", "cone"),
+            *("path", "frame", "image", "outline"),
         ),
         "point",
-        "The region of birth, around `position`.",
+        "The region of birth, around `position`. A `frame` runs round the view, `extent` smaller "
+        "than it, with corners of `radius`; its births count for each 1000 units of its length.",
     )
     prop = Key(k.Optional(k.Name()), None, "Born on this prop's surface, in place of a `shape`.")
     radius = Key(k.Number(0, FAR), 0, "Radius of a disc, ring, sphere or cone's base.", "units")

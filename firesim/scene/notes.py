@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from firesim.preset.library import is_bundled
 from firesim.preset.schema import Preset
 from firesim.preset.values import Sweep
+from firesim.scene.border import has_frame
 from firesim.scene.parts import DIE_DOWN, Part
 from firesim.scene.sweeping import can_sweep
 from firesim.scene.titles import has_image, is_fitted
@@ -44,8 +45,10 @@ def _last_word(preset: Preset) -> set[str]:
 
 
 UNUSED = [
+    Unused("plate", "track holdout", lambda plate, _: not plate.file, "without a plate"),
+    # A frame's own place and height wait for a plate, round which they lay it.
     Unused(
-        "plate", "place height track holdout", lambda plate, _: not plate.file, "without a plate"
+        "plate", "place height", lambda one, p: not (one.file or has_frame(p)), "without a plate"
     ),
     Unused(
         "adjust",

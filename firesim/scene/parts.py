@@ -17,6 +17,7 @@ from firesim.preset.schema import Adjust, Effect, Light, Preset
 from firesim.preset.table import Named
 from firesim.preset.values import FROM_BELOW, Span, Vector
 from firesim.scene.adjust import adjusted, refined
+from firesim.scene.border import framed
 from firesim.scene.looping import looped, repeated
 from firesim.scene.placement import Link, Placement, Pose
 from firesim.scene.sweeping import swept
@@ -62,7 +63,7 @@ def _parts(
     own = own if preset.time.loop else _ended(own, strength)
     for one in adjusts:
         own = adjusted(own, one)
-    own = looped(refined(own), part.prefix, notes)
+    own = looped(refined(framed(own)), part.prefix, notes)
     part = part._replace(
         preset=own.replace(adjust=adjust.replace(strength=strength), effects={}),
         wind=combined(_sum, wind, part.wind),

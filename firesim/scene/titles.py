@@ -98,18 +98,22 @@ def _burning(emitter: Emitter, design: Bitmap, period: float | None) -> tuple[Em
     scale = min(max(old.stroke / new.stroke, within), MOST_OUTLINE * old.outline / new.outline)
     new = new.scaled(scale)
     more = new.area / old.area if emitter.shape == "image" else new.outline / old.outline
-    if emitter.rate and not emitter.sheet:  # so that a loop has nothing to round, and to note
-        more = periodic(emitter.rate * more, period) / emitter.rate
     lift, y = (new.height - old.height) / 2, emitter.position.y
     emitter = emitter.replace(
         image=design,
         extent=emitter.extent._replace(x=after.width * scale),
         position=emitter.position._replace(y=Span(y.low + lift, y.high + lift)),
     )
-    return _multiplied(emitter, more), max(new.width, new.height) / max(old.width, old.height)
+    return multiplied(emitter, more, period), max(new.width, new.height) / max(
+        old.width, old.height
+    )
 
 
-def _multiplied(emitter: Emitter, factor: float) -> Emitter:
+def multiplied(emitter: Emitter, factor: float, period: float | None) -> Emitter:
+    """Gives an emitter that many times the particles, for a shape that much larger."""
+    if emitter.rate and not emitter.sheet:  # so that a loop has nothing to round, and to note
+        factor = periodic(emitter.rate * factor, period) / emitter.rate
+
     def count(number: float) -> int:
         return math.ceil(number * factor)
 
