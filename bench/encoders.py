@@ -23,7 +23,7 @@ import firesim
 from bench.measure import FIRESIM, usage
 from firesim.output.animation import open_animation
 from firesim.output.formats import format_of
-from firesim.output.stills import write_still
+from firesim.output.stills import Still, write_still
 
 FRAMES, FPS = 100, 25
 ANIMATIONS = ("gif", "apng", "webp", *(("mp4", "webm", "mov") if find_spec("av") else ()))
@@ -71,7 +71,7 @@ def compare_pngs(folder: Path) -> None:
     path = folder / "still.png"
     print(f"{'PNG, 1080p':20}{'kB':>8}{'seconds':>9}")
     for name, encode in {
-        "firesim": partial(write_still, path, format_of(path), pixels),
+        "firesim": partial(write_still, path, format_of(path), Still(pixels)),
         "Pillow, default": partial(Image.fromarray(pixels).save, path),
     }.items():
         seconds, _ = min(timed(encode) for _ in range(5))

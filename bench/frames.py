@@ -11,6 +11,7 @@ from PIL import Image
 from bench.measure import race, report, versus
 from firesim.backend.threads import Pool
 from firesim.output import png
+from firesim.output.stills import Still
 from firesim.pipeline import Pipeline, Shot, frames
 from firesim.prepare import prepare
 from firesim.preset import Preset
@@ -56,7 +57,7 @@ def finishing(preset: Preset) -> None:
     def finish() -> np.ndarray:
         glowing = bloom(film, image, shot.framing, pool)
         pixels = srgb_pixels(glowing, behind, image, "opaque", 8, pool)
-        png.write(io.BytesIO(), pixels, pool)
+        png.write(io.BytesIO(), Still(pixels, pool=pool))
         return pixels
 
     refill = partial(np.copyto, film.planes, painted.planes)

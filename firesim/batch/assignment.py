@@ -12,7 +12,7 @@ from firesim.batch.jobs import Job
 from firesim.batch.manifest import Record
 from firesim.batch.tasks import Outcome, Result, Task
 from firesim.errors import RenderError
-from firesim.job.plan import Plan, files_of, sidecars
+from firesim.job.plan import Plan, bytes_of, files_of, pictures_of, sidecars
 from firesim.job.products import Product, Target
 from firesim.output import files, scratch
 from firesim.paths import shown_path
@@ -43,7 +43,9 @@ class Assignment(ExitStack):
         if not all(Path(name).is_file() for name in self.files()):
             return False
         try:
-            found = [provenance.digest(map(Path, _pictures(*pair))) for pair in _targets(self.plan)]
+            found = [
+                provenance.digest(map(Path, pictures_of(*pair))) for pair in _targets(self.plan)
+            ]
         except OSError:
             return False
         return found == [entry.get("sha256") for entry in record["outputs"]]
@@ -104,7 +106,8 @@ class Assignment(ExitStack):
                 entry["meta"] = sidecars(product, target)
             if tasks.is_cut(product, self._split):
                 entry["frames"] = len(product.clip.frames)
-            entry["sha256"] = provenance.digest(map(Path, _pictures(*staged_pair)))
+                entry["bytes"] = bytes_of(*staged_pair)
+            entry["sha256"] = provenance.digest(map(Path, pictures_of(*staged_pair)))
             outputs.append(entry)
         record = manifest.record_of(self.job, "done")
         record |= {"outputs": outputs, "particles": first.report["particles"]}
@@ -118,8 +121,3 @@ class Assignment(ExitStack):
 
 def _targets(plan: Plan) -> list[tuple[Product, Target]]:
     return [(product, target) for product in plan.products for target in product.targets]
-
-
-def _pictures(product: Product, target: Target) -> Iterator[str]:
-    described = sidecars(product, target)
-    return (name for name in files_of(product, target) if name not in described)

@@ -14,7 +14,7 @@ from firesim.errors import InputError
 from firesim.fields.levels import levels_of
 from firesim.media.reader import examined
 from firesim.output.formats import Format
-from firesim.output.stills import write_still
+from firesim.output.stills import Still, write_still
 from firesim.preset.numbering import numbered
 from firesim.wording import printable
 
@@ -65,7 +65,7 @@ class ContactSheet:
             for row, line in enumerate(caption):
                 corner = left, top + height + GAP // 2 + row * LINE
                 pen.text(corner, _fitted(line, width, font), INK, font)
-        write_still(self.path, self.format, np.asarray(sheet))
+        write_still(self.path, self.format, Still(np.asarray(sheet)))
 
 
 def labels(records: list[Record]) -> list[list[str]]:

@@ -90,7 +90,9 @@ def chunk_ranges(frames: range, length: int) -> list[range]:
 
 
 def is_cut(product: Product, length: int | None) -> bool:
-    is_clip = product.kind in ("frames", "animation")
+    """An animation with a byte limit stays whole, since its encoding is most of the work."""
+    is_limited = product.kind == "animation" and product.targets[0].writing.max_bytes
+    is_clip = product.kind in ("frames", "animation") and not is_limited
     return is_clip and length is not None and len(product.clip.frames) > length
 
 

@@ -160,7 +160,7 @@ def _contact_sheet(source: Sweep | JobFile, given: Given) -> "ContactSheet | Non
     from firesim.batch.contact_sheet import ContactSheet
 
     path = Path(given["contact_sheet"])
-    format = formats.format_of(path)
+    format = formats.format_of(path).as_still
     if format.animated or format.linear:
         raise InputError(f"{path}: a contact sheet is a plain still, such as contact.png.")
     lengths = [len(axis.values) for axis in source.axes] if isinstance(source, Sweep) else []

@@ -29,11 +29,18 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
         raise InputError("--frame-range needs numbered frames or an animation. A still takes --at.")
     if request.first_frame is not None and "frames" not in kinds:
         raise InputError("--first-frame needs numbered frames, such as -o fire.%04d.png.")
-    if (request.layers or request.half) and not has_exr:
+    if (request.layers or request.writing.half) and not has_exr:
         option = "--layers" if request.layers else "--half"
         raise InputError(f"{option} is for EXR. Add one, such as -o fire.exr.")
-    if request.plays is not None and not any(target.format.plays for target in targets):
+    if request.writing.plays is not None and not any(target.format.plays for target in targets):
         raise InputError("--plays is for .gif, .webp and .apng. A video's player decides.")
+    if request.still and "still" not in kinds:
+        raise InputError("--still is for .webp, which is otherwise an animation. Add -o fire.webp.")
+    if request.writing.max_bytes:
+        if not any(target.format.shrinks for target in targets):
+            raise InputError("--max-bytes is for animations, .jpg and .webp. Write one of those.")
+        if lossless := [target.name for target in targets if not target.format.shrinks]:
+            yield f"--max-bytes does not limit a lossless still, such as {lossless[0]}."
     scene = resolve(request.preset)
     if scene.style_groups and (
         lost := [name for name in request.passes if name not in STYLED_PASSES]
@@ -48,11 +55,11 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
             yield f"pixel art {side} pixels across shows no pixels. Try --size 96x72 --zoom 8."
     if (
         request.bits == 16
-        and not request.half
+        and not request.writing.half
         and {each.format.linear for each in targets} == {True}
     ):
         yield "--bits leaves an EXR at 32-bit floats. --half gives 16."
     if any(PASSES[name].is_data for name in request.passes) and any(
         target.format.lossy and target.path for target in targets
     ):
-        yield "JPEG would spoil a pass that holds numbers, so those are written as .png."
+        yield "JPEG or WebP would spoil a pass that holds numbers, so those are written as .png."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from firesim.job.sizes import check_size
 from firesim.output import formats
 from firesim.preset import Preset, numbering
 from firesim.scene import resolve
+from firesim.scene.border import has_frame
 from firesim.scene.style import colors_of
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
@@ -58,11 +60,12 @@ def make_plan(
 
 def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
     """The preset as it will be simulated, its clip, and a note if that changed its duration."""
-    preset, notes = request.preset, list[str]()
+    preset, notes = timing.delayed(_reshaped(request))
     if preset.plate.file:
         from firesim.job import plates
 
-        preset, notes = plates.resolve_timing(request)
+        preset, of_plate = plates.resolve_timing(request._replace(preset=preset))
+        notes += of_plate
     if request.sheet:
         image, defaults = preset.image, {"transparent": True, "setting": False}
         unstated = {key: value for key, value in defaults.items() if key not in image.stated}
@@ -80,6 +83,18 @@ def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
                 f"of frames at {clip.fps:g} fps."
             )
     return preset, clip, notes
+
+
+def _reshaped(request: Request) -> Preset:
+    """A frame runs round the picture, so that takes the output's shape. Its shorter side stays."""
+    preset, image = request.preset, request.preset.image
+    if not has_frame(preset):
+        return preset
+    size = request.sheet.cell if request.sheet else picture_size(request)
+    width, height = (round(side * min(image.width, image.height) / min(size)) for side in size)
+    preset = preset.replace(image=image.replace(width=width, height=height))
+    timing.check_length(preset, f"{size} is too narrow for a frame", "Give a squarer size.")
+    return preset
 
 
 def picture_size(request: Request) -> Size:
@@ -103,7 +118,7 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     stills: list[Target] = []
     frames: list[Target] = []
     animations: list[Target] = []
-    for target in _targets(request, request.outputs):
+    for target in _targets(request, request.outputs, request.still):
         if not _is_series(request, target):
             (animations if target.format.animated else stills).append(target)
         elif target.format.animated:
@@ -129,7 +144,8 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         yield Product(strip, cells.strip_size(strip, request), clip, _grid_targets(request, strip))
 
 
-def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
+def _targets(request: Request, outputs: Iterable[str], still: bool) -> Iterator[Target]:
+    """`still` picks the still form of a format that has both. A frame's number does so too."""
     for name in outputs:
         if name != STANDARD_OUTPUT:
             format = formats.format_of(Path(name))
@@ -139,11 +155,12 @@ def _targets(request: Request, outputs: Iterable[str]) -> Iterator[Target]:
             )
         else:
             raise InputError("-o - needs --format, such as --format png.")
+        format = format.as_still if still or names.is_numbered(name) else format
         encoding = color_encoding(request, format.linear)
         if request.preset.style.kind == "pixel":
             scene = resolve(request.preset)
             encoding = encoding._replace(palette=colors_of(scene.preset, scene.style_groups))
-        yield Target(name, format, encoding, half=request.half, plays=request.plays or 0)
+        yield Target(name, format, encoding, writing=request.writing)
 
 
 def _is_series(request: Request, target: Target) -> bool:
@@ -153,10 +170,10 @@ def _is_series(request: Request, target: Target) -> bool:
 
 
 def _grid_targets(request: Request, grid: Atlas | Strip) -> tuple[Target, ...]:
-    targets = tuple(_targets(request, grid.outputs))
+    targets = tuple(_targets(request, grid.outputs, still=True))
     for target in targets:
         if target.format.animated or _is_series(request, target):
-            noun = type(grid).__name__.lower()
+            noun = "sheet" if isinstance(grid, Atlas) else "strip"
             raise InputError(
                 f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
                 "`firesim render` writes animations and numbered frames."
@@ -187,12 +204,12 @@ def _layer(encoding: Encoding) -> str:
 
 
 def _beside(color: Target, encoding: Encoding, request: Request) -> Target:
-    """A pass in a file of its own. Numbers would not survive JPEG, so they go into a PNG."""
+    """A pass in a file of its own. Numbers would not survive loss, so they go into a PNG."""
     label = "-".join(filter(None, (encoding.channel, encoding.part)))
     extension = "png" if encoding.is_data and color.format.lossy else ""
     is_placed = encoding.part.partition(".")[0] in request.preset.effects
     name = names.companion(color.name, label, extension, kept="." if is_placed else "")
-    return color._replace(name=name, format=formats.format_of(name), encoding=encoding)
+    return color._replace(name=name, format=formats.format_of(name).as_still, encoding=encoding)
 
 
 def _checked(product: Product, asked: Clip) -> Iterator[str]:
@@ -228,13 +245,23 @@ def sidecars(product: Product, target: Target) -> list[str]:
     return []
 
 
-def files_of(product: Product, target: Target) -> Iterator[str]:
-    """Every file that a target stands for."""
+def pictures_of(product: Product, target: Target) -> Iterator[str]:
+    """The files that hold a target's pixels."""
     if product.kind == "frames":
         yield from (numbering.numbered(target.name, frame) for frame in product.clip.numbers)
     else:
         yield target.name
-    yield from sidecars(product, target)
+
+
+def files_of(product: Product, target: Target) -> Iterator[str]:
+    """Every file that a target stands for."""
+    return chain(pictures_of(product, target), sidecars(product, target))
+
+
+def bytes_of(product: Product, target: Target) -> int:
+    """The size of a target's finished pictures. What went to a stream counts as 0."""
+    paths = map(Path, pictures_of(product, target)) if target.path else ()
+    return sum(path.stat().st_size for path in paths if path.is_file())
 
 
 def _check_files(preset: Preset, products: list[Product], try_writing: bool) -> None:

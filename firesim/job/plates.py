@@ -55,12 +55,18 @@ def _notes(preset: Preset) -> Iterator[str]:
 
 
 def attach_audio(preset: Preset, product: Product) -> Product:
-    """Gives its files the plate's sound. Refuses a matte or a track that ends too soon."""
+    """Gives its files the plate's sound and label. Refuses a matte or track that ends too soon."""
     if isinstance(product.kind, Strip):
         return product
     assert preset.plate.file
     clip, is_still = product.clip, product.kind == "still"
     sources(preset).check_reach(preset.time.at if is_still else clip.frames[-1] / clip.fps)
     original = examined(preset.plate.file).original
-    targets = tuple(target._replace(original=original) for target in product.targets)
+    is_composite = not preset.image.transparent
+    targets = tuple(
+        target._replace(
+            original=original, is_composite=is_composite and not target.encoding.channel
+        )
+        for target in product.targets
+    )
     return product._replace(targets=targets)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from firesim.job.pass_table import PASSES
 from firesim.job.request import STANDARD_OUTPUT, Atlas, Size, Strip
-from firesim.output.formats import Alpha, Format
+from firesim.output.formats import Alpha, Format, Writing
 
 if TYPE_CHECKING:
     from firesim.media.footage import Original
@@ -34,9 +34,9 @@ class Target(NamedTuple):
     format: Format
     encoding: Encoding
     layers: tuple[tuple[str, Encoding], ...] = ()  # the passes inside an EXR, by their names there
-    half: bool = False
-    plays: int = 0  # of an animation; 0 is forever
+    writing: Writing = Writing()
     original: "Original | None" = None  # the video that is its plate
+    is_composite: bool = False  # it shows the effect laid into a plate
 
     @property
     def path(self) -> Path | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import Size
 from firesim.job.timing import frame_times, still_time
 from firesim.output import files
-from firesim.output.stills import write_still
+from firesim.output.stills import COMPOSITE, Still, write_still
 from firesim.pipeline import Shot
 from firesim.prepare import Prepass
 from firesim.prepare.framing import camera_framing
@@ -67,6 +67,7 @@ class Recorder(ABC):
         self.pixels_a_shot = product.size.width * product.size.height
         self.motion_scale: float | None = None
         self.motion_facts: dict[str, object] = {}  # for the file that describes the vectors
+        self._squeezed: set[str] = set()  # the targets that `max_bytes` has had a note on
 
     @abstractmethod
     def record(self, place: int, frame: Frame) -> Commit:
@@ -93,10 +94,29 @@ class Recorder(ABC):
         def commit() -> None:
             for target in targets:
                 layers = {layer: frame.pixels(encoding, fps) for layer, encoding in target.layers}
-                named = target._replace(name=naming(target.name))
-                write(named, self.pixels(frame, target), self.context.pool, fps, layers)
+                self.save(target, self.pixels(frame, target), naming, fps=fps, layers=layers)
 
         return commit
+
+    def save(
+        self, target: Target, pixels: np.ndarray, naming: Callable[[str], str] = str, **more: Any
+    ) -> None:
+        """Writes one still. `more` holds other fields of `Still`."""
+        encoding = target.encoding
+        still = Still(
+            pixels,
+            premultiplied=encoding.alpha == "premultiplied",
+            is_data=encoding.is_data,
+            palette=() if encoding.channel else encoding.palette,
+            xmp=COMPOSITE if target.is_composite else b"",
+            writing=target.writing,
+            pool=self.context.pool,
+            **more,
+        )
+        note = write_still(target.path and Path(naming(target.name)), target.format, still)
+        if note and target.name not in self._squeezed:  # one frame speaks for its series
+            self._squeezed.add(target.name)
+            self.context.note(note)
 
     def pixels(self, frame: Frame, target: Target) -> np.ndarray:
         encoding, fps = target.encoding, self.product.clip.fps
@@ -162,12 +182,20 @@ class AnimationRecorder(ClipRecorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)
         (self.target,) = product.targets
-        self.animation = context.unfinished.enter_context(
-            encoder(product, overlap=context.pool.size > 1)
-        )
+        self._open = context.unfinished.enter_context(ExitStack())
+        self.animation = self._open.enter_context(encoder(product, overlap=context.pool.size > 1))
 
     def record(self, place: int, frame: Frame) -> Commit:
         return partial(self.animation.add, self.pixels(frame, self.target))
+
+    def finish(self, target: Target) -> Entry:
+        self._open.close()
+        entry, written = super().finish(target), self.animation.written
+        if self.animation.note:
+            self.context.note(self.animation.note)
+        if written.frames < self.count:
+            entry |= {"frames": written.frames, "fps": float(written.fps)}
+        return entry
 
 
 def still_shot(prepass: Prepass, size: Size) -> Shot:
@@ -178,27 +206,6 @@ def still_shot(prepass: Prepass, size: Size) -> Shot:
 def clip_shots(prepass: Prepass, size: Size, clip: Clip) -> Iterator[Shot]:
     still = still_shot(prepass, size)
     return (still._replace(time=time) for time in frame_times(prepass.preset, clip))
-
-
-def write(
-    target: Target,
-    pixels: np.ndarray,
-    pool: Pool,
-    fps: float | None = None,
-    layers: dict[str, np.ndarray] | None = None,
-) -> None:
-    write_still(
-        target.path,
-        target.format,
-        pixels,
-        premultiplied=target.encoding.alpha == "premultiplied",
-        data=target.encoding.is_data,
-        palette=() if target.encoding.channel else target.encoding.palette,
-        fps=fps,
-        half=target.half,
-        layers=layers,
-        pool=pool,
-    )
 
 
 def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager["Animation"]:
@@ -216,6 +223,6 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
         alpha=target.encoding.alpha != "opaque",
         straight=target.encoding.alpha == "straight",
         overlap=overlap,
-        plays=target.plays,
+        writing=target.writing,
         original=original and original._replace(start=original.start + skipped),
     )

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from firesim.output.formats import Writing
 from firesim.preset import Preset
 
 STANDARD_OUTPUT = "-"
@@ -72,5 +73,5 @@ class Request(NamedTuple):
     frame_range: range | None = None  # the part of the clip to render
     first_frame: int | None = None  # the number that frame 0 gets in names
     layers: bool = False  # passes go inside an EXR
-    half: bool = False  # an EXR holds 16-bit floats
-    plays: int | None = None
+    still: bool = False  # a format that can be either holds a still, not an animation
+    writing: Writing = Writing()

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 
 from firesim.backend.threads import Pool
 from firesim.job import recorders, visibility
-from firesim.job.plan import Plan
+from firesim.job.plan import Plan, bytes_of
 from firesim.job.products import Product
 from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, clip_shots, still_shot
 from firesim.job.request import Atlas
@@ -86,6 +86,9 @@ class Run:
             with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
                 pipeline.render(jobs, max(recorder.pixels_a_shot for recorder in active))
             outputs = [each.finish(target) for each in active for target in each.product.targets]
+        targets = [(product, one) for product in self.plan.products for one in product.targets]
+        for entry, (product, target) in zip(outputs, targets, strict=True):
+            entry["bytes"] = bytes_of(product, target)
         seconds = round(time.perf_counter() - self._started, 3)
         return Report(
             preset=preset.name,

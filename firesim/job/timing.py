@@ -18,6 +18,25 @@ def clip_of(preset: Preset) -> Clip:
     return Clip(range(max(1, math.floor(time.duration * time.fps + 0.5))), time.fps)
 
 
+def delayed(preset: Preset) -> tuple[Preset, list[str]]:
+    """Makes room for `adjust.start`. The still and the clip's end wait too, unless given."""
+    time, start = preset.time, preset.adjust.start
+    if not start:
+        return preset, []
+    if time.loop:
+        return preset, ["a loop has no beginning, so --start only shifts it. Add --no-loop."]
+    later = {"at": start + time.warmup + time.at, "duration": start + time.duration}
+    later = {key: value for key, value in later.items() if not is_overridden(preset, "time", key)}
+    preset = preset.replace(time=time.replace(warmup=-start, **later))
+    check_length(preset, f"--start {start:g} is too late", "Give an earlier one.")
+    notes = []
+    if time.warmup and is_overridden(preset, "time", "warmup"):
+        notes.append("the warm-up has no effect with --start, at which the effect ignites.")
+    if start >= preset.time.duration:
+        notes.append(f"the clip ends at {time.duration:g} s, before --start {start:g}.")
+    return preset, notes
+
+
 def slowed(clip: Clip, max_fps: float) -> Clip:
     """The same span in as many frames as `max_fps` allows, so that a loop still closes."""
     if clip.fps <= max_fps:

@@ -7,6 +7,7 @@ from firesim.errors import InputError
 from firesim.job.request import Atlas, Request, Strip
 from firesim.options.table import KEYED, Given
 from firesim.options.values import FrameRange
+from firesim.output.formats import Writing
 from firesim.preset import Preset, parse_setting
 from firesim.preset.files import read_standard_input
 from firesim.preset.numbering import with_frame_field
@@ -83,6 +84,7 @@ def _request(preset: Preset, given: Given) -> Request:
     converted = {
         "preset": preset,
         "outputs": (),
+        "writing": Writing(**stated(given, Writing._fields)),
         "premultiplied": given["alpha"] == "premultiplied",
         "bits": given["bits"] and int(given["bits"]),
         "frame_range": FrameRange.frames_in(given.get("frame_range") or ""),

@@ -51,7 +51,7 @@ class Option(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its name in `Given`, and the field that it fills in a `Request`, `Atlas` or `Strip`."""
+        """Its name in `Given`, and the field that it fills in a `Request` or its records."""
         return self.field or self.flag.removeprefix("--").replace("-", "_")
 
     @property
@@ -90,6 +90,9 @@ GROUPS = {
                "for each frame, end to end.", WRITERS),
         Option("--size WxH", "Render the same view at this resolution.",
                RENDER | PREVIEW, parser=v.Dimensions("1920x1080")),
+        Option("--max-bytes N", "Write the best picture that fits in this many bytes, such as 256k "
+               "or 8M. It limits each animation, JPEG and WebP.", WRITERS, parser=v.Bytes()),
+        Option("--still", "Write a .webp as a still, not as an animation.", RENDER),
         Option("--transparent/--no-transparent", "Write alpha in place of the background.",
                WRITERS, "image.transparent"),
         Option("--alpha straight|premultiplied", "Write this kind of alpha. Implies --transparent.",

@@ -64,6 +64,19 @@ class Rate(Number):
         return super().parse(frames) / (float(seconds) if is_fraction else 1)
 
 
+class Bytes(ParamType[int]):
+    """It counts in thousands, as the limits of upload sites do."""
+
+    name = "bytes"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: object) -> int:
+        parts = re.fullmatch(r"(\d{1,15}(?:\.\d{1,9})?) ?([kmg]?)b?", str(value).strip().lower())
+        scale = 1000 ** ("", "k", "m", "g").index(parts[2]) if parts else 0
+        if not parts or (count := round(float(parts[1]) * scale)) < 1:
+            raise click.BadParameter(f"{value!r} must be a number of bytes, such as 256k or 8M.")
+        return count
+
+
 class FrameRange(ParamType[str]):
     """It stays text, as a batch records it; `frames_in` gives the frames."""
 

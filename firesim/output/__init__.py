@@ -1,1 +1,1 @@
-"""Pixels in, files out: a module per format, each imported only when it is asked for."""
+"""Writes pictures and animations to files. `formats` has a row for each kind of file."""

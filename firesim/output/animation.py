@@ -1,6 +1,5 @@
-"""Frames in, one animation file out. It is encoded on a thread of its own, as they arrive."""
+"""Writes an animation, on a thread of its own, as its frames arrive."""
 
-import importlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ import numpy as np
 
 from firesim.output import files
 from firesim.output.clip import Spec, exact_rate
-from firesim.output.formats import Format
+from firesim.output.formats import Format, Writing
 
 if TYPE_CHECKING:
     from firesim.media.footage import Original
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
 
-_SEQUENTIAL = ("gif", "apng")  # the others go back to fill in sizes and indexes
-_LOSSY_WITH_ALPHA = ("webp", "webm", "mov")
+Encoder = Callable[[Iterator[np.ndarray]], tuple[Spec, str]]
 
 
 @contextmanager
@@ -36,7 +34,7 @@ def open_animation(
     alpha: bool,
     straight: bool = False,
     overlap: bool = True,
-    plays: int = 0,
+    writing: Writing = Writing(),  # noqa: B008 (it is immutable)
     original: "Original | None" = None,
 ) -> Iterator["Animation"]:
     """Write exactly `frames` frames to `path`, or to standard output for None.
@@ -48,21 +46,25 @@ def open_animation(
     """
     if not format.min_fps <= fps <= format.max_fps:
         raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
+    rate = exact_rate(fps)
     clip = Spec(
-        path, format, width, height, exact_rate(fps), frames, alpha, overlap, plays, original
+        path, format, width, height, rate, frames, alpha, overlap, straight, writing, original
     )
-    module = "video" if format.extra == "video" else format.name
-    write = importlib.import_module(f"firesim.output.{module}").write
+    write = format.load_writer()
 
-    def encode(pictures: Iterator[np.ndarray]) -> None:
-        if alpha and straight and format.name in _LOSSY_WITH_ALPHA:
+    def encode(pictures: Iterator[np.ndarray]) -> tuple[Spec, str]:
+        if alpha and straight and format.calmed:
             from firesim.palette.faint import calmed
 
-            # With 16 bits there is little rounding to calm.
-            pictures = (calmed(pixels) if pixels.itemsize == 1 else pixels for pixels in pictures)
-        write(file, clip, pictures)
+            pictures = map(calmed, pictures)
+        if writing.max_bytes:
+            from firesim.output.budget import fit_clip
 
-    with files.opened(path, seekable=format.name not in _SEQUENTIAL) as file:
+            return fit_clip(file, clip, pictures, write)
+        write(file, clip, pictures)
+        return clip, ""
+
+    with files.opened(path, seekable=format.seeks or bool(writing.max_bytes)) as file:
         animation = Animation(clip, encode)
         try:
             yield animation
@@ -74,8 +76,10 @@ def open_animation(
 class Animation:
     """The renderer's end of the queue that leads to an encoder."""
 
-    def __init__(self, clip: Spec, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
+    def __init__(self, clip: Spec, encode: Encoder) -> None:
         self._clip = clip
+        # Once it is complete: the clip that the file holds, and a note on what was given up.
+        self.written, self.note = clip, ""
         self._added = 0
         self._queue: Queue[np.ndarray | None] = Queue(BACKLOG)
         self._failure: BaseException | None = None
@@ -100,10 +104,10 @@ class Animation:
         if not clip.overlap:
             self._queue.join()
 
-    def _run(self, encode: Callable[[Iterator[np.ndarray]], None]) -> None:
+    def _run(self, encode: Encoder) -> None:
         arriving = self._arriving()
         try:
-            encode(self._whole_clip(arriving))
+            self.written, self.note = encode(self._whole_clip(arriving))
         except BaseException as error:
             self._failure = error
         for _ in arriving:  # never leave the renderer waiting at a full queue

@@ -1,4 +1,4 @@
-"""What the animation encoders share: a clip's shape and timing, and the part of it that moves."""
+"""Describes a clip to the animation writers, and finds the part of each frame that moves."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from firesim.output.formats import Format
+from firesim.output.formats import Format, Writing
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -23,8 +23,10 @@ class Spec(NamedTuple):
     frames: int
     alpha: bool
     overlap: bool  # whether there is a core to spare for encoding
-    plays: int = 0  # 0 is forever
+    straight: bool = False  # colour counts only as far as alpha, so a writer may spare bits
+    writing: Writing = Writing()
     original: "Original | None" = None
+    squeeze: float = 0.0  # see `budget`
 
 
 class Box(NamedTuple):
@@ -43,6 +45,11 @@ def exact_rate(fps: float) -> Fraction:
     if fps != round(fps) and math.isclose(fps, broadcast, rel_tol=2e-6):
         return broadcast
     return Fraction(fps).limit_denominator(10_000)
+
+
+def between(usual: float, poorest: float, squeeze: float) -> int:
+    """The value of a writer's setting at this squeeze."""
+    return round(usual + (poorest - usual) * squeeze)
 
 
 def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:

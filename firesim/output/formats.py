@@ -1,17 +1,28 @@
-"""What each file format can hold, so that a request is refused before anything is simulated."""
+"""Says what each file format holds and which function writes it, without importing any writer."""
 
 import math
 import os
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from functools import partial
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
 
 from firesim.errors import InputError
 
 Alpha = Literal["opaque", "straight", "premultiplied"]
 
 
+class Writing(NamedTuple):
+    """The options that only a writer reads. They reach it whole, so a new one is a field here."""
+
+    half: bool = False  # an EXR holds 16-bit floats
+    plays: int | None = None  # of an animation; None and 0 are forever
+    max_bytes: int | None = None
+
+
 class Format(NamedTuple):
     name: str  # also the usual extension
+    writer: str  # a function in this package, such as "png.write"
     max_side: int  # pixels
     animated: bool = False
     alpha: bool = True
@@ -19,11 +30,24 @@ class Format(NamedTuple):
     deep: bool = False  # takes 16 bits a channel
     linear: bool = False  # takes float32 light
     lossy: bool = False  # a still that would spoil a mask or vectors
+    shrinks: bool = False  # its writer can give up quality for `max_bytes`
+    seeks: bool = False  # its writer goes back to fill in sizes and indexes
+    calmed: bool = False  # its colour is lossy, so `palette.faint` saves it bytes
     plays: bool = False  # says how often it repeats
     even: bool = False  # an odd side grows by one pixel
     min_fps: float = 0.0
     max_fps: float = math.inf  # faster clips are resampled before they are written
     extra: str | None = None  # the optional dependency that writes it
+    still: "Format | None" = None  # an animation's form for a single picture
+
+    @property
+    def as_still(self) -> "Format":
+        return self.still or self
+
+    def load_writer(self) -> Callable[..., Any]:
+        module, function = self.writer.split(".")
+        write: Callable[..., Any] = getattr(import_module(f"firesim.output.{module}"), function)
+        return write
 
     def stored_size(self, width: int, height: int) -> tuple[int, int]:
         """The size of the file that holds frames of this size."""
@@ -36,25 +60,27 @@ _SLOWEST = 1 / 600  # a GIF's longest delay is 655 s; the others are held to the
 
 # Browsers stretch a delay of 10 ms or less to 100 ms. GIF counts in 10 ms, the others in 1 ms.
 _GIF_FPS = 50
-_BROWSER_FPS = 90
+_WEB_FPS = 90
 
-_CLIP = Format("", _ANY_SIDE, animated=True, plays=True, min_fps=_SLOWEST)
-_VIDEO = _CLIP._replace(max_side=_VIDEO_SIDE, plays=False, max_fps=1000, extra="video")
+_NO_ALPHA: dict[str, Any] = {"alpha": False, "premultiplied": False}
+_WEBP = Format("webp", "webp.write_still", 16383, lossy=True, shrinks=True)
+_CLIP = partial(Format, animated=True, shrinks=True, plays=True, min_fps=_SLOWEST)
+_VIDEO = partial(_CLIP, seeks=True, calmed=True, plays=False, max_fps=1000, extra="video")
 
 FORMATS = {
     format.name: format
     for format in (
-        Format("png", _ANY_SIDE, deep=True),
-        Format("jpg", 65500, alpha=False, premultiplied=False, lossy=True),
-        Format("tif", _ANY_SIDE),
-        Format("tga", 65535),
-        Format("exr", _ANY_SIDE, linear=True, extra="exr"),
-        _CLIP._replace(name="gif", max_side=65535, premultiplied=False, max_fps=_GIF_FPS),
-        _CLIP._replace(name="webp", max_side=16383, max_fps=_BROWSER_FPS),
-        _CLIP._replace(name="apng", deep=True, max_fps=_BROWSER_FPS),
-        _VIDEO._replace(name="mp4", alpha=False, premultiplied=False, even=True),
-        _VIDEO._replace(name="webm"),
-        _VIDEO._replace(name="mov", deep=True),
+        Format("png", "png.write", _ANY_SIDE, deep=True),
+        Format("jpg", "plain.write_jpeg", 65500, **_NO_ALPHA, lossy=True, shrinks=True),
+        Format("tif", "plain.write_tiff", _ANY_SIDE),
+        Format("tga", "plain.write_tga", 65535),
+        Format("exr", "exr.write", _ANY_SIDE, linear=True, extra="exr"),
+        _CLIP("gif", "gif.write", 65535, premultiplied=False, max_fps=_GIF_FPS),
+        _CLIP("webp", "webp.write", 16383, seeks=True, calmed=True, max_fps=_WEB_FPS, still=_WEBP),
+        _CLIP("apng", "apng.write", _ANY_SIDE, deep=True, max_fps=_WEB_FPS),
+        _VIDEO("mp4", "video.write", _VIDEO_SIDE, **_NO_ALPHA, even=True),
+        _VIDEO("webm", "video.write", _VIDEO_SIDE),
+        _VIDEO("mov", "video.write", _VIDEO_SIDE, deep=True),
     )
 }
 SHEET_META = "texturepacker", "aseprite", "godot"  # the kinds that `sheet_meta` writes

@@ -5,47 +5,48 @@ After that one thread dithers them while another compresses.
 """
 
 import struct
-import tempfile
-import zlib
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from firesim.output import files
-from firesim.output.clip import Box, Spec, bounds, changes, delays
+from firesim.output.clip import Box, Spec, between, bounds, changes, delays
+from firesim.output.spool import spooled
 from firesim.palette import lzw
 from firesim.palette.choice import Histogram
 from firesim.palette.colors import CLEAR, CLEAR_INDEX, packed
-from firesim.palette.dither import Ditherer
+from firesim.palette.dither import FULL_STRENGTH, Ditherer
 
 Patch = tuple[Box, np.ndarray]
 """A part of a frame, and its pixels."""
 
-PLAIN_SPOOL = 1 << 28
-"""Bytes that may wait on disk as they are. Later frames are deflated, which takes a little time."""
+# For its bytes, dither adds least to the picture and colours most, so they go first and last.
+UNDITHERED = 0.2  # the squeeze from which there is no dither
+FEWEST_COLORS, MOST_ERROR = 24, 48  # at the greatest squeeze; the error is `lzw.leeway`'s
 
 _FULL_PALETTE = 0xF7  # a global table of 256 colours, 8 bits a channel
 _KEEP, _ERASE = 1 << 2, 2 << 2  # what becomes of a frame's box before the next is drawn
 _HAS_CLEAR = 1
 _BOX = struct.Struct("<4H")
-_SPOOLED = struct.Struct("<4H?Q")  # a box, whether its pixels are deflated, and their length
 
 
-def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> str:
     histogram = Histogram(clip.width * clip.height, clip.frames)
-    with tempfile.TemporaryFile(dir=files.scratch_folder(clip.path)) as spool:
-        _record(spool, _patches(map(packed, frames), clip.alpha, histogram))
-        palette = histogram.palette()
+    strength = between(FULL_STRENGTH, 0, min(clip.squeeze / UNDITHERED, 1))
+    colors, error = between(CLEAR_INDEX, FEWEST_COLORS, clip.squeeze**2), MOST_ERROR * clip.squeeze
+    with spooled(_patches(map(packed, frames), clip.alpha, histogram), clip.path) as replay:
+        palette = histogram.palette(colors)
         file.write(b"GIF89a")
         file.write(struct.pack("<HHBBx", clip.width, clip.height, _FULL_PALETTE, CLEAR_INDEX))
-        file.write(palette.tobytes().ljust(3 * 256, b"\0") + _repeats(clip.plays))
-        dithered = _dithered(_replayed(spool), Ditherer(palette))
+        file.write(palette.tobytes().ljust(3 * 256, b"\0") + _repeats(clip.writing.plays or 0))
+        dithered = _dithered(replay(), Ditherer(palette, strength))
         with closing(_ahead(dithered) if clip.overlap else dithered) as patches:
-            file.writelines(_images(clip, patches))
+            file.writelines(_images(clip, patches, lzw.leeway(palette, error)))
         file.write(b";")
+    dither = "less" if strength else "no"
+    return f"{len(palette)} colours, {dither} dither, and colour errors up to {error:.0f} levels"
 
 
 def _repeats(plays: int) -> bytes:
@@ -63,23 +64,6 @@ def _patches(frames: Iterator[np.ndarray], alpha: bool, histogram: Histogram) ->
         yield box, box.of(frame)
 
 
-def _record(spool: IO[bytes], patches: Iterator[Patch]) -> None:
-    for box, colors in patches:
-        deflated = spool.tell() >= PLAIN_SPOOL
-        data = zlib.compress(colors.tobytes(), 1) if deflated else colors.tobytes()
-        spool.writelines((_SPOOLED.pack(*box, deflated, len(data)), data))
-
-
-def _replayed(spool: IO[bytes]) -> Iterator[Patch]:
-    spool.seek(0)
-    while heading := spool.read(_SPOOLED.size):
-        *place, deflated, length = _SPOOLED.unpack(heading)
-        box, data = Box(*place), spool.read(length)
-        if deflated:
-            data = zlib.decompress(data, bufsize=4 * box.width * box.height)
-        yield box, np.frombuffer(data, np.uint32).reshape(box.height, box.width)
-
-
 def _dithered(patches: Iterator[Patch], ditherer: Ditherer) -> Generator[Patch, None, None]:
     return ((box, ditherer.indices(colors, box.left, box.top)) for box, colors in patches)
 
@@ -93,14 +77,14 @@ def _ahead(patches: Iterator[Patch]) -> Generator[Patch, None, None]:
             yield patch
 
 
-def _images(clip: Spec, patches: Iterable[Patch]) -> Iterator[bytes]:
+def _images(clip: Spec, patches: Iterable[Patch], leeway: lzw.Leeway) -> Iterator[bytes]:
     canvas = np.full((clip.height, clip.width), CLEAR_INDEX, np.uint8)
     # Decoders take a clip for opaque or not by its first frame.
     flags = _ERASE | _HAS_CLEAR if clip.alpha else _KEEP
     for (box, indices), delay in zip(patches, delays(clip.fps, clip.frames, 100), strict=True):
         yield b"!\xf9\x04" + struct.pack("<BHBx", flags, delay, CLEAR_INDEX)
         yield b"," + _BOX.pack(*box) + b"\0"
-        yield lzw.compress(indices, box.of(canvas))
+        yield lzw.compress(indices, box.of(canvas), leeway)
         if not clip.alpha:
             box.of(canvas)[:] = indices
         flags |= _HAS_CLEAR

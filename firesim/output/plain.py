@@ -1,28 +1,44 @@
 """Encodes the 8-bit stills that imageio already writes well: JPEG, TIFF and TGA."""
 
 import struct
-from typing import Any
+from typing import Any, BinaryIO
 
 import imageio.v3 as imageio
-import numpy as np
 
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "jpg": {"quality": 95, "subsampling": "4:4:4"},  # halved chroma would smear sparks
-    "tif": {"compression": "tiff_adobe_deflate"},
-    "tga": {"compression": "tga_rle"},
-}
+from firesim.output.clip import between
+from firesim.output.stills import Still
 
-
+FULL_CHROMA = 75  # the JPEG quality down to which chroma is whole; halving it smears sparks
+_XMP_TAG = 700  # in a TIFF
 _EXTRA_SAMPLES = 338  # the TIFF tag that says what a fourth channel is
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 
 
-def encode(name: str, pixels: np.ndarray, premultiplied: bool) -> bytes:
+def write_jpeg(file: BinaryIO, still: Still) -> str:
+    quality = between(95, 3, still.squeeze)
+    sampling = "4:4:4" if quality >= FULL_CHROMA else "4:2:0"
+    xmp = b"http://ns.adobe.com/xap/1.0/\0" + still.xmp
+    segment = b"\xff\xe1" + (len(xmp) + 2).to_bytes(2) + xmp if still.xmp else b""
+    options = {"quality": quality, "subsampling": sampling, "optimize": still.squeeze > 0}
+    file.write(_encoded(still, ".jpg", extra=segment, **options))
+    return f"quality {quality} in place of 95"
+
+
+def write_tiff(file: BinaryIO, still: Still) -> None:
+    tags = {_XMP_TAG: still.xmp} if still.xmp else {}
+    tiff = _encoded(still, ".tif", compression="tiff_adobe_deflate", tiffinfo=tags)
+    has_alpha = still.pixels.shape[2:] == (4,)
+    file.write(_marked_premultiplied(tiff) if still.premultiplied and has_alpha else tiff)
+
+
+def write_tga(file: BinaryIO, still: Still) -> None:
+    file.write(_encoded(still, ".tga", compression="tga_rle"))
+
+
+def _encoded(still: Still, extension: str, **options: Any) -> bytes:
     encoded: bytes = imageio.imwrite(
-        "<bytes>", pixels, plugin="pillow", extension=f".{name}", **_OPTIONS[name]
+        "<bytes>", still.pixels, plugin="pillow", extension=extension, **options
     )
-    if name == "tif" and premultiplied and pixels.shape[2:] == (4,):
-        return _marked_premultiplied(encoded)
     return encoded
 
 

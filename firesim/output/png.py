@@ -11,6 +11,8 @@ from typing import BinaryIO
 import numpy as np
 
 from firesim.backend.threads import Pool
+from firesim.output.stills import Still
+from firesim.palette.indexing import indexed
 
 BAND_BYTES = 1 << 18
 """Rows are deflated in bands of about this size, whatever the number of threads."""
@@ -18,25 +20,26 @@ BAND_BYTES = 1 << 18
 _COLOR_TYPE = {1: 0, 3: 2, 4: 6}  # by channels
 _INDEXED = 3
 _UP = 2
+_XMP_HEADING = b"XML:com.adobe.xmp" + bytes(5)  # not compressed, and in no language
 _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"  # empty, and marked final
 
 
-def write(
-    file: BinaryIO, pixels: np.ndarray, pool: Pool | None = None, *, data: bool = False
-) -> None:
-    file.write(header(pixels, data))
-    file.writelines(chunk(b"IDAT", part) for part in compress(pixels, pool))
-    file.write(chunk(b"IEND"))
-
-
-def write_indexed(file: BinaryIO, indices: np.ndarray, colors: np.ndarray) -> None:
-    """`colors` has rows of RGBA. Flat colours repeat, so here matches are worth searching for."""
-    file.write(_start(indices, _INDEXED) + chunk(b"sRGB", b"\0"))
-    file.write(chunk(b"PLTE", colors[:, :3].tobytes()))
-    if opacities := colors[:, 3].tobytes().rstrip(b"\xff"):
-        file.write(chunk(b"tRNS", opacities))
-    file.write(chunk(b"IDAT", zlib.compress(np.pad(indices, ((0, 0), (1, 0))).tobytes())))
+def write(file: BinaryIO, still: Still) -> None:
+    """Pixel art is indexed, if its colours are few enough."""
+    if table := still.palette and indexed(still.pixels, still.palette):
+        indices, colors = table
+        file.write(_start(indices, _INDEXED) + chunk(b"sRGB", b"\0"))
+        file.write(chunk(b"PLTE", colors[:, :3].tobytes()))
+        if opacities := colors[:, 3].tobytes().rstrip(b"\xff"):
+            file.write(chunk(b"tRNS", opacities))
+        parts = compress_flat(indices)
+    else:
+        file.write(header(still.pixels, still.is_data))
+        parts = compress(still.pixels, still.pool)
+    if still.xmp:
+        file.write(chunk(b"iTXt", _XMP_HEADING + still.xmp))
+    file.writelines(chunk(b"IDAT", part) for part in parts)
     file.write(chunk(b"IEND"))
 
 
@@ -79,6 +82,12 @@ def compress(pixels: np.ndarray, pool: Pool | None = None) -> list[bytes]:
     parts[0] = _ZLIB_HEADER + parts[0]
     parts[-1] += _LAST_BLOCK + checksum.to_bytes(4)
     return parts
+
+
+def compress_flat(pixels: np.ndarray) -> list[bytes]:
+    """The same for few colours. Those repeat, so here matches are worth searching for."""
+    rows = pixels.reshape(len(pixels), -1)
+    return [zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes())]  # 0 is no filter
 
 
 def _filtered(rows: np.ndarray, first: int, last: int) -> memoryview:

@@ -17,7 +17,7 @@ from av.video.reformatter import (
 )
 
 from firesim.media.yuv import planes_of, to_yuv420
-from firesim.output.clip import Spec
+from firesim.output.clip import Spec, between
 
 
 class Codec(NamedTuple):
@@ -25,6 +25,9 @@ class Codec(NamedTuple):
     planes: str  # the pixel format, without alpha
     options: dict[str, str]
     container_options: dict[str, str]
+    quantiser: str  # the option that trades quality for bytes
+    coarsest: int  # its value at the greatest squeeze
+    thorough: dict[str, str]  # slower options, for when bytes are short
 
 
 RECIPES = {
@@ -39,12 +42,18 @@ RECIPES = {
             "x264-params": "aq-mode=3:chroma-qp-offset=-4:deblock=1:8x8dct=1",
         },
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
+        "crf",
+        45,
+        {"preset": "medium", "x264-params": "aq-mode=3:chroma-qp-offset=-2"},
     ),
     "webm": Codec(
         "libvpx-vp9",
         "yuv420p",
         {"crf": "10", "b": "0", "deadline": "realtime", "cpu-used": "5", "lag-in-frames": "0"},
         {},
+        "crf",
+        63,
+        {"deadline": "good", "cpu-used": "4"},
     ),
     "mov": Codec(
         "prores_ks",
@@ -52,6 +61,9 @@ RECIPES = {
         # A fixed quantiser (2, in FFmpeg's 118ths) spares the search for one in every slice.
         {"profile": "4444", "vendor": "apl0", "flags": "+qscale", "global_quality": "236"},
         {},
+        "global_quality",
+        31 * 118,
+        {"alpha_bits": "8"},
     ),
 }
 
@@ -62,8 +74,13 @@ _SOURCE_FORMATS = {(3, 1): "rgb24", (4, 1): "rgba", (3, 2): "rgb48le", (4, 2): "
 _RESAMPLING = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.BITEXACT
 
 
-def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
+def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> str:
     recipe = RECIPES[clip.format.name]
+    usual = int(recipe.options[recipe.quantiser])
+    quantiser = between(usual, recipe.coarsest, clip.squeeze)
+    if clip.squeeze:
+        squeezed = recipe.options | recipe.thorough | {recipe.quantiser: str(quantiser)}
+        recipe = recipe._replace(options=squeezed)
     options = {"fflags": "+bitexact", **recipe.container_options}  # no random ids, no dates
     try:
         # By name, because moving the index to the front opens the file a second time.
@@ -88,6 +105,7 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> None:
                 sound.write_until(math.inf)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from error
+    return f"less detail ({recipe.quantiser} {quantiser} in place of {usual})"
 
 
 def _add_stream(
@@ -109,11 +127,10 @@ def _add_stream(
 def _converted(
     pixels: np.ndarray, stream: av.VideoStream, converter: VideoReformatter
 ) -> av.VideoFrame:
-    height, width, channels = pixels.shape
-    if (width, height) != (stream.width, stream.height):
-        margins = (0, stream.height - height), (0, stream.width - width), (0, 0)
+    (height, width, channels), codec = pixels.shape, stream.codec_context
+    if (width, height) != (codec.width, codec.height):
+        margins = (0, codec.height - height), (0, codec.width - width), (0, 0)
         pixels = np.pad(pixels, margins, mode="edge")
-    codec = stream.codec_context
     if codec.pix_fmt == "yuv420p" and not (codec.width % 2 or codec.height % 2):
         frame = av.VideoFrame(codec.width, codec.height, "yuv420p")
         y, u, v = planes_of(frame)

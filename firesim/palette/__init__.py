@@ -1,1 +1,1 @@
-"""Fewer colours, for the encoders: a GIF's palette, dither and LZW, and calm for lossy alpha."""
+"""Reduces pictures to a palette, and compresses the indices as a GIF needs."""

@@ -1,4 +1,4 @@
-"""Frames in, the palette that suits them all out. Sums are whole numbers, so it always repeats."""
+"""Chooses one palette for all frames. Its sums are whole numbers, so the choice repeats."""
 
 import heapq
 from typing import Annotated
@@ -38,28 +38,28 @@ class Histogram:
             runs = np.append(flat[:1], flat[1:][flat[1:] != flat[:-1]])
             self._every.update(np.unique(runs[runs != CLEAR])[: CLEAR_INDEX + 1].tolist())
 
-    def palette(self) -> np.ndarray:
-        """At most 255 rows of uint8 RGB, darkest first."""
+    def palette(self, most: int = CLEAR_INDEX) -> np.ndarray:
+        """At most `most` rows of uint8 RGB, darkest first."""
         colors, counts = np.unique(np.concatenate(self._samples), return_counts=True)
-        if len(self._every) <= CLEAR_INDEX:  # pixel art keeps even a colour that the sample missed
+        if len(self._every) <= most:  # pixel art keeps even a colour that the sample missed
             colors = np.array(sorted(self._every), np.uint32)
         channels = unpacked(colors) if len(colors) else np.zeros((3, 1), np.int32)
-        if len(colors) > CLEAR_INDEX:
-            channels = _representatives(channels, counts)
+        if len(colors) > most:
+            channels = _representatives(channels, counts, most)
         brightness = 2 * channels[0] + 5 * channels[1] + channels[2]
         return np.asarray(channels.T[np.argsort(brightness, kind="stable")], np.uint8)
 
 
-def _representatives(channels: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _representatives(channels: np.ndarray, counts: np.ndarray, most: int) -> np.ndarray:
     """k-means, from a start that splitting gives, around the flat colours."""
-    commonest = np.argsort(-counts, kind="stable")[:MOST_FLAT]
+    commonest = np.argsort(-counts, kind="stable")[: min(MOST_FLAT, most // 4)]
     flat = channels[:, commonest[counts[commonest] >= FLAT_SHARE * counts.sum()]]
     # The power keeps a wide dim glow from taking the colours that small bright flames need.
     weights = (16 * counts**0.7).astype(np.int64)
-    free = CLEAR_INDEX - flat.shape[1]
+    free = most - flat.shape[1]
     palette = np.ascontiguousarray(np.hstack([_split(channels, weights, free), flat]), np.int32)
     for _ in range(ROUNDS):
-        moments = np.zeros((CLEAR_INDEX, 4), np.int64)
+        moments = np.zeros((most, 4), np.int64)
         gather(channels, weights, palette, moments)
         used = np.flatnonzero(moments[:free, 3])
         palette[:, used] = np.rint(moments[used, :3] / moments[used, 3:]).T

@@ -1,4 +1,4 @@
-"""Pixels in, one word a pixel out: 0xBBGGRR, or CLEAR. Also the search for the nearest colour."""
+"""Packs a pixel into one word, 0xBBGGRR or CLEAR, and finds a palette's nearest colour."""
 
 from typing import Annotated
 
@@ -11,10 +11,11 @@ CLEAR = 1 << 24
 CLEAR_INDEX = 255
 """The last of a GIF's 256 indices draws nothing, which leaves this many for colours."""
 
-# A GIF's pixel is there or not. Between these alphas a growing share of pixels is drawn, which
-# softens the edge. Fainter glow is left out, because it would become a haze of bright specks.
-FAINTEST, SOLID = 56, 144
+# A GIF's pixel is there or not, and dithering that would turn glow and thin smoke into specks. So
+# it is cut at one alpha: a low one for what is bright, as flame is, and a high one for the rest.
+BRIGHT_CUT, DARK_CUT = 104, 200
 
+ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 Bytes = Annotated[np.ndarray, layout(np.uint8, 3)]
 Colors = Annotated[np.ndarray, layout(np.uint32, 2)]
 Channels = Annotated[np.ndarray, layout(np.int32, 2)]
@@ -30,12 +31,6 @@ def packed(pixels: np.ndarray) -> np.ndarray:
 
 def unpacked(colors: np.ndarray) -> np.ndarray:
     return np.stack([colors & 255, colors >> 8 & 255, colors >> 16]).astype(np.int32)
-
-
-@inline
-def threshold(x: int, y: int) -> int:
-    """A fixed pattern of 0..255, with little but high frequencies: the R2 sequence in 256ths."""
-    return (146 * x + 193 * y) & 255
 
 
 @inline
@@ -61,6 +56,6 @@ def pack(pixels: Bytes, colors: Colors) -> None:
             colors[y, x] = red | green << 8 | blue << 16
         if channels == 4:
             for x in range(width):
-                # Turned on its side, so that it does not pick the same pixels as the colours do.
-                if pixels[y, x, 3] <= FAINTEST + (threshold(y, x) * (SOLID - FAINTEST) >> 8):
+                brightness = max(pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2]) / 255
+                if pixels[y, x, 3] < DARK_CUT - (DARK_CUT - BRIGHT_CUT) * brightness**3:
                     colors[y, x] = CLEAR

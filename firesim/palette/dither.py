@@ -1,50 +1,54 @@
-"""Colours in, palette indices out, by pattern dithering.
+"""Turns colours into palette indices by pattern dithering.
 
 Each colour is matched by a mix of palette entries whose mean is close to it, and a fixed pattern
 picks one of them for each pixel. So an index depends on the pixel's colour and place alone: what
 is still does not flicker, and a colour that is in the palette is not dithered at all.
 """
 
-from typing import Annotated
-
 import numpy as np
 
-from firesim.backend.arguments import WordArray, layout
+from firesim.backend.arguments import WordArray
 from firesim.backend.kernel import inline, kernel
-from firesim.palette.colors import CLEAR, CLEAR_INDEX, Channels, Colors, nearest, threshold
+from firesim.palette.colors import CLEAR, CLEAR_INDEX, ByteTable, Channels, Colors, nearest
 
 MIX = 8  # entries to a mix
+FULL_STRENGTH = 16  # a mix makes up for this many sixteenths of what its entries fall short by
 SLOT_BITS = 19  # mixes are remembered in this many slots, the newest to each
-
-ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 
 
 class Ditherer:
-    def __init__(self, palette: np.ndarray) -> None:
+    def __init__(self, palette: np.ndarray, strength: int = FULL_STRENGTH) -> None:
         """`palette` has rows of RGB, darkest first."""
         # Repeating the last colour up to 256 leaves the search no odd end, and wins it no tie.
         whole = np.pad(palette, ((0, 256 - len(palette)), (0, 0)), mode="edge")
         self._palette = np.ascontiguousarray(whole.T, np.int32)
+        self._strength = strength
         self._keys = np.full(1 << SLOT_BITS, CLEAR, np.uint32)
         self._mixes = np.empty((1 << SLOT_BITS, MIX), np.uint8)
 
     def indices(self, colors: np.ndarray, left: int, top: int) -> np.ndarray:
         """For a part of a frame that begins at (left, top)."""
         indices = np.empty(colors.shape, np.uint8)
-        dither(colors, left, top, self._palette, self._keys, self._mixes, indices)
+        dither(colors, left, top, self._palette, self._strength, self._keys, self._mixes, indices)
         return indices
 
 
 @inline
-def find_mix(palette: Channels, color: int, mixes: ByteTable, slot: int) -> None:
+def threshold(x: int, y: int) -> int:
+    """A fixed pattern of 0..255, with little but high frequencies: the R2 sequence in 256ths."""
+    return (146 * x + 193 * y) & 255
+
+
+@inline
+def find_mix(palette: Channels, strength: int, color: int, mixes: ByteTable, slot: int) -> None:
     """Each entry is the nearest to the colour plus what the entries before it fell short by."""
     red, green, blue = color & 255, color >> 8 & 255, color >> 16
     r, g, b = red, green, blue
     for count in range(MIX):
         index = nearest(palette, r, g, b)
-        r = min(max(r + red - palette[0, index], -64), 320)
-        g = min(max(g + green - palette[1, index], -64), 320)
-        b = min(max(b + blue - palette[2, index], -64), 320)
+        r = min(max(red + (r - palette[0, index]) * strength // FULL_STRENGTH, -64), 320)
+        g = min(max(green + (g - palette[1, index]) * strength // FULL_STRENGTH, -64), 320)
+        b = min(max(blue + (b - palette[2, index]) * strength // FULL_STRENGTH, -64), 320)
         place = count  # kept sorted by brightness, so that the pattern spreads light evenly
         while place > 0 and mixes[slot, place - 1] > index:
             mixes[slot, place] = mixes[slot, place - 1]
@@ -58,6 +62,7 @@ def dither(
     left: int,
     top: int,
     palette: Channels,
+    strength: int,
     keys: WordArray,
     mixes: ByteTable,
     indices: ByteTable,
@@ -71,5 +76,5 @@ def dither(
             slot = (color * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - SLOT_BITS)
             if keys[slot] != color:
                 keys[slot] = color
-                find_mix(palette, color, mixes, slot)
+                find_mix(palette, strength, color, mixes, slot)
             indices[y, x] = mixes[slot, threshold(left + x, top + y) * MIX >> 8]

@@ -1,4 +1,4 @@
-"""Straight RGBA in, the same picture out, with a calm colour where it is nearly clear.
+"""Smooths the colour of straight RGBA where it is nearly clear.
 
 Dividing by a small alpha turns half a level of rounding into a large swing of colour. Nobody
 sees that, but a lossy encoder would spend most of its bits on it.
@@ -19,6 +19,8 @@ Sums = Annotated[np.ndarray, layout(np.int32, 3)]
 
 
 def calmed(pixels: np.ndarray) -> np.ndarray:
+    if pixels.itemsize > 1:  # with 16 bits there is little rounding to calm
+        return pixels
     height, width, _ = pixels.shape
     sums = np.zeros((-(-height // BLOCK), -(-width // BLOCK), 4), np.int32)
     sum_blocks(pixels, sums)

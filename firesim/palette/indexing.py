@@ -1,4 +1,4 @@
-"""Pixel art in; an index for each pixel, and the table of colours, out."""
+"""Gives each pixel of pixel art an index into a table of its colours."""
 
 from collections.abc import Sequence
 

@@ -1,29 +1,55 @@
-"""Palette indices in, a GIF image's compressed data out.
+"""Compresses a GIF image's palette indices.
 
 A pixel that the canvas already shows may be written as its index or as clear. Choosing whichever
-makes the current string longer is what a general LZW coder cannot do.
+makes the current string longer is what a general LZW coder cannot do. Given some leeway, it also
+takes a similar colour where that makes the string longer.
 """
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from firesim.backend.arguments import ByteArray, IntArray, layout
 from firesim.backend.kernel import inline, kernel
-from firesim.palette.colors import CLEAR_INDEX
+from firesim.palette.colors import CLEAR_INDEX, ByteTable
 
 RESET, END, FIRST_CODE, CODES = 256, 257, 258, 4096
 BLOCK = 255  # bytes, each run of which is led by its length
+MOST_STAND_INS = 24
 
 Codes = Annotated[np.ndarray, layout(np.uint16)]
 
 
-def compress(indices: np.ndarray, canvas: np.ndarray) -> bytes:
-    """`canvas` holds the indices that the image is drawn over."""
+class Leeway(NamedTuple):
+    """For each index, the others that may be shown in its place."""
+
+    alike: np.ndarray  # 1 at [index, what the canvas holds]
+    stand_ins: np.ndarray  # the nearest first, filled up with the index itself
+
+
+def leeway(palette: np.ndarray, error: float) -> Leeway:
+    """Lets the canvas show through within a distance of `error`, and a stand-in within half that.
+
+    Stand-ins get less, since they draw streaks. Nothing stands in for clear.
+    """
+    colors, own = palette.astype(np.int64), np.arange(256)[:, None]
+    distances = np.where(own == own.T, 0.0, np.inf)
+    if error:
+        distances[: len(colors), : len(colors)] = np.linalg.norm(colors[:, None] - colors, axis=2)
+    is_near = distances <= error / 2
+    count = min(is_near.sum(axis=1).max(), MOST_STAND_INS)
+    nearest = np.argsort(distances, kind="stable")[:, 1:count]
+    stand_ins = np.where(is_near[own, nearest], nearest, own)
+    return Leeway((distances <= error).astype(np.uint8), stand_ins.astype(np.uint8))
+
+
+def compress(indices: np.ndarray, canvas: np.ndarray, leeway: Leeway) -> bytes:
+    """`canvas` holds the indices that the image is drawn over. `indices` become those shown."""
     codes = np.empty(indices.size + indices.size // 2048 + 4, np.uint16)
     longer = np.zeros(256 * CODES, np.uint16)
     count = np.zeros(1, np.int64)
-    find_codes(indices.ravel(), canvas.ravel(), longer, np.empty(CODES, np.int64), codes, count)
+    links = np.empty(CODES, np.int64)
+    find_codes(indices.ravel(), canvas.ravel(), *leeway, longer, links, codes, count)
     packed = np.empty(2 * count[0] + 2, np.uint8)
     pack_codes(codes[: count[0]], packed, count)
     return b"\x08" + _in_blocks(packed[: count[0]]) + b"\0"
@@ -44,6 +70,8 @@ def link(string: int, index: int) -> int:
 def find_codes(
     indices: ByteArray,
     canvas: ByteArray,
+    alike: ByteTable,
+    stand_ins: ByteTable,
     longer: Codes,
     links: IntArray,
     codes: Codes,
@@ -56,9 +84,16 @@ def find_codes(
     for pixel in range(1, len(indices)):
         index = indices[pixel] & 255
         found = longer[link(string, index)]
-        if index == canvas[pixel]:
+        if alike[index, canvas[pixel]]:
             index = CLEAR_INDEX
-            found = longer[link(string, index)] or found
+            if longer[link(string, index)] or not found:
+                found, indices[pixel] = longer[link(string, index)], canvas[pixel]
+        elif not found:
+            for rank in range(stand_ins.shape[1]):
+                found = longer[link(string, stand_ins[index, rank] & 255)]
+                if found:
+                    indices[pixel] = stand_ins[index, rank]
+                    break
         if found:
             string = found & 0xFFFF
             continue

@@ -39,7 +39,9 @@ def camera_framing(prepass: Prepass, width: int, height: int) -> Framing:
     if not scene.is_fitted or preset.plate.file:  # a plate has a framing of its own
         return Framing(width, height, height / preset.image.height)
     time, count = preset.time, STEADY_MOMENTS if _is_steady(scene) else CHANGING_MOMENTS
-    times = [scene.warmup + time.duration * (step + 0.5) / count for step in range(count)]
+    wait = 0 if time.loop else preset.adjust.start
+    first, span = scene.warmup + wait, time.duration - wait
+    times = [first + span * (step + 0.5) / count for step in range(count)]
     times += [scene.warmup + time.at] if time.at > time.duration else []
     tight = fitted(prepass, times, width, height, margin=0)
     return tight._replace(zoom=tight.zoom * (1 - 2 * preset.camera.margin), contained=False)

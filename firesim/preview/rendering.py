@@ -18,6 +18,7 @@ from firesim.job.run import Run
 from firesim.notes import Notes
 from firesim.output import png
 from firesim.output.formats import format_of
+from firesim.output.stills import Still
 from firesim.preset import Preset
 from firesim.preview.controls import Change
 from firesim.preview.view import Choices, Subject
@@ -98,7 +99,7 @@ class Rendering:
 
     def _frame(self, renderer: FrameRenderer) -> PreviewFrame:
         file, (x, y) = io.BytesIO(), world_origin(renderer.view.camera())
-        png.write(file, developed(renderer, self._encoding), self._pool)
+        png.write(file, Still(developed(renderer, self._encoding), pool=self._pool))
         origin = x / self._size.width, y / self._size.height
         return PreviewFrame(file.getvalue(), renderer.view.counts(), "", origin)
 

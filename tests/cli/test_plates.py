@@ -11,6 +11,7 @@ from PIL import Image
 
 import firesim as api
 from firesim.output import png
+from firesim.output.stills import Still
 
 FLAME = """
     [image]
@@ -95,7 +96,7 @@ def test_beyond_its_reach_the_plate_is_unchanged(shoot):
 def test_deep_plates_keep_their_values(shoot, firesim):
     plate = noise(dtype=np.uint16)
     with Path("deep.png").open("wb") as file:
-        png.write(file, plate)
+        png.write(file, Still(plate))
     firesim.ok("render flame.toml --plate deep.png --place 40,80 --bits 16 -o shot.png")
     with av.open("shot.png") as container:
         shot = next(container.decode()).to_ndarray(format="rgb48le")

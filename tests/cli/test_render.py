@@ -27,6 +27,7 @@ def centre(picture):
 def test_a_still_and_its_report(firesim):
     report = firesim.report("render dot.toml --seed 7 -o 'new folder/é.PNG'")
     assert report.pop("seconds") >= 0
+    assert report["outputs"][0].pop("bytes") == Path("new folder/é.PNG").stat().st_size
     assert report == {
         "preset": "dot",
         "seed": 7,
@@ -59,29 +60,30 @@ def test_frame_k_is_the_still_at_its_time(firesim, fps):
 
 
 def test_a_frame_is_written_while_the_next_is_rendered(firesim, monkeypatch):
-    developed, pixels_of, write = threading.Semaphore(0), pixel_values.pixels_of, recorders.write
+    developed, pixels_of = threading.Semaphore(0), pixel_values.pixels_of
+    write = recorders.write_still
 
     def late(target, *rest, **named):
         if target.name == "1.png":  # the first frame has all the threads to itself
             assert all(developed.acquire(timeout=60) for _ in range(3))
-        write(target, *rest, **named)
+        return write(target, *rest, **named)
 
     monkeypatch.setattr(
         pixel_values, "pixels_of", lambda *given: developed.release() or pixels_of(*given)
     )
-    monkeypatch.setattr(recorders, "write", late)
+    monkeypatch.setattr(recorders, "write_still", late)
     firesim.ok("render glow.toml --threads 2 -o '{frame}.png'")
     assert len(firesim.written()) == 4
 
 
 @pytest.mark.parametrize("frame", [1, 3])
 def test_a_frame_that_cannot_be_written_ends_the_run(firesim, monkeypatch, frame):
-    def write(target, *rest, write=recorders.write, **_named):
+    def write(target, *rest, write=recorders.write_still, **_named):
         if target.name == f"{frame}.png":
             Path(target.name).symlink_to("glow.toml/a.png")
-        write(target, *rest)
+        return write(target, *rest)
 
-    monkeypatch.setattr(recorders, "write", write)
+    monkeypatch.setattr(recorders, "write_still", write)
     status, _, err = firesim("render glow.toml --threads 2 -o '{frame}.png'")
     assert (status, err.count("\n"), len(firesim.written())) == (1, 1, frame + 1)
     assert f"cannot write {frame}.png" in err

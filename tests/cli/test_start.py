@@ -36,3 +36,16 @@ def test_it_adds_to_the_start_of_a_placed_effect(firesim):
     later = firesim.picture(f"{line}adjust.start=0.2")
     assert np.array_equal(later, firesim.picture(f"{line}start=0.3"))
     assert not np.array_equal(later, firesim.picture("render two.toml"))
+
+
+def test_the_still_the_clip_and_the_fit_wait_unless_times_are_given(firesim):
+    line = "render dot.toml --set camera.fit=true --set time.at=0.5"
+    assert not firesim.picture(f"{line} --start 1").any()
+    line = "render dot.toml --set camera.fit=true"
+    assert np.array_equal(firesim.picture(f"{line} --start 1"), firesim.picture(line))
+    lengths = [
+        firesim.report(f"render dot.toml -o a.gif {options}")["outputs"][0]["frames"]
+        for options in ("", "--start 1", "--start 1 --duration 2")
+    ]
+    assert lengths == [20, 30, 20]
+    assert "before --start 3" in firesim.ok("render dot.toml --start 3 --duration 2 -o a.gif").err

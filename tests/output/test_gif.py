@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from firesim.output import gif
-from firesim.palette.colors import FAINTEST, SOLID
+from firesim.output import spool
+from firesim.palette.colors import BRIGHT_CUT, DARK_CUT
 
 
 def local_error(shown, frames):
@@ -58,19 +58,23 @@ def test_a_transparent_clip_has_no_trails_and_keeps_its_empty_frames(glow, write
     with av.open(path) as container:
         by_ffmpeg = np.array([frame.to_ndarray(format="rgba") for frame in container.decode()])
     for shown in play(path)[0], by_ffmpeg:
-        assert not shown[frames[..., 3] <= FAINTEST][:, 3].any()
-        solid = frames[..., 3] >= SOLID
+        assert not shown[frames[..., 3] < BRIGHT_CUT][:, 3].any()
+        solid = frames[..., 3] >= DARK_CUT
         assert (shown[solid][:, 3] == 255).all()
         assert np.abs(shown[solid].astype(int) - frames[solid])[:, :3].mean() < 2
 
 
-def test_soft_alpha_becomes_a_share_of_pixels_with_no_dark_fringe(write_clip, play):
-    frame = np.full((256, 256, 4), (255, 120, 20, 0), np.uint8)
+@pytest.mark.parametrize(
+    ("color", "first"), [((255, 120, 20), range(96, 129)), ((90, 55, 40), range(180, 220))]
+)
+def test_alpha_is_cut_cleanly_and_thin_smoke_leaves_no_specks(color, first, write_clip, play):
+    frame = np.full((64, 256, 4), (*color, 0), np.uint8)
     frame[..., 3] = np.arange(256)
     shown = play(write_clip("a.gif", [frame]))[0][0]
-    ramp = np.interp(np.arange(256), [FAINTEST, SOLID], [0, 1])
-    assert (shown[..., 3] / 255).mean(axis=0) == pytest.approx(ramp, abs=0.02)
-    assert (shown[shown[..., 3] > 0] == (255, 120, 20, 255)).all()
+    cut = shown[0, :, 3].argmax()
+    assert cut in first
+    assert not shown[:, :cut, 3].any()
+    assert (shown[:, cut:] == (*color, 255)).all()
 
 
 def test_a_clip_with_nothing_in_it_is_still_a_clip(write_clip, play):
@@ -83,5 +87,5 @@ def test_a_clip_with_nothing_in_it_is_still_a_clip(write_clip, play):
 def test_deflating_the_spool_changes_nothing(monkeypatch, alpha, glow, write_clip):
     frames = glow(6, alpha=alpha)
     plain = write_clip("a.gif", frames).read_bytes()
-    monkeypatch.setattr(gif, "PLAIN_SPOOL", 1)
+    monkeypatch.setattr(spool, "PLAIN_BYTES", 1)
     assert write_clip("a.gif", frames).read_bytes() == plain

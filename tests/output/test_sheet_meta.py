@@ -16,7 +16,7 @@ import pytest
 
 from firesim.output.formats import SHEET_META, format_of
 from firesim.output.sheet_meta import AtlasLayout, meta_path, write_meta
-from firesim.output.stills import write_still
+from firesim.output.stills import Still, write_still
 
 PHASER = "4.3.0"
 AWKWARD = 'torch "№1" \\ {x} </script>\n[node]'
@@ -145,7 +145,7 @@ def test_phaser_plays_both_atlases_in_order_on_time_and_on_the_pivot(tmp_path, b
     sheet = np.full((60, 60, 4), 255, np.uint8)
     for (x, y), color in zip(CORNERS, colors, strict=True):
         sheet[y : y + 30, x : x + 20, :3] = color
-    write_still(site / "sheet.png", format_of("png"), sheet)
+    write_still(site / "sheet.png", format_of("png"), Still(sheet))
     for name, layout in (("sheet", LAYOUT), ("phases", LAYOUT._replace(phases=(1, 3, 2)))):
         for kind in ("texturepacker", "aseprite"):
             write_meta(kind, site / f"{name}.png", layout)

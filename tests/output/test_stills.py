@@ -11,7 +11,7 @@ from PIL import Image, JpegImagePlugin
 from firesim.backend.threads import Pool
 from firesim.output import png
 from firesim.output.formats import format_of
-from firesim.output.stills import write_still
+from firesim.output.stills import Still, write_still
 
 CHANNELS = [(), (3,), (4,)]
 
@@ -21,7 +21,7 @@ def noise(shape, dtype=np.uint8):
 
 
 def written(path, pixels, **options):
-    write_still(path, format_of(path), pixels, **options)
+    write_still(path, format_of(path), Still(pixels, **options))
     return path
 
 
@@ -72,7 +72,8 @@ def test_png_is_written_without_slow_imports(tmp_path):
         before = set(sys.modules)
         from firesim.output import formats, stills
         path = pathlib.Path(sys.argv[1])
-        stills.write_still(path, formats.format_of(path), numpy.zeros((2, 2, 3), "u1"))
+        still = stills.Still(numpy.zeros((2, 2, 3), "u1"))
+        stills.write_still(path, formats.format_of(path), still)
         print(*set(sys.modules) - before)
     """
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.png"], text=True)
@@ -108,5 +109,5 @@ def test_exr_keeps_the_full_range_of_any_view(tmp_path, name, part):
 @pytest.mark.parametrize("name", ["png", "jpg", "tif", "tga", "exr"])
 def test_standard_output_gets_the_same_bytes_as_a_file(tmp_path, capsysbinary, name):
     pixels = noise((9, 11, 3)).astype(np.float32 if name == "exr" else np.uint8)
-    write_still(None, format_of(name), pixels)
+    write_still(None, format_of(name), Still(pixels))
     assert capsysbinary.readouterr().out == written(tmp_path / f"a.{name}", pixels).read_bytes()

@@ -7,7 +7,7 @@ import numpy as np
 
 from firesim.job.pixel_values import rest_level
 from firesim.job.products import Encoding, Product, Target
-from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, write
+from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder
 from firesim.job.request import Size
 from firesim.pipeline import Shot
 from firesim.renderer.draw.camera import Framing
@@ -58,5 +58,5 @@ class GridRecorder(Recorder):
         self.canvases[encoding][top : top + tall, left : left + wide] = pixels
 
     def finish(self, target: Target) -> Entry:
-        write(target, self.canvases[target.encoding], self.context.pool)
+        self.save(target, self.canvases[target.encoding])
         return super().finish(target)

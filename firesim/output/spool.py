@@ -1,0 +1,38 @@
+"""Keeps a clip's frames on disk, for an encoder that must see them more than once."""
+
+import pickle
+import struct
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from firesim.output import files
+
+T = TypeVar("T")
+
+PLAIN_BYTES = 1 << 28
+"""Bytes that may wait on disk as they are. Later items are deflated, which takes a little time."""
+
+_HEADING = struct.Struct("<?Q")  # whether an item is deflated, and its length
+
+
+@contextmanager
+def spooled(items: Iterable[T], output: Path | None) -> Iterator[Callable[[], Iterator[T]]]:
+    """Stores the items on the disk of `output`, and yields a function that replays them."""
+    with tempfile.TemporaryFile(dir=files.scratch_folder(output)) as file:
+        for item in items:
+            data, is_deflated = pickle.dumps(item, 5), file.tell() >= PLAIN_BYTES
+            data = zlib.compress(data, 1) if is_deflated else data
+            file.writelines((_HEADING.pack(is_deflated, len(data)), data))
+
+        def replay() -> Iterator[T]:
+            file.seek(0)
+            while heading := file.read(_HEADING.size):
+                is_deflated, length = _HEADING.unpack(heading)
+                data = file.read(length)
+                yield pickle.loads(zlib.decompress(data) if is_deflated else data)
+
+        yield replay
