@@ -1,4 +1,4 @@
-"""A chunk is a stretch of an animation, not yet encoded, so that stretches can be rendered apart.
+"""Stores stretches of an animation unencoded, as chunks, so that they can be rendered apart.
 
 Joining chunks feeds the encoder the very pixels that one run would, so the file is the same.
 """

@@ -1,4 +1,4 @@
-"""What a plan is made of: a product is a series of moments in one framing, and its files."""
+"""Defines the parts of a plan. A product is a series of moments in one framing, and its files."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple

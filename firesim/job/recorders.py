@@ -1,4 +1,4 @@
-"""A recorder names the shots that one product needs, and writes its files as they arrive."""
+"""Names the shots that each product needs, and writes its files as they arrive."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -51,7 +51,7 @@ class Histogram:
 
 
 def _representatives(channels: np.ndarray, counts: np.ndarray, most: int) -> np.ndarray:
-    """k-means, from a start that splitting gives, around the flat colours."""
+    """Picks colours by k-means, started by splitting. The flat colours are kept exactly."""
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_FLAT, most // 4)]
     flat = channels[:, commonest[counts[commonest] >= FLAT_SHARE * counts.sum()]]
     # The power keeps a wide dim glow from taking the colours that small bright flames need.

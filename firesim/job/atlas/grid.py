@@ -1,4 +1,4 @@
-"""What the sprite sheet and the timeline strip share: a canvas of tiles, in one framing."""
+"""Provides the canvas of tiles, in one framing, that the sprite sheet and the timeline share."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

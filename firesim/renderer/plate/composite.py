@@ -1,4 +1,4 @@
-"""A plate's frame, the effect's picture, a matte and the fields in; the finished pixels out.
+"""Composites the effect into a plate's frame, with its matte, cast light, shade and shimmer.
 
     lit      = plate + what it reflects of the cast light
     behind   = lit, where the shimmer looks, in the shade
@@ -122,7 +122,7 @@ def effect_at(parameters: Parameters, pixels: np.ndarray, x: int, y: int) -> tup
 
 @inline
 def is_clear(layers: Layers, index: int, row: int, x: int) -> bool:
-    """Whether nothing but the cast light reaches a packet, as with most of them."""
+    """Tells whether only the cast light reaches a packet, as is true of most."""
     if layers.busy[row, 0] <= x < layers.busy[row, 1]:
         return False
     return not some(load(layers.effect, 0, index) > 0)
@@ -132,7 +132,7 @@ def is_clear(layers: Layers, index: int, row: int, x: int) -> bool:
 def only_lit(
     parameters: Parameters, layers: Layers, pixels: np.ndarray, x: int, y: int, cast: Floats
 ) -> None:
-    """The short way, for 8 bits."""
+    """Writes 8-bit pixels that get only cast light, by a faster path."""
     levels, _ = unpacked(load(layers.plate, 0, y * parameters.plate.width + x))
     if some(cast > 0.0):
         levels = lit(levels, vector(parameters.firelight) * cast, SRGB_OFFSET)
