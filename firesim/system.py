@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 RETRIES, RETRY_SECONDS = 20, 0.05  # on Windows a virus scanner holds each new file for a moment
 CAN_REUSE_ADDRESS = sys.platform != "win32"  # there it would share a port that is in use
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
+MALLOC_OPTIONS = {M_TRIM_THRESHOLD: 256 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
 
 
 def cores() -> int:
@@ -27,6 +29,19 @@ def cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         count = min(count, -(-quota // period))
     return count
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each frame's arrays back, and fault them in again for the next.
+
+    The very largest still go back, since holes of their size would raise the peak by a third.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # another C library
+            for option, value in MALLOC_OPTIONS.items():
+                ctypes.CDLL(None).mallopt(option, value)
 
 
 def has_desktop() -> bool:

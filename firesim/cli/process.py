@@ -1,4 +1,4 @@
-"""What only the command line may do to its process: trim its start and end, and catch signals."""
+"""Tunes the command line's own process, shortens its start and end, and catches signals."""
 
 import gc
 import os
@@ -32,6 +32,7 @@ def supervise(work: Callable[[], int]) -> NoReturn:
     warnings.filterwarnings("ignore", module="PIL")  # of metadata, such as damaged EXIF
     gc.disable()  # imports make many objects and no garbage
     system.prepare_console()
+    system.keep_freed_memory()
     for number in system.STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, _interrupted)

@@ -47,6 +47,20 @@ def encode_srgb(light: Vec3) -> Vec3:
     s = vec3(fourth_root(light.x), fourth_root(light.y), fourth_root(light.z)) - 1.0
     series = fma(fma(fma(s, 0.0660272936, 0.0853584127), s, 0.0829390066), s, -0.0466589144)
     power = fma(fma(fma(series, s, 0.588585281), s, 1.75844196), s, 1.0)
+    return with_linear_toe(light, power)
+
+
+@inline
+def encode_srgb_roughly(light: Vec3) -> Vec3:
+    """The same within a fiftieth of an 8-bit level, and faster: a fit in the square root."""
+    s = sqrt(light) - 1.0
+    series = fma(fma(fma(s, 1.7471166, 4.9977842), s, 5.7072745), s, 3.1977583)
+    power = fma(fma(fma(fma(series, s, 0.94853641), s, 0.048162738), s, 0.88450996), s, 1.0)
+    return with_linear_toe(light, power)
+
+
+@inline
+def with_linear_toe(light: Vec3, power: Vec3) -> Vec3:
     return vec3(
         where(light.x < 0.0031308, light.x * 12.92, power.x),
         where(light.y < 0.0031308, light.y * 12.92, power.y),

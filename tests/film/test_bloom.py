@@ -50,7 +50,7 @@ def test_blank_tiles_are_passed_over_and_the_picture_has_the_same_glow(place):
     text, options = f"{DOT}; position = {place}", {"size": (517, 391), "image__bloom": 4}
     shot, whole = (exposure(text, image__bloom_radius=1, **options) for _ in range(2))
     bare = whole.paint(whole.draw().splats)
-    assert bare.inked.sum() == 1 and bare.light.any() and bare.inked.all()
+    assert np.count_nonzero(bare.inked) == 1 and bare.light.any() and bare.inked.all()
     light = shot.linear(transparent=False)
     assert_allclose(light, whole.linear(True, whole.glow(bare))[..., :3], rtol=1e-6)
     assert_allclose(shot.picture(bits=16), to_srgb(light.clip(0, 1)) * 65535, atol=1.1)
@@ -67,6 +67,16 @@ def test_a_tall_pictures_blank_tiles_are_developed_within_a_level(width, alpha):
     assert shot.film.glow_level == 2
     assert not shot.film.inked.all()
     assert_allclose(shot.picture(alpha), shot.picture(alpha, bits=16) / 257, atol=1.2)
+
+
+@pytest.mark.parametrize("glare", [0, 0.3])
+def test_a_tall_pictures_rows_are_interpolated_only_away_from_detail(glare):
+    sparks = "burst = 12; size = 3; intensity = 4; position = { x = [-120, 0], y = [-400, 400] }"
+    options = {"image__glare": glare, "image__bloom": 0.1, "image__height": 200}
+    shot = exposure(sparks, size=(520, 902), **options)
+    smooth, inked = shot.film.smooth_rows(), shot.film.inked.repeat(32, axis=0) != 0
+    assert 0.8 < smooth[inked].mean() < 1
+    assert_allclose(shot.picture(), shot.picture(bits=16) / 257, atol=1.2)
 
 
 def test_a_glow_at_quarter_size_is_developed_as_the_pyramid_would_enlarge_it():

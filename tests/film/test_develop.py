@@ -124,3 +124,11 @@ def test_linear_light_keeps_its_full_range():
         "burst = 1; intensity = 5000", size=(1, 1), image__exposure=3, image__tone="filmic"
     )
     assert_allclose(found[0, 0], [15_000] * 3 + [0], rtol=1e-5)
+
+
+def test_every_flat_grey_keeps_its_level():
+    for level in range(256):
+        shot = exposure(
+            "burst = 1; alpha = 0", size=(32, 8), image__background="#" + f"{level:02x}" * 3
+        )
+        assert (shot.picture() == level).all()

@@ -198,13 +198,41 @@ def test_a_crowded_clip_has_the_same_bytes_on_any_threads_and_frame_by_frame():
     assert_array_equal(firesim.render(stated.replace(time=stated.time.replace(at=0.08))), alone[2])
 
 
-def test_blank_rows_change_no_byte():
+GRIT = (
+    BILLOWS.partition("[emitter.b]")[0]
+    + """[emitter.b]; burst = 60000; size = 1.2
+    blend = "alpha"; color = "tan"; position = { x = [-30, 10], y = [-20, 20], z = 60 }"""
+)
+
+
+def test_smoke_behind_fine_grit_goes_on_a_coarse_grid_and_looks_the_same(monkeypatch):
+    def picture():
+        return exposure(GRIT, size=(420, 280), zoom=4.6, space="3d").picture()
+
+    def without_last_fine(*given, plans=bins.plans):
+        found = plans(*given)
+        found[:, -1] = 0xFFFFFFFF
+        return found
+
+    quick = picture().astype(float)
+    monkeypatch.setattr(bins, "plans", without_last_fine)
+    error = quick - picture()
+    assert error.any()
+    assert 10 * np.log10(255**2 / np.mean(error**2)) > 45
+
+
+@pytest.mark.parametrize(
+    ("text", "zoom"), [(BILLOWS, 3.3), (BILLOWS, 9), (GRIT, 4.6)], ids=range(3)
+)
+def test_blank_rows_change_no_byte(text, zoom):
     """A clip keeps dead rows that a still never had, so their packets differ."""
-    shot = exposure(BILLOWS, size=(300, 200), zoom=3.3, space="3d")
+    shot = exposure(text, size=(300, 200), zoom=zoom, space="3d")
     splats = shot.draw().splats
     splats.color = np.random.default_rng(0).random((3, len(splats))) * 0.1
-    whole = shot.paint(splats).planes
+    whole = shot.paint(splats)
     gaps = np.random.default_rng(1).integers(len(splats), size=len(splats) // 5)
     spaced = type(splats)(np.ascontiguousarray(np.insert(splats.columns, gaps, 0, axis=1)))
-    assert_array_equal(shot.paint(spaced).planes, whole)
-    assert np.mean(whole[3] == 1) > 0.1
+    again = shot.paint(spaced)
+    assert_array_equal(again.planes, whole.planes)
+    assert_array_equal(again.inked, whole.inked)
+    assert np.mean(whole.planes[3] == 1) > 0.1

@@ -22,7 +22,7 @@ from firesim.backend.lanes import (
     vec3,
     write,
 )
-from firesim.fields.color import encode_srgb
+from firesim.fields.color import encode_srgb, encode_srgb_roughly
 from firesim.maths.elementary import saturate
 from firesim.maths.vector import load3
 from firesim.renderer.film.alpha import display_alpha, hidden, transmittance, unmultiplied
@@ -103,7 +103,8 @@ def encoded(process: Process, shown: Vec3, coverage: Floats) -> tuple[Vec3, Floa
     """The levels of colour and alpha, not yet rounded."""
     if process.for_display and not process.display and some(coverage > 0.0):
         coverage = display_alpha(shown, coverage)
-    shown = shown if process.display else encode_srgb(shown)
+    if not process.display:
+        shown = encode_srgb_roughly(shown) if process.depth == 1 else encode_srgb(shown)
     if process.channels == 4:
         coverage = hidden(shown, coverage, process.opacity)
     return shown * white_of(process), coverage * white_of(process)

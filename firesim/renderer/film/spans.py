@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, Columns, layout
+from firesim.backend.arguments import ByteArray, Columns, IntTable, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -39,10 +39,10 @@ from firesim.renderer.film.pixel import (
 )
 from firesim.renderer.film.pyramid import FILTER
 from firesim.renderer.raster.film import Film, Planes, aligned_zeros
-from firesim.renderer.raster.tiles import COVERAGE, TILE, TILE_BITS
+from firesim.renderer.raster.tiles import BLOCK, BLOCKS, COVERAGE, TILE, TILE_BITS
 
 TAPS = 4  # texels of the glow that reach a pixel, each way
-STRIDE = 4  # rows, between which a blank tile is taken to be even
+FAR_STRIDE = 16  # rows, between which a tile with no ink near it is taken to be even
 TALL = 900  # pixels; in a lower picture the backdrop may change too fast for that
 BAND = TILE // 2  # rows
 SPAN = 4 * TILE  # floats: red, green, blue and alpha in turn
@@ -56,25 +56,38 @@ class Negative(NamedTuple):
     """A film's arrays."""
 
     planes: Planes
-    inked: Annotated[np.ndarray, layout(np.uint8, 2)]
+    inked: IntTable
     glow: Planes
     glow_level: int
     taps: Annotated[np.ndarray, layout(np.float32, 2)]  # (tap, pixel of a packet)
-    stride: int  # the rows of a blank tile that are developed are this far apart
+    strides: IntTable  # for each row of blocks in each tile, how far apart its developed rows are
 
 
 def develop(
     pool: Pool, process: Process, film: Film, backdrop: np.ndarray, pixels: np.ndarray
 ) -> None:
-    is_smooth = film.glow is None or film.glow_level > 1
-    is_smooth &= film.height >= TALL and backdrop.shape[1] < film.width and process.depth == 1
+    may_skip = film.height >= TALL and backdrop.shape[1] < film.width and process.depth == 1
+    strides = _strides(film) if may_skip else np.ones_like(film.inked).repeat(BLOCKS, axis=0)
     glow = np.empty((3, 0, 0), np.float32) if film.glow is None else film.glow
     level, bands = film.glow_level, -(-film.height // BAND)
-    negative = Negative(
-        film.planes, film.inked, glow, level, _taps(level), STRIDE if is_smooth else 1
-    )
+    negative = Negative(film.planes, film.inked, glow, level, _taps(level), strides)
     scratch = aligned_zeros(bands, GLOW + SPAN)
     pool.rows(develop_bands, bands, 1, process, negative, backdrop, scratch, pixels)
+
+
+def _strides(film: Film) -> np.ndarray:
+    """Only fine detail needs every row, with the rows next to it and any narrow glow around it."""
+    fine, near = _spread(~film.smooth_rows()), _spread(_spread(film.inked != 0).T).T
+    if film.glow is not None and film.glow_level == 1:
+        fine = _spread(_spread(fine).T).T
+    return np.where(fine, 1, np.where(near, BLOCK, FAR_STRIDE).repeat(BLOCKS, axis=0))
+
+
+def _spread(marks: np.ndarray) -> np.ndarray:
+    """Marks, in place, the rows above and below each mark."""
+    marks[1:] |= marks[:-1]
+    marks[:-1] |= marks[1:]
+    return marks
 
 
 @cache
@@ -223,7 +236,7 @@ def develop_bands(
     first: int,
     last: int,
 ) -> None:
-    """Develops rows. A blank tile holds only a smooth glow, so most rows are interpolated."""
+    """Develops rows. Where the picture is smooth, most are interpolated."""
     above, below, texels = scratch[first], scratch[first][SPAN:], scratch[first][GLOW:]
     for top in range(first * BAND, last * BAND, BAND):
         bottom = min(top + BAND, process.height) - 1
@@ -233,7 +246,8 @@ def develop_bands(
             for y in range(top, bottom + 1):
                 if y > lower:
                     upper, above, below = lower, below, above
-                    lower = y if is_inked or y == top else min(upper + film.stride, bottom)
+                    stride = film.strides[y // BLOCK, left >> TILE_BITS]
+                    lower = y if y == top else min(y | stride - 1, bottom)
                     develop_span(process, film, backdrop, left, lower, is_inked, below, texels)
                 share = floats(np.float32(lower - y) / np.float32(lower - upper))
                 put_span(process, pixels, left, y, above, below, share)

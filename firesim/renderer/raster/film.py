@@ -7,7 +7,7 @@ import numpy as np
 from firesim.backend.arguments import FloatArray, layout
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.renderer.raster.tiles import COVERAGE, TILE
+from firesim.renderer.raster.tiles import BLOCKS, COVERAGE, TILE
 
 Planes = Annotated[np.ndarray, layout(np.float32, 3)]
 """(plane, row, column), padded to whole tiles."""
@@ -17,7 +17,9 @@ class Film(NamedTuple):
     planes: Planes
     width: int
     height: int
-    inked: np.ndarray  # for each tile, 0 if it is known to be blank, so that it can be passed over
+    # For each tile: 0 if it is known to be blank, so that it can be passed over, and 1 if it may
+    # hold anything. Each higher bit vouches that one of its rows of blocks has no fine detail.
+    inked: np.ndarray
     # After bloom, the light that is seen is `gain` times the planes' own, plus the glow.
     gain: float = 1.0
     glow: np.ndarray | None = None
@@ -26,7 +28,7 @@ class Film(NamedTuple):
     @staticmethod
     def blank(width: int, height: int, pool: Pool) -> "Film":
         shape = COVERAGE + 1, height + -height % TILE, width + -width % TILE
-        inked = np.zeros((shape[1] // TILE, shape[2] // TILE), np.uint8)
+        inked = np.zeros((shape[1] // TILE, shape[2] // TILE), np.int64)
         return Film(pool.variant(aligned_zeros)(*shape), width, height, inked)
 
     def inked_box(self) -> tuple[int, int, int, int]:
@@ -37,6 +39,11 @@ class Film(NamedTuple):
         right, bottom = int(columns.max() + 1) * TILE, int(rows.max() + 1) * TILE
         left, top = int(columns.min()) * TILE, int(rows.min()) * TILE
         return left, top, min(right, self.width), min(bottom, self.height)
+
+    def smooth_rows(self) -> np.ndarray:
+        """Says which rows of blocks, in each column of tiles, are known to have no fine detail."""
+        bits = np.where(self.inked, self.inked, -1)[:, None] >> np.arange(1, BLOCKS + 1)[:, None]
+        return (bits & 1).astype(bool).reshape(-1, self.inked.shape[1])
 
     @property
     def light(self) -> np.ndarray:

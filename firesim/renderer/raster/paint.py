@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, Index
+from firesim.backend.arguments import Index, IntArray
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
@@ -17,7 +17,7 @@ from firesim.renderer.raster.rounds import Scratch, paint_rounds
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.raster.strokes import Listing, Site
 from firesim.renderer.raster.textures import Textures
-from firesim.renderer.raster.tiles import TILE, copy_out
+from firesim.renderer.raster.tiles import TILE, copy_out, smooth_rows
 
 SCATTERED = 8  # tiles to a packet, on average, from which the splats are regrouped
 WORTH_REGROUPING = range(1 << 13, 1 << 24)  # splats; a copy of more would take too much memory
@@ -45,7 +45,7 @@ def paint_tiles(
     surfaces: DepthPlanes,
     painting: Painting,
     film: Planes,
-    inked: ByteArray,
+    inked: IntArray,
     first_tile: int,
     scratch: Scratch,
     first: int,
@@ -53,10 +53,10 @@ def paint_tiles(
 ) -> None:
     """`inked` says which tiles of the film hold anything, before and after."""
     for tile in range(first, last):
-        number, plans = first_tile + tile, bins.plans
+        number, row = first_tile + tile, bins.plans[tile]
         down, across = divmod(number, painting.columns)
         left, top, (clears, buried) = across * TILE, down * TILE, limits_of(surfaces, number)
-        plan = Plan(plans[tile, 0], plans[tile, 1], plans[tile, 2], plans[tile, 3], plans[tile, 4])
+        plan = Plan(row[0], row[1], row[2], row[3], row[4], row[5])
         if plan.tests:
             copy_in(surfaces.planes, left, top, scratch.surfaces)
         count = list_packets(bins, tile, plan, scratch.packets)
@@ -65,7 +65,7 @@ def paint_tiles(
         used = paint_rounds(listing, images, painting, site, scratch, count)
         if used or inked[number]:
             copy_out(scratch.tile, used, plan.level, film, left, top)
-        inked[number] = used > 0
+        inked[number] = smooth_rows(scratch.tile, used) << 1 | 1 if used else 0
 
 
 class Painter:

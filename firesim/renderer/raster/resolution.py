@@ -2,7 +2,8 @@
 
 All that covers in a tile goes on one grid, so that it blends in its true order, and the smallest
 such splat sets that grid's level. Added light goes there too if it is large enough, and else on a
-finer grid. A tile with little to paint is painted exactly.
+finer grid. In a tile at full size, what lies behind all that is fine still takes a coarse grid.
+A tile with little to paint is painted exactly.
 """
 
 import math
@@ -37,10 +38,12 @@ FULL_HEIGHT, MOST_FINENESS = 1080, 1.8
 CROWDED = 24 * TILE * TILE  # the area of large splats' boxes, from which a tile is painted coarsely
 FADING, FADING_EXACTLY = 0.012, 2.0**-17  # transmittances: in a crowded tile, and in any other
 
+BEHIND = 2  # the level for what lies behind all that is finer, in a crowded tile of level 0
+
 LEVEL, COVERS, IS_SOFT = 3, 4, 8  # the bits of a grade; the level is the coarsest that it allows
 
 # A tile's census has lanes for each of these. The first is a sum, and the others are maxima.
-AREA, FINEST, FIRST, LAST, TESTS, MEASURES = range(6)
+AREA, FINEST, FIRST, LAST, TESTS, LAST_FINE, MEASURES = range(7)
 AREA_BITS = 4  # left out, so that the sum fits
 
 
@@ -52,6 +55,7 @@ class Plan(NamedTuple):
     after: int
     tests: int  # whether any splat lies among the tile's surfaces
     crowded: int  # whether it may be painted coarsely
+    last_fine: int  # the key beyond which splats go on the grid BEHIND
 
 
 def fineness(height: int) -> float:
@@ -105,6 +109,7 @@ def count_in(
     raise_to(census, at + FINEST, covers, COARSEST - level)
     raise_to(census, at + FIRST, covers, ~key)
     raise_to(census, at + LAST, covers, key)
+    raise_to(census, at + LAST_FINE, shown & (level < BEHIND), key)
     raise_to(census, at + TESTS, shown & tested, words(1))
 
 
@@ -116,4 +121,5 @@ def plans(census: np.ndarray, display: bool) -> np.ndarray:
     level = (COARSEST - most[FINEST]) * crowded
     covers = most[LAST] > 0
     before, after = (0xFFFFFFFE - most[FIRST]) * covers, (most[LAST] + 1) * covers
-    return np.stack([level, before, after, most[TESTS], crowded], axis=1)
+    last_fine = np.where(crowded & (level == 0), most[LAST_FINE], 0xFFFFFFFF)
+    return np.stack([level, before, after, most[TESTS], crowded, last_fine], axis=1)

@@ -15,9 +15,9 @@ from firesim.backend.lanes import (
     LANES,
     Mask,
     Words,
+    any_bits,
     append,
     gather,
-    lane,
     lane_numbers,
     least,
     prefetch,
@@ -31,6 +31,7 @@ from firesim.renderer.raster.bins import Painting
 from firesim.renderer.raster.brush import paint_careful, paint_until_careful
 from firesim.renderer.raster.film import aligned_zeros
 from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, Sorter, put, sort
+from firesim.renderer.raster.resolution import BEHIND
 from firesim.renderer.raster.splats import FIELDS, KIND
 from firesim.renderer.raster.strokes import (
     RANK,
@@ -45,7 +46,6 @@ from firesim.renderer.raster.strokes import (
 from firesim.renderer.raster.textures import Textures
 from firesim.renderer.raster.tiles import (
     ALWAYS_CLEAR,
-    BLOCK,
     BLOCK_FLOATS,
     BLOCKS,
     CLEAR,
@@ -60,6 +60,7 @@ from firesim.renderer.raster.tiles import (
 )
 
 RANGES = BLOCKS * BLOCKS
+REACH = 2 << BEHIND  # pixels beyond its box that a splat on that grid is spread to
 BATCH = 24  # packets to a round, at least
 KEYS, NAMES, DUE_KEYS, DUE_NAMES, LISTS = range(5)
 
@@ -91,7 +92,7 @@ def blocks_show(table: np.ndarray, left: Words, right: Words, top: Words, bottom
 @inline
 def blocks_near(span: Index, corner: int, level: Index) -> tuple[Index, Index]:
     """Returns the first and last block that a span of pixels is painted on or dimmed by."""
-    first, end = (span & 0xFFFF) - corner - BLOCK, (span >> 16 & 0xFFFF) - corner + BLOCK
+    first, end = (span & 0xFFFF) - corner - REACH, (span >> 16 & 0xFFFF) - corner + REACH
     last = blocks_across(level) - 1
     return min(max(first >> (level + 2), 0), last), min(max(((end >> level) + 3) >> 2, 0), last)
 
@@ -170,15 +171,6 @@ def take_before(
 
 
 @inline
-def joined(fine_rows: Words, levels: Words) -> Index:
-    """Combines the lanes' masks of rows and levels into one mask of the tile's parts."""
-    parts = np.int64(0)
-    for one in range(LANES):
-        parts |= np.int64(lane(fine_rows, one)) | np.int64(lane(levels, one)) << BLOCKS
-    return parts
-
-
-@inline
 def fetch_early(listing: Listing, row: Index) -> None:
     prefetch(listing.grades, row)
     for field in range(FIELDS):
@@ -221,7 +213,8 @@ def paint_rounds(
             rows = (words(2) << fit.bottom) - (words(1) << fit.top)
             fine_rows |= where(shown & (fit.level == 0), rows, 0)
             levels |= where(shown, (words(1) << fit.level) >> 1, 0)
-        parts = joined(fine_rows, levels) | (parts_of(plan.level) if covers else 0)
+        parts = any_bits(fine_rows) | any_bits(levels) << BLOCKS
+        parts |= parts_of(plan.level) if covers else 0
         wipe(tile, parts & ~used)
 
         # Choose the next. Many are taken while many wait, so that none is passed over often.

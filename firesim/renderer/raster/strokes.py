@@ -35,7 +35,7 @@ from firesim.renderer.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COA
 from firesim.renderer.raster.film import aligned_zeros
 from firesim.renderer.raster.footprints import WIDE
 from firesim.renderer.raster.order import RANK_MASK
-from firesim.renderer.raster.resolution import COVERS, IS_SOFT, LEVEL, Plan, extent
+from firesim.renderer.raster.resolution import BEHIND, COVERS, IS_SOFT, LEVEL, Plan, extent
 from firesim.renderer.raster.splats import ACROSS, ALPHA, CENTRE, COLOR, DOWN, SHAPE
 from firesim.renderer.raster.tiles import (
     ALWAYS_CLEAR,
@@ -172,7 +172,7 @@ def fitted(listing: Listing, painting: Painting, site: Site, row: Index) -> Fit:
     blend = where(key > plan.before, where(level < plan.level, blend, UNDER), ADD)
     if painting.display:
         blend = where(grades & COVERS > 0, words(OVER), ADD)
-    level = where(blend == UNDER_COARSE, 0, level)
+    level = where(key > plan.last_fine, words(BEHIND), where(blend == UNDER_COARSE, 0, level))
 
     left, right, wide = blocks_of(across, x, painting.width, level)
     top, bottom, tall = blocks_of(down, y, painting.height, level)

@@ -20,6 +20,7 @@ from firesim.backend.lanes import (
     minimum,
     read,
     read_fours,
+    some,
     stream,
     write,
     zip_high,
@@ -151,7 +152,7 @@ def copy_out(
 ) -> None:
     """The sum of the grids goes to the film, a line at a time."""
     for channel in range(COVERAGE + 1):
-        parts = used & parts_of(covering) if channel == COVERAGE else used
+        parts = used & parts_of(covering) if channel == COVERAGE and covering else used
         ceiling = 1.0 if channel == COVERAGE else np.float32(np.inf)
         for level in range(1, COARSEST + 1):
             if parts & parts_of(level):
@@ -171,9 +172,11 @@ def copy_out(
                     row = WIDENED + (level - 1) * WIDENED_FLOATS + (y >> level) * TILE
                     taps, is_last = taps_for(tile, y, level), parts >> (BLOCKS + level) == 0
                     for x in range(0, TILE, LANES):
-                        pixels = read(tile, LINES + x) + between(
-                            tile, row + x, np.int64(TILE), taps
-                        )
+                        pixels = between(tile, row + x, np.int64(TILE), taps)
+                        if covering == 0:  # then this grid lies behind the finest
+                            at = row_offset(y) + column_offset(x) + CLEAR * LANES
+                            pixels *= read_fours(tile, at, BLOCK_FLOATS)
+                        pixels += read(tile, LINES + x)
                         if is_last:
                             stream(film, out + x, minimum(ceiling, pixels))
                         else:
@@ -184,6 +187,32 @@ def copy_out(
 def parts_of(level: Index) -> Index:
     """A tile's parts are bits: one for each row of blocks at level 0, and for each other grid."""
     return 1 << (BLOCKS - 1 + level) if level else (1 << BLOCKS) - 1
+
+
+@inline
+def smooth_rows(tile: np.ndarray, used: Index) -> Index:
+    """Returns a bit for each row of blocks that no grid but the coarsest has painted.
+
+    The samples are read, since `used` may count hidden splats, depending on their packets.
+    """
+    smooth = parts_of(np.int64(0))
+    for level in range(COARSEST):
+        for down in range(blocks_across(level) if used & parts_of(level) else 0):
+            if (level or used >> down & 1) and is_painted(tile, level, down):
+                if level:
+                    return np.int64(0)
+                smooth &= ~(1 << down)
+    return smooth
+
+
+@inline
+def is_painted(tile: np.ndarray, level: Index, down: Index) -> bool:
+    row = grid_start(level) + down * ROW_FLOATS
+    for at in range(row, row + blocks_across(level) * BLOCK_FLOATS, BLOCK_FLOATS):
+        light = read(tile, at) + read(tile, at + LANES) + read(tile, at + 2 * LANES)
+        if some((absolute(light) > 0.0) | (read(tile, at + CLEAR * LANES) < 1.0)):
+            return True
+    return False
 
 
 @inline
