@@ -4,24 +4,22 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache as once
 from pathlib import Path
 
 from firesim import system
 from firesim.backend import cache, shipped
 from firesim.backend.arguments import ENTRY_TYPE, Entry
+from firesim.notes import Notes
 
 Function = Callable[..., None]
 
 REFUSAL = b"refused: "  # stands in the cache, with the reason, for an object that cannot be made
 
-quiet = False
-"""Whether to keep from saying, on standard error, why a run is slow to start."""
-
+_collectors = [Notes(lambda text: print(f"firesim: {text}", file=sys.stderr))]
 _lock = threading.Lock()
-_said: dict[str, object] = {}
 _linked: dict[str, Entry] = {}
 system.at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
@@ -83,7 +81,7 @@ def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
 
 def is_missing(function: Function) -> bool:
     """Whether it is yet to be built, and no other process has begun to."""
-    return is_caching() and not (shipped.library() or cache.is_begun(symbol_of(function)))
+    return is_caching() and not cache.is_begun(symbol_of(function))
 
 
 def build_missing(functions: deque[Function], from_the_end: bool) -> None:
@@ -108,6 +106,17 @@ def _built(function: Function) -> bytes:
 
 
 def say(text: str) -> None:
-    """Once, whichever threads ask."""
-    if not quiet and _said.setdefault(text, mark := object()) is mark:
-        print(f"firesim: {text}", file=sys.stderr)
+    _collectors[-1].add(text)
+
+
+@contextmanager
+def noting(notes: Notes) -> Iterator[Notes]:
+    """Sends `notes` the reasons for a slow start, which otherwise go to standard error.
+
+    A kernel is compiled once for the whole process, so this holds for every thread.
+    """
+    _collectors.append(notes)
+    try:
+        yield notes
+    finally:
+        _collectors.remove(notes)

@@ -167,8 +167,10 @@ class Pool:
 
     def expect(self, kernels: Iterable[Kernel[...]]) -> None:
         """Compiles side by side those of these kernels that are not in the cache."""
-        from firesim.backend import loader
+        from firesim.backend import loader, shipped
 
+        if shipped.library():
+            return
         unloaded = (kernel.function for kernel in kernels if not kernel.entry)
         missing = deque(filter(loader.is_missing, unloaded))
         builders = range(min(self.size, len(missing), MOST_BUILDERS))

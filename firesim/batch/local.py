@@ -10,12 +10,13 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from queue import SimpleQueue
 from typing import NamedTuple, NoReturn
 
 from firesim import system
 from firesim.batch.tasks import TRIES, Outcome, Task, drained
+from firesim.notes import Notes
 
 Worker = subprocess.Popen[bytes]
 MOST_UNDER_WAY = 200  # each holds a file open, and 256 is a common limit
@@ -144,9 +145,9 @@ def _work(threads: str, *flags: str) -> NoReturn:
     from firesim.backend import loader
     from firesim.batch.worker import execute
 
-    loader.quiet = "quiet" in flags
     while True:
-        outcome = execute(waiting.get(), int(threads))
+        with loader.noting(Notes()) if "quiet" in flags else nullcontext():
+            outcome = execute(waiting.get(), int(threads))
         try:
             pickle.dump(outcome, outcomes)
             outcomes.flush()

@@ -1,8 +1,10 @@
-"""`firesim compile`: fills the cache of kernels, as a container's build would want."""
+"""Defines `firesim compile`, which fills the cache of kernels, as for a container's build."""
 
 import click
 
+from firesim.cli.console import Console
 from firesim.errors import RenderError
+from firesim.notes import Notes
 
 
 @click.command("compile")
@@ -14,8 +16,8 @@ def command(quiet: bool) -> None:
     """
     from firesim.backend import loader, precompile
 
-    loader.quiet = quiet
     try:
-        click.echo(precompile.build_all())
+        with loader.noting(Notes(Console(quiet=quiet).note)):
+            click.echo(precompile.build_all())
     except loader.Uncached as reason:
         raise RenderError(f"each run will compile for itself, because {reason}.") from None

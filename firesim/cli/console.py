@@ -23,10 +23,10 @@ def carry_out(request: Request, given: Given) -> None:
     from firesim.backend.threads import Pool
     from firesim.job.run import prepared
 
-    loader.quiet = bool(given["quiet"])
-    console = Console(quiet=loader.quiet)
+    console = Console(quiet=bool(given["quiet"]))
+    notes = Notes(console.note)
     try:
-        with prepared(plan, Pool(given["threads"]), Notes(console.note)) as run:
+        with loader.noting(notes), prepared(plan, Pool(given["threads"]), notes) as run:
             report = run.write(console.progress, console.warming)
     finally:
         console.erase()

@@ -109,7 +109,7 @@ def first_run(tmp_path_factory):
     package = machine.root / "site/firesim"
     for folder in ("backend", "novel/inner"):
         (package / folder).mkdir(parents=True)
-    for file in (ROOT / "system.py", *ROOT.glob("backend/*.py")):
+    for file in (ROOT / "system.py", ROOT / "notes.py", *ROOT.glob("backend/*.py")):
         shutil.copy(file, package / file.relative_to(ROOT))
     (package / "__init__.py").touch()
     (package / "novel/helper.py").write_text(HELPER)

@@ -101,7 +101,6 @@ class Shell:
 @pytest.fixture
 def firesim(tmp_path, monkeypatch, capsysbinary):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("firesim.backend.loader.quiet", False)  # --quiet must not outlive a test
     for name, text in PRESETS.items():
         Path(name).write_text(text)
     return Shell(capsysbinary)

@@ -147,7 +147,8 @@ class Binned:
 
     def __init__(self, splats: Splats, painting: Painting, pool: Pool) -> None:
         self._splats, self._painting, self._pool = splats, painting, pool
-        total, share = len(splats), max(-(-len(splats) // (pool.size * LANES)), 256) * LANES
+        total = len(splats)
+        share = max(-(-total // (pool.available * LANES)), 256) * LANES
         self._parts = [(start, min(start + share, total)) for start in range(0, total or 1, share)]
         corners = np.zeros((len(self._parts), painting.rows + 1, painting.columns + 1), np.int64)
         pool.each(

@@ -101,13 +101,13 @@ class Painter:
 
     def _paint(self, loads: np.ndarray, *arguments: object) -> None:
         """Shares the tiles among threads in stretches of about equal work, heaviest first."""
-        threads, work = self._pool.size, np.concatenate([[0], (loads + TILE_COST).cumsum()])
+        threads, work = self._pool.available, np.concatenate([[0], (loads + TILE_COST).cumsum()])
         marks = np.linspace(0, work[-1], 1 + (1 if threads == 1 else 8 * threads))
         edges = sorted(set(work.searchsorted(marks).tolist()))
         stretches = sorted(pairwise(edges), key=lambda edge: work[edge[0]] - work[edge[1]])
         most, spare = int(loads.max()), self._idle
         spare[:] = [scratch for scratch in spare if len(scratch.lasts) >= most]
-        spare += [Scratch.for_packets(most * 3 // 2) for _ in range(len(spare), threads)]
+        spare += [Scratch.for_packets(most * 3 // 2) for _ in range(len(spare), self._pool.size)]
 
         def paint(stretch: tuple[int, int]) -> None:
             scratch = spare.pop()
