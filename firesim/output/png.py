@@ -6,15 +6,16 @@ Huffman codes alone is several times faster than searching for matches, and abou
 
 import struct
 import zlib
+from collections.abc import Sequence
 from typing import BinaryIO
 
 import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.output.stills import Still
-from firesim.palette.indexing import indexed
 
 BAND_BYTES = 1 << 18
+
 """Rows are deflated in bands of about this size, whatever the number of threads."""
 
 _COLOR_TYPE = {1: 0, 3: 2, 4: 6}  # by channels
@@ -111,3 +112,27 @@ def _joined_adler(head: int, tail: int, tail_length: int) -> int:
     low = (head_sum + (tail & 0xFFFF)) % modulus
     high = ((head >> 16) + (tail >> 16) + tail_length * head_sum) % modulus
     return high << 16 | low
+
+
+def indexed(
+    pixels: np.ndarray, palette: Sequence[tuple[int, int, int]]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The table's rows are RGBA: the palette in its order, and then the picture's other colours.
+
+    None if the picture is deep, or has more than 256. A full palette gives up what is not used.
+    """
+    if pixels.itemsize > 1:
+        return None
+    rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
+    rgba[..., : pixels.shape[2]] = pixels
+    rgba[rgba[..., 3] == 0] = 0
+    used, places = np.unique(rgba.view("<u4")[..., 0], return_inverse=True)
+    if len(present := dict.fromkeys(used.tolist())) > 256:
+        return None
+    listed = dict.fromkeys(int.from_bytes(bytes((*color, 255)), "little") for color in palette)
+    table = list(listed | present)
+    if len(table) > 256:
+        table = [color for color in table if color in present]
+    numbers = np.array([table.index(color) for color in present], np.uint8)
+    colors = np.array(table, "<u4").view(np.uint8).reshape(-1, 4)
+    return numbers[places].reshape(pixels.shape[:2]), colors

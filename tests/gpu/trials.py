@@ -10,7 +10,6 @@ from unittest.mock import patch
 
 import numpy as np
 import scenes
-from firesim.renderer.style.subject import marks_of
 
 from firesim import pipeline
 from firesim.backend.cuda.kernel import DEVICE_KERNELS
@@ -23,6 +22,7 @@ from firesim.job.passes.motion import motion
 from firesim.prepare import prepare
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer
+from firesim.renderer.style.levels import marks_of
 from firesim.renderer.view import View, Workspace
 from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Simulation

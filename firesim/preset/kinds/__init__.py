@@ -1,5 +1,9 @@
 """Defines the kinds of value that a key can take. Each reads TOML, and has help and a schema."""
 
+# Every import here is for the schema to use, as `k.Number`.
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from firesim.preset.kinds.colors import (
     Backdrop,
     HeatRamp,
@@ -18,42 +22,3 @@ from firesim.preset.kinds.titles import FontFile, Lines, SweepFrom
 from firesim.preset.kinds.vectors import Direction, Point, PointRange, Points
 from firesim.preset.kinds.words import Choice, Flag, Name, Names, PresetName, Settings, Text
 from firesim.preset.record import REQUIRED
-
-__all__ = [
-    "REQUIRED",
-    "Backdrop",
-    "ByName",
-    "Choice",
-    "Direction",
-    "Flag",
-    "FontFile",
-    "HeatRamp",
-    "ImageFile",
-    "Inline",
-    "Keyed",
-    "LifeCurve",
-    "LifeRamp",
-    "Lifetime",
-    "Lines",
-    "MeshFile",
-    "Moves",
-    "Name",
-    "Names",
-    "Number",
-    "OneColor",
-    "Optional",
-    "Palette",
-    "Point",
-    "PointRange",
-    "Points",
-    "PresetName",
-    "Range",
-    "Settings",
-    "Several",
-    "SinglePalette",
-    "SpriteImage",
-    "SweepFrom",
-    "Text",
-    "Whole",
-    "WholeRange",
-]
