@@ -171,7 +171,7 @@ def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray
             "smoke": exposure.linear(transparent=False, layer=layers.smoke(exposure)),
             "mask": mask(exposure, "a"),
             "motion": motion(exposure, 0.04),
-            "marks": np.sort(marks_of(exposure, "a").centre),
+            "marks": np.sort(marks_of(exposure.view, "a").centre),
         }
     return found
 
