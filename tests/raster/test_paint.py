@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
 import firesim
+from firesim.backend.threads import Pool
 from firesim.job.passes.mask import mask
 from firesim.renderer.raster import bins, paint, resolution
 from firesim.renderer.raster.depth import NOTHING, DepthBuffer
@@ -108,7 +109,8 @@ def test_surfaces_hide_splats_pixel_by_pixel(softness, monkeypatch):
 
     dots = scattered(90, *size, depths=(-20, -9, -3, 0, 4, 20))
     shot = exposure(scene(dots), size=size, space="3d")
-    monkeypatch.setattr(type(shot), "depth", DepthBuffer(near, far, share, softness, shot.pool))
+    depth = DepthBuffer(near, far, share, softness, Pool(1))
+    monkeypatch.setattr(type(shot.view), "collider_depth", lambda _: depth)
     found = shot.linear(transparent=True)
     assert_allclose(found, painted(dots, *size, unhidden=unhidden), atol=1e-4)
     masks = [mask(shot, f"dot{index}") for index, dot in enumerate(dots) if dot.blend == "alpha"]
