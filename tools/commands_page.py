@@ -24,6 +24,7 @@ GUIDES = {
     "Jobs": "[Automation](automation.md)",
     "Sheet": "[Sheets](games.md#sheets)",
     "Look": "[Props](scenes.md#props) and [Toon and pixel art](games.md#toon-and-pixel-art)",
+    "Burn": "[Burning a picture](burn.md)",
     "Plate": "[Plates](plates.md)",
     "Titles": "[Titles](titles.md)",
     "Machine": "[The report](#the-report) and [GPU](architecture.md#gpu)",

@@ -1,4 +1,4 @@
-"""Makes a job for each combination of presets, backgrounds, listed values and seeds.
+"""Makes a job for each combination of presets, pictures, listed values and seeds.
 
 Any job follows from its number, so a sweep of any size takes no time to begin and no memory.
 """
@@ -174,10 +174,12 @@ def build(
     seeds: str | None = None,
     vary: Sequence[str] = (),
     backgrounds: str | None = None,
+    plates: str | None = None,
 ) -> Sweep:
     axes, draws = [Axis("preset", presets)], []
-    if backgrounds is not None:
-        axes.append(Axis("background", images_in(backgrounds)))
+    for name, folder in (("background", backgrounds), ("plate", plates)):
+        if folder is not None:
+            axes.append(Axis(name, images_in(folder, f"--{name}s")))
     variations = list(map(_variation, vary))
     keys = [variation[0] for variation in variations]
     for key in keys:
@@ -196,15 +198,15 @@ def build(
     return Sweep(common, axes, draws)
 
 
-def images_in(folder: str) -> list[str]:
+def images_in(folder: str, option: str) -> list[str]:
     try:
         names = sorted(entry.name for entry in Path(folder).iterdir() if not entry.is_dir())
     except OSError as error:
-        raise InputError(f"--backgrounds: {folder} cannot be listed: {error.strerror}.") from None
+        raise InputError(f"{option}: {folder} cannot be listed: {error.strerror}.") from None
     # Hidden files include the `._photo.jpg` that macOS leaves beside each picture.
     names = [name for name in names if template.is_image(name) and not name.startswith(".")]
     if not names:
-        raise InputError(f"--backgrounds: {folder} holds no images, such as .jpg or .png files.")
+        raise InputError(f"{option}: {folder} holds no images, such as .jpg or .png files.")
     paths = (os.fspath(Path(folder, name)) for name in names)
     # A background that starts with a bracket would be read as a gradient.
     return [f"./{path}" if path.lstrip().startswith("[") else path for path in paths]

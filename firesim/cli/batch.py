@@ -35,6 +35,7 @@ SETTLING = {name: option.key for name, option in KEYED.items()} | {
     "warmup_frames": "time.warmup",
     "alpha": "image.transparent",
     "backgrounds": "image.background",
+    "plates": "plate.file",
 }
 """Options that settle a key, whatever else sets it."""
 
@@ -105,6 +106,7 @@ def _check_options(given: Given) -> None:
     for name, other, reason in (
         ("seeds", "seed", "set the same thing"),
         ("backgrounds", "background", "set the same thing"),
+        ("plates", "plate", "set the same thing"),
         ("scheduler", "jobs", "both say what the workers are"),
     ):
         if given[name] is not None and given[other] is not None:
@@ -121,7 +123,7 @@ def _check_options(given: Given) -> None:
 
 def _sweep(given: Given, interpret: Interpreter) -> Sweep:
     """Whatever was typed is tried first, so that a slip costs no night's work."""
-    axes = {name: given[name] for name in ("seeds", "vary", "backgrounds")}
+    axes = {name: given[name] for name in ("seeds", "vary", "backgrounds", "plates")}
     built = sweep.build(job_from(given), interpret, presets=given["presets"] or [DEFAULT], **axes)
     for job in built.samples():
         make_plan(jobs.resolved(job, interpret)[1], try_writing=False)
@@ -131,7 +133,7 @@ def _sweep(given: Given, interpret: Interpreter) -> Sweep:
 
 
 def _job_file(given: Given) -> JobFile:
-    for name in ("presets", "seeds", "vary", "backgrounds"):
+    for name in ("presets", "seeds", "vary", "backgrounds", "plates"):
         if given[name]:
             shown = "PRESET" if name == "presets" else f"--{name}"
             raise InputError(

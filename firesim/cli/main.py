@@ -14,6 +14,7 @@ from firesim.version import __version__
 # Listed here so that --help imports none of them. Each is `command` in the module of its name.
 COMMANDS = {
     "render": "Render a still, numbered frames or animations.",
+    "burn": "Set part of a picture or clip alight, or burn it away.",
     "timeline": "Render moments of one run side by side.",
     "sheet": "Render a sprite sheet, with metadata for game engines.",
     "batch": "Render thousands of jobs, on this machine or a cluster.",

@@ -41,6 +41,8 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
             raise InputError("--max-bytes is for animations, .jpg and .webp. Write one of those.")
         if lossless := [target.name for target in targets if not target.format.shrinks]:
             yield f"--max-bytes does not limit a lossless still, such as {lossless[0]}."
+    if "burn" in request.passes and not request.preset.burn:
+        raise InputError("--pass burn needs a preset with a [burn] table. Use `firesim burn`.")
     scene = resolve(request.preset)
     if scene.style_groups and (
         lost := [name for name in request.passes if name not in STYLED_PASSES]

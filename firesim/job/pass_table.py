@@ -24,4 +24,5 @@ PASSES = {
     "lightmap": Pass("lightmap", is_data=True, parts=lambda _: "ab"),
     "normal": Pass("surface", is_data=True),
     "depth": Pass("surface", is_data=True),
+    "burn": Pass("burn", is_data=True),
 }

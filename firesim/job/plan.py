@@ -16,6 +16,7 @@ from firesim.output import formats
 from firesim.preset import Preset, numbering
 from firesim.scene import resolve
 from firesim.scene.border import has_frame
+from firesim.scene.inputs import input_files
 from firesim.scene.style import colors_of
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
@@ -47,6 +48,10 @@ def make_plan(
         from firesim.job import plates
 
         products = [plates.attach_audio(preset, product) for product in products]
+    if preset.burn and preset.burn.into:
+        from firesim.job import burns
+
+        products = [burns.cross_faded(preset, product) for product in products]
     for product in products:
         notes += _checked(product, clip)
         size = product.kind.cell if isinstance(product.kind, Atlas) else product.size
@@ -61,7 +66,11 @@ def make_plan(
 def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
     """The preset as it will be simulated, its clip, and a note if that changed its duration."""
     preset, notes = timing.delayed(_reshaped(request))
-    if preset.plate.file:
+    if preset.burn:
+        from firesim.job import burns
+
+        preset, notes = burns.resolve_timing(request)
+    elif preset.plate.file:
         from firesim.job import plates
 
         preset, of_plate = plates.resolve_timing(request._replace(preset=preset))
@@ -107,8 +116,13 @@ def picture_size(request: Request) -> Size:
     return check_size("the picture", size.times(request.preset.style.repeats))
 
 
-def color_encoding(request: Request, linear: bool = False) -> Encoding:
-    if not request.preset.image.transparent:
+def color_encoding(request: Request, linear: bool = False, holds_alpha: bool = True) -> Encoding:
+    transparent = request.preset.image.transparent
+    if request.preset.burn and holds_alpha:
+        from firesim.job import burns
+
+        transparent |= burns.wants_alpha(request.preset)
+    if not transparent:
         return Encoding("opaque", request.bits, linear)
     premultiplied = request.premultiplied or linear
     return Encoding("premultiplied" if premultiplied else "straight", request.bits, linear)
@@ -156,7 +170,7 @@ def _targets(request: Request, outputs: Iterable[str], still: bool) -> Iterator[
         else:
             raise InputError("-o - needs --format, such as --format png.")
         format = format.as_still if still or names.is_numbered(name) else format
-        encoding = color_encoding(request, format.linear)
+        encoding = color_encoding(request, format.linear, format.alpha)
         if request.preset.style.kind == "pixel":
             scene = resolve(request.preset)
             encoding = encoding._replace(palette=colors_of(scene.preset, scene.style_groups))
@@ -273,4 +287,4 @@ def _check_files(preset: Preset, products: list[Product], try_writing: bool) -> 
             else:
                 singles.append(target.name)
             singles += sidecars(product, target)
-    names.check_names(singles, series, preset.files, try_writing=try_writing)
+    names.check_names(singles, series, input_files(preset), try_writing=try_writing)

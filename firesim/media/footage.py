@@ -29,6 +29,15 @@ class Original(NamedTuple):
     start: float  # its first frame's time on the clock that its sound has
     has_sound: bool
     transfer: int
+    then: "Handover | None" = None
+
+
+class Handover(NamedTuple):
+    """One original's sound fades into another's."""
+
+    sounds: tuple[Original | None, Original | None]  # None is silence
+    begins: float  # on the first one's clock; the second plays from then
+    seconds: float
 
 
 class Footage(NamedTuple):

@@ -31,7 +31,7 @@ _RENDER_KEYS, _SHEET_KEYS = (
 )
 DEFAULTS: Given = {option.name: () if option.repeats else None for option in JOB_KEYS.values()}
 DEFAULTS |= {"preset": DEFAULT}
-SHAPING_THE_PRESET = {"preset", "settings", "alpha", "warmup_frames", *KEYED}
+SHAPING_THE_PRESET = {"preset", "fuel", "settings", "alpha", "warmup_frames", *KEYED}
 UNNAMEABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # the other surrogates stand for bytes
 
 

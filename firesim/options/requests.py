@@ -8,7 +8,7 @@ from firesim.job.request import Atlas, Request, Strip
 from firesim.options.table import KEYED, Given
 from firesim.options.values import FrameRange
 from firesim.output.formats import Writing
-from firesim.preset import Preset, parse_setting
+from firesim.preset import DEFAULT, Preset, parse_setting
 from firesim.preset.files import read_standard_input
 from firesim.preset.numbering import with_frame_field
 from firesim.scene import loader
@@ -16,8 +16,9 @@ from firesim.scene import loader
 
 def preset_from(given: Given, read: Callable[[], str] = read_standard_input) -> Preset:
     """Loads the preset with its overrides. `read` gives the text of the preset "-"."""
-    load: Callable[..., Preset] = partial(loader.load, given["preset"])
-    if given["preset"] == "-":  # it can be read only once
+    name = _preset_name(given)
+    load: Callable[..., Preset] = partial(loader.load, name)
+    if name == "-":  # it can be read only once
         load = partial(loader.parse, read(), "stdin")
     if given["warmup"] is not None and given["warmup_frames"] is not None:
         raise InputError("--warmup and --warmup-frames set the same thing. Give only one.")
@@ -26,6 +27,23 @@ def preset_from(given: Given, read: Callable[[], str] = read_standard_input) -> 
     if (steps := given["warmup_frames"]) is None:
         return preset
     return load(overrides=overrides | {"time.warmup": steps / preset.time.steps_per_second})
+
+
+def default_fuel(given: Given) -> str:
+    keys = overrides_from(given)
+    if keys.get("burn.away") or keys.get("burn.into"):
+        return "paper"
+    return "grass" if "burn.horizon" in keys else "building"
+
+
+def _preset_name(given: Given) -> str:
+    """The options of a burn choose a fuel, unless a preset is named."""
+    name, fuel = str(given["preset"]), given.get("fuel")
+    if fuel and name not in (DEFAULT, fuel):
+        raise InputError(f"--fuel takes the place of a preset, so it cannot go with {name}.")
+    if name == DEFAULT and any(KEYED[one].key.startswith("burn.") for one in stated(given, KEYED)):
+        name = default_fuel(given)
+    return fuel or name
 
 
 def overrides_from(given: Given) -> dict[str, object]:

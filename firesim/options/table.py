@@ -13,13 +13,15 @@ Given = dict[str, Any]
 """Options by their `name`. One that was not given is None, or () if it repeats."""
 
 # The commands that take an option. A batch takes whatever its jobs may.
-RENDER = frozenset({"render", "batch"})
+RENDER = frozenset({"render", "burn", "batch"})
 SHEET = frozenset({"sheet", "batch"})
 TIMELINE = frozenset({"timeline"})
 BATCH = frozenset({"batch"})
 PREVIEW = frozenset({"preview"})
 WRITERS = RENDER | SHEET | TIMELINE
 ALL = WRITERS | PREVIEW
+BURN = frozenset({"burn"})
+PLACERS = RENDER - BURN | PREVIEW  # a burn has its picture for a plate, and a region for a place
 
 MAX_THREADS = 1024
 
@@ -113,6 +115,7 @@ GROUPS = {
         Option("--vary KEY=VALUES", "Make a job for each of A,B,C, or give each job a random value "
                "in LOW..HIGH.", BATCH, repeats=True),
         Option("--backgrounds FOLDER", "Make a job for each image in this folder.", BATCH),
+        Option("--plates FOLDER", "Make a job for each image in this folder, as its plate.", BATCH),
         Option("--from FILE", "Read the jobs from JSON Lines. - is standard input.",
                BATCH, field="source"),
         Option("--manifest FILE", "Record each job in JSON Lines. - is standard output.", BATCH),
@@ -123,6 +126,25 @@ GROUPS = {
                BATCH, parser=v.Share()),
         Option("--split FRAMES", "Share each clip among the workers, in pieces of this length.",
                BATCH, parser=v.Whole(1)),
+    ),
+    "Burn": (
+        Option("--region MASK|POINTS", "Burn what is white in this matte, or lies within points "
+               'such as "590,300 64%,40%": two for a rectangle, more for a polygon.',
+               RENDER | PREVIEW, "burn.region", repeats=True, default="the picture's opaque part"),
+        Option("--fuel NAME|FILE", "Burn it as grass, trees, building, paper or a preset of yours.",
+               RENDER | PREVIEW,
+               default="paper if it burns through, grass with --horizon, else building"),
+        Option("--metres N", "Give the region's real width, which sets the flames' size and pace.",
+               RENDER | PREVIEW, "burn.metres", v.Number()),
+        Option("--horizon Y", "Take the region for ground that recedes to this height.",
+               RENDER | PREVIEW, "burn.horizon", v.Written()),
+        Option("--ignite WHERE:SECONDS", "Start at a side, a point or a line of points, and cross "
+               "the region in this time. 0 lights it all.",
+               RENDER | PREVIEW, "burn.ignite", v.Written()),
+        Option("--away/--no-away", "Burn through, to alpha or the background.",
+               RENDER | PREVIEW, "burn.away"),
+        Option("--into FILE", "Burn through to this picture or clip, which plays from --start.",
+               RENDER | PREVIEW, "burn.into"),
     ),
     "Sheet": (
         Option("--grid CxR", "Lay out this many columns and rows.",
@@ -179,12 +201,12 @@ GROUPS = {
     ),
     "Plate": (
         Option("--plate FILE", "Put the effect into this photograph, video, animation or numbered "
-               "frames.", RENDER | PREVIEW, "plate.file"),
+               "frames.", PLACERS, "plate.file"),
         Option("--place X,Y", "Stand it here in the plate, in pixels or per cent.",
-               RENDER | PREVIEW, "plate.place", v.Written(), default="50%,85%",
+               PLACERS, "plate.place", v.Written(), default="50%,85%",
                if_repeated="For several fires on one plate, give each an effect.NAME.place."),
         Option("--height N", "Make the flame this tall there, in pixels or per cent.",
-               RENDER | PREVIEW, "plate.height", v.Written(), default="40%"),
+               PLACERS, "plate.height", v.Written(), default="40%"),
         Option("--track FILE", "Make it follow a CSV of frame,x,y[,scale].",
                RENDER | PREVIEW, "plate.track"),
         Option("--holdout FILE", "Hide it behind the white part of this matte.",

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from fractions import Fraction
-from itertools import chain, groupby, takewhile
-from typing import cast
+from itertools import chain, groupby, repeat, takewhile
 
 import av
+import numpy as np
 from av.container import OutputContainer
 
 from firesim.media.footage import Original
@@ -22,6 +22,7 @@ CODECS = {
 }
 RATE = 48_000  # samples a second, of sound that is encoded anew
 BIT_RATE = 96_000  # a channel
+BLOCK = 1024  # samples that are mixed at a time
 GAP = 0.01  # seconds of missing sound that are filled with silence
 LEAD_IN = 0.1  # seconds before the first picture that a decoder needs, and MP4 and MOV can hide
 
@@ -33,6 +34,10 @@ class Sound:
         self, original: Original, output: OutputContainer, duration: float, inputs: ExitStack
     ) -> None:
         """`inputs` closes the files that are opened."""
+        self._tracks: list[_Track | _CrossFade]
+        if original.then:
+            self._tracks = [_CrossFade(original, output, duration)]
+            return
         with opened(original.file) as source:
             indices = [track.index for track in sounds_of(source)]
         self._tracks = [_Track(original, index, output, duration, inputs) for index in indices]
@@ -60,11 +65,10 @@ class _Track:
             stream = output.add_stream_from_template(track)
             self._packets = self._copied(source.demux(track), stream)
         else:
-            layout = "mono" if track.codec_context.channels == 1 else "stereo"
-            codec = CODECS[output.format.name][0]
-            stream = cast(av.AudioStream, output.add_stream(codec, RATE, layout=layout))
-            stream.codec_context.bit_rate = BIT_RATE * stream.codec_context.channels
-            self._packets = self._encoded(source.decode(track), stream)
+            stream = _new_stream(output, "mono" if track.codec_context.channels == 1 else "stereo")
+            form = stream.codec_context.format.name, stream.codec_context.layout.name
+            frames = chain(_resampled(source.decode(track), self._start, duration, *form), [None])
+            self._packets = chain.from_iterable(map(stream.encode, frames))
         stream.disposition = track.disposition  # which says what track a player picks
 
     def _has_gap(self, index: int) -> bool:
@@ -107,27 +111,66 @@ class _Track:
                 packet.stream = stream  # type: ignore[assignment]
                 yield packet
 
-    def _encoded(
-        self, frames: Iterator[av.AudioFrame], stream: av.AudioStream
-    ) -> Iterator["av.Packet[av.AudioStream]"]:
-        """Silence fills any gap in the source's times, so that what follows stays in step."""
-        end, written = self._start + self._duration, 0
-        wanted = takewhile(lambda frame: _seconds(frame.pts, frame.time_base) <= end, frames)
-        # A broadcast changes its rate or channels between programmes, and each needs its own graph.
-        for _, run in groupby(wanted, lambda one: (one.rate, one.layout.name, one.format.name)):
-            graph = self._graph(first := next(run), written / RATE, stream)
-            for frame in chain([first], run, [None]):
-                graph.push(frame)
-                for resampled in _drained(graph):
-                    written += resampled.samples
-                    yield from stream.encode(resampled)
-        yield from stream.encode(None)
 
-    def _graph(
-        self, first: av.AudioFrame, begins: float, stream: av.AudioStream
-    ) -> av.filter.Graph:
-        graph, codec = av.filter.Graph(), stream.codec_context
-        skipped = round(begins * first.sample_rate)
+class _CrossFade:
+    """The first tracks of two originals, as one that keeps its power while it fades across."""
+
+    def __init__(self, original: Original, output: OutputContainer, duration: float) -> None:
+        assert original.then
+        (first, second), begins, self._seconds = original.then
+        self._begins, self._total = begins - original.start, round(duration * RATE)
+        self._output, self._stream, self._written = output, _new_stream(output, "stereo"), 0
+        self._sources = (
+            _blocks(first and first._replace(start=original.start), duration),
+            _blocks(second and second._replace(start=second.start - self._begins), duration),
+        )
+
+    def write_until(self, seconds: float) -> None:
+        while self._written < min(seconds * RATE, self._total):
+            times = np.arange(self._written, min(self._written + BLOCK, self._total)) / RATE
+            angle = ((times - self._begins) / self._seconds).clip(0, 1) * (math.pi / 2)
+            first, second = (next(source)[:, : len(times)] for source in self._sources)
+            mixed = (first * np.cos(angle) + second * np.sin(angle)).astype(np.float32)
+            frame = av.AudioFrame.from_ndarray(mixed, "fltp", "stereo")
+            frame.rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), self._written
+            self._written += len(times)
+            self._output.mux(self._stream.encode(frame))
+            if self._written == self._total:
+                self._output.mux(self._stream.encode(None))
+
+
+def _blocks(original: Original | None, duration: float) -> Iterator[np.ndarray]:
+    """Its first track as (2, BLOCK) samples, and then silence for ever."""
+    held = np.zeros((2, 0), np.float32)
+    if original and original.has_sound:
+        with opened(original.file) as source, blamed(original.file):
+            frames = source.decode(sounds_of(source)[0])
+            for frame in _resampled(frames, original.start, duration, "fltp", "stereo"):
+                held = np.hstack([held, frame.to_ndarray()])
+                while held.shape[1] >= BLOCK:
+                    yield held[:, :BLOCK]
+                    held = held[:, BLOCK:]
+    yield np.pad(held, ((0, 0), (0, BLOCK - held.shape[1])))
+    yield from repeat(np.zeros((2, BLOCK), np.float32))
+
+
+def _new_stream(output: OutputContainer, layout: str) -> av.AudioStream:
+    stream = output.add_stream(CODECS[output.format.name][0], RATE, layout=layout)
+    assert isinstance(stream, av.AudioStream)
+    stream.bit_rate = BIT_RATE * stream.codec_context.channels
+    return stream
+
+
+def _resampled(
+    frames: Iterator[av.AudioFrame], start: float, duration: float, format: str, layout: str
+) -> Iterator[av.AudioFrame]:
+    """Silence fills any gap in the source's times, so that what follows stays in step."""
+    end, written = start + duration, 0
+    wanted = takewhile(lambda frame: _seconds(frame.pts, frame.time_base) <= end, frames)
+    # A broadcast changes its rate or channels between programmes, and each needs its own graph.
+    for _, run in groupby(wanted, lambda one: (one.rate, one.layout.name, one.format.name)):
+        graph, first = av.filter.Graph(), next(run)
+        skipped = round(written / RATE * first.sample_rate)
         source = graph.add_abuffer(
             sample_rate=first.sample_rate,
             format=first.format.name,
@@ -135,16 +178,18 @@ class _Track:
             time_base=first.time_base,
         )
         stages = [
-            graph.add("asetpts", f"PTS-({self._start:f})/TB"),
-            graph.add("atrim", f"start=0:end={self._duration:f}"),
+            graph.add("asetpts", f"PTS-({start:f})/TB"),
+            graph.add("atrim", f"start=0:end={duration:f}"),
             graph.add("aresample", f"{RATE}:async=1:min_hard_comp={GAP}:first_pts={skipped}"),
-            graph.add(
-                "aformat", f"sample_fmts={codec.format.name}:channel_layouts={codec.layout.name}"
-            ),
+            graph.add("aformat", f"sample_fmts={format}:channel_layouts={layout}"),
             graph.add("abuffersink"),
         ]
         graph.link_nodes(source, *stages).configure()
-        return graph
+        for frame in chain([first], run, [None]):
+            graph.push(frame)
+            for resampled in _drained(graph):
+                written += resampled.samples
+                yield resampled
 
 
 def _fits(track: av.AudioStream, format: str) -> bool:

@@ -7,6 +7,7 @@ a prepass looks at follow from the effect alone, so a frame is the same alone as
 
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
+from firesim.effect.sites import SiteList
 from firesim.first_run import expected_kernels
 from firesim.prepare.prepass import Prepass
 from firesim.preset import Preset
@@ -20,11 +21,16 @@ __all__ = ["Prepass", "prepare"]
 def prepare(preset: Preset, pool: Pool, prepass: Prepass | None = None) -> Setup:
     """Give a `prepass` of the same preset to share its work with the framing of the outputs."""
     prepass, plate = prepass or Prepass(preset, pool), None
-    if preset.plate.file:
+    burner, sites = None, dict[str, SiteList]()
+    if preset.burn:
+        from firesim.prepare.burn import alight
+
+        preset, plate, burner, sites = alight(preset, pool)
+    elif preset.plate.file:
         from firesim.prepare.plate import matched
 
         preset, plate = matched(preset, prepass)
     scene = resolve(preset)
-    effect = compiled(scene, SYSTEMS)
+    effect = compiled(scene, SYSTEMS, sites)
     pool.expect(expected_kernels(effect))
-    return Setup(effect, prepass.props(scene), prepass.style(scene), plate)
+    return Setup(effect, prepass.props(scene), prepass.style(scene), plate, burner)

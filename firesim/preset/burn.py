@@ -86,9 +86,9 @@ class Burn(Table):
     into = Key(k.Optional(Footage()), None, "It burns through to this picture or clip.")
 
     view = Key(k.Number(0.001, 100_000), 20, "The real width that the picture is taken for.", "m")
-    flame = Key(
-        k.Number(0.001, 100), 0.3, "A flame's height, over the square root of `metres`.", "m"
-    )
+    flame = Key(k.Number(0.001, 100), 0.3, "A flame's height, in a region 1 m wide.", "m")
+    growth = Key(k.Number(0, 1), 0.5, "That height goes as this power of `metres`.")
+    share = Key(k.Number(0, 1), 1, "How much of a large region carries flames: its dark patches.")
     band = Key(k.Number(0.01, 1000), 2, "Depth of the burning band.", "flame heights")
     stays = Key(k.Flag(), False, "What has caught keeps burning, unless it burns through.")
     rough = Key(k.Number(0, 10), 1, "How ragged the front is.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 DEFAULT = "campfire"
 PACKAGE = Path(__file__).absolute().parent.parent
+FUELS = "fuels"  # the folder of those that burn a picture, and so cannot be rendered alone
 RELEASES = ("0.1",)  # those whose presets differ from today's; each has a folder of that name
 
 
@@ -28,4 +29,4 @@ def find_bundled(name: str, release: str = "") -> Path | None:
     """A release in the name wins over `release`, which is that of the file that has the name."""
     if own := release_in(name):
         return bundled(own).get(name.removesuffix(f"@{own}").lower())
-    return bundled(release).get(name.lower())
+    return (bundled(FUELS) | bundled(release)).get(name.lower())

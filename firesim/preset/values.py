@@ -43,6 +43,9 @@ class VectorSpan(NamedTuple):
     def middle(self) -> Vector:
         return Vector(self.x.middle, self.y.middle, self.z.middle)
 
+    def scaled(self, factor: float) -> "VectorSpan":
+        return VectorSpan(*(axis.scaled(factor) for axis in self))
+
 
 class Sweep(NamedTuple):
     side: str

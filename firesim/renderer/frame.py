@@ -13,6 +13,7 @@ from firesim.renderer.raster.splats import Splats
 from firesim.renderer.view import View
 
 if TYPE_CHECKING:
+    from firesim.renderer.burning.burner import Burner
     from firesim.renderer.plate.compositor import PlateFrame, PlateMatch
     from firesim.renderer.props.moments import Props
     from firesim.renderer.style.stylist import Stylist
@@ -25,6 +26,7 @@ class Setup(NamedTuple):
     props: "Props | None" = None  # with the lamps that stand for the flames
     style: "Stylist | None" = None  # with the levels that it cuts shapes at
     plate: "PlateMatch | None" = None
+    burner: "Burner | None" = None  # of a plate that burns
 
 
 class FrameRenderer:
@@ -50,23 +52,27 @@ class FrameRenderer:
             else:
                 # On a plate, the workspace's own film is kept for the composite.
                 room = None if self.plate else view.workspace.film(*view.framing[:2])
-                self._film = self.glow(stages.shade(view, self.draw(), self.occluders, room))
+                film = stages.shade(view, self.draw(), self.occluders, room)
+                if self.setup.burner:
+                    self.setup.burner.finish(film, view.framing, self.time)
+                self._film = self.glow(film)
         return self._film
 
     def picture(
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
     ) -> np.ndarray:
         """The finished picture in sRGB, or one layer of its light."""
-        if self.plate and alpha == "opaque" and layer is None:
-            effect = self._for_composite(self.plate)
-            return self.plate.composited(effect.picture("coverage", bits), effect.occluders.props)
+        if self.plate and self._shows_plate(alpha) and layer is None:
+            effect = self._for_composite(self.plate).picture("coverage", bits)
+            return self._composited(self.plate, effect, alpha)
         return stages.develop(self.view, layer or self.film, alpha, bits, layer is not None)
 
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
         """The same as premultiplied float32 light, with no tone curve."""
-        if self.plate and not transparent and layer is None:
-            effect = self._for_composite(self.plate)
-            return self.plate.composited(effect.linear(transparent=True), effect.occluders.props)
+        alpha: Alpha = "premultiplied" if transparent else "opaque"
+        if self.plate and self._shows_plate(alpha) and layer is None:
+            effect = self._for_composite(self.plate).linear(transparent=True)
+            return self._composited(self.plate, effect, alpha)
         return stages.develop_linear(self.view, layer or self.film, transparent, layer is not None)
 
     def draw(self) -> Drawing:
@@ -78,6 +84,8 @@ class FrameRenderer:
 
     @property
     def occluders(self) -> stages.Occluders:
+        if self.setup.burner:
+            return stages.Occluders(None, self.setup.burner.depth(self.view.framing))
         if self._occluders is None and self.setup.props:
             self.draw()
         return self._occluders or stages.Occluders(None, self.view.collider_depth())
@@ -102,6 +110,15 @@ class FrameRenderer:
         empty = FrameRenderer(self.setup, self.view)
         empty._film = Film.blank(*self.view.framing[:2], self.pool)
         return empty
+
+    def _shows_plate(self, alpha: Alpha) -> bool:
+        """A picture with alpha has only the effect, unless the plate itself burns away."""
+        return alpha == "opaque" or bool(self.setup.burner and self.setup.burner.shows_plate)
+
+    def _composited(self, plate: "PlateFrame", effect: np.ndarray, alpha: Alpha) -> np.ndarray:
+        if self.setup.burner:
+            return self.setup.burner.composited(plate, effect, alpha)
+        return plate.composited(effect, self._for_composite(plate).occluders.props)
 
     def _for_composite(self, plate: "PlateFrame") -> "FrameRenderer":
         """The whole effect, in the framing that the composite takes. That applies the matte."""

@@ -45,10 +45,10 @@ def _thinned(emitter: Emitter) -> Emitter:
 def _refined(emitter: Emitter, density: float) -> Emitter:
     if puff := emitter.puff:
         return emitter.replace(puff=puff.replace(points=round(puff.points * density)))
-    return _resampled(emitter, math.sqrt(density), math.sqrt(density), 1 / math.sqrt(density))
+    return resampled(emitter, math.sqrt(density), math.sqrt(density), 1 / math.sqrt(density))
 
 
-def _resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emitter:
+def resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emitter:
     """Scales a sheet's numbers of points and rows, and the gap at which it tears."""
     if not (sheet := emitter.sheet):
         return emitter
@@ -121,7 +121,7 @@ def _stretched(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
     if (sheet := emitter.sheet) and sheet.rings:
         emitter = emitter.replace(sheet=sheet.replace(rings=max(round(sheet.rings * wide), 1)))
     points = 1 if sheet and sheet.rings else wide
-    return _resampled(emitter, points, math.sqrt(tall), math.sqrt(max(tall, 1)))
+    return resampled(emitter, points, math.sqrt(tall), math.sqrt(max(tall, 1)))
 
 
 def _moved(span: Span, shift: float) -> Span:

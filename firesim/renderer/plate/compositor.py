@@ -7,6 +7,7 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.media.frames import Reel, mattes, pictures
+from firesim.media.reader import examined
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.film.motion_blur import Motion
@@ -14,7 +15,7 @@ from firesim.renderer.plate.composite import Inputs, composite
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Mapping, Placement
 from firesim.renderer.plate.sources import Sources
-from firesim.renderer.plate.surroundings import Layers, Surroundings
+from firesim.renderer.plate.surroundings import Fields, Layers, Surroundings
 from firesim.scene import resolve
 
 if TYPE_CHECKING:
@@ -50,14 +51,20 @@ class PlateFrame(NamedTuple):
     framing: Framing  # that puts the effect at its anchor
     mapping: Mapping  # how the composite takes the effect's picture
     motion: Motion | None  # along the track, while the shutter is open
+    into: np.ndarray | None  # the frame that it burns through to
 
-    def composited(self, effect: np.ndarray, props: "LitProps | None") -> np.ndarray:
-        """`effect` is premultiplied RGBA in the mapping's framing, of the type that is wanted."""
+    def composited(
+        self, effect: np.ndarray, props: "LitProps | None", cast: Fields | None = None
+    ) -> np.ndarray:
+        """`effect` is premultiplied RGBA in the mapping's framing, of the type that is wanted.
+
+        `cast` takes the place of what the surroundings would work out.
+        """
         assert self.pixels is not None
         match, mapping = self.match, self.mapping
         keys, conditions = match.preset.plate, match.conditions
         layers = Layers(self.time, self.pixels, effect, props, self.anchor, mapping)
-        cast = match.surroundings.of(layers)
+        cast = cast or match.surroundings.of(layers)
         return composite(
             Inputs(self.pixels, effect, self.matte, cast.firelight, cast.values),
             match.pool,
@@ -79,7 +86,10 @@ class PlatePlayer:
     def __init__(self, match: PlateMatch) -> None:
         self._match, sources = match, match.sources
         self._placement = cache(partial(Placement, match.preset, sources, match.extent))
-        self._plate = match.photograph or pictures(sources.plate, match.pool.size)
+        burn, threads = match.preset.burn, match.pool.size
+        self._plate = match.photograph or (Reel if burn else pictures)(sources.plate, threads)
+        self._second = examined(burn.into) if burn and burn.into else None
+        self._into = Reel(self._second, threads) if self._second else None
         self._matte = mattes(sources.holdout, match.pool.size) if sources.holdout else None
 
     def frame(self, time: float, size: tuple[int, int]) -> PlateFrame:
@@ -87,18 +97,21 @@ class PlatePlayer:
         sources = match.sources
         number = sources.frame_at(time - resolve(match.preset).warmup)
         index, anchor = min(number, sources.plate.length - 1), placement.anchor(number)
+        is_shown = not match.preset.image.transparent or match.preset.burn
+        second = self._second.index_at(max(time, 0), sources.fps) if self._second else 0
         return PlateFrame(
             match,
             time,
             index,
-            None if match.preset.image.transparent else self._plate.at(index, size),
+            self._plate.at(index, size) if is_shown else None,
             self._matte.at(number, size) if self._matte else None,
             anchor,
             placement.framing(anchor, size),
             placement.mapping(number),
             placement.motion(number),
+            self._into.at(second, size) if self._into else None,
         )
 
     def close(self) -> None:
-        for reel in filter(None, (self._plate, self._matte)):
+        for reel in filter(None, (self._plate, self._matte, self._into)):
             reel.close()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.fields.levels import LUMA, blurred, smooth
+from firesim.fields.sky import BLACK, sky_in
 from firesim.renderer.plate.placement import Anchor
 
 LAMPS = 4  # side by side, each with an equal share of the flame
@@ -19,8 +20,6 @@ FIRELIGHT = 2.5  # the light that a flame of one square height gives, a height a
 STANDING = 0.6  # the share of that on things that stand about
 STANDING_ON_GROUND = 0.2  # where most of what lies near is the ground
 ALBEDO = 0.2  # the mean that is assumed
-SKY_BY_HEIGHT = (0.7, 1), (0.9, 0.5)  # how sure that looks make it, down the plate
-BLACK = 0.004  # light below which a plate tells nothing of its albedo
 FOCAL_LENGTH = 0.9  # of the plate's longer side
 HORIZON, LOWEST_EYE = 0.45, 0.12  # of the plate's height: from its top, and above the origin
 SCORCH = 0.93  # how much of the ground's light goes, under the flame
@@ -75,12 +74,7 @@ def surfaces(light: np.ndarray, grid: Grid, on_ground: bool) -> Materials:
     """A thing's albedo is how it stands out from what is around it, which is lit alike."""
     luma = (light @ LUMA).clip(0, 1)
     around = blurred(luma, min(math.ceil(grid.cells_high / 5), 32))
-    # Sky is smooth, and either blue or glaring.
-    roughness = np.abs(luma - blurred(luma, 1)) / (luma + BLACK)
-    blueness = (light[..., 2] - light[..., 0]) / (luma + BLACK)
-    sky = np.maximum(smooth(blueness * 2), smooth((luma - 0.35) * 4))
-    sky *= smooth(2 - 30 * blurred(np.minimum(roughness, 0.1), 6))  # widely, or poles get halos
-    sky *= np.interp(np.linspace(0, 1, len(sky)), *SKY_BY_HEIGHT)[:, None].astype(np.float32)
+    sky = sky_in(light)
     if on_ground:
         sky *= smooth(grid.ground_z - 0.5)
     return Materials(ALBEDO / (np.maximum(around, luma / 3) + BLACK), 1 - sky)

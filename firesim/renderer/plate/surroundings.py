@@ -57,7 +57,7 @@ class Surroundings:
         cell = math.ceil(max(spacing / FINER if props else spacing, 2))
         grid = fields.grid_for(frame.anchor, (width, height), cell)
         ground_light = self._ground_light(props, frame.mapping, grid) if props else None
-        light, coverage = _on_grid(frame.effect, frame.mapping, grid)
+        light, coverage = effect_on_grid(frame.effect, frame.mapping, grid)
         flame = flame_of(light, coverage)
         values, firelight = np.zeros((FIELDS, *flame.shape), np.float32), np.zeros(3)
         if keys.light and keys.ground:
@@ -116,7 +116,7 @@ def _spacing(flame_height: float, size: tuple[int, int]) -> float:
     return max(flame_height / CELLS_TO_A_FLAME, max(size) / MOST_CELLS)
 
 
-def _on_grid(
+def effect_on_grid(
     effect: np.ndarray, mapping: Mapping, grid: fields.Grid
 ) -> tuple[np.ndarray, np.ndarray]:
     """The effect's light and coverage."""

@@ -1,0 +1,193 @@
+"""Maps a burning picture: how large flames are at each pixel, and when the front arrives there.
+
+The maps' size follows from the picture's alone, so that outputs of any size show the same fire.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from firesim.burn.region import map_points, region_mask, written
+from firesim.errors import InputError
+from firesim.fields.levels import LUMA, light_of, shares_of, smooth
+from firesim.fields.planes import local_mean, noise, resized, softened
+from firesim.fields.sky import sky_in
+from firesim.maths.random import Stream
+from firesim.media.footage import Footage
+from firesim.media.frames import Reel
+from firesim.preset.burn import Burn
+
+FINER, SIDES = 1.5, (240, 960)  # the maps' longer side: times the picture's, and its bounds
+FOCAL_LENGTH = 0.6  # of that side: sets how steeply ground recedes
+FARTHEST = 0.3  # the smallest that flames near the horizon get, beside those in the middle
+LEANING = 0.4  # the depth that what faces the camera gains for each step up
+FLAMES = 0.004, 0.3  # the least and the greatest height of a flame, as shares of that side
+UPWARD, DOWNWIND = 0.35, 0.5  # how much sooner the front gets there; the latter in a wind of 1
+BAYS, MOST_BAY = 0.13, 10.0  # how deep the front's bays are, for their width; that in flame heights
+LEAST_SEAT = 0.8  # square flame heights that burn, however small the fuel's `share`
+THINNEST = 0.25  # a stroke with less fuel around it than this gets no more sites for it
+LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all over
+DARK = 0.01  # light that is added before a logarithm
+
+
+class Front:
+    """Planes are (height, width). `arrival` and the coordinates `u` and `v` count flame heights."""
+
+    def __init__(self, keys: Burn, plate: Footage, seed: int, wind: float) -> None:
+        self.keys, self.plate, self.seed, self.notes = keys, plate, seed, list[str]()
+        self.side = int(np.clip(FINER * max(plate.width, plate.height), *SIDES))
+        shrink = self.side / max(plate.width, plate.height)
+        self.size = max(round(plate.width * shrink), 8), max(round(plate.height * shrink), 8)
+        self.x = np.arange(self.size[0], dtype=np.float32)[None] + 0.5
+        self.y = np.arange(self.size[1], dtype=np.float32)[:, None] + 0.5
+        reel = Reel(plate, 1)
+        pixels = reel.at(0, self.size)
+        reel.close()
+        self.light, self.alpha = light_of(pixels[..., :3]), shares_of(pixels[..., 3]).clip(0, 1)
+        self.luma = (self.light @ LUMA).clip(0, 1)
+        self.horizon = keys.horizon.of(plate.height) * shrink if keys.horizon else None
+        self.mask = self._mask()
+        self.fuel = self.seats = self.mask * self.alpha
+        self.inside = self.fuel >= self.fuel.max() / 2
+        self._measure()
+        if not keys.burns_through:
+            self._choose_seats()
+        self.arrival = self._arrival(wind)
+        self.span = max(float(self.arrival[self.inside].max()), 1e-3)
+        self.arrival.clip(0, self.span, out=self.arrival)
+
+    def noise(self, name: str, size: float, octaves: int = 3, gain: float = 0.5) -> np.ndarray:
+        """Fixed to the region, with features `size` flame heights across."""
+        return noise(self.u / size, self.v / size, Stream(self.seed, name), octaves, gain)
+
+    @cached_property
+    def detail(self) -> np.ndarray:
+        """How each pixel stands out from those around it. What is brighter is taken for nearer."""
+        levels = np.log(self.luma + DARK)
+        fine, middle = levels - softened(levels, 3), softened(levels, 2) - softened(levels, 14)
+        both = (np.clip(one / (one[self.inside].std() + 0.03), -3, 3) for one in (fine, middle))
+        return np.asarray(sum(both) * 0.7, np.float32)
+
+    @cached_property
+    def sky(self) -> np.ndarray:
+        return resized(sky_in(self.light[::4, ::4]), self.size)
+
+    @cached_property
+    def mean_luma(self) -> np.ndarray:
+        return local_mean(self.luma + DARK, self.fuel + 1e-3, self.side / 25)
+
+    @cached_property
+    def site_weights(self) -> np.ndarray:
+        """A thin stroke gets nearly as many sites as a thick one."""
+        return np.asarray(self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST))
+
+    def _mask(self) -> np.ndarray:
+        keys, mask = self.keys, np.ones(self.luma.shape, np.float32)
+        if keys.region:
+            mask = region_mask(keys, self.plate, self.light, Stream(self.seed, "edge"), self.notes)
+        if self.horizon is not None:
+            mask = mask * smooth((self.y - self.horizon) / 2)
+            if mask.max() < 0.5:
+                raise InputError("the region lies above the horizon. Raise it: 0% is the top.")
+        if (mask * self.alpha).max() < 0.02:
+            raise InputError(f"{self.plate.label} is transparent where it should burn.")
+        return mask
+
+    def _measure(self) -> None:
+        """Finds the flames' size, and each pixel's place on the ground or the wall."""
+        rows, columns = np.nonzero(self.inside)
+        width, middle = np.ptp(columns) + 1, float(columns.mean())
+        metres = self.keys.metres or self.keys.view * width / self.side
+        self.flame_metres = self.keys.flame * metres**self.keys.growth
+        share = np.clip(width / self.side * self.flame_metres / metres, *FLAMES)
+        self.unit = float(share) * self.side  # pixels to a flame's height, in the region's middle
+        if self.horizon is None:
+            nearness = np.ones_like(self.y)
+            self.depth = LEANING * (self.y - float(rows.mean()))
+            self.v = -self.y / self.unit
+        else:
+            below = np.maximum(self.y - self.horizon, 0)
+            below = np.hypot(below, FARTHEST * below[rows].mean())
+            nearness = below / below[rows].mean()
+            self.depth = FOCAL_LENGTH * self.side * np.log(nearness)  # pixels towards the eye
+            self.v = -self.depth / self.unit
+        self.scale = self.unit * nearness  # pixels to a flame's height, for each row
+        self.u = (self.x - middle) / self.scale
+
+    def _choose_seats(self) -> None:
+        """Where flames stand. A fire that takes only a share prefers dark patches, as windows are.
+
+        Told nothing of a photograph, it gathers in one part that is neither sky nor foreground.
+        """
+        keys, fuel = self.keys, self.fuel
+        is_guessed = not (keys.region or keys.horizon or keys.ignite.where) and fuel.min() > 0.5
+        if is_guessed and (solid := smooth(1.3 - 3 * self.sky)).mean() > LEAST_SOLID:
+            self.mask = self.fuel = self.seats = fuel = solid
+            self.inside = fuel >= 0.5
+        share = keys.share + LEAST_SEAT * self.unit**2 / float(fuel.sum())
+        if share >= 1:
+            return
+        levels = np.log(self.luma + DARK)
+        wide, narrow = (local_mean(levels, fuel, self.unit * width) for width in (0.35, 0.04))
+        appeal = (wide - narrow) / ((wide - narrow)[self.inside].std() + 0.03)
+        appeal = appeal.clip(-2, 2) + 0.7 * self.noise("seats", 1.6)
+        if is_guessed:
+            low = self.y / self.size[1] - 0.45
+            across = self.x / self.size[0] - Stream(self.seed, "seat").between(0.35, 0.65)
+            appeal -= 14 * across**2 + np.where(low > 0, 50, 12) * low**2
+            share /= 2
+        least = np.quantile(appeal[self.inside], 1 - share)
+        self.seats = (fuel * smooth(0.5 + (appeal - least) * 3)).astype(np.float32)
+        if is_guessed:
+            self.mask = self.fuel = fuel * smooth(4 * softened(self.seats, 0.2 * self.unit) - 0.1)
+            self.inside = self.fuel >= self.fuel.max() / 2
+
+    def _arrival(self, wind: float) -> np.ndarray:
+        """The distance from the ignition, shorter upward and downwind, with bays and fingers."""
+        distance = self._distance(float(np.clip(wind, -1.5, 1.5)))
+        distance -= distance[self.inside].min()
+        bay = min(float(np.ptp(self.u[self.inside])) / 3, MOST_BAY)
+        bays = bay * self.noise("bays", max(bay, 0.1), 2) * smooth(0.2 + distance / max(bay, 0.1))
+        ragged = BAYS * (bays + self.noise("fingers", 0.9, 4, 0.55))
+        if self.keys.relief:
+            ragged += 0.1 * min(self.keys.relief, 1) * self.detail
+        arrival: np.ndarray = (distance + self.keys.rough * ragged).astype(np.float32)
+        arrival -= arrival[self.inside].min()
+        return arrival
+
+    def _distance(self, wind: float) -> np.ndarray:
+        where, (u, v) = self.keys.ignite.where, np.broadcast_arrays(self.u, self.v)
+        if isinstance(where, str) and where != "centre":
+            across = np.broadcast_to(self.x / self.unit, u.shape)
+            return {"left": across, "right": -across, "bottom": v, "top": -v}[where].copy()
+        columns, rows = self._ignition(wind).astype(int).T
+        ends = u[rows, columns] + 1j * v[rows, columns]
+        places, nearest = (u + 1j * v).astype(np.complex64), np.full(u.shape, np.inf, np.float32)
+        for first, last in zip(ends, ends[1:] if len(ends) > 1 else ends, strict=False):
+            way, line = places - first, last - first
+            way -= line * ((way * line.conjugate()).real / max(abs(line) ** 2, 1e-9)).clip(0, 1)
+            rising = UPWARD * way.imag if self.horizon is None else 0
+            helped = np.clip(DOWNWIND * wind, -0.6, 0.6) * way.real + rising
+            np.minimum(nearest, np.abs(way) - helped, out=nearest, casting="same_kind")
+        return nearest
+
+    def _ignition(self, wind: float) -> np.ndarray:
+        """Points along a line. Unless told, ground catches far off and upwind, and a wall low."""
+        where, last = self.keys.ignite.where, np.subtract(self.size, 1)
+        if isinstance(where, tuple):
+            points = map_points(where, self.plate, self.size)
+            if (points < -1).any() or (points > last + 2).any():
+                raise InputError(
+                    f'the ignition "{written(where)}" lies outside the picture, which is '
+                    f"{self.plate.width}x{self.plate.height}. Count from its top left."
+                )
+            return np.asarray(points.clip(0, last))
+        rows, columns = np.nonzero(self.inside)
+        draw, shares = Stream(self.seed, "ignition").between, [(0.5, 0.5)]
+        if where is None and self.horizon is None:
+            shares = [(draw(0.2, 0.45), draw(0.75, 0.9))]
+        elif where is None:
+            shares = [(draw(0, 0.1), draw(0.1, 0.25)), (draw(0.35, 0.55), draw(0.05, 0.2))]
+        across, down = np.transpose(shares)
+        across = across if wind >= 0 else 1 - across
+        return np.stack([np.quantile(columns, across), np.quantile(rows, down)], axis=1)

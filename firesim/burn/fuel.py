@@ -1,0 +1,204 @@
+"""Stands a fuel's emitters on the sites of a burning picture, at the size and pace of each."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.burn.front import Front
+from firesim.effect.sites import SiteList
+from firesim.fields.planes import noise
+from firesim.maths.random import Stream
+from firesim.preset import Preset, lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.schema import Camera, Flow
+from firesim.preset.values import Span
+from firesim.scene.adjust import resampled
+from firesim.scene.wind import BREEZE
+from firesim.sim.schedule import drawn, word
+
+FLAME = 100.0  # a fuel's units to a flame's height
+QUICKEST = 2.0  # times the pace of a 1 m flame; a smaller one is steadier, not faster
+SIZE_LAW = 0.55  # a site's size goes as this inverse power of a random share
+PATCH = 3.0  # flame heights across a patch of thick fuel
+MOST_SITES, MOST_FORESHORTENING = 100_000, 5.0
+HELD = 0.5  # bands past the front at which a fire that stays is held
+# A sheet's points and rows suit a flame so many pixels of the map high, and are halved for each
+# halving of that.
+SHEET_PIXELS, OCTAVES = 100.0, (-3, 1)
+MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or dots, an emitter
+PLAINEST_PUFF = 400  # dots
+MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
+
+# The keys whose units hold 1/s, and 1/s².
+RATES = "rate speed speed_end outward velocity drag drag_end spin spin_end turn turn_end"
+RATES += " vortex vortex_end turbulence_frequency flicker_frequency steps_per_second"
+ACCELERATIONS = "gravity gravity_end buoyancy buoyancy_end"
+
+
+class Pace(NamedTuple):
+    """How the front moves."""
+
+    crossing: float  # seconds
+    dwell: float  # seconds that the band takes to pass a place
+    stays: bool
+
+
+def staged(
+    preset: Preset, front: Front, pace: Pace, origin: complex
+) -> tuple[Preset, dict[str, SiteList]]:
+    """The preset as it runs, in a space whose units are the map's pixels; and its emitters' sites.
+
+    `origin` is the point of the map, as x + iy, that is to be the origin of that space.
+    An emitter of sheets becomes one for each octave of size, with as many particles as that needs.
+    """
+    emitters, flows, sites = {}, {}, dict[str, SiteList]()
+    children, own_pace = lineage.children(preset), _pace_of(front.flame_metres)
+    lamps = {light.emitter for light in preset.lights.values()}
+    for name, emitter in preset.emitters.items():
+        emitter = emitter.replace(
+            steps_per_second=emitter.steps_per_second or preset.time.steps_per_second
+        )
+        groups = [(name, emitter, own_pace)]
+        if not emitter.parent:
+            found, sizes = _sites(
+                name, emitter, front, pace, (origin, math.radians(preset.camera.tilt))
+            )
+            if emitter.sheet and not children[name] and name not in lamps and len(sizes):
+                groups = list(_by_octave(name, emitter, found, sizes, front, sites))
+            else:
+                emitter, sites[name] = _thinned(emitter, found, own_pace)
+                groups = [(name, emitter, own_pace)]
+        for label, one, quickness in groups:
+            emitters[label] = _quickened(one, quickness)
+            if one.flow:
+                flow = f"{one.flow} at {quickness:.3f}"
+                flows[flow] = _quickened_air(preset.flows[one.flow], quickness)
+                emitters[label] = emitters[label].replace(flow=flow)
+    camera = Camera(tilt=preset.camera.tilt, shutter=preset.camera.shutter)
+    image = preset.image.replace(width=front.size[0], height=front.size[1])
+    return preset.replace(emitters=emitters, flows=flows, camera=camera, image=image), sites
+
+
+def smoke_drift(preset: Preset) -> complex:
+    """How a staged fuel's smoke crosses the map: flame heights a second, as x + iy with y down."""
+    flows = (preset.flows[one.flow] for one in preset.emitters.values() if one.lit and one.flow)
+    flow = next(flows, Flow())
+    rise = max(flow.speed_at_height, 1e-3)
+    return complex(flow.wind.x + BREEZE * preset.adjust.wind * rise, -rise) / FLAME
+
+
+def longest_life(preset: Preset, front: Front) -> float:
+    """Seconds from a birth at any site until all that comes of it is gone."""
+    reach = lineage.reach(preset)
+    sizes = {name: one.sites.size.high if one.sheet else 1 for name, one in preset.emitters.items()}
+    return max(reach[name] / _pace_of(front.flame_metres * size) for name, size in sizes.items())
+
+
+def _pace_of(metres: float) -> float:
+    """Buoyant gas rises its own height in a time that goes as the root of that height."""
+    return min(metres**-0.5, QUICKEST)
+
+
+def _sites(
+    name: str, emitter: Emitter, front: Front, pace: Pace, view: tuple[complex, float]
+) -> tuple[SiteList, np.ndarray]:
+    """They are spread evenly over the fuel. The second result has their sizes."""
+    keys, (width, height), (origin, tilt) = emitter.sites, front.size, view
+    stream = Stream(front.seed, f"sites.{name}")
+    key = word(stream.bits()), word(stream.bits())
+    receding = np.minimum(np.abs(np.gradient(front.v, axis=0)) * front.unit, MOST_FORESHORTENING)
+    squares = (front.site_weights * (receding / front.scale**2)).cumsum(dtype=float)
+    count = min(math.ceil(squares[-1] * keys.density), MOST_SITES)
+    numbers = np.arange(count, dtype=np.uint32)
+    draws = (drawn((key[0] + numbers, key[1]), slot) for slot in range(9))
+
+    def between(span: Span) -> np.ndarray:
+        return np.asarray(span.low + next(draws) * (span.high - span.low))
+
+    at = squares.searchsorted((numbers + next(draws)) * (squares[-1] / max(count, 1)))
+    rows, columns = np.divmod(at.clip(0, width * height - 1), width)
+    u, v, scale = front.u[rows, columns], front.v[rows, 0], front.scale[rows, 0]
+    # All emitters share the fuel's thickness, and each has its own patches besides.
+    thick = 0.8 * noise(u / PATCH, v / PATCH, Stream(front.seed, "fuel"))
+    thick = np.exp(keys.patchy * (thick + 0.6 * noise(u / PATCH, v / PATCH, stream)))
+    sizes = np.minimum(keys.size.low * thick * (1 - next(draws)) ** -SIZE_LAW, keys.size.high)
+    sizes = np.maximum(sizes, keys.size.low)
+    begins, lasts = between(keys.start), between(keys.lasts)
+    start = front.arrival[rows, columns] * (pace.crossing / front.span) + begins * pace.dwell
+    start, stop = np.maximum(start, 0), start + lasts * pace.dwell
+    kept = stop > start
+    if pace.stays:
+        stop, kept = stop + math.inf, kept & (begins + lasts > HELD)
+    depth = front.depth[rows, 0] + between(keys.depth) * sizes * scale
+    right, up = columns + 0.5 - origin.real, origin.imag - rows - 0.5
+    cos, sin = math.cos(tilt), math.sin(tilt)
+    position = np.stack([right, up * cos + depth * sin, depth * cos - up * sin])
+    place = np.stack([u, 0 * u, -v]).astype(float) * FLAME
+    sites = SiteList(start, stop, next(draws), place, position, scale * sizes / FLAME)
+    return sites.chosen(kept), sizes[kept]
+
+
+def _by_octave(
+    name: str,
+    emitter: Emitter,
+    found: SiteList,
+    sizes: np.ndarray,
+    front: Front,
+    sites: dict[str, SiteList],
+) -> Iterator[tuple[str, Emitter, float]]:
+    """Each one's name, emitter and pace. It adds their sites to `sites`."""
+    octaves = np.rint(np.log2(found.scale * FLAME / SHEET_PIXELS)).clip(*OCTAVES)
+    alive = _most_at_once(found, 4.0**octaves) * _alive_at_one(emitter)
+    fineness = min(math.sqrt(MOST_ALIVE["sheet"] / max(alive, 1)), 1)
+    for index, octave in enumerate(np.unique(octaves)[::-1].tolist()):
+        label, share = f"{name}.{index}" if index else name, 2**octave * fineness
+        sites[label] = found.chosen(octaves == octave)
+        size = float(np.median(sizes[octaves == octave]))
+        yield (
+            label,
+            resampled(emitter, share, share, 1 / share),
+            _pace_of(front.flame_metres * size),
+        )
+
+
+def _thinned(emitter: Emitter, found: SiteList, pace: float) -> tuple[Emitter, SiteList]:
+    """With fewer births, if there would be too many, and more opaque smoke to make up for it."""
+    alive = _most_at_once(found, np.ones(len(found.start)), emitter.lifetime.middle / pace)
+    kind = "sheet" if emitter.sheet else "puff" if emitter.puff else "dot"
+    surplus = max(alive * _alive_at_one(emitter) / MOST_ALIVE[kind], 1)
+    if puff := emitter.puff:
+        points = max(round(puff.points / surplus**0.3), min(puff.points, PLAINEST_PUFF))
+        surplus *= points / puff.points
+        puff = puff.replace(points=points).scaled("density", surplus**MADE_UP)
+        emitter = emitter.replace(puff=puff)
+    return emitter.scaled("rate", 1 / surplus), found
+
+
+def _alive_at_one(emitter: Emitter) -> float:
+    sheet, puff = emitter.sheet, emitter.puff
+    each = sheet.points * max(sheet.rings, 1) if sheet else puff.points if puff else 1
+    return emitter.rate * emitter.lifetime.middle * each
+
+
+def _most_at_once(sites: SiteList, weights: np.ndarray, life: float = 0.0) -> float:
+    """The greatest sum of the weights of the sites at work, as a mean over `life` seconds."""
+    moments = np.linspace(0, sites.start.max(initial=0) + life, 32)[:, None] + 1e-3
+    overlap = np.minimum(sites.stop, moments) - np.maximum(sites.start, moments - life - 1e-3)
+    return float((overlap.clip(0) * weights).sum(axis=1).max() / (life + 1e-3))
+
+
+def _quickened(emitter: Emitter, pace: float) -> Emitter:
+    emitter = emitter.scaled(RATES, pace).scaled(ACCELERATIONS, pace**2)
+    emitter = emitter.scaled("lifetime trail", 1 / pace)
+    if sheet := emitter.sheet:
+        sheet = sheet.scaled("noise_frequency flicker_frequency", pace)
+        emitter = emitter.replace(sheet=sheet)
+    return emitter
+
+
+def _quickened_air(flow: Flow, pace: float) -> Flow:
+    flow = flow.scaled("rise top_speed puff puff_frequency swirl wind", pace)
+    eddies = tuple(eddy.scaled("speed churn", pace) for eddy in flow.eddies)
+    return flow.scaled("lift", pace**2).replace(eddies=eddies)

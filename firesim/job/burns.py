@@ -1,0 +1,118 @@
+"""Gives a request that burns a picture its times, its alpha and its sound."""
+
+import math
+from collections.abc import Iterator
+
+from firesim.burn.timing import burning
+from firesim.errors import InputError
+from firesim.job.products import Product
+from firesim.job.request import Request
+from firesim.job.timing import check_length, is_overridden
+from firesim.media.footage import Footage, Handover
+from firesim.media.reader import examined
+from firesim.preset import Preset
+from firesim.renderer.plate.sources import sources
+
+QUICKEST = 0.1  # seconds: the shortest that a crossing is made, to fit a clip
+PEAK = 0.6  # the share of a moving plate by which a fire that was not timed is at its best
+
+
+def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
+    """Settles the times that the preset leaves open, so that a clip shows the whole burn."""
+    preset = request.preset
+    _check(request)
+    assert preset.burn and preset.plate.file
+    keys, time, start = preset.burn, preset.time, preset.adjust.start
+    plate, into = examined(preset.plate.file), keys.into and examined(keys.into)
+    rate = plate.rate or (into and into.rate)
+    fps = time.fps if is_overridden(preset, "time", "fps") else rate or time.fps
+    length = _length(plate, fps)
+    if length and start >= length:
+        raise InputError(f"--start {start:g} is past the end of {plate.label}, at {length:.4g} s.")
+    whole = start + _length(into, fps) if into and not into.is_still else length
+    duration = time.duration if "duration" in time.stated else whole
+    warmup = time.warmup if "warmup" in time.stated and not start else 0.0
+
+    fire, is_timed = burning(preset), is_overridden(preset, "burn", "ignite")
+    late = start + fire.end - warmup + 2 / fps - duration
+    if keys.burns_through and duration and late > 0 and not is_timed:
+        ignite = keys.ignite._replace(seconds=max(keys.ignite.seconds - late, QUICKEST))
+        fire = burning(preset := preset.replace(burn=keys.replace(ignite=ignite)))
+    is_timed |= bool(start or warmup) or is_overridden(preset, "time", "warmup")
+    if length and not (keys.burns_through or is_timed):
+        warmup = max(round(fire.best - PEAK * length), 0)
+    end = start + fire.end - warmup
+    duration = duration or (max(math.ceil(end * fps), 0) + 1) / fps
+    at = time.at if "at" in time.stated else max(start + fire.best - warmup, 0)
+    at = min(at, whole - 1 / fps) if whole and "at" not in time.stated else at
+    for key, value, limit in (("duration", duration, whole + 0.5 / fps), ("at", at, whole)):
+        if whole and value >= limit:
+            raise InputError(f"--{key} {value:g} passes the footage's end, at {whole:.4g} s.")
+
+    time = time.replace(fps=fps, duration=duration, at=at, warmup=float(warmup))
+    preset = preset.replace(time=time)
+    check_length(preset, "the burn is too long", "Give a shorter --duration or --ignite.")
+    notes = [*fire.front.notes, *sources(preset).notes, *(into.notes if into else ())]
+    return preset, notes + list(_notes(request, plate, into, (end, duration, length)))
+
+
+def wants_alpha(preset: Preset) -> bool:
+    """Whether files that can hold alpha get it, though nobody asked."""
+    is_open = not {"transparent", "background"} & preset.image.stated.keys()
+    return is_open and bool(preset.plate.file) and burning(preset).keeps_alpha
+
+
+def _length(footage: Footage, fps: float) -> float:
+    """In seconds, or 0 for a still."""
+    if footage.is_still:
+        return 0.0
+    return footage.starts[-1] if footage.rate else footage.length / fps
+
+
+def _check(request: Request) -> None:
+    preset = request.preset
+    if not preset.plate.file:
+        raise InputError(
+            f"{preset.name} burns a picture, and has none. Give it one with --plate, or use "
+            "`firesim burn PICTURE`."
+        )
+    refusals = {
+        "loop, since what has burnt stays burnt": preset.time.loop,
+        "take a style": preset.style.kind != "none",
+        "have props": preset.props,
+        "be a sheet or a timeline. Write numbered frames instead": request.sheet or request.strip,
+        "run on a GPU": request.device != "cpu",
+    }
+    for what, is_asked in refusals.items():
+        if is_asked:
+            raise InputError(f"a burning picture cannot {what}.")
+
+
+def _notes(
+    request: Request, plate: Footage, into: Footage | None, times: tuple[float, float, float]
+) -> Iterator[str]:
+    (end, duration, length), preset = times, request.preset
+    assert preset.burn
+    if preset.burn.burns_through and end > duration:
+        yield f"the burn is over at {end:.3g} s, and the clip at {duration:.3g}. Shorten --ignite."
+    if into and 0 < length < min(preset.adjust.start + preset.burn.ignite.seconds, duration):
+        yield f"{plate.label} ends before it has burnt, so its last frame is held."
+    if into and abs(into.width * plate.height / (into.height * plate.width) - 1) > 0.01:
+        yield f"{into.label} is not the shape of {plate.label}, so it is cropped to fill it."
+    if is_overridden(preset, "image", "background") and not burning(preset).keeps_alpha:
+        yield "the background has no effect, since nothing shows through the picture."
+    for key in ("place", "height"):
+        if is_overridden(preset, "plate", key):
+            yield f"--{key} has no effect on a burn, which --region and --metres set."
+
+
+def cross_faded(preset: Preset, product: Product) -> Product:
+    """Gives its videos a sound that fades into the second clip's while the front crosses."""
+    assert preset.burn and preset.burn.into and preset.plate.file
+    first, second = examined(preset.plate.file).original, examined(preset.burn.into).original
+    if not (either := first or second):
+        return product
+    pace, begins = burning(preset).pace, preset.adjust.start or -preset.time.warmup
+    then = Handover((first, second), either.start + begins, pace.crossing + pace.dwell)
+    both = either._replace(has_sound=any(one.has_sound for one in then.sounds if one), then=then)
+    return product._replace(targets=tuple(one._replace(original=both) for one in product.targets))

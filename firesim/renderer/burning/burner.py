@@ -1,0 +1,245 @@
+"""Burns each frame of a plate, and works out what the fire does to the picture around it."""
+
+import cmath
+import math
+from functools import lru_cache, partial
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.burn.fuel import HELD, smoke_drift
+from firesim.burn.timing import Burning
+from firesim.fields.levels import flame_of, shares_of, smooth
+from firesim.fields.planes import Registration, flat, resized, softened
+from firesim.fields.texels import FLOAT, Picture, shape_of, words_of
+from firesim.maths.random import Stream
+from firesim.preset import Preset
+from firesim.renderer.burning.film import Finish, finish_rows
+from firesim.renderer.burning.layers import alike, background_pixels, with_alpha
+from firesim.renderer.burning.surface import CHARRING, Maps, Pictures, Surface, burn_rows
+from firesim.renderer.draw.camera import Framing, camera
+from firesim.renderer.film.develop import Alpha
+from firesim.renderer.film.pixel import Process
+from firesim.renderer.plate import fields
+from firesim.renderer.plate.composite import ACROSS, FIELDS, LIGHT, SHADE
+from firesim.renderer.plate.compositor import PlateFrame
+from firesim.renderer.plate.match import Conditions
+from firesim.renderer.plate.placement import PIXEL_CENTRE, Anchor
+from firesim.renderer.plate.surroundings import Fields, effect_on_grid
+from firesim.renderer.raster.depth import NOTHING, DepthBuffer
+from firesim.renderer.raster.film import Film
+
+LIGHTING = 0.3  # seconds over which the first scorch appears
+RELIEF, SOFTNESS = 0.3, 0.15  # flame heights: of the picture's detail, and of its cut
+SQUASH = 1.6  # of patterns on the ground
+PAPER_LIGHT = 0.6  # on what burns through, which need be no photograph
+STAINS = 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
+STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
+CELLS = 200  # of the fields, along the longer side
+CAST = (0.3, 0.5), (1.0, 1.0), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
+ON_PICTURE, ON_SMOKE = (0.9, 9.0), (1.2, 5.0)  # its strength by day and by night
+FIRELIGHT = np.array([1.0, 0.29, 0.035])
+HALOS = (1 / 18, 5), (1 / 6, 12)  # sunlight in smoke is the sun blurred, by shares of the picture
+SHADOW = 0.3  # of the light, what thick smoke takes from the ground
+TALL = 2.0  # flame heights: the size of fire whose shimmer this one has
+UNSEEN = 0.005  # a change in light that is under a level, and is left out
+
+
+class Burner:
+    """What the frames of a burning plate share. `preset` is the fuel as it runs."""
+
+    def __init__(
+        self, preset: Preset, burning: Burning, origin: complex, conditions: Conditions, pool: Pool
+    ) -> None:
+        """`origin` is where the scene's origin lies on the map."""
+        self._burning, self._origin, self._conditions, self._pool = (
+            burning,
+            origin,
+            conditions,
+            pool,
+        )
+        self._front = front = burning.front
+        self._keys, self._preset, self._drift = front.keys, preset, smoke_drift(preset)
+        self._speed = front.keys.band / burning.pace.dwell
+        self._arrival = front.arrival * (burning.pace.crossing / front.span * self._speed)
+        opening = smooth(2 * front.seats - 1) * bool(front.keys.glow)
+        patch, stain = front.noise("patch", 0.9, 3, 0.7), self._stain()
+        planes = self._arrival, front.mask, front.mean_luma, patch, opening, stain
+        self._maps = Maps._make(map(flat, planes))
+        self._ambient = 1e-6 + sum(
+            one.intensity for one in preset.lights.values() if not one.emitter
+        )
+        self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, 0.5)
+        self._halo = np.zeros_like(front.luma)
+        if not front.keys.burns_through:
+            self._survey_light()
+        self.shows_plate = burning.keeps_alpha or front.keys.burns_through  # in a file with alpha
+        self.depth = lru_cache(1)(self._depth)
+        self._background = lru_cache(1)(partial(background_pixels, preset.image.background))
+
+    def composited(self, frame: PlateFrame, effect: np.ndarray, alpha: Alpha) -> np.ndarray:
+        """The finished picture. `effect` is as `PlateFrame.composited` takes it."""
+        assert frame.pixels is not None
+        at, under = self._registration(frame.framing), frame.into
+        if under is None and alpha == "opaque" and self.shows_plate:
+            under = self._background(at.size)
+        burnt = self._surface(alike(frame.pixels, under), frame.matte, at, frame.time)
+        cast = self._surroundings(frame, effect, at)
+        colors = frame._replace(pixels=burnt).composited(effect, None, cast)
+        if alpha == "opaque":
+            return colors
+        coverage = shares_of(effect[..., 3])
+        if frame.mapping.framing != frame.framing:
+            coverage = Registration(at.size, frame.mapping.scale, frame.mapping.shift).of(coverage)
+        if frame.matte is not None:
+            coverage = coverage * (1 - frame.matte)
+        coverage = 1 - (1 - shares_of(burnt[..., 3])) * (1 - coverage)
+        return with_alpha(colors, coverage, frame.pixels if alpha == "straight" else None)
+
+    def _registration(self, framing: Framing) -> Registration:
+        eye = camera(self._preset, framing, 0)
+        factor = complex(eye.roll_cos, -eye.roll_sin) / eye.scale
+        shift = self._origin - factor * (complex(eye.x, eye.y) - PIXEL_CENTRE) - PIXEL_CENTRE
+        return Registration(framing[:2], factor, shift)
+
+    def _surface(
+        self,
+        pictures: tuple[np.ndarray, np.ndarray | None],
+        holdout: np.ndarray | None,
+        at: Registration,
+        seconds: float,
+    ) -> np.ndarray:
+        """The plate as it has burnt, over what shows through it. Its alpha is premultiplied."""
+        (plate, under), front, keys = pictures, self._front, self._keys
+        height, width, _ = plate.shape
+        looks = "band", "char", "cockle", "embers", "ash", "glow"
+        surface = Surface(
+            plate=shape_of(plate),
+            under=Picture() if under is None else shape_of(under),
+            output=Process(width=width, height=height, channels=4, depth=plate.itemsize),
+            to_map=at.warp(front.size[0]),
+            unit=front.unit,
+            blur=abs(at.factor) / front.unit,
+            squash=1 if front.horizon is None else SQUASH,
+            seed=Stream(front.seed, "surface").between(0, 100),
+            seconds=seconds,
+            reached=seconds * self._speed,
+            hottest=HELD * keys.band if self._burning.pace.stays else math.inf,
+            begun=_begun(seconds),
+            through=keys.burns_through,
+            light=self._light,
+            black=self._conditions.black,
+            scorch=max(keys.scorch, 1e-3),
+            **{key: getattr(keys, key) for key in looks},
+        )
+        nothing, pixels = np.empty((0, 0), np.float32), np.empty_like(plate, order="C")
+        layers = Pictures(
+            words_of(plate),
+            words_of(plate if under is None else under),
+            nothing if holdout is None else holdout,
+        )
+        planes = pixels.reshape(-1, width) if plate.itemsize == FLOAT else nothing
+        given = surface, self._maps, layers, pixels.reshape(-1).view("u1"), planes
+        self._pool.rows(burn_rows, height, 8, *given)
+        return planes.reshape(height, 4, width).transpose(0, 2, 1).copy() if planes.size else pixels
+
+    def matte(self, framing: Framing, seconds: float) -> np.ndarray:
+        """0 where the picture is whole, and 1 where it is charred or gone."""
+        at = self._registration(framing)
+        past = seconds * self._speed - at.of(self._arrival)
+        return np.asarray(smooth(past / CHARRING) * at.of(self._front.mask) * _begun(seconds))
+
+    def finish(self, film: Film, framing: Framing, seconds: float) -> None:
+        """Changes the film in place. See `burning.film`."""
+        at = self._registration(framing)
+        cell, step = _cell(at.size), at.factor / self._front.unit
+        *light, coverage = film.planes[:, : film.height : cell, : film.width : cell]
+        cast = self._cast(flame_of(np.dstack(light), coverage), at, cell)
+        glow = cast / (1 + cast) * np.interp(self._conditions.dimness, (0, 1), ON_SMOKE)
+        upright = cmath.rect(1, -math.pi / 2 - cmath.phase(self._drift))
+
+        def in_noise(place: complex, depth: float = 0) -> tuple[float, float, float]:
+            return (place * upright).real, (place * upright).imag * STREAKS, depth
+
+        risen = self._drift * seconds
+        finish = Finish(
+            width=film.width,
+            origin=in_noise(at.shift / self._front.unit - risen, abs(risen) * CHURN),
+            across=in_noise(step),
+            down=in_noise(step * 1j),
+            blur=abs(step),
+            ambient=self._ambient,
+            firelight=FIRELIGHT,
+            cell=cell,
+            columns=glow.shape[1],
+        )
+        lights = flat(glow), flat(at.of(self._halo, cell))
+        self._pool.rows(finish_rows, film.height, 8, finish, *lights, film.planes)
+
+    def _surroundings(self, frame: PlateFrame, effect: np.ndarray, at: Registration) -> Fields:
+        """The firelight, the smoke's shadow and the shimmer."""
+        cell, keys = _cell(at.size), self._preset.plate
+        height = TALL * self._front.unit / abs(at.factor)
+        grid = fields.grid_for(Anchor(0, 0, height), at.size, cell)
+        light, coverage = effect_on_grid(effect, frame.mapping, grid)
+        flame = flame_of(light, coverage)
+        values, solid = np.zeros((FIELDS, *flame.shape), np.float32), at.of(self._solid, cell)
+        strength = np.interp(self._conditions.dimness, (0, 1), ON_PICTURE) * keys.light
+        values[LIGHT] = np.maximum(self._cast(flame, at, cell) * solid * strength - UNSEEN, 0)
+        shade = softened(coverage, CELLS / 30) * solid * (SHADOW * min(keys.light, 1))
+        values[SHADE] = np.maximum(shade - UNSEEN, 0)
+        if keys.haze and flame.any():
+            bends = fields.shimmer(flame, grid, frame.time, None)
+            values[ACROSS : ACROSS + 2] = bends * (keys.haze * height)
+        return Fields(cell, values, FIRELIGHT)
+
+    def _cast(self, flame: np.ndarray, at: Registration, cell: int) -> np.ndarray:
+        unit = self._front.unit / abs(at.factor) / cell
+        return np.asarray(sum(weight * softened(flame, width * unit) for width, weight in CAST))
+
+    def _depth(self, framing: Framing) -> DepthBuffer | None:
+        """The region as a surface, with the picture's detail for its relief."""
+        front, at = self._front, self._registration(framing)
+        if not front.keys.relief:
+            return None
+        near = at.of(front.depth + RELIEF * front.keys.relief * front.scale * front.detail)
+        cover = front.fuel
+        if front.horizon is not None:
+            cover = smooth((front.y - front.horizon) / 20) * front.alpha
+        nothing, softness = np.full_like(near, NOTHING), SOFTNESS * front.unit
+        return DepthBuffer(near, nothing, at.of(cover), softness, self._pool)
+
+    def _survey_light(self) -> None:
+        """Finds the light on the region, what firelight can fall on, and any sun in view."""
+        front, luma = self._front, self._front.luma[::2, ::2]
+        ground = np.median(luma[len(luma) // 2 :])
+        near, sky = np.median(front.luma[front.inside]) ** 0.3 * ground**0.7, np.quantile(luma, 0.9)
+        self._light = 1.7 * math.sqrt(sky * near) * np.sqrt(self._conditions.tint)
+        self._solid = np.maximum((1 - front.sky) * front.alpha, front.fuel)
+        if sky < 0.7:  # in a white sky, nothing says where the sun is
+            sun = smooth((front.luma - 0.93) / 0.05) * front.sky
+            self._halo += sum(gain * softened(sun, max(front.size) * wide) for wide, gain in HALOS)
+
+    def _stain(self) -> np.ndarray:
+        """The seats of the fire, smeared along the smoke's way in streaks."""
+        front = self._front
+        stain, way = (
+            np.zeros(front.fuel.shape, np.float32),
+            self._drift / abs(self._drift) * front.unit,
+        )
+        if not front.keys.soot:
+            return stain
+        for height in STAINS:
+            spread = softened(front.seats, (0.08 + 0.16 * height) * front.unit)
+            stain += Registration(front.size, 1, -way * height).of(spread)
+        streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
+        stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
+        return np.asarray(stain * (1 - front.seats) * smooth(1.3 - 3 * front.sky))
+
+
+def _cell(size: tuple[int, int]) -> int:
+    return max(math.ceil(max(size) / CELLS), 2)
+
+
+def _begun(seconds: float) -> float:
+    return float(smooth(np.array([seconds / LIGHTING]))[0])

@@ -1,0 +1,85 @@
+"""Finishes the film of a burning picture: fine detail in its smoke, and the light near it.
+
+Many thin puffs average to a smooth cloud, where real smoke varies at every scale. So its opacity is
+multiplied by noise that rises with it. The fire lights it locally, and a low sun from behind.
+"""
+
+from firesim.backend.arguments import Columns, Record, Triple
+from firesim.backend.kernel import kernel
+from firesim.backend.lanes import (
+    LANES,
+    floats,
+    fma,
+    lane_numbers,
+    maximum,
+    minimum,
+    read,
+    some,
+    vec3,
+    write,
+)
+from firesim.fields.planes import sample
+from firesim.maths.elementary import exp
+from firesim.maths.noise import fractal
+from firesim.maths.vector import vector
+from firesim.renderer.raster.film import Planes
+
+SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture
+SUN_STOPPED = 0.3  # the share of its light that does not get through the thickest smoke
+WARMEST = 1.7  # smoke's red over its blue, at most; what is redder is flame
+BLACKEST = 0.008  # the albedo that smoke has for firelight, however dark it looks
+THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
+FAINT = 0.01  # less coverage than this shows no detail
+EDDY, WISP = 1.9, 0.75  # flame heights across the largest eddies that twist it, and wisps
+TWIST, UNEVEN, SHADING = 0.2, 0.22, 0.04  # how far those move it, thicken it and lighten it
+
+
+class Finish(Record):
+    width: int
+    origin: Triple  # where the film's first pixel looks up its noise
+    across: Triple  # and how much further on the next one does
+    down: Triple
+    blur: float  # flame heights to a pixel
+    ambient: float  # what white smoke reflects of the plate's light
+    firelight: Triple
+    cell: int  # pixels between the points of the two fields
+    columns: int
+
+
+@kernel
+def finish_rows(
+    finish: Finish, glow: Columns, halo: Columns, planes: Planes, first: int, last: int
+) -> None:
+    """`glow` is the firelight that falls on the smoke, and `halo` the sunlight from behind."""
+    size, blur = planes.shape[1] * planes.shape[2], floats(finish.blur)
+    for y in range(first, last):
+        for x in range(0, finish.width, LANES):
+            at = y * planes.shape[2] + x
+            light = vec3(read(planes, at), read(planes, at + size), read(planes, at + 2 * size))
+            coverage = read(planes, at + 3 * size)
+            if not some(coverage + light.x > 0.0):
+                continue
+            smoke = minimum(light, minimum(light.z * WARMEST, coverage * finish.ambient))
+            light = (light - smoke) * (THICKEST / (light.x - smoke.x + THICKEST))
+            right, down = floats(lane_numbers() + x), floats(y)
+            if some(coverage > FAINT):
+                place = fma(vector(finish.across), right, vector(finish.down) * down)
+                place += vector(finish.origin)
+                twist = fractal(place + 31.0, EDDY, blur, 2, 0.55) * TWIST
+                wisps = fractal(place + vec3(twist, twist * 0.5, twist), WISP, blur, 4, 0.62)
+                odds, before = coverage * exp(wisps * UNEVEN), maximum(coverage, 1e-6)
+                coverage = odds / maximum(odds + 1.0 - coverage, 1e-6)
+                smoke *= coverage / before * exp(wisps * SHADING)
+            column, row = right / floats(finish.cell), down / floats(finish.cell)
+            albedo = fma(coverage, BLACKEST, smoke.z / finish.ambient)
+            fire = albedo * sample(glow, finish.columns, column, row)
+            sun = (
+                coverage
+                * (1.0 - coverage * SUN_STOPPED)
+                * sample(halo, finish.columns, column, row)
+            )
+            light += fma(vector(SUNLIGHT), sun, fma(vector(finish.firelight), fire, smoke))
+            write(planes, at, light.x)
+            write(planes, at + size, light.y)
+            write(planes, at + 2 * size, light.z)
+            write(planes, at + 3 * size, coverage)
