@@ -1,12 +1,13 @@
 # Every target makes its own environment, so a fresh machine needs only Python 3.11+ and make.
 PYTHON ?= python3
+NEWEST ?= 3.14
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS) --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WHEEL := dist/firesim-*.whl
 
-.PHONY: demo test test-quick test-wheel test-windows test-oldest wheel test-gpu lint bench bench-gpu gallery clean
+.PHONY: demo test test-quick test-wheel test-windows test-oldest test-newest wheel test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -30,6 +31,13 @@ test-oldest: wheel
 	$(PYTHON) -m venv --clear build/oldest
 	build/oldest/bin/python -m pip install --quiet $$($(PYTHON) tools/floors.py) $(WHEEL)
 	build/oldest/bin/python tools/acceptance.py
+
+# The newest Python, from conda-forge, with the newest libraries that pip picks. It needs micromamba.
+test-newest:
+	rm -rf build/newest
+	micromamba create --quiet --yes --prefix "$(CURDIR)/build/newest" --channel conda-forge python=$(NEWEST) pip
+	build/newest/bin/python -m pip install --quiet --no-compile ".[video,exr,svg,mesh]" psutil
+	build/newest/bin/python tools/acceptance.py formats plates meshes
 
 test-wheel: wheel
 	rm -rf build/site

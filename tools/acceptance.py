@@ -1,10 +1,11 @@
 """Uses the firesim installed from `make wheel` as a person would, on any system.
 
-It needs the video, exr and cluster extras. Arguments name the checks to run; by default, all.
+It needs the video, exr, svg, mesh and cluster extras. Arguments name the checks; by default, all.
 """
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -55,6 +56,7 @@ def firesim(line, status=0):
         out, err = process.communicate(timeout=TIMEOUT)
     assert process.returncode == status, (line, process.returncode, err.decode())
     assert b"Traceback" not in err, err.decode()
+    assert not re.search(rb"firesim.*DeprecationWarning", err), err.decode()
     assert b"for this run alone" not in err, err.decode()
     return out, err.decode()
 
@@ -163,6 +165,56 @@ def formats():
     return " ".join(FORMATS)
 
 
+def plates():
+    """A video keeps its frames and its sound. An EXR and an SVG are plates too."""
+    with av.open("clip.mkv", "w") as file:
+        file.metadata["title"] = "cafe"
+        video = file.add_stream("libx264", 10, width=64, height=48)
+        sound = file.add_stream("flac", 48_000, layout="mono")
+        for level in (40, 80, 120, 160):
+            pixels = np.full((48, 64, 3), level, np.uint8)
+            file.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        tone = (16_384 * np.sin(np.arange(19_200) / 8)).astype(np.int16)[None]
+        frame = av.AudioFrame.from_ndarray(tone, "s16", "mono")
+        frame.rate, frame.pts = 48_000, 0
+        file.mux([*sound.encode(frame), *sound.encode(), *video.encode()])
+    Path("clip.mkv").write_bytes(Path("clip.mkv").read_bytes().replace(b"cafe", b"caf\xe9"))
+    aside = "render classic --warmup 0.5 --place 80%,90% --height 10 --set plate.light=0"
+    for plate, shot in (("clip.mkv", "shot.mp4"), ("shot.mp4", "copied.mov")):
+        firesim(f"{aside} --plate {plate} -o {shot}")
+        with av.open(shot) as file:
+            levels = [frame.to_ndarray(format="rgb24")[0, 0, 0] for frame in file.decode(video=0)]
+        with av.open(shot) as file:
+            heard = np.hstack([frame.to_ndarray() for frame in file.decode(audio=0)])
+        assert np.allclose(levels, (40, 80, 120, 160), atol=4), levels
+        assert abs(heard.size - 19_200) < 2048 and abs(heard.std() - 0.35) < 0.04, heard.shape
+    grey = {f"View.Combined.{color}": np.full((48, 64), 0.2, "f") for color in "RGB"}
+    OpenEXR.File({"type": OpenEXR.scanlineimage}, grey).write("grey.exr")
+    Path("grey.svg").write_text(
+        '<svg viewBox="0 0 4 3"><path d="M0 0h4v3H0" fill="#7c7c7c"/></svg>'
+    )
+    for plate in ("grey.exr", "grey.svg"):
+        firesim(f"{aside} --plate {plate} --size 64x48 -o shot.png")
+        assert round(255 * decoded("shot.png")[0, 0]) == 124, plate
+    return f"av {av.__version__}"
+
+
+def meshes():
+    """A triangle covers its area."""
+    corners = "0 0 0", "1 0 0", "0 1 0"
+    Path("a.obj").write_text("".join(f"v {corner}\n" for corner in corners) + "f 1 2 3\n")
+    header = "ply\nformat ascii 1.0\nelement vertex 3\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += "element face 1\nproperty list uchar int vertex_indices\nend_header"
+    Path("a.ply").write_text("\n".join([header, *corners, "3 0 1 2\n"]))
+    for mesh in ("a.obj", "a.ply"):
+        prop = f'prop.a = {{ shape = "mesh", file = "{mesh}", size = {{ y = 30 }} }}'
+        Path("a.toml").write_text(prop)
+        firesim("render a.toml --size 64x64 --transparent -o a.png")
+        with Image.open("a.png") as image:
+            assert abs(np.sum(image.getchannel("A")) / 255 - 450) < 20, mesh
+
+
 def batch():
     """A worker is killed, then the batch, and --resume gives the files of a calm run."""
     line = f"batch {SMALL} --seeds 1-20 --duration 2 -o {{0}}/{{{{seed}}}}.apng -j 2 --json"
@@ -256,7 +308,10 @@ def preview():
         assert frame(80) == (80, 48)
 
 
-CHECKS = still, wheel, commands, formats, batch, piped_jobs, interrupt, refusals, cluster, preview
+CHECKS = (
+    *(still, wheel, commands, formats, plates, meshes),
+    *(batch, piped_jobs, interrupt, refusals, cluster, preview),
+)
 
 
 def main(names):
@@ -264,6 +319,7 @@ def main(names):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         os.environ.setdefault("FIRESIM_CACHE_DIR", root)
         os.environ["XDG_STATE_HOME"] = root
+        os.environ["PYTHONWARNINGS"] = "default::DeprecationWarning"  # what will break next
         for check in [check for check in CHECKS if not names or check.__name__ in names]:
             (folder := Path(root, check.__name__)).mkdir()
             try:

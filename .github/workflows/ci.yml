@@ -17,6 +17,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2 # for `make test-newest`
       - run: sudo apt-get update && sudo apt-get install --no-install-recommends ffmpeg
       - run: .ci/run
 
