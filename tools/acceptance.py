@@ -209,8 +209,8 @@ def meshes():
     Path("a.ply").write_text("\n".join([header, *corners, "3 0 1 2\n"]))
     for mesh in ("a.obj", "a.ply"):
         prop = f'prop.a = {{ shape = "mesh", file = "{mesh}", size = {{ y = 30 }} }}'
-        Path("a.toml").write_text(prop)
-        firesim("render a.toml --size 64x64 --transparent -o a.png")
+        Path("a.toml").write_text(f"{prop}\nimage = {{ width = 64, height = 64 }}")
+        firesim("render a.toml --transparent -o a.png")
         with Image.open("a.png") as image:
             assert abs(np.sum(image.getchannel("A")) / 255 - 450) < 20, mesh
 
