@@ -11,14 +11,14 @@ DIM, BRIGHT = 0.08, 0.5  # the light between which a pixel comes to count as fla
 
 
 def light_of(pixels: np.ndarray) -> np.ndarray:
-    """Linear float32, in the same shape. Alpha is decoded too, so take that with `shares_of`."""
+    """Converts them to linear float32. Alpha is decoded too, so take that with `shares_of`."""
     if pixels.dtype == np.float32:
         return pixels
     return _decoding(pixels.itemsize).take(pixels)
 
 
 def levels_of(pixels: np.ndarray) -> np.ndarray:
-    """sRGB as float32, with white at 1."""
+    """Converts stored pixels to sRGB as float32, with white at 1."""
     return to_levels(pixels) if pixels.dtype == np.float32 else shares_of(pixels)
 
 
@@ -47,7 +47,7 @@ def flame_of(light: np.ndarray, coverage: np.ndarray) -> np.ndarray:
 
 
 def blurred(values: np.ndarray, radius: int) -> np.ndarray:
-    """The mean over a square, as if the edges went on. Where all is 0 it stays exactly 0."""
+    """Averages over a square, as if the edges went on. Where all is 0 it stays exactly 0."""
     for _ in range(2):
         padded = np.concatenate([values[[0] * (radius + 1)], values, values[[-1] * radius]])
         sums = padded.cumsum(axis=0)

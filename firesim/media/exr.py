@@ -1,5 +1,6 @@
 """Finds the picture among an EXR's parts and layers, and reads it as premultiplied linear light."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -43,9 +44,8 @@ def layout(file: Path) -> Layout:
     if (right + 1 - left) * (bottom + 1 - top) > MAX_PIXELS:
         raise InputError(f"{name} is over the limit of {amount(MAX_PIXELS)} pixels.")
     notes = [f"has layers, of which {printable(layer)} is used."] * bool(layer and len(layers) > 1)
-    if any(
-        abs(a - b) > 0.005 for a, b in zip(header.get("chromaticities", SRGB), SRGB, strict=True)
-    ):
+    primaries = zip(header.get("chromaticities", SRGB), SRGB, strict=True)
+    if any(abs(stated - usual) > 0.005 for stated, usual in primaries):
         notes.append("states other primaries than sRGB's, and its colours are not converted.")
     if not found.keys() & set("RGB"):  # a lone channel is shown as grey
         grey = found.pop(max(found, key=lambda last: {"A": 1, "Z": 0}.get(last, 2)))
@@ -55,7 +55,7 @@ def layout(file: Path) -> Layout:
 
 
 def _chosen(layers: dict[tuple[int, str], dict[str, str]], name: str) -> tuple[int, str]:
-    """The layer that renderers give the finished picture, or else the only one with a picture."""
+    """Picks the layer that is named as a finished picture, or else the only possible one."""
     colored = [key for key, found in layers.items() if found.keys() & set("RGB")]
     greys = [
         key for key, found in layers.items() if len(found.keys() - {"A", "Z", "RY", "BY"}) <= 1
@@ -72,7 +72,7 @@ def _chosen(layers: dict[tuple[int, str], dict[str, str]], name: str) -> tuple[i
 
 
 def planes(file: Path, brightest: float = BRIGHTEST) -> list["Image"]:
-    """Red, green, blue and alpha in the display window, which the stored pixels need not fill."""
+    """Reads red, green, blue and alpha, cropped or padded to the display window."""
     from PIL import Image
 
     (width, height), number, names, _ = layout(file)
@@ -90,7 +90,7 @@ def planes(file: Path, brightest: float = BRIGHTEST) -> list["Image"]:
 
 
 def as_image(file: Path) -> "Image":
-    """Eight-bit sRGB with straight alpha. Light that covers nothing gets enough alpha to show."""
+    """Converts it to 8-bit sRGB. Light that covers nothing gets enough alpha to show."""
     from PIL import Image, ImageChops
 
     *light, coverage = planes(file, 1)
@@ -109,11 +109,7 @@ def _parts(file: Path, **options: bool) -> Any:
         raise InputError(f'{shown_path(file)} needs the exr extra: pip install "firesim[exr]"')
     import OpenEXR
 
-    try:
-        with file.open("rb") as stream:
-            is_exr = stream.read(len(MARK)) == MARK
-        if is_exr and (parts := OpenEXR.File(str(file), **options).parts):
+    with suppress(RuntimeError, ValueError):
+        if parts := OpenEXR.File(str(file), **options).parts:
             return parts
-    except (OSError, RuntimeError, ValueError):
-        pass
-    raise InputError(f"{shown_path(file)} is damaged, or not an EXR. Save it again.")
+    raise InputError(f"{shown_path(file)} is damaged. Save it again.")

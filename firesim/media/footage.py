@@ -58,7 +58,7 @@ class Footage(NamedTuple):
         return self.length == 1 and self.first_number is None
 
     def index_at(self, seconds: float, fps: float) -> int:
-        """The frame that shows then; `length` or more after the end. `fps` is the clip's."""
+        """Finds the frame that shows then, which may be past the end. `fps` is the clip's."""
         if self.is_still:
             return 0
         if not self.rate:
@@ -69,7 +69,7 @@ class Footage(NamedTuple):
 def rate_of(
     starts: Sequence[float], stated: Iterable[Fraction | float | None]
 ) -> tuple[float, bool]:
-    """A rate to play frames at, and whether they keep to it. `stated` are rates to try first."""
+    """Finds a rate to play frames at, trying `stated` first, and whether they keep to it."""
     rates = [float(rate) for rate in stated if rate]
     for rate in rates:
         if all(abs(start * rate - frame) < JITTER for frame, start in enumerate(starts[:-1])):

@@ -28,7 +28,7 @@ class Reel:
         self.close = self._player.close
 
     def at(self, index: int, size: Size) -> np.ndarray:
-        """Past the end it is the last frame."""
+        """Past the end, it gives the last frame."""
         return self._kept(min(index, self._footage.length - 1), size)
 
     def _fitted(self, index: int, size: Size) -> np.ndarray:
@@ -39,12 +39,12 @@ class Reel:
 
 
 def pictures(footage: Footage, threads: int) -> Reel:
-    """Its frames laid over black."""
+    """Gives its frames laid over black."""
     return Reel(footage, threads, opaque)
 
 
 def mattes(footage: Footage, threads: int) -> Reel:
-    """Its frames as (height, width) float32, from 0 to 1."""
+    """Gives its frames as (height, width) float32, from 0 to 1."""
     return Reel(footage, threads, matte_reading(footage).shares)
 
 
@@ -63,7 +63,7 @@ class MatteReading(NamedTuple):
     notes: tuple[str, ...] = ()
 
     def shares(self, pixels: np.ndarray) -> np.ndarray:
-        """The alpha if that cuts anything out, or else the brightest channel."""
+        """Takes the alpha if that cuts anything out, or else the brightest channel."""
         if self.by_alpha or least_alpha(pixels) < 0.5:
             values = pixels[..., 3]
         else:

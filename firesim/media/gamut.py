@@ -41,7 +41,7 @@ class Gamut(NamedTuple):
 
 
 def gamut_of(primaries: int, transfer: int) -> Gamut | None:
-    """None where the pixels can be taken as they are."""
+    """Returns None where the pixels can be taken as they are."""
     if primaries not in CORNERS and transfer not in HDR:
         return None
     rows = np.linalg.solve(_to_xyz(SRGB_CORNERS), _to_xyz(CORNERS.get(primaries, SRGB_CORNERS)))

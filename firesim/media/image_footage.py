@@ -1,6 +1,7 @@
 """Reads image files as footage: a photograph, numbered frames, or a GIF, WebP, APNG or AVIF."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate, pairwise
@@ -95,7 +96,7 @@ def _size(file: Path) -> Size:
 
 
 def still(file: images.ImageFile, size: Size | None = None) -> np.ndarray:
-    """Its first frame, with 8 bits unless it is an EXR. A vector drawing covers `size`."""
+    """Reads the first frame, with 8 bits unless it is an EXR. A vector drawing covers `size`."""
     if isinstance(file, Path) and _is_exr(file):
         return np.dstack([np.asarray(plane) for plane in exr.planes(file)])
     with images.opened(file, size) as image:
@@ -138,4 +139,6 @@ def _keeps_16_bits(image: "Image") -> bool:
 
 
 def _is_exr(file: Path) -> bool:
-    return file.suffix.lower() == ".exr"
+    with suppress(OSError), file.open("rb") as stream:  # Pillow's turn then names the fault
+        return stream.read(len(exr.MARK)) == exr.MARK
+    return False

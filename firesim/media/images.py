@@ -45,7 +45,7 @@ PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 
 
 def open_rgba(file: ImageFile) -> "Image":
-    """The first frame, with eight bits a channel."""
+    """Reads the first frame, with eight bits a channel."""
     with opened(file) as image:
         return as_seen(image)
 
@@ -87,7 +87,7 @@ def opened(file: ImageFile, size: tuple[int, int] | None = None) -> Iterator["Im
 
 
 def _converted(file: ImageFile, head: bytes, size: tuple[int, int] | None) -> "Image | None":
-    """The kinds that another library than Pillow reads."""
+    """Reads an EXR or an SVG, which Pillow cannot. Returns None for any other kind."""
     if not isinstance(file, Path):
         return None
     if head.startswith(exr.MARK):
@@ -101,7 +101,7 @@ def _converted(file: ImageFile, head: bytes, size: tuple[int, int] | None) -> "I
 
 
 def as_seen(image: "Image") -> "Image":
-    """The current frame of an `opened` image, as RGBA."""
+    """Converts the current frame of an `opened` image to upright RGBA in sRGB."""
     from PIL import ImageOps
 
     upright = ImageOps.exif_transpose(image)
@@ -117,7 +117,7 @@ def as_seen(image: "Image") -> "Image":
 
 
 def upright_size(image: "Image") -> tuple[int, int]:
-    """Of an `opened` image, without decoding it."""
+    """Returns the size at which an `opened` image is seen, without decoding it."""
     # `getexif` would decode a whole PNG in search of a late chunk.
     is_turned = "exif" in image.info and image.getexif().get(ORIENTATION_TAG) in QUARTER_TURNS
     return (image.height, image.width) if is_turned else image.size
@@ -128,7 +128,7 @@ def is_animation(image: "Image") -> bool:
 
 
 def notes(image: "Image") -> Iterator[str]:
-    """What was guessed about an `opened` image. Each follows the file's name."""
+    """Says what was guessed about an `opened` image. Each note follows the file's name."""
     yield from image.info.get("firesim.notes", ())
     if image.info.get("icc_profile") and _to_srgb(image) is None:
         yield "has a colour profile that cannot be used, so it is taken for sRGB."
@@ -153,7 +153,7 @@ def _eight_bits(deep: "Image") -> "Image":
 
 
 def _to_srgb(image: "Image") -> "ImageCmsTransform | None":
-    """None without a profile, or with one that is damaged or made for other pixels."""
+    """Returns None if the profile is missing, damaged or made for other pixels."""
     if not (embedded := image.info.get("icc_profile")):
         return None
 

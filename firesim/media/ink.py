@@ -62,7 +62,7 @@ class Ink:
 
     @cached_property
     def measures(self) -> Measures:
-        """In the pixels of `cover`."""
+        """Measures the ink in the pixels of `cover`."""
         left, top, right, bottom = self.box
         return Measures(right - left, bottom - top, _count(self._solid), sum(_edges(self._solid)))
 
@@ -104,7 +104,7 @@ def _ink(file: images.ImageFile | Bitmap, _stamp: object) -> Ink:
 
 
 def _emblem(colors: Image, alpha: Image, sheet: Image, width: float) -> Ink:
-    """A solid shape of many colours, without the crisp design that lies within it."""
+    """Cuts out of a many-coloured shape the crisp design that lies within it, if there is one."""
     rim, designs = _rim(sheet), []
     for color in _commonest(colors, sheet, DESIGN_COLORS):
         contrast = _difference(colors, new("RGB", colors.size, tuple(color)))
@@ -139,7 +139,7 @@ def _commonest(colors: Image, sheet: Image, count: int) -> list[bytes]:
 
 
 def _paper(colors: Image, sheet: Image, rim: Image) -> tuple[Image, str]:
-    """One of the commonest colours, or a gradient between the corners: whichever holds the rim."""
+    """Picks the common colour, or the gradient between the corners, that best matches the rim."""
     papers = []
     for color in _commonest(colors, sheet, 3):
         bias = WHITE_BIAS if min(color) > 255 - ALIKE else 0
@@ -189,7 +189,7 @@ def _is_convex(sheet: Image) -> bool:
 
 
 def _edges(mask: Image) -> list[int]:
-    """How many are crossed along all its rows, and along all its columns."""
+    """Counts the edges that are crossed along all its rows, and along all its columns."""
     framed = mask.crop((-1, -1, *mask.size))
     shifted = (ImageChops.offset(framed, *step) for step in ((1, 0), (0, 1)))
     return [_count(ImageChops.difference(framed, other)) for other in shifted]
@@ -213,7 +213,7 @@ def _difference(colors: Image, paper: Image) -> Image:
 
 
 def _share(levels: Image, mask: Image, most: int) -> float:
-    """Of the pixels within a mask, those of at most some level."""
+    """Returns the share of the pixels within a mask whose level is at most `most`."""
     counts = levels.histogram(mask)
     return sum(counts[: most + 1]) / max(sum(counts), 1)
 

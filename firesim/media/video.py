@@ -41,7 +41,7 @@ def opened(file: Path) -> Iterator[InputContainer]:
 
 @contextmanager
 def blamed(file: Path) -> Iterator[None]:
-    """What FFmpeg fails at within the block is this file's fault."""
+    """Reports any failure of FFmpeg's within the block as damage to this file."""
     try:
         yield
     except av.FFmpegError as error:
@@ -83,7 +83,7 @@ def examine(file: Path, label: str) -> Footage:
 
 
 def deep_picture(file: Path, codec: str) -> np.ndarray:
-    """A PNG or a TIFF, with 16 bits a channel."""
+    """Reads a PNG or a TIFF with 16 bits a channel."""
     try:
         decoder = av.CodecContext.create(codec, "r")
         (frame,) = decoder.decode(av.Packet(file.read_bytes())) + decoder.decode()  # type: ignore[attr-defined]
@@ -94,7 +94,7 @@ def deep_picture(file: Path, codec: str) -> np.ndarray:
 
 
 def sounds_of(container: InputContainer) -> list[av.AudioStream]:
-    """The tracks that can be decoded."""
+    """Lists the sound tracks that can be decoded."""
     return [
         track
         for track in container.streams.audio
@@ -124,7 +124,7 @@ def _stream(container: InputContainer, label: str) -> av.VideoStream:
 
 
 def _stamps(file: Path, label: str, first: int | None) -> tuple[list[int], int]:
-    """Each frame's time from `first` on, and the last one's length, in the stream's ticks."""
+    """Lists each frame's time from `first` on, and the last one's length, in ticks."""
     lengths: dict[int, int] = {}
     with opened(file) as container, blamed(file):
         stream = _stream(container, label)
@@ -156,7 +156,7 @@ def _stamps(file: Path, label: str, first: int | None) -> tuple[list[int], int]:
 def _decoded(
     file: Path, stamps: Sequence[int] | None, index: int, threads: int
 ) -> Iterator[av.VideoFrame]:
-    """Frames from this one on, up to the first that is damaged or missing."""
+    """Decodes frames from this one on, up to the first that is damaged or missing."""
     for may_seek in (True, False):  # in some containers a seek can land too late
         with opened(file) as container, blamed(file):
             stream = _stream(container, shown_path(file))

@@ -19,7 +19,7 @@ ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FU
 
 
 class Converter:
-    """Made from a video's first frame, for all of them."""
+    """Converts all of a video's frames as its first frame's tags say."""
 
     def __init__(self, first: av.VideoFrame, aspect: Fraction | None) -> None:
         self.aspect = aspect if aspect and abs(aspect - 1) > NEARLY_SQUARE else Fraction(1)
@@ -74,7 +74,7 @@ class Converter:
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
-    """Whether x and y change places, and then the step across and down: -1 mirrors."""
+    """Returns whether x and y change places, and the step across and down: -1 mirrors."""
     stated = frame.side_data.get("DISPLAYMATRIX")
     a, b, _, c, d = np.frombuffer(stated, np.int32)[:5].tolist() if stated else (1, 0, 0, 0, 1)
     swaps = abs(b) > abs(a)  # a stored (x, y) is shown at (a x + c y, b x + d y)

@@ -27,7 +27,7 @@ NEUTRAL = 257 << SHIFT + 1  # level 128 and a half, for the sum of four pixels
 
 
 def planes_of(frame: Any) -> list[np.ndarray]:
-    """Those of a PyAV frame, in place."""
+    """Returns a PyAV frame's planes as arrays that share its memory."""
     return [np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in frame.planes]
 
 
@@ -41,7 +41,7 @@ def luma_row(rgb: np.ndarray, luma: np.ndarray, width: int) -> None:
 
 @inline
 def four(upper: np.ndarray, lower: np.ndarray, index: int) -> int:
-    """One channel's sum over a square of pixels."""
+    """Sums one channel over a square of four pixels."""
     left, right = np.uint64(index), np.uint64(index + 3)
     return np.int64(upper[left] + upper[right] + lower[left] + lower[right])  # type: ignore[return-value]
 
@@ -62,7 +62,7 @@ def to_yuv420(rgb: ByteTable, y: ByteTable, u: ByteTable, v: ByteTable) -> None:
 
 
 class Weights(Record):
-    """Of luma and chroma in red, green and blue, with `SHIFT` bits of fraction."""
+    """The weights of luma and chroma in red, green and blue, with `SHIFT` bits of fraction."""
 
     black: int
     luma: int

@@ -28,7 +28,7 @@ LEAD_IN = 0.1  # seconds before the first picture that a decoder needs, and MP4 
 
 
 class Sound:
-    """Every track of an original, from its `start` for `duration` seconds."""
+    """Writes every track of an original, from its `start` for `duration` seconds."""
 
     def __init__(
         self, original: Original, output: OutputContainer, duration: float, inputs: ExitStack
@@ -81,11 +81,8 @@ class _Track:
                     break
                 if due is not None and begins > self._start and abs(begins - due) > GAP:
                     return True
-                due = (
-                    begins + _seconds(packet.duration, packet.time_base)
-                    if packet.duration
-                    else None
-                )
+                length = _seconds(packet.duration, packet.time_base)
+                due = begins + length if length else None
         return False
 
     def write_until(self, seconds: float) -> None:

@@ -29,7 +29,7 @@ class Sources(NamedTuple):
     notes: tuple[str, ...]
 
     def frame_at(self, seconds: float) -> int:
-        """The number of the frame, for the matte and the track too, so long after the warm-up.
+        """Finds the frame of the plate, matte and track that shows so long after the warm-up.
 
         A photograph's frames are the clip's.
         """
