@@ -13,7 +13,6 @@ from firesim.maths.curves import Gradient, gradient
 from firesim.maths.elementary import saturate
 from firesim.maths.random import Key, slot, uniform, uniform3
 from firesim.maths.vector import vector
-from firesim.media.image_footage import still
 from firesim.preset.color import blackbody, to_linear, to_srgb
 from firesim.preset.emitter import Sprite
 from firesim.preset.kinds.colors import MOST_COLORS
@@ -84,6 +83,8 @@ def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:
 
 def atlas(sprite: Sprite, display: bool) -> np.ndarray:
     """Loads a sprite's cells, premultiplied, as (cells, height, width, 4) from the top left."""
+    from firesim.media.image_footage import still
+
     stored = still(sprite.image)
     pixels = (levels_of(stored) if display else light_of(stored)).clip(0, 1)
     pixels[..., 3] = shares_of(stored[..., 3]).clip(0, 1)

@@ -8,8 +8,6 @@ from firesim.backend.lanes import LANES
 from firesim.effect.colors import working
 from firesim.fields.color import to_linear
 from firesim.fields.levels import levels_of, light_of
-from firesim.media.frames import fit_to_cover, opaque
-from firesim.media.image_footage import still
 from firesim.preset.values import Background, Color
 
 BLACK = (Color(0.0, 0.0, 0.0),)
@@ -18,6 +16,9 @@ BLACK = (Color(0.0, 0.0, 0.0),)
 def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
     """(3 * height, columns): a row of each channel in turn. A colour needs only LANES columns."""
     if isinstance(background, Path):
+        from firesim.media.frames import fit_to_cover, opaque
+        from firesim.media.image_footage import still
+
         pixels = fit_to_cover(opaque(still(background, (width, height))), (width, height))
         stored = np.ascontiguousarray(pixels[..., :3].transpose(0, 2, 1)).reshape(-1, width)
         return (levels_of(stored) if display else light_of(stored)).clip(0)
