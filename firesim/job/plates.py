@@ -6,9 +6,11 @@ from firesim.errors import InputError
 from firesim.job.products import Product
 from firesim.job.request import Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
+from firesim.limits import MAX_FRAMES, MAX_SECONDS
+from firesim.media.reader import examined
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
-from firesim.renderer.plate.sources import examined, sources
+from firesim.renderer.plate.sources import sources
 
 
 def size_of(preset: Preset) -> Size:
@@ -27,8 +29,9 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     if not footage.is_still:
         fps = time.fps if is_overridden(preset, "time", "fps") else footage.rate or time.fps
         length = footage.starts[-1] if footage.rate else footage.length / fps
-        last, chosen = max(length - 1 / (footage.rate or fps), 0), {"duration": length}
-        chosen["at"] = min(time.at, last)
+        last = max(length - 1 / (footage.rate or fps), 0)
+        longest = min(MAX_FRAMES / fps, MAX_SECONDS - time.warmup)  # a still needs no more
+        chosen = {"duration": min(length, longest), "at": min(time.at, last)}
         for key, limit in (("duration", length + 0.5 / fps), ("at", length)):
             if is_overridden(preset, "time", key):
                 chosen[key] = getattr(time, key)
@@ -38,7 +41,9 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
                         f"{length:.4g} s. Lower it, or leave it out."
                     )
         preset = preset.replace(time=time.replace(fps=fps, **chosen))
-        check_length(preset, f"{footage.label} is too long", "Give a shorter --duration.")
+        check_length(
+            preset, f"{footage.label} is too long", "Give a shorter --duration, or an earlier --at."
+        )
     notes = [*sources(preset).notes, *_notes(preset)]
     return preset, notes + ["the timeline leaves the plate out."] * bool(request.strip)
 
@@ -61,11 +66,17 @@ def attach_audio(preset: Preset, product: Product) -> Product:
     assert preset.plate.file
     clip, is_still = product.clip, product.kind == "still"
     sources(preset).check_reach(preset.time.at if is_still else clip.frames[-1] / clip.fps)
-    original = examined(preset.plate.file).original
+    footage, time = examined(preset.plate.file), preset.time
+    is_cut = footage.index_at(time.duration + 1 / time.fps, time.fps) < footage.length
+    if is_cut and not (is_still or footage.is_still or is_overridden(preset, "time", "duration")):
+        raise InputError(
+            f"{footage.label} is too long: a clip may have {MAX_FRAMES:,} frames and last "
+            f"{MAX_SECONDS:,} s. Give a shorter --duration."
+        )
     is_composite = not preset.image.transparent
     targets = tuple(
         target._replace(
-            original=original, is_composite=is_composite and not target.encoding.channel
+            original=footage.original, is_composite=is_composite and not target.encoding.channel
         )
         for target in product.targets
     )

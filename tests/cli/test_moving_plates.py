@@ -203,3 +203,13 @@ def test_only_pixels_that_are_meant_to_be_oblong_are_stretched(firesim, aspect, 
 def test_a_time_past_the_plates_end_is_refused(firesim):
     counter("a.mp4")
     assert "lasts 1 s" in firesim(f"{ASIDE} --plate a.mp4 --duration 2 -o shot.mp4").err
+
+
+def test_a_plate_that_is_too_long_for_a_clip_still_gives_stills(firesim, monkeypatch):
+    for module in ("job.plates", "scene.limit_errors"):
+        monkeypatch.setattr(f"firesim.{module}.MAX_FRAMES", 20)
+    counter("a.mp4", seconds=2)
+    firesim.ok(f"{ASIDE} --plate a.mp4 --at 1.5 -o shot.png")
+    assert counted("shot.png") == [30]
+    assert "a.mp4 is too long" in firesim(f"{ASIDE} --plate a.mp4 -o shot.mp4").err
+    firesim.ok(f"{ASIDE} --plate a.mp4 --duration 0.2 -o shot.mp4")
