@@ -36,7 +36,7 @@ test-oldest: wheel
 test-newest:
 	rm -rf build/newest
 	micromamba create --quiet --yes --prefix "$(CURDIR)/build/newest" --channel conda-forge python=$(NEWEST) pip
-	build/newest/bin/python -m pip install --quiet --no-compile ".[video,exr,svg,mesh]" psutil
+	build/newest/bin/python -m pip install --quiet --no-compile ".[video,exr,svg]" psutil
 	build/newest/bin/python tools/acceptance.py formats plates meshes
 
 test-wheel: wheel

@@ -1,6 +1,6 @@
 """Uses the firesim installed from `make wheel` as a person would, on any system.
 
-It needs the video, exr, svg, mesh and cluster extras. Arguments name the checks; by default, all.
+It needs the video, exr, svg and cluster extras. Arguments name the checks; by default, all.
 """
 
 import json

@@ -25,7 +25,7 @@ fi
 rm -rf "$home/site"
 "${PYTHON:-python3}" -m pip install --quiet --disable-pip-version-check --no-compile \
     --platform win_amd64 --python-version $version --only-binary :all: --target "$home/site" \
-    "${wheel}[video,exr,svg,mesh,cluster]" colorama psutil
+    "${wheel}[video,exr,svg,cluster]" colorama psutil
 
 export WINEPREFIX=$home/wine WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" # Wine's C library lacks what numpy needs

@@ -39,6 +39,6 @@ jobs:
         with:
           name: dist
           path: dist
-      - run: python -m pip install "$(echo dist/*.whl)[video,exr,svg,mesh,cluster]"
+      - run: python -m pip install "$(echo dist/*.whl)[video,exr,svg,cluster]"
         shell: bash
       - run: python tools/acceptance.py
