@@ -114,7 +114,6 @@ if sys.platform == "win32":
     STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGBREAK
     READ_WRITE, SHARE_ALL, OPEN_ALWAYS, DELETE_ON_CLOSE = 0xC0000000, 7, 4, 0x04000000
     SHARING_VIOLATION, ESCAPE_CODES = 32, 4
-    ABORTED, FIRST_FAULT, CONTROL_C = 3, 0xC0000000, 0xC000013A  # exit statuses
     _removers: list[object] = []  # whose pipes stay open until the exit
 
     def _create(path: Path, sharing: int, flags: int = 0) -> int:
@@ -168,9 +167,6 @@ if sys.platform == "win32":
 
     def host_name() -> str:
         return os.environ.get("COMPUTERNAME", "")
-
-    def crashed(status: int) -> bool:
-        return status == ABORTED or (status >= FIRST_FAULT and status != CONTROL_C)
 
     def standard_input() -> BinaryIO:
         # While a thread waits on descriptor 0, loading a library such as numpy's hangs.
@@ -257,11 +253,6 @@ else:
 
     def host_name() -> str:
         return os.uname().nodename
-
-    def crashed(status: int) -> bool:
-        """Whether a process with this exit status died of its own code, and was not stopped."""
-        faults = signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGSEGV, signal.SIGTRAP
-        return -status in faults
 
     def standard_input() -> BinaryIO:
         """Returns standard input in a form that a thread may wait on. Call it once."""

@@ -9,17 +9,10 @@ import threading
 from contextlib import suppress
 
 from firesim import system
+from firesim.backend.cache import Uncached
 
-OBJECT, REFUSED = "firesim-object", "firesim-refused"
+OBJECT = "firesim-object "  # starts a builder's answer
 IDLE_SECONDS = 20.0  # after which a builder leaves, and gives its memory back
-
-
-class BuildError(Exception):
-    """A kernel could not be made into an object. If `lasting`, another try would fail too."""
-
-    def __init__(self, reason: str, lasting: bool) -> None:
-        super().__init__(reason)
-        self.lasting = lasting
 
 
 class Builder:
@@ -39,21 +32,16 @@ class Builder:
         if self._timer:
             self._timer.cancel()
         with suppress(OSError):  # if it is dead, its output says why
-            self._process.stdin.write(f"{name}\n".encode())
+            self._process.stdin.write(f"{name} {symbol}\n".encode())
             self._process.stdin.flush()
         last = "the compiler's process died"
         for line in self._process.stdout:
             last = line.decode(errors="replace").strip() or last
-            if last.startswith((OBJECT, REFUSED)):
-                verdict, built, content = last.split(" ", 2)
+            if last.startswith(OBJECT):
                 self._rest()
-                if built != symbol:
-                    raise BuildError(f"{name} has changed since it was imported", lasting=False)
-                if verdict == REFUSED:
-                    raise BuildError(content, lasting=True)
-                return bytes.fromhex(content)
+                return bytes.fromhex(last.removeprefix(OBJECT))
         self._close()
-        raise BuildError(last, lasting=system.crashed(self._process.wait()))
+        raise RuntimeError(last)
 
     def _rest(self) -> None:
         self._timer = threading.Timer(IDLE_SECONDS, self._retire)
@@ -72,16 +60,21 @@ class Builder:
 
 
 _idle: list[Builder] = []
+_failures: list[Exception] = []
 system.at_fork(after_in_child=_idle.clear)  # they are the parent's
 
 
 def build(name: str, symbol: str) -> bytes:
-    """Threads that call at once get a builder each."""
-    try:
-        builder = _idle.pop()
-    except IndexError:
+    """Threads that call at once get a builder each. After a failure, this process tries no more."""
+    if not _failures:
         try:
-            builder = Builder()
-        except OSError as error:
-            raise BuildError(f"Python cannot be started: {error}", lasting=False) from error
-    return builder.build(name, symbol)
+            return _builder().build(name, symbol)
+        except (OSError, RuntimeError) as error:
+            _failures.append(error)
+    raise Uncached(f"the cache could not be built ({_failures[0]})")
+
+
+def _builder() -> Builder:
+    with suppress(IndexError):
+        return _idle.pop()
+    return Builder()

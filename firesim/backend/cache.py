@@ -11,6 +11,10 @@ from firesim import system
 KEPT = 2000  # the newest files; one version needs some seventy, of 10 kB each
 
 
+class Uncached(Exception):
+    """A kernel cannot come from the cache, for the reason given."""
+
+
 def folders() -> Iterator[Path]:
     """Places for the cache, best first. It is code, so never one that others could have written."""
     if chosen := os.environ.get("FIRESIM_CACHE_DIR"):

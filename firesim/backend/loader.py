@@ -12,20 +12,15 @@ from pathlib import Path
 from firesim import system
 from firesim.backend import cache, shipped
 from firesim.backend.arguments import ENTRY_TYPE, Entry
+from firesim.backend.cache import Uncached
 from firesim.notes import Notes
 
 Function = Callable[..., None]
-
-REFUSAL = b"refused: "  # stands in the cache, with the reason, for an object that cannot be made
 
 _collectors = [Notes(lambda text: print(f"firesim: {text}", file=sys.stderr))]
 _lock = threading.Lock()
 _linked: dict[str, Entry] = {}
 system.at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
-
-
-class Uncached(Exception):
-    """A kernel cannot come from the cache, for the reason given."""
 
 
 def entry(function: Function) -> Entry:
@@ -63,20 +58,18 @@ def symbol_of(function: Function) -> str:
     return f"cpu_{fingerprint.fingerprint(function, repr(linker.host()))}"
 
 
-def fetch(function: Function, retry: bool = False) -> tuple[Path, bytes]:
-    """The kernel's object and its file, built now if need be. `retry` forgets a failure."""
-    symbol = symbol_of(function)
-    found = cache.fetch(symbol, lambda: _built(function))
-    if found is None:
-        raise Uncached("no cache folder can be written (set FIRESIM_CACHE_DIR)")
-    file, content = found
-    if not content.startswith(REFUSAL):
+def fetch(function: Function) -> tuple[Path, bytes]:
+    """The kernel's file and its object, which is built now if need be."""
+
+    def build() -> bytes:
+        from firesim.backend import builders
+
+        say("compiling for this CPU; only the first run that needs a kernel waits for it.")
+        return builders.build(name_of(function), symbol_of(function))
+
+    if found := cache.fetch(symbol_of(function), build):
         return found
-    if retry and os.access(file.parent, os.W_OK):
-        file.unlink(missing_ok=True)
-        return fetch(function)
-    reason = content.removeprefix(REFUSAL).decode()
-    raise Uncached(f"the cache could not be built ({reason}); firesim compile tries again")
+    raise Uncached("no cache folder can be written (set FIRESIM_CACHE_DIR)")
 
 
 def is_missing(function: Function) -> bool:
@@ -91,18 +84,6 @@ def build_missing(functions: deque[Function], from_the_end: bool) -> None:
             function = functions.pop() if from_the_end else functions.popleft()
             if is_missing(function):
                 fetch(function)
-
-
-def _built(function: Function) -> bytes:
-    from firesim.backend import builders
-
-    say("compiling for this CPU; only the first run that needs a kernel waits for it.")
-    try:
-        return builders.build(name_of(function), symbol_of(function))
-    except builders.BuildError as error:
-        if error.lasting:
-            return REFUSAL + str(error).encode()
-        raise Uncached(f"the cache could not be built ({error})") from error
 
 
 def say(text: str) -> None:

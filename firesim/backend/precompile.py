@@ -20,9 +20,9 @@ def all_kernels() -> list[str]:
 
 
 def build_all() -> Path:
-    """Returns the cache's folder. Raises `loader.Uncached` if a kernel cannot be kept."""
+    """Returns the cache's folder. Raises `cache.Uncached` if a kernel cannot be kept."""
     if not loader.is_caching():
-        raise loader.Uncached("FIRESIM_JIT is set")
+        raise cache.Uncached("FIRESIM_JIT is set")
     if shipped.library():
         folder = next(cache.folders())
         with suppress(OSError):  # a script may expect it, though it is not needed
@@ -30,4 +30,4 @@ def build_all() -> Path:
         return folder
     kernels = [KERNELS[name] for name in all_kernels()]
     Pool().expect(kernels)
-    return [loader.fetch(kernel.function, retry=True)[0] for kernel in kernels][-1].parent
+    return [loader.fetch(kernel.function)[0] for kernel in kernels][-1].parent

@@ -14,10 +14,10 @@ def command(quiet: bool) -> None:
 
     That is in $FIRESIM_CACHE_DIR, or else in this system's usual place for caches.
     """
-    from firesim.backend import loader, precompile
+    from firesim.backend import cache, loader, precompile
 
     try:
         with loader.noting(Notes(Console(quiet=quiet).note)):
             click.echo(precompile.build_all())
-    except loader.Uncached as reason:
+    except cache.Uncached as reason:
         raise RenderError(f"each run will compile for itself, because {reason}.") from None

@@ -46,10 +46,6 @@ increment(values)
 scale(values)
 print(int(values[0]), "numba" in sys.modules)
 """
-NO_NUMBA = """
-import types, firesim.backend
-firesim.backend.jit = types.SimpleNamespace(entry=lambda function: id)
-"""
 ALL = "from firesim.backend.precompile import all_kernels; print(len(all_kernels()), False)"
 
 
@@ -146,13 +142,12 @@ def test_an_edit_in_another_file_recompiles_the_kernel_that_it_reaches_and_no_ot
     assert warm.run() == WARM
 
 
-def test_where_the_proof_aborts_numba_does_the_work_and_that_is_remembered(warm):
+def test_where_the_proof_aborts_numba_does_the_work(warm):
     warm.edit("backend/build.py", "proof.verify(", "os.abort() or (")
     warm.edit("novel/helper.py", "2.0", "3.0")
     value, imported_numba, (compiling, why) = warm.run()
     assert (value, imported_numba, compiling) == (63, True, COMPILING)
     assert "the cache could not be built" in why
-    assert warm.run(NO_NUMBA + PROGRAM) == Outcome(21, False, [why])
 
 
 def test_the_proof_refuses_code_that_does_nothing():
@@ -174,21 +169,24 @@ def unwanted():
     raise AssertionError("it was made again")
 
 
-@pytest.mark.parametrize("lasting", [True, False])
-def test_only_a_failure_that_would_recur_is_remembered_until_a_retry(folder, monkeypatch, lasting):
-    def failing(*_):
-        raise builders.BuildError("no luck", lasting)
+def test_after_a_failure_no_more_builders_start_and_nothing_is_kept(folder, monkeypatch):
+    def failing():
+        tries.append(1)
+        raise OSError("no luck")
 
-    monkeypatch.setattr(builders, "build", failing)
-    with pytest.raises(loader.Uncached, match="no luck"):
-        loader.fetch(unwanted)
-    assert any(folder.iterdir()) == lasting
-    monkeypatch.setattr(builders, "build", lambda *_: CODE)
-    assert loader.fetch(unwanted, retry=lasting)[1] == CODE
+    tries = []
+    monkeypatch.setattr(builders, "_failures", [])
+    monkeypatch.setattr(builders, "_builder", failing)
+    for _ in range(2):
+        with pytest.raises(cache.Uncached, match="no luck"):
+            loader.fetch(unwanted)
+    assert tries == [1]
+    assert not any(folder.iterdir())
 
 
-def test_code_built_from_other_source_than_was_imported_is_refused():
-    with pytest.raises(builders.BuildError, match="has changed since it was imported"):
+def test_code_built_from_other_source_than_was_imported_is_refused(monkeypatch):
+    monkeypatch.setattr(builders, "_failures", [])
+    with pytest.raises(cache.Uncached, match="has changed since it was imported"):
         builders.build("firesim.sim.world.shift_rows", "cpu_0")
 
 
@@ -241,7 +239,7 @@ def test_a_temporary_folder_that_others_could_have_written_is_not_trusted(folder
     else:
         spare.symlink_to(spare.rename(tmp_path / "target"))
     assert cache.fetch("a", unwanted) is None
-    with pytest.raises(loader.Uncached, match="FIRESIM_CACHE_DIR"):
+    with pytest.raises(cache.Uncached, match="FIRESIM_CACHE_DIR"):
         loader.fetch(unwanted)
 
 

@@ -17,9 +17,8 @@ from numba import cuda
 
 from firesim.backend.arguments import Layout, Parameter, members
 from firesim.backend.buffers import Buffer
-from firesim.backend.cuda import grid, pool
+from firesim.backend.cuda import pool, twins
 from firesim.backend.cuda.kernel import add_atomically
-from firesim.backend.cuda.twins import Twins
 from firesim.backend.kernel import Kernel
 
 BLOCKS, THREADS = 2, 3  # few, because each is a thread of Python's; and so they stride
@@ -29,14 +28,14 @@ class Simulator:
     arrays: Any = np
 
     def __init__(self) -> None:
-        vocabulary = plain.VOCABULARY | {add_atomically: grid.add_atomically}
-        self._twins = Twins(vocabulary, lambda twin: twin)
+        vocabulary = plain.VOCABULARY | {add_atomically: twins.add_atomically}
+        self._twins = twins.Twins(vocabulary, lambda twin: twin)
 
     def launch(self, kernel: Kernel[...], arguments: tuple[Any, ...], count: int) -> None:
         body = np.errstate(all="ignore")(self._twins.of(kernel.function))
         given = zip(kernel.parameters.values(), (*arguments, 0, count), strict=True)
         block = tuple(_argument(kind, argument) for kind, argument in given)
-        cuda.jit(grid.over_the_grid(body, tuple))[BLOCKS, THREADS](block)
+        cuda.jit(twins.over_the_grid(body, tuple))[BLOCKS, THREADS](block)
 
     def fetch(self, array: np.ndarray) -> np.ndarray:
         return array

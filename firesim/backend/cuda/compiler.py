@@ -18,24 +18,23 @@ from numba.cuda.cudadrv import nvvm
 from numba.cuda.extending import intrinsic
 
 from firesim.backend.blocks import numba_type, unpacked
-from firesim.backend.cuda import grid
+from firesim.backend.cuda import twins
 from firesim.backend.cuda.kernel import ENTRY, OLDEST, add_atomically
 from firesim.backend.cuda.scalars import STAND_INS
-from firesim.backend.cuda.twins import Twins
 from firesim.backend.kernel import Kernel
 from firesim.backend.lowering import I32
 
 GLOBAL_MEMORY = 1  # NVVM's address space
 
 _inlined = cuda.jit(device=True, forceinline=True)
-_twins = Twins(STAND_INS | {add_atomically: _inlined(grid.add_atomically)}, _inlined)
+_twins = twins.Twins(STAND_INS | {add_atomically: _inlined(twins.add_atomically)}, _inlined)
 
 
 @cache
 def modules(kernel: Kernel[...]) -> list[str]:
     """The IR, which is the same for every GPU."""
     unpack = _unpacker(types.Tuple([numba_type(kind) for kind in kernel.parameters.values()]))
-    entry = grid.over_the_grid(_twins.of(kernel.function), unpack)
+    entry = twins.over_the_grid(_twins.of(kernel.function), unpack)
     block = types.UniTuple(types.int64, kernel.block.size // 8)
     capability = divmod(OLDEST, 10)
     # numba-cuda asks the driver which GPU a helper is for, though only PTX would depend on that.

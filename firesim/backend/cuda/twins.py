@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
+from numba import cuda
+
 from firesim.backend.helpers import HELPERS, narrowed
 
 Function = Callable[..., Any]
@@ -39,3 +41,18 @@ class Twins:
         if value in self._made or value in HELPERS:
             return self.of(value)
         raise TypeError(f"a GPU cannot run {name}: it is no helper, or it needs a whole packet")
+
+
+def over_the_grid(body: Callable[..., None], unpack: Callable[[Any], Any]) -> Callable[[Any], None]:
+    """Shares rows among a GPU's threads. `unpack` gives the arguments, ending with all rows."""
+
+    def entry(block: Any) -> None:
+        values = unpack(block)
+        for row in range(values[-2] + cuda.grid(1), values[-1], cuda.gridsize(1)):
+            body(*(values[:-2] + (row, row + 1)))  # noqa: RUF005 (numba joins tuples only so)
+
+    return entry
+
+
+def add_atomically(array: Any, index: int, amount: int) -> None:
+    cuda.atomic.add(array, index, amount)
