@@ -33,11 +33,11 @@ test-oldest: wheel
 	build/oldest/bin/python tools/acceptance.py
 
 # The newest Python, from conda-forge, with the newest libraries that pip picks. It needs micromamba.
-test-newest:
+test-newest: wheel
 	rm -rf build/newest
 	micromamba create --quiet --yes --prefix "$(CURDIR)/build/newest" --channel conda-forge python=$(NEWEST) pip
-	build/newest/bin/python -m pip install --quiet --no-compile ".[video,exr,svg]" psutil
-	build/newest/bin/python tools/acceptance.py formats plates meshes
+	build/newest/bin/python -m pip install --quiet --no-compile "$$(echo $(WHEEL))[video,exr,svg]" psutil
+	build/newest/bin/python tools/acceptance.py still formats plates meshes
 
 test-wheel: wheel
 	rm -rf build/site

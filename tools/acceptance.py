@@ -104,9 +104,10 @@ def edited_source():
 
 
 @edited_source()
+@patch.dict(os.environ, FIRESIM_CACHE_DIR="empty")
 def still():
     """A first run compiles. The second comes from the cache, and gives the same bytes."""
-    Path("feu d'été.toml").write_text('extends = "campfire"\n', encoding="utf-8")
+    Path("feu d'été.toml").write_text('extends = "classic"\n', encoding="utf-8")
     seconds, said = [], []
     for name in ("cold.png", "warm.png"):
         began = time.perf_counter()
