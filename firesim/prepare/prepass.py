@@ -67,7 +67,7 @@ class Prepass:
     def _effect(self) -> Effect:
         image = self.preset.image.replace(bloom=0.0, glare=0.0, transparent=True)
         thinned = self.preset.replace(
-            quality="survey", image=image, lights={"": Light(intensity=0.0)}, plate=Plate()
+            quality="prepass", image=image, lights={"": Light(intensity=0.0)}, plate=Plate()
         )
         effect = compiled(resolve(thinned), SYSTEMS)
         self.pool.expect(expected_kernels(effect))

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from firesim.preset import kinds as k
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.kinds.plates import LENGTH, Distance, Footage, Length, Media, Spot
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 from firesim.preset.table import Key, Table
 from firesim.wording import either
 

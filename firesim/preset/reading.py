@@ -5,10 +5,26 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from firesim.preset.json_schemas import JsonSchema
 from firesim.wording import KeyPath, quoted
 
+JsonSchema = dict[str, object]
 T_co = TypeVar("T_co", covariant=True)
+
+
+def list_schema(item: JsonSchema, fewest: int, most: int) -> JsonSchema:
+    return {"type": "array", "items": item, "minItems": fewest, "maxItems": most}
+
+
+def pair_schema(first: JsonSchema, second: JsonSchema) -> JsonSchema:
+    return {"type": "array", "items": [first, second], "minItems": 2, "maxItems": 2}
+
+
+def table_schema(properties: dict[str, JsonSchema]) -> JsonSchema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def any_schema(*options: JsonSchema) -> JsonSchema:
+    return {"anyOf": list(options)}
 
 
 class Mistake(Exception):

@@ -9,9 +9,9 @@ from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Adjust, Flow, Preset
 from firesim.preset.values import Span, VaryingVector, Vector, VectorSpan
 
-# Of the particles in sheets and puffs. No preset can ask for "survey", which fitting uses.
-DENSITY = {"survey": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
-SURVEY_RATE = 20_000  # dots a second
+# Of the particles in sheets and puffs. No preset can ask for "prepass", which fitting uses.
+DENSITY = {"prepass": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
+PREPASS_RATE = 20_000  # dots a second
 
 
 def adjusted(preset: Preset, adjust: Adjust) -> Preset:
@@ -28,7 +28,7 @@ def refined(preset: Preset) -> Preset:
     if (density := DENSITY[preset.quality]) == 1:
         return preset
     emitters = {name: _refined(emitter, density) for name, emitter in preset.emitters.items()}
-    if preset.quality == "survey":
+    if preset.quality == "prepass":
         parents = {parent for emitter in emitters.values() for parent in emitter.parent}
         emitters |= {name: _thinned(one) for name, one in emitters.items() if name not in parents}
     return preset.replace(emitters=emitters)
@@ -36,7 +36,7 @@ def refined(preset: Preset) -> Preset:
 
 def _thinned(emitter: Emitter) -> Emitter:
     """Uses fewer and larger dots, which cover the same area."""
-    surplus = emitter.rate / SURVEY_RATE
+    surplus = emitter.rate / PREPASS_RATE
     if surplus <= 1 or emitter.sheet or emitter.puff or emitter.capacity:
         return emitter
     return emitter.scaled("rate", 1 / surplus).scaled("size size_end", math.sqrt(surplus))

@@ -98,7 +98,7 @@ def _handed_down(name: str, effect: Effect, outer: Preset) -> Preset:
     digest = hashlib.sha256(f"{outer.seed} {name}".encode(errors="replace")).digest()
     preset = preset.replace(
         adjust=preset.adjust.merged(effect.adjust.delayed(-effect.start)),
-        lights={} if outer.quality == "survey" else preset.lights,
+        lights={} if outer.quality == "prepass" else preset.lights,
         seed=int.from_bytes(digest[:7]) if effect.seed is None else effect.seed,
         quality=preset.quality if outer.quality == "normal" else outer.quality,
         image=preset.image.replace(blend_space=outer.image.blend_space),

@@ -8,10 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from firesim.preset.color import COLOR_NAMES, RAMPS, blackbody, to_srgb
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import (
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    table_schema,
+)
 from firesim.preset.values import Background, Color, ColorSpan, Span
 from firesim.wording import nearest, quoted, suggestion
 

@@ -3,10 +3,17 @@
 from itertools import pairwise
 from typing import TypeVar
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, pair_schema
 from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import (
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    pair_schema,
+)
 from firesim.preset.values import Color
 from firesim.wording import quoted
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, TypeGuard, TypeVar
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.keyframes import EASINGS, Keyframe, Keyframes
 from firesim.preset.kinds.curves import read_part
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.vectors import Point
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 from firesim.preset.values import Move
 from firesim.wording import quoted
 

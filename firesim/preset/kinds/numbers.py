@@ -4,9 +4,8 @@ import math
 from numbers import Integral, Real
 from typing import TypeVar
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 from firesim.preset.values import Span
 from firesim.wording import amount, quoted
 

@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.numbering import series_at
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 
 FARTHEST = 100_000  # pixels, or per cent
 LENGTH = r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*(%|px)?\s*"

@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
 from firesim.preset.kinds.curves import Stops
 from firesim.preset.kinds.keyed import Keyed, has_keyframes
 from firesim.preset.kinds.vectors import PointRange, Points
-from firesim.preset.reading import Fault, Kind, Mistake, Place
+from firesim.preset.reading import (
+    Fault,
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    table_schema,
+)
 from firesim.preset.record import REQUIRED, Entry, Table
 from firesim.wording import either, nearest, quoted, suggestion, written
 

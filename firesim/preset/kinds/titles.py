@@ -2,11 +2,10 @@
 
 import re
 
-from firesim.preset.json_schemas import JsonSchema
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place
 from firesim.preset.values import Font, Sweep
 from firesim.wording import either
 

@@ -4,10 +4,17 @@ import math
 from collections.abc import Mapping
 from typing import TypeVar
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema, table_schema
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import (
+    JsonSchema,
+    Kind,
+    Mistake,
+    Place,
+    any_schema,
+    list_schema,
+    table_schema,
+)
 from firesim.preset.values import Vector, VectorSpan
 from firesim.wording import quoted
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.preset.json_schemas import JsonSchema, any_schema, list_schema
-from firesim.preset.reading import Kind, Mistake, Place
+from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
 from firesim.wording import either, nearest, quoted, written
 
 MOST_NAMES = 256

@@ -72,7 +72,7 @@ class Burner:
         self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, 0.5)
         self._halo = np.zeros_like(front.luma)
         if not front.keys.burns_through:
-            self._survey_light()
+            self._measure_light()
         self.shows_plate = burning.keeps_alpha or front.keys.burns_through  # in a file with alpha
         self.depth = lru_cache(1)(self._depth)
         self._background = lru_cache(1)(partial(background_pixels, preset.image.background))
@@ -209,7 +209,7 @@ class Burner:
         nothing, softness = np.full_like(near, NOTHING), SOFTNESS * front.unit
         return DepthBuffer(near, nothing, at.of(cover), softness, self._pool)
 
-    def _survey_light(self) -> None:
+    def _measure_light(self) -> None:
         """Finds the light on the region, what firelight can fall on, and any sun in view."""
         front, luma = self._front, self._front.luma[::2, ::2]
         ground = np.median(luma[len(luma) // 2 :])

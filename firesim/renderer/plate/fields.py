@@ -1,4 +1,4 @@
-"""The flame and the plate on a coarse grid in; what the flame does to its surroundings out.
+"""Computes, on a coarse grid, the light, shade and shimmer that a flame gives its surroundings.
 
 Nothing is known of the scene's shape, so it is taken for level ground under a horizon, with
 things standing at about the fire's distance. Lengths are in flame heights, from the origin.

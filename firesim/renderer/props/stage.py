@@ -36,7 +36,7 @@ from firesim.renderer.raster.splats import Canvas
 from firesim.scene import Scene
 
 T = TypeVar("T")
-PITCH = {"survey": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
+PITCH = {"prepass": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
 COARSEST_ZOOM = 0.6  # a coarser model loses its crevices, and so comes out too bright
 FINEST_ZOOM = 2.0  # beyond it relief is left to the shading, and the model grows no larger
 MOST_SAMPLED = {"normal": 2_200_000, "high": 9_000_000}  # pixels that get four samples each
