@@ -32,6 +32,11 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
         merges = any(map(lighting.is_dense, effect.sources.values()))
         kernels = _kernels_in(shadows.__name__, lighting.__name__)
         yield from (one for one in kernels if merges or one is not shadows.pair_up)
+    if effect.scene.fluids:
+        from firesim.renderer.smoke import cloud  # noqa: F401 (it declares them)
+        from firesim.systems import feeders
+
+        yield from _kernels_in("firesim.fluid", feeders.__name__, "firesim.renderer.smoke")
     if effect.preset.props:
         import firesim.renderer.props.moments  # noqa: F401 (it declares them)
 

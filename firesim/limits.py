@@ -13,4 +13,6 @@ MAX_FRAMES = 100_000
 MAX_SECONDS = 14_400  # the kernels' float32 clock is still good to a millisecond here
 MAX_STEPS = 10_000_000
 MAX_PARTICLES = 50_000_000
+MAX_FLUID_CELLS = 40_000_000  # in a scene
+MAX_FLUID_WORK = 200_000_000_000  # cells times steps
 MAX_SEED = 2**63 - 1

@@ -25,7 +25,7 @@ from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
 from firesim.scene.population import live_particles
 from firesim.sim.phases import Phase, phased
-from firesim.sim.simulation import Report, Simulation
+from firesim.sim.simulation import Report
 
 # Each frame that is rendered beside others has its own film and its own copy of the particles.
 MOST_AT_ONCE, MOST_PIXELS_AT_ONCE, MOST_PARTICLES_AT_ONCE = 4, 17_000_000, 4_000_000
@@ -52,7 +52,7 @@ class Pipeline:
     def __init__(self, setup: Setup, pool: Pool, stepping: Report = lambda _: None) -> None:
         """`stepping` is told what share of the steps to the next shot has been taken."""
         self._setup, self._pool, self._stepping = setup, pool, stepping
-        self._simulation = Simulation(setup.effect, pool)
+        self._simulation = setup.simulation(pool)
         self._plate = setup.plate.player() if setup.plate else None
         self._workers = [_Worker(Workspace(setup.effect, pool), {})]
         self._has_begun = False
@@ -94,7 +94,8 @@ class Pipeline:
             snapshot = phased(snapshot, self._setup.effect, shot.phase)
         on_plate = self._plate if shot.on_plate else None
         plate = on_plate.frame(shot.time, shot.framing[:2]) if on_plate else None
-        view = View(worker.workspace, snapshot, plate.framing if plate else shot.framing)
+        framing = plate.framing if plate else shot.framing
+        view = View(worker.workspace, snapshot, framing, self._setup.volumes(shot.time, shot.phase))
         return FrameRenderer(self._setup, view, plate)
 
     def _frames_at_once(self, pixels: int) -> int:

@@ -22,7 +22,12 @@ from firesim.sim.simulation import Simulation
 from firesim.systems import SYSTEMS
 
 SIZE = 96, 64
-BUNDLED = sorted(file.stem for file in Path(__file__).parents[1].glob("presets/*.toml"))
+# The presets of particles alone. tests/fluid holds those with a fluid to the same, on small grids.
+BUNDLED = sorted(
+    file.stem
+    for file in Path(__file__).parents[1].glob("presets/*.toml")
+    if "[fluid]" not in file.read_text()
+)
 
 SHEET = """
 [flow.heat]

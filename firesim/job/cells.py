@@ -95,7 +95,7 @@ def _clip(preset: Preset, cells: int) -> Clip:
     elif not runs_to_its_end(preset):
         duration = time.duration
     else:
-        end = resolve(preset).last_death
+        end = resolve(preset).end
         duration = end - time.warmup
         if duration <= 0:
             raise InputError(

@@ -33,4 +33,4 @@ def prepare(preset: Preset, pool: Pool, prepass: Prepass | None = None) -> Setup
     scene = resolve(preset)
     effect = compiled(scene, SYSTEMS, sites)
     pool.expect(expected_kernels(effect))
-    return Setup(effect, prepass.props(scene), prepass.style(scene), plate, burner)
+    return Setup(effect, prepass.props(scene), prepass.style(scene), plate, burner, prepass.fluids)

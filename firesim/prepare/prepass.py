@@ -20,10 +20,10 @@ from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
 from firesim.scene import Part, Scene, resolve
-from firesim.sim.simulation import Simulation
 from firesim.systems import SYSTEMS
 
 if TYPE_CHECKING:
+    from firesim.fluid.history import Fluid
     from firesim.renderer.props.moments import Glows, Props
     from firesim.renderer.style.levels import Sample
     from firesim.renderer.style.stylist import Stylist
@@ -44,6 +44,7 @@ class Prepass:
     ) -> Iterator[np.ndarray]:
         """Small unlit pictures of what covers and what glows, with straight alpha."""
         setup = Setup(self._effect, self._own_props if props else None, self._own_style)
+        setup = setup._replace(fluids=self.fluids)
         for view in self._views(self._effect, times, framing):
             yield FrameRenderer(setup, view).picture("straight")
 
@@ -62,6 +63,16 @@ class Prepass:
         from firesim.renderer.style.stylist import Stylist
 
         return Stylist(scene, self._style_samples, is_rough)
+
+    @cached_property
+    def fluids(self) -> "tuple[Fluid, ...]":
+        """They are not thinned, since the prepasses and the frames share one solve of each."""
+        scene = resolve(self.preset)
+        if not scene.fluids:
+            return ()
+        from firesim.systems.feeders import fluids_of
+
+        return fluids_of(compiled(scene, SYSTEMS), self.pool)
 
     @cached_property
     def _effect(self) -> Effect:
@@ -124,10 +135,13 @@ class Prepass:
     def _views(
         self, effect: Effect, times: Iterable[float], framing: Framing = ANY_FRAMING
     ) -> Iterator[View]:
-        simulation = Simulation(effect, self.pool)
+        setup = Setup(effect, fluids=self.fluids)
+        simulation = setup.simulation(self.pool)
         for time in times:
             simulation.advance(time)
-            yield View(self._workspace, simulation.world.snapshot(time), framing)
+            yield View(
+                self._workspace, simulation.world.snapshot(time), framing, setup.volumes(time)
+            )
 
 
 def _style_times(part: Part) -> tuple[float, ...]:

@@ -8,6 +8,7 @@ from firesim.errors import InputError
 from firesim.paths import check_presence, shown_path
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
+from firesim.preset.lineage import feeders, rides_fluid
 from firesim.preset.origin import Finding, finding
 from firesim.preset.prop import SHAPES, Prop
 from firesim.preset.record import REQUIRED, Table
@@ -15,7 +16,7 @@ from firesim.preset.schema import Preset
 from firesim.preset.table import Named
 from firesim.wording import KeyPath, amount, either, quoted, suggestion
 
-LOOKS = ("sprite", "sheet", "puff", "trail")
+LOOKS = ("sprite", "sheet", "puff", "trail", "fluid")
 SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}
 MESH_SUFFIXES = (".obj", ".stl", ".ply", ".gltf", ".glb")
 MAX_MESH_BYTES = 100_000_000
@@ -53,7 +54,10 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
         path = ("emitter", name)
         for parent in emitter.parent:
             yield from _unknown(path, "parent", parent, "emitter", preset.emitters)
-        yield from _unknown(path, "flow", emitter.flow, "flow", preset.flows)
+        if rides_fluid(emitter, preset):
+            yield from _riding(path, name, preset)
+        else:
+            yield from _unknown(path, "flow", emitter.flow, "flow", preset.flows)
         yield from _unknown(path, "prop", emitter.prop, "prop", preset.props)
         yield from _parents(path, emitter, preset)
         for keys, message in (*_timing(emitter), *_form(emitter), *_flame_sheet(emitter)):
@@ -144,6 +148,20 @@ def _parents(path: KeyPath, emitter: Emitter, preset: Preset) -> Iterator[Findin
                 f"emitter.{path[1]} waits for a hit, but its parent never collides. "
                 f'Add collide = "bounce" to emitter.{name}.',
             )
+
+
+def _riding(path: KeyPath, name: str, preset: Preset) -> Iterator[Finding]:
+    """The fluid carries particles, and particles feed it, but none may do both."""
+    line = {name} | lineage.descendants(lineage.children(preset), [name])
+    if not feeders(preset):
+        hint = "Give another emitter fluid = { heat = 1, soot = 1 }, or add a table [flow.fluid]."
+        yield finding(path, "flow", f"rides the fluid, which nothing feeds. {hint}")
+    elif line & feeders(preset).keys():
+        yield finding(
+            path, "flow", "cannot ride the fluid that it or its children feed. Remove flow."
+        )
+    elif preset.emitters[name].sheet:
+        yield finding(path, "flow sheet", "is a sheet, which cannot ride the fluid. Name a [flow].")
 
 
 def _timing(emitter: Emitter) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ A `Trait` stands for three keys: `name`, `name_end` and `name_over_life`.
 
 from firesim.preset import kinds as k
 from firesim.preset.burn import Sites
+from firesim.preset.fluid import Feed
 from firesim.preset.table import ColorTrait, Key, Table, Trait, VectorTrait
 
 FAR = 1e9  # bounds lengths, speeds and accelerations, so that their squares fit a float32
@@ -246,6 +247,7 @@ class Emitter(Table):
     )
     sheet = Key(k.Optional(k.Inline(FlameSheet)), None, "Makes the particles a thin surface.")
     puff = Key(k.Optional(k.Inline(Puff)), None, "Makes each particle a billow.")
+    fluid = Key(k.Optional(k.Inline(Feed)), None, "Feeds the fluid, and is not drawn itself.")
 
     @property
     def lights_props(self) -> bool:

@@ -94,6 +94,15 @@ def _with_parents(emitter: Emitter, parents: tuple[str, ...]) -> Emitter:
     return emitter.replace(parent=parents, on=emitter.on if parents else "birth")
 
 
+def feeders(preset: Preset) -> dict[str, Emitter]:
+    """Returns the emitters that feed the fluid."""
+    return {name: one for name, one in preset.emitters.items() if one.fluid and one.enabled}
+
+
+def rides_fluid(emitter: Emitter, preset: Preset) -> bool:
+    return emitter.flow == "fluid" and "fluid" not in preset.flows
+
+
 def longest_life(emitter: Emitter, preset: Preset) -> float:
     """Returns seconds. A sheet's tongues stretch some lives, and a strength above 1 all."""
     tongues = math.exp(2 * emitter.sheet.tongues) if emitter.sheet else 1

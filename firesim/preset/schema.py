@@ -10,6 +10,7 @@ from firesim.limits import MAX_SECONDS
 from firesim.preset import kinds as k
 from firesim.preset.burn import Burn
 from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.fluid import Fluid
 from firesim.preset.kinds.colors import Colors, ImageFile
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
@@ -254,6 +255,7 @@ class Preset(Document):
     plate = Key(k.Inline(Plate), {}, "A photograph or video to put it into.")
     burn = Key(k.Optional(k.Inline(Burn)), None, "Sets the plate alight.")
     style = Key(k.Inline(Style), {}, "Toon or pixel art.")
+    fluid = Key(k.Inline(Fluid), {}, "Gas that is solved on a grid.")
     flows = Named("flow", Flow, 32)
     lights = Named("light", Light, 8)
     colliders = Named("collider", Collider, 64)

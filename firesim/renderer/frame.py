@@ -1,9 +1,12 @@
 """Takes one frame through the stages. No stage runs until a picture needs it, or runs twice."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from firesim.backend.threads import Pool
 from firesim.effect.compile import Effect
 from firesim.renderer import stages
 from firesim.renderer.draw.compose import Drawing
@@ -11,8 +14,11 @@ from firesim.renderer.film.develop import Alpha
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.view import View
+from firesim.sim.phases import Phase
+from firesim.sim.simulation import Simulation
 
 if TYPE_CHECKING:
+    from firesim.fluid.history import Fluid, Volume
     from firesim.renderer.burning.burner import Burner
     from firesim.renderer.plate.compositor import PlateFrame, PlateMatch
     from firesim.renderer.props.moments import Props
@@ -27,6 +33,15 @@ class Setup(NamedTuple):
     style: "Stylist | None" = None  # with the levels that it cuts shapes at
     plate: "PlateMatch | None" = None
     burner: "Burner | None" = None  # of a plate that burns
+    fluids: "Sequence[Fluid]" = ()  # each keeps what it has solved
+
+    def simulation(self, pool: Pool) -> Simulation:
+        """A new one, at its start."""
+        riders = [(one.part.prefix + name, one) for one in self.fluids for name in one.part.riders]
+        return Simulation(self.effect, pool, {name: fluid.carrying for name, fluid in riders})
+
+    def volumes(self, time: float, phase: Phase | None = None) -> "Callable[[], list[Volume]]":
+        return cache(lambda: [volume for one in self.fluids if (volume := one.at(time, phase))])
 
 
 class FrameRenderer:
@@ -86,16 +101,16 @@ class FrameRenderer:
     def occluders(self) -> stages.Occluders:
         if self.setup.burner:
             return stages.Occluders(None, self.setup.burner.depth(self.view.framing))
-        if self._occluders is None and self.setup.props:
+        if self._occluders is None and (self.setup.props or self.setup.fluids):
             self.draw()
         return self._occluders or stages.Occluders(None, self.view.collider_depth())
 
-    def paint(self, splats: Splats) -> Film:
-        return self.view.paint(splats, self.occluders.depth)
+    def paint(self, splats: Splats, smoke: stages.SmokePlanes = lambda _: 0.0) -> Film:
+        return stages.paint(self.view, splats, self.occluders, smoke)
 
-    def paint_data(self, splats: Splats) -> Film:
-        """Paints splats whose colours are numbers, as a pass does."""
-        film = self.view.paint(splats, self.occluders.depth, as_data=True)
+    def paint_data(self, splats: Splats, smoke: stages.SmokePlanes = lambda _: 0.0) -> Film:
+        """Paints splats, and the smoke of fluids, whose colours are numbers, as a pass does."""
+        film = stages.paint(self.view, splats, self.occluders, smoke, as_data=True)
         return stages.hold_out(self.view, film, self._matte)
 
     def glow(self, film: Film) -> Film:

@@ -1,5 +1,6 @@
 """The stages between a view of the particles and its pixels. Each takes the last one's result."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,26 +12,58 @@ from firesim.renderer.film.bloom import bloom
 from firesim.renderer.film.develop import Alpha, linear_pixels, srgb_pixels
 from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.splats import Splats
 from firesim.renderer.view import View
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import LitProps, Props
+    from firesim.renderer.smoke.cloud import Cloud
 
 
 class Occluders(NamedTuple):
-    """The solid things that splats are painted against."""
+    """The things that splats are painted against."""
 
     props: "LitProps | None"
     depth: DepthBuffer | None
+    clouds: "Sequence[Cloud]" = ()  # of the fluids, from the nearest
+
+
+SmokePlanes = Callable[["Cloud"], np.ndarray | float]
+"""Chooses what a cloud puts in the film's three planes of light."""
 
 
 def occluders(view: View, props: "Props | None", drawing: Drawing) -> Occluders:
-    """Finds the props and the hiding colliders. The drawing's flames light the props."""
+    """Finds the props, the hiding colliders and the fluids. The drawing's flames light them."""
     depth, hiders = view.collider_depth(), view.workspace.hiders
-    if not props:
-        return Occluders(None, depth)
-    lit = props.lit(view.snapshot.time, view.framing, drawing)
-    return Occluders(lit, hiders.among(depth, lit.depth) if hiders and depth else lit.depth)
+    if lit := props.lit(view.snapshot.time, view.framing, drawing) if props else None:
+        depth = hiders.among(depth, lit.depth) if hiders and depth else lit.depth
+    if not view.volumes():
+        return Occluders(lit, depth)
+    from firesim.renderer.smoke.cloud import clouds_of
+
+    effect, pool = view.workspace.effect, view.workspace.pool
+    clouds = clouds_of(view.volumes(), effect, view.camera(), drawing, depth, pool)
+    return Occluders(lit, depth, clouds)
+
+
+def paint(
+    view: View,
+    splats: Splats,
+    solid: Occluders,
+    smoke: SmokePlanes,
+    film: Film | None = None,
+    *,
+    as_data: bool = False,
+) -> Film:
+    """Dims each splat by the smoke in front of it, paints them, and lays the smoke under them."""
+    if solid.clouds:
+        splats = Splats(splats.columns.copy())
+    for cloud in solid.clouds:
+        cloud.dim(splats)
+    film = view.paint(splats, solid.depth, film, as_data=as_data)
+    for cloud in solid.clouds:
+        cloud.lay_under(film, smoke(cloud))
+    return film
 
 
 def shade(view: View, drawing: Drawing, solid: Occluders, film: Film | None = None) -> Film:
@@ -40,7 +73,7 @@ def shade(view: View, drawing: Drawing, solid: Occluders, film: Film | None = No
         from firesim.renderer.draw.lighting import light
 
         light(effect, drawing.lists, view.workspace.pool, seconds=view.snapshot.time)
-    film = view.paint(drawing.splats, solid.depth, film)
+    film = paint(view, drawing.splats, solid, lambda cloud: cloud.light(), film)
     if solid.props:
         solid.props.lay_under(film)
     return film

@@ -1,6 +1,6 @@
 """Looks at a snapshot through a camera: draws its splats, and paints them onto a film."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +22,7 @@ from firesim.sim.schedule import parents_in
 from firesim.sim.world import Snapshot
 
 if TYPE_CHECKING:
+    from firesim.fluid.history import Volume
     from firesim.renderer.draw.hiding import Hiders
 
 
@@ -47,6 +48,7 @@ class View(NamedTuple):
     workspace: Workspace
     snapshot: Snapshot
     framing: Framing
+    volumes: "Callable[[], Sequence[Volume]]" = tuple  # of the fluids, shaped when first wanted
 
     def reframed(self, framing: Framing) -> "View":
         return self._replace(framing=framing)
@@ -64,7 +66,13 @@ class View(NamedTuple):
             name: moment(effect.sources[name].clock, time, later) for name in only or effect.sources
         }
         solids = NO_SOLIDS if self.collider_depth() else effect.hiding_solids(time + later)
-        return self.workspace.drawer.draw(self.snapshot, self.camera(later), moments, solids)
+        drawing = self.workspace.drawer.draw(self.snapshot, self.camera(later), moments, solids)
+        lights = effect.preset.lights.values()
+        if (effect.preset.props or any(light.emitter for light in lights)) and self.volumes():
+            from firesim.renderer.smoke.firelight import add_firelight
+
+            add_firelight(drawing, self.volumes(), self.workspace.pool)
+        return drawing
 
     def marks(self, emitter: str) -> Marks:
         return self.workspace.drawer.marks(self.snapshot, self.camera(), emitter)

@@ -12,6 +12,7 @@ from firesim.preset.keyframes import periodic
 from firesim.preset.schema import Preset
 from firesim.scene import notes, style
 from firesim.scene.file_checks import picture_notes
+from firesim.scene.fluid import Grid, grid_of, lingering
 from firesim.scene.parts import Part, flattened, parts_of
 from firesim.scene.sweeping import short_clip_warning
 from firesim.scene.titles import is_fitted
@@ -66,6 +67,18 @@ class Scene:
         return max(part.start + lineage.last_death(part.preset) for part in self.parts)
 
     @cached_property
+    def fluids(self) -> list[tuple[Part, Grid]]:
+        """Returns the parts that feed a fluid, each with its grid."""
+        fed = (part for part in self.parts if lineage.feeders(part.preset))
+        return [(part, grid_of(part.preset, part.wind)) for part in fed]
+
+    @cached_property
+    def end(self) -> float:
+        """Returns the time by which the particles and any fluid's smoke are gone."""
+        lasts = (lingering(part.preset, grid) for part, grid in self.fluids)
+        return self.last_death + max(lasts, default=0)
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
         """Tells the user what was adjusted, which keys have no effect, and why nothing shows."""
         every = (
@@ -79,7 +92,7 @@ class Scene:
             *short_clip_warning(self._written),
             *(group.note for group in self.style_groups if group.note),
             *notes.abridged(notes.out_of_sight(self._written)),
-            *notes.emptiness(self.preset, self.last_death),
+            *notes.emptiness(self.preset, self.end),
         )
         return tuple(dict.fromkeys(every))
 

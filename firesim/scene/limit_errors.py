@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from firesim.limits import (
     MAX_EMITTERS,
+    MAX_FLUID_CELLS,
+    MAX_FLUID_WORK,
     MAX_FRAMES,
     MAX_LIGHTS,
     MAX_PARTICLES,
@@ -54,6 +56,7 @@ def scene_limit_errors(scene: Scene) -> Iterator[Finding]:
             yield Finding([_placing(scene.parts[-1])], message)
             return
     yield from too_many_pieces(preset)
+    yield from _fluids(scene)
     counts: dict[str, float] = {}
     for part in scene.parts:
         seconds = simulated_seconds(preset) - part.start
@@ -88,6 +91,27 @@ def _steps(part: Part, seconds: float) -> Iterator[Finding]:
             message = _over(rate * seconds, "steps", MAX_STEPS, f"steps_per_second or {longest}")
             paths, message = finding(table, "steps_per_second", message)
             yield Finding([*paths, ("time", longest)], message)
+
+
+def _fluids(scene: Scene) -> Iterator[Finding]:
+    cells = work = 0
+    for part, grid in scene.fluids:
+        own, seconds = math.prod(grid.shape), simulated_seconds(scene.preset) - part.start
+        cells, work = cells + own, work + own * grid.steps_to(seconds)
+        table = _placing(part) if part.prefix else ("fluid",)
+        if scene.preset.style.kind != "none":
+            hint = "Leave the style out, or use an effect made of puffs."
+            yield finding(("style",), "kind", f"cannot draw a fluid. {hint}")
+        elif scene.preset.burn:
+            yield finding(("burn",), "region", "cannot have a fluid. Give its smoke as puffs.")
+        elif cells > MAX_FLUID_CELLS:
+            yield finding(table, "cells", _over(cells, "cells", MAX_FLUID_CELLS, "fluid.cells"))
+        elif work > MAX_FLUID_WORK:
+            keys = "fluid.cells, or time's warmup, at or duration"
+            yield finding(table, "cells", _over(work, "steps of a cell", MAX_FLUID_WORK, keys))
+        else:
+            continue
+        return
 
 
 def _past(part: Part) -> Iterator[Finding]:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from firesim.preset.fluid import Fluid
 from firesim.preset.library import is_bundled
+from firesim.preset.lineage import feeders
 from firesim.preset.schema import Preset
 from firesim.preset.values import Sweep
 from firesim.scene.border import has_frame
@@ -95,6 +97,15 @@ UNUSED = [
     ),
     Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),
     Unused("image", "fog props", lambda _, preset: not has_props(preset), "without props"),
+    Unused(
+        "fluid", " ".join(Fluid.fields), lambda _, p: not feeders(p), "while no emitter has `fluid`"
+    ),
+    Unused(
+        "emitter",
+        "color temperature ramp flicker blend lit aspect rotation spin trail_taper",
+        lambda e, _: e.fluid,
+        "on what feeds the fluid",
+    ),
     Unused("camera", "defocus", lambda camera, _: not camera.fov, "without a fov"),
     Unused("camera", "focus", lambda camera, _: not camera.defocus, "without defocus"),
     Unused("prop", "hide", lambda *_: True, "since a prop always hides what is behind it"),

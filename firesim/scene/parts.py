@@ -18,6 +18,7 @@ from firesim.preset.table import Named
 from firesim.preset.values import FROM_BELOW, Span, Vector
 from firesim.scene.adjust import adjusted, refined
 from firesim.scene.border import framed
+from firesim.scene.fluid import adjusted_fluid, with_box, without_riders
 from firesim.scene.looping import looped, repeated
 from firesim.scene.placement import Link, Placement, Pose
 from firesim.scene.sweeping import swept
@@ -37,6 +38,7 @@ class Part(NamedTuple):
     # Its own `[adjust]` together with those around it, in its own space and on its own clock.
     wind: Vector | Keyframes[Vector] = Vector()
     strength: float | Keyframes[float] = 1.0
+    riders: frozenset[str] = frozenset()  # its emitters whose particles its fluid carries
 
     def around(self) -> Iterator["Part"]:
         """The parts that hold it, from the nearest outwards."""
@@ -61,13 +63,15 @@ def _parts(
     outermost = reduce(Adjust.merged, adjusts)
     own = swept(titled(preset, outermost), outermost)
     own = own if preset.time.loop else _ended(own, strength)
+    own, riders = without_riders(with_box(own))
     for one in adjusts:
-        own = adjusted(own, one)
+        own = adjusted_fluid(adjusted(own, one), one)
     own = looped(refined(framed(own)), part.prefix, notes)
     part = part._replace(
         preset=own.replace(adjust=adjust.replace(strength=strength), effects={}),
         wind=combined(_sum, wind, part.wind),
         strength=strength,
+        riders=riders,
     )
     yield part
     for name, effect in preset.effects.items():

@@ -3,6 +3,7 @@
 The costs are those of one core of an ordinary machine, and give only the order of magnitude.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from firesim.scene.population import live_particles, loop_seconds
 
 PATIENCE, ROOMY = 120, 4e9  # the seconds and the bytes that go unannounced
 STEP, SPLAT, PIXEL = 2e-8, 2.5e-7, 4e-8  # seconds to move a particle, to draw it, and for a pixel
+CELL_SECONDS, CELL_BYTES, MARCH = 3e-8, 200, 0.3  # to step and hold a cell; seconds to draw a fluid
 PARTICLE_BYTES, SHEET_POINT_BYTES, PROP_PIXEL_BYTES = 270, 560, 230
 
 
@@ -28,6 +30,10 @@ def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) 
     costs = [Cost(pixels * PIXEL, cause, props)]
     for part in scene.parts:
         costs += _costs(part, first - part.start, last - part.start, frames)
+    for part, grid in scene.fluids:
+        cells, steps = math.prod(grid.shape), grid.steps_to(last - part.start)
+        cause = f"the fluid's {steps:,} steps of {cells:,} cells. Lower fluid.cells or the quality"
+        costs.append(Cost(cells * steps * CELL_SECONDS + frames * MARCH, cause, cells * CELL_BYTES))
     notes = []
     if (total := sum(cost.seconds for cost in costs)) >= PATIENCE:
         notes.append(
@@ -36,6 +42,19 @@ def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) 
     if (memory := sum(cost.memory for cost in costs)) >= ROOMY:
         notes.append(f"this may need up to {memory / 1e9:.0f} GB of memory.")
     return notes
+
+
+def fluid_costs(scene: Scene) -> str:
+    """States the most that solving the scene's fluids to the clip's end may take."""
+    costs = []
+    for part, grid in scene.fluids:
+        (high, wide, deep), cells = grid.shape, math.prod(grid.shape)
+        steps = grid.steps_to(scene.warmup + scene.preset.time.duration - part.start)
+        costs.append(
+            f"; a fluid of {wide}x{high}x{deep} cells takes {steps:,} steps, "
+            f"up to about {math.ceil(cells * steps * CELL_SECONDS):,} CPU seconds"
+        )
+    return "".join(costs)
 
 
 def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]:

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 
 from firesim.backend.lanes import LANES
@@ -11,6 +12,7 @@ from firesim.ecs import Run
 from firesim.effect.clock import NEVER, step_at
 from firesim.effect.compile import Effect, Family, Source
 from firesim.effect.components import Particles
+from firesim.effect.forces import Dynamics
 from firesim.errors import RenderError
 from firesim.limits import MAX_PARTICLES
 from firesim.maths.random import Stream
@@ -35,6 +37,7 @@ MOST_STEPS_A_CALL, MOST_WORK_A_CALL = 256, 200_000_000
 UNTIDY_SHARE, UNTIDY_ROUNDS = 0.1, 4
 
 Report = Callable[[float], None]
+Carrier = Callable[[Dynamics, Particles, int], AbstractContextManager[None]]
 
 
 class Progress:
@@ -48,7 +51,9 @@ class Progress:
 
 
 class Simulation:
-    def __init__(self, effect: Effect, pool: Pool) -> None:
+    def __init__(self, effect: Effect, pool: Pool, carriers: Mapping[str, Carrier] = {}) -> None:
+        """`carriers` has what else moves the particles of some emitters, such as a fluid."""
+        self._carriers = carriers
         self.effect, self._pool, self._sources = effect, pool, list(effect.sources.values())
         self.world = pool.variant(World)(effect, pool)
         self._families = [
@@ -60,7 +65,9 @@ class Simulation:
             for one in self._sources
             if one.emitter.capacity and one.emitter.rate
         }
-        self._costs = [max(kind.cost for kind in one.kinds.values()) for one in self._sources]
+        self._costs = [
+            max((kind.cost for kind in one.kinds.values()), default=1) for one in self._sources
+        ]
         self._unreaped: dict[Progress, None] = {}  # those that have stepped since the last reaping
         self._cost = self._newcomers = self._rounds = 0
 
@@ -131,6 +138,15 @@ class Simulation:
         return [run for source in family.members for run in self.world.runs(source.group)]
 
     def _move(self, run: Run, particles: Particles, first_step: int, last_step: int) -> None:
+        source = self._sources[run.group]
+        if not (carrier := self._carriers.get(source.name)):
+            self._move_freely(run, particles, first_step, last_step)
+            return
+        for step in range(first_step, last_step + 1):
+            with carrier(source.dynamics, particles, step):
+                self._move_freely(run, particles, step, step)
+
+    def _move_freely(self, run: Run, particles: Particles, first_step: int, last_step: int) -> None:
         source = self._sources[run.group]
         winds = source.keyed.winds
         for dynamics, first, last in winds.stretches(source.dynamics, first_step, last_step):

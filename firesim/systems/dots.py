@@ -58,7 +58,7 @@ class Dot(Record):
 
 def bake(baking: Baking) -> Kind | None:
     emitter, sprite, atlas = baking.emitter, baking.emitter.sprite, baking.atlas
-    if emitter.sheet or emitter.puff:
+    if emitter.sheet or emitter.puff or emitter.fluid:
         return None
     cells, height, width, _ = (0, 1, 1, 0) if atlas is None else atlas.shape
     record = Dot(

@@ -163,6 +163,7 @@ VOCABULARY: dict[Operation, Operation] = {
     lanes.blend_eights: lambda array, at, *rest: lanes.blend_eights(array, np.uint32(at), *rest),
     lanes.read: lambda array, index: entry(array, array.flat[index]),
     lanes.write: write,
+    lanes.prefetch: lanes.prefetch,
     single: lambda view, row: view._columns[view._field.offset, row],
     private_pixel: private_pixel,
 }

@@ -123,7 +123,7 @@ CASES = {
     "sprite.cell": ("life", {"sprite.columns": 2}),
     "sprite.align": (True, {"velocity": {"x": 20}}),
 }
-ELSEWHERE = {"prop", "sites"}  # tests/props and tests/burn have them, with what they need
+ELSEWHERE = {"prop", "sites", "fluid"}  # tests/props, burn and fluid have them, with their needs
 TABLES = {"sway": Sway, "sheet": FlameSheet, "puff": Puff, "sprite": Sprite}
 KEYS = [key for key in Emitter.entries if key not in TABLES and key not in ELSEWHERE]
 KEYS += [f"{name}.{key}" for name, table in TABLES.items() for key in table.entries]

@@ -103,6 +103,7 @@ def define_operations() -> None:
     gpu.define(lanes.gather_pairs, types.UniTuple(gpu.floats, 2), gather_pairs)
     gpu.define(lanes.blend_eights, types.UniTuple(gpu.floats, 8), blend_eights)
     gpu.define(private_pixel, types.float32[::1], pixel)
+    gpu.define(lanes.prefetch, types.void, lambda _: None)
 
 
 define_operations()

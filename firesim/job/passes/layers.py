@@ -23,7 +23,7 @@ def emission(renderer: FrameRenderer, drawing: Drawing | None = None) -> Film:
     for source in renderer.effect.sources.values():
         if source.look.covers and not source.look.lit and not source.look.temperature.active:
             drawing.lists[source.name].splats.color = 0
-    film = renderer.glow(renderer.paint(drawing.splats))
+    film = renderer.glow(renderer.paint(drawing.splats, lambda cloud: cloud.fire()))
     film.coverage[:] = 0
     return film
 

@@ -5,6 +5,7 @@ and straight under the colour's alpha. 1 is about the most that the palest smoke
 An EXR's are premultiplied, and its emission has no limit.
 """
 
+from operator import methodcaller
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,12 +17,13 @@ from firesim.fields.filters import blur
 from firesim.job.passes.layers import emission
 from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces, stored
 from firesim.job.products import Encoding
-from firesim.preset.schema import Light, Preset
+from firesim.preset.schema import Light
 from firesim.preset.values import Color, Vector
 from firesim.renderer.draw.appearance import DrawList
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.draw.lighting import light
 from firesim.renderer.frame import FrameRenderer
+from firesim.scene import Scene
 
 HEADROOM = 1.5  # a bud that faces a light reflects up to this many times its colour
 PROPS = 0.5  # what a prop reflects of a light that it faces
@@ -64,8 +66,10 @@ def _planes(renderer: FrameRenderer) -> np.ndarray:
             for color, towards in zip(PRIMARIES, (way * axes).tolist(), strict=True)
         ]
         light(effect, drawing.lists, pool, lights, seconds=renderer.time)
-        film = renderer.paint_data(drawing.splats)
-        planes = pool.fetch(film.light) / (HEADROOM * _palest(preset))
+        film = renderer.paint_data(
+            drawing.splats, methodcaller("reflecting", way * axes, sun.shadow)
+        )
+        planes = pool.fetch(film.light) / (HEADROOM * _palest(effect.scene))
         coverage = pool.fetch(film.coverage)
         if props := prop_surfaces(renderer):
             facing = props.normals * np.array([way, way, -way])[:, None, None]
@@ -108,7 +112,11 @@ def _glow(renderer: FrameRenderer, drawing: Drawing) -> np.ndarray:
     return np.asarray(renderer.linear(True, emission(renderer, drawing))[..., :3].max(axis=2))
 
 
-def _palest(preset: Preset) -> float:
-    smoke = (one for one in preset.emitters.values() if one.blend == "alpha" or one.lit)
-    colors = (span.high for one in smoke for span in one.color.start)
+def _palest(scene: Scene) -> float:
+    smoke = (one for one in scene.preset.emitters.values() if one.blend == "alpha" or one.lit)
+    colors = [span.high for one in smoke for span in one.color.start]
+    for part in scene.parts:
+        feeds = [one.fluid for one in part.preset.emitters.values() if one.fluid]
+        colors += [part.preset.fluid.soot_color for _ in feeds]
+        colors += [part.preset.fluid.dust_color for feed in feeds if feed.dust.high]
     return max((float(to_linear(np.array(color[:3])).mean()) for color in colors), default=0) or 1.0

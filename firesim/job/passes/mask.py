@@ -22,8 +22,13 @@ def mask(renderer: FrameRenderer, emitter: str) -> np.ndarray:
     weights = prominence(own, effect.preset.image.exposure)
     drawing.splats.color = 0
     own.color[0] = weights
-    total = renderer.paint_data(drawing.splats).light[0]
-    if effect.sources[emitter].look.covers:
+    source = effect.sources[emitter]
+    # The gas of all who feed a fluid is mixed, so each has all of it.
+    fed = emitter.removesuffix(source.own_name) if source.emitter.fluid else None
+    total = renderer.paint_data(
+        drawing.splats, lambda cloud: cloud.coverage * (cloud.volume.part.prefix == fed)
+    ).light[0]
+    if source.look.covers or source.emitter.fluid:
         return renderer.pool.fetch(total.clip(0, 1))
     return renderer.pool.fetch(total * (total + 1) / (total * (total + 1) + 1))
 

@@ -40,5 +40,7 @@ def weighted_motion(renderer: FrameRenderer, seconds: float) -> np.ndarray:
         shifts = (later - splats.centre[:2]) * (weights * (seconds / INSTANT))
     splats.color[:2] = np.nan_to_num(shifts, posinf=0, neginf=0)
     splats.color[2] = weights
-    sums = renderer.pool.fetch(renderer.paint_data(splats).light)
+    camera = renderer.view.camera(seconds)
+    film = renderer.paint_data(splats, lambda cloud: cloud.motion(camera, seconds))
+    sums = renderer.pool.fetch(film.light)
     return np.asarray(np.nan_to_num(sums, posinf=0, neginf=0))  # one flung far overflows them

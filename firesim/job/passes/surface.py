@@ -16,6 +16,7 @@ from firesim.renderer.draw.camera import Camera
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster import depth as depth_buffer
+from firesim.renderer.stages import SmokePlanes
 
 SOLID = 0.02  # the coverage from which a pixel has values of its own
 ROUNDING = 0.025  # of the picture's shorter side: how far in from its edge smoke curves away
@@ -53,7 +54,7 @@ def normals(renderer: FrameRenderer) -> np.ndarray:
     for drawn in drawing.lists.values():
         if len(drawn.lit):
             drawn.splats.color = _turned(drawn.lit.normal, camera)
-    sums, coverage = _painted(renderer, drawing)
+    sums, coverage = _painted(renderer, drawing, lambda cloud: cloud.normals())
     reach = ROUNDING * min(coverage.shape)
     soft = np.pad(blur(coverage, reach), 1, "edge")
     sums[0] += (soft[1:-1, :-2] - soft[1:-1, 2:]) * reach * coverage
@@ -71,7 +72,7 @@ def depths(renderer: FrameRenderer) -> tuple[np.ndarray, np.ndarray]:
     """Units from the target towards the eye, by how much each layer shows; and coverage."""
     drawing = renderer.draw()
     drawing.splats.color = drawing.splats.centre[2]
-    sums, coverage = _painted(renderer, drawing)
+    sums, coverage = _painted(renderer, drawing, lambda cloud: cloud.depths())
     if props := prop_surfaces(renderer):
         share = (1 - coverage) * props.cover
         sums, coverage = sums + props.depth * share, coverage + share
@@ -98,12 +99,14 @@ def _turned(vectors: np.ndarray, camera: Camera) -> np.ndarray:
     return np.stack([sum(vectors[n] * np.float32(axis[n]) for n in range(3)) for axis in axes])
 
 
-def _painted(renderer: FrameRenderer, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+def _painted(
+    renderer: FrameRenderer, drawing: Drawing, smoke: SmokePlanes
+) -> tuple[np.ndarray, np.ndarray]:
     """Each splat's colour is a value, which counts by its opacity."""
     splats = drawing.splats
     with np.errstate(all="ignore"):  # rows that draw nothing may hold anything
         splats.color = np.nan_to_num(splats.color * splats.alpha, posinf=0, neginf=0)
-    film = renderer.paint_data(drawing.splats)
+    film = renderer.paint_data(drawing.splats, smoke)
     return renderer.pool.fetch(film.light), renderer.pool.fetch(film.coverage)
 
 

@@ -91,18 +91,30 @@ def light(
 ) -> None:
     """Lights the splats, by the preset's lights unless others are given."""
     lit = {name: drawn for name, drawn in lists.items() if len(drawn.lit)}
-    lights = lights or effect.preset.lights.values() or DAYLIGHT
     lattice = _lattice(effect, seconds)
-    lamps = [
-        _lamp(light.at_time(seconds), effect, lists, lattice.cell, pool) for light in lights if lit
-    ]
-    lamps = [lamp for lamp in lamps if any(lamp.color)]
+    lamps = lamps_of(effect, lists, pool, lights, seconds) if lit else []
     casting = lit.items() if any(map(_casts_shadows, lamps)) else ()
     casters = [_casters(effect.sources[name], drawn.lit, pool) for name, drawn in casting]
     for first in range(0, len(lamps), LAMPS_A_PASS):
         shadowed = _with_shadows(lamps[first : first + LAMPS_A_PASS], lattice, casters, pool)
         for splats, samples, _ in lit.values():
             pool.rows(illuminate, len(samples), 8192, *shadowed, samples, splats)
+
+
+def lamps_of(
+    effect: Effect,
+    lists: Mapping[str, DrawList],
+    pool: Pool,
+    lights: Iterable[Light],
+    seconds: float,
+) -> list[Lamp]:
+    """Returns the lights that shine at this time: these, or else the preset's."""
+    lights, cell = (
+        lights or effect.preset.lights.values() or DAYLIGHT,
+        _lattice(effect, seconds).cell,
+    )
+    lamps = (_lamp(light.at_time(seconds), effect, lists, cell, pool) for light in lights)
+    return [lamp for lamp in lamps if any(lamp.color)]
 
 
 def _with_shadows(

@@ -1,0 +1,154 @@
+"""Gives a fluid at any time, solving no step twice while there is room to keep it."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from firesim.backend.threads import Pool
+from firesim.effect.components import Particles, Velocity
+from firesim.effect.forces import Dynamics
+from firesim.fluid.grids import Window
+from firesim.fluid.noise import Beat
+from firesim.fluid.riders import Space, blow
+from firesim.fluid.solver import Snapshot, Solver, State
+from firesim.fluid.volume import EVERYWHERE, FRONT, Grids, Share, grids_of
+from firesim.maths.random import Stream
+from firesim.preset.values import Vector
+from firesim.scene import Part
+from firesim.scene.fluid import Grid
+from firesim.sim.phases import Phase
+
+SNAPSHOT_BYTES, CHECKPOINT_BYTES = 130e6, 70e6
+CHECKPOINT_STEPS = 32  # between checkpoints, until they must be thinned out
+BEAT = 6  # steps from one set of billows to the next
+MOST_BEATS = 1024  # after which the billows repeat, before a float32 loses count
+USUAL_CELLS = 96  # at which a `density` of 1 is set; finer cells each hold less
+
+
+class Volume(NamedTuple):
+    """One fluid at one moment. Nothing changes it, and it does not depend on the camera."""
+
+    part: Part
+    grid: Grid
+    seconds: float  # the scene's
+    window: Window
+    grids: Grids
+
+    def glow(self, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
+        """The places of its flame in the scene, and the area that each shows at a heat of 1."""
+        glow, pose = pool.fetch(self.grids.medium)[..., 1], self.part.placement.at(self.seconds)
+        y, x, z = np.nonzero(glow > 1e-3)
+        cells = np.stack([x, y, z]) * 2 + 0.5 + np.reshape(self.window.corner, (3, 1))
+        own = cells * self.grid.cell + np.reshape(self.grid.corner, (3, 1))
+        return np.stack(pose.point(Vector(*own))), glow[y, x, z] * (
+            2 * self.grid.cell * pose.scale
+        ) ** 2
+
+
+class Fluid:
+    """The fluid of one part. Threads may share it."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver, self.steps_solved = solver, 0
+        self.part, self.grid, self._pool = solver.part, solver.grid, solver.pool
+        self._snapshots: dict[int, Snapshot | None] = {}
+        self._checkpoints: list[State] = []
+        self._spacing, self._lock = CHECKPOINT_STEPS, threading.Lock()
+        stream = Stream(self.part.preset.seed, "billows")
+        self._origin = [stream.between(0, 100) for _ in range(3)]
+
+    def at(self, seconds: float, phase: Phase | None = None) -> Volume | None:
+        """None while there is no smoke. In a loop's phase it comes or goes from the floor up."""
+        grid, step, shares = self.grid, self._step_at(seconds), self.shares(seconds)
+        if phase:
+            front, (low, high) = phase.progress * (1 + FRONT), EVERYWHERE
+            levels = (low, front) if phase.kind == "start" else (front - FRONT, high)
+            shares = [share._replace(levels=levels) for share in shares]
+        beats = 2 * max(round(grid.period / BEAT / 2), 1) if grid.period else MOST_BEATS
+        steps = grid.period / beats or BEAT
+        beat = Beat(time=step / steps % beats, steps=steps, period=beats, origin=self._origin)
+        density = self.part.preset.fluid.density * USUAL_CELLS / max(grid.shape)
+        found = grids_of(shares, grid, self.solver.solids, beat, density, self._pool)
+        return found and Volume(self.part, grid, seconds, *found)
+
+    def shares(self, seconds: float) -> list[Share]:
+        """The steps on either side. Towards its end a loop turns into what led up to its start."""
+        step, period, handover = self._step_at(seconds), self.grid.period, self.grid.handover
+        before = math.floor(step)
+        parts = [(before, 1 - (step - before)), (before + 1, step - before)]
+        shares = [(at, step - at, weight) for at, weight in parts]
+        if period and (gone := (step - period + handover) / handover) > 0:
+            gone *= gone * (3 - 2 * gone)
+            early = [(at - period, since, weight * gone) for at, since, weight in shares]
+            shares = early + [(at, since, weight * (1 - gone)) for at, since, weight in shares]
+        found = [(self.snapshot(at), since, weight) for at, since, weight in shares if weight > 0]
+        return [Share(snapshot, since, weight) for snapshot, since, weight in found if snapshot]
+
+    @contextmanager
+    def carrying(self, dynamics: Dynamics, particles: Particles, step: int) -> Iterator[None]:
+        """Surrounds the particles' own move through one step, and has the air carry them in it."""
+        clock, grid, pool, count = dynamics.clock, self.grid, self._pool, len(particles.body)
+        lent = Velocity.zeros(count, pool.arrays)
+        if shares := self.shares(clock.start + (step % clock.period - 0.5) * clock.tick):
+            snapshot = max(shares, key=lambda share: share.weight).snapshot
+            corner = [
+                at + cells * grid.cell
+                for at, cells in zip(grid.corner, snapshot.window.corner, strict=True)
+            ]
+            space = Space(corner=corner, cell=grid.cell, rate=grid.rate)
+            pool.rows(blow, count, 4096, space, snapshot.air, dynamics, step, particles, lent)
+        yield
+        particles.velocity.own -= lent.own
+
+    def snapshot(self, step: int) -> Snapshot | None:
+        if step < self.grid.first:
+            return None
+        with self._lock:
+            if step not in self._snapshots:
+                self._solve_to(step)
+            return self._snapshots[step]
+
+    def _step_at(self, seconds: float) -> float:
+        """Rounded, so that two sums that give the same time give the same picture."""
+        step = round((seconds - self.part.start) * self.grid.rate, 4)
+        return round(step % self.grid.period, 4) if self.grid.period else step
+
+    def _solve_to(self, step: int) -> None:
+        solver = self.solver
+        start = next((one for one in reversed(self._checkpoints) if one.step < step), None)
+        if solver.step >= step or (start and start.step > solver.step):
+            solver.restore(start)
+        while solver.step < step:
+            try:
+                snapshot = solver.advance()
+            except BaseException:  # it may have been left in the middle of a step
+                solver.restore(None)
+                raise
+            self._snapshots[solver.step] = snapshot
+            self.steps_solved += 1
+            self._forget()
+            self._keep_checkpoint()
+
+    def _forget(self) -> None:
+        """First a loop's warm-up, and then what is furthest in time; never a loop's lead-in."""
+        now, lead_in = self.solver.step, -self.grid.handover
+        sizes = {at: one.seen.nbytes + one.air.nbytes for at, one in self._snapshots.items() if one}
+        excess = sum(sizes.values()) - SNAPSHOT_BYTES
+        spare = [at for at in sizes if abs(at - now) > 1 and not lead_in <= at <= 0]
+        for at in sorted(spare, key=lambda at: (at >= lead_in, -abs(at - now))):
+            if excess > 0:
+                excess -= sizes[at]
+                del self._snapshots[at]
+
+    def _keep_checkpoint(self) -> None:
+        step, kept = self.solver.step, self._checkpoints
+        if step % self._spacing or (kept and kept[-1].step >= step):
+            return
+        kept.append(self.solver.state())
+        while len(kept) > 1 and sum(one.gas.nbytes for one in kept) > CHECKPOINT_BYTES:
+            self._spacing *= 2
+            kept[:] = [one for one in kept if one.step % self._spacing == 0 and one.step]

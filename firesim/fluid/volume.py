@@ -1,0 +1,250 @@
+"""Turns snapshots of the gas into a volume to draw: the smoke's outline, thickness and warmth.
+
+The outline is where the smoke is denser than its surroundings, so it stays crisp as the smoke
+thins. It is kept as a signed distance, to which the marcher adds billows.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firesim.backend.arguments import Record, Triple
+from firesim.backend.kernel import inline, kernel
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Vec3,
+    bits_of,
+    floats,
+    fma,
+    maximum,
+    minimum,
+    read,
+    sqrt,
+    vec3,
+    write,
+)
+from firesim.backend.threads import Pool
+from firesim.fluid.grids import (
+    GRAIN,
+    Cells,
+    Fields,
+    Window,
+    as_cells,
+    blurred,
+    cell_count,
+    coarse_place,
+    move_into,
+    place_of,
+    read3,
+    sample,
+    sample_tiled,
+    write3,
+)
+from firesim.fluid.noise import SIDE, Beat, Tile, tile
+from firesim.fluid.physics import Wind, advect, gradient
+from firesim.fluid.solver import COARSE, LEVELS, MOST_KEPT, Snapshot, aligned, clipped, solid_cells
+from firesim.maths.elementary import clamp, exp, saturate, smooth
+from firesim.maths.solids import Solids
+from firesim.maths.vector import length, vector
+from firesim.scene.fluid import Grid
+
+MARGIN = 4  # cells around the smoke, for its billows and its motion between steps
+SURROUNDINGS, SMOOTHING, DRIFT = 4.0, 0.95, 6.0  # cells over which each is blurred
+CONTRAST, THINNEST = 0.72, 0.025  # inside, smoke is over that share of its surroundings, plus this
+THICKNESS, HAZE = 6.0, 0.7  # extinction for each cell: within the outline, and of all smoke
+# Smoke thins out over these shares of the box, at its top and at its sides from floor to top.
+TOP_FADE, LOW_FADE, HIGH_FADE = 0.3, 0.1, 0.24
+GROUND = 2.5  # cells over which smoke thins towards the floor
+IGNITION, WARMTH = 1.63, 4.6  # heat is WARMTH * glow / sqrt(smoke) - IGNITION, and 1 in full flame
+SOLID = 2.0  # a solid's extinction for each cell
+FRONT = 0.4  # of the box's height, over which a loop's smoke fades as it catches or dies
+EVERYWHERE = -1.0, 2.0
+NOWHERE = 3.0  # cells added to the distance where there is no smoke around
+
+
+class Share(NamedTuple):
+    """A snapshot's part in a moment."""
+
+    snapshot: Snapshot
+    steps: float  # from the snapshot to the moment
+    weight: float
+    levels: tuple[float, float] = EVERYWHERE  # shares of the box's height between which it shows
+
+
+class Grids(NamedTuple):
+    """What the kernels that draw a volume read. `body` is its full size."""
+
+    beat: Beat
+    tile: Tile
+    body: Cells  # thickness, heat and haze; depth within the outline
+    skin: Cells  # the slope of that depth; the share of dust
+    medium: Cells  # at half size: extinction, the fire's light, and that spread out; nothing
+    drift: Cells  # at a quarter: the billows' velocity; their lag
+
+
+class Unpacking(Record):
+    corner: Triple  # of the volume, in the box
+    from_air: Triple  # the same in the snapshot's window
+    box: Triple
+    weight: float
+    lowest: float
+    highest: float
+
+
+def grids_of(
+    shares: Sequence[Share], grid: Grid, solids: Solids, beat: Beat, density: float, pool: Pool
+) -> tuple[Window, Grids] | None:
+    """None if there is no smoke. The beat's origin is that of the box."""
+    if not (shares := [share for share in shares if share.snapshot.smoke and share.weight > 0]):
+        return None
+    smoke = np.array([share.snapshot.smoke for share in shares])
+    low, high = smoke[:, 0].min(axis=0) - MARGIN, smoke[:, 1].max(axis=0) + MARGIN
+    window = aligned(clipped(low, high, grid.shape), grid.shape)
+    fields = pool.arrays.zeros((4, *window.shape), np.float32)
+    for share in shares:
+        fields[:3] += _carried(share, window, grid, pool)
+    around = blurred(fields[:1], SURROUNDINGS, pool)
+    fields[3] = (fields[0] / (CONTRAST * around[0] + THINNEST) - 0.5).clip(0, 1)
+    smoothed = blurred(fields, SMOOTHING, pool)
+    body, skin, medium = (pool.arrays.empty_like(fields) for _ in range(3))
+    given = smoothed, fields, around, density, window.low[0], body, medium[:2]
+    pool.rows(shape_body, around.size, GRAIN, *given)
+    pool.rows(shape_skin, around.size, GRAIN, smoothed, body, skin)
+    origin = np.add(beat.origin, window.corner)
+    beat = Beat(time=beat.time, steps=beat.steps, period=beat.period, origin=origin)
+    medium = _medium(medium[:2], solid_cells(solids, grid, window, 2, pool), pool)
+    drift = _drift(shares, window, pool)
+    return window, Grids(beat, tile(), *(as_cells(f, pool) for f in (body, skin, medium, drift)))
+
+
+def _moved(cells: np.ndarray, old: Window, new: Window, pool: Pool) -> np.ndarray:
+    return move_into(pool.arrays.empty((len(cells), *new.shape), np.float32), new, cells, old)
+
+
+def _carried(share: Share, window: Window, grid: Grid, pool: Pool) -> Any:
+    """Smoke, dust and glow, moved on to the moment, so that mixing two steps doubles nothing."""
+    snapshot, (high, wide, deep) = share.snapshot, grid.shape
+    unpacking = Unpacking(
+        corner=window.corner,
+        from_air=np.subtract(window.corner, snapshot.window.corner),
+        box=(wide - 1, high - 1, deep - 1),
+        weight=share.weight,
+        lowest=share.levels[0],
+        highest=share.levels[1],
+    )
+    packed = _moved(snapshot.seen, snapshot.window, window, pool)
+    velocity, seen, spare = pool.arrays.empty((3, 3, *window.shape), np.float32)
+    given = unpacking, tile().swirls, snapshot.air, packed, velocity, seen
+    pool.rows(unpack, packed.size, GRAIN, *given)
+    for axis in range(3 if share.steps else 0):
+        pool.rows(
+            advect, packed.size, GRAIN, velocity, Wind(height=1), axis, share.steps, seen, spare
+        )
+        seen, spare = spare, seen
+    return seen
+
+
+def _medium(fields: np.ndarray, solid: np.ndarray | None, pool: Pool) -> Any:
+    half = blurred(fields, 0.8, pool, 2)
+    if solid is not None:
+        half[:1] += SOLID * solid
+    spread = blurred(half[1:], 0.9, pool) + blurred(half[1:], 3.5, pool)
+    return pool.arrays.concatenate([half, spread, 0 * spread])
+
+
+def _drift(shares: Sequence[Share], window: Window, pool: Pool) -> np.ndarray:
+    """The smoke's velocity, smoothed. Billows that took its true one would be torn to streaks."""
+    coarse = window.shrunk(COARSE)
+    sums = pool.arrays.zeros((4, *coarse.shape), np.float32)
+    for snapshot, _, weight, _ in shares:
+        air = _moved(
+            snapshot.air.transpose(3, 0, 1, 2), snapshot.window.shrunk(COARSE), coarse, pool
+        )
+        air[3] = air[3].clip(0, 0.2) * weight
+        air[:3] *= air[3]
+        sums += air
+    drift = blurred(sums, DRIFT / COARSE, pool)
+    drift[:3] /= drift[3] + 1e-6
+    noise = tile().swirls[
+        np.ix_(*(2 * np.arange(*ends) % SIDE for ends in zip(*coarse, strict=True)))
+    ]
+    drift[3] = pool.arrays.asarray(0.55 * noise[..., 0] / np.sqrt(1 + noise[..., 0] ** 2))
+    return drift
+
+
+@kernel
+def unpack(
+    unpacking: Unpacking,
+    noise: Cells,
+    air: Cells,
+    packed: Fields,
+    velocity: Fields,
+    seen: Fields,
+    first: int,
+    last: int,
+) -> None:
+    for at in range(first, last, LANES):
+        place, word = place_of(packed, at), bits_of(read(packed, at))
+        write3(
+            velocity, at, sample(air, coarse_place(place + vector(unpacking.from_air), COARSE))[0]
+        )
+        level = vec3(floats(word >> 20), floats((word >> 10) & 1023), floats(word & 1023))
+        place += vector(unpacking.corner)
+        kept = _kept(place / vector(unpacking.box), sample_tiled(noise, place * (1.0 / 90.0))[0].x)
+        height = place.y / unpacking.box[1]
+        shown = smooth(minimum(height - unpacking.lowest, unpacking.highest - height) / FRONT)
+        kept *= shown * shown
+        amount = level * level * (kept * (unpacking.weight * (MOST_KEPT / (LEVELS * LEVELS))))
+        write3(seen, at, vec3(amount.x + amount.y, amount.y, amount.z))
+
+
+@inline
+def _kept(place: Vec3, noise: Floats) -> Floats:
+    """Falls to 0 at the box's open walls, with round corners and a ragged front."""
+    side = fma(saturate(place.y * 1.6), HIGH_FADE - LOW_FADE, LOW_FADE)
+    gaps = vec3(minimum(place.x, 1.0 - place.x), 1.0 - place.y, minimum(place.z, 1.0 - place.z))
+    into = minimum(length(maximum(1.0 - gaps / vec3(side, TOP_FADE, side), 0.0)), 1.0)
+    into *= fma(into - 1.0, clamp(fma(noise, 0.4, 0.6), -0.3, 1.0), 1.0)
+    return exp(into * -4.5) * (1.0 - into)
+
+
+@kernel
+def shape_body(
+    smoothed: Fields,
+    fields: Fields,
+    around: Fields,
+    density: float,
+    lowest: int,
+    body: Fields,
+    medium: Fields,
+    first: int,
+    last: int,
+) -> None:
+    count = cell_count(fields)
+    for at in range(first, last, LANES):
+        amounts, cover = read3(smoothed, at), clamp(read(smoothed, 3 * count + at), 0.002, 0.998)
+        lifted = smooth((place_of(fields, at).y + floats(lowest)) * (1.0 / GROUND) + 0.1)
+        # Close to the inverse of the S that blurring makes of an edge.
+        depth = 1.24 * fma(cover, 2.0, -1.0) / sqrt(sqrt(4.0 * cover * (1.0 - cover))) + 0.1
+        depth = maximum(depth, -4.0) - NOWHERE * saturate(fma(read(around, at), -2000.0, 1.0))
+        thickness = amounts.x * lifted * (THICKNESS * density) / fma(cover, 0.75, 0.25)
+        haze = read(fields, at) * lifted * (HAZE * density)
+        heat = fma(amounts.z / sqrt(amounts.x + 1e-3), WARMTH, -IGNITION)
+        write3(body, at, vec3(thickness, heat, haze))
+        write(body, 3 * count + at, depth)
+        extinction, glow = (
+            fma(thickness, saturate(fma(cover, 2.0, -0.5)), haze),
+            clamp(heat, 0.0, 1.3),
+        )
+        write(medium, at, extinction)
+        write(medium, count + at, glow * glow * minimum(extinction, 1.0))
+
+
+@kernel
+def shape_skin(smoothed: Fields, body: Fields, skin: Fields, first: int, last: int) -> None:
+    for at in range(first, last, LANES):
+        amounts = read3(smoothed, at)
+        write3(skin, at, gradient(body, 3, at))
+        write(skin, 3 * cell_count(skin) + at, saturate(amounts.y / (amounts.x + 1e-9)))

@@ -1,0 +1,1 @@
+"""Draws the volumes of fluids, by marching rays through them."""
