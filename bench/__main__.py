@@ -20,6 +20,7 @@ PARTS = (
     "editing",
     "props",
     "plates",
+    "tracking",
 )
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

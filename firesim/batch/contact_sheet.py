@@ -75,7 +75,7 @@ def labels(records: list[Record]) -> list[list[str]]:
     differing = {
         name
         for own in readable
-        for name in own.keys() - {"output", "timeline"}
+        for name in own.keys() - {"output", "timeline", "save_track"}
         if any(other.get(name) != own[name] for other in readable)
     }
     captions = []

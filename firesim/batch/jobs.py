@@ -47,7 +47,7 @@ def templates(options: Options) -> list[str]:
     """The names of a job's files, with their fields still in them."""
     outputs = options.get("output") or []
     names = [outputs] if isinstance(outputs, str) else list(outputs)
-    return [*names, options["timeline"]] if options.get("timeline") else names
+    return names + [options[key] for key in ("timeline", "save_track") if options.get(key)]
 
 
 def with_output(options: Options) -> Options:
@@ -81,6 +81,9 @@ def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
     sheet = request.sheet and request.sheet._replace(outputs=filled(request.sheet.outputs))
     strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))
     request = request._replace(outputs=filled(request.outputs), sheet=sheet, strip=strip)
+    if request.save_track:
+        (name,) = filled((request.save_track,))
+        request, options = request._replace(save_track=name), options | {"save_track": name}
     options = options | {"seed": request.preset.seed, "output": list((sheet or request).outputs)}
     if strip:
         (options["timeline"],) = strip.outputs

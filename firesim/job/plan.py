@@ -59,6 +59,8 @@ def make_plan(
         notes += timing.notice(preset, size, product.clip if is_clip else None)
     notes += conflicts.check(request, products)
     notes += resolve(preset).notes
+    if request.save_track is not None:
+        products.append(_saved_track(request, request.save_track, clip))
     _check_files(preset, products, try_writing)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
@@ -156,6 +158,17 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
         yield Product(strip, cells.strip_size(strip, request), clip, _grid_targets(request, strip))
+
+
+def _saved_track(request: Request, name: str, clip: Clip) -> Product:
+    from firesim.renderer.plate.sources import sources
+
+    if not (request.preset.plate.file and sources(request.preset).track):
+        raise InputError(
+            "--save-track has no track to write. Give a moving plate and --track auto."
+        )
+    target = Target(name, formats.Format("csv", max_side=0, writer=""), Encoding("opaque", 8))
+    return Product("track", picture_size(request), clip, (target,))
 
 
 def _targets(request: Request, outputs: Iterable[str], still: bool) -> Iterator[Target]:

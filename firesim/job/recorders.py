@@ -161,6 +161,24 @@ class StillRecorder(Recorder):
         return self.write(frame, self.product.targets)
 
 
+class TrackRecorder(Recorder):
+    """It needs no shot, since the track is known beforehand."""
+
+    shots, count = (), 0
+
+    def record(self, place: int, frame: Frame) -> Commit:
+        raise NotImplementedError
+
+    def finish(self, target: Target) -> Entry:
+        from firesim.renderer.plate.sources import sources
+
+        track = sources(self.context.preset).track
+        assert track
+        with files.opened(target.path) as file:
+            file.write(track.written().encode())
+        return super().finish(target) | {"frames": int(track.frames[-1]) + 1}
+
+
 class ClipRecorder(Recorder):
     def __init__(self, product: Product, context: Context) -> None:
         super().__init__(product, context)

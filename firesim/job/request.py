@@ -73,5 +73,6 @@ class Request(NamedTuple):
     frame_range: range | None = None  # the part of the clip to render
     first_frame: int | None = None  # the number that frame 0 gets in names
     layers: bool = False  # passes go inside an EXR
+    save_track: str | None = None
     still: bool = False  # a format that can be either holds a still, not an animation
     writing: Writing = Writing()

@@ -142,6 +142,8 @@ def _recorder(product: Product, context: Context) -> Recorder:
         return recorders.FramesRecorder(product, context)
     if product.kind == "animation":
         return recorders.AnimationRecorder(product, context)
+    if product.kind == "track":
+        return recorders.TrackRecorder(product, context)
     if product.kind == "chunk":
         from firesim.job.chunks import ChunkRecorder
 

@@ -207,8 +207,9 @@ GROUPS = {
                if_repeated="For several fires on one plate, give each an effect.NAME.place."),
         Option("--height N", "Make the flame this tall there, in pixels or per cent.",
                PLACERS, "plate.height", v.Written(), default="40%"),
-        Option("--track FILE", "Make it follow a CSV of frame,x,y[,scale].",
-               RENDER | PREVIEW, "plate.track"),
+        Option("--track FILE", "Make it follow a CSV of frame,x,y[,scale,rotation], or with auto "
+               "the picture itself.", RENDER | PREVIEW, "plate.track"),
+        Option("--save-track FILE", "Also write the track that was used, as CSV.", RENDER),
         Option("--holdout FILE", "Hide it behind the white part of this matte.",
                RENDER | PREVIEW, "plate.holdout"),
     ),
