@@ -1,1 +1,1 @@
-"""The command line: one file a command, each importing the engine only when it runs."""
+"""Runs the command line. Each command has a module, which imports the engine only when it runs."""

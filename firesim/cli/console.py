@@ -1,4 +1,4 @@
-"""Carries a request out for a person or a script: notes and progress on stderr, data on stdout."""
+"""Carries out a request, with notes and progress on standard error and data on standard output."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""`firesim presets`: the bundled presets, each with its description."""
+"""`firesim presets` lists the bundled presets, each with its description."""
 
 import click
 

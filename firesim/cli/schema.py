@@ -1,4 +1,4 @@
-"""`firesim schema`: every key of a preset, for editors or for people."""
+"""`firesim schema` prints every key of a preset, for editors or for people."""
 
 import click
 

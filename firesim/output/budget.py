@@ -28,7 +28,7 @@ SLOWEST = 8  # frames a second, below which no frame is dropped
 class Trial(NamedTuple):
     squeeze: float
     size: int  # bytes
-    settings: str
+    settings: str  # what was given up
 
 
 def fit_still(file: BinaryIO, path: Path | None, most: int, write: Callable[[float], str]) -> str:
@@ -62,7 +62,7 @@ def fit_clip(
                 break
     if own.frames < clip.frames:
         rates = f"{float(own.fps):.3g} fps in place of {float(clip.fps):.4g}"
-        best = best._replace(settings=f"{rates}, {best.settings}", squeeze=1)
+        best = best._replace(settings=", ".join(filter(None, (rates, best.settings))))
     return own, _verdict(best, clip.path, most, "a smaller --size, a shorter --duration")
 
 
@@ -73,7 +73,7 @@ def _search(file: BinaryIO, path: Path | None, most: int, write: Callable[[float
         file.seek(0)
         file.truncate()
         settings = write(squeeze)
-        return Trial(squeeze, file.seek(0, os.SEEK_END), settings)
+        return Trial(squeeze, file.seek(0, os.SEEK_END), settings if squeeze else "")
 
     if (over := tried(0)).size <= most:
         return over
@@ -114,4 +114,4 @@ def _verdict(trial: Trial, path: Path | None, most: int, cures: str) -> str:
             f"{name} does not fit in {most:,} bytes: at its poorest it takes {trial.size:,}. "
             f"Give {cures} or a larger --max-bytes."
         )
-    return f"to fit in {most:,} bytes, {name} has {trial.settings}." if trial.squeeze else ""
+    return f"to fit in {most:,} bytes, {name} has {trial.settings}." if trial.settings else ""

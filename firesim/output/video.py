@@ -15,6 +15,8 @@ from av.video.reformatter import (
     Interpolation,
     VideoReformatter,
 )
+from PIL import Image
+from PIL.ImageFilter import GaussianBlur
 
 from firesim.media.yuv import planes_of, to_yuv420
 from firesim.output.clip import Spec, between
@@ -25,9 +27,10 @@ class Codec(NamedTuple):
     planes: str  # the pixel format, without alpha
     options: dict[str, str]
     container_options: dict[str, str]
-    quantiser: str  # the option that trades quality for bytes
-    coarsest: int  # its value at the greatest squeeze
+    quantisers: tuple[str, ...]  # the options that trade quality for bytes, all set alike
+    coarsest: int  # their value at the greatest squeeze
     thorough: dict[str, str]  # slower options, for when bytes are short
+    softest: float = 0  # pixels of blur at the greatest squeeze, where blocks would look worse
 
 
 RECIPES = {
@@ -42,7 +45,7 @@ RECIPES = {
             "x264-params": "aq-mode=3:chroma-qp-offset=-4:deblock=1:8x8dct=1",
         },
         {"movflags": "+faststart"},  # the index comes first, so a page can play it as it loads
-        "crf",
+        ("crf",),
         45,
         {"preset": "medium", "x264-params": "aq-mode=3:chroma-qp-offset=-2"},
     ),
@@ -51,9 +54,10 @@ RECIPES = {
         "yuv420p",
         {"crf": "10", "b": "0", "deadline": "realtime", "cpu-used": "5", "lag-in-frames": "0"},
         {},
-        "crf",
+        ("crf", "qmin", "qmax"),  # flame changes too fast for some frames to be worth more bytes
         63,
         {"deadline": "good", "cpu-used": "4"},
+        softest=1.4,
     ),
     "mov": Codec(
         "prores_ks",
@@ -61,7 +65,7 @@ RECIPES = {
         # A fixed quantiser (2, in FFmpeg's 118ths) spares the search for one in every slice.
         {"profile": "4444", "vendor": "apl0", "flags": "+qscale", "global_quality": "236"},
         {},
-        "global_quality",
+        ("global_quality",),
         31 * 118,
         {"alpha_bits": "8"},
     ),
@@ -76,11 +80,14 @@ _RESAMPLING = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolatio
 
 def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> str:
     recipe = RECIPES[clip.format.name]
-    usual = int(recipe.options[recipe.quantiser])
+    setting = recipe.quantisers[0]
+    usual = int(recipe.options[setting])
     quantiser = between(usual, recipe.coarsest, clip.squeeze)
     if clip.squeeze:
-        squeezed = recipe.options | recipe.thorough | {recipe.quantiser: str(quantiser)}
-        recipe = recipe._replace(options=squeezed)
+        coarser = dict.fromkeys(recipe.quantisers, str(quantiser))
+        recipe = recipe._replace(options=recipe.options | recipe.thorough | coarser)
+    if blur := recipe.softest * clip.squeeze**2:
+        frames = (np.asarray(Image.fromarray(one).filter(GaussianBlur(blur))) for one in frames)
     options = {"fflags": "+bitexact", **recipe.container_options}  # no random ids, no dates
     try:
         # By name, because moving the index to the front opens the file a second time.
@@ -105,7 +112,7 @@ def write(file: BinaryIO, clip: Spec, frames: Iterator[np.ndarray]) -> str:
                 sound.write_until(math.inf)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from error
-    return f"less detail ({recipe.quantiser} {quantiser} in place of {usual})"
+    return f"less detail ({setting} {quantiser} in place of {usual})"
 
 
 def _add_stream(

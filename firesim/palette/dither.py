@@ -12,7 +12,8 @@ from firesim.backend.kernel import inline, kernel
 from firesim.palette.colors import CLEAR, CLEAR_INDEX, ByteTable, Channels, Colors, nearest
 
 MIX = 8  # entries to a mix
-FULL_STRENGTH = 16  # a mix makes up for this many sixteenths of what its entries fall short by
+STRENGTH_BITS = 4
+FULL_STRENGTH = 1 << STRENGTH_BITS  # at which a mix makes up all that its entries fall short by
 SLOT_BITS = 19  # mixes are remembered in this many slots, the newest to each
 
 
@@ -46,9 +47,9 @@ def find_mix(palette: Channels, strength: int, color: int, mixes: ByteTable, slo
     r, g, b = red, green, blue
     for count in range(MIX):
         index = nearest(palette, r, g, b)
-        r = min(max(red + (r - palette[0, index]) * strength // FULL_STRENGTH, -64), 320)
-        g = min(max(green + (g - palette[1, index]) * strength // FULL_STRENGTH, -64), 320)
-        b = min(max(blue + (b - palette[2, index]) * strength // FULL_STRENGTH, -64), 320)
+        r = min(max(red + ((r - palette[0, index]) * strength >> STRENGTH_BITS), -64), 320)
+        g = min(max(green + ((g - palette[1, index]) * strength >> STRENGTH_BITS), -64), 320)
+        b = min(max(blue + ((b - palette[2, index]) * strength >> STRENGTH_BITS), -64), 320)
         place = count  # kept sorted by brightness, so that the pattern spreads light evenly
         while place > 0 and mixes[slot, place - 1] > index:
             mixes[slot, place] = mixes[slot, place - 1]
