@@ -11,7 +11,8 @@ WHEEL := dist/firesim-*.whl
 
 demo: $(VENV)/has-core
 	mkdir -p out
-	$(BIN)/firesim render fire-pit -o out/fire-pit.png -o out/fire-pit.gif
+	$(BIN)/firesim render fire-pit -o out/fire-pit.png
+	$(BIN)/firesim render fire-pit --max-bytes 4.9M -o out/fire-pit.gif
 	$(BIN)/firesim timeline fire-pit --frames 4 -o out/fire-pit-timeline.png
 	$(BIN)/firesim render classic -o out/classic.png -o out/classic.gif
 	$(BIN)/firesim timeline classic --frames 4 -o out/classic-timeline.png
