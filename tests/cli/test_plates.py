@@ -295,3 +295,16 @@ def test_opacity_gives_premultiplied_flame_an_alpha(shoot, firesim):
     assert not added[..., 3].any()
     assert np.array_equal(opaque[..., :3], added[..., :3])
     assert np.abs(opaque[..., 3] - opaque[..., :3].max(axis=2).astype(int)).max() <= 1
+
+
+@pytest.mark.parametrize("lamp", [(230, 0, 0), (0, 230, 0), (0, 0, 230)])
+@pytest.mark.parametrize("wash", [0, 0.2])
+def test_an_orange_flame_casts_warm_light_whatever_else_lights_the_plate(firesim, lamp, wash):
+    plate = Image.new("RGB", (64, 64), tuple(round(wash * level) for level in lamp))
+    plate.paste(lamp, (54, 2, 62, 10))
+    plate.save("night.png")
+    line = "render glow.toml --plate night.png --set plate.haze=0"
+    cast = firesim.picture(line).astype(int) - firesim.picture(f"{line} --set plate.light=0")
+    red, green, blue = cast.sum(axis=(0, 1))
+    assert red > 1.2 * green > 0
+    assert red > 1.2 * blue

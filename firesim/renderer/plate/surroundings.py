@@ -68,7 +68,7 @@ class Surroundings:
             cast = fields.cast_light(flame, grid, things, keys.ground, ground_light)
             values[LIGHT] = np.maximum(cast * (keys.light * self._conditions.dimness) - UNSEEN, 0)
             color = np.einsum("yxc,yx->c", light, flame)
-            firelight = color / color.max() / self._conditions.tint
+            firelight = _reflected(color / color.max(), self._conditions.tint)
         if keys.haze and flame.any():
             bends = fields.shimmer(flame, grid, frame.time, self._period)
             values[ACROSS:] = bends * (keys.haze * frame.anchor.height)
@@ -110,6 +110,13 @@ class Surroundings:
         return fields.GroundLight(
             on_grid(1 - ground.shade**1.5), on_grid(ground.firelight[0] * self._exposure)
         )
+
+
+def _reflected(color: np.ndarray, tint: np.ndarray) -> np.ndarray:
+    """Divides the flame's colour by the plate's tint, but never so far as to turn its hue."""
+    strongest = tint[color.argmax()]
+    limited: np.ndarray = (color * strongest / tint).clip(color**2, color**0.5) / strongest
+    return limited
 
 
 def _spacing(flame_height: float, size: tuple[int, int]) -> float:
