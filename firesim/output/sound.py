@@ -154,7 +154,7 @@ def _blocks(original: Original | None, duration: float) -> Iterator[np.ndarray]:
 def _new_stream(output: OutputContainer, layout: str) -> av.AudioStream:
     stream = output.add_stream(CODECS[output.format.name][0], RATE, layout=layout)
     assert isinstance(stream, av.AudioStream)
-    stream.bit_rate = BIT_RATE * stream.codec_context.channels
+    stream.codec_context.bit_rate = BIT_RATE * stream.codec_context.channels
     return stream
 
 
