@@ -1,14 +1,20 @@
-"""`firesim check`: reads presets and reports every mistake, without rendering."""
+"""`firesim check` reports every mistake that would stop a preset's render before it began."""
+
+from typing import TYPE_CHECKING
 
 import click
 
 from firesim.errors import InputError
+from firesim.notes import Notes
+
+if TYPE_CHECKING:
+    from firesim.job.plan import Plan
 
 
 @click.command("check")
 @click.argument("presets", metavar="PRESET...", nargs=-1, required=True)
 def command(presets: tuple[str, ...]) -> None:
-    """Find the mistakes in presets, without rendering.
+    """Find the mistakes in presets and the files that they read. Nothing is written.
 
     Each PRESET is a file, a bundled name, or - for standard input.
     """
@@ -26,25 +32,39 @@ def command(presets: tuple[str, ...]) -> None:
         raise InputError("\n".join(dict.fromkeys(failures)))
 
 
-def _checked(source: str) -> tuple[str, list[str]]:
-    """A remark on a valid preset, and the notes that a render of its clip would give."""
-    from firesim.job.plan import picture_size, resolve_timing
+def _checked(source: str) -> tuple[str, Notes]:
+    """A remark on a valid preset, and the notes that a render of it would give."""
+    from firesim.job.plan import make_plan
     from firesim.job.request import Request
-    from firesim.job.timing import notice
     from firesim.scene import resolve
     from firesim.scene.file_checks import picture_faults
     from firesim.scene.loader import load
 
-    request = Request(load(source))
-    preset, clip, notes = resolve_timing(request)
-    scene = resolve(preset)
-    if faults := list(picture_faults(scene.preset, thorough=True)):
+    preset, notes = load(source), Notes()
+    plans = [make_plan(Request(preset), in_memory=kind) for kind in ("frames", "still")]
+    scene = resolve(plans[0].preset).preset
+    if faults := list(picture_faults(scene, thorough=True)):
         raise preset.origin.error(preset.origin.problem(*fault) for fault in faults)
-    for prop in scene.preset.props.values():
-        if prop.shape == "mesh" and prop.file and prop.enabled:
-            from firesim.geometry.files import check_mesh
+    notes.extend(plans[0].notes)
+    _try_files(plans[0], notes)
+    if not (scene.emitters or scene.props):
+        return ", but it has no emitter, so it draws nothing", Notes()
+    return "", notes
 
-            check_mesh(prop)
-    if not (scene.preset.emitters or scene.preset.props):
-        return ", but it has no emitter, so it draws nothing", []
-    return "", [*notes, *scene.notes, *notice(preset, picture_size(request), clip)]
+
+def _try_files(plan: "Plan", notes: Notes) -> None:
+    """Some damage shows only when a file is used, so a small first frame is drawn from them."""
+    from firesim.batch.provenance import assets
+    from firesim.preset.library import is_bundled
+
+    if all(map(is_bundled, assets(plan.preset))):
+        return
+    from firesim.backend.threads import Pool
+    from firesim.job.request import Size
+    from firesim.job.run import prepared
+
+    preset, (clip,) = plan.preset, plan.products
+    quick = preset.replace(quality="draft", time=preset.time.replace(warmup=0.0))
+    small = plan._replace(preset=quick, products=(clip._replace(size=Size(32, 32)),))
+    with prepared(small, Pool(), notes) as run:
+        list(run.stream(lambda frame: frame.picture(), range(1)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from firesim.renderer.frame import FrameRenderer
+from firesim.renderer.frame import FrameRenderer, Setup
 
 PALE = 0.6  # no channel of a colour is below this, if added light can be lost on it
 NOTICEABLE = 6  # levels
@@ -34,3 +34,22 @@ def notes(renderer: FrameRenderer) -> list[str]:
     if not renderer.effect.preset.image.opacity:
         hint = "Set image.opacity = 1, which lets flame dim it, or choose a darker one"
     return [f"the effect can hardly be seen on its background. {hint}."]
+
+
+def title_notes(setup: Setup) -> list[str]:
+    """On a plate a title is sized by its height alone, so a long one may not fit."""
+    if not (plate := setup.plate) or not (plate.preset.adjust.text or plate.preset.adjust.logo):
+        return []
+    from firesim.renderer.plate.placement import Placement
+
+    preset, footage = setup.effect.preset, plate.sources.plate
+    size = footage.width, footage.height
+    anchor = Placement(plate.preset, plate.sources, plate.extent, size).anchor(0)
+    widest = max((one.extent.x for one in preset.emitters.values() if one.image), default=0)
+    width = widest * preset.camera.scale * anchor.height / plate.extent.height
+    if width / 2 <= min(anchor.x, footage.width - anchor.x):
+        return []
+    return [
+        f"the title is {width:,.0f} pixels wide at x = {anchor.x:,.0f}, and runs off the plate's "
+        f"{footage.width:,}. Lower --height, move --place, or break the line with \\n."
+    ]
