@@ -71,7 +71,7 @@ class JobFile:
                 rest = (line for line in lines if not line[1].startswith(REMARKS))
                 yield from self._items([first, *rest])
             elif not first[1].startswith(REMARKS):
-                yield from chain([first], lines)
+                yield from (line for line in chain([first], lines) if line[1] != "```")
 
     def _items(self, lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """The objects of an array, or of indented JSON such as `jq` prints."""

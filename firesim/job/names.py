@@ -63,8 +63,11 @@ def check_names(
     for name, frames in series:
         resolved = system.canonical(name)
         for frame in frames[1:-1]:
-            if complaint := taken.get(numbered(resolved, frame)):
-                raise InputError(complaint.format(numbered(name, frame)))
+            own = numbered(name, frame)
+            may_be_link = os.access(own, os.F_OK)
+            place = system.canonical(own) if may_be_link else numbered(resolved, frame)
+            if complaint := taken.get(place):
+                raise InputError(complaint.format(own))
 
 
 def motion_sidecar(name: str, frames: range) -> str:

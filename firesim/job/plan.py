@@ -20,6 +20,7 @@ from firesim.scene.inputs import input_files
 from firesim.scene.style import colors_of
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
+LARGEST_TEXTURE = 16_384  # pixels a side, in Direct3D 11 and 12 and on most desktop GPUs
 
 
 class Plan(NamedTuple):
@@ -39,6 +40,7 @@ def make_plan(
 
     `in_memory` plans the still or the clip for a caller that takes pixels, and names no file.
     """
+    inputs = input_files(request.preset)  # with the plate, even where a sheet leaves it out
     preset, clip, notes = resolve_timing(request)
     request = request._replace(preset=preset)
     products = list(_products(request, clip))
@@ -61,7 +63,7 @@ def make_plan(
     notes += resolve(preset).notes
     if request.save_track is not None:
         products.append(_saved_track(request, request.save_track, clip))
-    _check_files(preset, products, try_writing)
+    _check_files(inputs, products, try_writing)
     return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
 
 
@@ -259,6 +261,11 @@ def _checked(product: Product, asked: Clip) -> Iterator[str]:
             )
         if (stored := Size(*format.stored_size(*size))) != size:
             yield f".{format.name} needs even sides, so it is {stored}, not {size}."
+    if isinstance(product.kind, Atlas) and max(size) > LARGEST_TEXTURE:
+        yield (
+            f"the sheet is {size}, and engines load at most {LARGEST_TEXTURE:,} pixels a side. "
+            "Give a squarer --grid or a smaller --cell."
+        )
 
 
 def sidecars(product: Product, target: Target) -> list[str]:
@@ -291,7 +298,7 @@ def bytes_of(product: Product, target: Target) -> int:
     return sum(path.stat().st_size for path in paths if path.is_file())
 
 
-def _check_files(preset: Preset, products: list[Product], try_writing: bool) -> None:
+def _check_files(inputs: Iterable[Path], products: list[Product], try_writing: bool) -> None:
     singles, series = [], []
     for product in products:
         for target in product.targets:
@@ -300,4 +307,4 @@ def _check_files(preset: Preset, products: list[Product], try_writing: bool) -> 
             else:
                 singles.append(target.name)
             singles += sidecars(product, target)
-    names.check_names(singles, series, input_files(preset), try_writing=try_writing)
+    names.check_names(singles, series, inputs, try_writing=try_writing)

@@ -15,6 +15,7 @@ from firesim.job.products import Product
 from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, clip_shots, still_shot
 from firesim.job.request import Atlas
 from firesim.notes import Notes
+from firesim.output import files
 from firesim.pipeline import Pipeline, Shot, Work, engine
 from firesim.prepare import Prepass, prepare
 from firesim.renderer.frame import FrameRenderer
@@ -53,6 +54,7 @@ class Run:
         self._started, self.plan, self._pool, self._notes = time.perf_counter(), plan, pool, notes
         self._prepass, self._engine = Prepass(plan.preset, engine), engine
         self.setup = prepare(plan.preset, engine, self._prepass)
+        notes.extend(visibility.title_notes(self.setup))
 
     def write(
         self,
@@ -85,7 +87,8 @@ class Run:
             jobs = ((demands[0].shot, partial(record, demands)) for demands in _schedule(active))
             with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
                 pipeline.render(jobs, max(recorder.pixels_a_shot for recorder in active))
-            outputs = [each.finish(target) for each in active for target in each.product.targets]
+            with files.together():  # so that a sheet is never left with older metadata
+                outputs = [one.finish(target) for one in active for target in one.product.targets]
         targets = [(product, one) for product in self.plan.products for one in product.targets]
         for entry, (product, target) in zip(outputs, targets, strict=True):
             entry["bytes"] = bytes_of(product, target)

@@ -34,7 +34,7 @@ def find_preset(name: str, folder: Path, release: str = "") -> Path:
         known = [other + suffix for other in (*bundled(own or release), *near)]
         hint = suggestion(name, known, "`firesim presets` lists the bundled ones.")
         if (plain := name.partition("@")[0]).lower() in bundled():
-            hint = f"Write {quoted(plain)}: it is as it was in 0.2, and stays so."
+            hint = f"Only the presets that 0.1.0 had take @0.1. Write {quoted(plain)}."
         raise InputError(f"there is no file or bundled preset {quoted(name)}. {hint}")
     if path.is_dir():
         raise InputError(f"{quoted(name)} is a folder. Name a preset file in it.")

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
-from firesim.preset.kinds.plates import Media
 from firesim.preset.origin import Origin, Source
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
@@ -127,15 +125,6 @@ class Document(Table):
     def name(self) -> str:
         """The bundled name, the file's stem, or "stdin"."""
         return self.origin.name
-
-    @property
-    def files(self) -> tuple[Path, ...]:
-        """Every file that was read or is named."""
-        read = [file for source in self.sources for file in (source.file, source.texture)]
-        tables = (table for _, one in self.documents() for _, table in one.tables())
-        named = [value for table in tables for value in table.stated.values()]
-        named += [file for value in named if isinstance(value, Media) for file in value.files]
-        return tuple(dict.fromkeys(file for file in read + named if isinstance(file, Path)))
 
     @contextmanager
     def blaming(self, *key: str) -> Iterator[None]:

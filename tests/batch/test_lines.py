@@ -21,6 +21,7 @@ SAVED = {
     "crlf": TEXT.replace("\n", "\r\n").encode(),
     "cr": TEXT.replace("\n", "\r").encode(),
     "blank lines": ("\n# a remark\n" + TEXT.replace("\n", "  \n \t\n")).encode(),
+    "pasted": f"```json\n{TEXT}```\n".encode(),
     "no last newline": TEXT.strip().encode(),
     "utf-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 unmarked": TEXT.encode("utf-16-be"),

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from firesim.designer import texture, translated
+from firesim.scene.inputs import input_files
 from firesim.scene.loader import load
 
 PICTURE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (6, 6, 4), np.uint8))
@@ -46,7 +47,7 @@ def test_a_plist_may_hold_it_as_data(editor, imported, name):
 def test_a_file_is_found_beside_the_effect(editor, write, imported, stated):
     file = write("fx/spark.png", editor.image(PICTURE, "TIFF"))
     assert_holds(imported("fx/a.plist", textureFileName=stated, textureImageData=""), PICTURE)
-    assert file in load("fx/a.plist").files
+    assert file in input_files(load("fx/a.plist"))
 
 
 @pytest.mark.parametrize(

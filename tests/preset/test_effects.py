@@ -13,6 +13,7 @@ from firesim.job.plan import make_plan
 from firesim.job.request import Request
 from firesim.preset.values import Span, Vector
 from firesim.scene import resolve
+from firesim.scene.inputs import input_files
 from firesim.scene.loader import load, parse
 
 FIRE = """
@@ -134,7 +135,7 @@ def test_a_scene_names_every_file_that_it_reads(write, fire):
         '[effect.a]\npreset = "art/inner.toml"\nset = { "emitter.spark.sprite" = "mine.png" }',
     )
     preset, images = load(outer), {Path(name).absolute() for name in ("art/dot.png", "mine.png")}
-    assert {file.resolve() for file in preset.files} == {outer, inner, fire, *images}
+    assert {file.resolve() for file in input_files(preset)} == {outer, inner, fire, *images}
     assert set(provenance.assets(preset)) == images
     before = provenance.text_digests(preset)
     write("fire.toml", FIRE + "# edited")

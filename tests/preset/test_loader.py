@@ -10,6 +10,7 @@ from firesim.errors import InputError
 from firesim.limits import MAX_EXTENDS_DEPTH, MAX_PRESET_BYTES
 from firesim.preset import bundled, library
 from firesim.preset.values import Span, Vector
+from firesim.scene.inputs import input_files
 from firesim.scene.loader import load, parse
 
 BASE = """
@@ -52,7 +53,11 @@ def test_tables_merge_and_vectors_replace(base, write):
     assert (smoke.sway.strength, smoke.sway.phase, smoke.stop) == (5, 20, None)
     assert sprite.columns == 2
     assert sprite.image.is_absolute()
-    assert [file.resolve() for file in preset.files] == [base, mine, base.with_name("dot.png")]
+    assert [file.resolve() for file in input_files(preset)] == [
+        base,
+        mine,
+        base.with_name("dot.png"),
+    ]
 
 
 def test_a_mistake_is_placed_in_the_file_that_made_it(write, refusal):

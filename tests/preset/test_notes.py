@@ -4,6 +4,8 @@ import pytest
 from PIL import Image
 
 from firesim.errors import InputError
+from firesim.job.plan import make_plan
+from firesim.job.request import Atlas, Request, Size
 from firesim.preset import bundled
 from firesim.scene import notes, resolve, workload
 from firesim.scene.loader import load, parse
@@ -46,3 +48,10 @@ def test_only_heavy_work_is_announced():
     assert "minutes on one core" in time
     assert "20,000,000 particles of emitter.dust" in time
     assert "5 GB" in memory
+
+
+@pytest.mark.parametrize(("columns", "is_noted"), [(64, False), (65, True)])
+def test_a_sheet_too_wide_for_an_engine_gets_a_note(tmp_path, columns, is_noted):
+    sheet = Atlas((str(tmp_path / "s.png"),), Size(columns, 1), Size(256, 16))
+    plan = make_plan(Request(load("candle"), sheet=sheet))
+    assert any("16,384" in note for note in plan.notes) == is_noted

@@ -5,6 +5,7 @@ from PIL import Image
 
 from firesim import limits
 from firesim.media import images
+from firesim.scene.inputs import input_files
 from firesim.scene.loader import parse
 
 
@@ -39,4 +40,4 @@ def test_the_grid_divides_a_photograph_as_it_is_seen():
     Path("art").mkdir()
     Image.new("RGB", (6, 4)).save("art/turned.jpg", exif=exif)
     preset = parse(r"emitter.a.sprite = { image = 'art\turned.jpg', columns = 4, rows = 3 }")
-    assert preset.files == (Path("art/turned.jpg").absolute(),)
+    assert input_files(preset) == (Path("art/turned.jpg").absolute(),)
