@@ -27,7 +27,7 @@ PRELOAD = f"""
 import os, sys
 
 def guard(event, arguments):
-    if event == "open" and os.environ["FORBIDDEN"] in str(arguments[0]):
+    if event == "open" and str(arguments[0]).startswith(os.environ["FORBIDDEN"]):
         raise PermissionError("this worker has no shared disk")
 
 sys.addaudithook(guard)
