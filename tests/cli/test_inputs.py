@@ -165,3 +165,20 @@ def test_a_sheet_and_its_metadata_are_replaced_together_or_not_at_all(firesim, m
     status, _, err = firesim(f"{line} --grid 2x2")
     assert (status, "no space left" in err) == (1, True)
     assert {name: Path(name).read_bytes() for name in firesim.written()} == before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "burn f0.png -o f0.png",
+        "burn f1.png --region f0.png -o f0.png",
+        "burn f1.png --into f0.png -o f0.png",
+        "burn f1.png --track track.csv --duration 0.2 -o a.gif --save-track track.csv",
+        "render dot.toml --plate f0.png --track track.csv -o a.gif --save-track track.csv",
+    ],
+)
+def test_a_burn_and_a_saved_track_spare_their_inputs(firesim, assets, line):
+    before = {name: Path(name).read_bytes() for name in firesim.written()}
+    status, _, err = firesim(line)
+    assert (status, "is an input of" in err) == (2, True), err
+    assert {name: Path(name).read_bytes() for name in firesim.written()} == before
