@@ -1,21 +1,27 @@
 """Runs tasks on a Dask cluster. Their inputs go out with them, and their files come back."""
 
+import io
 import logging
+import os
+import pickle
+import tempfile
 import threading
 import time
 import warnings
 from collections import ChainMap, OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from queue import SimpleQueue
 from typing import Any
 
 from firesim import version
-from firesim.batch import provenance, transport
+from firesim.batch import provenance
 from firesim.batch.tasks import Outcome, Task, drained
 from firesim.errors import InputError, RenderError
 
+Reply = tuple[Outcome, list[tuple[str, bytes]]]  # with the files by their names in the folder
+PROTOCOL = 5  # which every supported Python reads
 TIMEOUT = 5  # seconds for the scheduler to answer
 RECOUNT = 2.0  # seconds between counts of the workers, which come and go
 SPARE = 16  # tasks under way beyond the workers' own, to cover the round trip
@@ -32,7 +38,7 @@ if found != wanted:
     import os, socket
     reply = {f"process {os.getpid()} on {socket.gethostname()}": found}
 elif arguments:
-    from firesim.batch.transport import execute_packed
+    from firesim.batch.cluster import execute_packed
     reply = execute_packed(*arguments)
 else:
     reply = {}
@@ -72,7 +78,7 @@ class DaskExecutor:
             return
         while len(self._assets) > max(ASSETS_KEPT, len(assets)):  # a plate may have many frames
             self._assets.popitem(last=False)
-        future = self._send(*_call(transport.pack(task, assets), self._threads, *sent))
+        future = self._send(*_call(pack(task, assets), self._threads, *sent))
         self._under_way[future] = task
         future.add_done_callback(self._ended.put)
 
@@ -137,7 +143,7 @@ class DaskExecutor:
         if isinstance(reply, dict):  # from a worker that joined after the start
             raise _refusal(reply)
         with self._unpacking:
-            return None if self._is_stopped else transport.unpack(reply, task.folder)
+            return None if self._is_stopped else _unpack(reply, task.folder)
 
     def _asset(self, asset: Path) -> Any:
         """An asset crosses to the cluster once, and the workers pass it on."""
@@ -221,3 +227,59 @@ def _connect(address: str) -> Any:
             "Check the address, and that `dask scheduler` is running there."
         )
     return answer
+
+
+def pack(task: Task, assets: Sequence[Path]) -> bytes:
+    """A path travels as text, since its class depends on the system and on Python's version.
+
+    Assets keep their places relative to each other, by which a mesh finds its textures.
+    """
+    places: dict[PurePath, str] = {asset: _place(asset) for asset in assets}
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, value: object) -> tuple[bool, str] | None:
+            if not isinstance(value, PurePath):
+                return None
+            return value in places, places.get(value) or value.as_posix()
+
+    stream = io.BytesIO()
+    Packer(stream, PROTOCOL).dump((task, [*places.values()]))
+    return stream.getvalue()
+
+
+def _place(asset: Path) -> str:
+    """Its whole path, made relative so that it can lie in any folder."""
+    return Path(os.path.normpath(asset.absolute())).as_posix().replace(":", "_").lstrip("/")
+
+
+def execute_packed(packed: bytes, threads: int, *assets: bytes) -> Reply:
+    from firesim.batch.worker import execute
+
+    with tempfile.TemporaryDirectory(prefix="firesim-task-") as scratch:
+
+        class Unpacker(pickle.Unpickler):
+            def persistent_load(self, reference: tuple[bool, str]) -> Path:
+                is_asset, name = reference
+                return Path(scratch, "in", name) if is_asset else Path(name)
+
+        task, places = Unpacker(io.BytesIO(packed)).load()
+        for place, content in zip(places, assets, strict=True):
+            (path := Path(scratch, "in", place)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        folder = Path(scratch, "out")
+        outcome = execute(task._replace(folder=folder), threads)
+        made = [] if isinstance(outcome, str) else folder.glob("*/*")
+        return outcome, [(file.relative_to(folder).as_posix(), file.read_bytes()) for file in made]
+
+
+def _unpack(reply: Reply, folder: Path) -> Outcome:
+    outcome, files = reply
+    try:
+        for name, content in files:
+            place, _, last = name.partition("/")
+            path = folder / str(int(place)) / Path(last).name
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+    except OSError as error:
+        return f"cannot write in {folder.parent}: {error.strerror}"
+    return outcome

@@ -7,7 +7,7 @@ import cloudpickle
 import pytest
 from PIL import Image
 
-from firesim.batch import cluster, provenance, tasks, transport
+from firesim.batch import cluster, provenance, tasks
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
 from firesim.media.fonts import default_font
@@ -44,12 +44,12 @@ def test_it_renders_the_same_bytes_once_its_files_are_gone(firesim, feature):
 
     plan = tasks.portable(make_plan(Request(load("inputs/job.toml"), ("a.png",))))
     images = provenance.assets(plan.preset)
-    packed = transport.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), images)
+    packed = cluster.pack(tasks.Task(0, 0, plan, PureWindowsPath("C:/out"), False), images)
     contents = [image.read_bytes() for image in images]
     shutil.rmtree(folder)
     Path("glow.toml").unlink()
 
-    outcome, files = transport.execute_packed(packed, 1, *contents)
+    outcome, files = cluster.execute_packed(packed, 1, *contents)
     assert files == [("0/a.png", Path("here.png").read_bytes())], outcome
     assert b"pathlib" not in packed
     assert b"CodeType" not in cloudpickle.dumps(cluster._call(packed, 1))
