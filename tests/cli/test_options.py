@@ -1,5 +1,4 @@
 import runpy
-from functools import reduce
 from importlib import import_module
 from pathlib import Path
 
@@ -8,10 +7,10 @@ from PIL import Image
 
 from firesim.options.jobs import JOB_KEYS
 from firesim.options.table import KEYED
-from firesim.preset import Preset
-from firesim.preset.table import Table
+from firesim.preset import reference
 
 ROOT = Path(__file__).parents[2]
+KEYS = reference.markdown()
 SHARED = """seed warmup warmup-frames at duration fps loop transparent props alpha background text
 font logo sweep die-out bits quality style palette zoom set format device output fit"""
 RENDER = f"""{SHARED} size pass frame-range first-frame layers half plays plate place height track
@@ -42,8 +41,9 @@ def test_every_released_job_key_stays():
 
 @pytest.mark.parametrize("option", KEYED.values(), ids=KEYED)
 def test_an_options_key_is_in_the_schema(option):
-    *tables, key = option.key.split(".")
-    assert key in type(reduce(Table.value_of, tables, Preset())).entries
+    table, _, key = option.key.rpartition(".")
+    section = KEYS.split(f"## `{table}`\n" if table else "## Top level\n")[1].split("\n## ")[0]
+    assert f"| `{key}` " in section
 
 
 def test_the_reference_page_is_current():
