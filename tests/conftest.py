@@ -1,4 +1,4 @@
-"""Marks the tests of the GPU, Dask and browsers as slow, and fetches what tests need."""
+"""Marks whole kinds of test as slow, and fetches what tests need."""
 
 import os
 import subprocess
@@ -6,7 +6,19 @@ from pathlib import Path
 
 import pytest
 
-GPU = Path(__file__).with_name("gpu")
+TESTS = Path(__file__).parent
+# These compile kernels, or start a process for nearly every test.
+SLOW_PATHS = (
+    "gpu",
+    "backend/test_cache.py",
+    "backend/test_cross.py",
+    "backend/test_jit.py",
+    "batch/test_faults.py",
+    "batch/test_recipes.py",
+    "cli/test_moving_plates.py",
+    "cli/test_process.py",
+    "test_tutorial.py",
+)
 SLOW_FIXTURES = {"browser", "cluster", "fetch"}
 
 
@@ -15,7 +27,8 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    if item.path.is_relative_to(GPU) or SLOW_FIXTURES.intersection(item.fixturenames):
+    is_listed = any(item.path.is_relative_to(TESTS / path) for path in SLOW_PATHS)
+    if is_listed or SLOW_FIXTURES.intersection(item.fixturenames):
         item.add_marker(pytest.mark.slow)
 
 
