@@ -58,7 +58,7 @@ class Interpreter:
         self._preset = lru_cache(maxsize=256)(self._load)
 
     def __call__(self, job: dict[str, Any]) -> Request:
-        given: Given = DEFAULTS | dict(_converted(name, value) for name, value in job.items())
+        given: Given = DEFAULTS | dict(converted(name, value) for name, value in job.items())
         shaping = {name: given.get(name) for name in sorted(SHAPING_THE_PRESET)}
         if is_reseeded := given["seed"] is not None and given["seed"] <= MAX_SEED:
             shaping["seed"] = None
@@ -76,7 +76,8 @@ class Interpreter:
         return requests.preset_from(json.loads(shaping), self._read)
 
 
-def _converted(name: str, value: object) -> tuple[str, Any]:
+def converted(name: str, value: object) -> tuple[str, Any]:
+    """One key of a job and its JSON value, as an entry of `Given`."""
     option = JOB_KEYS.get(name.replace("_", "-"))
     if option is None:
         if name in OF_THE_BATCH:

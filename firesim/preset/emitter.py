@@ -83,6 +83,7 @@ class Emitter(Table):
 
     # When
     enabled = Key(k.Flag(), True, "`false` takes the emitter out.")
+    visible = Key(k.Flag(), True, "`false` hides it, and leaves its children and the framing.")
     rate = Key(
         k.Keyed(k.Number(0, 1e9), max), 0, "Births a second; for a sheet, rows a second.", "1/s"
     )

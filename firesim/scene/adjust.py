@@ -24,6 +24,15 @@ def adjusted(preset: Preset, adjust: Adjust) -> Preset:
     )
 
 
+def without_hidden(preset: Preset) -> Preset:
+    """Makes hidden emitters clear. Prepasses still see them, so nothing is fitted anew."""
+    hidden = {name: one for name, one in preset.emitters.items() if not one.visible}
+    if not hidden or preset.quality == "prepass":
+        return preset
+    clear = {name: one.scaled("alpha alpha_end", 0) for name, one in hidden.items()}
+    return preset.replace(emitters=preset.emitters | clear)
+
+
 def refined(preset: Preset) -> Preset:
     if (density := DENSITY[preset.quality]) == 1:
         return preset

@@ -16,7 +16,7 @@ from firesim.preset.record import Table
 from firesim.preset.schema import Adjust, Effect, Light, Preset
 from firesim.preset.table import Named
 from firesim.preset.values import FROM_BELOW, Span, Vector
-from firesim.scene.adjust import adjusted, refined
+from firesim.scene.adjust import adjusted, refined, without_hidden
 from firesim.scene.border import framed
 from firesim.scene.fluid import adjusted_fluid, with_box, without_riders
 from firesim.scene.looping import looped, repeated
@@ -66,7 +66,7 @@ def _parts(
     own, riders = without_riders(with_box(own))
     for one in adjusts:
         own = adjusted_fluid(adjusted(own, one), one)
-    own = looped(refined(framed(own)), part.prefix, notes)
+    own = looped(refined(without_hidden(framed(own))), part.prefix, notes)
     part = part._replace(
         preset=own.replace(adjust=adjust.replace(strength=strength), effects={}),
         wind=combined(_sum, wind, part.wind),
