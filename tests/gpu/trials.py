@@ -141,6 +141,7 @@ def device_kernels() -> dict:
         "firesim.palette.",
         "firesim.renderer.props.",
         "firesim.renderer.plate.",
+        "firesim.renderer.film.motion_blur.",
         "firesim.media.",
     )
     on_host += ("firesim.renderer.style.", "firesim.fields.", "firesim.renderer.film.finish.")

@@ -20,4 +20,4 @@ def test_a_point_becomes_an_even_streak_along_its_path(motion):
     assert abs((streak * offsets).sum()) < abs(motion.turn * path) / 4 + 0.05  # of the second order
     assert (streak * offsets.real**2).sum() == pytest.approx(abs(path) ** 2 / 12, rel=0.1)
     assert (streak * offsets.imag**2).sum() < 0.6
-    assert (film.light == streak).all()
+    assert np.abs(film.light - streak).max() < 1e-4

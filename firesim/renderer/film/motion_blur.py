@@ -7,23 +7,16 @@ an even streak of 3^n taps.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from firesim.backend.arguments import Columns, Record
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import (
-    LANES,
-    floats,
-    floor,
-    fma,
-    gather,
-    lane_numbers,
-    load,
-    minimum,
-    store,
-    words,
-)
+from firesim.backend.lanes import LANES, floats, lane_numbers, load, store
 from firesim.backend.threads import Pool
+from firesim.fields.filters import bilinear
 from firesim.maths.elementary import clamp
 from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.tiles import COVERAGE
 
 SHORTEST, LONGEST = 0.5, 243  # pixels of streak: too little to see; the most that is drawn evenly
 
@@ -51,26 +44,21 @@ class Taps(Record):
 
 @kernel
 def average_taps(taps: Taps, old: Columns, new: Columns, first: int, last: int) -> None:
-    """`old` has a row for each plane, and `new` a row for each row of each plane."""
-    right, bottom = floats(taps.width - 1), floats(taps.height - 1)
+    """`old` has its planes end to end in one row, and `new` a row for each row of each plane."""
+    width, right, bottom = taps.width, floats(taps.width - 1), floats(taps.height - 1)
     for row in range(first, last):
-        for column in range(0, taps.width, LANES):
+        for column in range(0, width, LANES):
             x, y = floats(lane_numbers() + column), floats(row)
             across = x * taps.zoom - y * taps.roll + taps.across
             down = x * taps.roll + y * taps.zoom + taps.down
-            for plane in range(old.shape[0]):
-                total = load(old, plane, row * taps.width + column)
-                for side in range(-1, 2, 2):
-                    u = clamp(fma(across, floats(side), x), 0.0, right)
-                    v = clamp(fma(down, floats(side), y), 0.0, bottom)
-                    left, beside = words(floor(u)), words(minimum(floor(u) + 1.0, right))
-                    upper = words(floor(v)) * words(taps.width)
-                    lower = words(minimum(floor(v) + 1.0, bottom)) * words(taps.width)
-                    a, b = gather(old, plane, upper + left), gather(old, plane, upper + beside)
-                    c, d = gather(old, plane, lower + left), gather(old, plane, lower + beside)
-                    above, below = fma(b - a, u - floor(u), a), fma(d - c, u - floor(u), c)
-                    total += fma(below - above, v - floor(v), above)
-                store(new, plane * taps.height + row, column, total * (1.0 / 3.0))
+            x0, y0 = clamp(x - across, 0.0, right), clamp(y - down, 0.0, bottom)
+            x1, y1 = clamp(x + across, 0.0, right), clamp(y + down, 0.0, bottom)
+            for plane in range(COVERAGE + 1):
+                top = plane * taps.height
+                total = load(old, 0, (top + row) * width + column)
+                total += bilinear(old, width, x0, y0 + floats(top))
+                total += bilinear(old, width, x1, y1 + floats(top))
+                store(new, top + row, column, total * (1.0 / 3.0))
 
 
 def blur(film: Film, motion: Motion, pool: Pool) -> Film:
@@ -88,8 +76,9 @@ def blur(film: Film, motion: Motion, pool: Pool) -> Film:
     right, bottom = left + columns[-1] + margin, top + rows[-1] + margin
     left, top = max(left + columns[0] - margin, 0), max(top + rows[0] - margin, 0)
     box = film.planes[:, top : min(bottom + 1, film.height), left : min(right + 1, film.width)]
-    (count, height, width), start = box.shape, motion.of(complex(left + 0.5, top + 0.5))
-    old, new = box.copy(), pool.arrays.empty(box.shape, box.dtype)
+    (_, height, width), start = box.shape, motion.of(complex(left + 0.5, top + 0.5))
+    old, new = pool.fetch(box.copy()), np.empty(box.shape, np.float32)
+    host = pool if pool.arrays is np else Pool()  # a plate's stages are the CPU's
     for number in range(1, passes + 1):
         shift, turn = start / 3**number, motion.turn / 3**number
         taps = Taps(
@@ -100,8 +89,8 @@ def blur(film: Film, motion: Motion, pool: Pool) -> Film:
             zoom=turn.real,
             roll=turn.imag,
         )
-        pool.rows(average_taps, height, 16, taps, old.reshape(count, -1), new.reshape(-1, width))
+        host.rows(average_taps, height, 16, taps, old.reshape(1, -1), new.reshape(-1, width))
         old, new = new, old
-    box[:] = old
+    box[:] = pool.arrays.asarray(old)
     film.inked.fill(1)
     return film
