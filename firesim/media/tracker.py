@@ -208,9 +208,10 @@ def _warped(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def _shows(picture: Picture, points: np.ndarray) -> np.ndarray:
-    kept = points.clip(WINDOW // 2, np.subtract(picture.detail.shape[::-1], WINDOW // 2 + 1))
-    columns, rows = kept.astype(int).T
-    shows: np.ndarray = (kept == points).all(axis=1) & (picture.usable[rows, columns] > 0)
+    margin, size = WINDOW // 2, np.array(picture.detail.shape[::-1])
+    columns, rows = points.clip(0, size - 1).astype(int).T
+    inside = ((points >= margin) & (points <= size - margin - 1)).all(axis=1)
+    shows: np.ndarray = inside & (picture.usable[rows, columns] > 0)
     return shows
 
 

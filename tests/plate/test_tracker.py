@@ -85,6 +85,30 @@ def test_a_region_is_followed_by_its_centre():
     assert_true_to_the_camera(followed(handheld, region=(100, 160, 380, 260)))
 
 
+def test_ground_that_the_camera_slides_past_stays_level():
+    def paint(frame):  # the nearer it is, the faster it passes
+        shear = np.array([[1, 0.02 * frame, -WIDTH / 2], [0, 1, 0]])
+        return cv2.warpAffine(SCENERY, shear, (WIDTH, HEIGHT))
+
+    x, y, _, rotation = tracker.follow(footage(paint), (240, 210) * 2, LENGTH, None, True).values
+    assert np.abs(x + 1j * y - (PLACE + 0.02 * 209.5 * np.arange(LENGTH))).mean() < 0.5
+    assert np.abs(rotation).max() < 0.3
+
+
+@pytest.mark.parametrize(
+    "deepen", [lambda a: a.astype(np.uint16) * 257, lambda a: (a.astype(np.float32) / 255) ** 2.2]
+)
+def test_deep_footage_is_followed_too(deepen):
+    clip = footage(handheld)
+    deep = clip._replace(read=lambda *start: (deepen(frame) for frame in clip.read(*start)))
+    assert_true_to_the_camera(tracker.follow(deep, (240, 210) * 2, LENGTH, None, False))
+
+
+def test_a_tiny_plate_has_too_little_detail():
+    tiny = footage(handheld)._replace(width=5, height=3)
+    assert "detail" in tracker.follow(tiny, (2, 2, 2, 2), LENGTH, None, False).loss
+
+
 def test_what_is_under_the_holdout_is_not_followed():
     inside = np.zeros((HEIGHT, WIDTH))
     inside[90:, 110:370] = 1
