@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from firesim.preset import lineage
 from firesim.scene import Part, Scene
+from firesim.scene.firelight import lamp_times
 from firesim.scene.population import live_particles, loop_seconds
 
 PATIENCE, ROOMY = 120, 4e9  # the seconds and the bytes that go unannounced
 STEP, SPLAT, PIXEL = 2e-8, 2.5e-7, 4e-8  # seconds to move a particle, to draw it, and for a pixel
+COVERED = 3e-10  # seconds for each pixel under a dot
+VIEW, VIEW_PIXEL = 1.0, 1.5e-6  # seconds to draw the props once, and then for each pixel
 CELL_SECONDS, CELL_BYTES, MARCH = 3e-8, 200, 0.3  # to step and hold a cell; seconds to draw a fluid
 PARTICLE_BYTES, SHEET_POINT_BYTES, PROP_PIXEL_BYTES = 270, 560, 230
 
@@ -25,11 +28,11 @@ class Cost(NamedTuple):
 
 def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) -> list[str]:
     """For `frames` from the time `first` to `last`, with that many pixels in all."""
-    cause = f"the pixels of {frames:,} frames. Lower the size or the frames"
-    props = bool(scene.preset.props) * PROP_PIXEL_BYTES * pixels / frames
-    costs = [Cost(pixels * PIXEL, cause, props)]
+    costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
+    if scene.preset.props:
+        costs.append(_props(scene, frames, pixels / frames))
     for part in scene.parts:
-        costs += _costs(part, first - part.start, last - part.start, frames)
+        costs += _costs(scene, part, first - part.start, last - part.start, frames)
     for part, grid in scene.fluids:
         cells, steps = math.prod(grid.shape), grid.steps_to(last - part.start)
         cause = f"the fluid's {steps:,} steps of {cells:,} cells. Lower fluid.cells or the quality"
@@ -57,7 +60,17 @@ def fluid_costs(scene: Scene) -> str:
     return "".join(costs)
 
 
-def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]:
+def _props(scene: Scene, frames: int, pixels: float) -> Cost:
+    """They are drawn once, unless the camera, a light or a flame that lights them moves."""
+    preset, camera = scene.preset, scene.preset.camera
+    moves = camera.orbit or any(one.keyframes for one in (camera, *preset.lights.values()))
+    travels = not lamp_times(scene) and any(one.lights_props for one in preset.emitters.values())
+    views = frames if moves or travels else 1
+    cause = f"drawing the props for {views:,} views. Lower the size or the quality"
+    return Cost(views * (VIEW + pixels * VIEW_PIXEL), cause, pixels * PROP_PIXEL_BYTES)
+
+
+def _costs(scene: Scene, part: Part, first: float, last: float, frames: int) -> Iterator[Cost]:
     preset, reach = part.preset, lineage.reach(part.preset)
     if preset.time.loop:
         first, last = first + loop_seconds(preset), last + loop_seconds(preset)
@@ -65,17 +78,22 @@ def _costs(part: Part, first: float, last: float, frames: int) -> Iterator[Cost]
         frames, last = round(frames * max(end - first, 0) / max(last - first, 1e-9)), end
     if last < max(first, 0):
         return
+    image = scene.preset.image
+    scale = part.placement.at(part.start + last).scale * scene.preset.camera.scale
     for name, live in live_particles(preset, last).items():
-        emitter = preset.emitters[name]
+        emitter, path = preset.emitters[name], f"emitter.{part.prefix}{name}"
         # Only what is alive in a frame is simulated, from its birth.
         life = min(reach[name], last)
         simulated = min(life / 2 * frames, min(life, max(first, 0)) / 2 + last - first)
         steps = simulated * (emitter.steps_per_second or preset.time.steps_per_second)
         moved = live / emitter.puff.points if emitter.puff else live
+        hint = "Lower its rate or lifetime, the warm-up, or steps_per_second"
+        yield Cost(moved * steps * STEP, f"moving {moved:,.0f} particles of {path}. {hint}")
+        is_dot = not (emitter.sheet or emitter.puff or emitter.fluid)
+        covered = min((emitter.size.start.middle * scale) ** 2, image.width * image.height)
         yield Cost(
-            moved * steps * STEP + live * frames * SPLAT,
-            f"the {live:,.0f} particles of emitter.{part.prefix}{name}. Lower its rate or "
-            "lifetime, the quality, or the frames",
+            live * frames * (SPLAT + is_dot * covered * COVERED),
+            f"drawing {path}. Lower its rate or size, the quality, or the frames",
             live * (SHEET_POINT_BYTES if emitter.sheet else PARTICLE_BYTES),
         )
 

@@ -109,6 +109,12 @@ def test_no_bundled_still_is_announced_as_slow():
     assert not [name for name in bundled() if notes(load(name), "a.png")]
 
 
+def test_props_that_are_drawn_anew_for_each_frame_are_announced():
+    text = "time.duration = 10\nprop.floor = {}\nemitter.a.rate = 9\n"
+    assert not notes(parse(text), "a.gif")
+    assert "the props for 250 views" in notes(parse(text + "camera.orbit = 9"), "a.gif")[0]
+
+
 def test_large_dots_and_much_memory_are_announced():
     assert "drawing emitter.a" in notes(parse("emitter.a = { rate = 2e6, size = 900 }"), "a.png")[0]
     assert "8 GB" in notes(parse("emitter.a = { rate = 3e7, size = 1 }"), "a.png")[-1]
