@@ -8,14 +8,14 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from itertools import chain, islice, pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firesim import system
 from firesim.batch import jobs, template
+from firesim.batch.claims import Claims
 from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
 from firesim.errors import InputError
 from firesim.job import names, timing
@@ -26,7 +26,8 @@ from firesim.wording import amount, printable, quoted
 
 MAX_JOBS = 10**12
 DIGITS = 5  # to which a drawn value resolves its range
-JOBS_COMPARED, FRAMES_COMPARED = 100, 120  # before a sweep starts; a later clash fails its job
+JOBS_COMPARED, FRAMES_COMPARED = 100, 120  # even where the names look distinct
+RUN_TOGETHER = re.compile(r"[0-9}]\{|\}[0-9]")  # a field that touches a digit or another field
 ITEM = re.compile(r"""\s*(?:"(?:\\.|[^"\\])*"|'[^']*')\s*(?=,|$)|[^,]+""")  # of --vary
 
 
@@ -135,33 +136,52 @@ class Sweep:
         return (self.job(sum(chosen)) for chosen in product(*steps))
 
     def check_names(self, interpret: Interpreter) -> None:
-        """Refuses names that lack a field, which shows in the first jobs or along some axis."""
+        """Refuses a sweep in which two jobs would write one file.
+
+        Jobs that an {index} or a {seed} sets apart are passed over, so that it begins at once.
+        """
         for axis, stride in zip(self.axes, self.strides, strict=True):
-            if len(axis.values) > 1:
-                _compare([self.job(0), self.job(stride)], interpret, axis.name)
-        _compare([*islice(self.jobs(Shard()), JOBS_COMPARED)], interpret)
+            if len(axis.values) > 1:  # a field that was forgotten shows between neighbours
+                _compare([self.job(0), self.job(stride)], interpret, 1, axis.name)
+        stated = jobs.templates(jobs.with_output(self.common))
+        fields = list(map(template.names_in, stated))
+        in_each, in_any = set.intersection(*fields), set.union(*fields)
+        if any(map(RUN_TOGETHER.search, stated)) or not in_each & {"index", "seed"}:
+            _compare(self.jobs(Shard()), interpret)
+            return
+        _compare(islice(self.jobs(Shard()), JOBS_COMPARED), interpret, FRAMES_COMPARED)
+        if "index" not in in_each:
+            is_alike = self.axes[-1].name == "seed" and not any(d.key in in_any for d in self.draws)
+            step = len(self.axes[-1].values) if is_alike else 1  # one seed speaks for all
+            _compare(self.jobs(Shard(0, step)), interpret, FRAMES_COMPARED)
 
 
-def _compare(candidates: list[Job], interpret: Interpreter, difference: str = "") -> None:
-    writers: dict[str, str] = {}
-    for job in candidates:
-        for name in _files(job, interpret):
-            # A job that clashes with itself is refused by its plan.
-            if (earlier := writers.setdefault(system.canonical(name), job.place)) != job.place:
-                stated = "".join(jobs.templates(jobs.with_output(job.options)))
-                hint = "Put {index} in -o, apart from other digits."
-                if difference and difference not in template.names_in(stated):
-                    hint = f"Put {{{difference}}} or {{index}} in each name."
-                raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
+def _compare(
+    candidates: Iterable[Job],
+    interpret: Interpreter,
+    frames: int | None = None,
+    difference: str = "",
+) -> None:
+    """`frames` is how many of each series to compare, and `difference` how the jobs differ."""
+    with closing(Claims(interpret, ())) as claims:
+        for job in candidates:
+            for name in _files(job, interpret, frames):
+                # A job that clashes with itself is refused by its plan.
+                if (earlier := claims.claim("write", name, job.place)) not in (None, job.place):
+                    stated = "".join(jobs.templates(jobs.with_output(job.options)))
+                    hint = "Put {index} in -o, apart from other digits."
+                    if difference and difference not in template.names_in(stated):
+                        hint = f"Put {{{difference}}} or {{index}} in each name."
+                    raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
 
 
-def _files(job: Job, interpret: Interpreter) -> Iterator[str]:
+def _files(job: Job, interpret: Interpreter, most_frames: int | None) -> Iterator[str]:
     with suppress(InputError):  # it will fail alone, and write nothing
         job, request = jobs.resolved(job, interpret)
         for name in jobs.templates(job.options):
             if names.is_numbered(name):
                 frames = timing.excerpt(resolve_timing(request)[1], request).numbers
-                yield from (numbering.numbered(name, frame) for frame in frames[:FRAMES_COMPARED])
+                yield from (numbering.numbered(name, frame) for frame in frames[:most_frames])
             else:
                 yield name
 

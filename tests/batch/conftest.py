@@ -2,8 +2,10 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +15,13 @@ import psutil
 import pytest
 from cli.conftest import firesim  # noqa: F401
 
+from firesim.backend import loader
+from firesim.batch.local import LocalExecutor
+from firesim.batch.worker import execute
+from firesim.notes import Notes
+
 PATIENCE = 60  # seconds; only a hang takes this long
+ONE_AT_A_TIME = threading.Lock()
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +29,24 @@ def journals(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("XDG_STATE_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def workers(request, monkeypatch):
+    """Tasks run in this process, since a new worker's start costs far more than a small job."""
+    if "real_workers" in request.fixturenames:
+        return
+
+    def run(_executor, task, worker):
+        with ONE_AT_A_TIME, loader.noting(Notes()):
+            return worker, execute(pickle.loads(pickle.dumps(task)), 1)
+
+    monkeypatch.setattr(LocalExecutor, "_run_with_retries", run)
+
+
+@pytest.fixture
+def real_workers():
+    """Asking for it leaves the worker processes in place."""
 
 
 def records(name="manifest.jsonl"):

@@ -12,7 +12,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-import distributed
 import pytest
 from batch.conftest import PATIENCE, contents, hidden, records, started, wait_for, write_jobs
 from PIL import Image
@@ -20,7 +19,7 @@ from PIL import Image
 from firesim.batch import cluster as module
 from firesim.media.fonts import default_font
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="sends signals")]
 LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
 FATAL_SEED = 666
 PRELOAD = f"""
@@ -71,6 +70,8 @@ def running(folder, *, workers):
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
+    import distributed  # here, so that a run without the slow tests never pays for it
+
     with (
         running(tmp_path_factory.mktemp("cluster"), workers=2) as (address, _),
         distributed.Client(address, set_as_default=False) as client,

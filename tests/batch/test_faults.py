@@ -47,7 +47,7 @@ class Fatal:
         return exec, ("import os; print(file=open('tries', 'a'), flush=True); os._exit(9)",)
 
 
-def test_a_job_that_kills_workers_is_given_up_while_the_others_go_on(firesim):
+def test_a_job_that_kills_workers_is_given_up_while_the_others_go_on(firesim, real_workers):
     plan = tasks.portable(make_plan(Request(load("dot.toml"), ("a.png",))))
     outcomes = {}
     with closing(LocalExecutor(Allocation(2, 1), quiet=True)) as executor:
@@ -74,7 +74,7 @@ class FatalOnce:
         return eval, (f"0 if half.exists() else {crash}", {"half": self.half})
 
 
-def test_a_killed_workers_job_is_tried_again(firesim, monkeypatch):
+def test_a_killed_workers_job_is_tried_again(firesim, real_workers, monkeypatch):
     def submit(self, task, submit=LocalExecutor.submit):
         submit(self, task._replace(job=FatalOnce(task.folder / "0" / "1.png")))
 
@@ -88,7 +88,7 @@ def test_a_killed_workers_job_is_tried_again(firesim, monkeypatch):
     assert (contents("out"), hidden()) == (contents("calm"), [])
 
 
-def test_a_task_that_cannot_be_sent_fails_and_is_not_waited_for():
+def test_a_task_that_cannot_be_sent_fails_and_is_not_waited_for(real_workers):
     with closing(LocalExecutor(Allocation(1, 1), quiet=True)) as executor:
         executor.submit(tasks.Task(0, 0, lambda: None, Path(), False))
         ((_, outcome),) = executor.collect(PATIENCE)

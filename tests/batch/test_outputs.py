@@ -27,13 +27,14 @@ EVERYTHING = (
 SHEET = "-o {0}/s.png --grid 2x2 --cell 24x24 --gutter 2 --meta godot --meta aseprite --pass smoke"
 
 
-@pytest.mark.parametrize("sharing", ["--jobs 1", "--jobs 2", "--jobs 2 --split 2"])
-def test_every_output_has_the_bytes_of_a_single_render(firesim, sharing):
+def test_every_output_has_the_bytes_of_a_single_render(firesim, real_workers):
     for seed in (1, 2):
         firesim.ok(f"render glow.toml --seed {seed} {EVERYTHING.format(f'single/{seed}')}")
-    firesim.ok(f"batch glow.toml --seeds 1-2 {sharing} {EVERYTHING.format('batch/{seed}')}")
     assert len(contents("single")) == 2 * 33
-    assert contents("batch") == contents("single")
+    for folder, sharing in enumerate(["--jobs 1", "--jobs 2", "--jobs 2 --split 2"]):
+        outputs = EVERYTHING.format(f"{folder}/{{seed}}")
+        firesim.ok(f"batch glow.toml --seeds 1-2 {sharing} {outputs}")
+        assert contents(str(folder)) == contents("single"), sharing
 
 
 def test_a_sheet_has_the_bytes_of_a_single_one(firesim):

@@ -112,12 +112,19 @@ def test_listed_text_is_written_as_for_set(firesim, values, texts):
     assert [job["set"]["description"] for job in found] == texts
 
 
-def test_a_clash_past_the_jobs_that_are_compared_fails_the_later_job(firesim, monkeypatch):
-    monkeypatch.setattr(sweep, "JOBS_COMPARED", 2)
-    line = "dot.toml --seeds 1-11 --vary time.fps=1,11 -o {seed}{time.fps}.png --dry-run"
-    status, out, err = firesim(f"batch {line}")
-    assert (status, out.count(b"\n")) == (1, 21)
-    assert "111.png is already an output of job 10" in err
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--seeds 1-200 --vary time.fps=1,11 -o {seed}{time.fps}.png",
+        "--seeds 1-200 --vary image.bloom=0.1,0.21,0.22 -o {seed}-{image.bloom:.1f}.png",
+        "--seeds 1-2000 --vary image.bloom=0..1 -o {image.bloom:.4f}.png",
+        "--seeds 1,11 --fps 1000 --duration 2 -o {seed}{frame:03}.png",
+    ],
+)
+def test_a_clash_far_into_a_sweep_is_refused_before_anything_runs(firesim, line):
+    status, _, err = firesim(f"batch dot.toml {line}")
+    assert (status, firesim.written()) == (2, set())
+    assert "would both write" in err
 
 
 def test_random_values_fill_their_range_and_count_where_the_key_does(firesim):
