@@ -51,6 +51,10 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
     is_solid = scene.preset.props or any(e.blend == "alpha" for e in scene.preset.emitters.values())
     if not is_solid and (flat := [name for name in request.passes if name in SMOKE_PASSES]):
         yield f"--pass {flat[0]} describes smoke and props, and this effect has neither."
+    if "props" in request.passes and not scene.preset.props:
+        yield "--pass props is empty, since this effect has no props."
+    if "light" in request.passes and not request.preset.plate.file:
+        yield "--pass light is the light that is cast on a plate, and there is none."
     if request.preset.style.kind == "pixel" and not request.sheet and not request.strip:
         side = max(products[0].size) // request.preset.style.repeats
         if side > PIXEL_ART and not request.preset.plate.file:

@@ -14,11 +14,15 @@ class Pass(NamedTuple):
     module: str
     is_data: bool = False  # numbers in place of colours
     parts: Callable[[Preset], Iterable[str]] = lambda _: [""]  # a file each: NAME.PASS-PART.png
+    needs_plate: bool = False  # even if the pictures are transparent
 
 
 PASSES = {
     "emission": Pass("layers"),
     "smoke": Pass("layers"),
+    "props": Pass("layers"),
+    "shadow": Pass("factors", is_data=True, needs_plate=True),
+    "light": Pass("factors", is_data=True, needs_plate=True),
     "mask": Pass("mask", is_data=True, parts=lambda preset: resolve(preset).preset.emitters),
     "motion": Pass("motion", is_data=True),
     "lightmap": Pass("lightmap", is_data=True, parts=lambda _: "ab"),

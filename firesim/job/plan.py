@@ -29,6 +29,13 @@ class Plan(NamedTuple):
     notes: tuple[str, ...]  # what was guessed, has no effect, or differs from the request
     device: str = "cpu"
 
+    @property
+    def passes(self) -> set[str]:
+        targets = [target for product in self.products for target in product.targets]
+        layers = [encoding for target in targets for _, encoding in target.layers]
+        every = (*layers, *(target.encoding for target in targets))
+        return {encoding.channel for encoding in every if encoding.channel}
+
 
 def make_plan(
     request: Request,
@@ -136,8 +143,11 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     stills: list[Target] = []
     frames: list[Target] = []
     animations: list[Target] = []
+    tables: list[Target] = []
     for target in _targets(request, request.outputs, request.still):
-        if not _is_series(request, target):
+        if target.format.is_table:
+            tables.append(target._replace(encoding=Encoding("opaque", 8)))
+        elif not _is_series(request, target):
             (animations if target.format.animated else stills).append(target)
         elif target.format.animated:
             raise InputError(
@@ -154,6 +164,8 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     for target in animations:
         own = timing.excerpt(clip, request, target.format.max_fps)
         yield Product("animation", picture_size(request), own, (target,))
+    if tables:
+        yield Product("table", picture_size(request), clip, tuple(tables))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
         yield Product(sheet, cells.checked_size(sheet, request), clip, targets)
@@ -201,7 +213,7 @@ def _is_series(request: Request, target: Target) -> bool:
 def _grid_targets(request: Request, grid: Atlas | Strip) -> tuple[Target, ...]:
     targets = tuple(_targets(request, grid.outputs, still=True))
     for target in targets:
-        if target.format.animated or _is_series(request, target):
+        if target.format.animated or target.format.is_table or _is_series(request, target):
             noun = "sheet" if isinstance(grid, Atlas) else "strip"
             raise InputError(
                 f"{target.name}: a {noun} is one still picture, such as {noun}.png. "
@@ -223,7 +235,8 @@ def _with_passes(request: Request, colors: Iterable[Target]) -> tuple[Target, ..
 
 def _passes(request: Request, color: Encoding) -> Iterator[Encoding]:
     for channel in dict.fromkeys(request.passes):
-        alpha = "opaque" if PASSES[channel].is_data else color.alpha
+        alpha = "premultiplied" if color.linear and request.preset.plate.file else color.alpha
+        alpha = "opaque" if PASSES[channel].is_data else alpha
         for part in PASSES[channel].parts(request.preset):
             yield color._replace(alpha=alpha, channel=channel, part=part)
 

@@ -60,7 +60,7 @@ class Clip(NamedTuple):
 
 
 class Product(NamedTuple):
-    kind: Literal["still", "frames", "animation", "chunk", "track"] | Atlas | Strip
+    kind: Literal["still", "frames", "animation", "chunk", "track", "table"] | Atlas | Strip
     size: Size  # of each file
     clip: Clip  # a still and a strip take only its rate, for motion vectors
     targets: tuple[Target, ...]

@@ -21,7 +21,11 @@ from firesim.pipeline import Shot
 from firesim.prepare import Prepass
 from firesim.prepare.framing import camera_framing
 from firesim.preset import Preset, numbering
+from firesim.preset.schema import Image
+from firesim.renderer.film.backdrop import BLACK, backdrop
+from firesim.renderer.film.develop import srgb_pixels
 from firesim.renderer.frame import FrameRenderer
+from firesim.renderer.raster.film import Film
 
 if TYPE_CHECKING:
     from firesim.output.animation import Animation
@@ -177,6 +181,23 @@ class TrackRecorder(Recorder):
         with files.opened(target.path) as file:
             file.write(track.written().encode())
         return super().finish(target) | {"frames": int(track.frames[-1]) + 1}
+
+
+class TableRecorder(TrackRecorder):
+    """Writes the tone curve, by developing a film that holds a lattice of lights."""
+
+    def finish(self, target: Target) -> Entry:
+        from firesim.output import cube
+
+        lights, pool = cube.lights(), self.context.pool
+        film = Film.blank(cube.SIDE, cube.SIDE**2, pool)
+        film.light[:] = lights
+        image = Image(tone=self.context.preset.image.tone)
+        black = backdrop(BLACK, film.width, film.height, display=False)
+        write_still(
+            target.path, target.format, Still(srgb_pixels(film, black, image, "opaque", 16, pool))
+        )
+        return {"path": target.name, "width": cube.SIDE, "height": cube.SIDE, "frames": 1}
 
 
 class ClipRecorder(Recorder):

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 
 from firesim.backend.threads import Pool
 from firesim.job import recorders, visibility
+from firesim.job.pass_table import PASSES
 from firesim.job.plan import Plan, bytes_of
 from firesim.job.products import Product
 from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, clip_shots, still_shot
@@ -54,6 +55,8 @@ class Run:
         self._started, self.plan, self._pool, self._notes = time.perf_counter(), plan, pool, notes
         self._prepass, self._engine = Prepass(plan.preset, engine), engine
         self.setup = prepare(plan.preset, engine, self._prepass)
+        if self.setup.plate and any(PASSES[name].needs_plate for name in plan.passes):
+            self.setup = self.setup._replace(plate=self.setup.plate._replace(is_needed=True))
         notes.extend(visibility.title_notes(self.setup))
 
     def write(
@@ -145,6 +148,8 @@ def _recorder(product: Product, context: Context) -> Recorder:
         return recorders.FramesRecorder(product, context)
     if product.kind == "animation":
         return recorders.AnimationRecorder(product, context)
+    if product.kind == "table":
+        return recorders.TableRecorder(product, context)
     if product.kind == "track":
         return recorders.TrackRecorder(product, context)
     if product.kind == "chunk":

@@ -29,6 +29,7 @@ class Format(NamedTuple):
     premultiplied: bool = True  # keeps colour where alpha is 0
     deep: bool = False  # takes 16 bits a channel
     linear: bool = False  # takes float32 light
+    is_table: bool = False  # holds the tone curve, in place of a picture
     lossy: bool = False  # a still that would spoil a mask or vectors
     shrinks: bool = False  # its writer can give up quality for `max_bytes`
     seeks: bool = False  # its writer goes back to fill in sizes and indexes
@@ -75,6 +76,7 @@ FORMATS = {
         Format("tif", "plain.write_tiff", _ANY_SIDE),
         Format("tga", "plain.write_tga", 65535),
         Format("exr", "exr.write", _ANY_SIDE, linear=True, extra="exr"),
+        Format("cube", "cube.write", _ANY_SIDE, is_table=True),
         _CLIP("gif", "gif.write", 65535, premultiplied=False, max_fps=_GIF_FPS),
         _CLIP("webp", "webp.write", 16383, seeks=True, calmed=True, max_fps=_WEB_FPS, still=_WEBP),
         _CLIP("apng", "apng.write", _ANY_SIDE, deep=True, max_fps=_WEB_FPS),
@@ -98,8 +100,8 @@ def format_of(path_or_name: str | os.PathLike[str]) -> Format:
             return format
     raise InputError(
         f'cannot tell the format of "{text}". '
-        f"Stills are {_listed(lambda format: not format.animated)}; "
-        f"animations are {_listed(lambda format: format.animated)}"
+        f"Stills are {_listed(lambda format: not (format.animated or format.is_table))}; "
+        f"animations are {_listed(lambda format: format.animated)}; the tone curve is .cube"
     )
 
 
@@ -116,7 +118,9 @@ def check(
     """Raise InputError unless `format` can hold such pictures and its writer is installed."""
 
     def refuse(reason: str, able: Callable[[Format], bool]) -> InputError:
-        choices = _listed(lambda other: other.animated == format.animated and able(other))
+        choices = _listed(
+            lambda other: other.animated == format.animated and not other.is_table and able(other)
+        )
         return InputError(f".{format.name} {reason}, or write {choices}")
 
     side = max(width, height)

@@ -29,7 +29,7 @@ def prepare(preset: Preset, pool: Pool, prepass: Prepass | None = None) -> Setup
     elif preset.plate.file:
         from firesim.prepare.plate import matched
 
-        preset, plate = matched(preset, prepass)
+        preset, plate, prepass = matched(preset, prepass)
     scene = resolve(preset)
     effect = compiled(scene, SYSTEMS, sites)
     pool.expect(expected_kernels(effect))

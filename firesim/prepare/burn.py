@@ -40,14 +40,14 @@ def alight(preset: Preset, pool: Pool) -> tuple[Preset, PlateMatch, Burner, dict
     with closing(Reel(files.plate, pool.size)) as reel:
         pixels = opaque(reel.at(0, size))
     middle = np.divide([columns.mean(), rows.mean(), SURROUNDINGS * front.unit], shrink)
-    conditions = match.conditions(pixels, Anchor(*middle))
+    conditions = match.conditions(pixels, Anchor(*middle), preset.plate)
     if front.keys.burns_through or fire.keeps_alpha:  # it may be a drawing, and must end exactly
         conditions = conditions._replace(black=np.zeros(3), grain=0.0)
     running = match.matched(running, conditions)
     burner = Burner(running, fire, origin, conditions, pool)
     if burner.shows_plate or not preset.image.transparent:  # the composite does the dimming
         running = running.replace(image=running.image.replace(transparent=True, opacity=0.0))
-    surroundings = Surroundings(running, extent, conditions)
+    surroundings = Surroundings(running, (), conditions)
     photograph = reel if files.plate.is_still else None
     plate = PlateMatch(placed, files, extent, conditions, surroundings, photograph, pool)
     return running, plate, burner, sites

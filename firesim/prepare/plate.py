@@ -7,16 +7,20 @@ from contextlib import closing
 import numpy as np
 
 from firesim.backend.threads import Pool
+from firesim.effect.props import placed_props
 from firesim.fields.levels import flame_of, light_of, shares_of
 from firesim.media.frames import pictures
 from firesim.prepare.prepass import Prepass
 from firesim.preset import Preset
-from firesim.renderer.draw.camera import Framing
+from firesim.preset.schema import Effect
+from firesim.preset.values import Vector
+from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate import match
 from firesim.renderer.plate.compositor import PlateMatch
-from firesim.renderer.plate.placement import Extent, Placement, origin_of
-from firesim.renderer.plate.sources import sources
+from firesim.renderer.plate.placement import Extent, Fire, Placement, origin_of
+from firesim.renderer.plate.sources import Sources, sources
 from firesim.renderer.plate.surroundings import Surroundings
+from firesim.renderer.plate.veil import Veil
 from firesim.scene import resolve
 
 SIDE = 224  # pixels of each picture that is measured
@@ -26,21 +30,91 @@ STRAYS = 0.012  # the share of the flame that may lie above its top, and below i
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
 
 
-def matched(preset: Preset, prepass: Prepass) -> tuple[Preset, PlateMatch]:
-    """The preset as it suits the plate's light, and what the composite needs to know."""
+def matched(preset: Preset, prepass: Prepass) -> tuple[Preset, PlateMatch, Prepass]:
+    """The preset as it suits the plate, what the composite needs to know, and its prepass."""
     pool = prepass.pool if prepass.pool.arrays is np else Pool()  # the composite is the CPU's
-    files, extent = sources(preset), measured(prepass)
-    footage = files.plate
+    files = sources(preset)
+    if any(preset.effects[name].place for name in preset.placed):
+        preset, extent, fires = _arranged(preset, files, prepass.pool)
+        prepass = Prepass(preset, prepass.pool)
+    else:
+        fires = [_fire(prepass)]
+        extent = fires[0].extent
+    footage, keys = files.plate, preset.plate
     size, middle = (footage.width, footage.height), footage.length // 2  # the first may be black
     with closing(pictures(footage, pool.size)) as reel:
         pixels = reel.at(middle, size)
-    conditions = match.conditions(pixels, Placement(preset, files, extent, size).anchor(middle))
-    suited = match.matched(preset, conditions)
-    surroundings = Surroundings(suited, extent, conditions)
-    if not preset.image.transparent:  # the composite does the dimming
-        suited = suited.replace(image=suited.image.replace(transparent=True, opacity=0.0))
+    anchor = fires[0].at(Placement(preset, files, extent, size).anchor(middle))
+    conditions = match.conditions(pixels, anchor, keys)
+    suited, veil = match.matched(preset, conditions), None
+    surroundings = Surroundings(suited, fires, conditions)
+    if keys.veil and keys.match and preset.style.kind == "none":
+        veil = Veil(suited, extent, fires, conditions)
+    if not preset.image.transparent:
+        # The composite does the dimming. Without a veil, flame does not dim the props either.
+        opacity = suited.image.opacity if veil else 0.0
+        suited = suited.replace(image=suited.image.replace(transparent=True, opacity=opacity))
     photograph = reel if footage.is_still else None
-    return suited, PlateMatch(preset, files, extent, conditions, surroundings, photograph, pool)
+    plate = PlateMatch(preset, files, extent, conditions, surroundings, photograph, pool, veil)
+    return suited, plate, prepass
+
+
+def _fire(prepass: Prepass) -> Fire:
+    scene, extent = resolve(prepass.preset), measured(prepass)
+    fuel = [
+        one.prop.reach * one.part.placement.at(0).scale for one in placed_props(scene) if one.burns
+    ]
+    radius = max(fuel) * scene.preset.camera.scale / extent.height if fuel else extent.foot
+    is_steady = scene.preset.plate.ground and math.isinf(scene.last_death) and not prepass.fluids
+    start = min(part.start for part in scene.parts if part.preset.emitters or len(scene.parts) == 1)
+    return Fire(extent, radius * extent.is_flame, start, smokes=is_steady and extent.is_flame)
+
+
+def _arranged(preset: Preset, files: Sources, pool: Pool) -> tuple[Preset, Extent, list[Fire]]:
+    """Gives each effect that has a `place` the position and scale that put it there.
+
+    The others stand at the anchor. If there are none, the anchor is the tallest effect's.
+    """
+    size, effects, keys = (files.plate.width, files.plate.height), preset.effects, preset.plate
+
+    def alone(kept: dict[str, Effect], outer: Preset) -> Fire:
+        placed = {name: preset.placed[name] for name in kept}
+        return _fire(Prepass(outer.replace(effects=kept).with_placed(placed), pool))
+
+    spots = {name: spot for name in preset.placed if (spot := effects[name].place)}
+    heights = {name: effects[name].height or keys.height for name in spots}
+    bare, others = preset.replace(emitters={}, props={}), preset.placed.keys() - spots.keys()
+    own = {
+        name: alone({name: effects[name].replace(position=Vector(), scale=1.0)}, bare)
+        for name in spots
+    }
+    if others or preset.emitters or preset.props:
+        fires = [alone({name: effects[name] for name in effects if name in others}, preset)]
+        extent = fires[0].extent
+    else:
+        tallest = max(spots, key=lambda name: heights[name].of(size[1]))
+        fires, extent = [], own[tallest].extent
+        x, y = spots[tallest]
+        place = keys.place if files.track else (x, y)  # a track has the anchor's place already
+        preset = preset.replace(plate=keys.replace(place=place, height=heights[tallest]))
+    anchor, scene = Placement(preset, files, extent, size).anchor(0), resolve(preset)
+    lens = camera(scene.at(scene.warmup), Framing(0, 0), scene.warmup)
+    # Units to a pixel of the preset's own picture, in the plane through the origin.
+    units = (1 + np.dot(lens.target, lens.back) * lens.inverse_depth) / lens.scale
+    moved = dict(effects)
+    for name, (x, y) in spots.items():
+        offset = (
+            (complex(x.of(size[0]), y.of(size[1])) - anchor.point) / anchor.height / anchor.turn
+        )
+        share = heights[name].of(size[1]) / anchor.height
+        flat = offset * extent.height * units * complex(lens.roll_cos, -lens.roll_sin)
+        position = Vector(
+            *(flat.real * np.array(lens.right) - flat.imag * np.array(lens.up)).tolist()
+        )
+        scale = share * extent.height / own[name].extent.height
+        moved[name] = effects[name].replace(position=position, scale=scale)
+        fires.append(own[name]._replace(offset=offset, size=share))
+    return preset.replace(effects=moved), extent, fires
 
 
 def measured(prepass: Prepass) -> Extent:

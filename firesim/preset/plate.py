@@ -1,7 +1,7 @@
 """Declares the keys that put an effect into a photograph or a video."""
 
 from firesim.preset import kinds as k
-from firesim.preset.kinds.plates import Distance, Footage, Spot, TrackSource
+from firesim.preset.kinds.plates import Bearing, Distance, Footage, Spot, TrackSource
 from firesim.preset.table import Key, Table
 
 
@@ -25,3 +25,6 @@ class Plate(Table):
         k.Number(0, 1), 1, "How far exposure, the smoke's light and grain follow the plate."
     )
     ground = Key(k.Flag(), False, "The origin is on the ground, which is then lit and scorched.")
+    sun = Key(k.Optional(Bearing()), None, "Where the plate's sun is. By default it is estimated.")
+    veil = Key(k.Number(0, 4), 1, "The plate's haze and softness, and a day fire's thin smoke.")
+    scorch = Key(k.Number(0, 4), 1, "How far around a fire the ground is dried, charred and ashen.")

@@ -12,6 +12,7 @@ from firesim.preset.burn import Burn
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.fluid import Fluid
 from firesim.preset.kinds.colors import Colors, ImageFile
+from firesim.preset.kinds.plates import Distance, Spot
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
 from firesim.preset.table import Document, Key, Named, Table
@@ -235,6 +236,8 @@ class Effect(Table):
     seed = Key(
         k.Optional(k.Whole(0, 2**63 - 1)), None, "By default, from its name and the outer seed."
     )
+    place = Key(k.Optional(Spot()), None, "Where it stands in the plate, in place of `position`.")
+    height = Key(k.Optional(Distance()), None, "Its height there. By default, `plate.height`.")
     adjust = Key(k.Inline(Adjust), {}, "Overrides the placed preset's `[adjust]`.")
     set = Key(k.Settings(), {}, "Changes any of its keys, as `--set` does.")
 

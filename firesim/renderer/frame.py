@@ -52,6 +52,7 @@ class FrameRenderer:
         self.effect, self.pool, self.time = setup.effect, view.workspace.pool, view.snapshot.time
         self._matte = plate.matte if plate else None
         self._motion = plate.motion if plate else None
+        self._veil = plate.match.veil if plate else None
         self._occluders: stages.Occluders | None = None
         self._film: Film | None = None
         self._unmatted: FrameRenderer | None = None
@@ -70,7 +71,7 @@ class FrameRenderer:
                 film = stages.shade(view, self.draw(), self.occluders, room)
                 if self.setup.burner:
                     self.setup.burner.finish(film, view.framing, self.time)
-                self._film = self.glow(film)
+                self._film = self.glow(film, is_whole=True)
         return self._film
 
     def picture(
@@ -78,7 +79,8 @@ class FrameRenderer:
     ) -> np.ndarray:
         """The finished picture in sRGB, or one layer of its light."""
         if self.plate and self._shows_plate(alpha) and layer is None:
-            effect = self._for_composite(self.plate).picture("coverage", bits)
+            whole = self._for_composite(self.plate)
+            effect = whole.picture("coverage", bits, whole.film)
             return self._composited(self.plate, effect, alpha)
         return stages.develop(self.view, layer or self.film, alpha, bits, layer is not None)
 
@@ -86,7 +88,8 @@ class FrameRenderer:
         """The same as premultiplied float32 light, with no tone curve."""
         alpha: Alpha = "premultiplied" if transparent else "opaque"
         if self.plate and self._shows_plate(alpha) and layer is None:
-            effect = self._for_composite(self.plate).linear(transparent=True)
+            whole = self._for_composite(self.plate)
+            effect = whole.linear(True, whole.film)
             return self._composited(self.plate, effect, alpha)
         return stages.develop_linear(self.view, layer or self.film, transparent, layer is not None)
 
@@ -113,7 +116,10 @@ class FrameRenderer:
         film = stages.paint(self.view, splats, self.occluders, smoke, as_data=True)
         return stages.hold_out(self.view, film, self._matte)
 
-    def glow(self, film: Film) -> Film:
+    def glow(self, film: Film, *, is_whole: bool = False) -> Film:
+        """What the air and the lens do to the painted film, or to a part of its light."""
+        if self._veil:
+            self._veil.apply(self.view, film, is_whole=is_whole)
         if self._motion:
             from firesim.renderer.film.motion_blur import blur
 
@@ -139,5 +145,6 @@ class FrameRenderer:
         """The whole effect, in the framing that the composite takes. That applies the matte."""
         if self._unmatted is None:
             self._unmatted = FrameRenderer(self.setup, self.view.reframed(plate.mapping.framing))
+            self._unmatted._veil = self._veil
             self._unmatted._motion = plate.motion and plate.mapping.carried(plate.motion)
         return self._unmatted

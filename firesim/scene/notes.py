@@ -47,7 +47,11 @@ def _last_word(preset: Preset) -> set[str]:
 
 
 UNUSED = [
-    Unused("plate", "track holdout", lambda plate, _: not plate.file, "without a plate"),
+    Unused("effect", "place height", lambda _, preset: not preset.plate.file, "without a plate"),
+    Unused("effect", "height", lambda effect, _: not effect.place, "without `place`"),
+    Unused("effect", "position scale", lambda one, p: one.place and p.plate.file, "with `place`"),
+    Unused("plate", "scorch", lambda plate, _: not plate.ground, "without plate.ground"),
+    Unused("plate", "track holdout sun veil", lambda plate, _: not plate.file, "without a plate"),
     # A frame's own place and height wait for a plate, round which they lay it.
     Unused(
         "plate", "place height", lambda one, p: not (one.file or has_frame(p)), "without a plate"

@@ -100,3 +100,25 @@ class Spot(Kind[tuple[Length, Length]]):
     def schema(self) -> JsonSchema:
         text: JsonSchema = {"type": "string", "pattern": f"^{LENGTH},{LENGTH}$"}
         return any_schema(text, list_schema(self.axis.schema(), 2, 2))
+
+
+class Bearing(Kind[tuple[float, ...]]):
+    """Degrees to the right of straight ahead and above the horizon; or none, which is empty."""
+
+    def read(self, value: object, place: Place) -> tuple[float, ...]:
+        if value == 0:
+            return ()
+        angles = value.split(",") if isinstance(value, str) else value
+        try:
+            around, up = map(float, angles)  # type: ignore[call-overload]
+        except (TypeError, ValueError):
+            raise self.refusal(value) from None
+        if not (abs(around) <= 360 and 0 <= up <= 90):
+            raise self.refusal(value)
+        return around, up
+
+    def describe(self) -> str:
+        return "degrees to the right of ahead and from 0 to 90 up, such as [120, 35]; or 0 for none"
+
+    def schema(self) -> JsonSchema:
+        return any_schema({"const": 0}, {"type": "string"}, list_schema({"type": "number"}, 2, 2))

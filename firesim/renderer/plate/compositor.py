@@ -19,6 +19,7 @@ from firesim.renderer.plate.surroundings import Fields, Layers, Surroundings
 from firesim.scene import resolve
 
 if TYPE_CHECKING:
+    from firesim.renderer.plate.veil import Veil
     from firesim.renderer.props.moments import LitProps
 
 ASH = np.array([1.15, 1.0, 0.85])  # the colour of a scorch, beside grey
@@ -34,6 +35,8 @@ class PlateMatch(NamedTuple):
     surroundings: Surroundings
     photograph: Reel | None  # a plate that does not move, already decoded
     pool: Pool  # of the CPU, whatever renders the effect
+    veil: "Veil | None" = None
+    is_needed: bool = False  # whether a pass needs the plate, even if no picture shows it
 
     def player(self) -> "PlatePlayer":
         return PlatePlayer(self)
@@ -63,17 +66,18 @@ class PlateFrame(NamedTuple):
         assert self.pixels is not None
         match, mapping = self.match, self.mapping
         keys, conditions = match.preset.plate, match.conditions
-        layers = Layers(self.time, self.pixels, effect, props, self.anchor, mapping)
+        plate = match.surroundings.scorched(self.pixels, self.matte, self.anchor, self.time)
+        layers = Layers(self.time, plate, effect, props, self.anchor, mapping)
         cast = cast or match.surroundings.of(layers)
         return composite(
-            Inputs(self.pixels, effect, self.matte, cast.firelight, cast.values),
+            Inputs(plate, effect, self.matte, cast.firelight, cast.values),
             match.pool,
             cell=cast.cell,
             is_aligned=mapping.framing == self.framing,
             scale=(mapping.scale.real, mapping.scale.imag),
             shift=(mapping.shift.real, mapping.shift.imag),
             ash=ASH * conditions.tint,
-            black=conditions.black * keys.match,
+            black=conditions.black * (0 if match.veil else keys.match),
             opacity=keys.opacity,
             grain=conditions.grain * keys.match,
             seed=self.number,  # a photograph's own grain stands still
@@ -97,7 +101,7 @@ class PlatePlayer:
         sources = match.sources
         number = sources.frame_at(time - resolve(match.preset).warmup)
         index, anchor = min(number, sources.plate.length - 1), placement.anchor(number)
-        is_shown = not match.preset.image.transparent or match.preset.burn
+        is_shown = not match.preset.image.transparent or match.preset.burn or match.is_needed
         second = self._second.index_at(max(time, 0), sources.fps) if self._second else 0
         return PlateFrame(
             match,

@@ -13,6 +13,7 @@ import numpy as np
 from firesim.fields.levels import LUMA, blurred, smooth
 from firesim.fields.sky import BLACK, sky_in
 from firesim.renderer.plate.placement import Anchor
+from firesim.renderer.plate.sun import FOCAL_LENGTH, HORIZON, Sun
 
 LAMPS = 4  # side by side, each with an equal share of the flame
 REACH = 2.2  # of the cast light
@@ -20,11 +21,11 @@ FIRELIGHT = 2.5  # the light that a flame of one square height gives, a height a
 STANDING = 0.6  # the share of that on things that stand about
 STANDING_ON_GROUND = 0.2  # where most of what lies near is the ground
 ALBEDO = 0.2  # the mean that is assumed
-FOCAL_LENGTH = 0.9  # of the plate's longer side
-HORIZON, LOWEST_EYE = 0.45, 0.12  # of the plate's height: from its top, and above the origin
+LOWEST_EYE = 0.12  # of the plate's height: the least that the horizon lies above the origin
 SCORCH = 0.93  # how much of the ground's light goes, under the flame
 FORESHORTENING = 2.2  # of the patterns in a scorch
 SHADOW, LOW = 0.65, 0.25  # the same under thick smoke, up to this height
+SUN_SHADOW, LONGEST_SHADOW = 0.55, 5.0  # the same out of a clear sun; how far that reaches
 SHIMMER = 0.005  # the farthest that hot air bends the view
 HEAT_RISE = 0.8  # how far above the flame it still does
 RIPPLES = (0.17, 0.23, 3.0), (0.13, 0.15, 5.0)  # wavelengths across and up; cycles a second
@@ -147,6 +148,24 @@ def shadow(coverage: np.ndarray, grid: Grid) -> np.ndarray:
     lowered = np.pad(low, ((radius, 0), (0, 0)))[:-radius]
     shade: np.ndarray = lowered * (smooth(1 + grid.y / (LOW / 2)) * SHADOW)
     return shade
+
+
+def sun_shadow(coverage: np.ndarray, grid: Grid, sun: Sun) -> np.ndarray:
+    """The effect's outline, turned to face the sun and cast along level ground."""
+    around, slope = math.radians(sun.around), math.tan(math.radians(min(max(sun.up, 5), 80)))
+    away = -(grid.ground_x * math.sin(around) + grid.ground_z * math.cos(around))
+    aside = grid.ground_x * math.cos(around) - grid.ground_z * math.sin(around)
+    aside *= math.copysign(1, math.cos(around))
+    columns, rows = (
+        np.rint((place - line.flat[0]) * grid.cells_high).astype(int)
+        for place, line in ((aside, grid.x), (-away * slope, grid.y))
+    )
+    outline = np.pad(blurred(coverage, 1), 1)
+    cast = outline[
+        (rows + 1).clip(0, len(outline) - 1), (columns + 1).clip(0, outline.shape[1] - 1)
+    ]
+    cast *= smooth(away * 8 + 1) * smooth(2 - 2 * np.hypot(away, aside) / LONGEST_SHADOW)
+    return np.asarray(blurred(cast, 1) * (SUN_SHADOW * sun.strength))
 
 
 def shimmer(flame: np.ndarray, grid: Grid, seconds: float, period: float | None) -> np.ndarray:

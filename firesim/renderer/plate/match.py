@@ -6,11 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.effect.props import placed_props
-from firesim.fields.levels import LUMA, light_of, shares_of, smooth
+from firesim.fields.filters import blur
+from firesim.fields.levels import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.preset import Preset
+from firesim.preset.plate import Plate
 from firesim.preset.schema import Light
 from firesim.preset.values import Color, Vector
+from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate.placement import Anchor
+from firesim.renderer.plate.sun import Sun, estimated
 from firesim.scene import resolve
 
 THUMBNAIL = 128  # samples along the longer side
@@ -26,6 +30,16 @@ TINTING = 0.6  # the power of a plate's mean colour that is taken for its light'
 UNLIT = 0.004  # a median light below which a plate tells nothing of that
 MOST_BLACK = 0.035  # of the plate's mean light
 BLOCK, MOST_BLOCKS = 16, 40  # grain is measured in squares of this side, so many along each
+NEARBY = 0.03  # the weight from which a part of the plate is taken to be as far as the effect
+HAZY, MOST_HAZE = (
+    0.3,
+    0.07,
+)  # haze is this share of the darkest light there; and of the mean, at most
+SAMPLED, PROBES = 200, (0.5, 1.5)  # pixels: how far around edges are measured, and after what blurs
+FAINTEST_EDGE, OWN_BLUR, MOST_BLUR = 0.02, 0.6, 2.0  # its slope; a rendered edge's blur; the limit
+VEILED_GAIN, VEILED_FIRELIGHT = 0.55, 0.5  # further, by day: a fire is dim beside sunlit things
+SUNNY_KEY, SUNNY_FILL = 1.45, 0.85  # times the two lights, under a clear sky
+LOW_SUN, LOW_SUN_COLOR = 30.0, (1.0, 0.78, 0.55)  # degrees up, below which it grows that warm
 MOST_GRAIN = 0.03  # of white; more would be texture
 
 
@@ -35,6 +49,9 @@ class Conditions(NamedTuple):
     tint: np.ndarray  # the colour of the light, with a luma of 1
     black: np.ndarray  # its darkest light: what haze and flare add to everything
     grain: float  # its standard deviation, as a share of white
+    sun: Sun
+    haze: np.ndarray  # the darkest light that a thing at the effect's distance would have
+    softness: float  # the blur that edges have there beyond the effect's own, in its heights
 
     @property
     def daylight(self) -> float:
@@ -47,7 +64,7 @@ class Conditions(NamedTuple):
         return float(1 / (1 + (self.level / TWILIGHT) ** 2.5))
 
 
-def conditions(pixels: np.ndarray, anchor: Anchor) -> Conditions:
+def conditions(pixels: np.ndarray, anchor: Anchor, keys: Plate) -> Conditions:
     step = -(-max(pixels.shape) // THUMBNAIL)
     light = light_of(pixels[::step, ::step, :3]).clip(0, 1) + np.float32(1e-4)
     y, x = np.indices(light.shape[:2]) * step
@@ -59,7 +76,38 @@ def conditions(pixels: np.ndarray, anchor: Anchor) -> Conditions:
     darkest = light[luma <= np.quantile(luma, 0.003)].mean(axis=0)
     # Half its colour may be its own, and a plate may hold nothing black.
     black = (darkest / (darkest @ LUMA) + 1) / 2 * min(darkest @ LUMA, MOST_BLACK * mean)
-    return Conditions(mean, math.sqrt(mean * near), tint / (tint @ LUMA), black, _grain(pixels))
+    around = light[weights >= min(NEARBY, weights.max())]
+    shadows = around[around @ LUMA <= np.quantile(around @ LUMA, 0.01)].mean(axis=0)
+    lifted = min(HAZY * (shadows @ LUMA), MOST_HAZE * mean)
+    haze = np.maximum(black, (shadows / (shadows @ LUMA) + 3) / 4 * lifted)
+    sun = (
+        estimated(light)
+        if keys.sun is None
+        else Sun(keys.sun[0], keys.sun[1], 1)
+        if keys.sun
+        else Sun()
+    )
+    level, tint = math.sqrt(mean * near), tint / (tint @ LUMA)
+    return Conditions(
+        mean, level, tint, black, _grain(pixels), sun, haze, _softness(pixels, anchor)
+    )
+
+
+def _softness(pixels: np.ndarray, anchor: Anchor) -> float:
+    """A further blur flattens a sharp edge more than a soft one, which tells how soft it was."""
+    left, top = (max(round(middle) - SAMPLED, 0) for middle in anchor[:2])
+    green = levels_of(pixels[top : top + 2 * SAMPLED, left : left + 2 * SAMPLED, 1])
+    if min(green.shape) < BLOCK:
+        return 0.0
+    sharp, soft = (
+        np.quantile(np.hypot(*np.gradient(blur(green, sigma)[5:-5, 5:-5])), 0.999)
+        for sigma in PROBES
+    )
+    if sharp < FAINTEST_EDGE:
+        return 0.0
+    ratio = max((sharp / soft) ** 2, 1.01)  # of the variances that the edge has after each blur
+    variance = (PROBES[1] ** 2 - ratio * PROBES[0] ** 2) / (ratio - 1) - OWN_BLUR**2
+    return min(math.sqrt(max(variance, 0)), MOST_BLUR) / anchor.height
 
 
 def _grain(pixels: np.ndarray) -> float:
@@ -83,6 +131,8 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
     if not share:
         return preset
     gain = (NIGHT_GAIN + (DAY_GAIN - NIGHT_GAIN) * seen.daylight) ** share
+    veiled = 0 if preset.burn else min(preset.plate.veil, 1) * share * seen.daylight
+    gain *= VEILED_GAIN**veiled
     bloom = 1 + (DAY_BLOOM - 1) * seen.daylight * share
     image = preset.image.scaled("exposure", gain).scaled("bloom", bloom)
     lights = {
@@ -96,10 +146,17 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
     # A plate that is paler than that holds sky or snow, and is no better lit.
     strength = share * peak * min(seen.mean / DAY, 1.1) / max(image.exposure, 1e-6)
     strength *= ON_PROPS if placed_props(resolve(preset)) else 1
-    lights["plate key"] = Light(
+    key = Light(
         color=color, intensity=KEY * strength, direction=next(filter(None, directions), ABOVE)
     )
-    lights["plate fill"] = Light(color=color, intensity=FILL * strength)
-    firelight = 1 + (DAY_FIRELIGHT - 1) * seen.daylight * share
+    if (sun := seen.sun).strength:
+        warmth = np.power(LOW_SUN_COLOR, max(1 - sun.up / LOW_SUN, 0))
+        key = key.scaled("intensity", SUNNY_KEY**sun.strength).replace(
+            color=Color(*(warmth * color[:3]).tolist()),
+            direction=sun.direction(camera(preset, Framing(0, 0), 0)),
+        )
+    lights["plate key"] = key
+    lights["plate fill"] = Light(color=color, intensity=FILL * strength * SUNNY_FILL**sun.strength)
+    firelight = (1 + (DAY_FIRELIGHT - 1) * seen.daylight * share) * VEILED_FIRELIGHT**veiled
     emitters = {name: each.scaled("firelight", firelight) for name, each in preset.emitters.items()}
     return preset.replace(image=image, lights=lights, emitters=emitters)

@@ -46,6 +46,21 @@ class Anchor(NamedTuple):
         return cmath.rect(1, -math.radians(self.rotation))
 
 
+class Fire(NamedTuple):
+    """One of the effects on a plate. Most scenes have one, which stands at the anchor."""
+
+    extent: Extent
+    radius: float  # of its fuel, in its own heights
+    start: float  # seconds
+    smokes: bool  # whether it burns steadily on the ground, so that by day its smoke shows
+    offset: complex = 0  # from the anchor, in the anchor's heights
+    size: float = 1.0  # its height, over the anchor's
+
+    def at(self, anchor: Anchor) -> Anchor:
+        point = anchor.point + self.offset * anchor.height * anchor.turn
+        return Anchor(point.real, point.imag, anchor.height * self.size, anchor.rotation)
+
+
 class Mapping(NamedTuple):
     """The pixel p = x + iy of the output shows the effect's picture at `scale` * p + `shift`."""
 

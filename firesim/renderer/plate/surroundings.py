@@ -1,6 +1,7 @@
 """Works out what the effect does to the plate around it: cast light, shade and shimmer."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate import fields
 from firesim.renderer.plate.composite import ACROSS, FIELDS, LIGHT, SHADE
 from firesim.renderer.plate.match import Conditions
-from firesim.renderer.plate.placement import PIXEL_CENTRE, Anchor, Extent, Mapping
+from firesim.renderer.plate.placement import PIXEL_CENTRE, Anchor, Fire, Mapping
+from firesim.renderer.plate.scorch import scorch
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import LitProps
@@ -20,7 +22,8 @@ CELLS_TO_A_FLAME, MOST_CELLS = 32, 160  # of the grid: in a flame's height, and 
 FINER = 2  # times as many, around props, whose shadows are sharper
 LEAST_TILT = math.sin(math.radians(3))
 UNSEEN = 0.005  # a gain in light that is under a level, and is left out
-SCORCHING = 0.3  # seconds from the simulation's start
+SCORCHING, SPREADING = 0.3, 1.2  # seconds for a flame to blacken its foot, and the ground around
+PERSPECTIVE, FLATTEST = 1.5, 0.27  # ground is foreshortened to this times the tilt's sine, or more
 
 
 class Layers(NamedTuple):
@@ -43,45 +46,83 @@ class Fields(NamedTuple):
 class Surroundings:
     """`preset` is the one that has been matched to the plate."""
 
-    def __init__(self, preset: Preset, extent: Extent, conditions: Conditions) -> None:
-        self._keys, self._extent, self._conditions = preset.plate, extent, conditions
-        self._exposure = preset.image.exposure
-        # Seen edge on, the props' own ground shows nothing.
-        self._catches = camera(preset, Framing(0, 0), 0).back[1] > LEAST_TILT
-        self._period = preset.time.duration if preset.time.loop else None
+    def __init__(self, preset: Preset, fires: Sequence[Fire], conditions: Conditions) -> None:
+        self._keys, self._fires, self._conditions = preset.plate, fires, conditions
+        self._exposure, self._period, self._seed = (
+            preset.image.exposure,
+            preset.time.period,
+            preset.seed,
+        )
+        self._tilt = float(camera(preset, Framing(0, 0), 0).back[1])  # its sine
+        self._scorch = preset.plate.scorch * preset.plate.ground * (preset.style.kind == "none")
 
     def of(self, frame: Layers) -> Fields:
         keys, (height, width, _) = self._keys, frame.plate.shape
-        props = frame.props if keys.ground and keys.light and self._catches else None
-        spacing = _spacing(frame.anchor.height, (width, height))
+        # Seen edge on, the props' own ground shows nothing; and several fires share no ground.
+        catches = keys.ground and keys.light and self._tilt > LEAST_TILT and len(self._fires) == 1
+        props, anchors = (
+            frame.props if catches else None,
+            [one.at(frame.anchor) for one in self._fires],
+        )
+        spacing = _spacing(min(anchor.height for anchor in anchors), (width, height))
         cell = math.ceil(max(spacing / FINER if props else spacing, 2))
-        grid = fields.grid_for(frame.anchor, (width, height), cell)
-        ground_light = self._ground_light(props, frame.mapping, grid) if props else None
-        light, coverage = effect_on_grid(frame.effect, frame.mapping, grid)
-        flame = flame_of(light, coverage)
+        grids = [fields.grid_for(anchor, (width, height), cell) for anchor in anchors]
+        light, coverage = effect_on_grid(frame.effect, frame.mapping, grids[0])
+        flame, seen = flame_of(light, coverage), light_of(frame.plate[::cell, ::cell, :3])
+        # Each cell belongs to the fire whose middle is nearest.
+        owners = np.argmin([np.hypot(grid.x, (grid.y + 0.5) / 2) for grid in grids], axis=0)
         values, firelight = np.zeros((FIELDS, *flame.shape), np.float32), np.zeros(3)
-        if keys.light and keys.ground:
-            shade = ground_light.shade if ground_light else self._shade(coverage, grid, frame.time)
-            values[SHADE] = fields.frayed(shade, grid) * min(keys.light, 1)
+        for index, (fire, anchor, grid) in enumerate(zip(self._fires, anchors, grids, strict=True)):
+            own, is_own = flame * (owners == index), owners == index
+            ground = self._ground_light(props, frame.mapping, grid) if props else None
+            if keys.light and keys.ground:
+                shade = self._shade(fire, coverage * is_own, grid, ground, frame.time)
+                np.maximum(values[SHADE], shade * min(keys.light, 1), out=values[SHADE])
+            if keys.light and own.any():
+                things = fields.surfaces(seen, grid, keys.ground)
+                cast = fields.cast_light(own, grid, things, keys.ground, ground)
+                values[LIGHT] += np.maximum(
+                    cast * (keys.light * self._conditions.dimness) - UNSEEN, 0
+                )
+            if keys.haze and own.any():
+                bends = fields.shimmer(own, grid, frame.time, self._period)
+                values[ACROSS:] += bends * (keys.haze * anchor.height)
         if keys.light and flame.any():
-            things = fields.surfaces(light_of(frame.plate[::cell, ::cell, :3]), grid, keys.ground)
-            cast = fields.cast_light(flame, grid, things, keys.ground, ground_light)
-            values[LIGHT] = np.maximum(cast * (keys.light * self._conditions.dimness) - UNSEEN, 0)
             color = np.einsum("yxc,yx->c", light, flame)
             firelight = _reflected(color / color.max(), self._conditions.tint)
-        if keys.haze and flame.any():
-            bends = fields.shimmer(flame, grid, frame.time, self._period)
-            values[ACROSS:] = bends * (keys.haze * frame.anchor.height)
         return Fields(cell, values, firelight)
 
-    def _shade(self, coverage: np.ndarray, grid: fields.Grid, time: float) -> np.ndarray:
-        """Guessed from the effect's picture."""
-        clear = 1 - fields.shadow(coverage, grid)
-        if self._extent.is_flame and self._extent.foot:
-            burnt = 1 if self._period else min(time / SCORCHING, 1)
-            clear *= 1 - fields.scorch(grid, self._extent.foot) * burnt
-        shade: np.ndarray = 1 - clear
-        return shade
+    def scorched(
+        self, plate: np.ndarray, matte: np.ndarray | None, anchor: Anchor, time: float
+    ) -> np.ndarray:
+        """The plate, with the ground burnt around each fire."""
+        burning = [fire for fire in self._fires if fire.radius and self._scorch]
+        plate = plate.copy() if burning else plate
+        for fire in burning:
+            own, squash = fire.at(anchor), max(self._tilt * PERSPECTIVE, FLATTEST)
+            radius = fire.radius * own.height * self._scorch
+            scorch(
+                plate, matte, own, radius, squash, self._burnt(fire, time, SPREADING), self._seed
+            )
+        return plate
+
+    def _burnt(self, fire: Fire, time: float, seconds: float) -> float:
+        return 1 if self._period else min(max(time - fire.start, 0) / seconds, 1)
+
+    def _shade(
+        self,
+        fire: Fire,
+        coverage: np.ndarray,
+        grid: fields.Grid,
+        ground: fields.GroundLight | None,
+        time: float,
+    ) -> np.ndarray:
+        """What the props' own ground shows, or else a guess from the effect's picture."""
+        clear = 1 - (ground.shade if ground else fields.shadow(coverage, grid))
+        if fire.extent.is_flame and fire.extent.foot and not (ground or self._scorch):
+            clear *= 1 - fields.scorch(grid, fire.extent.foot) * self._burnt(fire, time, SCORCHING)
+        shade, sun = fields.frayed(1 - clear, grid), self._conditions.sun
+        return np.maximum(shade, fields.sun_shadow(coverage, grid, sun)) if sun.strength else shade
 
     def _ground_light(
         self, props: "LitProps", mapping: Mapping, grid: fields.Grid
@@ -90,7 +131,7 @@ class Surroundings:
         from PIL import Image, ImageFilter
 
         view = mapping.framing
-        shrink = max(_spacing(view.zoom * self._extent.height, view[:2]) / FINER, 1)
+        shrink = max(_spacing(view.zoom * self._fires[0].extent.height, view[:2]) / FINER, 1)
         width, height = (math.ceil(side / shrink) + 2 for side in view[:2])
         ground = props.ground(view._replace(width=width, height=height, zoom=view.zoom / shrink))
         step = grid.cell * mapping.scale / shrink
