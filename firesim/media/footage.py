@@ -91,26 +91,3 @@ def timed(
         "out, so that each shows at its own time."
     )
     return footage._replace(rate=rate, starts=tuple(starts), notes=(*footage.notes, note))
-
-
-class Player:
-    """Gives any frame of footage. It streams, so it is quick when they are asked for in order."""
-
-    MOST_SKIPPED = 30  # frames that are read past, sooner than start again further on
-
-    def __init__(self, footage: Footage, threads: int) -> None:
-        self._footage, self._threads = footage, threads
-        self._frames: Frames | None = None
-        self._index = -1
-
-    def frame(self, index: int) -> "ndarray":
-        if self._frames is None or not 0 <= index - self._index <= self.MOST_SKIPPED:
-            self.close()
-            self._frames, self._index = self._footage.read(index, self._threads), index - 1
-        while self._index < index:
-            self._pixels, self._index = next(self._frames), self._index + 1
-        return self._pixels
-
-    def close(self) -> None:
-        if self._frames:
-            self._frames.close()

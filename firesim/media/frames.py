@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.fields.levels import shares_of
-from firesim.media.footage import Footage, Player, Size
+from firesim.media.footage import Footage, Frames, Size
 
 SAMPLED_FRAMES = 5  # frames of a matte that are looked at, spread over its length
+MOST_SKIPPED = 30  # frames that are read past, sooner than start again further on
 DIMMEST_WHITE = 1 / 8  # a lossless matte that is never brighter holds the numbers of objects
 WEAK = 0.75  # a matte that is never brighter hides so little that it earns a note
 
 
 class Reel:
-    """Gives any frame at any size, and keeps the latest. Close it afterwards."""
+    """Gives any frame at any size, and is quick when they come in order. Close it afterwards."""
 
     def __init__(
         self,
@@ -23,17 +24,30 @@ class Reel:
         threads: int,
         convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> None:
-        self._footage, self._player, self._convert = footage, Player(footage, threads), convert
+        self._footage, self._threads, self._convert = footage, threads, convert
+        self._frames: Frames | None = None
+        self._index = -1
         self._kept = lru_cache(1)(self._fitted)
-        self.close = self._player.close
 
     def at(self, index: int, size: Size) -> np.ndarray:
         """Past the end, it gives the last frame."""
         return self._kept(min(index, self._footage.length - 1), size)
 
+    def close(self) -> None:
+        if self._frames:
+            self._frames.close()
+
+    def _stored(self, index: int) -> np.ndarray:
+        if self._frames is None or not 0 <= index - self._index <= MOST_SKIPPED:
+            self.close()
+            self._frames, self._index = self._footage.read(index, self._threads), index - 1
+        while self._index < index:
+            self._pixels, self._index = next(self._frames), self._index + 1
+        return self._pixels
+
     def _fitted(self, index: int, size: Size) -> np.ndarray:
         draw = self._footage.draw
-        pixels = self._convert(draw(size) if draw else self._player.frame(index))
+        pixels = self._convert(draw(size) if draw else self._stored(index))
         fitted = fit_to_cover(pixels, size)
         return fitted.clip(0, 1) if fitted.ndim == 2 and fitted is not pixels else fitted
 
@@ -79,12 +93,12 @@ def matte_reading(footage: Footage) -> MatteReading:
     indices = sorted(
         {index * (footage.length - 1) // (SAMPLED_FRAMES - 1) for index in range(SAMPLED_FRAMES)}
     )
-    player, by_alpha, peaks = Player(footage, 1), False, []
+    reel, by_alpha, peaks = Reel(footage, 1), False, []
     for index in indices:
-        pixels = player.frame(index)
+        pixels = reel.at(index, (footage.width, footage.height))
         by_alpha |= least_alpha(pixels) < 0.5
         peaks.append(float(MatteReading().shares(pixels).max()))
-    player.close()
+    reel.close()
     peak, label = max(peaks), f"the matte {footage.label}"
     if 0 < peak <= DIMMEST_WHITE and not footage.original and pixels.dtype != np.float32:
         note = f"{label} is all but black, as a mask of labels is, so all above 0 counts as white."

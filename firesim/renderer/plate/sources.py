@@ -12,7 +12,7 @@ from firesim.errors import InputError
 from firesim.media import track
 from firesim.media.footage import Footage
 from firesim.media.frames import matte_reading, mattes
-from firesim.media.reader import examined as examined
+from firesim.media.reader import examined
 from firesim.media.track import Box, Track
 from firesim.paths import check_presence
 from firesim.preset import Preset
