@@ -10,7 +10,7 @@ import numpy as np
 from firesim.burn.region import map_points, region_mask, written
 from firesim.errors import InputError
 from firesim.fields.levels import LUMA, light_of, shares_of, smooth
-from firesim.fields.planes import local_mean, noise, resized, softened
+from firesim.fields.planes import Registration, local_mean, noise, resized, softened
 from firesim.fields.sky import sky_in
 from firesim.maths.random import Stream
 from firesim.media.footage import Footage
@@ -24,9 +24,12 @@ LEANING = 0.4  # the depth that what faces the camera gains for each step up
 FLAMES = 0.004, 0.3  # the least and the greatest height of a flame, as shares of that side
 UPWARD, DOWNWIND = 0.35, 0.5  # how much sooner the front gets there; the latter in a wind of 1
 BAYS, MOST_BAY = 0.13, 10.0  # how deep the front's bays are, for their width; that in flame heights
-LEAST_SEAT = 0.8  # square flame heights that burn, however small the fuel's `share`
+LEAST_SEAT = 2.0  # square flame heights that burn, however small the fuel's `share`
 THINNEST = 0.25  # a stroke with less fuel around it than this gets no more sites for it
 LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all over
+MIDDLE_DISTANCE, GUESSED = 0.6, 0.11  # down a photograph; and a guessed region's radius, in sides
+SILL = 0.35  # flame heights up an opening, over which air goes in and little flame comes out
+BLADES = 9.0  # tufts across a flame's height
 DARK = 0.01  # light that is added before a logarithm
 
 
@@ -47,11 +50,13 @@ class Front:
         self.luma = (self.light @ LUMA).clip(0, 1)
         self.horizon = keys.horizon.of(plate.height) * shrink if keys.horizon else None
         self.mask = self._mask()
-        self.fuel = self.seats = self.mask * self.alpha
+        is_told = keys.region or keys.horizon or keys.ignite.where or keys.burns_through
+        if not is_told and self.alpha.min() > 0.5:
+            self._guess_region()
+        self.fuel = self.mask * self.alpha
         self.inside = self.fuel >= self.fuel.max() / 2
         self._measure()
-        if not keys.burns_through:
-            self._choose_seats()
+        self.seats = self._choose_seats()
         self.arrival = self._arrival(wind)
         self.span = max(float(self.arrival[self.inside].max()), 1e-3)
         self.arrival.clip(0, self.span, out=self.arrival)
@@ -66,7 +71,11 @@ class Front:
         levels = np.log(self.luma + DARK)
         fine, middle = levels - softened(levels, 3), softened(levels, 2) - softened(levels, 14)
         both = (np.clip(one / (one[self.inside].std() + 0.03), -3, 3) for one in (fine, middle))
-        return np.asarray(sum(both) * 0.7, np.float32)
+        detail = np.asarray(sum(both) * 0.7, np.float32)
+        if self.horizon is not None:  # blades of grass, which are finer than most pictures show
+            blades = self.u * BLADES, self.y / self.unit * (BLADES / 4)
+            detail = 0.7 * detail + 0.8 * noise(*blades, Stream(self.seed, "blades"), 2, 0.8)
+        return detail
 
     @cached_property
     def sky(self) -> np.ndarray:
@@ -78,8 +87,12 @@ class Front:
 
     @cached_property
     def site_weights(self) -> np.ndarray:
-        """A thin stroke gets nearly as many sites as a thick one."""
-        return np.asarray(self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST))
+        """A thin stroke gets nearly as many sites as a thick one, and an opening most high up."""
+        weights = self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST)
+        if self.keys.glow:
+            below = Registration(self.size, 1, 1j * SILL * self.unit).of(self.seats)
+            weights *= (below + 0.2) / np.average(below + 0.2, weights=weights + 1e-9)
+        return np.asarray(weights)
 
     def _mask(self) -> np.ndarray:
         keys, mask = self.keys, np.ones(self.luma.shape, np.float32)
@@ -114,33 +127,40 @@ class Front:
         self.scale = self.unit * nearness  # pixels to a flame's height, for each row
         self.u = (self.x - middle) / self.scale
 
-    def _choose_seats(self) -> None:
-        """Where flames stand. A fire that takes only a share prefers dark patches, as windows are.
-
-        Told nothing of a photograph, it gathers in one part that is neither sky nor foreground.
-        """
-        keys, fuel = self.keys, self.fuel
-        is_guessed = not (keys.region or keys.horizon or keys.ignite.where) and fuel.min() > 0.5
-        if is_guessed and (solid := smooth(1.3 - 3 * self.sky)).mean() > LEAST_SOLID:
-            self.mask = self.fuel = self.seats = fuel = solid
-            self.inside = fuel >= 0.5
-        share = keys.share + LEAST_SEAT * self.unit**2 / float(fuel.sum())
-        if share >= 1:
+    def _guess_region(self) -> None:
+        """Told nothing of a photograph, a fire takes one dark thing in its middle distance."""
+        blueness = (self.light[..., 2] - self.light[..., 0]) / (self.luma + DARK)
+        solid = smooth(1.3 - 3 * self.sky)
+        if solid.mean() < LEAST_SOLID:
             return
+        levels = np.log(self.luma + DARK)
+        across, down = self.x / self.size[0] - 0.5, self.y / self.size[1] - MIDDLE_DISTANCE
+        appeal = (
+            3 * solid
+            - 1.5 * smooth(blueness)
+            + 3 * np.abs(levels - softened(levels, 4)).clip(0, 0.4)
+        )
+        appeal = (
+            softened(appeal - np.sqrt(self.luma), self.side / 40) - 7 * across**2 - 14 * down**2
+        )
+        appeal += 0.15 * noise(across * 5, down * 5, Stream(self.seed, "guess"), 1)
+        row, column = np.unravel_index(appeal.argmax(), appeal.shape)
+        away = np.hypot(self.x - column, (self.y - row) * 1.7) / (GUESSED * self.side)
+        away += 0.12 * noise(across * 14, down * 14, Stream(self.seed, "outline"))
+        self.mask = (solid * smooth(3 * (1.15 - away))).astype(np.float32)
+
+    def _choose_seats(self) -> np.ndarray:
+        """Where flames stand. A fire that takes a share prefers dark patches, like windows."""
+        fuel: np.ndarray = self.fuel
+        share = self.keys.share + LEAST_SEAT * self.unit**2 / float(fuel.sum())
+        if share >= 1 or self.keys.burns_through:
+            return fuel
         levels = np.log(self.luma + DARK)
         wide, narrow = (local_mean(levels, fuel, self.unit * width) for width in (0.35, 0.04))
         appeal = (wide - narrow) / ((wide - narrow)[self.inside].std() + 0.03)
-        appeal = appeal.clip(-2, 2) + 0.7 * self.noise("seats", 1.6)
-        if is_guessed:
-            low = self.y / self.size[1] - 0.45
-            across = self.x / self.size[0] - Stream(self.seed, "seat").between(0.35, 0.65)
-            appeal -= 14 * across**2 + np.where(low > 0, 50, 12) * low**2
-            share /= 2
+        appeal = appeal.clip(-2, 2) + self.noise("seats", 1.8, 2)
         least = np.quantile(appeal[self.inside], 1 - share)
-        self.seats = (fuel * smooth(0.5 + (appeal - least) * 3)).astype(np.float32)
-        if is_guessed:
-            self.mask = self.fuel = fuel * smooth(4 * softened(self.seats, 0.2 * self.unit) - 0.1)
-            self.inside = self.fuel >= self.fuel.max() / 2
+        return np.asarray(fuel * smooth(0.5 + (appeal - least) * 3), np.float32)
 
     def _arrival(self, wind: float) -> np.ndarray:
         """The distance from the ignition, shorter upward and downwind, with bays and fingers."""
@@ -185,9 +205,9 @@ class Front:
         rows, columns = np.nonzero(self.inside)
         draw, shares = Stream(self.seed, "ignition").between, [(0.5, 0.5)]
         if where is None and self.horizon is None:
-            shares = [(draw(0.2, 0.45), draw(0.75, 0.9))]
+            shares = [(draw(0.35, 0.55), draw(0.7, 0.9))]
         elif where is None:
-            shares = [(draw(0, 0.1), draw(0.1, 0.25)), (draw(0.35, 0.55), draw(0.05, 0.2))]
+            shares = [(draw(0.02, 0.15), draw(0.08, 0.2)), (draw(0.45, 0.65), draw(0.05, 0.2))]
         across, down = np.transpose(shares)
         across = across if wind >= 0 else 1 - across
         return np.stack([np.quantile(columns, across), np.quantile(rows, down)], axis=1)

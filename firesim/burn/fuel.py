@@ -1,7 +1,7 @@
 """Stands a fuel's emitters on the sites of a burning picture, at the size and pace of each."""
 
 import math
-from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,9 @@ from firesim.sim.schedule import drawn, word
 
 FLAME = 100.0  # a fuel's units to a flame's height
 QUICKEST = 2.0  # times the pace of a 1 m flame; a smaller one is steadier, not faster
-SIZE_LAW = 0.55  # a site's size goes as this inverse power of a random share
+WILDER = 0.35  # a larger flame has relatively finer tongues, by this power of its size
+KEEPING_UP = 0.33  # the most of the band's passing that a particle of flame may live
+SIZE_LAW = 0.42  # a site's size goes as this inverse power of a random share
 PATCH = 3.0  # flame heights across a patch of thick fuel
 MOST_SITES, MOST_FORESHORTENING = 100_000, 5.0
 HELD = 0.5  # bands past the front at which a fire that stays is held
@@ -28,7 +30,8 @@ HELD = 0.5  # bands past the front at which a fire that stays is held
 # halving of that.
 SHEET_PIXELS, OCTAVES = 100.0, (-3, 1)
 MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or dots, an emitter
-PLAINEST_PUFF = 400  # dots
+FEWEST_PUFFS, MOST_ADDED = 80, 3.0  # fewer would show apart, so up to this many times are born
+PLAINER, PLAINEST_PUFF = 0.3, 400  # puffs lose dots by this power of the surplus, down to so many
 MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
 
 # The keys whose units hold 1/s, and 1/s².
@@ -45,40 +48,61 @@ class Pace(NamedTuple):
     stays: bool
 
 
+class Group(NamedTuple):
+    """An emitter as it runs, at all its sites or at those of one size."""
+
+    emitter: Emitter
+    sites: SiteList | None  # a child has none
+    quickness: float  # beside the pace of a 1 m flame
+
+
 def staged(
     preset: Preset, front: Front, pace: Pace, origin: complex
 ) -> tuple[Preset, dict[str, SiteList]]:
     """The preset as it runs, in a space whose units are the map's pixels; and its emitters' sites.
 
     `origin` is the point of the map, as x + iy, that is to be the origin of that space.
-    An emitter of sheets becomes one for each octave of size, with as many particles as that needs.
     """
     emitters, flows, sites = {}, {}, dict[str, SiteList]()
-    children, own_pace = lineage.children(preset), _pace_of(front.flame_metres)
-    lamps = {light.emitter for light in preset.lights.values()}
-    for name, emitter in preset.emitters.items():
-        emitter = emitter.replace(
-            steps_per_second=emitter.steps_per_second or preset.time.steps_per_second
-        )
-        groups = [(name, emitter, own_pace)]
-        if not emitter.parent:
-            found, sizes = _sites(
-                name, emitter, front, pace, (origin, math.radians(preset.camera.tilt))
+    for name in preset.emitters:
+        for index, (emitter, own, quickness) in enumerate(
+            _groups(name, preset, front, pace, origin)
+        ):
+            label, flow = f"{name}.{index}" if index else name, None
+            if emitter.flow:
+                flow = f"{emitter.flow} at {quickness:.3f}"
+                flows[flow] = _quickened_air(preset.flows[emitter.flow], quickness)
+            steps = emitter.steps_per_second or preset.time.steps_per_second
+            emitters[label] = _quickened(
+                emitter.replace(flow=flow, steps_per_second=steps), quickness
             )
-            if emitter.sheet and not children[name] and name not in lamps and len(sizes):
-                groups = list(_by_octave(name, emitter, found, sizes, front, sites))
-            else:
-                emitter, sites[name] = _thinned(emitter, found, own_pace)
-                groups = [(name, emitter, own_pace)]
-        for label, one, quickness in groups:
-            emitters[label] = _quickened(one, quickness)
-            if one.flow:
-                flow = f"{one.flow} at {quickness:.3f}"
-                flows[flow] = _quickened_air(preset.flows[one.flow], quickness)
-                emitters[label] = emitters[label].replace(flow=flow)
+            sites |= {label: own} if own else {}
     camera = Camera(tilt=preset.camera.tilt, shutter=preset.camera.shutter)
     image = preset.image.replace(width=front.size[0], height=front.size[1])
     return preset.replace(emitters=emitters, flows=flows, camera=camera, image=image), sites
+
+
+def _groups(name: str, preset: Preset, front: Front, pace: Pace, origin: complex) -> list[Group]:
+    """Sheets make a group for each octave of size, with as many particles as that size needs."""
+    emitter, usual = preset.emitters[name], _pace_of(front.flame_metres)
+    if emitter.parent:
+        return [Group(emitter, None, usual)]
+    sites, sizes = _sites(name, emitter, front, pace, (origin, math.radians(preset.camera.tilt)))
+    is_lamp = any(light.emitter == name for light in preset.lights.values())
+    if not (emitter.sheet and len(sizes)) or is_lamp or lineage.children(preset)[name]:
+        return [Group(_thinned(emitter, sites, usual), sites, usual)]
+    octaves = np.rint(np.log2(sites.scale * FLAME / SHEET_PIXELS)).clip(*OCTAVES)
+    alive = _most_at_once(sites, 4.0**octaves) * _alive_at_one(emitter)
+    fineness, groups = min(math.sqrt(MOST_ALIVE["sheet"] / max(alive, 1)), 1), []
+    is_chasing = emitter.blend == "add" and not pace.stays
+    least = emitter.lifetime.middle / (KEEPING_UP * pace.dwell) * is_chasing
+    for octave in sorted(set(octaves.tolist()), reverse=True):
+        size, share = float(sizes[octaves == octave].mean()), 2**octave * fineness
+        wilder = emitter.replace(sheet=emitter.sheet.scaled("noise_size", size**-WILDER))
+        quickness = max(_pace_of(front.flame_metres * size), least)
+        chosen = sites.chosen(octaves == octave)
+        groups.append(Group(resampled(wilder, share, share, 1 / share), chosen, quickness))
+    return groups
 
 
 def smoke_drift(preset: Preset) -> complex:
@@ -110,25 +134,26 @@ def _sites(
     key = word(stream.bits()), word(stream.bits())
     receding = np.minimum(np.abs(np.gradient(front.v, axis=0)) * front.unit, MOST_FORESHORTENING)
     squares = (front.site_weights * (receding / front.scale**2)).cumsum(dtype=float)
-    count = min(math.ceil(squares[-1] * keys.density), MOST_SITES)
-    numbers = np.arange(count, dtype=np.uint32)
-    draws = (drawn((key[0] + numbers, key[1]), slot) for slot in range(9))
+    total = min(math.ceil(squares[-1] * keys.density), MOST_SITES)
+    numbers = np.arange(total, dtype=np.uint32)
+    draws = (drawn((key[0] + numbers, key[1]), slot) for slot in count())
 
     def between(span: Span) -> np.ndarray:
         return np.asarray(span.low + next(draws) * (span.high - span.low))
 
-    at = squares.searchsorted((numbers + next(draws)) * (squares[-1] / max(count, 1)))
+    at = squares.searchsorted((numbers + next(draws)) * (squares[-1] / max(total, 1)))
     rows, columns = np.divmod(at.clip(0, width * height - 1), width)
     u, v, scale = front.u[rows, columns], front.v[rows, 0], front.scale[rows, 0]
     # All emitters share the fuel's thickness, and each has its own patches besides.
     thick = 0.8 * noise(u / PATCH, v / PATCH, Stream(front.seed, "fuel"))
-    thick = np.exp(keys.patchy * (thick + 0.6 * noise(u / PATCH, v / PATCH, stream)))
+    thick += 0.6 * noise(u / PATCH, v / PATCH, stream)
+    thick = np.exp(keys.patchy * (thick - thick.sum() / max(total, 1)))
     sizes = np.minimum(keys.size.low * thick * (1 - next(draws)) ** -SIZE_LAW, keys.size.high)
     sizes = np.maximum(sizes, keys.size.low)
     begins, lasts = between(keys.start), between(keys.lasts)
     start = front.arrival[rows, columns] * (pace.crossing / front.span) + begins * pace.dwell
     start, stop = np.maximum(start, 0), start + lasts * pace.dwell
-    kept = stop > start
+    kept = (stop > start) & (next(draws) * thick < 1)  # where they are larger, there are fewer
     if pace.stays:
         stop, kept = stop + math.inf, kept & (begins + lasts > HELD)
     depth = front.depth[rows, 0] + between(keys.depth) * sizes * scale
@@ -140,40 +165,17 @@ def _sites(
     return sites.chosen(kept), sizes[kept]
 
 
-def _by_octave(
-    name: str,
-    emitter: Emitter,
-    found: SiteList,
-    sizes: np.ndarray,
-    front: Front,
-    sites: dict[str, SiteList],
-) -> Iterator[tuple[str, Emitter, float]]:
-    """Each one's name, emitter and pace. It adds their sites to `sites`."""
-    octaves = np.rint(np.log2(found.scale * FLAME / SHEET_PIXELS)).clip(*OCTAVES)
-    alive = _most_at_once(found, 4.0**octaves) * _alive_at_one(emitter)
-    fineness = min(math.sqrt(MOST_ALIVE["sheet"] / max(alive, 1)), 1)
-    for index, octave in enumerate(np.unique(octaves)[::-1].tolist()):
-        label, share = f"{name}.{index}" if index else name, 2**octave * fineness
-        sites[label] = found.chosen(octaves == octave)
-        size = float(np.median(sizes[octaves == octave]))
-        yield (
-            label,
-            resampled(emitter, share, share, 1 / share),
-            _pace_of(front.flame_metres * size),
-        )
-
-
-def _thinned(emitter: Emitter, found: SiteList, pace: float) -> tuple[Emitter, SiteList]:
-    """With fewer births, if there would be too many, and more opaque smoke to make up for it."""
-    alive = _most_at_once(found, np.ones(len(found.start)), emitter.lifetime.middle / pace)
+def _thinned(emitter: Emitter, sites: SiteList, pace: float) -> Emitter:
+    """Changes its rate if it would have too many particles, or too few puffs."""
+    working = _most_at_once(sites, np.ones(len(sites.start)), emitter.lifetime.middle / pace)
     kind = "sheet" if emitter.sheet else "puff" if emitter.puff else "dot"
-    surplus = max(alive * _alive_at_one(emitter) / MOST_ALIVE[kind], 1)
+    surplus = max(working * _alive_at_one(emitter) / MOST_ALIVE[kind], 1)
     if puff := emitter.puff:
-        points = max(round(puff.points / surplus**0.3), min(puff.points, PLAINEST_PUFF))
-        surplus *= points / puff.points
+        points = max(round(puff.points / surplus**PLAINER), min(puff.points, PLAINEST_PUFF))
+        alive = working * emitter.rate * emitter.lifetime.middle
+        surplus *= points / puff.points * min(max(alive / FEWEST_PUFFS, 1 / MOST_ADDED), 1)
         puff = puff.replace(points=points).scaled("density", surplus**MADE_UP)
-        emitter = emitter.replace(puff=puff)
-    return emitter.scaled("rate", 1 / surplus), found
+    return emitter.replace(puff=puff).scaled("rate", 1 / surplus)
 
 
 def _alive_at_one(emitter: Emitter) -> float:

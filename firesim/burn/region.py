@@ -91,11 +91,12 @@ def _snapped(mask: np.ndarray, colors: np.ndarray, amount: float, stream: Stream
     """Near the edge, each pixel joins the side that it is more like. Elsewhere noise decides."""
     reach = amount * min(SNAP_REACH * max(mask.shape), SMALL_REACH * math.sqrt(mask.sum()))
     soft = softened(mask, reach)
-    inner, outer = smooth((soft - 0.6) / 0.35), smooth((0.4 - soft) / 0.35)
-    doubtful = np.nonzero((soft > 0.02) & (soft < 0.98))
-    likeness, contrast = 0.0, ALIKE
+    doubtful, step = np.nonzero((soft > 0.02) & (soft < 0.98)), max(int(reach / 2), 1)
+    sides = smooth((soft[::step, ::step] - 0.6) / 0.35), smooth((0.4 - soft[::step, ::step]) / 0.35)
+    likeness, contrast, coarse = 0.0, ALIKE, (doubtful[0] // step, doubtful[1] // step)
     for plane in colors.transpose(2, 0, 1):
-        inside, outside = (local_mean(plane, side, 2 * reach)[doubtful] for side in (inner, outer))
+        means = (local_mean(plane[::step, ::step], side, 2 * reach / step) for side in sides)
+        inside, outside = (mean[coarse] for mean in means)
         likeness += (plane[doubtful] - (inside + outside) / 2) * (inside - outside)
         contrast += (inside - outside) ** 2
     ragged = noise(doubtful[1] / (3 * reach), doubtful[0] / (3 * reach), stream, 4, 0.7)

@@ -18,10 +18,7 @@ from firesim.preset.kinds.plates import Media
 AT_ONCE = 1.2  # seconds that the band takes to pass, where all is lit together
 BRIEFEST, LONGEST = 0.2, 0.5  # otherwise: at least so many seconds, and at most this of a crossing
 CLEARED = 1.25, 0.5  # bands, and flame heights more, after which a hole's edge has left no trace
-BEST = (
-    0.33,
-    0.3,
-)  # a still's front has passed this share of the region, and then of a band
+BEST = 0.3, 0.3  # a still's front has passed this share of the region, and then of a band
 SETTLED = 7.0  # seconds that the smoke of a 1 m flame takes to build up
 LINGERING = 2.0  # seconds that a clip goes on after its best moment, at least
 

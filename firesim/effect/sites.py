@@ -6,7 +6,7 @@ import numpy as np
 
 from firesim.fields.levels import smooth
 
-CATCHING, DYING = 0.25, 0.55  # shares of a site's time
+CATCHING, DYING = 0.3, 0.5  # shares of a site's time
 SLOWEST_CATCH = 0.6  # seconds, for one that burns for long
 
 

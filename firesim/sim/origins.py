@@ -107,7 +107,8 @@ def birth_tables(source: Source, parents: Parents, due: Due) -> tuple[Births, Or
         is_parent = source.children and not emitter.rate  # a burst of parents cannot be thinned
         births.strength *= gain > 0 if is_parent else np.minimum(gain, 1)
     if source.sites and due.site is not None:
-        births.strength *= source.sites.strength(due.site, seconds)
+        strength = source.sites.strength(due.site, seconds)
+        births.strength *= np.sqrt(strength) if emitter.sheet else strength
     is_timed = speed or keyed.winds.reaches_births or source.sites
     if parents.is_root and not (emitter.move or source.birth.inherit_color or is_timed):
         return births, STANDING_STILL
@@ -187,6 +188,8 @@ def apply_keyframes(
         particles.initial.spacing, gaps = spread(sparse), gaps * sparse
     if source.sites and due.site is not None:
         particles.birth_pose.columns[:] = spread(source.sites.poses(due.site))
+        if emitter.sheet:  # a weak flame is faint as well as low, or it would be a bright stub
+            particles.patch.mottle *= spread(source.sites.strength(due.site, seconds))
     elif keyed.links and parents.is_root:
         now, before = _frames(keyed, seconds), _frames(keyed, seconds - gaps)
         particles.birth_pose.columns[:] = spread(np.concatenate([now, before - now]))

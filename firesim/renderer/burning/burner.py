@@ -30,18 +30,19 @@ from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 from firesim.renderer.raster.film import Film
 
 LIGHTING = 0.3  # seconds over which the first scorch appears
-RELIEF, SOFTNESS = 0.3, 0.15  # flame heights: of the picture's detail, and of its cut
+RELIEF, SOFTNESS = 0.3, 0.3  # flame heights: of the picture's detail, and of its cut
 SQUASH = 1.6  # of patterns on the ground
-PAPER_LIGHT = 0.6  # on what burns through, which need be no photograph
-STAINS = 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
+PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
+STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
 STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
 CELLS = 200  # of the fields, along the longer side
 CAST = (0.3, 0.5), (1.0, 1.0), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
-ON_PICTURE, ON_SMOKE = (0.9, 9.0), (1.2, 5.0)  # its strength by day and by night
-FIRELIGHT = np.array([1.0, 0.29, 0.035])
+ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.8, 5.5)  # its strength by day and by night
+FIRELIGHT = np.array([1.0, 0.34, 0.04])
 HALOS = (1 / 18, 5), (1 / 6, 12)  # sunlight in smoke is the sun blurred, by shares of the picture
 SHADOW = 0.3  # of the light, what thick smoke takes from the ground
 TALL = 2.0  # flame heights: the size of fire whose shimmer this one has
+HOLE_SHADOW = 0.55  # and what the edge of a hole takes from what is under it
 UNSEEN = 0.005  # a change in light that is under a level, and is left out
 
 
@@ -69,11 +70,12 @@ class Burner:
         self._ambient = 1e-6 + sum(
             one.intensity for one in preset.lights.values() if not one.emitter
         )
-        self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, 0.5)
+        self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, PAPER_LIT)
         self._halo = np.zeros_like(front.luma)
         if not front.keys.burns_through:
             self._measure_light()
         self.shows_plate = burning.keeps_alpha or front.keys.burns_through  # in a file with alpha
+        self._shadow = HOLE_SHADOW * (front.alpha.min() > 0.5)  # a logo's would keep its shape
         self.depth = lru_cache(1)(self._depth)
         self._background = lru_cache(1)(partial(background_pixels, preset.image.background))
 
@@ -127,6 +129,7 @@ class Burner:
             hottest=HELD * keys.band if self._burning.pace.stays else math.inf,
             begun=_begun(seconds),
             through=keys.burns_through,
+            shadow=self._shadow,
             light=self._light,
             black=self._conditions.black,
             scorch=max(keys.scorch, 1e-3),
@@ -207,7 +210,7 @@ class Burner:
         if front.horizon is not None:
             cover = smooth((front.y - front.horizon) / 20) * front.alpha
         nothing, softness = np.full_like(near, NOTHING), SOFTNESS * front.unit
-        return DepthBuffer(near, nothing, at.of(cover), softness, self._pool)
+        return DepthBuffer(near, nothing, at.of(cover), softness, self._pool, spares_smoke=True)
 
     def _measure_light(self) -> None:
         """Finds the light on the region, what firelight can fall on, and any sun in view."""

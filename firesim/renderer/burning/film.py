@@ -15,6 +15,7 @@ from firesim.backend.lanes import (
     minimum,
     read,
     some,
+    sqrt,
     vec3,
     write,
 )
@@ -25,13 +26,13 @@ from firesim.maths.vector import vector
 from firesim.renderer.raster.film import Planes
 
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture
-SUN_STOPPED = 0.3  # the share of its light that does not get through the thickest smoke
+SUN_STOPPED = 0.04  # limits its light in the thickest smoke, to the inverse root of this
 WARMEST = 1.7  # smoke's red over its blue, at most; what is redder is flame
 BLACKEST = 0.008  # the albedo that smoke has for firelight, however dark it looks
 THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
 FAINT = 0.01  # less coverage than this shows no detail
 EDDY, WISP = 1.9, 0.75  # flame heights across the largest eddies that twist it, and wisps
-TWIST, UNEVEN, SHADING = 0.2, 0.22, 0.04  # how far those move it, thicken it and lighten it
+TWIST, UNEVEN, SHADING = 0.2, 0.27, 0.06  # how far those move it, thicken it and lighten it
 
 
 class Finish(Record):
@@ -73,11 +74,10 @@ def finish_rows(
             column, row = right / floats(finish.cell), down / floats(finish.cell)
             albedo = fma(coverage, BLACKEST, smoke.z / finish.ambient)
             fire = albedo * sample(glow, finish.columns, column, row)
-            sun = (
-                coverage
-                * (1.0 - coverage * SUN_STOPPED)
-                * sample(halo, finish.columns, column, row)
-            )
+            # Thin smoke that gave more light than it hides would be taken for flame.
+            brightest = coverage / sqrt(fma(-coverage, coverage, 1.0 + SUN_STOPPED))
+            sun = coverage * sample(halo, finish.columns, column, row)
+            sun = minimum(sun, maximum(brightest - smoke.x, 0.0))
             light += fma(vector(SUNLIGHT), sun, fma(vector(finish.firelight), fire, smoke))
             write(planes, at, light.x)
             write(planes, at + size, light.y)

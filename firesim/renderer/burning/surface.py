@@ -35,7 +35,7 @@ LUMA = 0.2126, 0.7152, 0.0722
 STRAW = 1.35, 0.95, 0.42  # what is green dries to this, times its luma
 BROWNING = 1.5, 3.1, 5.4  # how fast heat takes each colour from what is pale
 SOOT = 0.9, 1.0, 1.12
-CHAR, ASH, ASH_COLOR = 0.04, 0.24, (1.0, 0.95, 0.9)  # albedos
+CHAR, ASH, ASH_COLOR = 0.03, 0.24, (1.0, 0.95, 0.9)  # albedos
 CHARRING = 0.3  # the distance over which a thick fuel blackens
 RIM, ASHEN_RIM, SHADOW = 0.012, 0.1, 0.45  # widths, at the edge of a hole
 EDGE_LAG = 0.25  # the most of a band by which that edge is early or late
@@ -55,6 +55,7 @@ class Surface(Record):
     hottest: float  # the furthest past that counts for heat, in a fire that stays
     begun: float  # rises from 0 to 1 as the fire is lit
     through: bool
+    shadow: float  # on what is under the edge of a hole
     band: float
     scorch: float
     char: float
@@ -120,7 +121,7 @@ def fire_color(heat: Floats) -> Vec3:
 @subroutine
 def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     """Ahead of the flames, leaves dry to straw and then everything browns."""
-    unevenness = fma(spot.grain, 0.012, fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.2))
+    unevenness = fma(spot.grain, 0.012, fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.3))
     ahead = spot.past / surface.scorch + unevenness
     greenness = saturate((color.y - color.x) * 6.0 / (color.y + 0.01))
     dried = between(-1.0, -0.15, ahead) * greenness * surface.begun
@@ -128,7 +129,7 @@ def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     near = between(-0.7, 0.1, ahead) * surface.begun
     pallor = saturate(fma(dot(color, vector(LUMA)), 2.0, 0.25))  # what is dark only darkens
     browning = mixed(vec3(1.2, 1.5, 1.7), vector(BROWNING), pallor)
-    return color * absorbed(near * near * near * near * (1.0 - 0.5 * greenness), browning)
+    return color * absorbed(near * near * near * (1.0 - 0.6 * greenness), browning)
 
 
 @subroutine
@@ -255,7 +256,9 @@ def burn_rows(
             color *= alpha
             if under.width and some(alpha < 1.0):
                 behind, solid = texels_from(under, layers.under, y * plate.width + x)
-                behind *= fma(shadow, -0.55, 1.0) * (floats(1.0) if plate.depth == FLOAT else solid)
+                behind *= (1.0 - shadow * surface.shadow) * (
+                    floats(1.0) if plate.depth == FLOAT else solid
+                )
                 color, alpha = fma(behind, 1.0 - alpha, color), fma(solid, 1.0 - alpha, alpha)
             if plate.depth == FLOAT:
                 store3(planes, 4 * y, x, color)

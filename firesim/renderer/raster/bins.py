@@ -15,9 +15,9 @@ from firesim.backend.buffers import single
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
 from firesim.backend.threads import Pool
-from firesim.renderer.raster.depth import DepthPlanes, limits_of
+from firesim.renderer.raster.depth import NOTHING, DepthPlanes, limits_of
 from firesim.renderer.raster.order import NEVER, RANK_BITS, Queue, put, sortable
-from firesim.renderer.raster.resolution import MEASURES, count_in, extent, grade, plans
+from firesim.renderer.raster.resolution import COVERS, MEASURES, count_in, extent, grade, plans
 from firesim.renderer.raster.splats import FIELDS, Splats
 from firesim.renderer.raster.tiles import APRON, TILE, TILE_BITS
 
@@ -38,6 +38,15 @@ class Painting(Record):
     display: bool
     fineness: float
     sharpness: float  # of the depth buffer
+    spares_smoke: bool  # whether that hides only added light
+
+
+@inline
+def tested_depth(painting: Painting, depth: Floats, grades: Words) -> Floats:
+    """A splat's depth, as the depth buffer counts it."""
+    if painting.spares_smoke:
+        return where(grades & COVERS > 0, -NOTHING, depth * painting.sharpness)
+    return depth * painting.sharpness
 
 
 class Bins(NamedTuple):
@@ -117,7 +126,7 @@ def bin_packets(
             continue
         grades, key = grade(splats, row, painting.fineness), key_of(painting, splats.centre[row].z)
         write(graded, row, grades)
-        depth = splats.centre[row].z * painting.sharpness
+        depth = tested_depth(painting, splats.centre[row].z, grades)
         left, right, top, bottom = reach(painting, splats.across[row], splats.down[row])
         item = least(where(right > 0, key, NEVER)) << RANK_BITS | row
         box = union(splats.across[row]) | union(splats.down[row]) << 32

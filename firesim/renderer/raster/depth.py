@@ -36,13 +36,21 @@ class DepthBuffer:
     """`share` of each pixel lies at depth `near` and the rest at `far`. Each is (height, width).
 
     A splat fades out as it sinks through `softness` units, and is half gone at the surface.
+    With `spares_smoke` it hides only added light, so that smoke may still be painted coarsely.
     """
 
     def __init__(
-        self, near: np.ndarray, far: np.ndarray, share: np.ndarray, softness: float, pool: Pool
+        self,
+        near: np.ndarray,
+        far: np.ndarray,
+        share: np.ndarray,
+        softness: float,
+        pool: Pool,
+        *,
+        spares_smoke: bool = False,
     ) -> None:
         self.near, self.far, self.share, self.softness = near, far, share, softness
-        self.sharpness = 1 / max(softness, SHARPEST)
+        self.sharpness, self.spares_smoke = 1 / max(softness, SHARPEST), spares_smoke
         height, width = near.shape
         planes = np.stack([near * self.sharpness, far * self.sharpness, share], dtype=np.float32)
         planes = np.pad(planes, ((0, 0), (0, -height % TILE), (0, -width % TILE)), "edge")

@@ -86,6 +86,7 @@ class Painter:
             display=self._display,
             fineness=fineness(film.height),
             sharpness=depth.sharpness if depth else 1,
+            spares_smoke=bool(depth and depth.spares_smoke),
         )
         binned, ranks = Binned(splats, painting, self._pool), np.empty(0, np.uint32)
         if len(splats) in WORTH_REGROUPING and len(binned) * LANES > SCATTERED * len(splats):

@@ -30,7 +30,7 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import clamp
 from firesim.maths.vector import load3
-from firesim.renderer.raster.bins import Painting, key_of
+from firesim.renderer.raster.bins import Painting, key_of, tested_depth
 from firesim.renderer.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COARSE
 from firesim.renderer.raster.film import aligned_zeros
 from firesim.renderer.raster.footprints import WIDE
@@ -162,7 +162,7 @@ def fitted(listing: Listing, painting: Painting, site: Site, row: Index) -> Fit:
     columns, plan, (x, y) = listing.columns, site.plan, site.corner
     across, down = bits_of(load(columns, ACROSS, row)), bits_of(load(columns, DOWN, row))
     centre, grades = load3(columns, CENTRE, row), read(listing.grades, row)
-    depth, length = centre.z * painting.sharpness, maximum(extent(across), extent(down))
+    depth, length = tested_depth(painting, centre.z, grades), maximum(extent(across), extent(down))
     # Light that is nearer or farther than all that covers needs no order, so it shares one key.
     key = clamp(key_of(painting, centre.z), words(plan.before), words(plan.after))
     tested, is_soft = depth < site.clears, grades & IS_SOFT > 0
