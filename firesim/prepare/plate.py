@@ -27,6 +27,7 @@ SIDE = 224  # pixels of each picture that is measured
 MOMENTS, SPAN = 7, 1.0  # a steady effect is measured this often, over this many seconds
 GROWN = 2.0  # seconds from the start, by which a steady effect is at its usual size
 STRAYS = 0.012  # the share of the flame that may lie above its top, and below its bottom
+FOOTING = 1.2  # a fire with no props burns a patch this many times as wide as its flame's foot
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
 
 
@@ -64,10 +65,13 @@ def _fire(prepass: Prepass) -> Fire:
     fuel = [
         one.prop.reach * one.part.placement.at(0).scale for one in placed_props(scene) if one.burns
     ]
-    radius = max(fuel) * scene.preset.camera.scale / extent.height if fuel else extent.foot
-    is_steady = scene.preset.plate.ground and math.isinf(scene.last_death) and not prepass.fluids
+    radius = (
+        max(fuel) * scene.preset.camera.scale / extent.height if fuel else FOOTING * extent.foot
+    )
+    is_open_fire = extent.is_flame and scene.preset.plate.ground and not prepass.fluids
+    is_steady = scene.preset.time.loop or math.isinf(scene.last_death)
     start = min(part.start for part in scene.parts if part.preset.emitters or len(scene.parts) == 1)
-    return Fire(extent, radius * extent.is_flame, start, smokes=is_steady and extent.is_flame)
+    return Fire(extent, radius * extent.is_flame, start, smokes=is_steady and is_open_fire)
 
 
 def _arranged(preset: Preset, files: Sources, pool: Pool) -> tuple[Preset, Extent, list[Fire]]:
@@ -107,7 +111,7 @@ def _arranged(preset: Preset, files: Sources, pool: Pool) -> tuple[Preset, Exten
             (complex(x.of(size[0]), y.of(size[1])) - anchor.point) / anchor.height / anchor.turn
         )
         share = heights[name].of(size[1]) / anchor.height
-        flat = offset * extent.height * units * complex(lens.roll_cos, -lens.roll_sin)
+        flat = offset * extent.height * units
         position = Vector(
             *(flat.real * np.array(lens.right) - flat.imag * np.array(lens.up)).tolist()
         )

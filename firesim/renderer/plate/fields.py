@@ -46,9 +46,11 @@ def grid_for(anchor: Anchor, size: tuple[int, int], cell: int) -> Grid:
     x = (np.arange(0, size[0], cell, dtype=np.float32)[None] + 0.5 - anchor.x) / anchor.height
     y = (np.arange(0, size[1], cell, dtype=np.float32)[:, None] + 0.5 - anchor.y) / anchor.height
     eye = max(anchor.y - HORIZON * size[1], LOWEST_EYE * size[1]) / anchor.height
-    distance = eye / np.maximum(eye + y, eye / 100)  # as a share of the origin's
+    level = (x + 1j * y) / np.complex64(anchor.turn) if anchor.rotation else None
+    across, down = (x, y) if level is None else (level.real, level.imag)
+    distance = eye / np.maximum(eye + down, eye / 100)  # as a share of the origin's
     depth = (distance - 1) * (FOCAL_LENGTH * max(size) / anchor.height)
-    return Grid(cell, x, y, anchor.height / cell, x * distance, depth)
+    return Grid(cell, x, y, anchor.height / cell, across * distance, depth)
 
 
 class Materials(NamedTuple):

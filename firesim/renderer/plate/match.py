@@ -37,7 +37,7 @@ HAZY, MOST_HAZE = (
 )  # haze is this share of the darkest light there; and of the mean, at most
 SAMPLED, PROBES = 200, (0.5, 1.5)  # pixels: how far around edges are measured, and after what blurs
 FAINTEST_EDGE, OWN_BLUR, MOST_BLUR = 0.02, 0.6, 2.0  # its slope; a rendered edge's blur; the limit
-VEILED_GAIN, VEILED_FIRELIGHT = 0.55, 0.5  # further, by day: a fire is dim beside sunlit things
+VEILED_GAIN, VEILED_FIRELIGHT = 0.62, 0.45  # further, by day: a fire is dim beside sunlit things
 SUNNY_KEY, SUNNY_FILL = 1.45, 0.85  # times the two lights, under a clear sky
 LOW_SUN, LOW_SUN_COLOR = 30.0, (1.0, 0.78, 0.55)  # degrees up, below which it grows that warm
 MOST_GRAIN = 0.03  # of white; more would be texture

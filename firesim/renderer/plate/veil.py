@@ -11,7 +11,7 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, Vec3, floats, fma, read, some, vec3, write
+from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some, vec3, write
 from firesim.fields.filters import blur
 from firesim.fields.levels import smooth
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
@@ -36,6 +36,7 @@ LEAN, SPREAD = 0.17, 0.17  # how fast it bends with the wind, and widens
 RISE = 0.8  # heights a second
 EDDY, WISP = 0.8, 0.42  # the sizes of the noise that twists it, and of its wisps
 DENSITY = 0.42  # its optical depth just above the flame
+FLAME_CLEARS = 5.0  # how fast it thins over bright flame, which has burnt its smoke
 THICKENING = 2.0  # seconds from the simulation's start
 SMOKE_COLOR = np.array([0.9, 0.96, 1.08])  # fine wood smoke scatters blue most
 SMOKE_LIGHT = 1.35  # times the plate's mean light
@@ -75,6 +76,7 @@ def veil_rows(air: Air, smoke: Columns, planes: Planes, top: int, first: int, la
             coverage = read(planes, at + 3 * size)
             if not some(opacity + coverage + light.x + light.z > 0.0):
                 continue
+            opacity /= fma(maximum(light.x - light.z, 0.0), air.exposure * FLAME_CLEARS, 1.0)
             added = fma(vector(air.haze), coverage, vector(air.smoke) * opacity)
             light = with_shown(air, light * ((1.0 - opacity) * air.clear), added)
             write(planes, at, light.x)
