@@ -131,7 +131,8 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
     if not share:
         return preset
     gain = (NIGHT_GAIN + (DAY_GAIN - NIGHT_GAIN) * seen.daylight) ** share
-    veiled = 0 if preset.burn else min(preset.plate.veil, 1) * share * seen.daylight
+    is_large = preset.burn or resolve(preset).fluids  # such fires outshine the day
+    veiled = 0 if is_large else min(preset.plate.veil, 1) * share * seen.daylight
     gain *= VEILED_GAIN**veiled
     bloom = 1 + (DAY_BLOOM - 1) * seen.daylight * share
     image = preset.image.scaled("exposure", gain).scaled("bloom", bloom)
