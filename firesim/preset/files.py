@@ -8,7 +8,7 @@ from firesim.errors import InputError
 from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
-from firesim.preset.library import bundled, find_bundled, release_in
+from firesim.preset.library import FUELS, bundled, find_bundled, release_in
 from firesim.text import decoded
 from firesim.wording import amount, quoted, suggestion
 
@@ -32,6 +32,7 @@ def find_preset(name: str, folder: Path, release: str = "") -> Path:
     if not os.access(path, os.F_OK):
         near = _near(name, path, (".toml", *PARTICLE_SUFFIXES))
         known = [other + suffix for other in (*bundled(own or release), *near)]
+        known += [] if own else bundled(FUELS)
         hint = suggestion(name, known, "`firesim presets` lists the bundled ones.")
         if (plain := name.partition("@")[0]).lower() in bundled():
             hint = f"Only the presets that 0.1.0 had take @0.1. Write {quoted(plain)}."

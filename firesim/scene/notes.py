@@ -99,6 +99,7 @@ UNUSED = [
     Unused(
         "emitter", "sites", lambda e, p: e.parent or not p.burn, "on a child, or without [burn]"
     ),
+    Unused("emitter", "burst capacity", lambda e, p: p.burn and not e.parent, "at a burn's sites"),
     Unused("emitter", "firelight", lambda _, preset: not has_props(preset), "without props"),
     Unused("image", "fog props", lambda _, preset: not has_props(preset), "without props"),
     Unused(
