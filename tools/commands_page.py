@@ -1,11 +1,11 @@
 """Rewrites the top of docs/commands.md from the table of options. The rest is written by hand."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 
 import click
 
+from firesim.cli import main
 from firesim.cli.commands import TableCommand
 from firesim.cli.main import COMMANDS
 from firesim.options.table import GROUPS, Option
@@ -36,7 +36,7 @@ def page() -> str:
 
 
 def _lines() -> Iterator[str]:
-    commands = {name: import_module(f"firesim.cli.{name}").command for name in COMMANDS}
+    commands = {name: main.group.get_command(None, name) for name in COMMANDS}
     yield from ("# Commands", "", "| Command | What it does |", "|---|---|")
     for name, command in commands.items():
         usage = command.collect_usage_pieces(click.Context(command))[1:]

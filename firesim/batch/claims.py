@@ -7,8 +7,9 @@ from pathlib import Path
 
 from firesim import system
 from firesim.batch import jobs
-from firesim.batch.jobs import Interpreter, Job
+from firesim.batch.jobs import Job
 from firesim.errors import InputError
+from firesim.options.jobs import Interpreter
 from firesim.scene.inputs import input_files
 
 

@@ -205,7 +205,6 @@ def _connect(address: str) -> Any:
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
     answers: SimpleQueue[object] = SimpleQueue()
-
     client: Callable[..., object] = distributed.Client
 
     def call() -> None:

@@ -4,18 +4,18 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from firesim.batch import jobs, manifest, provenance
 from firesim.batch.assignment import Assignment
 from firesim.batch.claims import Claims
-from firesim.batch.jobs import Interpreter, Job
+from firesim.batch.jobs import Job
 from firesim.batch.manifest import Manifest, Record
 from firesim.batch.replay import Differences
 from firesim.batch.tasks import Executor, Outcome, Task
 from firesim.errors import FiresimError, InputError
 from firesim.job.plan import make_plan
+from firesim.options.jobs import Interpreter
 from firesim.output import scratch
 
 BUSY_POLL = 0.5  # seconds between looks at a full executor, which may have grown
@@ -146,7 +146,7 @@ class Batch(ExitStack):
             if assignment is None:
                 yield None
                 continue
-            self._clear(assignment.home)
+            scratch.clear_once(assignment.home)
             with self._writing:
                 try:
                     tasks = assignment.begin(self._policy.split, detailed=self._policy.detailed)
@@ -182,7 +182,7 @@ class Batch(ExitStack):
     def _skip(self, assignment: Assignment, record: Record) -> None:
         self.skipped += 1
         if self._executor:
-            self._clear(assignment.home)
+            scratch.clear_once(assignment.home)
         self._reporter.restart()
         self._tell(assignment.job, record | {"index": assignment.job.number}, is_new=False)
 
@@ -204,11 +204,6 @@ class Batch(ExitStack):
     def _advance(self, share: float) -> None:
         self._progress += share
         self._reporter.progress(self._progress, self.total)
-
-    def _clear(self, folder: Path) -> None:
-        """Removes what killed batches left there, once for each folder."""
-        if self.claims.claim("clear", folder) is None:
-            scratch.clear_abandoned(folder)
 
     def _discard(self) -> None:
         if self._executor:

@@ -1,16 +1,14 @@
 """Defines a job as the user states it: the options of `render` or `sheet`, as JSON values."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from firesim.batch import template
 from firesim.errors import InputError
 from firesim.job.request import DEFAULT_JOB_OUTPUT, STANDARD_OUTPUT, Request
+from firesim.options.jobs import Interpreter
 from firesim.preset import DEFAULT
 
 Options = dict[str, Any]
-Interpreter = Callable[[Options], Request]
-"""Checks options and gives their request. What they mean is the command line's business."""
 
 
 class Job(NamedTuple):

@@ -10,15 +10,17 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from queue import SimpleQueue
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, cast
 
 from firesim import system
-from firesim.batch.tasks import TRIES, Outcome, Task, drained
+from firesim.batch.tasks import Outcome, Task, drained
 from firesim.notes import Notes
 
 Worker = subprocess.Popen[bytes]
+TRIES = 3  # of a task whose worker dies
 MOST_UNDER_WAY = 200  # each holds a file open, and 256 is a common limit
 
 
@@ -38,9 +40,9 @@ def allocation(
 class LocalExecutor:
     def __init__(self, allocation: Allocation, *, quiet: bool = False) -> None:
         self._allocation, self._quiet = allocation, quiet
-        self._waiting: SimpleQueue[Task | None] = SimpleQueue()
+        self._feeders = ThreadPoolExecutor(allocation.workers)
+        self._own = threading.local()  # each feeder's worker
         self._ended: SimpleQueue[tuple[Task, Outcome]] = SimpleQueue()
-        self._feeders: list[threading.Thread] = []
         self._workers: set[Worker] = set()
         self._starting = threading.RLock()
         self._is_stopped = False
@@ -50,10 +52,7 @@ class LocalExecutor:
         return max(workers + 1, min(4 * workers, MOST_UNDER_WAY))
 
     def submit(self, task: Task) -> None:
-        self._waiting.put(task)
-        if len(self._feeders) < self._allocation.workers:
-            self._feeders.append(threading.Thread(target=self._feed, daemon=True))
-            self._feeders[-1].start()
+        self._feeders.submit(self._feed, task)
 
     def collect(self, timeout: float) -> list[tuple[Task, Outcome]]:
         return drained(self._ended, timeout)
@@ -69,41 +68,34 @@ class LocalExecutor:
 
     def close(self) -> None:
         self.stop()
-        for _ in self._feeders:
-            self._waiting.put(None)
-        for feeder in self._feeders:
-            feeder.join()
-
-    def _feed(self) -> None:
-        worker: Worker | None = None
-        while (task := self._waiting.get()) and not self._is_stopped:
-            try:
-                worker, outcome = self._run_with_retries(task, worker)
-            except Exception as error:  # or the batch would wait for this task forever
-                outcome = f"{type(error).__name__}: {error}"
-            if not self._is_stopped:
-                self._ended.put((task, outcome))
-        if worker:
+        self._feeders.shutdown(cancel_futures=True)
+        for worker in list(self._workers):
             self._reap(worker)
 
-    def _run_with_retries(self, task: Task, worker: Worker | None) -> tuple[Worker | None, Outcome]:
-        """Returns the worker that is left at the end, if any is."""
+    def _feed(self, task: Task) -> None:
+        try:
+            outcome = self._run_with_retries(task)
+        except Exception as error:  # or the batch would wait for this task forever
+            outcome = f"{type(error).__name__}: {error}"
+        if not self._is_stopped:
+            self._ended.put((task, outcome))
+
+    def _run_with_retries(self, task: Task) -> Outcome:
         for _ in range(TRIES):
             try:
-                worker = worker or self._start_worker()
+                worker = self._own.worker = getattr(self._own, "worker", None) or self._started()
             except OSError as error:
-                return None, f"no worker could be started: {error}"
-            assert worker.stdin
-            assert worker.stdout
+                return f"no worker could be started: {error}"
+            assert worker.stdin and worker.stdout
             try:
                 worker.stdin.write(pickle.dumps(task))
                 worker.stdin.flush()
-                return worker, pickle.load(worker.stdout)
+                return cast(Outcome, pickle.load(worker.stdout))
             except (EOFError, OSError, pickle.UnpicklingError):
-                status, worker = self._reap(worker), None
-        return None, f"its worker died {TRIES} times, last {_cause(status)}."
+                status, self._own.worker = self._reap(worker), None
+        return f"its worker died {TRIES} times, last {_cause(status)}."
 
-    def _start_worker(self) -> Worker:
+    def _started(self) -> Worker:
         arguments = str(self._allocation.threads), *(["quiet"] if self._quiet else [])
         with self._starting:
             if self._is_stopped:

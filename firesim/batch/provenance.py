@@ -82,6 +82,5 @@ def digest(files: Iterable[Path]) -> str:
     running = hashlib.sha256()
     for file in files:
         with file.open("rb", buffering=0) as stream:
-            while block := stream.read(1 << 16):
-                running.update(block)
+            hashlib.file_digest(stream, lambda: running)
     return running.hexdigest()

@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 
 from firesim.batch import jobs, template
 from firesim.batch.claims import Claims
-from firesim.batch.jobs import Interpreter, Job, Options, Shard, overlaid
+from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError
 from firesim.job import names, timing
 from firesim.job.plan import resolve_timing
 from firesim.limits import MAX_SEED
+from firesim.options.jobs import Interpreter
 from firesim.preset import numbering, parse_setting
 from firesim.wording import amount, printable, quoted
 

@@ -12,7 +12,6 @@ from firesim.job.products import Product, Target
 
 T = TypeVar("T")
 Boxes = dict[str, list[int] | None]  # by emitter: left, top, right and bottom
-TRIES = 3  # of a task whose worker dies
 
 
 class Task(NamedTuple):

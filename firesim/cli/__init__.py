@@ -1,1 +1,1 @@
-"""Runs the command line. Each command has a module, which imports the engine only when it runs."""
+"""Runs the command line. A command's module is imported only when that command runs."""

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from firesim import system
 from firesim.batch import jobs, manifest, sweep
 from firesim.batch.dispatch import Batch, Policy
 from firesim.batch.jobs import Job, Shard
 from firesim.batch.lines import JobFile
+from firesim.batch.local import LocalExecutor, allocation
 from firesim.batch.manifest import Manifest
 from firesim.batch.sweep import Sweep
 from firesim.batch.tasks import Executor
@@ -195,9 +197,6 @@ def _executor(given: Given, total: int | None, console: Console) -> Executor:
         from firesim.batch.cluster import DaskExecutor
 
         return DaskExecutor(given["scheduler"], given["threads"] or 1, console.note)
-    from firesim import system
-    from firesim.batch.local import LocalExecutor, allocation
-
     cores = system.cores()
     share = allocation(cores, None if given["split"] else total, given["jobs"], given["threads"])
     if (given["jobs"] or 1) * (given["threads"] or 1) > cores:

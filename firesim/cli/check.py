@@ -1,14 +1,16 @@
 """`firesim check` reports every mistake that would stop a preset's render before it began."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+from firesim.batch.provenance import assets
 from firesim.errors import InputError
+from firesim.job.plan import Plan, make_plan
+from firesim.job.request import Request, Size
 from firesim.notes import Notes
-
-if TYPE_CHECKING:
-    from firesim.job.plan import Plan
+from firesim.preset.library import is_bundled
+from firesim.scene import resolve
+from firesim.scene.file_checks import picture_faults
+from firesim.scene.loader import load
 
 
 @click.command("check")
@@ -34,12 +36,6 @@ def command(presets: tuple[str, ...]) -> None:
 
 def _checked(source: str) -> tuple[str, Notes]:
     """A remark on a valid preset, and the notes that a render of it would give."""
-    from firesim.job.plan import make_plan
-    from firesim.job.request import Request
-    from firesim.scene import resolve
-    from firesim.scene.file_checks import picture_faults
-    from firesim.scene.loader import load
-
     preset, notes = load(source), Notes()
     plans = [make_plan(Request(preset), in_memory=kind) for kind in ("frames", "still")]
     scene = resolve(plans[0].preset).preset
@@ -52,15 +48,11 @@ def _checked(source: str) -> tuple[str, Notes]:
     return "", notes
 
 
-def _try_files(plan: "Plan", notes: Notes) -> None:
+def _try_files(plan: Plan, notes: Notes) -> None:
     """Some damage shows only when a file is used, so a small first frame is drawn from them."""
-    from firesim.batch.provenance import assets
-    from firesim.preset.library import is_bundled
-
     if all(map(is_bundled, assets(plan.preset))):
         return
     from firesim.backend.threads import Pool
-    from firesim.job.request import Size
     from firesim.job.run import prepared
 
     preset, (clip,) = plan.preset, plan.products

@@ -2,6 +2,7 @@
 
 import click
 
+from firesim.backend import cache, loader, precompile
 from firesim.cli.console import Console
 from firesim.errors import RenderError
 from firesim.notes import Notes
@@ -14,8 +15,6 @@ def command(quiet: bool) -> None:
 
     That is in $FIRESIM_CACHE_DIR, or else in this system's usual place for caches.
     """
-    from firesim.backend import cache, loader, precompile
-
     try:
         with loader.noting(Notes(Console(quiet=quiet).note)):
             click.echo(precompile.build_all())

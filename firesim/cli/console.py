@@ -1,49 +1,12 @@
-"""Carries out a request, with notes and progress on standard error and data on standard output."""
+"""Shows notes and progress on standard error."""
 
 import sys
 import time
 
 from firesim.cli.process import ERASE_LINE
-from firesim.errors import InputError
-from firesim.job.plan import Plan, make_plan
-from firesim.job.request import Request
-from firesim.notes import Notes
-from firesim.options.table import Given
-from firesim.output import files
 
 PATIENCE = 0.2  # seconds before progress is first shown, and between updates
 BAR = 24  # characters
-
-
-def carry_out(request: Request, given: Given) -> None:
-    plan = make_plan(request)
-    _check_standard_output(plan, given)
-
-    from firesim.backend import loader
-    from firesim.backend.threads import Pool
-    from firesim.job.run import prepared
-
-    console = Console(quiet=bool(given["quiet"]))
-    notes = Notes(console.note)
-    try:
-        with loader.noting(notes), prepared(plan, Pool(given["threads"]), notes) as run:
-            report = run.write(console.progress, console.warming)
-    finally:
-        console.erase()
-    if given["json"]:
-        import json
-
-        with files.opened(None) as stream:
-            stream.write(json.dumps(report).encode() + b"\n")
-
-
-def _check_standard_output(plan: Plan, given: Given) -> None:
-    if all(target.path for product in plan.products for target in product.targets):
-        return
-    if given["json"]:
-        raise InputError("-o - and --json both need standard output. Write the picture to a file.")
-    if sys.stdout and sys.stdout.isatty():
-        raise InputError("-o - would write a picture to the terminal. Redirect it, or name a file.")
 
 
 class Console:

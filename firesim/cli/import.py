@@ -6,8 +6,14 @@ from pathlib import Path
 
 import click
 
+from firesim.designer import translated
 from firesim.errors import InputError
+from firesim.job.names import check_names
+from firesim.limits import MAX_PRESET_BYTES
+from firesim.output import files
 from firesim.paths import shown_path
+from firesim.preset.files import find_particle_file, read_bytes
+from firesim.scene.loader import parse
 
 
 @click.command("import")
@@ -21,17 +27,10 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
     FILE is a .pex, a .plist or its JSON form, or - for standard input. With no -o it writes
     NAME.toml, unless that exists. The texture is saved beside the preset, and replaces no file.
     """
-    from firesim.designer import translated
-    from firesim.job.names import check_names
-    from firesim.limits import MAX_PRESET_BYTES
-    from firesim.output import files as outputs
-    from firesim.preset import files
-    from firesim.scene.loader import parse
-
-    source = None if file == "-" else files.find_particle_file(file)
+    source = None if file == "-" else find_particle_file(file)
     label = shown_path(source) if source else "stdin"
     folder = source.parent if source else Path.cwd()
-    effect = translated(files.read_bytes(source), label, folder, flip_y)
+    effect = translated(read_bytes(source), label, folder, flip_y)
     parse(effect.text(), f"{label} (imported)")  # nothing is written that would not load
     target = _target(output, source)
     if target is None and len(effect.text()) > MAX_PRESET_BYTES:
@@ -44,7 +43,7 @@ def command(file: str, output: str | None, flip_y: bool, quiet: bool) -> None:
         if effect.png is not None:
             written.append(_saved_texture(effect.png, target))
             sprite = written[-1].name
-    with outputs.opened(target) as stream:
+    with files.opened(target) as stream:
         stream.write(effect.text(sprite).encode())
     if not quiet:
         change = "Leave out --flip-y" if flip_y else "Add --flip-y"
@@ -72,8 +71,6 @@ def _target(output: str | None, source: Path | None) -> Path | None:
 
 def _saved_texture(png: bytes, preset: Path) -> Path:
     """The name comes from the preset's alone. A file is reused only if it has the same bytes."""
-    from firesim.output import files
-
     stem = "".join(c if c.isprintable() and c not in "\\:" else "-" for c in preset.stem)
     names = (f"{stem}-texture{f'-{number}' if number > 1 else ''}.png" for number in count(1))
     for path in map(preset.with_name, names):

@@ -11,7 +11,8 @@ from firesim.cli import process
 from firesim.errors import FiresimError
 from firesim.version import __version__
 
-# Listed here so that --help imports none of them. Each is `command` in the module of its name.
+# Listed here so that --help imports none of them. Each is `command` in the module of its name,
+# but those of `RENDERING` share one, and go by their own names there.
 COMMANDS = {
     "render": "Render a still, numbered frames or animations.",
     "burn": "Set part of a picture or clip alight, or burn it away.",
@@ -26,6 +27,7 @@ COMMANDS = {
     "schema": "Print the JSON Schema of a preset, for editors.",
     "compile": "Compile the kernels now, ahead of the first render.",
 }
+RENDERING = "render", "burn", "timeline", "sheet"
 
 
 class LazyGroup(click.Group):
@@ -35,7 +37,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"firesim.cli.{cmd_name}").command
+        module, name = ("render", cmd_name) if cmd_name in RENDERING else (cmd_name, "command")
+        command: click.Command = getattr(import_module(f"firesim.cli.{module}"), name)
         return command
 
     def resolve_command(

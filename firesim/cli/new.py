@@ -2,15 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from firesim import system
-from firesim.errors import InputError, RenderError
-
-if TYPE_CHECKING:
-    from firesim.preset import Preset
+from firesim.errors import InputError
+from firesim.output import files
+from firesim.preset import DEFAULT, Preset, reference
+from firesim.preset.files import find_preset
+from firesim.preset.library import find_bundled, release_in
+from firesim.scene.loader import load
 
 SCHEMA_FILE = "firesim.schema.json"
 
@@ -27,8 +28,6 @@ def command(name: str, base: str | None) -> None:
     default. Also writes firesim.schema.json beside it, from which editors complete keys.
     No file is ever overwritten.
     """
-    from firesim.preset import reference
-
     if name in ("", "-", ".", "..") or name.endswith(("/", os.sep)):
         raise InputError(f'"{name}" is not a name for a file. Try: firesim new my-fire')
     path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
@@ -40,13 +39,8 @@ def command(name: str, base: str | None) -> None:
     click.echo(f"Wrote {shown}. To watch it as you edit, run: firesim preview {word}", err=True)
 
 
-def _base(given: str | None, path: Path) -> tuple[str, "Preset"]:
+def _base(given: str | None, path: Path) -> tuple[str, Preset]:
     """How a preset at `path` names the one that it starts from, and that preset."""
-    from firesim.preset import DEFAULT
-    from firesim.preset.files import find_preset
-    from firesim.preset.library import find_bundled, release_in
-    from firesim.scene.loader import load
-
     if given == "-":
         raise InputError("a preset cannot extend standard input. Save it to a file first.")
     if given is None:
@@ -65,19 +59,9 @@ def _base(given: str | None, path: Path) -> tuple[str, "Preset"]:
 
 def _create(path: Path, text: str) -> bool:
     """Writes a new file. False if there is one already."""
-    shown = click.format_filename(path)
-    try:
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True)
-        stream = path.open("x", encoding="utf-8")
-    except FileExistsError:
+    if os.path.lexists(path):
         return False
-    except OSError as error:
-        raise InputError(f"{shown} cannot be made: {error.strerror}.") from None
-    try:
-        with stream:
-            stream.write(text)
-    except OSError as error:
-        path.unlink()
-        raise RenderError(f"{shown} could not be written: {error.strerror}.") from None
+    files.check_writable(path)
+    with files.opened(path) as file:
+        file.write(text.encode())
     return True

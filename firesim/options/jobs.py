@@ -15,6 +15,7 @@ from firesim.job.request import Request, Size
 from firesim.limits import MAX_SEED
 from firesim.options import requests
 from firesim.options.table import BATCH, KEYED, OPTIONS, RENDER, SHEET, Given, Option
+from firesim.options.values import LISTS
 from firesim.preset import DEFAULT, Preset
 from firesim.preset.files import read_standard_input
 from firesim.wording import quoted, suggestion
@@ -104,8 +105,8 @@ def _value(option: Option, value: object) -> object:
     if isinstance(value, list):
         if option.name == "background":
             return json.dumps(value)
-        if separator := getattr(option.type, "separator", None):
-            value = separator.join(map(str, value))
+        if (is_size := option.metavar in ("WxH", "CxR")) or option.parser in LISTS:
+            value = ("x" if is_size else ",").join(map(str, value))
     return _scalar(option, value)
 
 
@@ -116,4 +117,4 @@ def _scalar(option: Option, value: object) -> object:
         raise click.BadParameter(f"it takes one value, not {quoted(value)}.")
     if UNNAMEABLE.search(str(value)):
         raise click.BadParameter(f"{quoted(value)} holds a character that no name can.")
-    return option.type.convert(str(value), None, None)
+    return option.type(str(value))

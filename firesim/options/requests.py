@@ -6,7 +6,7 @@ from functools import partial
 from firesim.errors import InputError
 from firesim.job.request import Atlas, Request, Strip
 from firesim.options.table import KEYED, Given
-from firesim.options.values import FrameRange
+from firesim.options.values import frames_in
 from firesim.output.formats import Writing
 from firesim.preset import DEFAULT, Preset, parse_setting
 from firesim.preset.files import read_standard_input
@@ -105,7 +105,7 @@ def _request(preset: Preset, given: Given) -> Request:
         "writing": Writing(**stated(given, Writing._fields)),
         "premultiplied": given["alpha"] == "premultiplied",
         "bits": given["bits"] and int(given["bits"]),
-        "frame_range": FrameRange.frames_in(given.get("frame_range") or ""),
+        "frame_range": frames_in(given.get("frame_range") or ""),
     }
     return Request(**stated(given | converted, Request._fields))
 

@@ -8,6 +8,7 @@ from firesim.job.pass_table import PASSES
 from firesim.job.request import DEFAULT_JOB_OUTPUT, Atlas, Strip
 from firesim.options import values as v
 from firesim.output.formats import SHEET_META
+from firesim.preset import parse_setting
 
 Given = dict[str, Any]
 """Options by their `name`. One that was not given is None, or () if it repeats."""
@@ -31,7 +32,7 @@ class Option(NamedTuple):
     help: str
     commands: frozenset[str] = ALL
     key: str = ""  # the key of a preset that it sets
-    parser: "v.ParamType[Any] | None" = None  # where `type` cannot tell from the usage
+    parser: v.Parser | None = None  # where `type` cannot tell from the usage
     repeats: bool = False
     default: object = None  # for the help; the record that the option fills holds the real one
     field: str = ""  # its `name`, if that is not the flag's
@@ -57,13 +58,13 @@ class Option(NamedTuple):
         return self.field or self.flag.removeprefix("--").replace("-", "_")
 
     @property
-    def type(self) -> "v.ParamType[Any]":
+    def type(self) -> v.Parser:
         metavar = self.metavar
         if self.parser or metavar is None:
             return self.parser or click.BOOL
         if "|" in metavar and metavar == metavar.lower():
             return v.choice(*metavar.split("|"))
-        return {"SECONDS": v.Number(), "N": v.Whole()}.get(metavar, click.STRING)
+        return {"SECONDS": v.number(), "N": v.whole()}.get(metavar, click.STRING)
 
     def words(self, value: Any) -> tuple[str, ...]:
         """The words of a command line that give it this value."""
@@ -91,9 +92,9 @@ GROUPS = {
         Option("--format NAME", "Choose the format of -o -, such as png. png-frames writes a PNG "
                "for each frame, end to end.", WRITERS),
         Option("--size WxH", "Render the same view at this resolution.",
-               RENDER | PREVIEW, parser=v.Dimensions("1920x1080")),
+               RENDER | PREVIEW, parser=v.dimensions("1920x1080")),
         Option("--max-bytes N", "Write the best picture that fits in this many bytes, such as 256k "
-               "or 8M. It limits each animation, JPEG and WebP.", WRITERS, parser=v.Bytes()),
+               "or 8M. It limits each animation, JPEG and WebP.", WRITERS, parser=v.byte_count),
         Option("--still", "Write a .webp as a still, not as an animation.", RENDER),
         Option("--transparent/--no-transparent", "Write alpha in place of the background.",
                WRITERS, "image.transparent"),
@@ -106,9 +107,9 @@ GROUPS = {
         Option("--layers", "Put the passes inside the EXR, not beside it.", RENDER),
         Option("--half", "Write EXR as 16-bit floats.", RENDER),
         Option("--plays N", "Stop a GIF, WebP or APNG after N plays. By default, or at 0, it never "
-               "stops.", RENDER, parser=v.Whole(0, 65_535)),
+               "stops.", RENDER, parser=v.whole(0, 65_535)),
         Option("--first-frame N", "Give frame 0 this number in file names.",
-               RENDER, parser=v.Whole(0, 999_999_999)),
+               RENDER, parser=v.whole(0, 999_999_999)),
     ),
     "Jobs": (
         Option("--seeds A-B,C", "Make a job for each of these seeds.", BATCH),
@@ -123,9 +124,9 @@ GROUPS = {
         Option("--resume", "Skip the jobs that are done and up to date.", BATCH),
         Option("--dry-run", "List the jobs, and write nothing.", BATCH),
         Option("--shard I/N", "Run only every Nth job, starting from job I.",
-               BATCH, parser=v.Share()),
+               BATCH, parser=v.shard),
         Option("--split FRAMES", "Share each clip among the workers, in pieces of this length.",
-               BATCH, parser=v.Whole(1)),
+               BATCH, parser=v.whole(1)),
     ),
     "Burn": (
         Option("--region MASK|POINTS", "Burn what is white in this matte, or lies within points "
@@ -135,12 +136,12 @@ GROUPS = {
                RENDER | PREVIEW,
                default="paper if it burns through, grass with --horizon, else building"),
         Option("--metres N", "Give the region's real width, which sets the flames' size and pace.",
-               RENDER | PREVIEW, "burn.metres", v.Number()),
+               RENDER | PREVIEW, "burn.metres", v.number()),
         Option("--horizon Y", "Take the region for ground that recedes to this height.",
-               RENDER | PREVIEW, "burn.horizon", v.Written()),
+               RENDER | PREVIEW, "burn.horizon", v.written),
         Option("--ignite WHERE:SECONDS", "Start at a side, a point or a line of points, and cross "
                "the region in this time. 0 lights it all.",
-               RENDER | PREVIEW, "burn.ignite", v.Written()),
+               RENDER | PREVIEW, "burn.ignite", v.written),
         Option("--away/--no-away", "Burn through, to alpha or the background.",
                RENDER | PREVIEW, "burn.away"),
         Option("--into FILE", "Burn through to this picture or clip, which plays from --start.",
@@ -148,23 +149,23 @@ GROUPS = {
     ),
     "Sheet": (
         Option("--grid CxR", "Lay out this many columns and rows.",
-               SHEET, parser=v.Dimensions(_ATLAS.grid), default=_ATLAS.grid),
+               SHEET, parser=v.dimensions(_ATLAS.grid), default=_ATLAS.grid),
         Option("--cell WxH", "Make each cell this size, with its gutter.",
-               SHEET, parser=v.Dimensions(_ATLAS.cell), default=_ATLAS.cell),
+               SHEET, parser=v.dimensions(_ATLAS.cell), default=_ATLAS.cell),
         Option("--fit auto|none|SCALE,X,Y", "Fit the cells to the effect, keep the preset's "
                "camera, or use the camera that another sheet reported.",
-               SHEET - BATCH, parser=v.Framing(), default=_ATLAS.fit),
+               SHEET - BATCH, parser=v.framing, default=_ATLAS.fit),
         Option("--gutter N", "Leave this many pixels empty inside each edge of a cell.", SHEET),
         Option("--feather N", "Fade to nothing over this many pixels at a cell's edge. 0 is off.",
                SHEET, default="4% of the cell"),
         Option("--phases S,L,E", "Spend this many cells on the start, the loop and the end. "
-               "Implies --loop.", SHEET, parser=v.Phases()),
+               "Implies --loop.", SHEET, parser=v.phases),
         Option("--pace even|change", "With change, a one-shot gets more cells where more happens.",
                SHEET, default=_ATLAS.pace),
         Option("--motion-y down|up", "Choose which way green points in --pass motion.",
                SHEET, default=_ATLAS.motion_y),
         Option("--motion-scale N|auto", "Let the range of --pass motion stand for this many pixels "
-               "a frame.", SHEET, parser=v.NumberOrAuto()),
+               "a frame.", SHEET, parser=v.scale_or_auto),
         Option("--meta KIND", f"Also write metadata for an engine: {', '.join(SHEET_META)}.",
                SHEET, parser=v.choice(*SHEET_META), repeats=True),
     ),
@@ -177,14 +178,14 @@ GROUPS = {
         Option("--at SECONDS", "Take the still this long after the warm-up.", WRITERS, "time.at"),
         Option("--duration SECONDS", "Make the clip this long.", key="time.duration"),
         Option("--fps N", "Render this many frames a second, such as 25 or 30000/1001.",
-               key="time.fps", parser=v.Rate()),
+               key="time.fps", parser=v.rate()),
         Option("--loop/--no-loop", "Make the clip repeat exactly.", key="time.loop"),
         Option("--frame-range A-B", "Render only these frames of the clip, counted from 0.",
-               RENDER, parser=v.FrameRange()),
+               RENDER, parser=v.frame_range),
     ),
     "Look": (
         Option("--set KEY=VALUE", "Change any key of the preset, such as emitter.ember.rate=80.",
-               parser=v.Setting(), repeats=True, field="settings"),
+               parser=parse_setting, repeats=True, field="settings"),
         Option("--seed N", "Pick another variation of the effect.", key="seed"),
         Option("--background COLOUR|IMAGE", "Draw it over a colour, a gradient such as "
                "[navy,black], or an image. Implies --no-transparent.", WRITERS, "image.background"),
@@ -197,16 +198,16 @@ GROUPS = {
         Option("--palette FILE", "Take a style's colours from a .gpl, a .hex or an image.",
                key="style.palette"),
         Option("--zoom N", "Upscale a style's pixels by this whole number.",
-               key="style.zoom", parser=v.Whole(1)),
+               key="style.zoom", parser=v.whole(1)),
     ),
     "Plate": (
         Option("--plate FILE", "Put the effect into this photograph, video, animation or numbered "
                "frames.", PLACERS, "plate.file"),
         Option("--place X,Y", "Stand it here in the plate, in pixels or per cent.",
-               PLACERS, "plate.place", v.Written(), default="50%,85%",
+               PLACERS, "plate.place", v.written, default="50%,85%",
                if_repeated="For several fires on one plate, give each an effect.NAME.place."),
         Option("--height N", "Make the flame this tall there, in pixels or per cent.",
-               PLACERS, "plate.height", v.Written(), default="40%"),
+               PLACERS, "plate.height", v.written, default="40%"),
         Option("--track FILE", "Make it follow a CSV of frame,x,y[,scale,rotation], or with auto "
                "the picture itself.", RENDER | PREVIEW, "plate.track"),
         Option("--save-track FILE", "Also write the track that was used, as CSV.", RENDER),
@@ -227,24 +228,24 @@ GROUPS = {
     "Timeline": (
         Option("--timeline FILE", "Also write a strip of moments side by side.", RENDER),
         Option("--frames N", "Show this many panels.",
-               TIMELINE, parser=v.Whole(1), default=_STRIP.panels, field="panels"),
+               TIMELINE, parser=v.whole(1), default=_STRIP.panels, field="panels"),
         Option("--times T,T,...", "Show these times, in seconds from the simulation's start.",
-               RENDER | TIMELINE, parser=v.Times()),
+               RENDER | TIMELINE, parser=v.times),
         Option("--panel WxH", "Make each panel this size.",
-               RENDER | TIMELINE, parser=v.Dimensions(_STRIP.panel), default=_STRIP.panel),
+               RENDER | TIMELINE, parser=v.dimensions(_STRIP.panel), default=_STRIP.panel),
         Option("--fit auto|none|SCALE,X,Y", "Fit the panels to the effect, keep the preset's "
                "camera, or use the camera that a sheet reported.",
-               RENDER | TIMELINE, parser=v.Framing(), default=_STRIP.fit),
+               RENDER | TIMELINE, parser=v.framing, default=_STRIP.fit),
     ),
     "Machine": (
         Option("--port N", "Serve the page on this port.",
-               PREVIEW, parser=v.Whole(0, 65_535), default="any that is free"),
+               PREVIEW, parser=v.whole(0, 65_535), default="any that is free"),
         Option("--open/--no-open", "Open the page in a browser.", PREVIEW, default="open"),
         Option("-j --jobs N", "Run this many workers.",
-               BATCH, parser=v.Whole(1), default="one for each core"),
+               BATCH, parser=v.whole(1), default="one for each core"),
         Option("--scheduler ADDRESS", "Run the jobs on this Dask cluster.", BATCH),
         Option("--threads N", "Use this many threads. The bytes are the same at any number.",
-               parser=v.Whole(1, MAX_THREADS), default="one for each core"),
+               parser=v.whole(1, MAX_THREADS), default="one for each core"),
         Option("--device cpu|cuda", "Render on the CPU or on an NVIDIA GPU.", WRITERS),
         Option("--json", "Print a report of what was written.", WRITERS),
         Option("-q --quiet", "Show errors only, without progress or notes.", WRITERS),

@@ -37,9 +37,9 @@ def workers(request, monkeypatch):
     if "real_workers" in request.fixturenames:
         return
 
-    def run(_executor, task, worker):
+    def run(_executor, task):
         with ONE_AT_A_TIME, loader.noting(Notes()):
-            return worker, execute(pickle.loads(pickle.dumps(task)), 1)
+            return execute(pickle.loads(pickle.dumps(task)), 1)
 
     monkeypatch.setattr(LocalExecutor, "_run_with_retries", run)
 

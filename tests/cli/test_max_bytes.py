@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from firesim.options.values import Bytes
+from firesim.options.values import byte_count
 from firesim.sim.simulation import Simulation
 
 CLIP = "render glow.toml --size 96x72 --duration 0.8 --fps 20"
@@ -105,7 +105,7 @@ def test_a_job_takes_it(firesim, split):
     [("256k", 256_000), ("8M", 8_000_000), ("4.9 MB", 4_900_000), ("1g", 10**9), ("77", 77)],
 )
 def test_sizes_count_in_thousands(text, count):
-    assert Bytes().convert(text, None, None) == count
+    assert byte_count(text) == count
 
 
 @pytest.mark.parametrize("text", ["0", "-5k", "k", "nan", "8MiB", "0.1"])

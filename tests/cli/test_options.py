@@ -1,10 +1,10 @@
 import runpy
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
+from firesim.cli.main import group
 from firesim.options.jobs import JOB_KEYS
 from firesim.options.table import KEYED
 from firesim.preset import reference
@@ -29,7 +29,7 @@ RELEASED = {
 
 @pytest.mark.parametrize(("name", "released"), RELEASED.items())
 def test_every_released_flag_stays_and_none_is_declared_twice(name, released):
-    command = import_module(f"firesim.cli.{name}").command
+    command = group.get_command(None, name)
     flags = [flag for param in command.params for flag in param.opts]
     assert {f"--{word}" for word in released.split()} <= set(flags)
     assert len(flags) == len(set(flags))
