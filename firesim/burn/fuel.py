@@ -31,6 +31,7 @@ HELD = 0.5  # bands past the front at which a fire that stays is held
 SHEET_PIXELS, OCTAVES = 100.0, (-3, 1)
 MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or dots, an emitter
 FEWEST_PUFFS, MOST_ADDED = 80, 3.0  # fewer would show apart, so up to this many times are born
+PLUME, MERGING = 0.05, 0.65  # below this share of the picture a flame's smoke hardly shrinks
 PLAINER, PLAINEST_PUFF = 0.3, 400  # puffs lose dots by this power of the surplus, down to so many
 MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
 
@@ -88,6 +89,12 @@ def _groups(name: str, preset: Preset, front: Front, pace: Pace, origin: complex
     if emitter.parent:
         return [Group(emitter, None, usual)]
     sites, sizes = _sites(name, emitter, front, pace, (origin, math.radians(preset.camera.tilt)))
+    if emitter.puff:  # the smoke of many small flames merges into larger billows
+        larger = max(PLUME * front.side / front.unit, 1) ** MERGING
+        emitter, sites = (
+            emitter.scaled("rate", 1 / larger),
+            sites._replace(scale=sites.scale * larger),
+        )
     is_lamp = any(light.emitter == name for light in preset.lights.values())
     if not (emitter.sheet and len(sizes)) or is_lamp or lineage.children(preset)[name]:
         return [Group(_thinned(emitter, sites, usual), sites, usual)]

@@ -20,7 +20,6 @@ BRIEFEST, LONGEST = 0.2, 0.5  # otherwise: at least so many seconds, and at most
 CLEARED = 1.25, 0.5  # bands, and flame heights more, after which a hole's edge has left no trace
 BEST = 0.3, 0.3  # a still's front has passed this share of the region, and then of a band
 SETTLED = 7.0  # seconds that the smoke of a 1 m flame takes to build up
-LINGERING = 2.0  # seconds that a clip goes on after its best moment, at least
 
 
 class Burning(NamedTuple):
@@ -29,7 +28,7 @@ class Burning(NamedTuple):
     front: Front
     pace: Pace
     best: float
-    end: float  # what burns through has then left nothing behind
+    end: float  # of the flames; what burns through has then left nothing behind
 
     @property
     def keeps_alpha(self) -> bool:
@@ -49,7 +48,7 @@ def burning(preset: Preset) -> Burning:
     if pace.stays:
         best = max(crossing + dwell, SETTLED * math.sqrt(front.flame_metres))
     if not keys.burns_through:
-        return Burning(front, pace, best, max(crossing + dwell, best + LINGERING))
+        return Burning(front, pace, best, crossing + dwell)
     sites = [emitter.sites for emitter in preset.emitters.values()]
     last_birth = max((one.start.high + one.lasts.high for one in sites), default=0) * dwell
     cleared = (CLEARED[0] + CLEARED[1] / keys.band) * dwell

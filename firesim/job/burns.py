@@ -14,6 +14,7 @@ from firesim.preset import Preset
 from firesim.renderer.plate.sources import sources
 
 QUICKEST = 0.1  # seconds: the shortest that a crossing is made, to fit a clip
+LINGERING = 3.0  # seconds that a clip goes on after the fire is at its best
 PEAK = 0.6  # the share of a moving plate by which a fire that was not timed is at its best
 
 
@@ -42,6 +43,10 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     if length and not (keys.burns_through or is_timed):
         warmup = max(round(fire.best - PEAK * length), 0)
     end = start + fire.end - warmup
+    if not keys.burns_through:  # a fuel's own crossing is long, and need not be shown to its end
+        end = max(
+            start + fire.best + LINGERING - warmup, end * is_overridden(preset, "burn", "ignite")
+        )
     duration = duration or (max(math.ceil(end * fps), 0) + 1) / fps
     at = time.at if "at" in time.stated else max(start + fire.best - warmup, 0)
     at = min(at, whole - 1 / fps) if whole and "at" not in time.stated else at

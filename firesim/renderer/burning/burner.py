@@ -14,7 +14,7 @@ from firesim.fields.planes import Registration, flat, resized, softened
 from firesim.fields.texels import FLOAT, Picture, shape_of, words_of
 from firesim.maths.random import Stream
 from firesim.preset import Preset
-from firesim.renderer.burning.film import Finish, finish_rows
+from firesim.renderer.burning.film import Cells, Finish, finish_rows
 from firesim.renderer.burning.layers import alike, background_pixels, with_alpha
 from firesim.renderer.burning.surface import CHARRING, Maps, Pictures, Surface, burn_rows
 from firesim.renderer.draw.camera import Framing, camera
@@ -37,9 +37,12 @@ STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which 
 STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
 CELLS = 200  # of the fields, along the longer side
 CAST = (0.3, 0.5), (1.0, 1.0), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
-ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.8, 5.5)  # its strength by day and by night
+ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.5, 4.5)  # its strength by day and by night
 FIRELIGHT = np.array([1.0, 0.34, 0.04])
-HALOS = (1 / 18, 5), (1 / 6, 12)  # sunlight in smoke is the sun blurred, by shares of the picture
+HALOS = (1 / 18, 4), (1 / 6, 6)  # sunlight in smoke is the sun blurred, by shares of the picture
+IN_VIEW = 45.0  # degrees from straight ahead
+VEILS = (0.04, 0.15), (0.13, 0.45)  # and the veil is the smoke blurred
+VEIL_RISE, HAZE = 0.09, 1.15  # how far up the picture it has drifted; how much paler it is
 SHADOW = 0.3  # of the light, what thick smoke takes from the ground
 TALL = 2.0  # flame heights: the size of fire whose shimmer this one has
 HOLE_SHADOW = 0.55  # and what the edge of a hole takes from what is under it
@@ -164,6 +167,7 @@ class Burner:
         def in_noise(place: complex, depth: float = 0) -> tuple[float, float, float]:
             return (place * upright).real, (place * upright).imag * STREAKS, depth
 
+        blue = float(light[2][coverage > 0].sum() / max(coverage.sum(), 1e-6))  # which flames lack
         risen = self._drift * seconds
         finish = Finish(
             width=film.width,
@@ -172,12 +176,19 @@ class Burner:
             down=in_noise(step * 1j),
             blur=abs(step),
             ambient=self._ambient,
+            haze=np.sqrt(self._conditions.tint) * min(HAZE * blue, self._ambient),
             firelight=FIRELIGHT,
             cell=cell,
             columns=glow.shape[1],
         )
-        lights = flat(glow), flat(at.of(self._halo, cell))
-        self._pool.rows(finish_rows, film.height, 8, finish, *lights, film.planes)
+        veil = sum(weight * softened(coverage, CELLS * width) for width, weight in VEILS)
+        drifted = self._drift / abs(self._drift) * (VEIL_RISE * CELLS)
+        veil = Registration(glow.shape[::-1], 1, -drifted).of(veil)
+        veil = 1 - np.exp(-np.maximum(veil * self._preset.plate.veil - UNSEEN, 0))
+        cells = Cells._make(map(flat, (veil, glow, at.of(self._halo, cell))))
+        self._pool.rows(finish_rows, film.height, 8, finish, cells, film.planes)
+        if veil.any():
+            film.inked.fill(1)
 
     def _surroundings(self, frame: PlateFrame, effect: np.ndarray, at: Registration) -> Fields:
         """The firelight, the smoke's shadow and the shimmer."""
@@ -219,7 +230,7 @@ class Burner:
         near, sky = np.median(front.luma[front.inside]) ** 0.3 * ground**0.7, np.quantile(luma, 0.9)
         self._light = 1.7 * math.sqrt(sky * near) * np.sqrt(self._conditions.tint)
         self._solid = np.maximum((1 - front.sky) * front.alpha, front.fuel)
-        if sky < 0.7:  # in a white sky, nothing says where the sun is
+        if self._conditions.sun.strength and abs(self._conditions.sun.around) < IN_VIEW:
             sun = smooth((front.luma - 0.93) / 0.05) * front.sky
             self._halo += sum(gain * softened(sun, max(front.size) * wide) for wide, gain in HALOS)
 

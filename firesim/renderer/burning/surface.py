@@ -121,7 +121,11 @@ def fire_color(heat: Floats) -> Vec3:
 @subroutine
 def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     """Ahead of the flames, leaves dry to straw and then everything browns."""
-    unevenness = fma(spot.grain, 0.012, fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.3))
+    unevenness = fma(
+        spot.grain,
+        0.012 if surface.through else 0.07,
+        fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.3),
+    )
     ahead = spot.past / surface.scorch + unevenness
     greenness = saturate((color.y - color.x) * 6.0 / (color.y + 0.01))
     dried = between(-1.0, -0.15, ahead) * greenness * surface.begun
@@ -129,7 +133,7 @@ def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     near = between(-0.7, 0.1, ahead) * surface.begun
     pallor = saturate(fma(dot(color, vector(LUMA)), 2.0, 0.25))  # what is dark only darkens
     browning = mixed(vec3(1.2, 1.5, 1.7), vector(BROWNING), pallor)
-    return color * absorbed(near * near * near * (1.0 - 0.6 * greenness), browning)
+    return color * absorbed(near * near * near * (1.0 - 0.75 * greenness), browning)
 
 
 @subroutine
