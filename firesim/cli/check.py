@@ -11,6 +11,7 @@ from firesim.preset.library import is_bundled
 from firesim.scene import resolve
 from firesim.scene.file_checks import picture_faults
 from firesim.scene.loader import load
+from firesim.scene.workload import fluid_costs
 
 
 @click.command("check")
@@ -45,7 +46,7 @@ def _checked(source: str) -> tuple[str, Notes]:
     _try_files(plans[0], notes)
     if not (scene.emitters or scene.props):
         return ", but it has no emitter, so it draws nothing", Notes()
-    return "", notes
+    return fluid_costs(resolve(plans[0].preset)), notes
 
 
 def _try_files(plan: Plan, notes: Notes) -> None:

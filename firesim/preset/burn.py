@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from firesim.preset import kinds as k
 from firesim.preset.kinds.plates import LENGTH, Distance, Footage, Length, Media, Spot
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
-from firesim.preset.table import Key, Table
-from firesim.wording import either
+from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
+from firesim.preset.table import Key, Maybe, Table
 
 Points = tuple[tuple[Length, Length], ...]
 MOST_REGIONS, MOST_POINTS = 256, 4096
@@ -26,6 +25,9 @@ def _points(text: str, place: Place) -> Points:
 
 
 class Regions(Kind[tuple[Media | Points, ...]]):
+    description = 'a matte, points such as "590,300 64%,40%", or a list of those'
+    schema = any_schema(typed("string"), list_schema(typed("string"), 0, MOST_REGIONS))
+
     def read(self, value: object, place: Place) -> tuple[Media | Points, ...]:
         given = self.items(value, 0, MOST_REGIONS) if isinstance(value, list | tuple) else [value]
         return tuple(self._one(one, place) for one in given)
@@ -37,16 +39,14 @@ class Regions(Kind[tuple[Media | Points, ...]]):
             raise Mistake("needs two corners of a rectangle, or three or more of a polygon.")
         return points
 
-    def describe(self) -> str:
-        return 'a matte, points such as "590,300 64%,40%", or a list of those'
-
-    def schema(self) -> JsonSchema:
-        return any_schema({"type": "string"}, list_schema({"type": "string"}, 0, MOST_REGIONS))
-
 
 class IgnitionFrom(Kind[Ignition]):
     sides, seconds = k.SweepFrom.sides, k.SweepFrom.seconds
     form = r"^(?:([^:]+):)? *([0-9]+\.?[0-9]*|\.[0-9]+) *s?$"
+    description = (
+        'SECONDS or WHERE:SECONDS, such as "20%,80%:3", where WHERE is points, ' + sides.description
+    )
+    schema = any_schema(seconds.schema, typed("string", pattern=form))
 
     def read(self, value: object, place: Place) -> Ignition:
         if not isinstance(value, str):
@@ -59,30 +59,18 @@ class IgnitionFrom(Kind[Ignition]):
         side = where and self.sides.read(where.lower().replace("center", "centre"), place)
         return Ignition(side or None, seconds)
 
-    def describe(self) -> str:
-        sides = either(self.sides.options)
-        return f'SECONDS or WHERE:SECONDS, such as "20%,80%:3", where WHERE is points, {sides}'
-
-    def schema(self) -> JsonSchema:
-        return any_schema(self.seconds.schema(), {"type": "string", "pattern": self.form})
-
 
 class Burn(Table):
     """Sets the plate alight, and makes this preset its fuel. See [Burning a picture](burn.md)."""
 
     region = Key(Regions(), [], "What burns. By default the picture's opaque part.")
-    metres = Key(
-        k.Optional(k.Number(0.001, 100_000)),
-        None,
-        "The region's real width; by default its share of `view`.",
-        "m",
+    metres = Maybe(
+        k.Number(0.001, 100_000), "The region's real width; by default its share of `view`.", "m"
     )
-    horizon = Key(
-        k.Optional(Distance(signed=True)), None, "The region is ground that recedes to this height."
-    )
+    horizon = Maybe(Distance(signed=True), "The region is ground that recedes to this height.")
     ignite = Key(IgnitionFrom(), 8, "Where it catches, and how long the front takes to cross.")
     away = Key(k.Flag(), False, "It burns through, to alpha or the background.")
-    into = Key(k.Optional(Footage()), None, "It burns through to this picture or clip.")
+    into = Maybe(Footage(), "It burns through to this picture or clip.")
 
     view = Key(k.Number(0.001, 100_000), 20, "The real width that the picture is taken for.", "m")
     flame = Key(k.Number(0.001, 100), 0.3, "A flame's height, in a region 1 m wide.", "m")

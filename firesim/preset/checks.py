@@ -75,7 +75,7 @@ def _missing(path: KeyPath, outer: Table) -> Iterator[Finding]:
     for inner, table in outer.tables(path):
         for key, entry in table.entries.items():
             if entry.default is REQUIRED and key not in table.stated:
-                yield finding(inner, key, f"needs {key}: {entry.kind.describe()}.")
+                yield finding(inner, key, f"needs {key}: {entry.kind.description}.")
 
 
 def _is_placed(emitter: str | None, preset: Preset) -> bool:

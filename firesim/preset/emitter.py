@@ -6,7 +6,7 @@ A `Trait` stands for three keys: `name`, `name_end` and `name_over_life`.
 from firesim.preset import kinds as k
 from firesim.preset.burn import Sites
 from firesim.preset.fluid import Feed
-from firesim.preset.table import ColorTrait, Key, Table, Trait, VectorTrait
+from firesim.preset.table import ColorTrait, Key, Maybe, Table, Trait, VectorTrait
 
 FAR = 1e9  # bounds lengths, speeds and accelerations, so that their squares fit a float32
 ALWAYS = 1e6  # seconds
@@ -62,9 +62,9 @@ class Puff(Table):
     )
     density = Key(k.Number(0, 1000), 8, "Optical depth through the puff at `alpha = 1`.")
     fray = Key(k.Number(0, 1), 0.08, "How far swirls tear the billows.", "radii")
-    fray_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `fray`.")
+    fray_over_life = Maybe(k.LifeCurve(), "Multiplies `fray`.")
     skin = Key(k.Number(0, 10), 0.5, "Cools the outside; from 1 up only the cracks glow.")
-    skin_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies `skin`.")
+    skin_over_life = Maybe(k.LifeCurve(), "Multiplies `skin`.")
 
 
 class Sprite(Table):
@@ -91,37 +91,24 @@ class Emitter(Table):
     start = Key(
         k.Number(0, ALWAYS), 0, "When it begins; a child counts from its parent's birth.", "s"
     )
-    stop = Key(k.Optional(k.Number(0, ALWAYS)), None, "When it ends.", "s")
+    stop = Maybe(k.Number(0, ALWAYS), "When it ends.", "s")
     ignite = Key(k.Number(0, ALWAYS), 0, "Time after `start` to reach full strength.", "s")
     die_down = Key(k.Number(0, ALWAYS), 0, "Time before `stop` over which it dwindles.", "s")
-    sweep = Key(
-        k.Optional(k.SweepFrom()),
-        None,
-        "Ignites the shape from one side, by delaying each place's times.",
-    )
+    sweep = Maybe(k.SweepFrom(), "Ignites the shape from one side, by delaying each place's times.")
     sites = Key(k.Inline(Sites), {}, "Under `[burn]`: where and when it works in the region.")
     parent = Key(k.Names(), [], "The emitter, or emitters, whose particles carry this one.")
     on = Key(k.Choice("birth", "death", "hit"), "birth", "The parent's event that triggers it.")
     chance = Key(k.Number(0, 1), 1, "The probability that a parent triggers it.")
-    capacity = Key(
-        k.Optional(k.Whole(1, 1_000_000)), None, "Most alive at once; `rate` waits for room."
-    )
-    generations = Key(
-        k.Optional(k.Whole(1, 64)), None, "Limits how many times a cycle of parents repeats."
-    )
-    steps_per_second = Key(
-        k.Optional(k.Number(1, 10_000)),
-        None,
-        "Its own simulation rate, which children share.",
-        "1/s",
+    capacity = Maybe(k.Whole(1, 1_000_000), "Most alive at once; `rate` waits for room.")
+    generations = Maybe(k.Whole(1, 64), "Limits how many times a cycle of parents repeats.")
+    steps_per_second = Maybe(
+        k.Number(1, 10_000), "Its own simulation rate, which children share.", "1/s"
     )
 
     # Birth
     lifetime = Key(k.Lifetime(ALWAYS), 1, 'How long a particle lives, or `"forever"`.', "s")
     position = Key(k.PointRange(FAR), {}, "Place of birth, from the parent.", "units")
-    move = Key(
-        k.Optional(k.Moves(FAR)), None, "Keyframes `[seconds, offset]` for the emitter to follow."
-    )
+    move = Maybe(k.Moves(FAR), "Keyframes `[seconds, offset]` for the emitter to follow.")
     shape = Key(
         k.Choice(
             *("point", "line", "box", "disc", "ring", "sphere", "cone"),
@@ -131,20 +118,18 @@ class Emitter(Table):
         "The region of birth, around `position`. A `frame` runs round the view, `extent` smaller "
         "than it, with corners of `radius`; its births count for each 1000 units of its length.",
     )
-    prop = Key(k.Optional(k.Name()), None, "Born on this prop's surface, in place of a `shape`.")
+    prop = Maybe(k.Name(), "Born on this prop's surface, in place of a `shape`.")
     radius = Key(k.Number(0, FAR), 0, "Radius of a disc, ring, sphere or cone's base.", "units")
     extent = Key(k.Point(FAR), {}, "Full extent of a line or box; x is an image's width.", "units")
     path = Key(k.Points(FAR), [], "The corners of a path.", "units")
-    image = Key(k.Optional(k.SpriteImage()), None, "The picture whose ink or outline emits.")
+    image = Maybe(k.SpriteImage(), "The picture whose ink or outline emits.")
     direction = Key(k.Direction(), {"y": 1}, "Direction of `speed`, and the axis of round shapes.")
     spread = Key(
         k.Number(0, 360), 0, "Full angle of the fan or cone around `direction`.", "degrees"
     )
     speed = Trait(k.Range(-FAR, FAR), 0, "Speed along `direction`.", "units/s", keyed=True)
     distance = Key(k.Range(-FAR, FAR), 0, "Born this far along its direction.", "units")
-    distance_end = Key(
-        k.Optional(k.Range(-FAR, FAR)), None, "The `distance` reached at death.", "units"
-    )
+    distance_end = Maybe(k.Range(-FAR, FAR), "The `distance` reached at death.", "units")
     outward = Key(k.Range(-FAR, FAR), 0, "Speed away from the shape's centre.", "units/s")
     velocity = Key(k.PointRange(FAR), {}, "Added to the velocity at birth.", "units/s")
     inherit_velocity = Key(
@@ -157,7 +142,7 @@ class Emitter(Table):
     buoyancy = Trait(k.Range(-FAR, FAR), 0, "Upward acceleration.", "units/s²")
     wind = VectorTrait(k.PointRange(FAR), {}, "Acceleration in any direction.", "units/s²")
     sway = Key(k.Inline(Sway), {}, "A swinging sideways wind.")
-    sway_over_life = Key(k.Optional(k.LifeCurve()), None, "Multiplies the sway's strength.")
+    sway_over_life = Maybe(k.LifeCurve(), "Multiplies the sway's strength.")
     turbulence = VectorTrait(
         k.PointRange(FAR, or_number=True),
         0,
@@ -169,25 +154,14 @@ class Emitter(Table):
     )
     zigzag = Key(k.Number(0, 10), 0, "Sharp random swerves, as a share of the speed.")
     drag = Trait(k.Range(0, 1e4), 0, "Speed through the air falls by exp(-drag t).", "1/s")
-    flow = Key(
-        k.Optional(k.Name()),
-        None,
-        "The flow that carries particles. With `drag` they lag behind it.",
-    )
+    flow = Maybe(k.Name(), "The flow that carries particles. With `drag` they lag behind it.")
     turn = Trait(
         k.Range(-36_000, 36_000), 0, "Turns the direction of travel about `axis`.", "degrees/s"
     )
-    center = Key(
-        k.Optional(k.Point(FAR)),
-        None,
-        "Centre of the radial and orbiting forces; by default `position`.",
-        "units",
+    center = Maybe(
+        k.Point(FAR), "Centre of the radial and orbiting forces; by default `position`.", "units"
     )
-    axis = Key(
-        k.Optional(k.Direction()),
-        None,
-        "Axis of the turning forces; by default z in 2D and y in 3D.",
-    )
+    axis = Maybe(k.Direction(), "Axis of the turning forces; by default z in 2D and y in 3D.")
     radial = Trait(k.Range(-FAR, FAR), 0, "Acceleration away from the centre.", "units/s²")
     tangential = Trait(
         k.Range(-FAR, FAR), 0, "Acceleration anticlockwise around the centre.", "units/s²"
@@ -203,9 +177,7 @@ class Emitter(Table):
     )
 
     # Contact
-    collide = Key(
-        k.Optional(k.Choice("bounce", "stick", "die")), None, "What a hit on a collider does."
-    )
+    collide = Maybe(k.Choice("bounce", "stick", "die"), "What a hit on a collider does.")
     bounce = Key(k.Range(0, 1), 0.5, "The share of the speed into a surface that comes back.")
     friction = Key(k.Number(0, 10), 0, "Coefficient of friction along a surface.")
 
@@ -243,12 +215,10 @@ class Emitter(Table):
     )
     trail = Key(k.Number(0, 60), 0, "Length of the path left behind.", "s")
     trail_taper = Key(k.Number(0, 1), 1, "How much a trail thins and fades towards its end.")
-    sprite = Key(
-        k.Optional(k.Inline(Sprite, shorthand="image")), None, "An image in place of the dot."
-    )
-    sheet = Key(k.Optional(k.Inline(FlameSheet)), None, "Makes the particles a thin surface.")
-    puff = Key(k.Optional(k.Inline(Puff)), None, "Makes each particle a billow.")
-    fluid = Key(k.Optional(k.Inline(Feed)), None, "Feeds the fluid, and is not drawn itself.")
+    sprite = Maybe(k.Inline(Sprite, shorthand="image"), "An image in place of the dot.")
+    sheet = Maybe(k.Inline(FlameSheet), "Makes the particles a thin surface.")
+    puff = Maybe(k.Inline(Puff), "Makes each particle a billow.")
+    fluid = Maybe(k.Inline(Feed), "Feeds the fluid, and is not drawn itself.")
 
     @property
     def lights_props(self) -> bool:

@@ -1,7 +1,7 @@
 """Declares the keys of `[fluid]`, and of an emitter that feeds it."""
 
 from firesim.preset import kinds as k
-from firesim.preset.table import Key, Table
+from firesim.preset.table import Key, Maybe, Table
 
 FAR = 1e9
 
@@ -18,12 +18,10 @@ class Feed(Table):
 class Fluid(Table):
     """Gas that is solved on a grid. Emitters with `fluid` feed it."""
 
-    size = Key(k.Optional(k.Point(FAR)), None, "The box; by default fitted to the effect.", "units")
-    position = Key(k.Optional(k.Point(FAR)), None, "The middle of the box's floor.", "units")
+    size = Maybe(k.Point(FAR), "The box; by default fitted to the effect.", "units")
+    position = Maybe(k.Point(FAR), "The middle of the box's floor.", "units")
     cells = Key(k.Whole(16, 1024), 96, "Along the box's longest side; `quality` scales it.")
-    steps_per_second = Key(
-        k.Optional(k.Number(1, 10_000)), None, "By default, as the lift and wind need.", "1/s"
-    )
+    steps_per_second = Maybe(k.Number(1, 10_000), "By default, as the lift and wind need.", "1/s")
     buoyancy = Key(k.Number(0, FAR), 500, "Upward acceleration at a heat of 1.", "units/s²")
     wind = Key(k.Keyed(k.Point(FAR)), {}, "The air's drift, well above the floor.", "units/s")
     turbulence = Key(k.Number(0, 10), 1, "Above 1 the gas is wilder.")

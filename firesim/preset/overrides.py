@@ -7,7 +7,7 @@ from pathlib import Path
 
 from firesim.errors import InputError
 from firesim.preset import kinds as k
-from firesim.preset.kinds.keyed import has_keyframes
+from firesim.preset.kinds.curves import has_keyframes
 from firesim.preset.kinds.tables import bare
 from firesim.preset.kinds.vectors import AXES, COMPASS
 from firesim.preset.origin import Source

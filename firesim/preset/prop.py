@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firesim.preset import kinds as k
 from firesim.preset.emitter import FAR
-from firesim.preset.table import Key, Table
+from firesim.preset.table import Key, Maybe, Table
 from firesim.preset.values import Span, Vector
 
 MATERIALS = ("plain", "wood", "stone", "brick", "earth", "metal", "wax", "cloth", "coal")
@@ -57,27 +57,23 @@ class Prop(Table):
     )
     normal = Key(k.Direction(), {"y": 1}, "A plane's open side; the y axis of any other shape.")
     turn = Key(k.Number(-360, 360), 0, "Turns it about `normal`.", "degrees")
-    radius = Key(
-        k.Optional(k.Number(1e-3, FAR)),
-        None,
+    radius = Maybe(
+        k.Number(1e-3, FAR),
         "Of a round solid, a pile, a bed or a ring; of the clearing, for trees.",
         "units",
     )
-    size = Key(
-        k.Optional(k.Point(FAR)),
-        None,
+    size = Maybe(
+        k.Point(FAR),
         "The full extent of a box, a mesh or pieces; from end to end of a capsule or cylinder.",
         "units",
     )
-    profile = Key(
-        k.Optional(k.LifeCurve(signed=False)), None, "Multiplies a cylinder's radius, foot to top."
-    )
-    file = Key(k.Optional(k.MeshFile()), None, "A mesh: OBJ, STL, PLY or glTF.")
-    up = Key(k.Optional(k.Choice("y", "z")), None, "The file's upright axis; by default z in STL.")
-    count = Key(k.Optional(k.Whole(1, 60_000)), None, "The number of pieces.")
-    pieces = Key(k.Optional(k.Range(1e-3, FAR)), None, "How thick each piece is.", "units")
+    profile = Maybe(k.LifeCurve(signed=False), "Multiplies a cylinder's radius, foot to top.")
+    file = Maybe(k.MeshFile(), "A mesh: OBJ, STL, PLY or glTF.")
+    up = Maybe(k.Choice("y", "z"), "The file's upright axis; by default z in STL.")
+    count = Maybe(k.Whole(1, 60_000), "The number of pieces.")
+    pieces = Maybe(k.Range(1e-3, FAR), "How thick each piece is.", "units")
     material = Key(k.Choice(*MATERIALS), "plain", "What a solid or a mesh is made of.")
-    color = Key(k.Optional(k.OneColor()), None, "In place of the material's own colour.")
+    color = Maybe(k.OneColor(), "In place of the material's own colour.")
     pattern_size = Key(k.Number(1e-6, 1e6), 1, "Enlarges the material; at 1 a unit is 2 mm.")
     char = Key(k.Number(0, 2), 1, "How far fire has marked it: 0 is fresh, and 2 nearly spent.")
     setting = Key(k.Flag(), False, "Scenery: left out of transparent pictures, sheets and plates.")

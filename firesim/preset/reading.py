@@ -11,6 +11,10 @@ JsonSchema = dict[str, object]
 T_co = TypeVar("T_co", covariant=True)
 
 
+def typed(name: str | list[str], **constraints: object) -> JsonSchema:
+    return {"type": name, **constraints}
+
+
 def list_schema(item: JsonSchema, fewest: int, most: int) -> JsonSchema:
     return {"type": "array", "items": item, "minItems": fewest, "maxItems": most}
 
@@ -58,20 +62,15 @@ class Place(NamedTuple):
 class Kind(ABC, Generic[T_co]):
     """A type of value with its limits."""
 
+    description: str  # a noun phrase, for messages and the reference page
+    schema: JsonSchema  # of what `read` accepts
+
     @abstractmethod
     def read(self, value: object, place: Place) -> T_co:
         """Resolves a value from TOML, or raises `Mistake`."""
 
-    @abstractmethod
-    def describe(self) -> str:
-        """A noun phrase for messages and the reference page."""
-
-    @abstractmethod
-    def schema(self) -> JsonSchema:
-        """The JSON Schema of what `read` accepts."""
-
     def refusal(self, value: object, better: object = None) -> Mistake:
-        return Mistake(f"must be {self.describe()}, not {quoted(value)}.", better)
+        return Mistake(f"must be {self.description}, not {quoted(value)}.", better)
 
     def items(self, value: object, fewest: int, most: int) -> list[object]:
         """The entries of a list whose length is within bounds."""

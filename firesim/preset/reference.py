@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from firesim.preset import kinds as k
+from firesim.preset.kinds.tables import bare
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.schema import Adjust, Preset
@@ -55,7 +56,7 @@ Section = tuple[str, type[Table]]
 def json_schema() -> str:
     """Accepts what each key accepts. It does not see between keys, or through `extends`."""
     draft = "http://json-schema.org/draft-07/schema#"
-    schema = {"$schema": draft, "title": "firesim preset", **k.Inline(Preset).schema()}
+    schema = {"$schema": draft, "title": "firesim preset", **k.Inline(Preset).schema}
     return json.dumps(schema) + "\n"
 
 
@@ -107,9 +108,7 @@ def _sections(path: str, table: type[Table]) -> Iterator[Section]:
 
 def _section(path: str, key: str, kind: Kind[object]) -> Section | None:
     """The section that describes a key's table, if it holds one."""
-    if isinstance(kind, k.Optional):
-        kind = kind.kind
-    if not isinstance(kind, k.Inline | k.Several | k.ByName):
+    if not isinstance(kind := bare(kind), k.Inline | k.Several | k.ByName):
         return None
     if kind.table is Adjust:  # a placed effect's is described once, at the top
         return key, Adjust
@@ -138,7 +137,7 @@ def _groups(table: type[Table]) -> dict[str, list[Field[object]]]:
 
 def _row(path: str, field: Field[object]) -> str:
     key, entry = next(iter(field.entries.items()))
-    takes = _plain(entry.kind.describe())
+    takes = _plain(entry.kind.description)
     if section := _section(path, key, entry.kind):
         takes = f"[{takes}](#{_anchor(section[0])})"
     name = f"`{key}` †" if isinstance(field, OverLife) else f"`{key}`"

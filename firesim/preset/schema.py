@@ -11,33 +11,24 @@ from firesim.preset import kinds as k
 from firesim.preset.burn import Burn
 from firesim.preset.emitter import FAR, Emitter
 from firesim.preset.fluid import Fluid
-from firesim.preset.kinds.colors import Colors, ImageFile
 from firesim.preset.kinds.plates import Distance, Spot
 from firesim.preset.plate import Plate
 from firesim.preset.prop import Prop
-from firesim.preset.table import Document, Key, Named, Table
-
-
-class PaletteFile(ImageFile):
-    def describe(self) -> str:
-        return "a palette file"
+from firesim.preset.table import Document, Key, Maybe, Named, Table
 
 
 class Style(Table):
     """Draws the effect as flat shapes, like a cartoon or pixel art."""
 
     kind = Key(k.Choice("none", "toon", "pixel"), "none", "`none` is the realistic look.")
-    colors = Key(
-        k.Optional(Colors(7)),
-        None,
+    colors = Maybe(
+        k.Colors(7),
         "Up to four for fire, from rim to core; then smoke's shade, its light, and the outline.",
     )
     outline = Key(k.Flag(), False, "Draw a dark line around the effect.")
     simplify = Key(k.Number(0.5, 3), 1, "Above 1 there are fewer and rounder shapes.")
-    palette = Key(
-        k.Optional(PaletteFile()),
-        None,
-        "Use only its colours: GIMP's `.gpl`, a list of hex colours, or an image.",
+    palette = Maybe(
+        k.PaletteFile(), "Use only its colours: GIMP's `.gpl`, a list of hex colours, or an image."
     )
     zoom = Key(k.Whole(1, 64), 1, "Integer upscale, which keeps pixels sharp.")
 
@@ -98,12 +89,7 @@ class Camera(Table):
 
     scale = Key(k.Keyed(k.Number(1e-6, 1e6)), 1, "Magnification at the target.", "pixels/unit")
     target = Key(k.Keyed(k.Point(FAR)), {}, "The point at the picture's centre.", "units")
-    position = Key(
-        k.Optional(k.Keyed(k.Point(FAR))),
-        None,
-        "The eye; by default on the target's +z side.",
-        "units",
-    )
+    position = Maybe(k.Keyed(k.Point(FAR)), "The eye; by default on the target's +z side.", "units")
     fov = Key(k.Keyed(k.Number(0, 170)), 0, "Vertical field of view; 0 is orthographic.", "degrees")
     tilt = Key(
         k.Keyed(k.Number(-90, 90)), 0, "Raises the eye about the target, to look down.", "degrees"
@@ -129,11 +115,11 @@ class Adjust(Table):
         k.Keyed(k.Number(0, 10), max), 1, "0 is out and 1 as written; above 1 it swells."
     )
     smoke = Key(k.Number(0, 100), 1, "Above 1 the smoke is thicker; 0 clears it.")
-    color = Key(k.Optional(k.HeatRamp()), None, "A `ramp` for everything that has a temperature.")
-    text = Key(k.Optional(k.Lines()), None, "Burns in place of each emitter's `image`.")
-    font = Key(k.Optional(k.FontFile()), None, "For `text`; by default Roboto Slab Bold.")
-    logo = Key(k.Optional(k.ImageFile()), None, "Burns in place of each `image`, above any `text`.")
-    sweep = Key(k.Optional(k.SweepFrom()), None, "Ignites each shape from one side.")
+    color = Maybe(k.HeatRamp(), "A `ramp` for everything that has a temperature.")
+    text = Maybe(k.Lines(), "Burns in place of each emitter's `image`.")
+    font = Maybe(k.FontFile(), "For `text`; by default Roboto Slab Bold.")
+    logo = Maybe(k.ImageFile(), "Burns in place of each `image`, above any `text`.")
+    sweep = Maybe(k.SweepFrom(), "Ignites each shape from one side.")
     start = Key(
         k.Number(0, MAX_SECONDS), 0, "It ignites this far into the clip, with no warm-up.", "s"
     )
@@ -178,7 +164,7 @@ class Flow(Table):
     calm = Key(k.Number(0, 1), 0.25, "The eddies' share of their speed at the base.")
     stretch = Key(k.Number(0.05, 20), 1, "Makes eddies taller than they are wide.")
     eddies = Key(k.Several(Eddies, 6), [], "Octaves of curl noise, which rise with the gas.")
-    roll = Key(k.Optional(k.Inline(Roll)), None, "A rising vortex ring.")
+    roll = Maybe(k.Inline(Roll), "A rising vortex ring.")
 
     @property
     def speed_at_height(self) -> float:
@@ -191,14 +177,8 @@ class Light(Table):
 
     color = Key(k.Keyed(k.OneColor()), "white", "Colour of the light.")
     intensity = Key(k.Keyed(k.Number(0, 1e6), max), 1, "Strength of the light.")
-    direction = Key(
-        k.Optional(k.Direction()),
-        None,
-        "Towards the light. With none it is ambient, with no shadow.",
-    )
-    emitter = Key(
-        k.Optional(k.Name()), None, "Takes its place, colour and flicker from this emitter's glow."
-    )
+    direction = Maybe(k.Direction(), "Towards the light. With none it is ambient, with no shadow.")
+    emitter = Maybe(k.Name(), "Takes its place, colour and flicker from this emitter's glow.")
     shadow = Key(k.Number(0, 10), 0.7, "How much of this light the smoke stops.")
 
 
@@ -232,12 +212,10 @@ class Effect(Table):
     start = Key(
         k.Number(-MAX_SECONDS, MAX_SECONDS), 0, "When it begins; below 0 it has a head start.", "s"
     )
-    stop = Key(k.Optional(k.Number(0, MAX_SECONDS)), None, "When it begins to die down.", "s")
-    seed = Key(
-        k.Optional(k.Whole(0, 2**63 - 1)), None, "By default, from its name and the outer seed."
-    )
-    place = Key(k.Optional(Spot()), None, "Where it stands in the plate, in place of `position`.")
-    height = Key(k.Optional(Distance()), None, "Its height there. By default, `plate.height`.")
+    stop = Maybe(k.Number(0, MAX_SECONDS), "When it begins to die down.", "s")
+    seed = Maybe(k.Whole(0, 2**63 - 1), "By default, from its name and the outer seed.")
+    place = Maybe(Spot(), "Where it stands in the plate, in place of `position`.")
+    height = Maybe(Distance(), "Its height there. By default, `plate.height`.")
     adjust = Key(k.Inline(Adjust), {}, "Overrides the placed preset's `[adjust]`.")
     set = Key(k.Settings(), {}, "Changes any of its keys, as `--set` does.")
 
@@ -247,7 +225,7 @@ class Preset(Document):
 
     format = Key(k.Whole(1, 1), 1, "Version of the preset format.")
     description = Key(k.Text(), "", "One line, shown by `firesim presets`.")
-    extends = Key(k.Optional(k.Text()), None, "A bundled preset or a file to start from.")
+    extends = Maybe(k.Text(), "A bundled preset or a file to start from.")
     seed = Key(k.Whole(0, 2**63 - 1), 42, "Picks one of the effect's variations.")
     space = Key(k.Choice("2d", "3d"), "2d", "`2d` keeps every particle at z = 0.")
     quality = Key(k.Choice("draft", "normal", "high"), "normal", "Fineness of sheets and puffs.")
@@ -256,7 +234,7 @@ class Preset(Document):
     camera = Key(k.Inline(Camera), {}, "The point of view.")
     adjust = Key(k.Inline(Adjust), {}, "Broad changes.")
     plate = Key(k.Inline(Plate), {}, "A photograph or video to put it into.")
-    burn = Key(k.Optional(k.Inline(Burn)), None, "Sets the plate alight.")
+    burn = Maybe(k.Inline(Burn), "Sets the plate alight.")
     style = Key(k.Inline(Style), {}, "Toon or pixel art.")
     fluid = Key(k.Inline(Fluid), {}, "Gas that is solved on a grid.")
     flows = Named("flow", Flow, 32)

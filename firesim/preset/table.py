@@ -12,7 +12,7 @@ from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.values import Varying, VaryingColor, VaryingVector
 
-__all__ = ["ColorTrait", "Document", "Key", "Named", "Table", "Trait", "VectorTrait"]
+__all__ = ["ColorTrait", "Document", "Key", "Maybe", "Named", "Table", "Trait", "VectorTrait"]
 
 T = TypeVar("T")
 TableT = TypeVar("TableT", bound=Table)
@@ -27,6 +27,13 @@ class Key(Field[T]):
 
     def declare(self) -> dict[str, Entry]:
         return {self.name: self.entry}
+
+
+class Maybe(Key[T | None]):
+    """A key with no default, whose attribute is then None."""
+
+    def __init__(self, kind: Kind[T], help: str, unit: str = "") -> None:
+        super().__init__(k.Optional(kind), None, help, unit)
 
 
 class OverLife(Field[VaryingT]):

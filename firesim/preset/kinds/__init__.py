@@ -6,16 +6,17 @@
 
 from firesim.preset.kinds.colors import (
     Backdrop,
+    Colors,
     HeatRamp,
     ImageFile,
     MeshFile,
     OneColor,
     Palette,
+    PaletteFile,
     SinglePalette,
     SpriteImage,
 )
-from firesim.preset.kinds.curves import LifeCurve, LifeRamp
-from firesim.preset.kinds.keyed import Keyed, Moves
+from firesim.preset.kinds.curves import Keyed, LifeCurve, LifeRamp, Moves
 from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
 from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
 from firesim.preset.kinds.titles import FontFile, Lines, SweepFrom

@@ -11,13 +11,13 @@ from firesim.preset.color import COLOR_NAMES, RAMPS, blackbody, to_srgb
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import (
-    JsonSchema,
     Kind,
     Mistake,
     Place,
     any_schema,
     list_schema,
     table_schema,
+    typed,
 )
 from firesim.preset.values import Background, Color, ColorSpan, Span
 from firesim.wording import nearest, quoted, suggestion
@@ -32,6 +32,9 @@ PNG_URL, PNG_MARK = "data:image/png;base64,", b"\x89PNG\r\n\x1a\n"
 
 
 class OneColor(Kind[Color]):
+    description = "a colour"
+    schema = typed("string", pattern=f"^([a-zA-Z]+|#{HEX_DIGITS}|{KELVINS})$")
+
     def read(self, value: object, place: Place) -> Color:
         if not isinstance(value, str):
             raise Mistake(f"must be a colour, not {quoted(value)}. {EXAMPLES}", _as_hex(value))
@@ -47,27 +50,17 @@ class OneColor(Kind[Color]):
         known = [f"#{text}"] if re.fullmatch(HEX_DIGITS, text) else COLOR_NAMES
         raise Mistake(f"has no colour {quoted(value)}. {suggestion(text, known, EXAMPLES)}")
 
-    def describe(self) -> str:
-        return "a colour"
-
-    def schema(self) -> JsonSchema:
-        return {"type": "string", "pattern": f"^([a-zA-Z]+|#{HEX_DIGITS}|{KELVINS})$"}
-
 
 class Colors(Kind[tuple[Color, ...]]):
     """One colour or a list."""
 
     def __init__(self, most: int) -> None:
         self.most = most
+        self.description = f"a colour or a list of up to {self.most}"
+        self.schema = any_schema(OneColor.schema, list_schema(OneColor.schema, 1, self.most))
 
     def read(self, value: object, place: Place) -> tuple[Color, ...]:
         return tuple(OneColor().read(entry, place) for entry in _entries(self, value, self.most))
-
-    def describe(self) -> str:
-        return f"a colour or a list of up to {self.most}"
-
-    def schema(self) -> JsonSchema:
-        return any_schema(OneColor().schema(), list_schema(OneColor().schema(), 1, self.most))
 
 
 class Palette(Kind[tuple[ColorSpan, ...]]):
@@ -77,6 +70,10 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
     """
 
     level, spread = Number(0, 1), Range(-1, 2)
+    description = f"a colour or a list of up to {MOST_COLORS}"
+    channels = table_schema(dict.fromkeys(Color._fields, spread.schema))
+    entry = any_schema(OneColor.schema, channels)
+    schema = any_schema(entry, list_schema(entry, 1, MOST_COLORS))
 
     def read(self, value: object, place: Place) -> tuple[ColorSpan, ...]:
         return tuple(self._entry(entry, place) for entry in _entries(self, value, MOST_COLORS))
@@ -101,27 +98,16 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
             value = self.level.read(value, place)
         return self.spread.read(value, place)
 
-    def describe(self) -> str:
-        return f"a colour or a list of up to {MOST_COLORS}"
-
-    def schema(self) -> JsonSchema:
-        channels = table_schema(dict.fromkeys(Color._fields, self.spread.schema()))
-        entry = any_schema(OneColor().schema(), channels)
-        return any_schema(entry, list_schema(entry, 1, MOST_COLORS))
-
 
 class SinglePalette(Kind[tuple[ColorSpan, ...]]):
     """One colour, as a palette with nothing else to pick."""
 
+    description = OneColor.description
+    schema = OneColor.schema
+
     def read(self, value: object, place: Place) -> tuple[ColorSpan, ...]:
         color = OneColor().read(value, place)
         return (ColorSpan(color, color),)
-
-    def describe(self) -> str:
-        return OneColor().describe()
-
-    def schema(self) -> JsonSchema:
-        return OneColor().schema()
 
 
 class HeatRamp(Kind[str | tuple[Color, ...]]):
@@ -129,6 +115,8 @@ class HeatRamp(Kind[str | tuple[Color, ...]]):
 
     names = Choice("blackbody", *RAMPS)
     colors = Colors(MOST_HEAT_COLORS)
+    description = f"{', '.join(map(quoted, names.options))}, {colors.description}"
+    schema = any_schema(names.schema, colors.schema)
 
     def read(self, value: object, place: Place) -> str | tuple[Color, ...]:
         if isinstance(value, str) and value.isalpha() and value.lower() not in COLOR_NAMES:
@@ -138,15 +126,12 @@ class HeatRamp(Kind[str | tuple[Color, ...]]):
                 return self.colors.read(RAMPS[name], place) if name in RAMPS else name
         return self.colors.read(value, place)
 
-    def describe(self) -> str:
-        return f"{', '.join(map(quoted, self.names.options))}, {self.colors.describe()}"
-
-    def schema(self) -> JsonSchema:
-        return any_schema(self.names.schema(), self.colors.schema())
-
 
 class ImageFile(Kind[Path]):
     """A path from the file that names it. The image is examined once all files are merged."""
+
+    description = "an image file"
+    schema = typed("string", minLength=1)
 
     def read(self, value: object, place: Place) -> Path:
         if not isinstance(value, str | Path) or value == "":
@@ -155,22 +140,21 @@ class ImageFile(Kind[Path]):
             raise Mistake("has a backslash that TOML reads as an escape. Write / between folders.")
         return find_file(str(value), place.folder)
 
-    def describe(self) -> str:
-        return "an image file"
-
-    def schema(self) -> JsonSchema:
-        return {"type": "string", "minLength": 1}
-
 
 class MeshFile(ImageFile):
-    def describe(self) -> str:
-        return "a mesh file"
+    description = "a mesh file"
+
+
+class PaletteFile(ImageFile):
+    description = "a palette file"
 
 
 class SpriteImage(Kind[Path | bytes]):
     """A file, or a PNG written in place as a data URL, so that a preset can stand alone."""
 
     file = ImageFile()
+    description = file.description
+    schema = file.schema
 
     def read(self, value: object, place: Place) -> Path | bytes:
         if not isinstance(value, str) or not value.startswith("data:"):
@@ -181,15 +165,11 @@ class SpriteImage(Kind[Path | bytes]):
                 return png
         raise Mistake(f'is a data URL, which must be "{PNG_URL}" and then a PNG in base64.')
 
-    def describe(self) -> str:
-        return self.file.describe()
-
-    def schema(self) -> JsonSchema:
-        return self.file.schema()
-
 
 class Backdrop(Kind[Background]):
     colors = Colors(MOST_COLORS)
+    description = f"a colour, a list of up to {MOST_COLORS} or an image file"
+    schema = any_schema(colors.schema, ImageFile.schema)
 
     def read(self, value: object, place: Place) -> Background:
         if isinstance(value, str) and value.lower() in ("transparent", "none"):
@@ -199,12 +179,6 @@ class Backdrop(Kind[Background]):
         if is_path or isinstance(value, Path):
             return ImageFile().read(value, place)
         return self.colors.read(value, place)
-
-    def describe(self) -> str:
-        return f"a colour, a list of up to {MOST_COLORS} or an image file"
-
-    def schema(self) -> JsonSchema:
-        return any_schema(self.colors.schema(), ImageFile().schema())
 
 
 def find_file(name: str, folder: Path) -> Path:

@@ -1,79 +1,70 @@
-"""Reads curves of numbers or colours over a particle's life."""
+"""Reads curves over a particle's life, and keyframes: `[[seconds, value, "smooth"], ...]`."""
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeGuard, TypeVar
 
+from firesim.preset.keyframes import EASINGS, Keyframe, Keyframes
 from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
+from firesim.preset.kinds.vectors import Point
+from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import (
-    JsonSchema,
     Kind,
     Mistake,
     Place,
     any_schema,
     list_schema,
     pair_schema,
+    typed,
 )
-from firesim.preset.values import Color
+from firesim.preset.values import Color, Move
 from firesim.wording import quoted
 
 T = TypeVar("T")
 MOST_STOPS = 32
 LARGEST_MULTIPLIER = 1e6
+MOST_KEYFRAMES = 1024
+TIME, EASING = Number(0, 1e6), Choice(*EASINGS)
+JUMP = 1e-6  # seconds that a held `move` takes to jump, which it does just before its keyframe
 
 
 class Stops(Kind[tuple[tuple[float, T], ...]]):
-    """`[[time, value], ...]` in order of time."""
+    """`[[time, value], ...]` from birth at 0 to death at 1. Bare values are evenly spaced."""
 
-    def __init__(self, time: Number, value: Kind[T], most: int) -> None:
-        self.time, self.value, self.most = time, value, most
+    time = Number(0, 1)
+
+    def __init__(self, value: Kind[T]) -> None:
+        self.value = value
+        forms = value.schema, pair_schema(self.time.schema, value.schema)
+        self.schema = any_schema(*(list_schema(form, 1, MOST_STOPS) for form in forms))
 
     def read(self, value: object, place: Place) -> tuple[tuple[float, T], ...]:
-        stops = []
-        for stop in self.items(value, 1, self.most):
+        given, stops = self.items(value, 1, MOST_STOPS), []
+        if not any(isinstance(stop, list | tuple) for stop in given):
+            given = [(index / max(len(given) - 1, 1), stop) for index, stop in enumerate(given)]
+        for stop in given:
             if not isinstance(stop, list | tuple) or len(stop) != 2:
                 raise self.refusal(value)
             time = read_part("a time", self.time, stop[0], place)
             stops.append((time, read_part("a value", self.value, stop[1], place)))
-        for (earlier, _), (later, _) in pairwise(stops):
-            if later < earlier:
-                raise Mistake(f"has the time {later:g} after {earlier:g}. Put the times in order.")
+        for early, late in pairwise(stops):
+            _check_order(early[0], late[0])
         return tuple(stops)
 
-    def schema(self) -> JsonSchema:
-        return list_schema(pair_schema(self.time.schema(), self.value.schema()), 1, self.most)
 
+class LifeCurve(Stops[float]):
+    description = "a curve such as [0, 1, 0] or [[0, 0], [0.1, 1], [1, 0]]"
 
-class LifeStops(Stops[T]):
-    """Stops from birth at 0 to death at 1. Bare values are evenly spaced."""
-
-    def __init__(self, value: Kind[T]) -> None:
-        super().__init__(Number(0, 1), value, MOST_STOPS)
-
-    def read(self, value: object, place: Place) -> tuple[tuple[float, T], ...]:
-        stops = self.items(value, 1, self.most)
-        if not any(isinstance(stop, list | tuple) for stop in stops):
-            stops = [(index / max(len(stops) - 1, 1), stop) for index, stop in enumerate(stops)]
-        return super().read(stops, place)
-
-    def schema(self) -> JsonSchema:
-        return any_schema(list_schema(self.value.schema(), 1, self.most), super().schema())
-
-
-class LifeCurve(LifeStops[float]):
     def __init__(self, signed: bool = True) -> None:
         super().__init__(Number(-LARGEST_MULTIPLIER if signed else 0, LARGEST_MULTIPLIER))
 
-    def describe(self) -> str:
-        return "a curve such as [0, 1, 0] or [[0, 0], [0.1, 1], [1, 0]]"
 
+class LifeRamp(Stops[Color]):
+    description = 'a curve of colours such as ["white", "red"] or [[0, "white"], [0.2, "red"]]'
 
-class LifeRamp(LifeStops[Color]):
     def __init__(self) -> None:
         super().__init__(OneColor())
-
-    def describe(self) -> str:
-        return 'a curve of colours such as ["white", "red"] or [[0, "white"], [0.2, "red"]]'
 
 
 def read_part(name: str, kind: Kind[T], value: object, place: Place) -> T:
@@ -82,3 +73,84 @@ def read_part(name: str, kind: Kind[T], value: object, place: Place) -> T:
     except Mistake as mistake:
         example = "" if mistake.better is None else f" Write it as {quoted(mistake.better)}."
         raise Mistake(f"has {name} that {mistake}{example}") from None
+
+
+def has_keyframes(value: object) -> TypeGuard[Sequence[Any]]:
+    """Whether a value is written as keyframes are: a list that starts with a list."""
+    return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], list | tuple)
+
+
+class Keyed(Kind[T]):
+    """A value of another kind, or keyframes of such values.
+
+    Its table's attribute is always one value, which `typical` picks. `Table.keyframes` has them
+    all. `each` is the kind of a keyframe's value, if that is narrower.
+    """
+
+    def __init__(
+        self,
+        kind: Kind[T],
+        typical: Callable[[list[T]], T] = lambda values: values[0],
+        each: Kind[T] | None = None,
+    ) -> None:
+        self.kind, self.typical, self.each = kind, typical, each or kind
+        items = [TIME.schema, self.each.schema, EASING.schema]
+        keyframe = typed("array", items=items, minItems=2, maxItems=3)
+        self.keyframes_schema = list_schema(keyframe, 1, MOST_KEYFRAMES)
+        self.schema = any_schema(kind.schema, self.keyframes_schema)
+        self.description = f"{self.kind.description}; or keyframes"
+
+    def read(self, value: object, place: Place) -> Any:
+        if not has_keyframes(value):
+            return self.kind.read(value, place)
+        keys = tuple(self._keyframe(item, place) for item in self.items(value, 1, MOST_KEYFRAMES))
+        for early, late in pairwise(keys):
+            if late.time == early.time:
+                hint = 'Give each its own time; for a jump, end the later one with "hold".'
+                raise Mistake(f"has two keyframes at {late.time:g} s. {hint}")
+            _check_order(early.time, late.time)
+        return self.joined(keys)
+
+    def joined(self, keys: tuple[Keyframe[T], ...]) -> object:
+        values = [key.value for key in keys]
+        return Keyframes(keys, self.typical(values)) if len(set(values)) > 1 else values[0]
+
+    def _keyframe(self, item: object, place: Place) -> Keyframe[T]:
+        if not isinstance(item, list | tuple) or len(item) not in (2, 3):
+            form = '[seconds, value] or [seconds, value, "smooth"]'
+            raise Mistake(f"has the keyframe {quoted(item)}. Write each as {form}.")
+        time, value, easing = (*item, EASINGS[0])[:3]
+        return Keyframe(
+            read_part("a time", TIME, time, place),
+            read_part("a value", self.each, value, place),
+            read_part("an easing", EASING, easing, place),
+        )
+
+
+class Moves(Keyed[Any]):
+    """Keyframes of a point and nothing else, as the corners of a path that is straight between."""
+
+    def __init__(self, limit: float) -> None:
+        super().__init__(Point(limit))
+        self.description = "keyframes such as [[0, { x = -100 }], [2, { x = 100 }]]"
+        self.schema = self.keyframes_schema
+
+    def read(self, value: object, place: Place) -> Move:
+        if not has_keyframes(value):
+            raise self.refusal(value)
+        move: Move = super().read(value, place)
+        return move
+
+    def joined(self, keys: tuple[Keyframe[Any], ...]) -> Move:
+        corners: list[Any] = [
+            [key.time, key.value] for key in Keyframes(keys, None).straightened().keys
+        ]
+        for early, late in pairwise(corners):
+            if early[0] == late[0]:
+                early[0], late[0] = late[0] - 2 * JUMP, late[0] - JUMP
+        return tuple((time, offset) for time, offset in corners)
+
+
+def _check_order(earlier: float, later: float) -> None:
+    if later < earlier:
+        raise Mistake(f"has the time {later:g} after {earlier:g}. Put the times in order.")

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import TypeVar
 
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
+from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
 from firesim.preset.values import Span
 from firesim.wording import amount, quoted
 
@@ -20,6 +20,9 @@ class Bounded(Kind[NumberT]):
 
     def __init__(self, low: float, high: float) -> None:
         self.low, self.high = low, high
+        self.limits = f"from {amount(low)} to {amount(high)}"
+        self.description = f"{self.noun} {self.limits}" if low < high else amount(low)
+        self.schema = typed(self.json_type, minimum=low, maximum=high)
 
     def checked(self, value: object) -> float:
         """Whole numbers stay `int`, since a seed has more digits than a float holds."""
@@ -29,17 +32,8 @@ class Bounded(Kind[NumberT]):
         if isinstance(number, float) and not math.isfinite(number):
             raise Mistake(f"must be a finite number, not {number}.")
         if not self.low <= number <= self.high:
-            raise Mistake(f"must be {self.limits()}, not {quoted(number)}.")
+            raise Mistake(f"must be {self.limits}, not {quoted(number)}.")
         return number
-
-    def limits(self) -> str:
-        return f"from {amount(self.low)} to {amount(self.high)}"
-
-    def describe(self) -> str:
-        return f"{self.noun} {self.limits()}" if self.low < self.high else amount(self.low)
-
-    def schema(self) -> JsonSchema:
-        return {"type": self.json_type, "minimum": self.low, "maximum": self.high}
 
 
 class Number(Bounded[float]):
@@ -68,6 +62,8 @@ class Range(Kind[Span]):
 
     def __init__(self, low: float, high: float) -> None:
         self.number = self.element(low, high)
+        self.description = f"{self.number.noun} or range {self.number.limits}"
+        self.schema = any_schema(self.number.schema, list_schema(self.number.schema, 1, 2))
 
     def read(self, value: object, place: Place) -> Span:
         if isinstance(value, Real):
@@ -76,12 +72,6 @@ class Range(Kind[Span]):
             raise self.refusal(value, _unquoted(value))
         ends = [self.number.read(end, place) for end in value]
         return Span(min(ends), max(ends))
-
-    def describe(self) -> str:
-        return f"{self.number.noun} or range {self.number.limits()}"
-
-    def schema(self) -> JsonSchema:
-        return any_schema(self.number.schema(), list_schema(self.number.schema(), 1, 2))
 
 
 class WholeRange(Range):
@@ -93,6 +83,8 @@ class Lifetime(Range):
 
     def __init__(self, longest: float) -> None:
         super().__init__(0, longest)
+        self.description = f'{self.description}, or "forever"'
+        self.schema = any_schema(self.schema, Choice("forever").schema)
 
     def read(self, value: object, place: Place) -> Span:
         if isinstance(value, str) and value.lower() == "forever":
@@ -100,12 +92,6 @@ class Lifetime(Range):
         if isinstance(value, float) and value == math.inf:
             raise self.refusal(value, "forever")
         return super().read(value, place)
-
-    def describe(self) -> str:
-        return f'{super().describe()}, or "forever"'
-
-    def schema(self) -> JsonSchema:
-        return any_schema(super().schema(), Choice("forever").schema())
 
 
 def _unquoted(value: object) -> float | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.numbering import series_at
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place, any_schema, list_schema
+from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
 
 FARTHEST = 100_000  # pixels, or per cent
 LENGTH = r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*(%|px)?\s*"
@@ -31,41 +31,37 @@ class Length(NamedTuple):
 
 
 class LocalFile(ImageFile):
+    description = "a file"
+
     def read(self, value: object, place: Place) -> Path:
         if isinstance(value, str) and re.match(r"[a-zA-Z][\w+.-]+://", value):
             raise Mistake("is an address, and only local files are read. Download it first.")
         return super().read(value, place)
 
-    def describe(self) -> str:
-        return "a file"
-
 
 class TrackSource(Kind[Path | str]):
+    description = 'a file or "auto"'
+    schema = LocalFile.schema
+
     def read(self, value: object, place: Place) -> Path | str:
         return "auto" if value == "auto" else LocalFile().read(value, place)
 
-    def describe(self) -> str:
-        return 'a file or "auto"'
-
-    def schema(self) -> JsonSchema:
-        return LocalFile().schema()
-
 
 class Footage(Kind[Media]):
+    description = "an image, an animation, a video, or numbered frames such as `f%04d.png`"
+    schema = LocalFile.schema
+
     def read(self, value: object, place: Place) -> Media:
         name = LocalFile().read(value, place)
         if (series := series_at(name)) is None:
             return Media(name, (name,))
         return Media(name, tuple(series.values()), tuple(series))
 
-    def describe(self) -> str:
-        return "an image, an animation, a video, or numbered frames such as `f%04d.png`"
-
-    def schema(self) -> JsonSchema:
-        return LocalFile().schema()
-
 
 class Distance(Kind[Length]):
+    description = 'pixels, or a percentage such as "40%"'
+    schema = any_schema(typed("number"), typed("string", pattern=f"^{LENGTH}$"))
+
     def __init__(self, signed: bool = False) -> None:
         self.signed = signed
 
@@ -78,15 +74,12 @@ class Distance(Kind[Length]):
             raise Mistake(f"must be {least} to {FARTHEST:,}, not {found[1]}.")
         return Length(amount, found[2] == "%")
 
-    def describe(self) -> str:
-        return 'pixels, or a percentage such as "40%"'
-
-    def schema(self) -> JsonSchema:
-        return any_schema({"type": "number"}, {"type": "string", "pattern": f"^{LENGTH}$"})
-
 
 class Spot(Kind[tuple[Length, Length]]):
     axis = Distance(signed=True)
+    description = 'x and y in pixels or per cent, such as [640, 900] or "62%,80%"'
+    text = typed("string", pattern=f"^{LENGTH},{LENGTH}$")
+    schema = any_schema(text, list_schema(axis.schema, 2, 2))
 
     def read(self, value: object, place: Place) -> tuple[Length, Length]:
         axes = value.split(",") if isinstance(value, str) else value
@@ -94,16 +87,14 @@ class Spot(Kind[tuple[Length, Length]]):
             raise self.refusal(value)
         return self.axis.read(axes[0], place), self.axis.read(axes[1], place)
 
-    def describe(self) -> str:
-        return 'x and y in pixels or per cent, such as [640, 900] or "62%,80%"'
-
-    def schema(self) -> JsonSchema:
-        text: JsonSchema = {"type": "string", "pattern": f"^{LENGTH},{LENGTH}$"}
-        return any_schema(text, list_schema(self.axis.schema(), 2, 2))
-
 
 class Bearing(Kind[tuple[float, ...]]):
     """Degrees to the right of straight ahead and above the horizon; or none, which is empty."""
+
+    description = (
+        "degrees to the right of ahead and from 0 to 90 up, such as [120, 35]; or 0 for none"
+    )
+    schema = any_schema({"const": 0}, typed("string"), list_schema(typed("number"), 2, 2))
 
     def read(self, value: object, place: Place) -> tuple[float, ...]:
         if value == 0:
@@ -116,9 +107,3 @@ class Bearing(Kind[tuple[float, ...]]):
         if not (abs(around) <= 360 and 0 <= up <= 90):
             raise self.refusal(value)
         return around, up
-
-    def describe(self) -> str:
-        return "degrees to the right of ahead and from 0 to 90 up, such as [120, 35]; or 0 for none"
-
-    def schema(self) -> JsonSchema:
-        return any_schema({"const": 0}, {"type": "string"}, list_schema({"type": "number"}, 2, 2))

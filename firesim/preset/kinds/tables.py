@@ -1,10 +1,10 @@
 """Reads tables and lists of other kinds. A table records each key's mistake and reads on."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TypeVar
 
-from firesim.preset.kinds.curves import Stops
-from firesim.preset.kinds.keyed import Keyed, has_keyframes
+from firesim.preset.kinds.curves import Keyed, Stops, has_keyframes
 from firesim.preset.kinds.vectors import PointRange, Points
 from firesim.preset.reading import (
     Fault,
@@ -15,6 +15,7 @@ from firesim.preset.reading import (
     any_schema,
     list_schema,
     table_schema,
+    typed,
 )
 from firesim.preset.record import REQUIRED, Entry, Table
 from firesim.wording import either, nearest, quoted, suggestion, written
@@ -29,15 +30,14 @@ class Optional(Kind[T | None]):
 
     def __init__(self, kind: Kind[T]) -> None:
         self.kind = kind
+        self.description = self.kind.description
 
     def read(self, value: object, place: Place) -> T | None:
         return None if value is None or value is False else self.kind.read(value, place)
 
-    def describe(self) -> str:
-        return self.kind.describe()
-
+    @cached_property
     def schema(self) -> JsonSchema:
-        return any_schema(self.kind.schema(), {"const": False})
+        return any_schema(self.kind.schema, {"const": False})
 
 
 class Inline(Kind[TableT]):
@@ -45,6 +45,8 @@ class Inline(Kind[TableT]):
 
     def __init__(self, table: type[TableT], shorthand: str | None = None) -> None:
         self.table, self.shorthand = table, shorthand
+        lone = f"{table.entries[shorthand].kind.description} or " if shorthand else ""
+        self.description = f"{lone}a table"
 
     def read(self, value: object, place: Place) -> TableT:
         if not isinstance(value, Mapping):
@@ -87,16 +89,12 @@ class Inline(Kind[TableT]):
         message = f"{owner} has no key {quoted(key)}. {hint}"
         return Fault((*place.path, key), message, (*place.path, nearest(key, known) or key))
 
-    def describe(self) -> str:
-        if self.shorthand is None:
-            return "a table"
-        return f"{self.table.entries[self.shorthand].kind.describe()} or a table"
-
+    @cached_property
     def schema(self) -> JsonSchema:
         table = table_schema({key: _annotated(entry) for key, entry in self.table.entries.items()})
         if self.shorthand is None:
             return table
-        return any_schema(table, self.table.entries[self.shorthand].kind.schema())
+        return any_schema(table, self.table.entries[self.shorthand].kind.schema)
 
 
 class Several(Kind[tuple[TableT, ...]]):
@@ -104,6 +102,7 @@ class Several(Kind[tuple[TableT, ...]]):
 
     def __init__(self, table: type[TableT], most: int) -> None:
         self.table, self.most = table, most
+        self.description = f"a list of up to {self.most} tables"
 
     def read(self, value: object, place: Place) -> tuple[TableT, ...]:
         tables = [value] if isinstance(value, Mapping) else self.items(value, 0, self.most)
@@ -112,16 +111,16 @@ class Several(Kind[tuple[TableT, ...]]):
         one = Inline(self.table)
         return tuple(one.read(table, place.within(str(i))) for i, table in enumerate(tables))
 
-    def describe(self) -> str:
-        return f"a list of up to {self.most} tables"
-
+    @cached_property
     def schema(self) -> JsonSchema:
-        one = Inline(self.table).schema()
+        one = Inline(self.table).schema
         return any_schema(list_schema(one, 0, self.most), one)
 
 
 class ByName(Kind[dict[str, TableT]]):
     """Tables that the user names."""
+
+    description = "tables by name"
 
     def __init__(self, table: type[TableT]) -> None:
         self.table = table
@@ -134,11 +133,9 @@ class ByName(Kind[dict[str, TableT]]):
         one = Inline(self.table)
         return {name: one.read(table, place.within(name)) for name, table in value.items()}
 
-    def describe(self) -> str:
-        return "tables by name"
-
+    @cached_property
     def schema(self) -> JsonSchema:
-        return {"type": "object", "additionalProperties": Inline(self.table).schema()}
+        return typed("object", additionalProperties=Inline(self.table).schema)
 
 
 def homes(top: type[Table]) -> dict[str, str]:
@@ -178,4 +175,4 @@ def _annotated(entry: Entry) -> JsonSchema:
     description = f"{entry.help} ({entry.unit})" if entry.unit else entry.help
     has_default = entry.default is not None and entry.default is not REQUIRED
     default = {"default": entry.default} if has_default else {}
-    return {"description": description, **default, **entry.kind.schema()}
+    return {"description": description, **default, **entry.kind.schema}

@@ -5,15 +5,17 @@ import re
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import JsonSchema, Kind, Mistake, Place
+from firesim.preset.reading import Kind, Mistake, Place, typed
 from firesim.preset.values import Font, Sweep
-from firesim.wording import either
 
 MOST_LETTERS = 500
 
 
 class Lines(Kind[str]):
     r"""`\n` starts a line even where nothing reads escapes, as on a command line."""
+
+    description = "text in quotes"
+    schema = typed(["string", "integer"], minLength=1, maxLength=MOST_LETTERS)
 
     def read(self, value: object, place: Place) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int):
@@ -25,17 +27,13 @@ class Lines(Kind[str]):
             raise Mistake(f"has {len(text):,} characters, and the limit is {MOST_LETTERS}.")
         return text.strip().replace("\t", " ")
 
-    def describe(self) -> str:
-        return "text in quotes"
-
-    def schema(self) -> JsonSchema:
-        return {"type": ["string", "integer"], "minLength": 1, "maxLength": MOST_LETTERS}
-
 
 class FontFile(Kind[tuple[Font, ...]]):
     """Fonts with commas between them. The loader looks for those that are no files."""
 
     file = ImageFile()
+    description = "a font's file or an installed font's name; in \"A, B\", B supplies what A lacks"
+    schema = file.schema
 
     def read(self, value: object, place: Place) -> tuple[Font, ...]:
         whole = Font(str(value), self.file.read(value, place))
@@ -44,17 +42,13 @@ class FontFile(Kind[tuple[Font, ...]]):
             return (whole,)
         return tuple(Font(name, self.file.read(name, place)) for name in names)
 
-    def describe(self) -> str:
-        return "a font's file or an installed font's name; in \"A, B\", B supplies what A lacks"
-
-    def schema(self) -> JsonSchema:
-        return self.file.schema()
-
 
 class SweepFrom(Kind[Sweep]):
     sides = Choice("left", "right", "top", "bottom", "centre")
     seconds = Number(0, 3600)
     form = r"^ *([A-Za-z]+) *: *([0-9]+\.?[0-9]*|\.[0-9]+) *s?$"
+    description = f'FROM:SECONDS, such as "left:1.5", where FROM is {sides.description}'
+    schema = typed("string", pattern=form)
 
     def read(self, value: object, place: Place) -> Sweep:
         parts = isinstance(value, str) and re.fullmatch(self.form, value)
@@ -63,9 +57,3 @@ class SweepFrom(Kind[Sweep]):
         side = self.sides.read(parts[1].lower().replace("center", "centre"), place)
         seconds = self.seconds.read(float(parts[2]), place)
         return Sweep(side, seconds, seconds)
-
-    def describe(self) -> str:
-        return f'FROM:SECONDS, such as "left:1.5", where FROM is {either(self.sides.options)}'
-
-    def schema(self) -> JsonSchema:
-        return {"type": "string", "pattern": self.form}

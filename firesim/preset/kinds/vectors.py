@@ -7,7 +7,6 @@ from typing import TypeVar
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import (
-    JsonSchema,
     Kind,
     Mistake,
     Place,
@@ -30,17 +29,14 @@ COMPASS = {
 
 
 class Point(Kind[Vector]):
+    description = "a vector"
+
     def __init__(self, limit: float) -> None:
         self.axis = Number(-limit, limit)
+        self.schema = table_schema(dict.fromkeys(AXES, self.axis.schema))
 
     def read(self, value: object, place: Place) -> Vector:
         return Vector(*_axes(self, self.axis, value, place))
-
-    def describe(self) -> str:
-        return "a vector"
-
-    def schema(self) -> JsonSchema:
-        return table_schema(dict.fromkeys(AXES, self.axis.schema()))
 
 
 class Direction(Point):
@@ -50,6 +46,8 @@ class Direction(Point):
 
     def __init__(self) -> None:
         super().__init__(1e9)
+        self.description = f"a vector, {self.words.description}"
+        self.schema = any_schema(self.schema, self.words.schema)
 
     def read(self, value: object, place: Place) -> Vector:
         if isinstance(value, str):
@@ -60,12 +58,6 @@ class Direction(Point):
             raise Mistake('has no length, so it points nowhere. Give an axis, or a word like "up".')
         return Vector(*(axis / length for axis in vector))
 
-    def describe(self) -> str:
-        return f"a vector, {self.words.describe()}"
-
-    def schema(self) -> JsonSchema:
-        return any_schema(super().schema(), self.words.schema())
-
 
 class PointRange(Kind[VectorSpan]):
     """A vector whose axes may be ranges. With `or_number`, one number or range serves them all."""
@@ -73,6 +65,11 @@ class PointRange(Kind[VectorSpan]):
     def __init__(self, limit: float, or_number: bool = False) -> None:
         self.axis = Range(-limit, limit)
         self.or_number = or_number
+        self.description = "a vector of numbers or ranges"
+        self.schema = table_schema(dict.fromkeys(AXES, self.axis.schema))
+        if or_number:
+            self.description = f"a number, a range or {self.description}"
+            self.schema = any_schema(self.schema, self.axis.schema)
 
     def read(self, value: object, place: Place) -> VectorSpan:
         is_triple = isinstance(value, list | tuple) and len(value) == len(AXES)
@@ -80,18 +77,13 @@ class PointRange(Kind[VectorSpan]):
             value = dict.fromkeys(AXES, value)
         return VectorSpan(*_axes(self, self.axis, value, place))
 
-    def describe(self) -> str:
-        vector = "a vector of numbers or ranges"
-        return f"a number, a range or {vector}" if self.or_number else vector
-
-    def schema(self) -> JsonSchema:
-        vector = table_schema(dict.fromkeys(AXES, self.axis.schema()))
-        return any_schema(vector, self.axis.schema()) if self.or_number else vector
-
 
 class Points(Kind[tuple[Vector, ...]]):
+    description = f"a list of up to {MOST_POINTS} vectors"
+
     def __init__(self, limit: float) -> None:
         self.point = Point(limit)
+        self.schema = list_schema(self.point.schema, 0, MOST_POINTS)
 
     def read(self, value: object, place: Place) -> tuple[Vector, ...]:
         points = self.items(value, 0, MOST_POINTS)
@@ -99,12 +91,6 @@ class Points(Kind[tuple[Vector, ...]]):
             better = [with_axes(point) or point for point in points]
             raise self.refusal(value, better if all(isinstance(p, dict) for p in better) else None)
         return tuple(self.point.read(point, place) for point in points)
-
-    def describe(self) -> str:
-        return f"a list of up to {MOST_POINTS} vectors"
-
-    def schema(self) -> JsonSchema:
-        return list_schema(self.point.schema(), 0, MOST_POINTS)
 
 
 def with_axes(value: object) -> dict[str, object] | None:
@@ -119,7 +105,7 @@ def _axes(vector: Kind[object], axis: Kind[T], value: object, place: Place) -> l
         raise Mistake("is a vector, which names its axes.", better)
     if not isinstance(value, Mapping):
         example = "such as { x = 10, y = -20 }"
-        raise Mistake(f"must be {vector.describe()}, {example}; not {quoted(value)}.")
+        raise Mistake(f"must be {vector.description}, {example}; not {quoted(value)}.")
     for name in value:
         if name not in AXES:
             raise Mistake(f"has no axis {quoted(name)}. Use x, y or z.")
