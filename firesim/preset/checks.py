@@ -214,7 +214,7 @@ def _flame_sheet(emitter: Emitter) -> Iterator[tuple[str, str]]:
     if emitter.sheet is None:
         return
     if emitter.burst.high > 0 and emitter.rate > 0:
-        yield "burst sheet", "is a sheet, which cannot have both a rate and a burst. Keep one."
+        yield "burst sheet", "is a sheet, which cannot take both. Remove the rate or the burst."
     elif emitter.rate == emitter.burst.high == 0:
         yield "rate sheet burst", "is a sheet, which needs rows a second, such as rate = 120."
     if emitter.lifetime.high == math.inf:

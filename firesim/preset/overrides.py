@@ -98,7 +98,7 @@ def _leaf(path: KeyPath) -> tuple[int, Entry | None]:
     kind: Kind[object] = k.Inline(Preset)
     for depth, key in enumerate(path, start=1):
         if isinstance(kind, k.ByName):
-            kind = k.Inline(kind.table)
+            kind = kind.one
         elif isinstance(kind, k.Inline) and key in kind.table.entries:
             entry = kind.table.entries[key]
             kind = bare(entry.kind)

@@ -7,7 +7,7 @@ import math
 
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Adjust, Flow, Preset
-from firesim.preset.values import Span, VaryingVector, Vector, VectorSpan
+from firesim.preset.values import Span, Vector, VectorSpan
 
 # Of the particles in sheets and puffs. No preset can ask for "prepass", which fitting uses.
 DENSITY = {"prepass": 0.07, "draft": 0.3, "normal": 1.0, "high": 2.5}
@@ -68,34 +68,18 @@ def resampled(emitter: Emitter, points: float, rows: float, gaps: float) -> Emit
 
 
 def _flow(flow: Flow, adjust: Adjust) -> Flow:
-    tall, wide, roll = adjust.height, adjust.width, flow.roll
-    if roll:
-        roll = roll.replace(
-            radius=roll.radius * wide,
-            growth=roll.growth * wide,
-            speed=roll.speed * tall,
-            rise=roll.rise * tall,
-        )
-    return flow.replace(
-        rise=flow.rise * tall,
-        lift=flow.lift * tall,
-        top_speed=flow.top_speed * tall,
-        height=flow.height * tall,
-        stretch=flow.stretch * math.sqrt(tall),
-        swirl_radius=flow.swirl_radius * wide,
-        eddies=tuple(eddy.replace(speed=eddy.speed * adjust.turbulence) for eddy in flow.eddies),
-        roll=roll,
+    tall, wide = adjust.height, adjust.width
+    flow = flow.scaled("rise lift top_speed height", tall).scaled("stretch", math.sqrt(tall))
+    return flow.scaled("swirl_radius", wide).replace(
+        eddies=tuple(eddy.scaled("speed", adjust.turbulence) for eddy in flow.eddies),
+        roll=flow.roll and flow.roll.scaled("radius growth", wide).scaled("speed rise", tall),
     )
 
 
 def _emitter(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
     emitter = _stretched(emitter, preset, adjust)
-    start, end, curve = emitter.turbulence
-    wilder = Vector(*[adjust.turbulence] * 3)
-    emitter = emitter.replace(
-        turbulence=VaryingVector(_spans(start, wilder), end and _spans(end, wilder), curve),
-        ramp=adjust.color or emitter.ramp,
-    )
+    emitter = emitter.scaled("turbulence turbulence_end", adjust.turbulence)
+    emitter = emitter.replace(ramp=adjust.color or emitter.ramp)
     if emitter.blend == "alpha" and emitter.temperature.start.high == 0:
         emitter = _thickened(emitter, adjust.smoke)
     return emitter
@@ -104,8 +88,7 @@ def _emitter(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
 def _thickened(smoke: Emitter, amount: float) -> Emitter:
     """Makes smoke more opaque, and above 1 also wider and longer-lived, as opacity saturates."""
     bulk = max(amount, 1) ** 0.4
-    if sheet := smoke.sheet:
-        sheet = sheet.replace(ring_radius=sheet.ring_radius.scaled(bulk), tear=sheet.tear * bulk)
+    sheet = smoke.sheet and smoke.sheet.scaled("ring_radius tear", bulk)
     smoke = smoke.scaled("alpha alpha_end", amount).scaled("size size_end", bulk)
     return smoke.scaled("lifetime", math.sqrt(bulk)).replace(sheet=sheet)
 
@@ -121,12 +104,11 @@ def _stretched(emitter: Emitter, preset: Preset, adjust: Adjust) -> Emitter:
         position = VectorSpan(*(_moved(span, at * (1 - by)) for span, at, by in axes))
     emitter = emitter.replace(
         position=position,
-        radius=emitter.radius * wide,
         extent=_point(emitter.extent, level),
         path=tuple(_point(corner, level) for corner in emitter.path),
         velocity=_spans(emitter.velocity, stretch),
-        outward=emitter.outward.scaled(wide),
-    ).scaled("speed speed_end gravity gravity_end buoyancy buoyancy_end", tall)
+    ).scaled("radius outward", wide)
+    emitter = emitter.scaled("speed speed_end gravity gravity_end buoyancy buoyancy_end", tall)
     if (sheet := emitter.sheet) and sheet.rings:
         emitter = emitter.replace(sheet=sheet.replace(rings=max(round(sheet.rings * wide), 1)))
     points = 1 if sheet and sheet.rings else wide

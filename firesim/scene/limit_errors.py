@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 from firesim.limits import (
     MAX_EMITTERS,
@@ -17,7 +18,7 @@ from firesim.limits import (
 from firesim.preset import lineage
 from firesim.preset.checks import too_many_pieces
 from firesim.preset.origin import Finding, finding
-from firesim.preset.schema import Preset
+from firesim.preset.schema import Preset, Time
 from firesim.scene import Part, Scene
 from firesim.scene.population import live_particles, loop_seconds
 from firesim.wording import KeyPath, amount, either
@@ -31,17 +32,11 @@ def simulated_seconds(preset: Preset) -> float:
 def limit_errors(preset: Preset) -> Iterator[Finding]:
     """The limits on pixels and time that a preset is over."""
     image, time = preset.image, preset.time
-    if image.width * image.height > MAX_PIXELS:
-        message = _over(image.width * image.height, "pixels", MAX_PIXELS, "width or height")
-        yield finding(("image",), "width height", message)
-    if (frames := round(time.duration * time.fps)) > MAX_FRAMES:
-        message = _over(frames, "frames", MAX_FRAMES, "duration or fps")
-        yield finding(("time",), "duration fps", message)
-    seconds = simulated_seconds(preset)
-    lengths = sorted(["warmup", "at", "duration"], key=lambda key: -getattr(time, key))
-    if seconds > MAX_SECONDS:
-        message = _over(seconds, "seconds", MAX_SECONDS, "warmup, at or duration")
-        yield finding(("time",), " ".join(lengths), message)
+    pixels, frames = image.width * image.height, round(time.duration * time.fps)
+    yield from _over(("image",), "width height", pixels, MAX_PIXELS, "pixels", "width or height")
+    yield from _over(("time",), "duration fps", frames, MAX_FRAMES, "frames", "duration or fps")
+    keys, seconds = " ".join(_longest_first(time)), simulated_seconds(preset)
+    yield from _over(("time",), keys, seconds, MAX_SECONDS, "seconds", "warmup, at or duration")
 
 
 def scene_limit_errors(scene: Scene) -> Iterator[Finding]:
@@ -56,7 +51,7 @@ def scene_limit_errors(scene: Scene) -> Iterator[Finding]:
             yield Finding([_placing(scene.parts[-1])], message)
             return
     yield from too_many_pieces(preset)
-    yield from _fluids(scene)
+    yield from islice(_fluids(scene), 1)
     counts: dict[str, float] = {}
     for part in scene.parts:
         seconds = simulated_seconds(preset) - part.start
@@ -76,21 +71,21 @@ def _placing(part: Part) -> KeyPath:
     return "effect", part.prefix.partition(".")[0]
 
 
+def _longest_first(time: Time) -> list[str]:
+    return sorted(["warmup", "at", "duration"], key=lambda key: -getattr(time, key))
+
+
 def _steps(part: Part, seconds: float) -> Iterator[Finding]:
-    time = part.preset.time
-    longest = max(["warmup", "at", "duration"], key=lambda key: getattr(time, key))
-    if seconds > MAX_SECONDS and part.start < 0:
-        yield finding(
-            _placing(part), "start", _over(seconds, "seconds", MAX_SECONDS, "its head start")
-        )
+    time, key = part.preset.time, "steps_per_second"
+    if part.start < 0:
+        yield from _over(_placing(part), "start", seconds, MAX_SECONDS, "seconds", "its head start")
     rates = {_placing(part) if part.prefix else ("time",): time.steps_per_second}
     for name, emitter in part.preset.emitters.items():
         rates["emitter", part.prefix + name] = emitter.steps_per_second or 0
+    longest = _longest_first(time)[0]
     for table, rate in rates.items():
-        if rate * seconds > MAX_STEPS:
-            message = _over(rate * seconds, "steps", MAX_STEPS, f"steps_per_second or {longest}")
-            paths, message = finding(table, "steps_per_second", message)
-            yield Finding([*paths, ("time", longest)], message)
+        for over in _over(table, key, rate * seconds, MAX_STEPS, "steps", f"{key} or {longest}"):
+            yield over._replace(paths=[*over.paths, ("time", longest)])
 
 
 def _fluids(scene: Scene) -> Iterator[Finding]:
@@ -102,35 +97,23 @@ def _fluids(scene: Scene) -> Iterator[Finding]:
         if scene.preset.style.kind != "none":
             hint = "Leave the style out, or use an effect made of puffs."
             yield finding(("style",), "kind", f"cannot draw a fluid. {hint}")
-        elif scene.preset.burn:
+        if scene.preset.burn:
             yield finding(("burn",), "region", "cannot have a fluid. Give its smoke as puffs.")
-        elif cells > MAX_FLUID_CELLS:
-            yield finding(table, "cells", _over(cells, "cells", MAX_FLUID_CELLS, "fluid.cells"))
-        elif work > MAX_FLUID_WORK:
-            keys = "fluid.cells, or time's warmup, at or duration"
-            yield finding(table, "cells", _over(work, "steps of a cell", MAX_FLUID_WORK, keys))
-        else:
-            continue
-        return
+        yield from _over(table, "cells", cells, MAX_FLUID_CELLS, "cells", "fluid.cells")
+        keys = "fluid.cells, or time's warmup, at or duration"
+        yield from _over(table, "cells", work, MAX_FLUID_WORK, "steps of a cell", keys)
 
 
 def _past(part: Part) -> Iterator[Finding]:
     """Checks the time before a loop, which is simulated as far back as the longest life."""
-    period = part.preset.time.duration
     for name, past in lineage.reach(part.preset).items():
         path, emitter = ("emitter", part.prefix + name), part.preset.emitters[name]
-        if MAX_SECONDS < past < math.inf:
-            yield finding(
-                path,
-                "lifetime",
-                _over(past, "seconds before the loop", MAX_SECONDS, "its lifetime"),
-            )
-        elif emitter.generations and emitter.start / period > MAX_STEPS:
-            yield finding(
-                path,
-                "start",
-                _over(emitter.start / period, "turns of the loop", MAX_STEPS, "its start"),
-            )
+        if past < math.inf:
+            things = "seconds before the loop"
+            yield from _over(path, "lifetime", past, MAX_SECONDS, things, "its lifetime")
+        if emitter.generations:
+            turns = emitter.start / part.preset.time.duration
+            yield from _over(path, "start", turns, MAX_STEPS, "turns of the loop", "its start")
 
 
 def _overpopulation(preset: Preset, counts: dict[str, float]) -> Iterator[Finding]:
@@ -151,5 +134,10 @@ def _overpopulation(preset: Preset, counts: dict[str, float]) -> Iterator[Findin
     yield finding(("emitter", name), " ".join(keys), f"{message} {hint}")
 
 
-def _over(count: float, things: str, limit: float, keys: str) -> str:
-    return f"asks for {amount(count)} {things}, and the limit is {amount(limit)}. Lower {keys}."
+def _over(
+    table: KeyPath, keys: str, count: float, limit: float, things: str, lowered: str
+) -> Iterator[Finding]:
+    """A finding on these keys of a table, if they ask for more of the things than the limit."""
+    if count > limit:
+        asked = f"asks for {amount(count)} {things}, and the limit is {amount(limit)}"
+        yield finding(table, keys, f"{asked}. Lower {lowered}.")

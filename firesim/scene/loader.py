@@ -1,11 +1,12 @@
-"""Loads a preset with its bases and overrides, and checks it for all its mistakes at once."""
+"""Loads a preset with its bases, overrides and placed effects, and finds all its mistakes."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from firesim.errors import InputError
-from firesim.limits import MAX_EXTENDS_DEPTH
+from firesim.limits import MAX_EFFECT_DEPTH, MAX_EFFECTS, MAX_EXTENDS_DEPTH
 from firesim.paths import shown_path
 from firesim.preset import files
 from firesim.preset import overrides as overriding
@@ -20,11 +21,20 @@ from firesim.preset.syntax import parse_toml
 from firesim.scene import resolve
 from firesim.scene.file_checks import palette_faults, picture_faults
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors
-from firesim.scene.nesting import Nesting, Setting
 from firesim.scene.titles import with_fonts
-from firesim.wording import KeyPath, quoted
+from firesim.wording import KeyPath, quoted, written
 
 Overrides = Mapping[str, object]
+OUTERMOST_ONLY = ("plate", "style")  # tables that a placed preset leaves behind
+
+
+class Setting(NamedTuple):
+    """A `--set`, or one entry of an effect's `set`."""
+
+    key: str
+    value: object
+    folder: Path  # from which its paths count
+    delay: float = 0.0  # seconds to add to its keyframes' times
 
 
 def load(source: str | os.PathLike[str] = DEFAULT, overrides: Overrides | None = None) -> Preset:
@@ -51,19 +61,8 @@ def parse(
 
 
 def _finished(name: str, source: Source, overrides: Overrides) -> Preset:
-    assembly, here = _Assembly(name), Path.cwd()
-    assembly.read(source, [Setting(key, value, here) for key, value in overrides.items()])
-    assembly.check(Nesting(_placed, (source,)), is_outermost=True)
-    return assembly.result()
-
-
-def _placed(file: Path, release: str, settings: Sequence[Setting], nesting: Nesting) -> Preset:
-    """Loads a placed preset. Its picture settings and limits are left to the outermost one."""
-    assembly, source = _Assembly(file.stem), _opened(file, release)
-    assembly.read(source, settings)
-    assembly.preset = nesting.stripped(assembly.preset)
-    assembly.check(nesting.within(source), is_outermost=False)
-    return assembly.result()
+    settings = [Setting(key, value, Path.cwd()) for key, value in overrides.items()]
+    return _Assembly(name, source).finished(settings)
 
 
 def _opened(file: Path, release: str) -> Source:
@@ -89,41 +88,87 @@ def _source(contents: bytes | str, label: str, folder: Path) -> Source:
 class _Assembly:
     """A preset being built up source by source, with the problems met so far."""
 
-    def __init__(self, name: str) -> None:
-        self.preset = Preset().with_origin(Origin(name, ()))
+    def __init__(self, name: str, source: Source, outer: "_Assembly | None" = None) -> None:
+        """`outer` is the preset that places this one."""
+        self.preset, self.outer = Preset().with_origin(Origin(name, ())), outer
         self.problems: list[Problem] = []
         self.invalid: set[KeyPath] = set()  # keys whose value was lost to a mistake; () is all
+        self.chain: tuple[Source, ...] = (*outer.chain, source) if outer else (source,)
+        self.outermost: _Assembly = outer.outermost if outer else self
+        # Kept by the outermost. A hundred candles are read once, and a mistake is told once.
+        self.loaded: dict[object, tuple[Preset | None, int]] = {}
+        self.effects = 0  # in the scene so far
 
-    def read(self, source: Source, settings: Iterable[Setting]) -> None:
-        self.add_file(source, ())
+    def finished(self, settings: Iterable[Setting]) -> Preset:
+        self.add_file(self.chain[-1], ())
         if () not in self.invalid:
             for setting in settings:
                 self.add_setting(setting)
+        if self.outer:
+            self.preset = _stripped(self.preset, loop=self.outer.preset.time.loop)
+        self.check()
+        if self.problems:
+            raise self.preset.origin.error(self.problems)
+        return self.preset
 
-    def check(self, nesting: Nesting, *, is_outermost: bool) -> None:
-        """Loads the placed effects, checks the whole, and drops what is switched off."""
+    def check(self) -> None:
+        """Checks the whole, and drops what is switched off. Limits are left to the outermost."""
         self.preset, unfound = with_fonts(self.preset)
         self.report(stoppers := [*overcrowding(self.preset), *unfound])
         # Text cannot be set without its font, and the default font must not take the blame.
         if stoppers or any(path[-1:] in ((), ("font",)) for path in self.invalid):
             return
-        self.preset, problems = nesting.with_effects(self.preset, self.invalid)
-        self.problems += problems
-        contradicted = list(contradictions(self.preset))
-        self.report(contradicted)
+        self.place_effects()
+        self.report(contradicted := list(contradictions(self.preset)))
         if not contradicted:
             self.preset = living(self.preset)
-            if is_outermost and len(self.preset.placed) == len(self.preset.effects):
+            if not self.outer and len(self.preset.placed) == len(self.preset.effects):
                 self.report(scene_limit_errors(resolve(self.preset)))
-        if is_outermost:
+        if not self.outer:
             self.report(limit_errors(self.preset))
         self.report(picture_faults(self.preset))
         self.report(palette_faults(self.preset))
 
-    def result(self) -> Preset:
-        if self.problems:
-            raise self.preset.origin.error(self.problems)
-        return self.preset
+    def place_effects(self) -> None:
+        """Loads the placed effects, except those that are switched off or have a mistake."""
+        placed, problems, origin = {}, [], self.preset.origin
+        for name, effect in self.preset.effects.items():
+            path = "effect", name, "preset"
+            if not (effect.enabled and effect.preset) or path in self.invalid:
+                continue
+            settings = list(_settings(self.preset, name))
+            release = release_in(effect.preset.name) or self.chain[-1].release
+            try:
+                file = files.find_preset(*effect.preset, release)
+                _check_chain(self.chain, file, "effects go", MAX_EFFECT_DEPTH)
+            except InputError as error:
+                problems.append(origin.problem([path], f"effect.{name}: {error}"))
+                continue
+            try:
+                if (inner := self.load_once(file, release, settings)) is not None:
+                    placed[name] = inner
+            except InputError as error:
+                key = "set" if settings and str(error).startswith("override ") else "preset"
+                problems.append(origin.placing(name, key, error))
+            if self.outermost.effects > MAX_EFFECTS:
+                message = f"effect.{name} takes the scene past the limit of {MAX_EFFECTS} effects."
+                problems = problems or [origin.problem([("effect", name)], message)]
+                break
+        self.preset, self.problems = self.preset.with_placed(placed), self.problems + problems
+
+    def load_once(self, file: Path, release: str, settings: Sequence[Setting]) -> Preset | None:
+        """Loads a file once for its settings. Returns None if its mistakes were reported."""
+        stated = (one._replace(value=written(one.value)) for one in settings)
+        key, scene = (file, release, len(self.chain), *stated), self.outermost
+        before = scene.effects
+        scene.effects += 1
+        if key not in scene.loaded:
+            scene.loaded[key] = None, 1
+            inner = _Assembly(file.stem, _opened(file, release), self).finished(settings)
+            scene.loaded[key] = inner, scene.effects - before
+        preset, effects = scene.loaded[key]
+        scene.effects = before + effects
+        return preset
 
     def report(self, findings: Iterable[Finding]) -> None:
         for paths, message in findings:
@@ -148,7 +193,9 @@ class _Assembly:
         if isinstance(base := source.data.get("extends"), str):
             chain = (*extending, source)
             try:
-                opened = _opened(_base_file(base, chain), release_in(base) or source.release)
+                file = files.find_preset(base, source.folder, source.release)
+                _check_chain(chain, file, "extends goes", MAX_EXTENDS_DEPTH)
+                opened = _opened(file, release_in(base) or source.release)
             except InputError as error:
                 self.problems.append(Problem(source, str(error), ("extends",)))
                 self.invalid.add(())
@@ -177,12 +224,28 @@ class _Assembly:
         self.preset = self.preset.merged(layer).with_origin(origin)
 
 
-def _base_file(name: str, chain: tuple[Source, ...]) -> Path:
-    """The file that the last of a chain of sources extends."""
-    if len(chain) > MAX_EXTENDS_DEPTH:
-        raise InputError(f"extends goes deeper than the limit of {MAX_EXTENDS_DEPTH} bases.")
-    file = files.find_preset(name, chain[-1].folder, chain[-1].release)
+def _check_chain(chain: tuple[Source, ...], file: Path, subject: str, longest: int) -> None:
+    """Refuses the next file of a chain of presets, in which each extends or places the next."""
     if any(source.file and source.file.samefile(file) for source in chain):
         circle = " -> ".join([*(source.label for source in chain), shown_path(file)])
-        raise InputError(f"extends goes round in a circle: {circle}. Remove one link.")
-    return file
+        raise InputError(f"{subject} round in a circle: {circle}. Remove one link.")
+    if len(chain) > longest:
+        raise InputError(f"{subject} deeper than the limit of {longest} presets.")
+
+
+def _stripped(preset: Preset, *, loop: bool) -> Preset:
+    """A placed preset without the files of its own picture, and looping if the scene does."""
+    kept = {key: value for key, value in preset.stated.items() if key not in OUTERMOST_ONLY}
+    preset = Preset().restated(kept).with_origin(preset.origin)
+    image, time = preset.image.replace(background=()), preset.time.replace(loop=loop)
+    return preset.replace(image=image, time=time)
+
+
+def _settings(preset: Preset, name: str) -> Iterator[Setting]:
+    """Yields an effect's `set` entries, with keyframes shifted to the effect's own clock."""
+    path = "effect", name, "set"
+    for source in preset.origin.sources:
+        depth, table = source.lookup(path)
+        if depth == len(path) and isinstance(table, Mapping):
+            for key, value in table.items():
+                yield Setting(str(key), value, source.folder, -preset.effects[name].start)

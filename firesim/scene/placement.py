@@ -51,11 +51,8 @@ class Placement(NamedTuple):
 
     def at(self, seconds: float) -> Pose:
         pose = Pose()
-        for position, rotation, scale in self.links:
-            link = Pose(
-                value_at(position, seconds), value_at(rotation, seconds), value_at(scale, seconds)
-            )
-            pose = pose.after(link)
+        for link in self.links:
+            pose = pose.after(Pose._make(value_at(value, seconds) for value in link))
         return pose
 
     def within(self, outer: "Placement") -> "Placement":

@@ -93,7 +93,8 @@ def _costs(scene: Scene, part: Part, first: float, last: float, frames: int) -> 
         covered = min((emitter.size.start.middle * scale) ** 2, image.width * image.height)
         yield Cost(
             live * frames * (SPLAT + is_dot * covered * COVERED),
-            f"drawing {path}. Lower its rate or size, the quality, or the frames",
+            f"drawing {path}. Make the {live:,.0f} particles of {path} fewer or smaller, or lower "
+            "the quality or the frames",
             live * (SHEET_POINT_BYTES if emitter.sheet else PARTICLE_BYTES),
         )
 

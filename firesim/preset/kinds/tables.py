@@ -1,7 +1,6 @@
 """Reads tables and lists of other kinds. A table records each key's mistake and reads on."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TypeVar
 
 from firesim.preset.kinds.curves import Keyed, Stops, has_keyframes
@@ -30,14 +29,11 @@ class Optional(Kind[T | None]):
 
     def __init__(self, kind: Kind[T]) -> None:
         self.kind = kind
-        self.description = self.kind.description
+        self.description = kind.description
+        self.schema = any_schema(kind.schema, {"const": False})
 
     def read(self, value: object, place: Place) -> T | None:
         return None if value is None or value is False else self.kind.read(value, place)
-
-    @cached_property
-    def schema(self) -> JsonSchema:
-        return any_schema(self.kind.schema, {"const": False})
 
 
 class Inline(Kind[TableT]):
@@ -45,8 +41,12 @@ class Inline(Kind[TableT]):
 
     def __init__(self, table: type[TableT], shorthand: str | None = None) -> None:
         self.table, self.shorthand = table, shorthand
-        lone = f"{table.entries[shorthand].kind.description} or " if shorthand else ""
-        self.description = f"{lone}a table"
+        self.description = "a table"
+        self.schema = table_schema({key: _annotated(one) for key, one in table.entries.items()})
+        if shorthand:
+            lone = table.entries[shorthand].kind
+            self.description = f"{lone.description} or a table"
+            self.schema = any_schema(self.schema, lone.schema)
 
     def read(self, value: object, place: Place) -> TableT:
         if not isinstance(value, Mapping):
@@ -89,32 +89,20 @@ class Inline(Kind[TableT]):
         message = f"{owner} has no key {quoted(key)}. {hint}"
         return Fault((*place.path, key), message, (*place.path, nearest(key, known) or key))
 
-    @cached_property
-    def schema(self) -> JsonSchema:
-        table = table_schema({key: _annotated(entry) for key, entry in self.table.entries.items()})
-        if self.shorthand is None:
-            return table
-        return any_schema(table, self.table.entries[self.shorthand].kind.schema)
-
 
 class Several(Kind[tuple[TableT, ...]]):
     """A list of tables."""
 
     def __init__(self, table: type[TableT], most: int) -> None:
-        self.table, self.most = table, most
-        self.description = f"a list of up to {self.most} tables"
+        self.table, self.most, self.one = table, most, Inline(table)
+        self.description = f"a list of up to {most} tables"
+        self.schema = any_schema(list_schema(self.one.schema, 0, most), self.one.schema)
 
     def read(self, value: object, place: Place) -> tuple[TableT, ...]:
         tables = [value] if isinstance(value, Mapping) else self.items(value, 0, self.most)
         if not all(isinstance(table, Mapping) for table in tables):
             raise self.refusal(value)
-        one = Inline(self.table)
-        return tuple(one.read(table, place.within(str(i))) for i, table in enumerate(tables))
-
-    @cached_property
-    def schema(self) -> JsonSchema:
-        one = Inline(self.table).schema
-        return any_schema(list_schema(one, 0, self.most), one)
+        return tuple(self.one.read(table, place.within(str(i))) for i, table in enumerate(tables))
 
 
 class ByName(Kind[dict[str, TableT]]):
@@ -123,19 +111,15 @@ class ByName(Kind[dict[str, TableT]]):
     description = "tables by name"
 
     def __init__(self, table: type[TableT]) -> None:
-        self.table = table
+        self.table, self.one = table, Inline(table)
+        self.schema = typed("object", additionalProperties=self.one.schema)
 
     def read(self, value: object, place: Place) -> dict[str, TableT]:
         if not isinstance(value, Mapping) or not all(
             isinstance(table, Mapping) for table in value.values()
         ):
             raise Mistake(f"needs a name for each table. Write [{'.'.join(place.path)}.NAME].")
-        one = Inline(self.table)
-        return {name: one.read(table, place.within(name)) for name, table in value.items()}
-
-    @cached_property
-    def schema(self) -> JsonSchema:
-        return typed("object", additionalProperties=Inline(self.table).schema)
+        return {name: self.one.read(table, place.within(name)) for name, table in value.items()}
 
 
 def homes(top: type[Table]) -> dict[str, str]:
