@@ -41,7 +41,8 @@ ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.5, 4.5)  # its strength by day and by nig
 FIRELIGHT = np.array([1.0, 0.34, 0.04])
 HALOS = (1 / 18, 4), (1 / 6, 6)  # sunlight in smoke is the sun blurred, by shares of the picture
 IN_VIEW = 45.0  # degrees from straight ahead
-VEILS = (0.04, 0.15), (0.13, 0.45)  # and the veil is the smoke blurred
+VEILS = (0.04, 0.15), (0.12, 0.5)  # and the veil is the smoke blurred
+THINNEST = 0.02  # of a veil, so that it ends
 VEIL_RISE, HAZE = 0.09, 1.15  # how far up the picture it has drifted; how much paler it is
 SHADOW = 0.3  # of the light, what thick smoke takes from the ground
 TALL = 2.0  # flame heights: the size of fire whose shimmer this one has
@@ -181,10 +182,10 @@ class Burner:
             cell=cell,
             columns=glow.shape[1],
         )
-        veil = sum(weight * softened(coverage, CELLS * width) for width, weight in VEILS)
+        veil = np.sum([weight * softened(coverage, CELLS * wide) for wide, weight in VEILS], axis=0)
         drifted = self._drift / abs(self._drift) * (VEIL_RISE * CELLS)
         veil = Registration(glow.shape[::-1], 1, -drifted).of(veil)
-        veil = 1 - np.exp(-np.maximum(veil * self._preset.plate.veil - UNSEEN, 0))
+        veil = 1 - np.exp(-np.maximum(veil * self._preset.plate.veil - THINNEST, 0))
         cells = Cells._make(map(flat, (veil, glow, at.of(self._halo, cell))))
         self._pool.rows(finish_rows, film.height, 8, finish, cells, film.planes)
         if veil.any():
