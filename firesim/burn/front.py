@@ -28,7 +28,7 @@ LEAST_SEAT = 2.0  # square flame heights that burn, however small the fuel's `sh
 THINNEST = 0.25  # a stroke with less fuel around it than this gets no more sites for it
 LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all over
 MIDDLE_DISTANCE, GUESSED = 0.6, 0.11  # down a photograph; and a guessed region's radius, in sides
-SILL = 0.35  # flame heights up an opening, over which air goes in and little flame comes out
+SILL = 0.42  # flame heights up an opening, over which air goes in and little flame comes out
 BLADES = 9.0  # tufts across a flame's height
 DARK = 0.01  # light that is added before a logarithm
 
@@ -91,7 +91,7 @@ class Front:
         weights = self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST)
         if self.keys.glow:
             below = Registration(self.size, 1, 1j * SILL * self.unit).of(self.seats)
-            weights *= (below + 0.2) / np.average(below + 0.2, weights=weights + 1e-9)
+            weights *= (below + 0.08) / np.average(below + 0.08, weights=weights + 1e-9)
         return np.asarray(weights)
 
     def _mask(self) -> np.ndarray:

@@ -30,7 +30,7 @@ from firesim.renderer.raster.film import Planes
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture
 SUN_STOPPED = 0.04  # limits its light in the thickest smoke, to the inverse root of this
 WARMEST = 1.7  # smoke's red over its blue, at most; what is redder is flame
-BLACKEST = 0.008  # the albedo that smoke has for firelight, however dark it looks
+BLACKEST = 0.025  # the albedo that smoke has for firelight, however dark it looks
 THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
 BEHIND = 0.6  # the share of the veil that thick smoke stands in front of
 FAINT = 0.01  # less coverage than this shows no detail

@@ -114,7 +114,7 @@ def absorbed(depth: Floats, tint: Vec3) -> Vec3:
 def fire_color(heat: Floats) -> Vec3:
     """From dull red through orange to pale yellow, as a camera shows it."""
     squared = heat * heat
-    light = vec3(heat, fma(squared, 0.04, heat * 0.08), fma(squared, 0.005, heat * 0.002))
+    light = vec3(heat, fma(squared, 0.022, heat * 0.09), fma(squared, 0.004, heat * 0.003))
     return 1.0 - absorbed(floats(1.0), light)
 
 
