@@ -22,6 +22,7 @@ from PIL import Image, ImageSequence
 import firesim
 from bench.measure import FIRESIM, usage
 from firesim.output.animation import open_animation
+from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import format_of
 from firesim.output.stills import Still, write_still
 
@@ -94,9 +95,8 @@ def peak_megabytes(path: Path, frames: int) -> float:
 
 def ours(frames: Frames, path: Path) -> None:
     height, width, _ = frames[0].shape
-    with open_animation(
-        path, format_of(path), width=width, height=height, fps=FPS, frames=len(frames), alpha=False
-    ) as animation:
+    clip = Spec(path, format_of(path), width, height, exact_rate(FPS), len(frames), alpha=False)
+    with open_animation(clip) as animation:
         for frame in frames:
             animation.add(frame)
 

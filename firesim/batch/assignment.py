@@ -13,7 +13,6 @@ from firesim.batch.manifest import Record
 from firesim.batch.tasks import Outcome, Result, Task
 from firesim.errors import RenderError
 from firesim.job.plan import Plan, bytes_of, files_of, pictures_of, sidecars
-from firesim.job.products import Product, Target
 from firesim.output import files, scratch
 from firesim.paths import shown_path
 
@@ -34,7 +33,7 @@ class Assignment(ExitStack):
         self._split: int | None = None
 
     def files(self) -> Iterator[str]:
-        return (name for pair in _targets(self.plan) for name in files_of(*pair))
+        return (name for pair in self.plan.targets for name in files_of(*pair))
 
     def is_done(self, record: Record | None) -> bool:
         """Whether a record is of this very job, and its files are still as they were made."""
@@ -43,9 +42,7 @@ class Assignment(ExitStack):
         if not all(Path(name).is_file() for name in self.files()):
             return False
         try:
-            found = [
-                provenance.digest(map(Path, pictures_of(*pair))) for pair in _targets(self.plan)
-            ]
+            found = [provenance.digest(map(Path, pictures_of(*pair))) for pair in self.plan.targets]
         except OSError:
             return False
         return found == [entry.get("sha256") for entry in record["outputs"]]
@@ -83,7 +80,7 @@ class Assignment(ExitStack):
         self._join_chunks(staged)
         with files.reported(Path(self.first_output)):
             record = self._record(results, staged)
-        for pair, staged_pair in zip(_targets(self.plan), _targets(staged), strict=True):
+        for pair, staged_pair in zip(self.plan.targets, staged.targets, strict=True):
             for name, source in zip(files_of(*pair), files_of(*staged_pair), strict=True):
                 files.move(Path(source), Path(name))
         return record
@@ -99,7 +96,7 @@ class Assignment(ExitStack):
         first = results[0]
         outputs: list[dict[str, Any]] = []
         for entry, (product, target), staged_pair in zip(
-            first.report["outputs"], _targets(self.plan), _targets(staged), strict=True
+            first.report["outputs"], self.plan.targets, staged.targets, strict=True
         ):
             entry["path"] = target.name
             if "meta" in entry:
@@ -117,7 +114,3 @@ class Assignment(ExitStack):
                 record["frame_boxes"] = [boxes for part in results for boxes in part.frame_boxes]
         record["seconds"] = round(sum(part.report["seconds"] for part in results), 3)
         return record | first.machine | {"inputs": self.inputs, "fingerprint": self.fingerprint}
-
-
-def _targets(plan: Plan) -> list[tuple[Product, Target]]:
-    return [(product, target) for product in plan.products for target in product.targets]

@@ -74,7 +74,7 @@ def portable(plan: Plan) -> Plan:
 
     A single file keeps its name, which a sheet's metadata repeats.
     """
-    targets = [target for product in plan.products for target in product.targets]
+    targets = [target for _, target in plan.targets]
 
     def name(target: Target) -> str:
         own = Path(target.name)

@@ -4,7 +4,6 @@ import os
 import re
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from firesim.backend.threads import Pool
 from firesim.batch import provenance, tasks
@@ -30,7 +29,7 @@ def execute(task: Task, threads: int) -> Outcome:
     try:
         watch = collector.watch if task.detailed else None
         with prepared(plan, _pool(threads), said) as run:
-            report: dict[str, Any] = dict(run.write(watch=watch))
+            report = run.write(watch=watch)
     except FiresimError as error:
         return _unstaged(str(error), task.folder)
     except MemoryError:

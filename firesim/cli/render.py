@@ -105,7 +105,7 @@ def _carry_out(request: Request, given: Given) -> None:
 
 
 def _check_standard_output(plan: Plan, given: Given) -> None:
-    if all(target.path for product in plan.products for target in product.targets):
+    if all(target.path for _, target in plan.targets):
         return
     if given["json"]:
         raise InputError("-o - and --json both need standard output. Write the picture to a file.")

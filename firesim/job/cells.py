@@ -1,18 +1,33 @@
-"""Plans the cells of a sprite sheet or a strip: their size, and the moments that they show."""
+"""Holds pictures to the limits on size, and plans the cells of a sprite sheet or a strip."""
 
 import math
 
 from firesim.errors import InputError
 from firesim.job.products import Clip
 from firesim.job.request import Atlas, Request, Size, Strip
-from firesim.job.sizes import check_size, within
 from firesim.job.timing import check_loop, check_reach, clip_of, is_overridden
+from firesim.limits import MAX_PIXELS
 from firesim.preset import Preset
 from firesim.scene import resolve
 
+MAX_SIDE = 16_384  # of one frame
 MAX_GRID_PIXELS = 16_384 * 8_192  # only its tiles are rendered, so it may outgrow a picture
 MAX_CELLS = 65_536  # of a sheet or a strip
 FEATHER = 0.04  # of a cell's shorter side
+
+
+def check_size(subject: str, size: Size) -> Size:
+    if not all(1 <= side <= MAX_SIDE for side in size):
+        raise InputError(f"{subject} must be from 1 to {MAX_SIDE:,} pixels a side, not {size}.")
+    return within(subject, size, MAX_PIXELS, "its size")
+
+
+def within(subject: str, size: Size, limit: int, hint: str) -> Size:
+    if size.width * size.height > limit:
+        raise InputError(
+            f"{subject} would be {size}, over the limit of {limit:,} pixels. Reduce {hint}."
+        )
+    return size
 
 
 def feather(sheet: Atlas) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
+from numpy.lib.format import read_array, write_array
 
 from firesim.job.products import Product
 from firesim.job.recorders import ClipRecorder, Commit, Context, Frame, encoder
@@ -23,24 +23,16 @@ class ChunkRecorder(ClipRecorder):
         self.chunk = context.unfinished.enter_context(gzip.open(file, "wb", compresslevel=1))  # noqa: SIM115
 
     def record(self, place: int, frame: Frame) -> Commit:
-        return partial(self.chunk.write, self.pixels(frame, self.target).tobytes())
+        return partial(write_array, self.chunk, self.pixels(frame, self.target))
 
 
 def join(animation: Product, stretches: Iterable[range]) -> None:
     """Encodes an animation from the chunks that lie beside it, and removes them."""
-    (target,) = animation.targets
-    shape = (
-        animation.size.height,
-        animation.size.width,
-        3 if target.encoding.alpha == "opaque" else 4,
-    )
     with encoder(animation) as writer:
         for frames in stretches:
             with gzip.open(_path(animation, frames)) as chunk:
                 for _ in frames:
-                    pixels = np.empty(shape, f"uint{target.encoding.bits}")
-                    chunk.readinto(pixels.reshape(-1).view(np.uint8).data)
-                    writer.add(pixels)
+                    writer.add(read_array(chunk))
             _path(animation, frames).unlink()
 
 

@@ -31,6 +31,14 @@ def quantised(levels: np.ndarray, encoding: Encoding) -> np.ndarray:
     return whole
 
 
+def stored(planes: np.ndarray | list[np.ndarray], encoding: Encoding) -> np.ndarray:
+    """One plane of numbers, or a list of them, as pixels. Outside an EXR they run from 0 to 1."""
+    values = np.stack(planes, axis=2, dtype=np.float32) if isinstance(planes, list) else planes
+    if encoding.linear:
+        return values
+    return quantised(values.clip(0, 1) * (2**encoding.bits - 1), encoding)
+
+
 def motion_scale(height: int, fps: float) -> float:
     """Pixels a frame at either end of the range.
 

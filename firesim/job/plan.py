@@ -11,7 +11,6 @@ from firesim.job import cells, conflicts, names, timing
 from firesim.job.pass_table import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Atlas, Request, Size, Strip
-from firesim.job.sizes import check_size
 from firesim.output import formats
 from firesim.preset import Preset, numbering
 from firesim.scene import resolve
@@ -24,16 +23,19 @@ LARGEST_TEXTURE = 16_384  # pixels a side, in Direct3D 11 and 12 and on most des
 
 
 class Plan(NamedTuple):
-    preset: Preset  # with its duration and transparency resolve_timing
+    preset: Preset  # with its times and transparency settled
     products: tuple[Product, ...]  # the first is the one whose particles are counted
     notes: tuple[str, ...]  # what was guessed, has no effect, or differs from the request
     device: str = "cpu"
 
     @property
+    def targets(self) -> list[tuple[Product, Target]]:
+        return [(product, target) for product in self.products for target in product.targets]
+
+    @property
     def passes(self) -> set[str]:
-        targets = [target for product in self.products for target in product.targets]
-        layers = [encoding for target in targets for _, encoding in target.layers]
-        every = (*layers, *(target.encoding for target in targets))
+        layers = [encoding for _, target in self.targets for _, encoding in target.layers]
+        every = (*layers, *(target.encoding for _, target in self.targets))
         return {encoding.channel for encoding in every if encoding.channel}
 
 
@@ -70,8 +72,9 @@ def make_plan(
     notes += resolve(preset).notes
     if request.save_track is not None:
         products.append(_saved_track(request, request.save_track, clip))
-    _check_files(inputs, products, try_writing)
-    return Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
+    plan = Plan(preset, tuple(products), tuple(dict.fromkeys(notes)), request.device)
+    _check_files(inputs, plan, try_writing)
+    return plan
 
 
 def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
@@ -122,9 +125,9 @@ def picture_size(request: Request) -> Size:
     if request.preset.plate.file and not request.size:
         from firesim.job import plates
 
-        return check_size("the plate", plates.size_of(request.preset))
+        return cells.check_size("the plate", plates.size_of(request.preset))
     size = request.size or Size(image.width, image.height)
-    return check_size("the picture", size.times(request.preset.style.repeats))
+    return cells.check_size("the picture", size.times(request.preset.style.repeats))
 
 
 def color_encoding(request: Request, linear: bool = False, holds_alpha: bool = True) -> Encoding:
@@ -286,9 +289,8 @@ def sidecars(product: Product, target: Target) -> list[str]:
     if target.encoding.channel == "motion" and not target.encoding.linear:
         return [names.motion_sidecar(target.name, product.clip.numbers)]
     if isinstance(product.kind, Atlas) and product.kind.meta and not target.encoding.channel:
-        from firesim.output.sheet_meta import meta_path
-
-        return [str(meta_path(Path(target.name), kind)) for kind in product.kind.meta]
+        endings = (formats.SHEET_META[kind] for kind in product.kind.meta)
+        return [str(Path(target.name).with_suffix(ending)) for ending in endings]
     return []
 
 
@@ -311,13 +313,12 @@ def bytes_of(product: Product, target: Target) -> int:
     return sum(path.stat().st_size for path in paths if path.is_file())
 
 
-def _check_files(inputs: Iterable[Path], products: list[Product], try_writing: bool) -> None:
+def _check_files(inputs: Iterable[Path], plan: Plan, try_writing: bool) -> None:
     singles, series = [], []
-    for product in products:
-        for target in product.targets:
-            if product.kind == "frames" and target.path:
-                series.append((target.name, product.clip.numbers))
-            else:
-                singles.append(target.name)
-            singles += sidecars(product, target)
+    for product, target in plan.targets:
+        if product.kind == "frames" and target.path:
+            series.append((target.name, product.clip.numbers))
+        else:
+            singles.append(target.name)
+        singles += sidecars(product, target)
     names.check_names(singles, series, inputs, try_writing=try_writing)

@@ -1,6 +1,5 @@
 """Names the shots that each product needs, and writes its files as they arrive."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
@@ -61,9 +60,11 @@ class Frame:
         return self._pixels[key]
 
 
-class Recorder(ABC):
-    shots: Iterable[tuple[int, Shot]]  # in rising time, each with its place in the product
-    count: int
+class Recorder:
+    """As it stands it needs no shot, which suits a file that is known beforehand."""
+
+    shots: Iterable[tuple[int, Shot]] = ()  # in rising time, each with its place in the product
+    count = 0
     counted = 0  # the place of the shot whose particles are reported
 
     def __init__(self, product: Product, context: Context) -> None:
@@ -73,9 +74,9 @@ class Recorder(ABC):
         self.motion_facts: dict[str, object] = {}  # for the file that describes the vectors
         self._squeezed: set[str] = set()  # the targets that `max_bytes` has had a note on
 
-    @abstractmethod
     def record(self, place: int, frame: Frame) -> Commit:
         """Takes the pixels that it needs. Other threads may be doing so for other places."""
+        return self.write(frame, self.product.targets)
 
     def finish(self, target: Target) -> Entry:
         """Completes a target after the last shot, and describes it."""
@@ -161,18 +162,8 @@ class StillRecorder(Recorder):
         super().__init__(product, context)
         self.shots, self.count = [(0, still_shot(context.prepass, product.size))], 1
 
-    def record(self, place: int, frame: Frame) -> Commit:
-        return self.write(frame, self.product.targets)
-
 
 class TrackRecorder(Recorder):
-    """It needs no shot, since the track is known beforehand."""
-
-    shots, count = (), 0
-
-    def record(self, place: int, frame: Frame) -> Commit:
-        raise NotImplementedError
-
     def finish(self, target: Target) -> Entry:
         from firesim.renderer.plate.sources import sources
 
@@ -183,7 +174,7 @@ class TrackRecorder(Recorder):
         return super().finish(target) | {"frames": int(track.frames[-1]) + 1}
 
 
-class TableRecorder(TrackRecorder):
+class TableRecorder(Recorder):
     """Writes the tone curve, by developing a film that holds a lattice of lights."""
 
     def finish(self, target: Target) -> Entry:
@@ -249,15 +240,15 @@ def clip_shots(prepass: Prepass, size: Size, clip: Clip) -> Iterator[Shot]:
 
 def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager["Animation"]:
     from firesim.output.animation import open_animation
+    from firesim.output.clip import Spec, exact_rate
 
     (target,) = product.targets
     original, skipped = target.original, product.clip.frames[0] / product.clip.fps
-    return open_animation(
+    spec = Spec(
         target.path,
         target.format,
-        width=product.size.width,
-        height=product.size.height,
-        fps=product.clip.fps,
+        *product.size,
+        fps=exact_rate(product.clip.fps),
         frames=len(product.clip.frames),
         alpha=target.encoding.alpha != "opaque",
         straight=target.encoding.alpha == "straight",
@@ -265,3 +256,4 @@ def encoder(product: Product, *, overlap: bool = True) -> AbstractContextManager
         writing=target.writing,
         original=original and original._replace(start=original.start + skipped),
     )
+    return open_animation(spec)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import groupby, islice
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from firesim.backend.threads import Pool
 from firesim.job import recorders, visibility
 from firesim.job.pass_table import PASSES
 from firesim.job.plan import Plan, bytes_of
 from firesim.job.products import Product
-from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder, clip_shots, still_shot
+from firesim.job.recorders import Commit, Context, Frame, Recorder, clip_shots, still_shot
 from firesim.job.request import Atlas
 from firesim.notes import Notes
 from firesim.output import files
@@ -24,16 +24,13 @@ from firesim.sim.simulation import Report as Stepping
 
 T = TypeVar("T")
 MOST_AHEAD, MOST_PIXELS_AHEAD = 8, 20_000_000  # frames that a stream renders before they are taken
-
-
-class Report(TypedDict):
-    """What `--json` prints."""
-
-    preset: str
-    seed: int
-    particles: dict[str, int]
-    outputs: list[Entry]
-    seconds: float
+RECORDERS = {
+    "still": recorders.StillRecorder,
+    "frames": recorders.FramesRecorder,
+    "animation": recorders.AnimationRecorder,
+    "track": recorders.TrackRecorder,
+    "table": recorders.TableRecorder,
+}
 
 
 class Demand(NamedTuple):
@@ -64,8 +61,11 @@ class Run:
         progress: Callable[[int, int], None] = lambda _done, _total: None,
         stepping: Stepping = lambda _: None,
         watch: Watch | None = None,
-    ) -> Report:
-        """Writes every file of the plan from one simulation. `progress` counts their shots."""
+    ) -> dict[str, Any]:
+        """Writes every file from one simulation, and returns what `--json` prints.
+
+        `progress` counts their shots.
+        """
         preset, particles, done = self.plan.preset, dict[str, int](), 0
 
         def record(demands: list[Demand], renderer: FrameRenderer) -> Commit:
@@ -92,17 +92,11 @@ class Run:
                 pipeline.render(jobs, max(recorder.pixels_a_shot for recorder in active))
             with files.together():  # so that a sheet is never left with older metadata
                 outputs = [one.finish(target) for one in active for target in one.product.targets]
-        targets = [(product, one) for product in self.plan.products for one in product.targets]
-        for entry, (product, target) in zip(outputs, targets, strict=True):
+        for entry, (product, target) in zip(outputs, self.plan.targets, strict=True):
             entry["bytes"] = bytes_of(product, target)
+        report = {"preset": preset.name, "seed": preset.seed, "particles": particles}
         seconds = round(time.perf_counter() - self._started, 3)
-        return Report(
-            preset=preset.name,
-            seed=preset.seed,
-            particles=particles,
-            outputs=outputs,
-            seconds=seconds,
-        )
+        return report | {"outputs": outputs, "seconds": seconds}
 
     def stream(
         self, take: Callable[[FrameRenderer], T], frames: range | None = None
@@ -142,25 +136,17 @@ def prepared(plan: Plan, pool: Pool, notes: Notes) -> Iterator[Run]:
 
 
 def _recorder(product: Product, context: Context) -> Recorder:
-    if product.kind == "still":
-        return recorders.StillRecorder(product, context)
-    if product.kind == "frames":
-        return recorders.FramesRecorder(product, context)
-    if product.kind == "animation":
-        return recorders.AnimationRecorder(product, context)
-    if product.kind == "table":
-        return recorders.TableRecorder(product, context)
-    if product.kind == "track":
-        return recorders.TrackRecorder(product, context)
     if product.kind == "chunk":
         from firesim.job.chunks import ChunkRecorder
 
         return ChunkRecorder(product, context)
+    if isinstance(product.kind, str):
+        return RECORDERS[product.kind](product, context)
     if isinstance(product.kind, Atlas):
         from firesim.job.atlas.sheet import AtlasRecorder
 
         return AtlasRecorder(product, context, product.kind)
-    from firesim.job.atlas.strip import StripRecorder
+    from firesim.job.atlas.grid import StripRecorder
 
     return StripRecorder(product, context, product.kind)
 

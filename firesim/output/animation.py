@@ -3,18 +3,12 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from queue import Queue
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firesim.output import files
-from firesim.output.clip import Spec, exact_rate
-from firesim.output.formats import Format, Writing
-
-if TYPE_CHECKING:
-    from firesim.media.footage import Original
+from firesim.output.clip import Spec
 
 BACKLOG = 2
 """Frames that may wait for the encoder. Past that the renderer waits, so memory stays flat."""
@@ -23,48 +17,29 @@ Encoder = Callable[[Iterator[np.ndarray]], tuple[Spec, str]]
 
 
 @contextmanager
-def open_animation(
-    path: Path | None,
-    format: Format,
-    *,
-    width: int,
-    height: int,
-    fps: float,
-    frames: int,
-    alpha: bool,
-    straight: bool = False,
-    overlap: bool = True,
-    writing: Writing = Writing(),  # noqa: B008 (it is immutable)
-    original: "Original | None" = None,
-) -> Iterator["Animation"]:
-    """Write exactly `frames` frames to `path`, or to standard output for None.
+def open_animation(clip: Spec) -> Iterator["Animation"]:
+    """Writes exactly the clip's number of frames.
 
     The file appears when the block ends well. After an exception there is no trace of it.
-    `straight` says that colour counts only as far as alpha, so a lossy format may spare bits.
-    Without `overlap` the renderer waits for each frame to be encoded, and so keeps to one core.
-    A video takes the sound and the transfer curve of an `original`.
     """
-    if not format.min_fps <= fps <= format.max_fps:
-        raise ValueError(f".{format.name} cannot play at {fps} fps; resample the clip first")
-    rate = exact_rate(fps)
-    clip = Spec(
-        path, format, width, height, rate, frames, alpha, overlap, straight, writing, original
-    )
+    format, max_bytes = clip.format, clip.writing.max_bytes
+    if not format.min_fps <= float(clip.fps) <= format.max_fps:
+        raise ValueError(f".{format.name} cannot play at {clip.fps} fps; resample the clip first")
     write = format.load_writer()
 
     def encode(pictures: Iterator[np.ndarray]) -> tuple[Spec, str]:
-        if alpha and straight and format.calmed:
+        if clip.alpha and clip.straight and format.calmed:
             from firesim.palette.faint import calmed
 
             pictures = map(calmed, pictures)
-        if writing.max_bytes:
+        if max_bytes:
             from firesim.output.budget import fit_clip
 
             return fit_clip(file, clip, pictures, write)
         write(file, clip, pictures)
         return clip, ""
 
-    with files.opened(path, seekable=format.seeks or bool(writing.max_bytes)) as file:
+    with files.opened(clip.path, seekable=format.seeks or bool(max_bytes)) as file:
         animation = Animation(clip, encode)
         try:
             yield animation

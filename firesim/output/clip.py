@@ -6,26 +6,26 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from firesim.output.formats import Format, Writing
 
 if TYPE_CHECKING:
-    from numpy import ndarray
-
     from firesim.media.footage import Original
 
 
 class Spec(NamedTuple):
-    path: Path | None
+    path: Path | None  # None is standard output
     format: Format
     width: int
     height: int
-    fps: Fraction
+    fps: Fraction  # see `exact_rate`
     frames: int
     alpha: bool
-    overlap: bool  # whether there is a core to spare for encoding
+    overlap: bool = True  # a core is spare for encoding, so the renderer need not wait for it
     straight: bool = False  # colour counts only as far as alpha, so a writer may spare bits
     writing: Writing = Writing()
-    original: "Original | None" = None
+    original: "Original | None" = None  # whose sound and transfer curve a video takes
     squeeze: float = 0.0  # see `budget`
 
 
@@ -35,7 +35,7 @@ class Box(NamedTuple):
     width: int
     height: int
 
-    def of(self, pixels: "ndarray") -> "ndarray":
+    def of(self, pixels: np.ndarray) -> np.ndarray:
         return pixels[self.top : self.top + self.height, self.left : self.left + self.width]
 
 
@@ -59,10 +59,8 @@ def delays(fps: Fraction, frames: int, ticks_per_second: int) -> Iterator[int]:
         yield int((frame + 1) * period + Fraction(1, 2)) - int(frame * period + Fraction(1, 2))
 
 
-def bounds(marked: "ndarray") -> Box:
+def bounds(marked: np.ndarray) -> Box:
     """The least box around the marked pixels. With none it is one pixel: a frame needs that."""
-    import numpy as np  # not above, since a sheet is checked without it
-
     rows = np.flatnonzero(marked.reshape(len(marked), -1).any(axis=1))
     if not len(rows):
         return Box(0, 0, 1, 1)
@@ -72,7 +70,7 @@ def bounds(marked: "ndarray") -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-def changes(frames: Iterator["ndarray"]) -> Iterator[tuple["ndarray", Box]]:
+def changes(frames: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Box]]:
     """Each frame, with the box in which it differs from the one before."""
     previous = None
     for frame in frames:

@@ -85,7 +85,8 @@ FORMATS = {
         _VIDEO("mov", "video.write", _VIDEO_SIDE, deep=True),
     )
 }
-SHEET_META = "texturepacker", "aseprite", "godot"  # the kinds that `sheet_meta` writes
+# The kinds of metadata that `sheet_meta` writes, and the endings of their names.
+SHEET_META = {"texturepacker": ".json", "aseprite": ".aseprite.json", "godot": ".tres"}
 _SPELLINGS = {"jpeg": "jpg", "tiff": "tif"}
 _MODULE_OF_EXTRA = {"video": "av", "exr": "OpenEXR"}
 

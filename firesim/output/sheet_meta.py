@@ -1,7 +1,6 @@
 """Describes a sprite sheet to a game engine, in a file beside the sheet."""
 
 import json
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate, pairwise, starmap
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 from firesim.output import files
 from firesim.output.clip import Box, delays
+from firesim.output.formats import SHEET_META
 from firesim.version import __version__
 
 PHASES = ("start", "loop", "end")
@@ -40,16 +40,6 @@ class AtlasLayout(NamedTuple):
         named = zip(PHASES, spans, strict=True)
         return [Animation(name, cells, name == "loop") for name, cells in named if cells]
 
-    def milliseconds(self) -> list[int]:
-        """Each cell's time. None is 0, which Phaser would take for none given."""
-        if self.durations:
-            ends = (round(end * 1000) for end in accumulate(self.durations, initial=0.0))
-            times = [end - start for start, end in pairwise(ends)]
-        else:
-            counts = (len(animation.cells) for animation in self.animations())
-            times = [time for count in counts for time in delays(Fraction(self.fps), count, 1000)]
-        return [max(time, 1) for time in times]
-
     def cells(self) -> list[Box]:
         """In playing order: by rows, from the top left."""
         width, height = self.cell_width, self.cell_height
@@ -60,13 +50,10 @@ class AtlasLayout(NamedTuple):
         ]
 
 
-def meta_path(sheet_path: Path, kind: str) -> Path:
-    return sheet_path.with_suffix(_KINDS[kind][0])
-
-
 def write_meta(kind: str, sheet_path: Path, layout: AtlasLayout) -> None:
-    text = _KINDS[kind][1](sheet_path.name, layout)
-    with files.opened(meta_path(sheet_path, kind)) as file:
+    writers = {"texturepacker": _texturepacker, "aseprite": _aseprite, "godot": _godot}
+    text = writers[kind](sheet_path.name, layout)
+    with files.opened(sheet_path.with_suffix(SHEET_META[kind])) as file:
         file.write(text.encode(errors="replace") + b"\n")  # a file's name may not be Unicode
 
 
@@ -77,8 +64,7 @@ def _texturepacker(image: str, layout: AtlasLayout) -> str:
         for number, cell in enumerate(layout.cells())
     }
     if layout.durations:
-        for frame, milliseconds in zip(frames.values(), layout.milliseconds(), strict=True):
-            frame["duration"] = milliseconds
+        _add_durations(frames, layout)
     names = list(frames)
     animations = {name: [names[cell] for cell in cells] for name, cells, _ in layout.animations()}
     meta = _atlas_meta(image, layout)
@@ -88,12 +74,8 @@ def _texturepacker(image: str, layout: AtlasLayout) -> str:
 def _aseprite(image: str, layout: AtlasLayout) -> str:
     """Phaser finds frames by their number, and makes an animation of each tag."""
     cells = layout.cells()
-    frames = {
-        str(number): {**_atlas_frame(cell, layout), "duration": milliseconds}
-        for number, (cell, milliseconds) in enumerate(
-            zip(cells, layout.milliseconds(), strict=True)
-        )
-    }
+    frames = {str(number): _atlas_frame(cell, layout) for number, cell in enumerate(cells)}
+    _add_durations(frames, layout)
     tags = [
         {"name": name, "from": span[0], "to": span[-1], "direction": "forward"}
         | ({} if loop else {"repeat": "1"})
@@ -108,6 +90,18 @@ def _aseprite(image: str, layout: AtlasLayout) -> str:
         "slices": [{"name": "pivot", "color": "#0000ffff", "keys": [key]}],
     }
     return json.dumps({"frames": frames, "meta": meta}, indent=2)
+
+
+def _add_durations(frames: dict[str, dict[str, Any]], layout: AtlasLayout) -> None:
+    """In milliseconds. None is 0, which Phaser would take for none given."""
+    if layout.durations:
+        ends = (round(end * 1000) for end in accumulate(layout.durations, initial=0.0))
+        times = [end - start for start, end in pairwise(ends)]
+    else:
+        counts = (len(animation.cells) for animation in layout.animations())
+        times = [time for count in counts for time in delays(Fraction(layout.fps), count, 1000)]
+    for frame, time in zip(frames.values(), times, strict=True):
+        frame["duration"] = max(time, 1)
 
 
 def _atlas_frame(cell: Box, layout: AtlasLayout) -> dict[str, Any]:
@@ -189,10 +183,3 @@ def _godot_animation(animation: Animation, layout: AtlasLayout) -> str:
 def _godot_string(text: str) -> str:
     """Godot's parser reads the same escapes as JSON's."""
     return json.dumps(text, ensure_ascii=False)
-
-
-_KINDS: dict[str, tuple[str, Callable[[str, AtlasLayout], str]]] = {
-    "texturepacker": (".json", _texturepacker),
-    "aseprite": (".aseprite.json", _aseprite),
-    "godot": (".tres", _godot),
-}

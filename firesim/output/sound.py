@@ -14,6 +14,8 @@ from av.container import OutputContainer
 from firesim.media.footage import Original
 from firesim.media.video import blamed, opened, sounds_of
 
+Packets = Iterator["av.Packet[av.AudioStream]"]
+
 # What players take in each format is copied as it is. Other sound is encoded as the first.
 CODECS = {
     "mp4": ("aac", "mp3", "mp3float", "ac3", "eac3", "alac"),
@@ -34,106 +36,89 @@ class Sound:
         self, original: Original, output: OutputContainer, duration: float, inputs: ExitStack
     ) -> None:
         """`inputs` closes the files that are opened."""
-        self._tracks: list[_Track | _CrossFade]
         if original.then:
-            self._tracks = [_CrossFade(original, output, duration)]
-            return
-        with opened(original.file) as source:
-            indices = [track.index for track in sounds_of(source)]
-        self._tracks = [_Track(original, index, output, duration, inputs) for index in indices]
-
-    def write_until(self, seconds: float) -> None:
-        for track in self._tracks:
-            track.write_until(seconds)
-
-
-class _Track:
-    def __init__(
-        self,
-        original: Original,
-        index: int,
-        output: OutputContainer,
-        duration: float,
-        inputs: ExitStack,
-    ) -> None:
-        self._file, self._start = original.file, original.start
-        self._output, self._duration, self._reached = output, duration, -math.inf
-        source = inputs.enter_context(opened(original.file))
-        track = source.streams[index]
-        assert isinstance(track, av.AudioStream)
-        if _fits(track, output.format.name) and not self._has_gap(index):
-            stream = output.add_stream_from_template(track)
-            self._packets = self._copied(source.demux(track), stream)
+            tracks = [_cross_faded(original, _new_stream(output, "stereo"), duration)]
         else:
-            stream = _new_stream(output, "mono" if track.codec_context.channels == 1 else "stereo")
-            form = stream.codec_context.format.name, stream.codec_context.layout.name
-            frames = chain(_resampled(source.decode(track), self._start, duration, *form), [None])
-            self._packets = chain.from_iterable(map(stream.encode, frames))
-        stream.disposition = track.disposition  # which says what track a player picks
-
-    def _has_gap(self, index: int) -> bool:
-        """Players run copied packets together, so what follows a dropout would come early."""
-        with opened(self._file) as source, blamed(self._file):
-            due = None
-            for packet in source.demux(source.streams[index]):
-                begins = _seconds(packet.pts, packet.time_base)
-                if packet.pts is None or begins > self._start + self._duration:
-                    break
-                if due is not None and begins > self._start and abs(begins - due) > GAP:
-                    return True
-                length = _seconds(packet.duration, packet.time_base)
-                due = begins + length if length else None
-        return False
+            with opened(original.file) as source:
+                indices = [track.index for track in sounds_of(source)]
+            tracks = [_carried(original, index, output, duration, inputs) for index in indices]
+        self._output, self._reached = output, dict.fromkeys(tracks, -math.inf)
 
     def write_until(self, seconds: float) -> None:
-        while self._reached < seconds:
-            with blamed(self._file):
-                packet = next(self._packets, None)
-            if packet is None:
-                return
-            self._reached = _seconds(packet.pts, packet.time_base)
-            self._output.mux(packet)
-
-    def _copied(
-        self, packets: Iterator["av.Packet[av.AudioStream]"], stream: av.stream.Stream
-    ) -> Iterator["av.Packet[av.AudioStream]"]:
-        lead_in = 0 if self._output.format.name == "webm" else LEAD_IN
-        for packet in packets:
-            if packet.pts is None or not packet.size:
-                continue
-            packet.pts = packet.dts = packet.pts - round(self._start / packet.time_base)
-            if _seconds(packet.pts, packet.time_base) >= self._duration:
-                return
-            if _seconds(packet.pts + (packet.duration or 1), packet.time_base) > -lead_in:
-                packet.stream = stream  # type: ignore[assignment]
-                yield packet
+        for track in self._reached:
+            while self._reached[track] < seconds and (packet := next(track, None)) is not None:
+                self._reached[track] = _seconds(packet.pts, packet.time_base)
+                self._output.mux(packet)
 
 
-class _CrossFade:
+def _carried(
+    original: Original, index: int, output: OutputContainer, duration: float, inputs: ExitStack
+) -> Packets:
+    """Adds one track to `output` at once. Its packets are made as they are taken."""
+    source = inputs.enter_context(opened(original.file))
+    track = source.streams[index]
+    assert isinstance(track, av.AudioStream)
+    if _fits(track, output.format.name) and not _has_gap(original, index, duration):
+        stream = output.add_stream_from_template(track)
+        lead_in = 0 if output.format.name == "webm" else LEAD_IN
+        packets = _copied(source.demux(track), stream, original.start, duration, lead_in)
+    else:
+        stream = _new_stream(output, "mono" if track.codec_context.channels == 1 else "stereo")
+        form = stream.codec_context.format.name, stream.codec_context.layout.name
+        frames = chain(_resampled(source.decode(track), original.start, duration, *form), [None])
+        packets = chain.from_iterable(map(stream.encode, frames))
+    stream.disposition = track.disposition  # which says what track a player picks
+
+    def read() -> Packets:
+        with blamed(original.file):
+            yield from packets
+
+    return read()
+
+
+def _has_gap(original: Original, index: int, duration: float) -> bool:
+    """Players run copied packets together, so what follows a dropout would come early."""
+    with opened(original.file) as source, blamed(original.file):
+        due = None
+        for packet in source.demux(source.streams[index]):
+            begins = _seconds(packet.pts, packet.time_base)
+            if packet.pts is None or begins > original.start + duration:
+                break
+            if due is not None and begins > original.start and abs(begins - due) > GAP:
+                return True
+            length = _seconds(packet.duration, packet.time_base)
+            due = begins + length if length else None
+    return False
+
+
+def _copied(
+    packets: Packets, stream: av.AudioStream, start: float, duration: float, lead_in: float
+) -> Packets:
+    for packet in packets:
+        if packet.pts is None or not packet.size:
+            continue
+        packet.pts = packet.dts = packet.pts - round(start / packet.time_base)
+        if _seconds(packet.pts, packet.time_base) >= duration:
+            return
+        if _seconds(packet.pts + (packet.duration or 1), packet.time_base) > -lead_in:
+            packet.stream = stream
+            yield packet
+
+
+def _cross_faded(original: Original, stream: av.AudioStream, duration: float) -> Packets:
     """The first tracks of two originals, as one that keeps its power while it fades across."""
-
-    def __init__(self, original: Original, output: OutputContainer, duration: float) -> None:
-        assert original.then
-        (first, second), begins, self._seconds = original.then
-        self._begins, self._total = begins - original.start, round(duration * RATE)
-        self._output, self._stream, self._written = output, _new_stream(output, "stereo"), 0
-        self._sources = (
-            _blocks(first and first._replace(start=original.start), duration),
-            _blocks(second and second._replace(start=second.start - self._begins), duration),
-        )
-
-    def write_until(self, seconds: float) -> None:
-        while self._written < min(seconds * RATE, self._total):
-            times = np.arange(self._written, min(self._written + BLOCK, self._total)) / RATE
-            angle = ((times - self._begins) / self._seconds).clip(0, 1) * (math.pi / 2)
-            first, second = (next(source)[:, : len(times)] for source in self._sources)
-            mixed = (first * np.cos(angle) + second * np.sin(angle)).astype(np.float32)
-            frame = av.AudioFrame.from_ndarray(mixed, "fltp", "stereo")
-            frame.rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), self._written
-            self._written += len(times)
-            self._output.mux(self._stream.encode(frame))
-            if self._written == self._total:
-                self._output.mux(self._stream.encode(None))
+    assert original.then
+    (first, second), begins, seconds = original.then
+    begins, total = begins - original.start, round(duration * RATE)
+    early = _blocks(first and first._replace(start=original.start), duration)
+    late = _blocks(second and second._replace(start=second.start - begins), duration)
+    for start, old, new in zip(range(0, total, BLOCK), early, late, strict=False):
+        angle = (((start + np.arange(BLOCK)) / RATE - begins) / seconds).clip(0, 1) * (math.pi / 2)
+        mixed = (old * np.cos(angle) + new * np.sin(angle))[:, : total - start]
+        frame = av.AudioFrame.from_ndarray(mixed.astype(np.float32), "fltp", "stereo")
+        frame.rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), start
+        yield from stream.encode(frame)
+    yield from stream.encode(None)
 
 
 def _blocks(original: Original | None, duration: float) -> Iterator[np.ndarray]:

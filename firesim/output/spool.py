@@ -1,7 +1,6 @@
 """Keeps a clip's frames on disk, for an encoder that must see them more than once."""
 
 import pickle
-import struct
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -16,8 +15,6 @@ T = TypeVar("T")
 PLAIN_BYTES = 1 << 28
 """Bytes that may wait on disk as they are. Later items are deflated, which takes a little time."""
 
-_HEADING = struct.Struct("<?Q")  # whether an item is deflated, and its length
-
 
 @contextmanager
 def spooled(items: Iterable[T], output: Path | None) -> Iterator[Callable[[], Iterator[T]]]:
@@ -25,14 +22,13 @@ def spooled(items: Iterable[T], output: Path | None) -> Iterator[Callable[[], It
     with tempfile.TemporaryFile(dir=files.scratch_folder(output)) as file:
         for item in items:
             data, is_deflated = pickle.dumps(item, 5), file.tell() >= PLAIN_BYTES
-            data = zlib.compress(data, 1) if is_deflated else data
-            file.writelines((_HEADING.pack(is_deflated, len(data)), data))
+            pickle.dump((is_deflated, zlib.compress(data, 1) if is_deflated else data), file, 5)
+        end = file.tell()
 
         def replay() -> Iterator[T]:
             file.seek(0)
-            while heading := file.read(_HEADING.size):
-                is_deflated, length = _HEADING.unpack(heading)
-                data = file.read(length)
+            while file.tell() < end:
+                is_deflated, data = pickle.load(file)
                 yield pickle.loads(zlib.decompress(data) if is_deflated else data)
 
         yield replay

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from firesim.output.animation import open_animation
+from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import format_of
 
 
@@ -34,7 +35,8 @@ def write_clip(tmp_path):
         path = tmp_path / name
         height, width, channels = frames[0].shape
         shape = {"width": width, "height": height, "frames": len(frames), "alpha": channels == 4}
-        with open_animation(path, format_of(path), fps=fps, **shape, **options) as animation:
+        clip = Spec(path, format_of(path), fps=exact_rate(fps), **shape, **options)
+        with open_animation(clip) as animation:
             for frame in frames:
                 animation.add(frame)
         return path

@@ -11,6 +11,7 @@ import pytest
 from firesim.errors import RenderError
 from firesim.output import animation, apng
 from firesim.output.animation import open_animation
+from firesim.output.clip import Spec, exact_rate
 from firesim.output.formats import FORMATS, format_of
 
 every_format = pytest.mark.parametrize("name", [n for n, f in FORMATS.items() if f.animated])
@@ -18,7 +19,7 @@ every_format = pytest.mark.parametrize("name", [n for n, f in FORMATS.items() if
 
 def opening(path, name, frames):
     shape = {"width": 96, "height": 64, "alpha": False}
-    return open_animation(path, format_of(name), fps=25, frames=frames, **shape)
+    return open_animation(Spec(path, format_of(name), fps=exact_rate(25), frames=frames, **shape))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from firesim.output.formats import SHEET_META, format_of
-from firesim.output.sheet_meta import AtlasLayout, meta_path, write_meta
+from firesim.output.sheet_meta import AtlasLayout, write_meta
 from firesim.output.stills import Still, write_still
 
 PHASER = "4.3.0"
@@ -26,11 +26,11 @@ CORNERS = [(0, 0), (20, 0), (40, 0), (0, 30), (20, 30), (40, 30)]
 
 def described(kind, sheet, layout=LAYOUT):
     write_meta(kind, sheet, layout)
-    return meta_path(sheet, kind).read_text(encoding="utf-8")
+    return sheet.with_suffix(SHEET_META[kind]).read_text(encoding="utf-8")
 
 
 def test_each_kind_has_a_file_of_its_own():
-    names = [meta_path(Path("out/torch.v2.png"), kind).name for kind in SHEET_META]
+    names = [Path("out/torch.v2.png").with_suffix(SHEET_META[kind]).name for kind in SHEET_META]
     assert names == ["torch.v2.json", "torch.v2.aseprite.json", "torch.v2.tres"]
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from firesim.fields.fill import filled
 from firesim.job import cells
-from firesim.job.atlas.framing import framed
-from firesim.job.atlas.grid import GridRecorder
+from firesim.job.atlas.grid import GridRecorder, framed
 from firesim.job.passes.motion import encoded, weighted_motion
 from firesim.job.pixel_values import developed, motion_scale
 from firesim.job.plan import sidecars

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.job.pixel_values import quantised
+from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding
 from firesim.renderer.frame import FrameRenderer
 
@@ -13,4 +13,4 @@ def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarr
     shares = burner.matte(plate.framing, renderer.time)
     if plate.matte is not None:
         shares *= 1 - plate.matte
-    return shares if encoding.linear else quantised(shares * (2**encoding.bits - 1), encoding)
+    return stored(shares, encoding)

@@ -8,7 +8,7 @@ import numpy as np
 
 from firesim.fields.levels import light_of
 from firesim.job.passes.layers import shown
-from firesim.job.passes.surface import stored
+from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding
 from firesim.renderer.frame import FrameRenderer
 

@@ -15,7 +15,8 @@ from firesim.fields.color import to_linear
 from firesim.fields.fill import filled
 from firesim.fields.filters import blur
 from firesim.job.passes.layers import emission
-from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces, stored
+from firesim.job.passes.surface import SOLID, alpha_of, prop_surfaces
+from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding
 from firesim.preset.schema import Light
 from firesim.preset.values import Color, Vector

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.job.pixel_values import quantised
+from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding
 from firesim.job.visibility import showing
 from firesim.prepare.framing import Box, visible_box
@@ -11,8 +11,7 @@ from firesim.renderer.raster.splats import prominence
 
 
 def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
-    shares = mask(renderer, encoding.part)
-    return shares if encoding.linear else quantised(shares * (2**encoding.bits - 1), encoding)
+    return stored(mask(renderer, encoding.part), encoding)
 
 
 def mask(renderer: FrameRenderer, emitter: str) -> np.ndarray:

@@ -3,14 +3,13 @@
 Both go on past the silhouette, so that a filtered texture has no rim, and have the colour's alpha.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from firesim.fields.fill import filled
 from firesim.fields.filters import blur
-from firesim.job.pixel_values import developed, quantised
+from firesim.job.pixel_values import developed, stored
 from firesim.job.products import Encoding
 from firesim.renderer.draw.camera import Camera
 from firesim.renderer.draw.compose import Drawing
@@ -114,12 +113,3 @@ def alpha_of(renderer: FrameRenderer, encoding: Encoding) -> np.ndarray:
     """That of the colour in a transparent file of this kind, from 0 to 1."""
     alpha = developed(renderer, encoding._replace(alpha="straight"))[..., 3]
     return alpha if encoding.linear else alpha / np.float32(2**encoding.bits - 1)
-
-
-def stored(planes: Sequence[np.ndarray], encoding: Encoding) -> np.ndarray:
-    values = np.stack(planes, axis=2, dtype=np.float32)
-    return (
-        values
-        if encoding.linear
-        else quantised(values.clip(0, 1) * (2**encoding.bits - 1), encoding)
-    )
