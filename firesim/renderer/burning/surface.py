@@ -192,7 +192,7 @@ def alight_within(surface: Surface, spot: Spot, color: Vec3, opening: Floats) ->
     flames = fractal(rising, 0.22, floats(surface.blur), 3, 0.65)
     bars = between(1.15, 1.9, spot.contrast)
     share = opening * between(0.0, 0.3, spot.past / surface.band) * (1.0 - bars)
-    heat = exp(fma(spot.grain, 0.25, flames)) * share * share * (0.9 * surface.glow)
+    heat = exp(minimum(fma(spot.grain, 0.25, flames), 1.4)) * share * share * (0.9 * surface.glow)
     return mixed(color, fire_color(heat), share)
 
 
