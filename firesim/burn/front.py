@@ -3,7 +3,8 @@
 The maps' size follows from the picture's alone, so that outputs of any size show the same fire.
 """
 
-from functools import cached_property
+from contextlib import closing
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -43,15 +44,15 @@ class Front:
         self.size = max(round(plate.width * shrink), 8), max(round(plate.height * shrink), 8)
         self.x = np.arange(self.size[0], dtype=np.float32)[None] + 0.5
         self.y = np.arange(self.size[1], dtype=np.float32)[:, None] + 0.5
-        reel = Reel(plate, 1)
-        pixels = reel.at(0, self.size)
-        reel.close()
+        with closing(Reel(plate, 1)) as reel:
+            pixels = reel.at(0, self.size)
         self.light, self.alpha = light_of(pixels[..., :3]), shares_of(pixels[..., 3]).clip(0, 1)
         self.luma = (self.light @ LUMA).clip(0, 1)
         self.horizon = keys.horizon.of(plate.height) * shrink if keys.horizon else None
-        self.mask = self._mask()
+        self.sky = resized(sky_in(self.light[::4, ::4]), self.size)
+        self.solid, self.mask = smooth(1.3 - 3 * self.sky), self._mask()
         is_told = keys.region or keys.horizon or keys.ignite.where or keys.burns_through
-        if not is_told and self.alpha.min() > 0.5:
+        if not is_told and self.alpha.min() > 0.5 and self.solid.mean() > LEAST_SOLID:
             self._guess_region()
         self.fuel = self.mask * self.alpha
         self.inside = self.fuel >= self.fuel.max() / 2
@@ -76,14 +77,6 @@ class Front:
             blades = self.u * BLADES, self.y / self.unit * (BLADES / 4)
             detail = 0.7 * detail + 0.8 * noise(*blades, Stream(self.seed, "blades"), 2, 0.8)
         return detail
-
-    @cached_property
-    def sky(self) -> np.ndarray:
-        return resized(sky_in(self.light[::4, ::4]), self.size)
-
-    @cached_property
-    def mean_luma(self) -> np.ndarray:
-        return local_mean(self.luma + DARK, self.fuel + 1e-3, self.side / 25)
 
     @cached_property
     def site_weights(self) -> np.ndarray:
@@ -129,25 +122,18 @@ class Front:
 
     def _guess_region(self) -> None:
         """Told nothing of a photograph, a fire takes one dark thing in its middle distance."""
-        blueness = (self.light[..., 2] - self.light[..., 0]) / (self.luma + DARK)
-        solid = smooth(1.3 - 3 * self.sky)
-        if solid.mean() < LEAST_SOLID:
-            return
-        levels = np.log(self.luma + DARK)
+        levels, draw = np.log(self.luma + DARK), partial(Stream, self.seed)
         across, down = self.x / self.size[0] - 0.5, self.y / self.size[1] - MIDDLE_DISTANCE
-        appeal = (
-            3 * solid
-            - 1.5 * smooth(blueness)
-            + 3 * np.abs(levels - softened(levels, 4)).clip(0, 0.4)
-        )
-        appeal = (
-            softened(appeal - np.sqrt(self.luma), self.side / 40) - 7 * across**2 - 14 * down**2
-        )
-        appeal += 0.15 * noise(across * 5, down * 5, Stream(self.seed, "guess"), 1)
+        distant = smooth((self.light[..., 2] - self.light[..., 0]) / (self.luma + DARK))  # is blue
+        texture = np.abs(levels - softened(levels, 4)).clip(0, 0.4)
+        appeal = 3 * (self.solid + texture) - 1.5 * distant - np.sqrt(self.luma)
+        appeal = softened(appeal, self.side / 40) - 7 * across**2 - 14 * down**2
+        appeal += 0.15 * noise(across * 5, down * 5, draw("guess"), 1)
         row, column = np.unravel_index(appeal.argmax(), appeal.shape)
         away = np.hypot(self.x - column, (self.y - row) * 1.7) / (GUESSED * self.side)
-        away += 0.12 * noise(across * 14, down * 14, Stream(self.seed, "outline"))
-        self.mask = (solid * smooth(3 * (1.15 - away))).astype(np.float32)
+        away += 0.12 * noise(across * 14, down * 14, draw("outline"))
+        mask = (self.solid * smooth(3 * (1.15 - away))).astype(np.float32)
+        self.mask = mask if mask.max() > 0.5 else self.mask
 
     def _choose_seats(self) -> np.ndarray:
         """Where flames stand. A fire that takes a share prefers dark patches, like windows."""

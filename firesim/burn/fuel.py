@@ -31,7 +31,7 @@ HELD = 0.5  # bands past the front at which a fire that stays is held
 SHEET_PIXELS, OCTAVES = 100.0, (-3, 1)
 MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or dots, an emitter
 FEWEST_PUFFS, MOST_ADDED = 80, 3.0  # fewer would show apart, so up to this many times are born
-PLUME, MERGING = 0.05, 0.65  # below this share of the picture a flame's smoke hardly shrinks
+PLUME, MERGING = 0.05, 0.65  # a flame under this share of the picture has larger puffs, by a power
 PLAINER, PLAINEST_PUFF = 0.3, 400  # puffs lose dots by this power of the surplus, down to so many
 MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
 
@@ -66,17 +66,15 @@ def staged(
     """
     emitters, flows, sites = {}, {}, dict[str, SiteList]()
     for name in preset.emitters:
-        for index, (emitter, own, quickness) in enumerate(
-            _groups(name, preset, front, pace, origin)
-        ):
+        groups = _groups(name, preset, front, pace, origin)
+        for index, (emitter, own, quickness) in enumerate(groups):
             label, flow = f"{name}.{index}" if index else name, None
             if emitter.flow:
                 flow = f"{emitter.flow} at {quickness:.3f}"
                 flows[flow] = _quickened_air(preset.flows[emitter.flow], quickness)
             steps = emitter.steps_per_second or preset.time.steps_per_second
-            emitters[label] = _quickened(
-                emitter.replace(flow=flow, steps_per_second=steps), quickness
-            )
+            emitter = emitter.replace(flow=flow, steps_per_second=steps)
+            emitters[label] = _quickened(emitter, quickness)
             sites |= {label: own} if own else {}
     camera = Camera(tilt=preset.camera.tilt, shutter=preset.camera.shutter)
     image = preset.image.replace(width=front.size[0], height=front.size[1])
@@ -91,10 +89,8 @@ def _groups(name: str, preset: Preset, front: Front, pace: Pace, origin: complex
     sites, sizes = _sites(name, emitter, front, pace, (origin, math.radians(preset.camera.tilt)))
     if emitter.puff:  # the smoke of many small flames merges into larger billows
         larger = max(PLUME * front.side / front.unit, 1) ** MERGING
-        emitter, sites = (
-            emitter.scaled("rate", 1 / larger),
-            sites._replace(scale=sites.scale * larger),
-        )
+        emitter = emitter.scaled("rate", 1 / larger)
+        sites = sites._replace(scale=sites.scale * larger)
     is_lamp = any(light.emitter == name for light in preset.lights.values())
     if not (emitter.sheet and len(sizes)) or is_lamp or lineage.children(preset)[name]:
         return [Group(_thinned(emitter, sites, usual), sites, usual)]
@@ -124,7 +120,8 @@ def longest_life(preset: Preset, front: Front) -> float:
     """Seconds from a birth at any site until all that comes of it is gone."""
     reach = lineage.reach(preset)
     sizes = {name: one.sites.size.high if one.sheet else 1 for name, one in preset.emitters.items()}
-    return max(reach[name] / _pace_of(front.flame_metres * size) for name, size in sizes.items())
+    paces = {name: _pace_of(front.flame_metres * size) for name, size in sizes.items()}
+    return max((reach[name] / pace for name, pace in paces.items()), default=0)
 
 
 def _pace_of(metres: float) -> float:

@@ -35,18 +35,16 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     warmup = time.warmup if "warmup" in time.stated and not start else 0.0
 
     fire, is_timed = burning(preset), is_overridden(preset, "burn", "ignite")
-    late = start + fire.end - warmup + 2 / fps - duration
-    if keys.burns_through and duration and late > 0 and not is_timed:
-        ignite = keys.ignite._replace(seconds=max(keys.ignite.seconds - late, QUICKEST))
-        fire = burning(preset := preset.replace(burn=keys.replace(ignite=ignite)))
-    is_timed |= bool(start or warmup) or is_overridden(preset, "time", "warmup")
-    if length and not (keys.burns_through or is_timed):
+    may_warm = not (is_timed or start or warmup or is_overridden(preset, "time", "warmup"))
+    room, seconds = duration - start + warmup, keys.ignite.seconds
+    if length and may_warm and not keys.burns_through:
         warmup = max(round(fire.best - PEAK * length), 0)
-    end = start + fire.end - warmup
-    if not keys.burns_through:  # a fuel's own crossing is long, and need not be shown to its end
-        end = max(
-            start + fire.best + LINGERING - warmup, end * is_overridden(preset, "burn", "ignite")
-        )
+    elif duration and not is_timed:  # the fuel's own crossing is hurried, to fit the clip
+        late = fire.end + 2 / fps - room if keys.burns_through else seconds * (1 - room / fire.best)
+        ignite = keys.ignite._replace(seconds=min(max(seconds - late, QUICKEST), seconds))
+        fire = burning(preset := preset.replace(burn=keys.replace(ignite=ignite)))
+    shown = fire.end if keys.burns_through else max(fire.best + LINGERING, fire.end * is_timed)
+    end = start + shown - warmup
     duration = duration or (max(math.ceil(end * fps), 0) + 1) / fps
     at = time.at if "at" in time.stated else max(start + fire.best - warmup, 0)
     at = min(at, whole - 1 / fps) if whole and "at" not in time.stated else at

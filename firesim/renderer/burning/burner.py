@@ -1,16 +1,16 @@
 """Burns each frame of a plate, and works out what the fire does to the picture around it."""
 
-import cmath
 import math
 from functools import lru_cache, partial
 
 import numpy as np
 
 from firesim.backend.threads import Pool
+from firesim.burn.front import DARK
 from firesim.burn.fuel import HELD, smoke_drift
 from firesim.burn.timing import Burning
 from firesim.fields.levels import flame_of, shares_of, smooth
-from firesim.fields.planes import Registration, flat, resized, softened
+from firesim.fields.planes import Registration, flat, local_mean, resized, softened
 from firesim.fields.texels import FLOAT, Picture, shape_of, words_of
 from firesim.maths.random import Stream
 from firesim.preset import Preset
@@ -41,12 +41,12 @@ ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.3, 13.0)  # its strength by day and by ni
 FIRELIGHT = np.array([1.0, 0.34, 0.04])
 HALOS = (1 / 18, 4), (1 / 6, 6)  # sunlight in smoke is the sun blurred, by shares of the picture
 IN_VIEW = 45.0  # degrees from straight ahead
-VEILS = (0.04, 0.15), (0.12, 0.5)  # and the veil is the smoke blurred
+VEILS = (0.04, 0.15), (0.12, 0.5)  # the veil is the smoke blurred, by the same shares
 THINNEST = 0.02  # of a veil, so that it ends
 VEIL_RISE, HAZE = 0.09, 1.15  # how far up the picture it has drifted; how much paler it is
 SHADOW = 0.3  # of the light, what thick smoke takes from the ground
 TALL = 2.0  # flame heights: the size of fire whose shimmer this one has
-HOLE_SHADOW = 0.55  # and what the edge of a hole takes from what is under it
+HOLE_SHADOW = 0.55  # what the edge of a hole takes from the light under it
 UNSEEN = 0.005  # a change in light that is under a level, and is left out
 
 
@@ -57,23 +57,17 @@ class Burner:
         self, preset: Preset, burning: Burning, origin: complex, conditions: Conditions, pool: Pool
     ) -> None:
         """`origin` is where the scene's origin lies on the map."""
-        self._burning, self._origin, self._conditions, self._pool = (
-            burning,
-            origin,
-            conditions,
-            pool,
-        )
-        self._front = front = burning.front
-        self._keys, self._preset, self._drift = front.keys, preset, smoke_drift(preset)
-        self._speed = front.keys.band / burning.pace.dwell
-        self._arrival = front.arrival * (burning.pace.crossing / front.span * self._speed)
+        self._preset, self._origin, self._conditions, self._pool = preset, origin, conditions, pool
+        self._front, self._pace = front, pace = burning.front, burning.pace
+        self._drift, self._speed = smoke_drift(preset), front.keys.band / pace.dwell
+        self._rising = self._drift / abs(self._drift)
+        self._arrival = front.arrival * (pace.crossing / front.span * self._speed)
         opening = smooth(2 * front.seats - 1) * bool(front.keys.glow)
         patch, stain = front.noise("patch", 0.9, 3, 0.7), self._stain()
-        planes = self._arrival, front.mask, front.mean_luma, patch, opening, stain
+        mean_luma = local_mean(front.luma + DARK, front.fuel + 1e-3, front.side / 25)
+        planes = self._arrival, front.mask, mean_luma, patch, opening, stain
         self._maps = Maps._make(map(flat, planes))
-        self._ambient = 1e-6 + sum(
-            one.intensity for one in preset.lights.values() if not one.emitter
-        )
+        self._ambient = sum(one.intensity for one in preset.lights.values() if not one.emitter)
         self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, PAPER_LIT)
         self._halo = np.zeros_like(front.luma)
         if not front.keys.burns_through:
@@ -116,7 +110,7 @@ class Burner:
         seconds: float,
     ) -> np.ndarray:
         """The plate as it has burnt, over what shows through it. Its alpha is premultiplied."""
-        (plate, under), front, keys = pictures, self._front, self._keys
+        (plate, under), front, keys = pictures, self._front, self._front.keys
         height, width, _ = plate.shape
         looks = "band", "char", "cockle", "embers", "ash", "glow"
         surface = Surface(
@@ -130,7 +124,7 @@ class Burner:
             seed=Stream(front.seed, "surface").between(0, 100),
             seconds=seconds,
             reached=seconds * self._speed,
-            hottest=HELD * keys.band if self._burning.pace.stays else math.inf,
+            hottest=HELD * keys.band if self._pace.stays else math.inf,
             begun=_begun(seconds),
             through=keys.burns_through,
             shadow=self._shadow,
@@ -140,11 +134,8 @@ class Burner:
             **{key: getattr(keys, key) for key in looks},
         )
         nothing, pixels = np.empty((0, 0), np.float32), np.empty_like(plate, order="C")
-        layers = Pictures(
-            words_of(plate),
-            words_of(plate if under is None else under),
-            nothing if holdout is None else holdout,
-        )
+        own, other = words_of(plate), words_of(plate if under is None else under)
+        layers = Pictures(own, other, nothing if holdout is None else holdout)
         planes = pixels.reshape(-1, width) if plate.itemsize == FLOAT else nothing
         given = surface, self._maps, layers, pixels.reshape(-1).view("u1"), planes
         self._pool.rows(burn_rows, height, 8, *given)
@@ -163,7 +154,7 @@ class Burner:
         *light, coverage = film.planes[:, : film.height : cell, : film.width : cell]
         cast = self._cast(flame_of(np.dstack(light), coverage), at, cell)
         glow = cast / (1 + cast) * np.interp(self._conditions.dimness, (0, 1), ON_SMOKE)
-        upright = cmath.rect(1, -math.pi / 2 - cmath.phase(self._drift))
+        upright = -1j / self._rising
 
         def in_noise(place: complex, depth: float = 0) -> tuple[float, float, float]:
             return (place * upright).real, (place * upright).imag * STREAKS, depth
@@ -176,15 +167,14 @@ class Burner:
             across=in_noise(step),
             down=in_noise(step * 1j),
             blur=abs(step),
-            ambient=self._ambient,
+            ambient=max(self._ambient, 1e-6),
             haze=np.sqrt(self._conditions.tint) * min(HAZE * blue, self._ambient),
             firelight=FIRELIGHT,
             cell=cell,
             columns=glow.shape[1],
         )
         veil = np.sum([weight * softened(coverage, CELLS * wide) for wide, weight in VEILS], axis=0)
-        drifted = self._drift / abs(self._drift) * (VEIL_RISE * CELLS)
-        veil = Registration(glow.shape[::-1], 1, -drifted).of(veil)
+        veil = Registration(glow.shape[::-1], 1, -self._rising * VEIL_RISE * CELLS).of(veil)
         veil = 1 - np.exp(-np.maximum(veil * self._preset.plate.veil - THINNEST, 0))
         cells = Cells._make(map(flat, (veil, glow, at.of(self._halo, cell))))
         self._pool.rows(finish_rows, film.height, 8, finish, cells, film.planes)
@@ -237,19 +227,15 @@ class Burner:
 
     def _stain(self) -> np.ndarray:
         """The seats of the fire, smeared along the smoke's way in streaks."""
-        front = self._front
-        stain, way = (
-            np.zeros(front.fuel.shape, np.float32),
-            self._drift / abs(self._drift) * front.unit,
-        )
+        front, stain = self._front, np.zeros(self._front.fuel.shape, np.float32)
         if not front.keys.soot:
             return stain
         for height in STAINS:
             spread = softened(front.seats, (0.08 + 0.16 * height) * front.unit)
-            stain += Registration(front.size, 1, -way * height).of(spread)
+            stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
         stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
-        return np.asarray(stain * (1 - front.seats) * smooth(1.3 - 3 * front.sky))
+        return np.asarray(stain * (1 - front.seats) * front.solid)
 
 
 def _cell(size: tuple[int, int]) -> int:
