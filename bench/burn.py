@@ -15,7 +15,7 @@ FUELS = {
     "building": ("--region", "45%,50% 52%,65%"),
     "paper": ("--away", "--background", "black"),
 }
-BURNING = {"grass": 170, "trees": 400, "building": 200, "paper": 30}  # a frame near each one's best
+BURNING = {"grass": 250, "trees": 300, "building": 200, "paper": 30}  # a frame near each one's best
 FRAMES = 12
 
 

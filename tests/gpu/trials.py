@@ -141,6 +141,7 @@ def device_kernels() -> dict:
         "firesim.palette.",
         "firesim.renderer.props.",
         "firesim.renderer.plate.",
+        "firesim.renderer.burning.",
         "firesim.renderer.film.motion_blur.",
         "firesim.media.",
     )

@@ -34,7 +34,7 @@ BLACKEST = 0.025  # the albedo that smoke has for firelight, however dark it loo
 THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
 BEHIND = 0.6  # the share of the veil that thick smoke stands in front of
 FAINT = 0.01  # less coverage than this shows no detail
-EDDY, WISP = 1.9, 0.75  # flame heights across the largest eddies that twist it, and wisps
+EDDY, WISP = 1.4, 0.75  # flame heights across the largest eddies that twist it, and wisps
 TWIST, UNEVEN, SHADING = 0.2, 0.27, 0.06  # how far those move it, thicken it and lighten it
 
 
@@ -76,7 +76,7 @@ def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: 
             if some(coverage > FAINT):
                 place = fma(vector(finish.across), right, vector(finish.down) * down)
                 place += vector(finish.origin)
-                twist = fractal(place + 31.0, EDDY, blur, 2, 0.55) * TWIST
+                twist = fractal(place + 31.0, EDDY, blur, 1, 1.0) * TWIST
                 wisps = fractal(place + vec3(twist, twist * 0.5, twist), WISP, blur, 4, 0.62)
                 odds, before = coverage * exp(wisps * UNEVEN), maximum(coverage, 1e-6)
                 coverage = odds / maximum(odds + 1.0 - coverage, 1e-6)

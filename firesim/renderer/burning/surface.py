@@ -127,7 +127,7 @@ def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
         fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.3),
     )
     ahead = spot.past / surface.scorch + unevenness
-    greenness = saturate((color.y - color.x) * 6.0 / (color.y + 0.01))
+    greenness = saturate((color.y - maximum(color.x, color.z)) * 6.0 / (color.y + 0.01))
     dried = between(-1.0, -0.15, ahead) * greenness * surface.begun
     color = mixed(color, vector(STRAW) * dot(color, vector(LUMA)), dried * 0.9)
     near = between(-0.7, 0.1, ahead) * surface.begun
@@ -214,7 +214,7 @@ def changed(
         if surface.through:
             color, hole = burnt_through(surface, spot, color)
             left = 1.0 - mask * saturate(hole / blur + 0.5)
-            shadow = mask * between(SHADOW, -0.2, hole)
+            shadow = mask * between(SHADOW, -0.2, past - surface.band)
         elif some(past > -CHARRING):
             color = burnt(surface, spot, color)
             opening = sample(maps.opening, width, x, y) * surface.begun
