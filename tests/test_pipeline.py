@@ -192,9 +192,9 @@ def test_frames_side_by_side_give_the_files_and_counts_of_one_thread(
 def test_a_styled_scene_simulates_each_effect_as_often_however_many_there_are(monkeypatch):
     families, start = [], Simulation.__init__
 
-    def counting(simulation, effect, pool):
+    def counting(simulation, effect, *rest):
         families.append(len(effect.families))
-        start(simulation, effect, pool)
+        start(simulation, effect, *rest)
 
     monkeypatch.setattr(Simulation, "__init__", counting)
     totals = []

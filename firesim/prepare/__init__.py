@@ -5,9 +5,13 @@ They learn it from prepasses, which are quick runs of a thinned copy of the effe
 a prepass looks at follow from the effect alone, so a frame is the same alone as in a clip.
 """
 
+import numpy as np
+
 from firesim.backend.threads import Pool
 from firesim.effect.compile import compiled
+from firesim.effect.props import placed_props
 from firesim.effect.sites import SiteList
+from firesim.errors import InputError
 from firesim.first_run import expected_kernels
 from firesim.prepare.prepass import Prepass
 from firesim.preset import Preset
@@ -20,6 +24,8 @@ __all__ = ["Prepass", "prepare"]
 
 def prepare(preset: Preset, pool: Pool, prepass: Prepass | None = None) -> Setup:
     """Give a `prepass` of the same preset to share its work with the framing of the outputs."""
+    if pool.arrays is not np and placed_props(resolve(preset)):
+        raise InputError("props are drawn only on the CPU. Use --device cpu.")
     prepass, plate = prepass or Prepass(preset, pool), None
     burner, sites = None, dict[str, SiteList]()
     if preset.burn:
