@@ -1,10 +1,11 @@
-"""This checkout beside release 297007d, on that release's presets, at 1920x1080 on two threads.
+"""Compares this checkout with release 0.2.0, at 1920x1080 on two threads.
 
 The release is unpacked from git into `build/`, and each side runs in processes of its own.
 """
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -15,32 +16,27 @@ from pathlib import Path
 import numpy as np
 
 from bench.measure import process, race, report, usage, versus
+from bench.plates import video
 
-RELEASE = "297007d"
+RELEASE = "20a5de9"
 ROOT = Path(__file__).parent.parent
 OLD = ROOT / "build" / RELEASE
-GOALS = {
-    **dict.fromkeys(("bonfire", "explosion", "smoke-plume"), 4.5),
-    "flamethrower": 3.5,
-    **dict.fromkeys(("campfire", "torch", "fire-wall"), 1.8),
-}
-SHEETLESS = ("explosion", "smoke-plume")  # sheets have since lost their combs, by design
-OVERRIDES = {"explosion": {"time.fps": 5}}  # so that a few frames span its whole life
-FRAMES = 12
-PLAYER = f"""
+GOALS = {"campfire": 1.15, "fire-pit": 1.25, "fire-wall": 1.15, "title": 1.35}
+GOALS |= dict.fromkeys(("bonfire", "explosion"), 1.0)
+CLIP = {"time.duration": 2, "time.fps": 25}
+RELEASED_MATCH = {"plate.sun": 0, "plate.veil": 0, "plate.scorch": 0}
+# Frames are rendered ahead, so only the time to the end of the clip counts them all.
+PLAYER = """
 import json, sys, time, firesim, numpy
-file, threads, kept, overrides = sys.argv[1:]
-preset = firesim.load(file, overrides=json.loads(overrides))
+name, threads, kept, overrides = sys.argv[1:]
+preset = firesim.load(name, overrides=json.loads(overrides))
 frames = firesim.frames(preset, size=(1920, 1080), threads=int(threads))
-next(frames)
-seconds, pair = 0, []
-for number in range({FRAMES}):
-    start = time.perf_counter()
-    frame = next(frames)
-    seconds += time.perf_counter() - start
-    pair += [frame] if number in (3, 4) else []
-numpy.save(kept, pair)
-print(seconds / {FRAMES})
+middle = next(frames)
+start = time.perf_counter()
+for count, frame in enumerate(frames, 1):
+    middle = frame if count == 20 else middle
+print((time.perf_counter() - start) / count)
+numpy.save(kept, middle)
 """
 
 
@@ -50,15 +46,19 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for preset in GOALS:
-            compare(preset, folder)
-        for preset in ("campfire", "bonfire"):
-            alone, both = fastest(preset, folder, (ROOT, 1), (ROOT, 2))
-            report(
-                f"{preset}, a second thread", alone / both, "x one", versus(both, alone), least=1.7
-            )
+        for preset, goal in GOALS.items():
+            compare(preset, folder, goal, (OLD, preset, 2, {}), (ROOT, preset, 2, {}))
+        if shutil.which("ffmpeg"):
+            plate = {"plate.file": str(video(folder / "clip.mp4", "2000x1126", 51))}
+            theirs = OLD, "campfire", 2, plate
+            ours = ROOT, "campfire", 2, plate | RELEASED_MATCH
+            compare("A video plate, matched as the release did", folder, 1.25, theirs, ours)
+            before, after = fastest(folder, theirs, (ROOT, "campfire", 2, plate))
+            name = "  with sun, veil and scorch"
+            report(name, before / after, "x the release", versus(after, before), least=1.25)
+        alone, both = fastest(folder, (ROOT, "campfire", 1, {}), (ROOT, "campfire", 2, {}))
+        report("campfire, a second thread", alone / both, "x one", versus(both, alone), least=1.7)
         commands(folder)
-        first_runs(folder)
 
 
 def unpacked() -> bool:
@@ -70,78 +70,47 @@ def unpacked() -> bool:
             return False
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(OLD, filter="tar")
-        for file in OLD.glob("presets/*.toml"):  # or it would extend today's campfire
-            text = file.read_text("utf-8").replace(
-                'extends = "campfire"', 'extends = "campfire.toml"'
-            )
-            file.write_text(text, "utf-8")
     return True
 
 
-def play(side: Path, preset: str, threads: int, kept: Path) -> float:
-    """Seconds a frame. Two successive frames are left in `kept`."""
-    file, overrides = OLD / "presets" / f"{preset}.toml", json.dumps(OVERRIDES.get(preset, {}))
-    line = sys.executable, "-P", "-c", PLAYER, file, str(threads), kept, overrides
-    return float(process(*line, PYTHONPATH=str(side)))
+def play(side: Path, preset: str, threads: int, overrides: dict, kept: Path) -> float:
+    """Seconds a frame. One frame is left in `kept`."""
+    line = sys.executable, "-P", "-c", PLAYER, preset, str(threads), kept
+    return float(process(*line, json.dumps(CLIP | overrides), PYTHONPATH=str(side)))
 
 
-def fastest(preset: str, folder: Path, *players: tuple[Path, int]) -> list[float]:
-    """For each side and number of threads, taking turns. The nth leaves its frames in n.npy."""
+def fastest(folder: Path, *players: tuple) -> list[float]:
+    """For each player, taking turns. The nth leaves its frame in n.npy."""
     rounds = [
-        [
-            play(side, preset, threads, folder / f"{n}.npy")
-            for n, (side, threads) in enumerate(players)
-        ]
-        for _ in range(2)
+        [play(*player, folder / f"{n}.npy") for n, player in enumerate(players)] for _ in range(2)
     ]
     return [min(seconds) for seconds in zip(*rounds, strict=True)]
 
 
-def compare(preset: str, folder: Path) -> None:
-    old, new = folder / "0.npy", folder / "1.npy"
-    theirs, ours = fastest(preset, folder, (OLD, 2), (ROOT, 2))
+def compare(name: str, folder: Path, goal: float, *players: tuple) -> None:
+    theirs, ours = fastest(folder, *players)
     detail = f"{versus(ours, theirs)}: {1 / ours:.0f} fps"
-    report(preset, theirs / ours, "x the release", detail, least=GOALS[preset])
-    if preset in SHEETLESS:
-        error = np.load(new).astype(np.float32) - np.load(old)
-        for what, noise in (("frames", error), ("changes", np.diff(error, axis=0))):
-            decibels = 10 * np.log10(255**2 / max(np.mean(noise**2), 1e-9))
-            report(f"  its {what}, against the release's", decibels, "dB", least=45)
-
-
-def command(preset: str, output: Path, *more: str) -> tuple[str | Path, ...]:
-    file = OLD / "presets" / f"{preset}.toml"
-    return sys.executable, "-P", "-m", "firesim", "render", file, "-q", "-o", output, *more
-
-
-def first_runs(folder: Path) -> None:
-    for preset, goal in (("classic", 0.55), ("campfire", 0.85)):
-        theirs, ours = (
-            usage(
-                *command(preset, folder / "a.png"),
-                PYTHONPATH=str(side),
-                FIRESIM_CACHE_DIR=tempfile.mkdtemp(dir=folder),
-            ).seconds
-            for side in (OLD, ROOT)
-        )
-        name = f"The first run of {preset}"
-        report(name, ours / theirs, "of the release", versus(ours, theirs), most=goal)
+    report(name, theirs / ours, "x the release", detail, least=goal)
+    error = np.load(folder / "1.npy").astype(np.float32) - np.load(folder / "0.npy")
+    decibels = 10 * np.log10(255**2 / max(np.mean(error**2), 1e-9))
+    report("  a frame, against the release's", decibels, "dB", least=55)
 
 
 def commands(folder: Path) -> None:
-    def line(preset: str, output: str, *more: str) -> tuple[str | Path, ...]:
-        return command(preset, folder / output, *more)
+    def line(words: str, output: str) -> tuple[str | Path, ...]:
+        return sys.executable, "-P", "-m", "firesim", *words.split(), "-q", "-o", folder / output
 
-    large = "--size", "1920x1080"
-    for name, words, rounds, goal in (
-        ("The campfire to MP4, whole process", line("campfire", "a.mp4", *large), 2, 1.7),
-        ("A campfire still, whole process", line("campfire", "a.png"), 4, 1),
-        ("A classic still, whole process", line("classic", "a.png"), 4, 1),
+    photograph = "--plate", ROOT / "docs" / "inputs" / "launch-pad.jpg"
+    for name, words, rounds in (
+        ("The campfire to MP4", line("render campfire --size 1920x1080", "a.mp4"), 2),
+        ("A campfire still", line("render campfire", "a.png"), 4),
+        ("A fire-pit still on a plate", (*line("render fire-pit", "a.png"), *photograph), 3),
+        ("A toon sheet of the fire-pit", line("sheet fire-pit --style toon", "a.png"), 2),
     ):
         runs = {side: partial(process, *words, PYTHONPATH=str(side)) for side in (OLD, ROOT)}
         best = race(runs, rounds)
-        report(
-            name, best[OLD] / best[ROOT], "x the release", versus(best[ROOT], best[OLD]), least=goal
-        )
-    peak = usage(*line("explosion", "a.mp4", *large, "--fps", "10"), PYTHONPATH=str(ROOT)).megabytes
+        gain, detail = best[OLD] / best[ROOT], versus(best[ROOT], best[OLD])
+        report(f"{name}, whole process", gain, "x the release", detail, least=1)
+    large = line("render explosion --size 1920x1080 --fps 10", "a.mp4")
+    peak = usage(*large, PYTHONPATH=str(ROOT)).megabytes
     report("The explosion to MP4, peak memory", peak, "MB", most=600)
