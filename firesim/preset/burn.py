@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firesim.preset import kinds as k
 from firesim.preset.kinds.plates import LENGTH, Distance, Footage, Length, Media, Spot
-from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.preset.table import Key, Maybe, Table
 
 Points = tuple[tuple[Length, Length], ...]
@@ -26,7 +26,7 @@ def _points(text: str, place: Place) -> Points:
 
 class Regions(Kind[tuple[Media | Points, ...]]):
     description = 'a matte, points such as "590,300 64%,40%", or a list of those'
-    schema = any_schema(typed("string"), list_schema(typed("string"), 0, MOST_REGIONS))
+    schema = any_of(typed("string"), list_of(typed("string"), 0, MOST_REGIONS))
 
     def read(self, value: object, place: Place) -> tuple[Media | Points, ...]:
         given = self.items(value, 0, MOST_REGIONS) if isinstance(value, list | tuple) else [value]
@@ -46,7 +46,7 @@ class IgnitionFrom(Kind[Ignition]):
     description = (
         'SECONDS or WHERE:SECONDS, such as "20%,80%:3", where WHERE is points, ' + sides.description
     )
-    schema = any_schema(seconds.schema, typed("string", pattern=form))
+    schema = any_of(seconds.schema, typed("string", pattern=form))
 
     def read(self, value: object, place: Place) -> Ignition:
         if not isinstance(value, str):

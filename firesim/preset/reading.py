@@ -15,19 +15,16 @@ def typed(name: str | list[str], **constraints: object) -> JsonSchema:
     return {"type": name, **constraints}
 
 
-def list_schema(item: JsonSchema, fewest: int, most: int) -> JsonSchema:
+def list_of(item: JsonSchema | list[JsonSchema], fewest: int, most: int) -> JsonSchema:
+    """`item` is what every entry holds, or else a list of what each does."""
     return {"type": "array", "items": item, "minItems": fewest, "maxItems": most}
 
 
-def pair_schema(first: JsonSchema, second: JsonSchema) -> JsonSchema:
-    return {"type": "array", "items": [first, second], "minItems": 2, "maxItems": 2}
-
-
-def table_schema(properties: dict[str, JsonSchema]) -> JsonSchema:
+def table_of(properties: dict[str, JsonSchema]) -> JsonSchema:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
-def any_schema(*options: JsonSchema) -> JsonSchema:
+def any_of(*options: JsonSchema) -> JsonSchema:
     return {"anyOf": list(options)}
 
 

@@ -10,15 +10,7 @@ from pathlib import Path
 from firesim.preset.color import COLOR_NAMES, RAMPS, blackbody, to_srgb
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import (
-    Kind,
-    Mistake,
-    Place,
-    any_schema,
-    list_schema,
-    table_schema,
-    typed,
-)
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, table_of, typed
 from firesim.preset.values import Background, Color, ColorSpan, Span
 from firesim.wording import nearest, quoted, suggestion
 
@@ -57,7 +49,7 @@ class Colors(Kind[tuple[Color, ...]]):
     def __init__(self, most: int) -> None:
         self.most = most
         self.description = f"a colour or a list of up to {self.most}"
-        self.schema = any_schema(OneColor.schema, list_schema(OneColor.schema, 1, self.most))
+        self.schema = any_of(OneColor.schema, list_of(OneColor.schema, 1, self.most))
 
     def read(self, value: object, place: Place) -> tuple[Color, ...]:
         return tuple(OneColor().read(entry, place) for entry in _entries(self, value, self.most))
@@ -71,9 +63,9 @@ class Palette(Kind[tuple[ColorSpan, ...]]):
 
     level, spread = Number(0, 1), Range(-1, 2)
     description = f"a colour or a list of up to {MOST_COLORS}"
-    channels = table_schema(dict.fromkeys(Color._fields, spread.schema))
-    entry = any_schema(OneColor.schema, channels)
-    schema = any_schema(entry, list_schema(entry, 1, MOST_COLORS))
+    channels = table_of(dict.fromkeys(Color._fields, spread.schema))
+    entry = any_of(OneColor.schema, channels)
+    schema = any_of(entry, list_of(entry, 1, MOST_COLORS))
 
     def read(self, value: object, place: Place) -> tuple[ColorSpan, ...]:
         return tuple(self._entry(entry, place) for entry in _entries(self, value, MOST_COLORS))
@@ -116,7 +108,7 @@ class HeatRamp(Kind[str | tuple[Color, ...]]):
     names = Choice("blackbody", *RAMPS)
     colors = Colors(MOST_HEAT_COLORS)
     description = f"{', '.join(map(quoted, names.options))}, {colors.description}"
-    schema = any_schema(names.schema, colors.schema)
+    schema = any_of(names.schema, colors.schema)
 
     def read(self, value: object, place: Place) -> str | tuple[Color, ...]:
         if isinstance(value, str) and value.isalpha() and value.lower() not in COLOR_NAMES:
@@ -169,7 +161,7 @@ class SpriteImage(Kind[Path | bytes]):
 class Backdrop(Kind[Background]):
     colors = Colors(MOST_COLORS)
     description = f"a colour, a list of up to {MOST_COLORS} or an image file"
-    schema = any_schema(colors.schema, ImageFile.schema)
+    schema = any_of(colors.schema, ImageFile.schema)
 
     def read(self, value: object, place: Place) -> Background:
         if isinstance(value, str) and value.lower() in ("transparent", "none"):

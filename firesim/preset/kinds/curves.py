@@ -9,15 +9,7 @@ from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.vectors import Point
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import (
-    Kind,
-    Mistake,
-    Place,
-    any_schema,
-    list_schema,
-    pair_schema,
-    typed,
-)
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of
 from firesim.preset.values import Color, Move
 from firesim.wording import quoted
 
@@ -36,8 +28,8 @@ class Stops(Kind[tuple[tuple[float, T], ...]]):
 
     def __init__(self, value: Kind[T]) -> None:
         self.value = value
-        forms = value.schema, pair_schema(self.time.schema, value.schema)
-        self.schema = any_schema(*(list_schema(form, 1, MOST_STOPS) for form in forms))
+        forms = value.schema, list_of([self.time.schema, value.schema], 2, 2)
+        self.schema = any_of(*(list_of(form, 1, MOST_STOPS) for form in forms))
 
     def read(self, value: object, place: Place) -> tuple[tuple[float, T], ...]:
         given, stops = self.items(value, 1, MOST_STOPS), []
@@ -94,10 +86,9 @@ class Keyed(Kind[T]):
         each: Kind[T] | None = None,
     ) -> None:
         self.kind, self.typical, self.each = kind, typical, each or kind
-        items = [TIME.schema, self.each.schema, EASING.schema]
-        keyframe = typed("array", items=items, minItems=2, maxItems=3)
-        self.keyframes_schema = list_schema(keyframe, 1, MOST_KEYFRAMES)
-        self.schema = any_schema(kind.schema, self.keyframes_schema)
+        keyframe = list_of([TIME.schema, self.each.schema, EASING.schema], 2, 3)
+        self.keyframes_schema = list_of(keyframe, 1, MOST_KEYFRAMES)
+        self.schema = any_of(kind.schema, self.keyframes_schema)
         self.description = f"{self.kind.description}; or keyframes"
 
     def read(self, value: object, place: Place) -> Any:

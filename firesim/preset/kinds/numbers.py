@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import TypeVar
 
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.preset.values import Span
 from firesim.wording import amount, quoted
 
@@ -63,7 +63,7 @@ class Range(Kind[Span]):
     def __init__(self, low: float, high: float) -> None:
         self.number = self.element(low, high)
         self.description = f"{self.number.noun} or range {self.number.limits}"
-        self.schema = any_schema(self.number.schema, list_schema(self.number.schema, 1, 2))
+        self.schema = any_of(self.number.schema, list_of(self.number.schema, 1, 2))
 
     def read(self, value: object, place: Place) -> Span:
         if isinstance(value, Real):
@@ -84,7 +84,7 @@ class Lifetime(Range):
     def __init__(self, longest: float) -> None:
         super().__init__(0, longest)
         self.description = f'{self.description}, or "forever"'
-        self.schema = any_schema(self.schema, Choice("forever").schema)
+        self.schema = any_of(self.schema, Choice("forever").schema)
 
     def read(self, value: object, place: Place) -> Span:
         if isinstance(value, str) and value.lower() == "forever":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.numbering import series_at
-from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 
 FARTHEST = 100_000  # pixels, or per cent
 LENGTH = r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*(%|px)?\s*"
@@ -60,7 +60,7 @@ class Footage(Kind[Media]):
 
 class Distance(Kind[Length]):
     description = 'pixels, or a percentage such as "40%"'
-    schema = any_schema(typed("number"), typed("string", pattern=f"^{LENGTH}$"))
+    schema = any_of(typed("number"), typed("string", pattern=f"^{LENGTH}$"))
 
     def __init__(self, signed: bool = False) -> None:
         self.signed = signed
@@ -79,7 +79,7 @@ class Spot(Kind[tuple[Length, Length]]):
     axis = Distance(signed=True)
     description = 'x and y in pixels or per cent, such as [640, 900] or "62%,80%"'
     text = typed("string", pattern=f"^{LENGTH},{LENGTH}$")
-    schema = any_schema(text, list_schema(axis.schema, 2, 2))
+    schema = any_of(text, list_of(axis.schema, 2, 2))
 
     def read(self, value: object, place: Place) -> tuple[Length, Length]:
         axes = value.split(",") if isinstance(value, str) else value
@@ -94,7 +94,7 @@ class Bearing(Kind[tuple[float, ...]]):
     description = (
         "degrees to the right of ahead and from 0 to 90 up, such as [120, 35]; or 0 for none"
     )
-    schema = any_schema({"const": 0}, typed("string"), list_schema(typed("number"), 2, 2))
+    schema = any_of({"const": 0}, typed("string"), list_of(typed("number"), 2, 2))
 
     def read(self, value: object, place: Place) -> tuple[float, ...]:
         if value == 0:

@@ -11,9 +11,9 @@ from firesim.preset.reading import (
     Kind,
     Mistake,
     Place,
-    any_schema,
-    list_schema,
-    table_schema,
+    any_of,
+    list_of,
+    table_of,
     typed,
 )
 from firesim.preset.record import REQUIRED, Entry, Table
@@ -30,7 +30,7 @@ class Optional(Kind[T | None]):
     def __init__(self, kind: Kind[T]) -> None:
         self.kind = kind
         self.description = kind.description
-        self.schema = any_schema(kind.schema, {"const": False})
+        self.schema = any_of(kind.schema, {"const": False})
 
     def read(self, value: object, place: Place) -> T | None:
         return None if value is None or value is False else self.kind.read(value, place)
@@ -42,11 +42,11 @@ class Inline(Kind[TableT]):
     def __init__(self, table: type[TableT], shorthand: str | None = None) -> None:
         self.table, self.shorthand = table, shorthand
         self.description = "a table"
-        self.schema = table_schema({key: _annotated(one) for key, one in table.entries.items()})
+        self.schema = table_of({key: _annotated(one) for key, one in table.entries.items()})
         if shorthand:
             lone = table.entries[shorthand].kind
             self.description = f"{lone.description} or a table"
-            self.schema = any_schema(self.schema, lone.schema)
+            self.schema = any_of(self.schema, lone.schema)
 
     def read(self, value: object, place: Place) -> TableT:
         if not isinstance(value, Mapping):
@@ -96,7 +96,7 @@ class Several(Kind[tuple[TableT, ...]]):
     def __init__(self, table: type[TableT], most: int) -> None:
         self.table, self.most, self.one = table, most, Inline(table)
         self.description = f"a list of up to {most} tables"
-        self.schema = any_schema(list_schema(self.one.schema, 0, most), self.one.schema)
+        self.schema = any_of(list_of(self.one.schema, 0, most), self.one.schema)
 
     def read(self, value: object, place: Place) -> tuple[TableT, ...]:
         tables = [value] if isinstance(value, Mapping) else self.items(value, 0, self.most)

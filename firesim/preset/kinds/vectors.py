@@ -6,14 +6,7 @@ from typing import TypeVar
 
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import (
-    Kind,
-    Mistake,
-    Place,
-    any_schema,
-    list_schema,
-    table_schema,
-)
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, table_of
 from firesim.preset.values import Vector, VectorSpan
 from firesim.wording import quoted
 
@@ -33,7 +26,7 @@ class Point(Kind[Vector]):
 
     def __init__(self, limit: float) -> None:
         self.axis = Number(-limit, limit)
-        self.schema = table_schema(dict.fromkeys(AXES, self.axis.schema))
+        self.schema = table_of(dict.fromkeys(AXES, self.axis.schema))
 
     def read(self, value: object, place: Place) -> Vector:
         return Vector(*_axes(self, self.axis, value, place))
@@ -47,7 +40,7 @@ class Direction(Point):
     def __init__(self) -> None:
         super().__init__(1e9)
         self.description = f"a vector, {self.words.description}"
-        self.schema = any_schema(self.schema, self.words.schema)
+        self.schema = any_of(self.schema, self.words.schema)
 
     def read(self, value: object, place: Place) -> Vector:
         if isinstance(value, str):
@@ -66,10 +59,10 @@ class PointRange(Kind[VectorSpan]):
         self.axis = Range(-limit, limit)
         self.or_number = or_number
         self.description = "a vector of numbers or ranges"
-        self.schema = table_schema(dict.fromkeys(AXES, self.axis.schema))
+        self.schema = table_of(dict.fromkeys(AXES, self.axis.schema))
         if or_number:
             self.description = f"a number, a range or {self.description}"
-            self.schema = any_schema(self.schema, self.axis.schema)
+            self.schema = any_of(self.schema, self.axis.schema)
 
     def read(self, value: object, place: Place) -> VectorSpan:
         is_triple = isinstance(value, list | tuple) and len(value) == len(AXES)
@@ -83,7 +76,7 @@ class Points(Kind[tuple[Vector, ...]]):
 
     def __init__(self, limit: float) -> None:
         self.point = Point(limit)
-        self.schema = list_schema(self.point.schema, 0, MOST_POINTS)
+        self.schema = list_of(self.point.schema, 0, MOST_POINTS)
 
     def read(self, value: object, place: Place) -> tuple[Vector, ...]:
         points = self.items(value, 0, MOST_POINTS)

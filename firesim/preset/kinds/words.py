@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.preset.reading import Kind, Mistake, Place, any_schema, list_schema, typed
+from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.wording import either, nearest, quoted, written
 
 MOST_NAMES = 256
@@ -39,7 +39,7 @@ class Name(Text):
 
 class Names(Kind[tuple[str, ...]]):
     description = "a name or a list of names"
-    schema = any_schema(Name.schema, list_schema(Name.schema, 0, MOST_NAMES))
+    schema = any_of(Name.schema, list_of(Name.schema, 0, MOST_NAMES))
 
     def read(self, value: object, place: Place) -> tuple[str, ...]:
         names = [value] if isinstance(value, str) else self.items(value, 0, MOST_NAMES)
@@ -58,7 +58,7 @@ class Choice(Kind[str]):
             for option in self.options
         )
         pattern = f"^({'|'.join(words)})$"
-        self.schema = any_schema({"enum": list(self.options)}, typed("string", pattern=pattern))
+        self.schema = any_of({"enum": list(self.options)}, typed("string", pattern=pattern))
 
     def read(self, value: object, place: Place) -> str:
         if not isinstance(value, str):
