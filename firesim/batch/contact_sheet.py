@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from firesim.batch import template
+from firesim.batch.jobs import OTHER_FILES
 from firesim.batch.manifest import Record
 from firesim.errors import InputError
 from firesim.fields.levels import levels_of
@@ -75,7 +76,7 @@ def labels(records: list[Record]) -> list[list[str]]:
     differing = {
         name
         for own in readable
-        for name in own.keys() - {"output", "timeline", "save_track"}
+        for name in own.keys() - {"output", *OTHER_FILES}
         if any(other.get(name) != own[name] for other in readable)
     }
     captions = []

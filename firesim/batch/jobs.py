@@ -9,6 +9,11 @@ from firesim.options.jobs import Interpreter
 from firesim.preset import DEFAULT
 
 Options = dict[str, Any]
+OTHER_FILES = (
+    "timeline",
+    "save-track",
+    "save_track",
+)  # what a job writes, beside its "output"
 
 
 class Job(NamedTuple):
@@ -43,9 +48,9 @@ def overlaid(options: Options, later: Options) -> Options:
 
 def templates(options: Options) -> list[str]:
     """The names of a job's files, with their fields still in them."""
-    outputs = options.get("output") or []
-    names = [outputs] if isinstance(outputs, str) else list(outputs)
-    return names + [options[key] for key in ("timeline", "save_track") if options.get(key)]
+    stated = (options.get(key) for key in ("output", *OTHER_FILES))
+    names = (name for one in stated for name in (one if isinstance(one, list) else [one]))
+    return [name for name in names if name and isinstance(name, str)]
 
 
 def with_output(options: Options) -> Options:
@@ -79,10 +84,11 @@ def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
     sheet = request.sheet and request.sheet._replace(outputs=filled(request.sheet.outputs))
     strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))
     request = request._replace(outputs=filled(request.outputs), sheet=sheet, strip=strip)
-    if request.save_track:
-        (name,) = filled((request.save_track,))
-        request, options = request._replace(save_track=name), options | {"save_track": name}
     options = options | {"seed": request.preset.seed, "output": list((sheet or request).outputs)}
+    if request.save_track:
+        options.pop("save_track", None)  # its other spelling
+        (options["save-track"],) = filled((request.save_track,))
+        request = request._replace(save_track=options["save-track"])
     if strip:
         (options["timeline"],) = strip.outputs
     return job._replace(options=options), request

@@ -6,11 +6,10 @@ import re
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, nullcontext
 from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
-from typing import Any
 
 from firesim import system
 from firesim.batch import replay
@@ -95,23 +94,16 @@ class JobFile:
         return printable(f"{'stdin' if self.name == '-' else self.name}:{line_number}")
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
-        with self._opened() as stream, closing(streamed(stream)) as lines:
-            for number, line in enumerate(lines, start=1):
-                # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
-                line = line.strip("\ufeff\x1a").strip()
-                if line and not line.startswith("#"):
-                    yield number, line
-
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
+        if self.name == "-" and self._input is None:
+            raise InputError("standard input is closed, so there are no jobs to read.")
         try:
-            if self.name != "-":
-                with Path(self.name).open("rb") as stream:
-                    yield stream
-            elif self._input is None:
-                raise InputError("standard input is closed, so there are no jobs to read.")
-            else:
-                yield self._input
+            opened = nullcontext(self._input) if self._input else Path(self.name).open("rb")  # noqa: SIM115
+            with opened as stream, closing(streamed(stream)) as lines:
+                for number, line in enumerate(lines, start=1):
+                    # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
+                    line = line.strip("\ufeff\x1a").strip()
+                    if line and not line.startswith("#"):
+                        yield number, line
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
 

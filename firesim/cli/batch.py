@@ -165,7 +165,7 @@ def _contact_sheet(source: Sweep | JobFile, given: Given) -> "ContactSheet | Non
 
     path = Path(given["contact_sheet"])
     format = formats.format_of(path).as_still
-    if format.animated or format.linear:
+    if format.animated or format.linear or format.is_table:
         raise InputError(f"{path}: a contact sheet is a plain still, such as contact.png.")
     lengths = [len(axis.values) for axis in source.axes] if isinstance(source, Sweep) else []
     varied = [length for length in lengths if length > 1]

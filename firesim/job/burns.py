@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from firesim.burn.timing import burning
 from firesim.errors import InputError
+from firesim.job.plates import length_of
 from firesim.job.products import Product
 from firesim.job.request import Request
 from firesim.job.timing import check_length, is_overridden
@@ -27,10 +28,8 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     plate, into = examined(preset.plate.file), keys.into and examined(keys.into)
     rate = plate.rate or (into and into.rate)
     fps = time.fps if is_overridden(preset, "time", "fps") else rate or time.fps
-    length = _length(plate, fps)
-    if length and start >= length:
-        raise InputError(f"--start {start:g} is past the end of {plate.label}, at {length:.4g} s.")
-    whole = start + _length(into, fps) if into and not into.is_still else length
+    length = length_of(plate, fps, start)
+    whole = start + length_of(into, fps) if into and not into.is_still else length
     duration = time.duration if "duration" in time.stated else whole
     warmup = time.warmup if "warmup" in time.stated and not start else 0.0
 
@@ -63,13 +62,6 @@ def wants_alpha(preset: Preset) -> bool:
     """Whether files that can hold alpha get it, though nobody asked."""
     is_open = not {"transparent", "background"} & preset.image.stated.keys()
     return is_open and bool(preset.plate.file) and burning(preset).keeps_alpha
-
-
-def _length(footage: Footage, fps: float) -> float:
-    """In seconds, or 0 for a still."""
-    if footage.is_still:
-        return 0.0
-    return footage.starts[-1] if footage.rate else footage.length / fps
 
 
 def _check(request: Request) -> None:

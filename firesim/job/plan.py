@@ -148,13 +148,14 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     animations: list[Target] = []
     tables: list[Target] = []
     for target in _targets(request, request.outputs, request.still):
-        if target.format.is_table:
-            tables.append(target._replace(encoding=Encoding("opaque", 8)))
-        elif not _is_series(request, target):
-            (animations if target.format.animated else stills).append(target)
-        elif target.format.animated:
+        format = target.format
+        if not _is_series(request, target):
+            kind = tables if format.is_table else animations if format.animated else stills
+            kind.append(target)
+        elif format.animated or format.is_table:
+            noun = "an animation" if format.animated else "a LUT"
             raise InputError(
-                f"{target.name}: an animation is one file. Leave out the frame's number, "
+                f"{target.name}: {noun} is one file. Leave out the frame's number, "
                 "or write .png frames."
             )
         else:
@@ -167,14 +168,15 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
     for target in animations:
         own = timing.excerpt(clip, request, target.format.max_fps)
         yield Product("animation", picture_size(request), own, (target,))
-    if tables:
-        yield Product("table", picture_size(request), clip, tuple(tables))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
         yield Product(sheet, cells.checked_size(sheet, request), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
         yield Product(strip, cells.strip_size(strip, request), clip, _grid_targets(request, strip))
+    for target in tables:  # last, since the first product is the one whose particles are counted
+        table = target._replace(encoding=Encoding("opaque", 8))
+        yield Product("table", picture_size(request), clip, (table,))
 
 
 def _saved_track(request: Request, name: str, clip: Clip) -> Product:

@@ -7,6 +7,7 @@ from firesim.job.products import Product
 from firesim.job.request import Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
 from firesim.limits import MAX_FRAMES, MAX_SECONDS
+from firesim.media.footage import Footage
 from firesim.media.reader import examined
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
@@ -19,6 +20,17 @@ def size_of(preset: Preset) -> Size:
     return Size(footage.width, footage.height)
 
 
+def length_of(footage: Footage, fps: float, start: float = 0) -> float:
+    """In seconds, or 0 for a still. Refuses a `start` that comes after it has ended."""
+    if footage.is_still:
+        return 0.0
+    if start >= (length := footage.starts[-1] if footage.rate else footage.length / fps):
+        raise InputError(
+            f"--start {start:g} is past the end of {footage.label}, at {length:.4g} s."
+        )
+    return length
+
+
 def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     """A moving plate sets the times that the caller did not, and must last for those it did."""
     preset = request.preset
@@ -28,7 +40,7 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     footage, time = examined(preset.plate.file), preset.time
     if not footage.is_still:
         fps = time.fps if is_overridden(preset, "time", "fps") else footage.rate or time.fps
-        length = footage.starts[-1] if footage.rate else footage.length / fps
+        length = length_of(footage, fps, 0 if time.loop else preset.adjust.start)
         last = max(length - 1 / (footage.rate or fps), 0)
         longest = min(MAX_FRAMES / fps, MAX_SECONDS - time.warmup)  # a still needs no more
         chosen = {"duration": min(length, longest), "at": min(time.at, last)}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from batch.conftest import PATIENCE, records, started, wait_for, write_jobs
+from PIL import Image
 
 JOBS = [
     {"preset": "dot.toml", "seed": 1, "output": ["café noir.png"]},
@@ -85,6 +86,23 @@ def test_each_bad_line_fails_alone_and_is_named_by_number(firesim, monkeypatch):
     assert firesim.written() == {
         *("first.png", "last.png", "folder.png", "jobs.jsonl", "manifest.jsonl")
     }
+
+
+def test_a_line_with_no_name_for_its_output_fails_alone_when_files_exist(firesim):
+    Path("old.png").touch()
+    write_jobs({"preset": "dot.toml", "output": "old.png"}, {"output": 5}, {"timeline": [{}]})
+    status, out, _ = firesim("batch --from jobs.jsonl --json")
+    assert (status, json.loads(out)["done"], json.loads(out)["failed"]) == (1, 1, 2)
+
+
+@pytest.mark.parametrize("key", ["save-track", "save_track"])
+def test_a_saved_track_is_recorded_once_and_by_its_name(firesim, key):
+    for frame in range(2):
+        Image.new("RGB", (8, 8)).save(f"f{frame}.png")
+    Path("track.csv").write_text("frame,x,y\n0,4,4\n1,5,4\n")
+    write_jobs({"preset": "dot.toml", "plate": "f%d.png", "track": "track.csv", key: "{seed}.csv"})
+    job = json.loads(firesim.ok("batch --from jobs.jsonl --dry-run").out)
+    assert {name: job[name] for name in job if name.startswith("save")} == {"save-track": "42.csv"}
 
 
 def test_the_command_line_is_laid_over_every_line(firesim):

@@ -53,6 +53,8 @@ MISTAKES = {
     "glow.toml --grid 2x2 --size 9x9": "takes no size",
     "glow.toml --shard 3/2": "3/8",
     "glow.toml --contact-sheet c.gif": "still",
+    "glow.toml --contact-sheet c.cube": "still",
+    "glow.toml -o %04d.cube": "one file",
     "glow.toml --manifest dot.toml": "not a record",
     "glow.toml --manifest .": "folder",
     "glow.toml --manifest a.png --contact-sheet a.png": "both",

@@ -49,3 +49,9 @@ def test_the_still_the_clip_and_the_fit_wait_unless_times_are_given(firesim):
     ]
     assert lengths == [20, 30, 20]
     assert "before --start 3" in firesim.ok("render dot.toml --start 3 --duration 2 -o a.gif").err
+
+
+def test_it_is_refused_past_the_end_of_a_moving_plate(firesim):
+    firesim.ok("render dot.toml --duration 0.4 -o f%d.png")
+    status, _, err = firesim("render dot.toml --start 1 --plate f%d.png -o a.gif")
+    assert (status, "past the end" in err) == (2, True)
