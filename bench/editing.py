@@ -15,7 +15,7 @@ from PIL import Image
 
 from firesim.preset import bundled
 from firesim.preview.stage import Stage
-from firesim.preview.view import Subject
+from firesim.preview.subject import Subject
 
 REPEATS = 5
 

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +50,7 @@ class Browser:
     def __enter__(self):
         tab = self.call("Target.createTarget", url="about:blank")
         self._session = self.call("Target.attachToTarget", flatten=True, **tab)
-        for domain in ("Runtime", "Network", "Log"):
+        for domain in ("Runtime", "Network", "Log", "Page"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.resize(1280, 800)
@@ -113,6 +114,29 @@ class Browser:
         text = "\r" if key == "Enter" else key if len(key) == 1 else ""
         self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
         self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def type(self, text):
+        self.call("Input.insertText", text=text)
+
+    def pick(self, selector, file):
+        """Clicks something that asks for a file, and answers with this one."""
+        self.call("Page.setInterceptFileChooserDialog", enabled=True)
+        first = len(self.events)
+        self.click(selector)
+
+        def asked():
+            self.value("0")
+            events = self.events[first:]
+            return [one for one in events if one.get("method") == "Page.fileChooserOpened"]
+
+        node = self.until(asked)[0]["params"]["backendNodeId"]
+        self.call("DOM.setFileInputFiles", files=[str(Path(file).absolute())], backendNodeId=node)
+
+    def drop(self, file, x, y):
+        """Drags a file in from the desktop, to a point of the window."""
+        data = {"items": [], "files": [str(Path(file).absolute())], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "dragOver", "drop"):
+            self.call("Input.dispatchDragEvent", type=kind, x=x, y=y, data=data)
 
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

@@ -129,6 +129,7 @@ GROUPS = {
                BATCH, parser=v.whole(1)),
     ),
     "Burn": (
+        Option("--burn PICTURE", "Start by burning this photograph, logo or clip.", PREVIEW),
         Option("--region MASK|POINTS", "Burn what is white in this matte, or lies within points "
                'such as "590,300 64%,40%": two for a rectangle, more for a polygon.',
                RENDER | PREVIEW, "burn.region", repeats=True, default="the picture's opaque part"),

@@ -1,5 +1,6 @@
-"""Serves a page that plays a preset, and renders it again at every save.
+"""Serves a page on which a preset is picked, placed, tuned and saved.
 
-`watch` reads the file, `view` lays the page's choices over it, and `rendering` makes the frames.
-`stage` keeps those three in step, and `server` shows the stage to `page/`.
+`choices` holds what the page has chosen, `subject` turns that into options of `firesim render`, and
+`rendering` and `saving` carry those out. `stage` keeps them in step with the files that `watch`
+looks at, and `server` shows the stage to `page/`.
 """

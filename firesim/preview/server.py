@@ -1,47 +1,50 @@
-"""Serves the page, its state and its frames over HTTP, on the loopback interface.
+"""Serves the page, its state, its frames and its downloads over HTTP, on the loopback interface.
 
-    GET  /, /page.css, /page.js, /link.js, ...            the page, held in memory
-    GET  /states                                          the state, as server-sent events
-    GET  /frames/RENDERING/INDEX                          a PNG, with its facts in a header
-    POST /view                                            choices in and the state out, as JSON
+    GET  /, /page.css, /page.js, ...   the page, held in memory
+    GET  /states                       the state, as server-sent events
+    GET  /frames/RENDERING/INDEX       a PNG, with its facts in a header
+    GET  /gallery, /gallery/NAME       the bundled presets as JSON, and one's thumbnail
+    GET  /saved/SAVING                 the finished download
+    POST /view, /save, /cancel         choices or an order as JSON, answered with the state
+    POST /open/ROLE                    a file's bytes, with its name and more choices in headers
 
-No part of a request ever names a file. These routes are private to the page.
+No part of a request is ever taken for a path. These routes are private to the page.
 """
 
 import json
 import re
+import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
 from socketserver import ThreadingTCPServer
 from typing import Any
+from urllib.parse import quote, unquote
 
 from firesim import system
 from firesim.errors import InputError
-from firesim.preview.stage import Stage
+from firesim.preset import bundled
+from firesim.preview import gallery
+from firesim.preview.choices import FILES
+from firesim.preview.stage import Stage, State
 
 LOOPBACK = "127.0.0.1"
 # Any port will do, as a tunnel may change it. It is the name that DNS rebinding gets wrong.
 OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
 FRAME = re.compile(r"/frames/(\w+)/([0-9]{1,9})")
-PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/link.js": ("link.js", "text/javascript"),
-    "/placing.js": ("placing.js", "text/javascript"),
-    "/player.js": ("player.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
+TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-FACTS = "particles", "command", "origin"  # of a frame
+FACTS = "particles", "command", "anchor"  # of a frame
+BYTES = "application/octet-stream"
 MOST_POSTED = 1 << 16  # bytes
 HEARTBEAT = 15  # seconds; only a write finds out that a page has gone
 
@@ -55,7 +58,9 @@ class Server(ThreadingTCPServer):
         folder = files("firesim.preview") / "page"
         self.stage = stage
         self.page = {
-            path: (kind, (folder / name).read_bytes()) for path, (name, kind) in PAGE.items()
+            f"/{file.name}".replace("/index.html", "/"): (kind, file.read_bytes())
+            for file in folder.iterdir()
+            if (kind := TYPES.get(file.name.rpartition(".")[2]))
         }
         try:
             super().__init__((LOOPBACK, port), _Handler)
@@ -101,17 +106,34 @@ class _Handler(BaseHTTPRequestHandler):
         elif (asked := FRAME.fullmatch(path)) and (frame := stage.frame(asked[1], int(asked[2]))):
             facts = json.dumps({name: getattr(frame, name) for name in FACTS})
             self._send(HTTPStatus.OK, "image/png", frame.png, {"Frame-Facts": facts})
+        elif path == "/gallery":
+            self._send(HTTPStatus.OK, "application/json", json.dumps(gallery.listing()).encode())
+        elif path.startswith("/gallery/") and (name := path.removeprefix("/gallery/")) in bundled():
+            self._send(HTTPStatus.OK, "image/jpeg", gallery.thumbnail(name))
+        elif (saving := stage.saving) and saving.is_done and path == f"/saved/{saving.id}":
+            headers = {"Content-Type": BYTES, "Content-Length": str(saving.size)}
+            disposition = f"attachment; filename*=UTF-8''{quote(saving.file.name)}"
+            with saving.file.open("rb") as file:
+                self._begin(HTTPStatus.OK, headers | {"Content-Disposition": disposition})
+                shutil.copyfileobj(file, self.wfile)
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "There is nothing here.")
 
     def do_POST(self) -> None:
-        if self.path != "/view":
+        stage = self.server.stage
+        routes: dict[str, Callable[[], State]] = {
+            "/view": lambda: stage.choose(self._posted()),
+            "/save": lambda: stage.save(self._posted()),
+            "/cancel": lambda: (self._posted(), stage.cancel())[1],
+            **{f"/open/{role}": partial(self._upload, role) for role in FILES},
+        }
+        if self.path not in routes:
             self._refuse(HTTPStatus.NOT_FOUND, "There is nothing here.")
             return
         try:
-            state = self.server.stage.choose(self._posted())
-        except InputError as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+            state = routes[self.path]()
+        except Exception as error:
+            self._refuse(HTTPStatus.BAD_REQUEST, stage.message(error))
         else:
             self._send(HTTPStatus.OK, "application/json", json.dumps(state).encode())
 
@@ -119,17 +141,21 @@ class _Handler(BaseHTTPRequestHandler):
         """The terminal is left quiet."""
 
     def _posted(self) -> dict[str, object]:
-        try:
-            length = int(self.headers.get("Content-Length", ""))
-            # No form can send this type, and no other site's script without asking first.
-            is_json = self.headers.get_content_type() == "application/json"
-            if is_json and 0 <= length <= MOST_POSTED:
-                posted = json.loads(self.rfile.read(length))
-                if isinstance(posted, dict):
-                    return posted
-        except (ValueError, RecursionError):
-            pass
-        raise InputError(f"Send a JSON object of at most {MOST_POSTED:,} bytes.")
+        if (length := self._length("application/json")) > MOST_POSTED:
+            raise InputError(f"Send at most {MOST_POSTED:,} bytes.")
+        return _object(self.rfile.read(length))
+
+    def _upload(self, role: str) -> State:
+        name, choices = (unquote(self.headers.get(key, "")) for key in ("File-Name", "Choices"))
+        length, posted = self._length(BYTES), _object(choices or "{}")
+        return self.server.stage.open(role, name, self.rfile, length, posted)
+
+    def _length(self, kind: str) -> int:
+        """No form can send these types, and no other site's script without asking first."""
+        length = self.headers.get("Content-Length", "")
+        if self.headers.get_content_type() != kind or not re.fullmatch("[0-9]{1,18}", length):
+            raise InputError(f"Send {kind}, with its length.")
+        return int(length)
 
     def _refuse(self, status: HTTPStatus, reason: str) -> None:
         """Also hangs up, since a body may lie unread."""
@@ -149,3 +175,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**HEADERS, **headers}.items():
             self.send_header(name, value)
         self.end_headers()
+
+
+def _object(text: str | bytes) -> dict[str, object]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(posted := json.loads(text), dict):
+            return posted
+    raise InputError("Send a JSON object.")

@@ -1,6 +1,6 @@
-"""Keeps the page's state and frames in step with saves and with the page's choices.
+"""Keeps the page's state and frames in step with the files and with the page's choices.
 
-One thread reads the file and another renders, so that a save is noticed while a render is busy.
+One thread reads the files and another renders, so that an edit is noticed while a render is busy.
 """
 
 import secrets
@@ -8,13 +8,17 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping
-from typing import Self
+from functools import partial
+from io import BufferedIOBase
+from typing import Any, Self
 
 from firesim.errors import FiresimError, InputError
-from firesim.preset import Preset
-from firesim.preview.controls import COLORS, SLIDERS
+from firesim.options.requests import preset_from
+from firesim.preview.choices import FILES, Choices, Stated, check, stated
 from firesim.preview.rendering import Cancelled, PreviewFrame, Rendering
-from firesim.preview.view import Choices, Subject, standing
+from firesim.preview.saving import Saving
+from firesim.preview.subject import Subject
+from firesim.preview.uploads import MOST_BYTES, Uploads
 from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
@@ -27,42 +31,44 @@ class Stage:
     """Works from the start of a `with` block to its end."""
 
     def __init__(self, subject: Subject, threads: int | None = None) -> None:
-        self._subject = subject
-        self._threads, self._watch = threads, Watch(self._subject)
+        self._subject, self._threads, self._watch = subject, threads, Watch()
         self._run = secrets.token_hex(6)  # tells a page that the server has been started again
         self._workers = [
             threading.Thread(target=work, daemon=True) for work in (self._read, self._render)
         ]
-        self._deciding = threading.Lock()  # held while a save or a choice becomes a rendering
+        self._closed = threading.Event()
+        self._deciding = threading.Lock()  # held while an edit or a choice becomes a rendering
         self._changed = threading.Condition()  # guards all that follows
         self._version = 0
-        self._is_open = True
-        self._view, self._playhead = Choices(), 0
-        self._saved: Preset | None = None  # the file, when it was last valid
-        self._standing = standing(Preset())  # where that has the controls
+        self._choices = Choices(subject.source)
+        self._playhead: int | None = None
+        self._stated: dict[str, Stated] = {}  # by each preset, when it was last valid
         self._wanted: Rendering | None = None  # the newest
         self._shown: Rendering | None = None  # the newest that has a frame
-        self._mistake = self._failure = ""  # in reading the file, and in rendering it
-        self._dropped = ""  # why the last save undid a choice
+        self.saving: Saving | None = None  # the newest
+        self._mistake = self._failure = ""  # in reading the files, and in rendering them
+        self._dropped = ""  # why the last edit undid a choice
 
     def __enter__(self) -> Self:
+        self.uploads = Uploads()
         for worker in self._workers:
             worker.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._changed:
-            self._is_open = False
+            self._closed.set()
             self._want(None)
-        self._watch.wake()
+        self.cancel()
         for worker in self._workers:
             worker.join()
+        self.uploads.clear()
 
     def states(self, patience: float) -> Iterator[State]:
         """The state now and after each change, or again after `patience` seconds without one."""
         while True:
             with self._changed:
-                if not self._is_open:
+                if self._closed.is_set():
                     return
                 state, version = self._state(), self._version
             yield state
@@ -73,78 +79,138 @@ class Stage:
         shown = self._shown
         return shown.frames.get(index) if shown and shown.id == rendering else None
 
-    def choose(self, posted: Mapping[str, object]) -> State:
+    def choose(self, posted: Mapping[str, Any], files: Mapping[str, str] = {}) -> State:
         """Takes choices, and "playhead": the frame that is to be rendered first.
 
         Raises `InputError`, and changes nothing, if the preset cannot take them.
         """
-        choices = dict(posted)
-        playhead = choices.pop("playhead", self._playhead)
-        if not isinstance(playhead, int) or playhead < 0:
+        changes = dict(posted)
+        playhead = changes.pop("playhead", self._playhead)
+        if playhead is not None and (not isinstance(playhead, int) or playhead < 0):
             raise InputError("The playhead is the number of a frame.")
+        for name, value in changes.items():
+            check(name, value)
+        if "preset" in changes:
+            changes["preset"] = changes["preset"] or self._subject.source
         with self._deciding:
-            view, rendering = self._view.chosen(choices), None
-            if view != self._view and self._saved and not self._mistake:
-                rendering = Rendering(self._subject, self._saved, view, self._threads)
+            before, rendering = self._choices, None
+            choices = before.chosen({**changes, **files})
+            if choices.preset != before.preset or choices.now != before.now or files:
+                try:
+                    rendering = self._watch.read(lambda: self._planned(choices))
+                except InputError:
+                    if files or choices.preset != before.preset or not self._mistake:
+                        raise  # and otherwise the choice waits for the file to be mended
             with self._changed:
-                self._view, self._playhead = view, playhead
+                self._choices, self._playhead = choices, playhead
                 if rendering:
-                    self._failure = self._dropped = ""
-                    self._want(rendering)
+                    self._take(rendering, "")
                 self._announce()
+                for name in FILES if not (self.saving and self.saving.is_busy) else ():
+                    if before.shared.get(name) != choices.shared.get(name):
+                        self.uploads.discard(before.shared.get(name))
         with self._changed:
             if rendering:
                 self._changed.wait_for(lambda: rendering.frames, PACE)
             return self._state()
 
+    def open(
+        self, role: str, name: str, stream: BufferedIOBase, length: int, posted: Mapping[str, Any]
+    ) -> State:
+        """Takes an upload as the file of one of `FILES`, together with other choices."""
+        file = self.uploads.receive(name, stream, length)
+        try:
+            return self.choose(posted, {role: file})
+        except Exception:
+            self.uploads.discard(file)
+            raise
+
+    def save(self, order: Mapping[str, Any]) -> State:
+        """Starts to write a download, in place of any earlier one."""
+        with self._deciding:
+            if not self._wanted or self._mistake:
+                raise InputError("There is nothing to save until the picture can be rendered.")
+            saving = Saving(self._wanted, order, self.uploads.folder, self._threads)
+            self.cancel()
+            with self._changed:
+                self.saving = saving
+                self._announce()
+                threading.Thread(target=self._write, args=[saving], daemon=True).start()
+                return self._state()
+
+    def cancel(self) -> State:
+        """Stops the download that is being written, or forgets the one that was."""
+        with self._changed:
+            if saving := self.saving:
+                self.saving, saving.pool.is_cancelled = None, True
+                self.uploads.discard(saving.file)
+            self._announce()
+            return self._state()
+
+    def message(self, error: Exception) -> str:
+        """Whatever went wrong goes to the page, and the next edit or choice gets a fresh try."""
+        if isinstance(error, FiresimError | OSError):
+            return self.uploads.shortened(str(error))
+        if isinstance(error, MemoryError):
+            return "Out of memory. Try a smaller size or fewer particles."
+        return "".join(
+            ["This is a fault in firesim.\n", *traceback.format_exception(error)]
+        ).strip()
+
+    def _planned(self, choices: Choices) -> Rendering:
+        base = preset_from(given := self._subject.options(choices))
+        if before := self._stated.get(given["preset"]):
+            choices = choices.after_edit(before, stated(base))
+        return Rendering(given, base, choices, self._threads)
+
     def _read(self) -> None:
         suspected = ""
-        while self._is_open:
+        while not self._closed.is_set():
             started = time.monotonic()
             try:
-                self._take(self._watch.read())
+                with self._deciding:
+                    self._reread()
             except Exception as error:
                 # A file that is caught in mid-save looks like a mistake, so one must show twice.
-                message = _message(error)
+                message = self.message(error)
                 if message == suspected != self._mistake:
                     with self._changed:
                         self._mistake = message
                         self._announce()
                 suspected = message
                 # The fix may lie in a file that is not known yet, such as one that is missing.
-                self._watch.wait(max(RETRY, 5 * (time.monotonic() - started)))
+                self._closed.wait(max(RETRY, 5 * (time.monotonic() - started)))
             else:
                 suspected = ""
-                if self._is_open:
-                    self._watch.wait()
+                self._watch.wait(self._closed)
 
-    def _take(self, saved: Preset) -> None:
-        with self._deciding:
-            view = self._view.after_save(self._saved or saved, saved)
-            view, rendering, dropped = self._bearable(saved, view)
-            controls = standing(saved)
-            with self._changed:
-                self._standing = controls
-                self._saved, self._view, self._dropped = saved, view, dropped
-                self._mistake = self._failure = ""
-                self._want(rendering)
-
-    def _bearable(self, saved: Preset, view: Choices) -> tuple[Choices, Rendering, str]:
-        """Drops any choice that a valid file cannot take, such as a loop that cannot close."""
-        reasons = []
-        for fewer in (view, *(view.chosen({name: None}) for name in view.choices), Choices({})):
+    def _reread(self) -> None:
+        """Drops any choice that valid files cannot take, such as a loop that cannot close."""
+        choices, reasons = self._choices, []
+        preset_from(self._subject.options(choices))  # no choice is to blame for its own mistakes
+        names = [name for name in choices.now if name not in FILES]
+        for dropped in ([], *([name] for name in names), names):
             try:
-                rendering = Rendering(self._subject, saved, fewer, self._threads)
+                fewer = choices.chosen(dict.fromkeys(dropped))
+                rendering = self._watch.read(partial(self._planned, fewer))
             except InputError as error:
-                reasons.append(str(error))
+                reasons.append(self.message(error))
             else:
-                return fewer, rendering, reasons[0] if reasons else ""
-        raise InputError(reasons[-1])
+                with self._changed:
+                    return self._take(rendering, reasons[0] if reasons else "")
+        raise InputError(reasons[0])
+
+    def _take(self, rendering: Rendering, dropped: str) -> None:
+        self._choices = rendering.choices
+        self._stated[self._choices.preset] = rendering.stated
+        self._stated[rendering.given["preset"]] = rendering.stated  # if that was any fuel
+        self._mistake, self._failure, self._dropped = "", "", dropped
+        self._want(rendering)
 
     def _want(self, rendering: Rendering | None) -> None:
         if self._wanted:
             self._wanted.cancel()
-        self._wanted = rendering if self._is_open else None
+        self._wanted = None if self._closed.is_set() else rendering
         self._announce()
 
     def _render(self) -> None:
@@ -157,17 +223,23 @@ class Stage:
             except Exception as error:
                 with self._changed:
                     if rendering is self._wanted:
-                        self._failure = _message(error)
-                        self._want(None)
+                        self._failure = self.message(error)
+                        rendering.cancel()
+                        self._announce()
 
     def _next_work(self) -> tuple[Rendering, int] | None:
         with self._changed:
-            while self._is_open:
-                wanted = self._wanted
-                if wanted and (first := wanted.next_missing(self._playhead)) is not None:
-                    return wanted, first
+            while not self._closed.is_set():
+                if self._wanted and (first := self._needed(self._wanted)) is not None:
+                    return self._wanted, first
                 self._changed.wait()
         return None
+
+    def _needed(self, rendering: Rendering) -> int | None:
+        """The frame to render next. Once there is a picture, a download goes first."""
+        if rendering.frames and self.saving and self.saving.is_busy:
+            return None
+        return rendering.next_missing(self._playhead)
 
     def _fill(self, rendering: Rendering, first: int) -> None:
         """Renders on for as long as the next frame is the one that is needed most."""
@@ -177,36 +249,44 @@ class Stage:
                     return
                 rendering.frames[index], self._shown = frame, rendering
                 self._announce()
-                if rendering.next_missing(self._playhead) != index + 1:
+                if self._needed(rendering) != index + 1:
                     return
 
+    def _write(self, saving: Saving) -> None:
+        try:
+            saving.write(self._announce)
+        except Exception as error:
+            saving.failure = "" if saving.pool.is_cancelled else self.message(error)
+        if not saving.is_done or saving.pool.is_cancelled:
+            self.uploads.discard(saving.file)
+        self._announce()
+
     def _announce(self) -> None:
-        self._version += 1
-        self._changed.notify_all()
+        with self._changed:
+            self._version += 1
+            self._changed.notify_all()
 
     def _state(self) -> State:
-        view, wanted = self._view, self._wanted
-        is_busy = wanted and len(wanted.frames) < wanted.count
+        choices, wanted, saving = self._choices, self._wanted, self.saving
+        source, shorten = self._subject.source, self.uploads.shortened
+        is_busy = wanted and len(wanted.frames) < wanted.count and not self._failure
+        now, own = (
+            {name: value for name, value in one.now.items() if not (name in FILES and value)}
+            for one in (choices, choices._replace(preset=source))
+        )
         return {
             "run": self._run,
             "version": self._version,
-            "source": self._subject.source,
+            "source": source,
+            "preset": choices.preset,
             "activity": "rendering" if is_busy else "idle",
             "mistake": self._mistake or self._failure,
             "refusal": self._dropped,
-            "choices": view.choices,
-            "view": self._standing | dict(view.choices),
-            "sliders": [slider.described for slider in SLIDERS],
-            "colors": COLORS,
-            "call": wanted and wanted.command(),
-            "clip": self._shown and self._shown.described(),
+            "choices": now,
+            "view": (wanted.standing if wanted else {}) | now,
+            "own": {"choices": own, "stated": self._stated.get(source)},  # to outlast a restart
+            "uploads": {"folder": self.uploads.folder.name, "most_bytes": MOST_BYTES},
+            "wanted": wanted and wanted.id,
+            "clip": self._shown and self._shown.described(shorten),
+            "saving": saving and saving.described(shorten),
         }
-
-
-def _message(error: Exception) -> str:
-    """Whatever went wrong goes to the page, and the next save gets a fresh try."""
-    if isinstance(error, FiresimError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "Out of memory. Try a smaller size or fewer particles."
-    return "".join(["This is a fault in firesim.\n", *traceback.format_exception(error)]).strip()

@@ -7,14 +7,17 @@ import threading
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
+from browser import Browser
+from pages import showing
 from PIL import Image
 
 from firesim.cli.main import run
 from firesim.preview.server import Server
 from firesim.preview.stage import Stage
-from firesim.preview.view import Subject
+from firesim.preview.subject import Subject
 
 PATIENCE = 120  # seconds; only a failure waits this long
 PRESET = """\
@@ -52,9 +55,34 @@ class Preview:
             response.data = response.read()
         return response
 
+    def post(self, path, **posted):
+        return self.ask("POST", path, json.dumps(posted), **{"Content-Type": "application/json"})
+
     def choose(self, **choices):
-        kind = {"Content-Type": "application/json"}
-        return self.ask("POST", "/view", json.dumps(choices), **kind)
+        return self.post("/view", **choices)
+
+    def open(self, role, name, data, **choices):
+        headers = {"File-Name": quote(name), "Choices": quote(json.dumps(choices))}
+        headers["Content-Type"] = "application/octet-stream"
+        return self.ask("POST", f"/open/{role}", data, **headers)
+
+    def save(self, **order):
+        """Downloads into the folder `saved`, and gives the file and what the page is told of it."""
+        assert (response := self.post("/save", **order)).status == 200, response.data
+        saving = self.until(lambda now: now["saving"]["bytes"] or now["saving"]["failure"])[
+            "saving"
+        ]
+        assert not saving["failure"]
+        Path("saved").mkdir(exist_ok=True)
+        (file := Path("saved", saving["name"])).write_bytes(
+            self.ask("GET", f"/saved/{saving['id']}").data
+        )
+        return file, saving
+
+    def changed(self, **choices):
+        """The whole clip that follows from these choices."""
+        assert (response := self.choose(**choices)).status == 200, response.data
+        return self.clip()
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -70,7 +98,8 @@ class Preview:
 
         def is_whole(state):
             is_new = state["clip"] and state["clip"]["id"] != (after and after["id"])
-            return is_new and state["activity"] == "idle" and not state["mistake"]
+            is_done = is_new and state["clip"]["id"] == state["wanted"]
+            return is_done and state["activity"] == "idle" and not state["mistake"]
 
         return self.until(is_whole)["clip"]
 
@@ -102,9 +131,10 @@ def start(tmp_path, monkeypatch):
     Path("my fire.toml").write_text(PRESET)
     with ExitStack() as running:
 
-        def started(source="my fire.toml", port=0):
+        def started(source="my fire.toml", port=0, **given):
             stop = running.enter_context(ExitStack())
-            server = stop.enter_context(Server(stop.enter_context(Stage(Subject(source), 1)), port))
+            stage = stop.enter_context(Stage(Subject(source, given), 1))
+            server = stop.enter_context(Server(stage, port))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stop.callback(server.shutdown)
             return Preview(server, stop.close)
@@ -115,3 +145,38 @@ def start(tmp_path, monkeypatch):
 @pytest.fixture
 def preview(start):
     return start()
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("profile")) as browser:
+        motion = {"name": "prefers-reduced-motion", "value": "reduce"}  # the page starts paused
+        browser.call("Emulation.setEmulatedMedia", features=[motion])
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, start, tmp_path):
+    """Opens a preview's page. Afterwards that has raised nothing, and asked no other site."""
+    urls = []
+
+    def visited(preview):
+        urls.append(preview.url)
+        browser.call("Page.navigate", url=preview.url)
+        browser.until(lambda: browser.text("nav [aria-pressed=true]"))
+        browser.press("Home")
+        showing(browser, "--at 0 ")
+        return browser
+
+    browser.events.clear()
+    browser.resize(1280, 800)
+    downloads = str(tmp_path / "downloads")
+    browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=downloads)
+    yield visited
+    events = browser.events.copy()
+    browser.call("Page.navigate", url="about:blank")
+    for event in events:
+        assert event.get("method") != "Runtime.exceptionThrown", event
+        assert "Content Security Policy" not in str(event)
+        if event.get("method") == "Network.requestWillBeSent":
+            assert event["params"]["request"]["url"].startswith((*urls, "data:"))

@@ -1,66 +1,32 @@
 """Drives the preview's page in a real browser, by keyboard and mouse."""
 
-import io
+from pathlib import Path
 
 import numpy as np
 import pytest
-from browser import Browser
+from pages import on_screen, showing
 from PIL import Image
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("profile")) as browser:
-        yield browser
-
-
 @pytest.fixture
-def page(browser, preview):
-    """Paused on frame 0. Afterwards it has raised nothing, and asked no other site for anything."""
-    browser.events.clear()
-    browser.call("Page.navigate", url=preview.url)
-    browser.until(lambda: browser.text("#status") == "Up to date" and browser.text("#command"))
-    browser.press("Home")
-    showing(browser, "--at 0 ")
-    yield browser
-    for event in browser.events:
-        assert event.get("method") != "Runtime.exceptionThrown", event
-        assert "Content Security Policy" not in str(event)
-        if event.get("method") == "Network.requestWillBeSent":
-            assert event["params"]["request"]["url"].startswith(preview.url)
-    browser.call("Page.navigate", url="about:blank")
-
-
-def showing(page, *words, without="\0"):
-    """Waits for the picture whose command has these words, and returns that command."""
-
-    def command():
-        text = page.text("#command")
-        return all(word in text for word in words) and without not in text and text
-
-    return page.until(command)
-
-
-def on_screen(page):
-    """The canvas's pixels, out of a screenshot."""
-    page.value("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    box = page.value("document.querySelector('canvas').getBoundingClientRect().toJSON()")
-    corners = [round(box[side]) for side in ("left", "top", "right", "bottom")]
-    shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    return np.asarray(shot.crop(corners).resize((64, 48), Image.Resampling.NEAREST))
+def page(visit, preview):
+    return visit(preview)
 
 
 def test_the_screen_shows_exactly_what_its_command_renders(page, preview):
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "n", "b", "2"):
         page.press(key)
-    command = showing(page, "--at 0.2 ", "--seed 43", "--background black", "green.alpha=0")
+    command = showing(page, "--at 0.2 ", "--seed 43", "--background black", "green.visible=false")
     seen = on_screen(page)
     with preview.carry_out(command) as still:
         assert np.array_equal(seen, still)
     assert seen[..., 0].max() > 200
     assert not seen[..., 1:].any()
+    page.click("#layers summary")
+    page.press("ArrowRight")
+    showing(page, "--at 0.3 ")
     assert [page.text(f"li:nth-child({row}) .count") for row in (1, 2)] == ["20", "30"]
-    assert page.text("#particles") == "50"
+    assert page.text("#particles") == "50 particles"
 
 
 def test_it_plays_pauses_and_scrubs(page):
@@ -75,17 +41,19 @@ def test_it_plays_pauses_and_scrubs(page):
 
 
 def test_the_mouse_solos_and_changes_the_background(page):
+    page.click("#layers summary")
     page.click("[aria-label='Solo green']")
     page.click("[value=white]")
-    showing(page, "--background white", "red.alpha=0", without="green")
+    showing(page, "--background white", "red.visible=false", without="green")
     assert on_screen(page)[0, 0].tolist() == [255] * 3
     page.click("[aria-label='Solo green']")
     page.click("[value=chequered]")
-    showing(page, "--transparent", without="alpha")
+    showing(page, "--transparent", without="visible")
     assert len(np.unique(on_screen(page)[-1])) == 2  # two greys
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(page):
+    page.value("document.querySelector('[data-panel=tune] details').open = true")
     seen = ".filter((control) => control.checkVisibility())"
     count = page.value(f"[...document.querySelectorAll('button, input, summary')]{seen}.length")
     name = "(e => e.ariaLabel || e.innerText || e.labels[0].innerText)(document.activeElement)"
@@ -112,7 +80,7 @@ def test_a_mistake_shows_as_text_with_its_line_and_the_picture_stays(page, previ
     preview.edit('"lime"', f'"{markup}"')
     page.until(lambda: "my fire.toml:18" in page.text("#mistake"))
     assert f'18 | color = "{markup}"' in page.text("#mistake")
-    assert page.value("document.images.length") == 1  # the logo
+    assert not page.value("document.querySelector('img[onerror]')")
     assert np.array_equal(on_screen(page), good)
     preview.edit(f'color = "{markup}"', 'color = "yellow"')
     page.until(lambda: not np.array_equal(on_screen(page), good))
@@ -121,7 +89,7 @@ def test_a_mistake_shows_as_text_with_its_line_and_the_picture_stays(page, previ
 
 def test_sliders_the_seed_box_and_copy_keep_up(page, preview):
     page.value("navigator.clipboard.writeText = async (text) => { window.copied = text }")
-    page.click("[name='adjust.height']", across=0.99)
+    page.click("[data-choice='adjust.height']", across=0.99)
     command = showing(page, "--set adjust.height=3 ")
     with preview.carry_out(command) as still:
         assert np.array_equal(on_screen(page), still)
@@ -136,28 +104,46 @@ def test_sliders_the_seed_box_and_copy_keep_up(page, preview):
 
 def test_a_refused_switch_is_no_bad_save_and_mistakes_leave_the_picture_room(page, preview):
     preview.edit("rate = 20", "burst = 1\nlifetime = 'forever'")
-    page.until(lambda: page.text("li .count") == "1")
+    page.until(lambda: page.text("#particles") == "31 particles")
     page.press("l")
     page.until(lambda: "forever" in page.text("#refusal") and page.text("#status") == "Up to date")
     assert page.value("document.querySelector('#loop').ariaChecked") == "false"
     preview.edit("[emitter.green]", "[emitter.green]\nrat = 1\nsise = 2\ncolr = 3")
-    page.resize(640, 800)
+    page.resize(400, 800)
     page.until(lambda: "colr" in page.text("#mistake"))
     assert page.value("document.querySelector('#stage').clientHeight") > 300
     page.resize(1280, 800)
+
+
+def test_after_a_restart_new_options_and_edits_outrank_old_choices(page, preview, start):
+    for key in ("n", "s", "b"):
+        page.press(key)
+    showing(page, "--seed 43 ", "--style toon", "--background black")
+    preview.stop()
+    page.until(lambda: "stopped" in page.text("#status"))
+    preview.edit("description", "style.kind = 'none'\ndescription")
+    start(port=preview.address[1], seed=7)
+    page.until(lambda: "stopped" not in page.text("#status"))
+    page.value(
+        "navigator.clipboard.writeText = (text) => { window.copied = [text, command.innerText] }"
+    )
+    page.press("c")
+    copied, shown = page.until(lambda: page.value("window.copied"))
+    assert copied == shown
+    showing(page, "--seed 7 ", "--background black", without="--style")
 
 
 def test_choices_outlast_a_restart_even_onto_a_broken_file(page, preview, start):
     page.press("n")
     showing(page, "--seed 43 ")
     preview.stop()
-    page.until(lambda: page.value("document.querySelector('#next-seed').disabled"))
+    page.until(lambda: page.value("document.querySelector('aside').inert"))
     preview.edit("rate = 20", "rat = 20")
     start(port=preview.address[1])
     page.until(lambda: "rat" in page.text("#mistake"))
-    page.click("[aria-label='Hide green']")
+    page.press("2")
     preview.edit("rat = 20", "rate = 20")
-    showing(page, "--seed 43 ", "green.alpha=0")
+    showing(page, "--seed 43 ", "green.visible=false")
 
 
 def test_a_seventh_tab_freezes_none(page, preview):
@@ -173,13 +159,48 @@ def test_a_seventh_tab_freezes_none(page, preview):
         page.call("Target.closeTarget", **tab)
 
 
-def test_dragging_on_a_plate_places_the_effect(page, preview):
+def test_a_placed_effect_is_hidden_or_soloed_whole(visit, start):
+    placed = "\n".join(f'effect.{name}.preset = "my fire.toml"' for name in ("left", "right"))
+    Path("two.toml").write_text(f"image = {{ width = 64, height = 48 }}\n{placed}")
+    page = visit(start("two.toml", duration=0.1))
+    page.press("1")
+    showing(page, "left.red.visible", "left.green.visible", without="right")
+    page.click("#layers summary")
+    page.click("[aria-label='Solo left']")
+    showing(page, "right.red.visible", "right.green.visible", without="left")
+
+
+def test_the_colour_in_use_is_marked(page):
+    marked = "document.querySelector('#colors [aria-pressed=true]').ariaLabel"
+    assert page.value(marked) == "Its own colour"
+    page.click("[aria-label=Green]")
+    showing(page, "adjust.color=[#")
+    assert page.value(marked) == "Green"
+
+
+def test_on_a_track_the_effect_moves_as_far_as_the_pointer(visit, start):
     Image.new("RGB", (64, 48), "#102030").save("yard.png")
-    preview.edit("description", "plate.file = 'yard.png'\ndescription")
-    page.until(lambda: on_screen(page)[0, 0, 2] < 0x40)  # the plate, and no longer the background
-    page.drag("canvas", (0.5, 0.5), (0.25, 0.75))
-    page.click("[name='plate.height']", across=0.01)
-    with preview.carry_out(showing(page, "--place 25%,75% --height 2% ", "--at 0 ")) as still:
-        assert np.array_equal(on_screen(page), still)
-        rows, columns = np.nonzero(np.asarray(still)[..., 1] > 100)
-    assert (columns.mean(), rows.mean()) == pytest.approx((16, 36), abs=3)
+    Path("path.csv").write_text("frame,x,y\n0,16,36\n20,36,36\n")
+    page = visit(start(plate="yard.png", track="path.csv"))
+    page.press("End")
+    page.press("b")  # which a plate has no use for
+    showing(page, "--at 1.1 ")
+    page.drag("#picture", (0.4, 0.6), (0.5, 0.5), (0.6, 0.5))
+    showing(page, "--place 45%,65% ")
+    page.press("ArrowLeft", shift=True)
+    showing(page, "--place 40%,65% ")
+    page.click("[data-resets^=place]")
+    showing(page, without="--place")
+    assert not page.value("document.querySelector('[value=black]').ariaPressed == 'true'")
+
+
+@pytest.mark.parametrize("window", [(1280, 800), (400, 800)])
+def test_the_picture_the_notes_and_the_command_stay_in_view(visit, start, window):
+    page = visit(start(loop=True, duration=0.25))
+    page.resize(*window)
+    page.click("[data-panel=tune] details:last-child summary")
+    assert "loop lasts" in page.text("#notes")
+    for part in ("#picture", "#notes", "#command", "#to-save", "[data-tab=tune]"):
+        box = page.value(f"document.querySelector({part!r}).getBoundingClientRect().toJSON()")
+        assert 0 <= box["left"] < box["right"] <= window[0]
+        assert 0 <= box["top"] < box["bottom"] <= window[1]

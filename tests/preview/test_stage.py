@@ -8,8 +8,10 @@ import pytest
 from PIL import Image
 from scenes import EVERYTHING
 
+from firesim.job.request import Size
+from firesim.preview.choices import Choices
 from firesim.preview.rendering import Cancelled, Rendering
-from firesim.preview.view import Choices, Subject
+from firesim.preview.subject import Subject
 from firesim.scene.loader import load
 
 
@@ -21,7 +23,7 @@ def pixels(png):
     "choices",
     [
         {"seed": str(2**63 - 1), "background": "white", "hidden": ["green"], "playhead": 5},
-        {"loop": True, "background": "chequered", "quality": "high", "solo": "green"},
+        {"loop": True, "background": "chequered", "quality": "high", "hidden": ["red"]},
         {"adjust.height": 1.55, "adjust.wind": -1, "adjust.color": "gas"},
         {"style": "toon"},
     ],
@@ -42,8 +44,13 @@ def test_the_commands_give_exactly_the_frames(preview, choices):
             assert np.array_equal(animation, pixels(preview.frame(clip, index)[0]))
 
 
-def first_frame(source, **choices):
-    return next(Rendering(Subject(source), load(source), Choices(choices), 1).render(0))[1]
+def rendering_of(source, given=None, **choices):
+    chosen = Choices(source, {}).chosen(choices)
+    return Rendering(Subject(source, given or {}).options(chosen), load(source), chosen, 1)
+
+
+def first_frame(source, given=None, **choices):
+    return next(rendering_of(source, given, **choices).render(0))[1]
 
 
 def test_a_flame_shows_on_white(start):
@@ -54,36 +61,69 @@ def test_a_flame_shows_on_white(start):
 def test_an_emitter_of_a_placed_effect_can_be_hidden(start):
     Path("a.toml").write_text('effect.left.preset = "my fire.toml"')
     assert pixels(first_frame("a.toml", hidden=["left.red"]).png).max((0, 1))[0] == 0
-    assert pixels(first_frame("a.toml", solo="left.red").png).max((0, 1))[0] > 200
+    assert pixels(first_frame("a.toml", hidden=["left.green"]).png).max((0, 1))[0] > 200
 
 
 @pytest.mark.parametrize(
-    ("keys", "choices", "words"),
+    ("keys", "size", "choices", "words"),
     [
-        ("image = { width = 800, height = 600 }", {"style": "pixel"}, "--zoom 6 --size 133x100"),
-        ("plate.file = 'wide.png'", {"quality": "draft"}, "--size 1280x20"),
+        ("image = { width = 800, height = 600 }", None, {"style": "pixel"}, "133x100 --zoom 6"),
+        ("", Size(320, 300), {"style": "pixel"}, "106x100 --zoom 3"),
+        ("", None, {"style": "pixel", "pixel": 8}, "16x12 --zoom 4"),
+        ("plate.file = 'tall.png'", None, {"style": "pixel"}, "--zoom 4"),
+        ("plate.file = 'wide.png'", None, {"quality": "draft"}, "--size 960x20"),
     ],
 )
-def test_pixel_art_and_a_large_plate_are_drawn_smaller(preview, keys, choices, words):
-    Image.new("RGB", (2560, 40), "navy").save("wide.png")
+def test_pixel_art_and_a_large_plate_are_drawn_smaller(preview, keys, size, choices, words):
+    Image.new("RGB", (1920, 40), "navy").save("wide.png")
+    Image.new("RGB", (40, 400), "navy").save("tall.png")
     Path("a.toml").write_text(f'extends = "my fire.toml"\n{keys}')
-    frame = first_frame("a.toml", **choices)
-    assert words in frame.command
+    frame = first_frame("a.toml", {"size": size}, **choices)
+    assert set(words.split()) < set(frame.command.split())
     with preview.carry_out(frame.command) as still:
         assert np.array_equal(still.convert("RGB"), pixels(frame.png))
 
 
 def test_every_kind_of_emitter_can_be_hidden_and_its_children_stay(start):
     Path("all.toml").write_text(f"image = {{ width = 96, height = 64 }}\n{EVERYTHING}")
-    preset = load("all.toml")
+    names = set(load("all.toml").emitters)
+    assert not pixels(first_frame("all.toml", hidden=names).png).any()
+    assert pixels(first_frame("all.toml", hidden=names - {"chip"}).png).any()
 
-    def frame(**view):
-        return pixels(
-            next(Rendering(Subject("all.toml"), preset, Choices(view), 1).render(0))[1].png
-        )
 
-    assert not frame(hidden=tuple(preset.emitters)).any()
-    assert frame(solo="chip").any()
+def test_on_a_plate_height_makes_it_taller_and_no_thinner(start):
+    Image.new("RGB", (160, 200)).save("night.png")
+    given = {"plate": "night.png", "height": "8%", "settings": (("plate.light", 0),)}
+
+    def extent(**choices):
+        is_lit = pixels(first_frame("fire-wall", given, quality="draft", **choices).png) > 128
+        return np.ptp(np.nonzero(is_lit[..., 0]), axis=1)
+
+    (height, width), (taller, wider) = extent(), extent(**{"adjust.height": 2})
+    assert taller > 1.5 * height
+    assert wider == pytest.approx(width, rel=0.25)
+
+
+def test_a_plate_that_goes_away_is_a_mistake_like_any_other(start):
+    Image.new("RGB", (32, 24)).save("yard.png")
+    clip = (preview := start(plate="yard.png")).clip()
+    Path("yard.png").rename("away.png")
+    state = preview.until(lambda state: state["mistake"])
+    assert "yard.png does not exist" in state["mistake"]
+    assert state["clip"] == clip
+    Path("away.png").rename("yard.png")
+    preview.clip(after=clip)
+
+
+def test_each_preset_keeps_its_tuning_and_an_edit_made_meanwhile_counts(start):
+    preview = start(settings=(("emitter.red.rate", 9),), size=Size(16, 12), duration=0.1)
+    preview.changed(seed="5", **{"adjust.wind": 1})
+    command = preview.changed(preset="classic", style="toon")["command"]
+    assert command.startswith("firesim render classic --size 16x12 --duration 0.1 --quality draft")
+    preview.edit("description", "seed = 6\ndescription")
+    command = preview.changed(preset=None)["command"]
+    assert "--set emitter.red.rate=9 --set adjust.wind=1 --quality draft -o" in command
+    assert "--style toon" in preview.changed(preset="classic")["command"]
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -125,7 +165,7 @@ def test_a_newer_save_overtakes_a_render_that_would_take_hours(preview):
     slow = "rate = 1e6\nlifetime = 'forever'\nstop = 0.2\nturbulence = 9\nsteps_per_second = 2000"
     preview.edit("warmup = 1", "warmup = 4000")
     preview.edit("rate = 20", slow)
-    preview.until(lambda _: preview.stage._saved.emitters["red"].stop)
+    preview.until(lambda _: preview.stage._wanted.preset.emitters["red"].stop)
     preview.edit(slow, "rate = 5")
     preview.edit("first", "other")
     while clip["description"] != "other":
@@ -133,7 +173,7 @@ def test_a_newer_save_overtakes_a_render_that_would_take_hours(preview):
 
 
 def test_a_cancelled_rendering_stops_at_once(start):
-    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), Choices(), 1)
+    rendering = rendering_of("my fire.toml")
     frames = rendering.render(0)
     next(frames)
     rendering.cancel()
@@ -142,9 +182,9 @@ def test_a_cancelled_rendering_stops_at_once(start):
 
 
 def test_the_paused_frame_is_rendered_first(start):
-    rendering = Rendering(Subject("my fire.toml"), load("my fire.toml"), Choices(), 1)
+    rendering = rendering_of("my fire.toml")
     rendering.frames |= rendering.render(rendering.next_missing(9))
-    assert rendering.described()["ready"] == [[9, 12]]
+    assert rendering.described(str)["ready"] == [[9, 12]]
     assert rendering.next_missing(9) == 0
 
 

@@ -1,38 +1,62 @@
-// Dragging on a plate places the effect. A marker follows the pointer ahead of the next picture.
+// Places the effect on a plate. Its handles follow the pointer ahead of the next picture.
 
-const SLOP = 4; // CSS pixels that a press may move, and still be a click
+import { dot, isNear, line, offerTool } from "./overlay.js";
+import { parsed, percent, spelt } from "./points.js";
+import { choose, facts, link, player, ui } from "./studio.js";
 
-const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
+const LEAST_HEIGHT = 2; // per cent
 
-/** `drawn` gives what the canvas holds. `place` takes "X%,Y%"; `click` is for any other press. */
-export function placeByDragging(canvas, marker, { drawn, place, click }) {
-  let press = null;
+let grab = null; // how things stood when the pointer was pressed
+let ahead = null; // where the handles are while they are dragged
 
-  canvas.onpointerdown = (event) => {
-    if (event.button !== 0) return;
-    // A track carries the effect away from its place, and that offset is kept.
-    const { clip, origin } = drawn();
-    const offset = clip.place?.map((share, axis) => share - origin[axis]);
-    press = { x: event.clientX, y: event.clientY, offset, isDrag: false };
-    canvas.setPointerCapture(event.pointerId);
-  };
+const place = () => parsed(link.view.place)[0];
+const height = () => parseFloat(link.view.height);
+const sum = (point, step) => point.map((axis, index) => axis + step[index]);
+const difference = (point, from) => point.map((axis, index) => axis - from[index]);
+const resized = (size) => ({ height: percent(Math.max(size, LEAST_HEIGHT)) });
 
-  canvas.onpointermove = ({ clientX, clientY }) => {
-    if (!press?.offset) return;
-    press.isDrag ||= Math.hypot(clientX - press.x, clientY - press.y) > SLOP;
-    if (!press.isDrag) return;
-    const box = canvas.getBoundingClientRect();
-    const at = [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
-    const [x, y] = at.map((share) => Math.min(Math.max(share, 0), 1));
-    marker.style.left = `${canvas.offsetLeft + x * box.width}px`;
-    marker.style.top = `${canvas.offsetTop + y * box.height}px`;
-    marker.hidden = false;
-    place(`${percent(x + press.offset[0])},${percent(y + press.offset[1])}`);
-  };
+/** A track carries the effect away from its place, so the place moves only by as much as it does. */
+const moved = (from, step) => ({ place: spelt([sum(from, step)]) });
 
-  canvas.onpointerup = () => press && !press.isDrag && click();
-  canvas.onlostpointercapture = () => {
-    press = null;
-    marker.hidden = true;
-  };
+function dragged(point, from) {
+  const [x, y, tall] = grab.anchor;
+  if (!grab.isTop) {
+    ahead = [...sum([x, y], difference(point, from)), tall];
+    return moved(grab.place, difference(point, from));
+  }
+  ahead = [x, y, Math.max(tall + from[1] - point[1], LEAST_HEIGHT)];
+  return resized((grab.height * ahead[2]) / tall);
 }
+
+const placing = {
+  shapes() {
+    const [x, y, tall] = ahead ?? player.drawn.anchor;
+    return [line("guide", [[x, y], [x, y - tall]]), dot("ring", [x, y], 14, 5), dot("handle", [x, y - tall], 5)];
+  },
+  press(point) {
+    const { anchor } = player.drawn;
+    const isTop = isNear(point, [anchor[0], anchor[1] - anchor[2]]);
+    grab = { anchor, isTop, from: point, place: place(), height: height() };
+  },
+  drag(point, from) {
+    const choices = dragged(point, from);
+    if (link.view.track !== "auto") choose(choices); // each new place would be tracked anew
+  },
+  release(point) {
+    choose(dragged(point, grab.from));
+    ahead = null;
+  },
+  click(point) {
+    if (!grab.isTop) choose(moved(grab.place, difference(point, grab.anchor)));
+  },
+  arrow: (step) => choose(moved(place(), step)),
+  keys: {
+    "+": () => choose(resized(height() + 2)),
+    "=": () => choose(resized(height() + 2)),
+    "-": () => choose(resized(height() - 2)),
+    Backspace: () => choose({ place: null, height: null }),
+    Delete: () => choose({ place: null, height: null }),
+  },
+};
+
+offerTool(() => ui.tab === "place" && !facts.burn && facts.plate && player.drawn.anchor && placing);

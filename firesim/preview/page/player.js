@@ -5,7 +5,8 @@ export class Player {
   clip = null; // as the server describes it
   index = 0; // the playhead
   isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  drawn = null; // {clip, index, particles, command} of what the canvas holds
+  isPinned = false; // paused on a frame that was asked for, which the next clip then shows too
+  drawn = null; // {clip, index, particles, command, anchor} of what the canvas holds
 
   #canvas;
   #onChange;
@@ -26,7 +27,7 @@ export class Player {
   load(clip) {
     if (clip.id !== this.clip?.id) {
       this.#frames = new Map();
-      this.index = this.isPlaying ? clip.ready[0][0] : Math.min(this.index, clip.count - 1);
+      this.index = this.isPinned ? Math.min(this.index, clip.count - 1) : clip.ready[0][0];
     }
     this.clip = clip;
     this.#draw();
@@ -34,6 +35,7 @@ export class Player {
 
   play() {
     this.isPlaying = true;
+    this.isPinned = false;
     this.#onChange();
   }
 
@@ -41,6 +43,7 @@ export class Player {
   seek(index) {
     const count = this.clip?.count ?? 1;
     this.isPlaying = false;
+    this.isPinned = true;
     this.index = ((index % count) + count) % count;
     this.#onChange();
     this.#draw();

@@ -1,0 +1,50 @@
+// Opens the side panel's tabs. Place, Title and Burn also switch to a preset that suits them.
+
+import { all } from "./dom.js";
+import { presets } from "./gallery.js";
+import { choose, facts, link, onState, player, refresh, switching, ui } from "./studio.js";
+
+const latest = {}; // the preset that was last shown of each kind
+
+/** The choices that lead to a preset for this tab, or none if the present one will do. */
+export function suiting(tab) {
+  if (tab === "burn" && !facts.burn) return switching(latest.burn ?? "any fuel");
+  if (tab === "title" && !facts.title) return switching(latest.title ?? named((one) => one.is_title));
+  if (tab === "place" && facts.burn) return switching(latest.effect ?? named((one) => one.is_default));
+  return {};
+}
+
+const named = (test) => presets.findLast(test)?.name;
+
+export function showTab(tab) {
+  ui.tab = tab;
+  document.querySelector("aside").scrollTop = 0;
+  refresh();
+}
+
+for (const button of all("[data-tab]")) {
+  const { tab } = button.dataset;
+  button.onclick = () => {
+    if (tab !== "burn" || facts.plate) choose(suiting(tab));
+    showTab(tab);
+    if (tab === "title" && matchMedia("(pointer: fine)").matches) document.getElementById("text").focus();
+  };
+}
+
+function firstTab() {
+  if (facts.burn) return "burn";
+  if (facts.plate) return "place";
+  if (link.view.text || link.view.logo) return "title";
+  return link.state.source === named((one) => one.is_default) ? "effects" : "tune";
+}
+
+onState(() => {
+  const { clip, wanted, preset, source, mistake } = link.state;
+  if (clip && clip.id === wanted) {
+    latest[facts.burn ? "burn" : "effect"] = preset === source ? false : preset;
+    if (facts.title) latest.title = latest.effect;
+  }
+  if (presets.length && (player.clip || mistake)) ui.tab ??= firstTab();
+  for (const button of all("[data-tab]")) button.ariaPressed = button.dataset.tab === ui.tab;
+  for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== ui.tab;
+});
