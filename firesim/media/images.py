@@ -5,6 +5,8 @@ A fault is an `InputError` that names the file. Presets are checked with this, s
 
 import io
 import re
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,6 +44,10 @@ FOREIGN = {
 }
 # A profile's colour space, and the mode in which Pillow holds such pixels.
 PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
+# What decoders raise for a file that is cut short or garbled.
+DAMAGE: tuple[type[Exception], ...]
+DAMAGE = OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, LookupError
+DAMAGE += struct.error, zlib.error
 
 
 def open_rgba(file: ImageFile) -> "Image":
@@ -82,7 +88,7 @@ def opened(file: ImageFile, size: tuple[int, int] | None = None) -> Iterator["Im
         raise InputError(f"{label} is not an image that can be read. {hint}") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"{label} cannot be read: {str(error.strerror).lower()}.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
+    except DAMAGE as error:
         raise InputError(f"{label} is damaged ({error}). Save it again.") from None
 
 

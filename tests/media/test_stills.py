@@ -156,11 +156,30 @@ def test_an_svg_shows_embedded_images_and_never_linked_ones(attribute):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"), [({"body": "<g>"}, "damaged"), ({"attributes": ""}, "no size")]
+    ("options", "words"),
+    [
+        ({"body": "<g>"}, "damaged"),
+        ({"attributes": ""}, "no size"),
+        ({"saved": lambda text: f'<?xml version="1.0" encoding="x"?>{text}'.encode()}, "damaged"),
+        ({"saved": lambda text: gzip.compress(text.encode())[:10] + b"\xff" * 20}, "damaged"),
+    ],
 )
 def test_a_faulty_svg_is_refused(options, words):
     with pytest.raises(InputError, match=words):
         examined(svg(**options))
+
+
+def test_a_gif_that_is_cut_short_anywhere_is_read_or_refused():
+    first, *rest = (Image.new("RGB", (4, 4), color) for color in ("red", "lime", "blue"))
+    first.save("whole.gif", save_all=True, append_images=rest)
+    whole, refusals = Path("whole.gif").read_bytes(), 0
+    for length in range(len(whole)):
+        (cut := Path(f"{length}.gif")).write_bytes(whole[:length])
+        try:
+            assert examined(cut).length <= 3
+        except InputError as error:
+            refusals += cut.name in str(error)
+    assert refusals > len(whole) / 2
 
 
 def test_a_missing_extra_is_named(monkeypatch):
