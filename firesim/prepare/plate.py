@@ -70,7 +70,7 @@ def _fire(prepass: Prepass) -> Fire:
     )
     is_open_fire = extent.is_flame and scene.preset.plate.ground and not prepass.fluids
     is_steady = scene.preset.time.loop or math.isinf(scene.last_death)
-    start = min(part.start for part in scene.parts if part.preset.emitters or len(scene.parts) == 1)
+    start = min((part.start for part in scene.parts if part.preset.emitters), default=0.0)
     return Fire(extent, radius * extent.is_flame, start, smokes=is_steady and is_open_fire)
 
 

@@ -111,3 +111,9 @@ def test_each_effect_stands_at_its_place_and_height(firesim, camera):
         for place, height in (("100,120", 80), ("320,50", 40))
     ]
     assert np.abs(both - np.maximum(*each)).max() < 25 < both.max()
+
+
+def test_a_placed_effect_may_have_no_emitter(firesim):
+    Path("wood.toml").write_text("prop.a.shape = 'logs'")
+    Path("scene.toml").write_text("effect.a.preset = 'wood.toml'")
+    assert firesim.picture(f"render scene.toml {DAY} --size 40x30").shape[:2] == (30, 40)
