@@ -66,26 +66,16 @@ class Footage(NamedTuple):
         return bisect_right(self.starts, seconds + JITTER / self.rate) - 1
 
 
-def rate_of(
-    starts: Sequence[float], stated: Iterable[Fraction | float | None]
-) -> tuple[float, bool]:
-    """Finds a rate to play frames at, trying `stated` first, and whether they keep to it."""
-    rates = [float(rate) for rate in stated if rate]
-    for rate in rates:
-        if all(abs(start * rate - frame) < JITTER for frame, start in enumerate(starts[:-1])):
-            return rate, True
-    usual = 1 / max(median(end - start for start, end in pairwise(starts)), 1 / FASTEST)
-    near = (rate for rate in rates[:1] if abs(rate / usual - 1) < 0.02)
-    return next(near, max(round(usual), 1)), False
-
-
 def timed(
     footage: Footage, starts: Sequence[float], stated: Iterable[Fraction | float | None]
 ) -> Footage:
-    rate, is_steady = rate_of(starts, stated)
-    if is_steady:
-        starts = [frame / rate for frame in range(len(starts))]
-        return footage._replace(rate=rate, starts=tuple(starts))
+    """Gives it the first `stated` rate that its frames keep to, or else their usual rate."""
+    rates = [float(rate) for rate in stated if rate]
+    for rate in rates:
+        if all(abs(start * rate - frame) < JITTER for frame, start in enumerate(starts[:-1])):
+            return footage._replace(rate=rate, starts=tuple(n / rate for n in range(len(starts))))
+    usual = 1 / max(median(end - start for start, end in pairwise(starts)), 1 / FASTEST)
+    rate = rates[0] if rates and abs(rates[0] / usual - 1) < 0.02 else max(round(usual), 1)
     note = (
         f"{footage.label} has no steady rate. At {rate:.5g} fps its frames are repeated or left "
         "out, so that each shows at its own time."

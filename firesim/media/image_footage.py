@@ -40,7 +40,7 @@ def examine(media: Media, label: str) -> Footage:
             )
 
     def read(first: int, _threads: int) -> Frames:
-        return (_deepest(file) for file in files[first:])
+        return (still(file, deep=True) for file in files[first:])
 
     footage = Footage(label, *size, len(files), read, first_number=numbers[0] if numbers else None)
     if _is_exr(files[0]):
@@ -95,22 +95,16 @@ def _size(file: Path) -> Size:
         return images.upright_size(image)
 
 
-def still(file: images.ImageFile, size: Size | None = None) -> np.ndarray:
-    """Reads the first frame, with 8 bits unless it is an EXR. A vector drawing covers `size`."""
+def still(file: images.ImageFile, size: Size | None = None, *, deep: bool = False) -> np.ndarray:
+    """Reads the first frame. A vector drawing covers `size`, and `deep` keeps 16 bits if it can."""
     if isinstance(file, Path) and _is_exr(file):
         return np.dstack([np.asarray(plane) for plane in exr.planes(file)])
     with images.opened(file, size) as image:
+        if deep and isinstance(file, Path) and _has_16_bits(image) and _keeps_16_bits(image):
+            from firesim.media.video import deep_picture
+
+            return _in_srgb(deep_picture(file, str(image.format).lower()), image)
         return _seen(image)
-
-
-def _deepest(file: Path) -> np.ndarray:
-    if not _is_exr(file):
-        with images.opened(file) as image:
-            if _has_16_bits(image) and _keeps_16_bits(image):
-                from firesim.media.video import deep_picture
-
-                return _in_srgb(deep_picture(file, str(image.format).lower()), image)
-    return still(file)
 
 
 def _seen(image: "Image") -> np.ndarray:
