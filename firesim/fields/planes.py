@@ -67,13 +67,18 @@ def sample(plane: np.ndarray, width: int, x: Floats, y: Floats) -> Floats:
 
 
 class Warp(Record):
-    """A `Registration`, for kernels."""
+    """Takes a picture's pixel to its place on a map, in kernels: it scales, turns and shifts."""
 
     width: int  # of the map
     cos: float  # times the scale
     sin: float
     x: float
     y: float
+
+
+def warp(factor: complex, shift: complex, width: int) -> Warp:
+    """Builds the warp that takes the pixel p = x + iy to `factor` * p + `shift`."""
+    return Warp(width=width, cos=factor.real, sin=factor.imag, x=shift.real, y=shift.imag)
 
 
 @inline
@@ -99,8 +104,7 @@ class Registration(NamedTuple):
     shift: complex
 
     def warp(self, width: int, cell: int = 1) -> Warp:
-        step, shift = self.factor * cell, self.shift
-        return Warp(width=width, cos=step.real, sin=step.imag, x=shift.real, y=shift.imag)
+        return warp(self.factor * cell, self.shift, width)
 
     def of(self, plane: np.ndarray, cell: int = 1) -> np.ndarray:
         """A plane of the map, as every `cell`-th pixel of the picture shows it."""

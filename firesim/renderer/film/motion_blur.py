@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record
+from firesim.backend.arguments import Columns
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, floats, lane_numbers, load, store
 from firesim.backend.threads import Pool
 from firesim.fields.filters import bilinear
+from firesim.fields.planes import Warp, on_map, warp
 from firesim.maths.elementary import clamp
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.tiles import COVERAGE
@@ -31,30 +32,22 @@ class Motion(NamedTuple):
         return self.turn * point + self.shift
 
 
-class Taps(Record):
-    """The pixel p = x + iy has its taps `across` + i `down` + (`zoom` + i `roll`) p away."""
-
-    width: int
-    height: int
-    across: float
-    down: float
-    zoom: float
-    roll: float
-
-
 @kernel
-def average_taps(taps: Taps, old: Columns, new: Columns, first: int, last: int) -> None:
-    """`old` has its planes end to end in one row, and `new` a row for each row of each plane."""
-    width, right, bottom = taps.width, floats(taps.width - 1), floats(taps.height - 1)
+def average_taps(taps: Warp, old: Columns, new: Columns, first: int, last: int) -> None:
+    """Averages each pixel with the two points that lie its warp before and after it.
+
+    `old` has its planes end to end in one row, and `new` a row for each row of each plane.
+    """
+    width, height = taps.width, new.shape[0] // (COVERAGE + 1)
+    right, bottom = floats(width - 1), floats(height - 1)
     for row in range(first, last):
         for column in range(0, width, LANES):
             x, y = floats(lane_numbers() + column), floats(row)
-            across = x * taps.zoom - y * taps.roll + taps.across
-            down = x * taps.roll + y * taps.zoom + taps.down
+            across, down = on_map(taps, column, row)
             x0, y0 = clamp(x - across, 0.0, right), clamp(y - down, 0.0, bottom)
             x1, y1 = clamp(x + across, 0.0, right), clamp(y + down, 0.0, bottom)
             for plane in range(COVERAGE + 1):
-                top = plane * taps.height
+                top = plane * height
                 total = load(old, 0, (top + row) * width + column)
                 total += bilinear(old, width, x0, y0 + floats(top))
                 total += bilinear(old, width, x1, y1 + floats(top))
@@ -80,15 +73,7 @@ def blur(film: Film, motion: Motion, pool: Pool) -> Film:
     old, new = pool.fetch(box.copy()), np.empty(box.shape, np.float32)
     host = pool if pool.arrays is np else Pool()  # a plate's stages are the CPU's
     for number in range(1, passes + 1):
-        shift, turn = start / 3**number, motion.turn / 3**number
-        taps = Taps(
-            width=width,
-            height=height,
-            across=shift.real,
-            down=shift.imag,
-            zoom=turn.real,
-            roll=turn.imag,
-        )
+        taps = warp(motion.turn / 3**number, start / 3**number, width)
         host.rows(average_taps, height, 16, taps, old.reshape(1, -1), new.reshape(-1, width))
         old, new = new, old
     box[:] = pool.arrays.asarray(old)

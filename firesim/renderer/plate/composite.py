@@ -7,7 +7,7 @@
 A pixel that none of this reaches keeps its very value.
 """
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,7 @@ from firesim.backend.lanes import (
 )
 from firesim.backend.threads import Pool
 from firesim.fields.color import SRGB_OFFSET, SRGB_POWER, encode_srgb
+from firesim.fields.planes import Warp, on_map
 from firesim.fields.texels import (
     FLOAT,
     Picture,
@@ -61,9 +62,8 @@ class Parameters(Record):
     effect: Picture  # premultiplied
     output: Process
     cell: int  # pixels between the fields' rows
-    is_aligned: bool  # the effect's pixels are the plate's; otherwise as the `Mapping` says
-    scale: Annotated[tuple[float, float], (np.float32, 2)]
-    shift: Annotated[tuple[float, float], (np.float32, 2)]
+    is_aligned: bool  # the effect's pixels are the plate's; otherwise `to_effect` finds them
+    to_effect: Warp
     firelight: Triple
     ash: Triple  # its colour in the plate's light
     black: Triple  # the plate's darkest light, which what covers it gets too
@@ -114,9 +114,7 @@ def noise(index: Words, seed: int) -> Floats:
 def effect_at(parameters: Parameters, pixels: np.ndarray, x: int, y: int) -> tuple[Vec3, Floats]:
     if parameters.is_aligned:
         return texels_from(parameters.effect, pixels, y * parameters.effect.width + x)
-    scale, shift, here = parameters.scale, parameters.shift, floats(lane_numbers() + x)
-    across = fma(here, scale[0], fma(floats(y), -scale[1], shift[0]))
-    down = fma(here, scale[1], fma(floats(y), scale[0], shift[1]))
+    across, down = on_map(parameters.to_effect, x, y)
     return sampled(parameters.effect, pixels, across, down)
 
 
@@ -216,37 +214,40 @@ def widen(cells: Columns, cell: int, fields: Columns) -> None:
             store(fields, row, x, fma(right - left, place - floor(place), left))
 
 
-class Inputs(NamedTuple):
-    plate: np.ndarray  # see `footage`
-    effect: np.ndarray  # premultiplied RGBA in one of the same types, which the output then has
-    matte: np.ndarray | None
-    firelight: np.ndarray  # the colour of the cast light
-    cells: np.ndarray  # (FIELDS, rows, columns), for every `cell`-th pixel
+def composite(
+    plate: np.ndarray,
+    effect: np.ndarray,
+    matte: np.ndarray | None,
+    cast: tuple[int, np.ndarray, np.ndarray],
+    pool: Pool,
+    **settings: object,
+) -> np.ndarray:
+    """Returns RGB of the same type as `effect`, which is premultiplied RGBA.
 
-
-def composite(given: Inputs, pool: Pool, **settings: object) -> np.ndarray:
-    """(height, width, 3). `settings` are the rest of the `Parameters`."""
-    (height, width, _), depth = given.plate.shape, given.effect.itemsize
-    output = Process(width=width, height=height, channels=3, depth=depth)
-    cells, firelight = np.concatenate([given.cells, given.cells[:, -1:]], axis=1), given.firelight
-    if given.plate.itemsize != FLOAT:  # the gain in sRGB; its colour is exact only at one strength
+    `cast` is the surroundings' `Fields`, and `settings` are the rest of the `Parameters`.
+    """
+    (height, width, _), depth, (cell, cells, firelight) = plate.shape, effect.itemsize, cast
+    cells = np.concatenate([cells, cells[:, -1:]], axis=1)
+    if plate.itemsize != FLOAT:  # the gain in sRGB; its colour is exact only at one strength
         cells[LIGHT], firelight = (1 + cells[LIGHT]) ** (1 / SRGB_POWER) - 1, firelight**0.8
-    plate, effect, rows = shape_of(given.plate), shape_of(given.effect), cells.transpose(1, 0, 2)
     parameters = Parameters(
-        plate=plate, effect=effect, output=output, firelight=firelight, **settings
+        plate=shape_of(plate),
+        effect=shape_of(effect),
+        output=Process(width=width, height=height, channels=3, depth=depth),
+        cell=cell,
+        firelight=firelight,
+        **settings,
     )
-    fields = np.empty((FIELDS * len(rows), width), np.float32)
-    widen(rows.astype(np.float32, "C").reshape(len(fields), -1), parameters.cell, fields)
+    fields = np.empty((FIELDS * cells.shape[1], width), np.float32)
+    widen(cells.transpose(1, 0, 2).astype(np.float32, "C").reshape(len(fields), -1), cell, fields)
     nothing = np.empty((0, 0), np.float32)
-    matte = nothing if given.matte is None else given.matte
-    layers = Layers(
-        words_of(given.plate), words_of(given.effect), matte, fields, _busy(cells, parameters.cell)
-    )
+    matte = nothing if matte is None else matte
+    layers = Layers(words_of(plate), words_of(effect), matte, fields, _busy(cells, cell))
     if depth == FLOAT:
         light = np.empty((3 * height, width), np.float32)
         pool.rows(composite_rows, height, 8, parameters, layers, np.empty(0, np.uint8), light)
         return light.reshape(height, 3, width).transpose(0, 2, 1)
-    pixels = np.empty((height, width, 3), given.effect.dtype)
+    pixels = np.empty((height, width, 3), effect.dtype)
     pool.rows(composite_rows, height, 8, parameters, layers, pixels.reshape(-1).view("u1"), nothing)
     return pixels
 

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
+from firesim.fields.planes import warp
 from firesim.media.frames import Reel, mattes, pictures
 from firesim.media.reader import examined
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.film.motion_blur import Motion
-from firesim.renderer.plate.composite import Inputs, composite
+from firesim.renderer.plate.composite import composite
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Mapping, Placement
 from firesim.renderer.plate.sources import Sources
-from firesim.renderer.plate.surroundings import Fields, Layers, Surroundings
+from firesim.renderer.plate.surroundings import Fields, Surroundings
 from firesim.scene import resolve
 
 if TYPE_CHECKING:
@@ -67,15 +68,15 @@ class PlateFrame(NamedTuple):
         match, mapping = self.match, self.mapping
         keys, conditions = match.preset.plate, match.conditions
         plate = match.surroundings.scorched(self.pixels, self.matte, self.anchor, self.time)
-        layers = Layers(self.time, plate, effect, props, self.anchor, mapping)
-        cast = cast or match.surroundings.of(layers)
+        cast = cast or match.surroundings.of(plate, effect, props, self.anchor, mapping, self.time)
         return composite(
-            Inputs(plate, effect, self.matte, cast.firelight, cast.values),
+            plate,
+            effect,
+            self.matte,
+            cast,
             match.pool,
-            cell=cast.cell,
             is_aligned=mapping.framing == self.framing,
-            scale=(mapping.scale.real, mapping.scale.imag),
-            shift=(mapping.shift.real, mapping.shift.imag),
+            to_effect=warp(mapping.scale, mapping.shift, effect.shape[1]),
             ash=ASH * conditions.tint,
             black=conditions.black * (0 if match.veil else keys.match),
             opacity=keys.opacity,

@@ -26,17 +26,6 @@ SCORCHING, SPREADING = 0.3, 1.2  # seconds for a flame to blacken its foot, and 
 PERSPECTIVE, FLATTEST = 1.5, 0.27  # ground is foreshortened to this times the tilt's sine, or more
 
 
-class Layers(NamedTuple):
-    """The plate and the effect in one frame, before the composite."""
-
-    time: float
-    plate: np.ndarray
-    effect: np.ndarray
-    props: "LitProps | None"
-    anchor: Anchor
-    mapping: Mapping
-
-
 class Fields(NamedTuple):
     cell: int  # pixels between the grid's points
     values: np.ndarray  # (FIELDS, rows, columns)
@@ -47,36 +36,38 @@ class Surroundings:
     """`preset` is the one that has been matched to the plate."""
 
     def __init__(self, preset: Preset, fires: Sequence[Fire], conditions: Conditions) -> None:
-        self._keys, self._fires, self._conditions = preset.plate, fires, conditions
-        self._exposure, self._period, self._seed = (
-            preset.image.exposure,
-            preset.time.period,
-            preset.seed,
-        )
+        self._preset, self._fires, self._conditions = preset, fires, conditions
+        self._period = preset.time.period
         self._tilt = float(camera(preset, Framing(0, 0), 0).back[1])  # its sine
         self._scorch = preset.plate.scorch * preset.plate.ground * (preset.style.kind == "none")
 
-    def of(self, frame: Layers) -> Fields:
-        keys, (height, width, _) = self._keys, frame.plate.shape
+    def of(
+        self,
+        plate: np.ndarray,
+        effect: np.ndarray,
+        props: "LitProps | None",
+        origin: Anchor,
+        mapping: Mapping,
+        time: float,
+    ) -> Fields:
+        keys, (height, width, _) = self._preset.plate, plate.shape
         # Seen edge on, the props' own ground shows nothing; and several fires share no ground.
         catches = keys.ground and keys.light and self._tilt > LEAST_TILT and len(self._fires) == 1
-        props, anchors = (
-            frame.props if catches else None,
-            [one.at(frame.anchor) for one in self._fires],
-        )
+        props = props if catches else None
+        anchors = [one.at(origin) for one in self._fires]
         spacing = _spacing(min(anchor.height for anchor in anchors), (width, height))
         cell = math.ceil(max(spacing / FINER if props else spacing, 2))
         grids = [fields.grid_for(anchor, (width, height), cell) for anchor in anchors]
-        light, coverage = effect_on_grid(frame.effect, frame.mapping, grids[0])
-        flame, seen = flame_of(light, coverage), light_of(frame.plate[::cell, ::cell, :3])
+        light, coverage = effect_on_grid(effect, mapping, grids[0])
+        flame, seen = flame_of(light, coverage), light_of(plate[::cell, ::cell, :3])
         # Each cell belongs to the fire whose middle is nearest.
         owners = np.argmin([np.hypot(grid.x, (grid.y + 0.5) / 2) for grid in grids], axis=0)
         values, firelight = np.zeros((FIELDS, *flame.shape), np.float32), np.zeros(3)
         for index, (fire, anchor, grid) in enumerate(zip(self._fires, anchors, grids, strict=True)):
             own, is_own = flame * (owners == index), owners == index
-            ground = self._ground_light(props, frame.mapping, grid) if props else None
+            ground = self._ground_light(props, mapping, grid) if props else None
             if keys.light and keys.ground:
-                shade = self._shade(fire, coverage * is_own, grid, ground, frame.time)
+                shade = self._shade(fire, coverage * is_own, grid, ground, time)
                 np.maximum(values[SHADE], shade * min(keys.light, 1), out=values[SHADE])
             if keys.light and own.any():
                 things = fields.surfaces(seen, grid, keys.ground)
@@ -85,7 +76,7 @@ class Surroundings:
                     cast * (keys.light * self._conditions.dimness) - UNSEEN, 0
                 )
             if keys.haze and own.any():
-                bends = fields.shimmer(own, grid, frame.time, self._period)
+                bends = fields.shimmer(own, grid, time, self._period)
                 values[ACROSS:] += bends * (keys.haze * anchor.height)
         if keys.light and flame.any():
             color = np.einsum("yxc,yx->c", light, flame)
@@ -102,7 +93,13 @@ class Surroundings:
             own, squash = fire.at(anchor), max(self._tilt * PERSPECTIVE, FLATTEST)
             radius = fire.radius * own.height * self._scorch
             scorch(
-                plate, matte, own, radius, squash, self._burnt(fire, time, SPREADING), self._seed
+                plate,
+                matte,
+                own,
+                radius,
+                squash,
+                self._burnt(fire, time, SPREADING),
+                self._preset.seed,
             )
         return plate
 
@@ -149,7 +146,8 @@ class Surroundings:
             return fields.near(np.asarray(moved), grid)
 
         return fields.GroundLight(
-            on_grid(1 - ground.shade**1.5), on_grid(ground.firelight[0] * self._exposure)
+            on_grid(1 - ground.shade**1.5),
+            on_grid(ground.firelight[0] * self._preset.image.exposure),
         )
 
 
