@@ -1,7 +1,7 @@
 """Compiles a scene into an effect: records for each emitter, in families that step together."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +73,11 @@ class Effect(NamedTuple):
     def hiding_solids(self, seconds: float) -> Solids:
         placed = ((solids, placement.at(seconds)) for solids, placement in self.hiders)
         return joined(NO_SOLIDS, placed)
+
+    def only(self, emitters: Container[str]) -> "Effect":
+        """Leaves out the families that have none of these emitters."""
+        kept = [kin for kin in self.families if any(one.name in emitters for one in kin.members)]
+        return self._replace(families=kept)
 
 
 def compiled(scene: Scene, systems: Systems, sites: Mapping[str, SiteList] = {}) -> Effect:

@@ -81,10 +81,8 @@ def _union(moments: Iterable[np.ndarray]) -> Box | None:
     boxes = np.array([box for levels in pictures if (box := visible_box(levels, most / 4))])
     if not len(boxes):
         return None
-    (left, top), (right, bottom) = (
-        boxes[:, :2].min(axis=0).tolist(),
-        boxes[:, 2:].max(axis=0).tolist(),
-    )
+    left, top, _, _ = boxes.min(axis=0).tolist()
+    _, _, right, bottom = boxes.max(axis=0).tolist()
     return left, top, right, bottom
 
 

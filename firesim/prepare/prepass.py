@@ -43,8 +43,8 @@ class Prepass:
         self, times: Iterable[float], framing: Framing, *, props: bool = True
     ) -> Iterator[np.ndarray]:
         """Small unlit pictures of what covers and what glows, with straight alpha."""
-        setup = Setup(self._effect, self._own_props if props else None, self._own_style)
-        setup = setup._replace(fluids=self.fluids)
+        own_props = self._own_props if props else None
+        setup = Setup(self._effect, own_props, self._own_style, fluids=self.fluids)
         for view in self._views(self._effect, times, framing):
             yield FrameRenderer(setup, view).picture("straight")
 
@@ -122,12 +122,7 @@ class Prepass:
             by_times[_style_times(group.part)].append((group, own))
         for times, alike in by_times.items():
             names = {name for one, _ in alike for name in (*one.flames, *one.puffs, *one.sparks)}
-            families = [
-                family
-                for family in effect.families
-                if any(member.name in names for member in family.members)
-            ]
-            for view in self._views(effect._replace(families=families), times):
+            for view in self._views(effect.only(names), times):
                 for group, own in alike:
                     own.append(sampled(group, view))
         return samples

@@ -13,6 +13,7 @@ import numpy as np
 from firesim.effect.clock import moment
 from firesim.effect.compile import Effect, Source
 from firesim.effect.components import Fade, Lifetime, Particles
+from firesim.fields.levels import smooth
 from firesim.sim.schedule import parents_in
 from firesim.sim.world import Snapshot
 
@@ -58,16 +59,10 @@ def _phased(particles: Particles, source: Source, time: float, phase: Phase) -> 
 def _catching(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Returns the share of life left to short-lived particles, and the opacity of the others."""
     strength = age * 0 + progress**1.5 * (2.5 - 1.5 * progress)
-    return strength, _smooth((progress * (1 + FRONT) - life) / FRONT) ** 2
+    return strength, smooth((progress * (1 + FRONT) - life) / FRONT) ** 2
 
 
 def _dying(progress: float, age: np.ndarray, life: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Like `_catching`. Each keeps the strength it was born with, and all fade by the end."""
-    fuel, left = 1 - _smooth(progress - age), 1 - progress
-    return np.sqrt(fuel) * left**0.7, fuel * _smooth((left * (1 + FRONT) - 1 + life) / FRONT)
-
-
-def _smooth(x: np.ndarray) -> np.ndarray:
-    x = np.clip(x, 0, 1)
-    eased: np.ndarray = x * x * (3 - 2 * x)
-    return eased
+    fuel, left = 1 - smooth(progress - age), 1 - progress
+    return np.sqrt(fuel) * left**0.7, fuel * smooth((left * (1 + FRONT) - 1 + life) / FRONT)

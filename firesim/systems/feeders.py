@@ -63,9 +63,7 @@ class Sources:
     def __init__(self, effect: Effect, part: Part, grid: Grid, pool: Pool) -> None:
         own = (effect.sources[part.prefix + name] for name in part.preset.emitters)
         self._feeders = [(one, _amounts(one.emitter.fluid)) for one in own if one.emitter.fluid]
-        names = {one.name for one, _ in self._feeders}
-        families = [f for f in effect.families if any(one.name in names for one in f.members)]
-        self._effect = effect._replace(families=families)
+        self._effect = effect.only({one.name for one, _ in self._feeders})
         self._part, self._grid, self._pool, self._step = part, grid, pool, np.inf
 
     def at(self, step: int) -> Blobs:

@@ -94,17 +94,16 @@ def finish(pixels: np.ndarray, preset: Preset, seconds: float, pool: Pool) -> No
     period = preset.time.period
     rate = periodic(PATTERNS, period)
     number = math.floor(round(rate * seconds, 3))
-    number %= round(rate * period) if period else number + 1
+    if period:
+        number %= round(rate * period)
     record = Finish(
         sharpen=image.sharpen,
         grain=image.grain * GRAIN,
         white=white,
         pattern=Stream(preset.seed, f"grain.{number}").bits() >> 32,
     )
-    height = len(pixels)
+    height, width, _ = pixels.shape
     padded = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "edge").reshape(height + 2, -1)
     rows = finish_bytes if pixels.itemsize == 1 else finish_shorts
-    run = rows.over_rows(
-        record, _specks(pixels.shape[1]), padded, flat := pixels.reshape(height, -1)
-    )
-    pool.ranges(run, len(flat), 64)
+    run = rows.over_rows(record, _specks(width), padded, pixels.reshape(height, -1))
+    pool.ranges(run, height, 64)
