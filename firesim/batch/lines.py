@@ -10,6 +10,7 @@ from contextlib import closing, nullcontext
 from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
+from typing import Any
 
 from firesim import system
 from firesim.batch import replay
@@ -97,8 +98,8 @@ class JobFile:
         if self.name == "-" and self._input is None:
             raise InputError("standard input is closed, so there are no jobs to read.")
         try:
-            opened = nullcontext(self._input) if self._input else Path(self.name).open("rb")  # noqa: SIM115
-            with opened as stream, closing(streamed(stream)) as lines:
+            piped: Any = self._input and nullcontext(self._input)
+            with piped or Path(self.name).open("rb") as stream, closing(streamed(stream)) as lines:
                 for number, line in enumerate(lines, start=1):
                     # Files that were joined have a mark in the middle, and DOS ends one with ^Z.
                     line = line.strip("\ufeff\x1a").strip()
