@@ -12,7 +12,7 @@ import numpy as np
 from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some, vec3, write
-from firesim.fields.filters import blur
+from firesim.fields.filters import blur, cropped
 from firesim.fields.levels import smooth
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
 from firesim.maths.random import Stream
@@ -21,6 +21,7 @@ from firesim.preset import Preset
 from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Fire
+from firesim.renderer.plate.scorch import box_of
 from firesim.renderer.raster.film import Film, Planes
 from firesim.renderer.raster.tiles import TILE
 from firesim.renderer.view import View
@@ -35,8 +36,9 @@ LEFT, RIGHT, BELOW, ABOVE = 0.9, 1.9, 0.25, 2.9  # its extent, with the wind to 
 LEAN, SPREAD = 0.17, 0.17  # how fast it bends with the wind, and widens
 RISE = 0.8  # heights a second
 EDDY, WISP = 0.8, 0.42  # the sizes of the noise that twists it, and of its wisps
-DENSITY = 0.42  # its optical depth just above the flame
+DENSITY = 0.55  # its optical depth just above the flame
 FLAME_CLEARS = 5.0  # how fast it thins over bright flame, which has burnt its smoke
+UNSEEN = 0.012  # thinner smoke is left out
 THICKENING = 2.0  # seconds from the simulation's start
 SMOKE_COLOR = np.array([0.9, 0.96, 1.08])  # fine wood smoke scatters blue most
 SMOKE_LIGHT = 1.35  # times the plate's mean light
@@ -126,9 +128,13 @@ class Veil:
         for index, fire in enumerate(self._fires):
             own, smoke = fire.at(anchor), self._smoke(fire, index, view.snapshot.time)
             factor = CELLS / own.height / own.turn
-            corner = complex(LEFT if self._wind > 0 else RIGHT, ABOVE) * CELLS
+            if not smoke.any():
+                continue
+            rows, columns = shown = cropped(smoke > 0, 0)
+            smoke, corner = smoke[shown], complex(LEFT if self._wind > 0 else RIGHT, ABOVE) * CELLS
+            corner -= complex(columns.start, rows.start)
             to_map = Registration(framing[:2], factor, corner - factor * own.point)
-            left, top, right, bottom = box = _box(to_map, smoke.shape)
+            left, top, right, bottom = box = box_of(to_map, smoke.shape)
             film.inked[top // TILE : -(-bottom // TILE), left // TILE : -(-right // TILE)] = 1
             color = SMOKE_COLOR * np.sqrt(seen.tint) * min(SMOKE_LIGHT * seen.mean, 0.7) * is_whole
             lay(box, flat(smoke), to_map=to_map.warp(smoke.shape[1]), clear=1, smoke=color)
@@ -163,22 +169,11 @@ class Veil:
         across = across + 0.3 * rising("twist", across * 0.4, EDDY, 3)
         wisps = rising("wisps", across * 0.45, WISP, 4)
         depth = (
-            np.exp(0.42 * wisps - 1.3 * across**2) * smooth((up + BELOW) / 1.15) / (0.55 + width)
+            np.exp(0.48 * wisps - 1.3 * across**2) * smooth((up + BELOW) / 1.15) / (0.55 + width)
         )
         inside = smooth((ABOVE - up) / 1.7) * smooth((x + LEFT) / 0.3) * smooth((RIGHT - x) / 0.6)
         grown = 1 if period else min(max(seconds - fire.start, 0) / THICKENING, 1)
         depth *= inside * (DENSITY * self._share * self._conditions.daylight**0.5 * grown)
-        opacity = np.maximum(1 - np.exp(-depth) - 0.004, 0)
+        opacity = np.maximum(1 - np.exp(-depth) - UNSEEN, 0)
         opacity[[0, -1]] = opacity[:, [0, -1]] = 0
         return np.asarray(opacity[:, :: self._wind])
-
-
-def _box(to_map: Registration, shape: tuple[int, ...]) -> tuple[int, int, int, int]:
-    """The pixels that show the map: left, top, and one past the right and the bottom."""
-    (rows, columns), (width, height) = shape, to_map.size
-    corners = (
-        np.array([0, columns, 1j * rows, columns + 1j * rows]) - to_map.shift
-    ) / to_map.factor
-    left, right = np.clip([corners.real.min(), corners.real.max() + 1], 0, width).astype(int)
-    top, bottom = np.clip([corners.imag.min(), corners.imag.max() + 1], 0, height).astype(int)
-    return int(left - left % LANES), int(top), int(right), int(bottom)
