@@ -20,6 +20,7 @@ PARTS = (
     "editing",
     "props",
     "plates",
+    "fluid",
     "burn",
     "tracking",
 )

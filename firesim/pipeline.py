@@ -100,7 +100,8 @@ class Pipeline:
 
     def _frames_at_once(self, pixels: int) -> int:
         props, scene = self._setup.props, self._setup.effect.scene
-        if self._pool.arrays is not np or (props and not props.is_still):
+        # A fluid's frame takes much memory, and its rays share out well.
+        if self._pool.arrays is not np or (props and not props.is_still) or scene.fluids:
             return 1
         seconds = scene.warmup + scene.preset.time.duration
         particles = sum(sum(live_particles(part.preset, seconds).values()) for part in scene.parts)

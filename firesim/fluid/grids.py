@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import layout
+from firesim.backend.arguments import Record, Triple, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -37,6 +37,15 @@ Shape = tuple[int, ...]
 GRAIN = 16_384  # cells that are worth a thread
 ROWS = 4  # of a matrix product, that are summed side by side
 INSIDE = 1.001  # from a side's length to the last place that has a cell beyond it
+
+
+class Space(Record):
+    """Where a window is in its effect's units, and its steps a second."""
+
+    corner: Triple
+    cell: float
+    rate: float
+    floor: float
 
 
 class Window(NamedTuple):

@@ -8,21 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firesim.backend.kernel import kernel
+from firesim.backend.lanes import LANES, where
 from firesim.backend.threads import Pool
 from firesim.effect.components import Particles, Velocity
-from firesim.effect.forces import Dynamics
-from firesim.fluid.grids import Window
+from firesim.effect.forces import Dynamics, in_space
+from firesim.fluid.grids import Cells, Space, Window, coarse_place, sample
 from firesim.fluid.noise import Beat
-from firesim.fluid.riders import Space, blow
-from firesim.fluid.solver import Snapshot, Solver, State
+from firesim.fluid.solver import COARSE, Snapshot, Solver, State, space_of
 from firesim.fluid.volume import EVERYWHERE, FRONT, Grids, Share, grids_of
+from firesim.maths.curves import follow
 from firesim.maths.random import Stream
+from firesim.maths.vector import vector
 from firesim.preset.values import Vector
 from firesim.scene import Part
 from firesim.scene.fluid import Grid
+from firesim.sim.life import age_at, end_of, lived, share_lived
 from firesim.sim.phases import Phase
 
-SNAPSHOT_BYTES, CHECKPOINT_BYTES = 130e6, 70e6
+SNAPSHOT_BYTES, CHECKPOINT_BYTES = 80e6, 50e6
 CHECKPOINT_STEPS = 32  # between checkpoints, until they must be thinned out
 BEAT = 6  # steps from one set of billows to the next
 MOST_BEATS = 1024  # after which the billows repeat, before a float32 loses count
@@ -58,6 +62,7 @@ class Fluid:
         self._snapshots: dict[int, Snapshot | None] = {}
         self._checkpoints: list[State] = []
         self._spacing, self._lock = CHECKPOINT_STEPS, threading.Lock()
+        self._has_forgotten = False  # until then no checkpoint is needed
         stream = Stream(self.part.preset.seed, "billows")
         self._origin = [stream.between(0, 100) for _ in range(3)]
 
@@ -82,7 +87,6 @@ class Fluid:
         parts = [(before, 1 - (step - before)), (before + 1, step - before)]
         shares = [(at, step - at, weight) for at, weight in parts]
         if period and (gone := (step - period + handover) / handover) > 0:
-            gone *= gone * (3 - 2 * gone)
             early = [(at - period, since, weight * gone) for at, since, weight in shares]
             shares = early + [(at, since, weight * (1 - gone)) for at, since, weight in shares]
         found = [(self.snapshot(at), since, weight) for at, since, weight in shares if weight > 0]
@@ -95,11 +99,7 @@ class Fluid:
         lent = Velocity.zeros(count, pool.arrays)
         if shares := self.shares(clock.start + (step % clock.period - 0.5) * clock.tick):
             snapshot = max(shares, key=lambda share: share.weight).snapshot
-            corner = [
-                at + cells * grid.cell
-                for at, cells in zip(grid.corner, snapshot.window.corner, strict=True)
-            ]
-            space = Space(corner=corner, cell=grid.cell, rate=grid.rate)
+            space = space_of(grid, snapshot.window)
             pool.rows(blow, count, 4096, space, snapshot.air, dynamics, step, particles, lent)
         yield
         particles.velocity.own -= lent.own
@@ -131,18 +131,20 @@ class Fluid:
             self._snapshots[solver.step] = snapshot
             self.steps_solved += 1
             self._forget()
-            self._keep_checkpoint()
+            if self._has_forgotten:
+                self._keep_checkpoint()
 
     def _forget(self) -> None:
         """First a loop's warm-up, and then what is furthest in time; never a loop's lead-in."""
         now, lead_in = self.solver.step, -self.grid.handover
-        sizes = {at: one.seen.nbytes + one.air.nbytes for at, one in self._snapshots.items() if one}
+        sizes = {at: sum(a.nbytes for a in one[2:]) for at, one in self._snapshots.items() if one}
         excess = sum(sizes.values()) - SNAPSHOT_BYTES
         spare = [at for at in sizes if abs(at - now) > 1 and not lead_in <= at <= 0]
         for at in sorted(spare, key=lambda at: (at >= lead_in, -abs(at - now))):
             if excess > 0:
                 excess -= sizes[at]
                 del self._snapshots[at]
+                self._has_forgotten = True
 
     def _keep_checkpoint(self) -> None:
         step, kept = self.solver.step, self._checkpoints
@@ -152,3 +154,31 @@ class Fluid:
         while len(kept) > 1 and sum(one.gas.nbytes for one in kept) > CHECKPOINT_BYTES:
             self._spacing *= 2
             kept[:] = [one for one in kept if one.step % self._spacing == 0 and one.step]
+
+
+@kernel
+def blow(
+    space: Space,
+    air: Cells,
+    dynamics: Dynamics,
+    number: int,
+    particles: Particles,
+    lent: Velocity,
+    first: int,
+    last: int,
+) -> None:
+    """Gives the kick that drag would in a step, or else lends the air's whole velocity."""
+    forces, clock, own = dynamics.forces, dynamics.clock, particles.velocity.own
+    for row in range(first, last, LANES):
+        place = (particles.body.position[row] - vector(space.corner)) / space.cell
+        wind = in_space(
+            forces, sample(air, coarse_place(place, COARSE))[0] * (space.cell * space.rate)
+        )
+        age = age_at(particles, row, number)
+        share = share_lived(age, end_of(particles, row))
+        if forces.drag.active:
+            step = lived(clock, number % clock.period, particles, row, age, share)
+            own[row] = own[row] + wind * (follow(forces.drag, step.key, step.life) * step.seconds)
+        else:
+            lent.own[row] = where(share > 0.0, wind, 0.0)
+            own[row] = own[row] + lent.own[row]

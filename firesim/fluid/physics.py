@@ -29,6 +29,7 @@ from firesim.fluid.grids import (
     Cells,
     Fields,
     Matrix,
+    Space,
     cell_count,
     place_of,
     read3,
@@ -72,9 +73,9 @@ def wind_at(wind: Wind, y: Floats) -> Vec3:
 @inline
 def line_along(fields: np.ndarray, axis: int, at: int) -> tuple[int, int, int]:
     """Along y, x or z: the stride, and how many cells may be read before and after the packet."""
-    if axis == 2:
-        return 1, at, cell_count(fields) - LANES - at
     _, high, wide, deep = fields.shape
+    if axis == 2:  # the first and last lines lie in walls, and do without
+        return 1, deep * (at >= deep), deep * (at < cell_count(fields) - deep)
     stride, side = (wide * deep, high) if axis == 0 else (deep, wide)
     before = at // stride % side
     return stride, before, side - 1 - before
@@ -241,13 +242,13 @@ def subtract_gradient(pressure: Fields, gas: Fields, first: int, last: int) -> N
 
 
 @kernel
-def mark_solids(solids: Solids, space: Matrix, out: Fields, first: int, last: int) -> None:
-    """1 where a cell's centre is within half a cell of a solid. `space` is a corner and a cell."""
-    corner, cell = vec3(space[0, 0], space[0, 1], space[0, 2]), space[0, 3]
+def mark_solids(solids: Solids, space: Space, out: Fields, first: int, last: int) -> None:
+    """1 where a cell's centre is within half a cell of a solid."""
+    cell = space.cell
     for at in range(first, last, LANES):
-        place, solid = fma(place_of(out, at), cell, corner), floats(0.0)
+        place, solid = fma(place_of(out, at), cell, vector(space.corner)), floats(0.0)
         # The lowest cells lie on the ground, which is not in their way.
-        place = vec3(place.x, maximum(place.y, fma(floats(cell), 0.6, space[0, 4])), place.z)
+        place = vec3(place.x, maximum(place.y, space.floor + 0.6 * cell), place.z)
         for index in range(solids.count):
             if may_touch(solids.each[index], place, floats(cell)):
                 solid = where(surface(solids.each[index], place)[0] < 0.5 * cell, 1.0, solid)
@@ -255,12 +256,15 @@ def mark_solids(solids: Solids, space: Matrix, out: Fields, first: int, last: in
 
 
 @kernel
-def clear_solids(solid: Fields, wind: Wind, gas: Fields, first: int, last: int) -> None:
-    """Nothing moves in a solid, and it holds no gas."""
+def clear_solids(
+    solid: Fields, wind: Wind, rebound: float, gas: Fields, first: int, last: int
+) -> None:
+    """A solid holds no gas. What flowed in it is stopped, or a share of it turned back."""
     count = cell_count(gas)
     for at in range(first, last, LANES):
         inside = read(solid, at) > 0.0
         if some(inside):
-            write3(gas, at, where(inside, -wind_at(wind, place_of(gas, at).y), read3(gas, at)))
+            velocity, blown = read3(gas, at), wind_at(wind, place_of(gas, at).y)
+            write3(gas, at, where(inside, fma(velocity + blown, -rebound, -blown), velocity))
             for field in range(SOOT, FIELD_COUNT):
                 write(gas, field * count + at, where(inside, 0.0, read(gas, field * count + at)))

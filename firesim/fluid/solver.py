@@ -19,6 +19,7 @@ from firesim.fluid.grids import (
     GRAIN,
     Fields,
     Shape,
+    Space,
     Window,
     as_cells,
     blurred,
@@ -43,7 +44,8 @@ COARSE = 4  # cells along a side of a coarse one
 CONFINEMENT, STIRRING = 0.028, 0.06  # at a `turbulence` of 1
 STIRRING_PACE = np.array([0.013, -0.026, 0.009])  # tiles a step
 WIND_HEIGHT = 0.4  # of the box, from which the wind blows in full
-SOLID_ROUNDS = 3  # projections among solids, each of which leaks less into them
+# Among solids there are several projections. Turning back what leaked into them hastens its end.
+REBOUNDS = 0.0, 1.6, 0.6
 # A snapshot keeps the square roots of soot, dust and glow, in ten bits each.
 LEVELS, MOST_KEPT = 1023.0, 4.0
 
@@ -58,12 +60,19 @@ class State(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """All that a picture or a particle needs of one step, in a seventh of the room."""
+    """All that a picture or a particle needs of one step, in about a twentieth of the room."""
 
     window: Window
     smoke: Window | None
-    seen: np.ndarray  # packed words, as one field of the window
+    held: np.ndarray  # a bit for each cell of the window: whether it holds anything
+    packed: np.ndarray  # a word for each that does
     air: np.ndarray  # coarse cells of the window: velocity with the wind, and smoke
+
+    def seen(self, pool: Pool) -> Any:
+        """The words, as one field of the window."""
+        field = pool.arrays.zeros(8 * len(self.held), np.uint32)
+        field[pool.arrays.unpackbits(self.held).view(bool)] = self.packed
+        return field.view(np.float32).reshape(1, *self.window.shape)
 
 
 class Solver:
@@ -102,8 +111,8 @@ class Solver:
         vorticity = self._room(1, 4)
         self._run(physics.measure_vorticity, self._gas, vorticity)
         self._run(physics.accelerate, forces, tile().swirls, vorticity, self._gas)
-        for _ in range(1 if self._solid is None else SOLID_ROUNDS):
-            self._clear_solids(wind)
+        for rebound in REBOUNDS if self._solid is not None else REBOUNDS[:1]:
+            self._clear_solids(wind, rebound)
             self.project(self._fluid.expansion * (1 / forces.fuel_left - 1))
         self._clear_solids(wind)
         stages = self._gas, self._room(1), self._room(2), self._gas
@@ -169,7 +178,7 @@ class Solver:
         self._rooms.append(self._rooms.pop(0))
         self._gas = self._room(0)
         move_into(self._gas, window, old, old_window)
-        self._solid = solid_cells(self.solids, self.grid, window, 1, self.pool)
+        self._solid = solid_cells(self.solids, self.grid, window, self.pool)
 
     def _room(self, number: int, fields: int = FIELD_COUNT) -> Any:
         shape = fields, *self._window.shape
@@ -178,13 +187,13 @@ class Solver:
     def _run(self, work: Kernel[...], *arguments: object) -> None:
         self.pool.rows(work, self._gas[0].size, GRAIN, *arguments)
 
-    def _clear_solids(self, wind: Wind) -> None:
+    def _clear_solids(self, wind: Wind, rebound: float = 0.0) -> None:
         if self._solid is not None:
-            self._run(physics.clear_solids, self._solid, wind, self._gas)
+            self._run(physics.clear_solids, self._solid, wind, rebound, self._gas)
 
     def _snapshot(self, wind: Wind) -> Snapshot:
         pool, window = self.pool, self._window
-        seen, fields = pool.arrays.empty((1, *window.shape), np.float32), self._room(1, 4)
+        seen, fields = self._room(2, 1), self._room(1, 4)
         self._run(pack, self._gas, wind, seen, fields)
         coarse = blurred(fields, COARSE / 3, pool, COARSE)
         smoky = pool.fetch(coarse[3]) > FAINT
@@ -193,7 +202,9 @@ class Solver:
             spans = [np.nonzero(smoky.any(axis=others))[0] for others in ((1, 2), (0, 2), (0, 1))]
             low, high = np.array([(s[0], s[-1] + 1) for s in spans]).T * COARSE + window.low
             self._smoke = Window(tuple(low.tolist()), tuple(high.tolist()))
-        return Snapshot(window, self._smoke, seen, as_cells(coarse, pool))
+        held = (packed := seen.view(np.uint32).ravel()) != 0
+        air = as_cells(coarse, pool)
+        return Snapshot(window, self._smoke, pool.arrays.packbits(held), packed[held], air)
 
 
 @kernel
@@ -221,18 +232,18 @@ def aligned(window: Window, box: Shape) -> Window:
     return clipped(low, low + size, box)
 
 
-def solid_cells(
-    solids: Solids, grid: Grid, window: Window, shrink: int, pool: Pool
-) -> np.ndarray | None:
-    """A field of 1 in the solids and 0 outside, `shrink` times coarser; None if it is all 0."""
+def solid_cells(solids: Solids, grid: Grid, window: Window, pool: Pool) -> Any:
+    """A field of 1 in the solids and 0 outside; None if it is all 0."""
     if not solids.count:
         return None
-    high, wide, deep = (side // shrink for side in window.shape)
-    corner = np.add(window.corner, (shrink - 1) / 2) * grid.cell + grid.corner
-    space = np.array([[*corner, grid.cell * shrink, grid.corner.y]], np.float32)
-    out = pool.arrays.empty((1, high, wide, deep + -deep % LANES), np.float32)
-    pool.rows(physics.mark_solids, out.size, GRAIN, solids, space, out)
-    return out[..., :deep] if out.any() else None
+    out = pool.arrays.empty((1, *window.shape), np.float32)
+    pool.rows(physics.mark_solids, out.size, GRAIN, solids, space_of(grid, window), out)
+    return out if out.any() else None
+
+
+def space_of(grid: Grid, window: Window) -> Space:
+    corner = np.multiply(window.corner, grid.cell) + grid.corner
+    return Space(corner=corner, cell=grid.cell, rate=grid.rate, floor=grid.corner.y)
 
 
 @lru_cache(64)

@@ -15,6 +15,7 @@ from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
+    absolute,
     bits_of,
     floats,
     fma,
@@ -52,11 +53,13 @@ from firesim.scene.fluid import Grid
 
 MARGIN = 4  # cells around the smoke, for its billows and its motion between steps
 SURROUNDINGS, SMOOTHING, DRIFT = 4.0, 0.95, 6.0  # cells over which each is blurred
-CONTRAST, THINNEST = 0.72, 0.025  # inside, smoke is over that share of its surroundings, plus this
-THICKNESS, HAZE = 6.0, 0.7  # extinction for each cell: within the outline, and of all smoke
+CONTRAST, THINNEST = 0.72, 0.03  # inside, smoke is over that share of its surroundings, plus this
+THICKNESS, HAZE = 7.0, 1.0  # extinction for each cell: within the outline, and of all smoke
+DISSOLVING = 0.08  # smoke thinner than this is more haze than billows
 # Smoke thins out over these shares of the box, at its top and at its sides from floor to top.
-TOP_FADE, LOW_FADE, HIGH_FADE = 0.3, 0.1, 0.24
-GROUND = 2.5  # cells over which smoke thins towards the floor
+TOP_FADE, LOW_FADE, HIGH_FADE = 0.36, 0.1, 0.22
+WALL = 6.0  # cells over which it does so at least
+GROUND = 1.8  # cells over which smoke thins towards the floor
 IGNITION, WARMTH = 1.63, 4.6  # heat is WARMTH * glow / sqrt(smoke) - IGNITION, and 1 in full flame
 SOLID = 2.0  # a solid's extinction for each cell
 FRONT = 0.4  # of the box's height, over which a loop's smoke fades as it catches or dies
@@ -102,56 +105,69 @@ def grids_of(
     smoke = np.array([share.snapshot.smoke for share in shares])
     low, high = smoke[:, 0].min(axis=0) - MARGIN, smoke[:, 1].max(axis=0) + MARGIN
     window = aligned(clipped(low, high, grid.shape), grid.shape)
-    fields = pool.arrays.zeros((4, *window.shape), np.float32)
-    for share in shares:
-        fields[:3] += _carried(share, window, grid, pool)
+    solid = solid_cells(solids, grid, window, pool)
+    fields = _mixed(shares, window, grid, pool)
+    body, skin, medium = _shaped(fields, solid, density, window.low[0], pool)
+    beat = Beat(
+        time=beat.time,
+        steps=beat.steps,
+        period=beat.period,
+        origin=np.add(beat.origin, window.corner),
+    )
+    return window, Grids(
+        beat, tile(), body, skin, medium, as_cells(_drift(shares, window, pool), pool)
+    )
+
+
+def _shaped(fields: Any, solid: Any, density: float, lowest: int, pool: Pool) -> Any:
+    """The cells of the body, the skin and the medium. Each array is reused once it is read."""
+    if solid is not None:
+        fields[:3] += solid * 2.5 * blurred(fields[:3], 1.3, pool)  # so that no gap shows
     around = blurred(fields[:1], SURROUNDINGS, pool)
     fields[3] = (fields[0] / (CONTRAST * around[0] + THINNEST) - 0.5).clip(0, 1)
     smoothed = blurred(fields, SMOOTHING, pool)
-    body, skin, medium = (pool.arrays.empty_like(fields) for _ in range(3))
-    given = smoothed, fields, around, density, window.low[0], body, medium[:2]
-    pool.rows(shape_body, around.size, GRAIN, *given)
-    pool.rows(shape_skin, around.size, GRAIN, smoothed, body, skin)
-    origin = np.add(beat.origin, window.corner)
-    beat = Beat(time=beat.time, steps=beat.steps, period=beat.period, origin=origin)
-    medium = _medium(medium[:2], solid_cells(solids, grid, window, 2, pool), pool)
-    drift = _drift(shares, window, pool)
-    return window, Grids(beat, tile(), *(as_cells(f, pool) for f in (body, skin, medium, drift)))
-
-
-def _moved(cells: np.ndarray, old: Window, new: Window, pool: Pool) -> np.ndarray:
-    return move_into(pool.arrays.empty((len(cells), *new.shape), np.float32), new, cells, old)
-
-
-def _carried(share: Share, window: Window, grid: Grid, pool: Pool) -> Any:
-    """Smoke, dust and glow, moved on to the moment, so that mixing two steps doubles nothing."""
-    snapshot, (high, wide, deep) = share.snapshot, grid.shape
-    unpacking = Unpacking(
-        corner=window.corner,
-        from_air=np.subtract(window.corner, snapshot.window.corner),
-        box=(wide - 1, high - 1, deep - 1),
-        weight=share.weight,
-        lowest=share.levels[0],
-        highest=share.levels[1],
-    )
-    packed = _moved(snapshot.seen, snapshot.window, window, pool)
-    velocity, seen, spare = pool.arrays.empty((3, 3, *window.shape), np.float32)
-    given = unpacking, tile().swirls, snapshot.air, packed, velocity, seen
-    pool.rows(unpack, packed.size, GRAIN, *given)
-    for axis in range(3 if share.steps else 0):
-        pool.rows(
-            advect, packed.size, GRAIN, velocity, Wind(height=1), axis, share.steps, seen, spare
-        )
-        seen, spare = spare, seen
-    return seen
-
-
-def _medium(fields: np.ndarray, solid: np.ndarray | None, pool: Pool) -> Any:
-    half = blurred(fields, 0.8, pool, 2)
+    pool.rows(shape_body, around.size, GRAIN, density, lowest, around, fields, smoothed)
     if solid is not None:
-        half[:1] += SOLID * solid
+        smoothed[2:3] += SOLID * solid
+    half = blurred(smoothed[2:], 0.8, pool, 2)
     spread = blurred(half[1:], 0.9, pool) + blurred(half[1:], 3.5, pool)
-    return pool.arrays.concatenate([half, spread, 0 * spread])
+    pool.rows(shape_skin, around.size, GRAIN, fields, smoothed)
+    medium = pool.arrays.concatenate([half, spread, 0 * spread])
+    return [as_cells(one, pool) for one in (fields, smoothed, medium)]
+
+
+def _mixed(shares: Sequence[Share], window: Window, grid: Grid, pool: Pool) -> Any:
+    """Smoke, dust and glow. Each step is moved on to the moment, so that nothing is doubled."""
+    fields, (high, wide, deep) = pool.arrays.zeros((4, *window.shape), np.float32), grid.shape
+    velocity, seen, spare = pool.arrays.empty((3, 3, *window.shape), np.float32)
+    for snapshot, steps, weight, (lowest, highest) in shares:
+        unpacking = Unpacking(
+            corner=window.corner,
+            from_air=np.subtract(window.corner, snapshot.window.corner),
+            box=(wide - 1, high - 1, deep - 1),
+            weight=weight,
+            lowest=lowest,
+            highest=highest,
+        )
+        packed = move_into(spare[:1], window, snapshot.seen(pool), snapshot.window)
+        pool.rows(
+            unpack,
+            packed.size,
+            GRAIN,
+            unpacking,
+            tile().swirls,
+            snapshot.air,
+            packed,
+            velocity,
+            seen,
+        )
+        for axis in range(3 if steps else 0):
+            pool.rows(
+                advect, packed.size, GRAIN, velocity, Wind(height=1), axis, steps, seen, spare
+            )
+            seen, spare = spare, seen
+        fields[:3] += seen
+    return fields
 
 
 def _drift(shares: Sequence[Share], window: Window, pool: Pool) -> np.ndarray:
@@ -159,9 +175,8 @@ def _drift(shares: Sequence[Share], window: Window, pool: Pool) -> np.ndarray:
     coarse = window.shrunk(COARSE)
     sums = pool.arrays.zeros((4, *coarse.shape), np.float32)
     for snapshot, _, weight, _ in shares:
-        air = _moved(
-            snapshot.air.transpose(3, 0, 1, 2), snapshot.window.shrunk(COARSE), coarse, pool
-        )
+        own = snapshot.air.transpose(3, 0, 1, 2), snapshot.window.shrunk(COARSE)
+        air = move_into(pool.arrays.empty_like(sums), coarse, *own)
         air[3] = air[3].clip(0, 0.2) * weight
         air[:3] *= air[3]
         sums += air
@@ -192,9 +207,11 @@ def unpack(
         )
         level = vec3(floats(word >> 20), floats((word >> 10) & 1023), floats(word & 1023))
         place += vector(unpacking.corner)
-        kept = _kept(place / vector(unpacking.box), sample_tiled(noise, place * (1.0 / 90.0))[0].x)
+        kept = _kept(place / vector(unpacking.box), sample_tiled(noise, place * (1.0 / 150.0))[0].x)
         height = place.y / unpacking.box[1]
         shown = smooth(minimum(height - unpacking.lowest, unpacking.highest - height) / FRONT)
+        walls = minimum(vec3(place.x, unpacking.box[1], place.z), vector(unpacking.box) - place)
+        shown *= smooth((minimum(walls.x, minimum(walls.y, walls.z)) - 2.0) * (1.0 / WALL))
         kept *= shown * shown
         amount = level * level * (kept * (unpacking.weight * (MOST_KEPT / (LEVELS * LEVELS))))
         write3(seen, at, vec3(amount.x + amount.y, amount.y, amount.z))
@@ -202,49 +219,54 @@ def unpack(
 
 @inline
 def _kept(place: Vec3, noise: Floats) -> Floats:
-    """Falls to 0 at the box's open walls, with round corners and a ragged front."""
-    side = fma(saturate(place.y * 1.6), HIGH_FADE - LOW_FADE, LOW_FADE)
-    gaps = vec3(minimum(place.x, 1.0 - place.x), 1.0 - place.y, minimum(place.z, 1.0 - place.z))
+    """Falls to 0 at the box's open walls, under a dome with a ragged front."""
+    side, across = (
+        fma(saturate(place.y * 1.6), HIGH_FADE - LOW_FADE, LOW_FADE),
+        absolute(place - 0.5),
+    )
+    top = fma(fma(across.x, across.x, across.z * across.z), -0.3, 1.0) - place.y
+    gaps = vec3(0.5 - across.x, top, 0.5 - across.z) * clamp(fma(noise, 0.3, 1.1), 0.55, 1.5)
     into = minimum(length(maximum(1.0 - gaps / vec3(side, TOP_FADE, side), 0.0)), 1.0)
-    into *= fma(into - 1.0, clamp(fma(noise, 0.4, 0.6), -0.3, 1.0), 1.0)
-    return exp(into * -4.5) * (1.0 - into)
+    return exp(into * sqrt(into) * -5.5) * (1.0 - into)
 
 
 @kernel
 def shape_body(
-    smoothed: Fields,
-    fields: Fields,
-    around: Fields,
     density: float,
     lowest: int,
-    body: Fields,
-    medium: Fields,
+    around: Fields,
+    fields: Fields,
+    smoothed: Fields,
     first: int,
     last: int,
 ) -> None:
+    """`fields` becomes the body, and the last two of `smoothed` its extinction and its glow."""
     count = cell_count(fields)
     for at in range(first, last, LANES):
         amounts, cover = read3(smoothed, at), clamp(read(smoothed, 3 * count + at), 0.002, 0.998)
         lifted = smooth((place_of(fields, at).y + floats(lowest)) * (1.0 / GROUND) + 0.1)
         # Close to the inverse of the S that blurring makes of an edge.
         depth = 1.24 * fma(cover, 2.0, -1.0) / sqrt(sqrt(4.0 * cover * (1.0 - cover))) + 0.1
-        depth = maximum(depth, -4.0) - NOWHERE * saturate(fma(read(around, at), -2000.0, 1.0))
+        depth = minimum(depth, fma(depth, 2.0, 0.7))  # steeper outside, so no billow floats free
+        depth = maximum(depth, -6.0) - NOWHERE * saturate(fma(read(around, at), -2000.0, 1.0))
         thickness = amounts.x * lifted * (THICKNESS * density) / fma(cover, 0.75, 0.25)
+        thickness *= amounts.x / (amounts.x + DISSOLVING)
         haze = read(fields, at) * lifted * (HAZE * density)
         heat = fma(amounts.z / sqrt(amounts.x + 1e-3), WARMTH, -IGNITION)
-        write3(body, at, vec3(thickness, heat, haze))
-        write(body, 3 * count + at, depth)
+        write3(fields, at, vec3(thickness, heat, haze))
+        write(fields, 3 * count + at, depth)
         extinction, glow = (
             fma(thickness, saturate(fma(cover, 2.0, -0.5)), haze),
             clamp(heat, 0.0, 1.3),
         )
-        write(medium, at, extinction)
-        write(medium, count + at, glow * glow * minimum(extinction, 1.0))
+        write(smoothed, 2 * count + at, extinction)
+        write(smoothed, 3 * count + at, glow * glow * minimum(extinction, 1.0))
 
 
 @kernel
-def shape_skin(smoothed: Fields, body: Fields, skin: Fields, first: int, last: int) -> None:
+def shape_skin(body: Fields, skin: Fields, first: int, last: int) -> None:
+    """`skin` comes with the smoothed smoke and dust."""
     for at in range(first, last, LANES):
-        amounts = read3(smoothed, at)
+        amounts = read3(skin, at)
         write3(skin, at, gradient(body, 3, at))
         write(skin, 3 * cell_count(skin) + at, saturate(amounts.y / (amounts.x + 1e-9)))

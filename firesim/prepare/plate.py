@@ -28,6 +28,7 @@ MOMENTS, SPAN = 7, 1.0  # a steady effect is measured this often, over this many
 GROWN = 2.0  # seconds from the start, by which a steady effect is at its usual size
 STRAYS = 0.012  # the share of the flame that may lie above its top, and below its bottom
 FOOTING = 1.2  # a fire with no props burns a patch this many times as wide as its flame's foot
+STRONG = 0.6  # of its greatest strength, from which a moment counts
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
 
 
@@ -124,7 +125,7 @@ def _arranged(preset: Preset, files: Sources, pool: Pool) -> tuple[Preset, Exten
 def measured(prepass: Prepass) -> Extent:
     """The usual size of the flame, or of the smoke if there is hardly any flame."""
     scene, image = resolve(prepass.preset), prepass.preset.image
-    if math.isfinite(scene.last_death):
+    if is_finite := math.isfinite(scene.last_death):
         times = np.linspace(0, math.sqrt(scene.last_death), 2 * MOMENTS + 1)[1:] ** 2
     else:
         start = max(scene.warmup, GROWN + max(part.start for part in scene.parts))
@@ -132,7 +133,13 @@ def measured(prepass: Prepass) -> Extent:
 
     def extent_in(framing: Framing) -> Extent | None:
         seen = prepass.pictures(times.tolist(), framing, props=False)
-        extent = _usual([_extents(picture) for picture in seen])
+        moments: list[tuple[Extent, Extent]] = []
+        for picture in seen:
+            moments.append(_extents(picture))
+            flames = [flame.weight for flame, _ in moments]
+            if is_finite and prepass.fluids and flames[-1] < STRONG * max(flames):
+                break  # the rest would be solved only to be left out
+        extent = _usual(moments)
         return extent and extent._replace(height=extent.height / framing.zoom)
 
     zoom = SIDE / (2 * max(image.width, image.height))
@@ -174,7 +181,7 @@ def _usual(moments: list[tuple[Extent, Extent]]) -> Extent | None:
 
     def median(extents: Sequence[Extent]) -> Extent:
         most = max(extent.weight for extent in extents)
-        strong = [extent for extent in extents if extent.weight >= 0.6 * most]
+        strong = [extent for extent in extents if extent.weight >= STRONG * most]
         height, foot = np.median([extent[:2] for extent in strong], axis=0).tolist()
         return strong[0]._replace(height=height, foot=foot)
 

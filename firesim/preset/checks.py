@@ -45,6 +45,8 @@ def contradictions(preset: Preset) -> Iterator[Finding]:
             yield from _unknown(
                 ("light", name), "emitter", light.emitter, "emitter", preset.emitters
             )
+    if preset.fluid.size and min(preset.fluid.size) <= 0:
+        yield finding(("fluid",), "size", "needs a size whose x, y and z are all above 0.")
     yield from _effects(preset)
     yield from _cycles(preset)
     yield from prop_faults(preset)

@@ -12,7 +12,7 @@ from firesim.preset.keyframes import periodic
 from firesim.preset.schema import Preset
 from firesim.scene import notes, style
 from firesim.scene.file_checks import picture_notes
-from firesim.scene.fluid import Grid, grid_of, lingering
+from firesim.scene.fluid import Grid, grid_of, lingering, misplaced
 from firesim.scene.parts import Part, flattened, parts_of
 from firesim.scene.sweeping import short_clip_warning
 from firesim.scene.titles import is_fitted
@@ -92,6 +92,7 @@ class Scene:
             *short_clip_warning(self._written),
             *(group.note for group in self.style_groups if group.note),
             *notes.abridged(notes.out_of_sight(self._written)),
+            *(note for part, _ in self.fluids for note in misplaced(part.preset, part.prefix)),
             *notes.emptiness(self.preset, self.end),
         )
         return tuple(dict.fromkeys(every))

@@ -1,24 +1,26 @@
 """Works out each fluid's box, grid and clock from its preset, without solving anything."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from firesim.preset import lineage
 from firesim.preset.keyframes import Keyframes, periodic
 from firesim.preset.lineage import feeders, rides_fluid
 from firesim.preset.schema import Adjust, Preset
-from firesim.preset.values import Vector
+from firesim.preset.values import Span, Vector
 
 FINENESS = {"draft": 2 / 3, "high": 4 / 3}  # multiplies `fluid.cells`
 BLOCK = 4, 4, 16  # a grid's sides are multiples of these cells, along y, x and z
+NARROWEST = 8  # cells
 HEADROOM = 1.3  # a fitted box over what the picture shows, since smoke thins out near its walls
 DEPTH = 0.6  # a fitted box's room from front to back, over its height
 # The gas's typical speed is sqrt(buoyancy * the box's height), times these.
-RISE, BREEZE = 0.27, 0.2  # upwards; and sideways, in an `adjust.wind` of 1
+RISE, BREEZE = 0.31, 0.2  # upwards; and sideways, in an `adjust.wind` of 1
 SLOWEST_RATE = 12  # steps a second
 LINGERING = 4  # times `fluid.fade`, after which no smoke shows
 SETTLING = 1.3  # times that the gas rises through the box before a loop is recorded
-HANDOVER = 0.4  # the share of a loop over which its end turns into its start
+HANDOVER = 0.55  # the share of a loop over which its end turns into its start
 
 
 class Grid(NamedTuple):
@@ -100,7 +102,7 @@ def grid_of(preset: Preset, wind: Vector | Keyframes[Vector]) -> Grid:
     size, (x, y, z) = fluid.size, fluid.position
     cell = max(size) / (fluid.cells * FINENESS.get(preset.quality, 1))
     high, wide, deep = (
-        block * max(round(side / cell / block), 16 // block)
+        block * max(round(side / cell / block), math.ceil(NARROWEST / block))
         for side, block in zip((size.y, size.x, size.z), BLOCK, strict=True)
     )
     typical = math.sqrt(fluid.buoyancy * size.y)
@@ -113,6 +115,28 @@ def grid_of(preset: Preset, wind: Vector | Keyframes[Vector]) -> Grid:
     rate = periodic(rate, time.duration)
     grid = grid._replace(rate=rate, period=round(rate * time.duration))
     return grid._replace(first=-grid.handover - round(SETTLING * max(grid.shape)))
+
+
+def with_lasting_feeders(preset: Preset, wind: Vector | Keyframes[Vector]) -> Preset:
+    """A feeder lives for at least one of the fluid's steps, or it could fall between two."""
+    if not (fed := feeders(preset)):
+        return preset
+    step = 1.001 / grid_of(preset, wind).rate
+    lasting = {
+        name: one.replace(lifetime=Span(*(max(life, step) for life in one.lifetime)))
+        for name, one in fed.items()
+    }
+    return preset.replace(emitters=preset.emitters | lasting)
+
+
+def misplaced(preset: Preset, prefix: str) -> Iterator[str]:
+    """Notes sources that all lie outside the box."""
+    size, middle, (low, high) = preset.fluid.size, preset.fluid.position, _bounds_of_sources(preset)
+    assert size and middle
+    starts = middle.x - size.x / 2, middle.y - size.y / 10, middle.z - size.z / 2
+    if any(b < at or a > at + side for a, b, at, side in zip(low, high, starts, size, strict=True)):
+        where = f"in effect.{prefix[:-1]}, " if prefix else ""
+        yield f"{where}the sources are outside the fluid's box. Change fluid.position or its size."
 
 
 def _strongest(wind: Vector | Keyframes[Vector]) -> float:

@@ -18,7 +18,7 @@ from firesim.preset.table import Named
 from firesim.preset.values import FROM_BELOW, Span, Vector
 from firesim.scene.adjust import adjusted, refined, without_hidden
 from firesim.scene.border import framed
-from firesim.scene.fluid import adjusted_fluid, with_box, without_riders
+from firesim.scene.fluid import adjusted_fluid, with_box, with_lasting_feeders, without_riders
 from firesim.scene.looping import looped, repeated
 from firesim.scene.placement import Link, Placement, Pose
 from firesim.scene.sweeping import swept
@@ -67,9 +67,12 @@ def _parts(
     for one in adjusts:
         own = adjusted_fluid(adjusted(own, one), one)
     own = looped(refined(without_hidden(framed(own))), part.prefix, notes)
+    wind = combined(_sum, wind, part.wind)
     part = part._replace(
-        preset=own.replace(adjust=adjust.replace(strength=strength), effects={}),
-        wind=combined(_sum, wind, part.wind),
+        preset=with_lasting_feeders(own, wind).replace(
+            adjust=adjust.replace(strength=strength), effects={}
+        ),
+        wind=wind,
         strength=strength,
         riders=riders,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
+from firesim.backend.arguments import Record
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
     LANES,
@@ -18,6 +18,7 @@ from firesim.effect.components import Particles
 from firesim.effect.look import Look
 from firesim.effect.tracks import track
 from firesim.fluid.feed import Blobs
+from firesim.fluid.grids import Space
 from firesim.fluid.history import Fluid
 from firesim.fluid.solver import Solver
 from firesim.maths.curves import Track, follow
@@ -43,14 +44,6 @@ class Amounts(Record):
     heat: Track
 
 
-class Space(Record):
-    """A fluid's cells and steps."""
-
-    corner: Triple
-    cell: float
-    tick: float
-
-
 def _amounts(feed: Table) -> Amounts:
     return Amounts(
         **{key: track(key, Varying(getattr(feed, key), None, None)) for key in feed.fields}
@@ -73,7 +66,7 @@ class Sources:
         self._step, grid, own_time = step, self._grid, step / self._grid.rate
         seconds, world, pool = self._part.start + own_time, self._simulation.world, self._pool
         self._simulation.advance(seconds)
-        space = Space(corner=grid.corner, cell=grid.cell, tick=1 / grid.rate)
+        space = Space(corner=grid.corner, cell=grid.cell, rate=grid.rate)
         found = [Blobs.zeros(0).columns]
         for source, amounts in self._feeders:
             for run in world.runs(source.group):
@@ -102,7 +95,9 @@ def make_blobs(
         key, (seconds, life, behind, alive) = key_of(particles, row), age_of(now, particles, row)
         place = rewound(particles.body.position[row], particles.body.previous[row], behind)
         head = (place - vector(space.corner)) / space.cell
-        way = travel(now, particles, row) * (minimum(seconds, space.tick) / (now.tick * space.cell))
+        way = travel(now, particles, row) * (
+            minimum(seconds, 1.0 / space.rate) / (now.tick * space.cell)
+        )
         radius = size_of(look, particles, row, key, life) * (0.5 / space.cell)
         thinned = minimum(radius * (1.0 / THINNEST), 1.0)
         share = color_of(look, particles, row, key, life)[1] * thinned * thinned

@@ -119,6 +119,20 @@ SCENES = {
         parent = "a"; rate = [[0, 9], [0.2, 20], [0.5, 9]]; lifetime = 0.15; flow = "air"
         shape = "line"; extent = { y = 9 }; sheet = { points = 3, tear = 90 }
     """,
+    "fluid": """
+        space = "3d"; camera = { fov = 30, turn = 15 }; time.steps_per_second = 10
+        light.sun.direction = { x = -1, y = 1 }
+        [collider.ball]
+        shape = "sphere"; radius = 1; position = { x = 4, y = 2 }
+        [fluid]
+        size = { x = 21, y = 21, z = 42 }; position = { y = -9 }; cells = 16; steps_per_second = 3
+        buoyancy = 9; wind = { x = 2 }; density = 9
+        [emitter.a]
+        burst = 1; start = 0.6; position = { y = -3 }; size = 9; speed = 4
+        fluid = { fuel = 1, dust = 0.4 }
+        [emitter.ember]
+        burst = 2; start = 0.55; position = { x = [-3, 3], z = [-9, 9] }; size = 3; flow = "fluid"
+    """,
     "sprites": f"""
         image = {{ blend_space = "display", background = "{ART}/logo.png" }}
         time = {{ loop = true, duration = 0.5 }}
@@ -145,7 +159,12 @@ def device_kernels() -> dict:
         "firesim.renderer.film.motion_blur.",
         "firesim.media.",
     )
-    on_host += ("firesim.renderer.style.", "firesim.fields.", "firesim.renderer.film.finish.")
+    on_host += (
+        "firesim.fluid.noise.",
+        "firesim.renderer.style.",
+        "firesim.fields.",
+        "firesim.renderer.film.finish.",
+    )
     engine = [name for name in all_kernels() if not name.startswith(on_host)]
     shared = {name: KERNELS[name] for name in engine if name.rpartition(".")[2] not in REPLACED}
     return dict(sorted((shared | DEVICE_KERNELS).items()))
@@ -154,12 +173,13 @@ def device_kernels() -> dict:
 @patch("firesim.renderer.draw.lighting.DENSE", 16)  # so that even these puffs' dots are merged
 def outcome(scene: str, pool: Pool, passes: bool = True) -> dict[str, np.ndarray]:
     setup = prepare(scenes.preset(SCENES[scene], image__width=WIDTH, image__height=HEIGHT), pool)
-    simulation = Simulation(setup.effect, pool)
+    simulation = setup.simulation(pool)
     for time in TIMES:
         simulation.advance(time)
     simulation.world.manager.verify()
     framing, snapshot = Framing(WIDTH, HEIGHT, contained=passes), simulation.world.snapshot(time)
-    exposure = FrameRenderer(setup, View(Workspace(setup.effect, pool), snapshot, framing))
+    view = View(Workspace(setup.effect, pool), snapshot, framing, setup.volumes(time))
+    exposure = FrameRenderer(setup, view)
     found = {
         "counts": np.array([*exposure.view.counts().values()]),
         "film": exposure.linear(transparent=True),
@@ -213,7 +233,7 @@ def main(file: str, *names: str) -> None:
             launch(kernel, count, *rest)
 
         pool.rows = noting
-        outcomes = {name: outcome(name, pool, passes=name == "forces") for name in names}
+        outcomes = {name: outcome(name, pool, passes=name in ("forces", "fluid")) for name in names}
     Path(file).write_bytes(pickle.dumps((outcomes, launched)))
 
 

@@ -37,7 +37,7 @@ from firesim.renderer.smoke.march import BANDS, Rays, band, fire_of, march
 from firesim.renderer.smoke.sight import FAR, Sight
 
 CLOSE, DISTANT = 7.5, 2.5  # pixels to a cell, from which rays are sparser or denser than pixels
-ROUGH = 0.09  # the second difference of brightness, above which the pixels between get rays
+ROUGH = 0.11  # the second difference of brightness, above which the pixels between get rays
 PATCH = 4  # rays along a side of a packet
 GRAIN = 1024  # rays
 

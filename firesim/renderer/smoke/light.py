@@ -42,6 +42,8 @@ from firesim.renderer.smoke.march import (
     BANDS,
     BUD_HEIGHT,
     BUDS,
+    GRIT,
+    GRIT_HEIGHT,
     LOBE_HEIGHT,
     LOBES,
     Eye,
@@ -59,7 +61,7 @@ MOST_LAMPS = 4
 TAPS, FIRST_TAP = 3, 0.45  # samples of the billows towards the sun, and cells that the first spans
 RELIEF = 0.9  # how much a normal turned to or from a light changes it, in thick smoke
 SOAKING = 0.12  # how thick the smoke is to light that has scattered many times
-SKY_SHADOW = 0.35  # and to the light of the sky, which comes from a wide patch
+SKY_SHADOW = 0.22  # and to the light of the sky, which comes from a wide patch
 SILVER = 2.5  # how much brighter thin smoke is straight against the sun
 
 
@@ -118,10 +120,12 @@ def surface_at(grids: Grids, place: Vec3) -> Surface:
     slope, dust = sample(grids.skin, place)
     lobe_slope, lobes = billow_slope(grids.tile, sets, place, LOBES)
     bud_slope, buds = billow_slope(grids.tile, sets, place, BUDS)
+    grit_slope, grit = billow_slope(grids.tile, sets, place, GRIT)
+    slope = fma(grit_slope, GRIT_HEIGHT * 0.7, slope)
     slope = fma(lobe_slope, LOBE_HEIGHT, fma(bud_slope, BUD_HEIGHT, slope))
     thickness = extinction(amounts.x, fma(lobes, LOBE_HEIGHT, depth + 0.5)) + amounts.z
     relief = RELIEF * thickness / (thickness + 0.45)
-    openness = maximum(fma(fma(lobes, 0.22, buds * 0.1), relief, 1.0), 0.1)
+    openness = maximum(fma(fma(lobes, 0.22, fma(buds, 0.17, grit * 0.08)) - 0.1, relief, 1.0), 0.1)
     return Surface(sets, slope * (-relief / sqrt(dot(slope, slope) + 0.1)), openness, dust)
 
 
@@ -167,7 +171,7 @@ def illuminate(
             sets, normal, openness, dust = surface_at(grids, place)
             color = fma(vector(lighting.dust) - vector(lighting.soot), dust, vector(lighting.soot))
             # Pale smoke passes light on, many times over.
-            soaked = fma(color.y, 0.28, 0.06)
+            soaked = fma(color.y, 0.16, 0.07)
             sunk = _towards_the_sun(grids, shade, sets, place, sun)
             direct = fma(against * against, SILVER, _facing(normal, vector(sun.towards))) * exp(
                 -sunk

@@ -32,19 +32,19 @@ from firesim.maths.vector import length, vector
 from firesim.preset import Preset
 
 # The three sizes of billow: tiles of noise to a cell, and cells by which each moves the outline.
-LOBES, BUDS, GRIT = 1 / 23, 3.7 / 23, 8.5 / 23
-LOBE_HEIGHT, BUD_HEIGHT = 0.8, 0.27
+LOBES, BUDS, GRIT = 1 / 24, 1 / 7, 1 / 2.7
+LOBE_HEIGHT, BUD_HEIGHT, GRIT_HEIGHT = 0.85, 0.32, 0.09
 SWIRL = 0.3  # cells by which the noise drags the smoke about, at least
 SHARPNESS = 4.0  # the outline is one cell over this wide, where the smoke's thickness is 1
-CLEAR, THIN = -2.7, 0.003  # no billow reaches beyond this depth, and less haze does not show
-LEAP = 0.55  # of the distance to the outline, that a ray in clear air goes at once
+CLEAR, THIN = -3.1, 0.003  # no billow reaches beyond this depth, and less haze does not show
+LEAP = 0.35  # of the distance to the outline, that a ray in clear air goes at once
 OPAQUE = 0.97
 # A ray is lit once for each of these bands of its opacity, at the middle of what fills the band.
 BANDS = (0.0, 0.18, 0.44, 0.72, OPAQUE)
-CROWN_COOLING, MOTTLING = 0.13, 0.06  # of the warmth, for each deviation of the noise
+CROWN_COOLING, MOTTLING = 0.15, 0.07  # of the warmth, for each deviation of the noise
 COLD = 1.63  # the heat at which a warmth would be 0, negated
-COOLEST, KELVINS = 1350.0, 420.0  # the flame's temperature at a heat of 0, and for each 1 more
-FLAME = 2.2  # its light at a heat of 1
+COOLEST, KELVINS = 1400.0, 420.0  # the flame's temperature at a heat of 0, and for each 1 more
+FLAME = 3.1  # its light at a heat of 1
 
 
 class Eye(Record):
@@ -86,11 +86,8 @@ class Billows(NamedTuple):
 
     amounts: Vec3  # thickness, heat and haze
     depth: Floats
-    lobes: Floats  # heights
-    buds: Floats
-    swirl: Vec3  # of the buds
+    crown: Floats  # how far the billows stand out, in deviations
     mottle: Floats
-    place: Vec3  # from which the smoke was dragged
 
 
 def fire_of(preset: Preset) -> Fire:
@@ -154,26 +151,29 @@ def extinction(thickness: Floats, depth: Floats) -> Floats:
 def billows_at(grids: Grids, sets: Sets, place: Vec3, amounts: Vec3) -> Billows:
     """Thin and hot gas is dragged furthest."""
     swirl, lobes = billow(grids.tile, sets, place, LOBES)
-    drag = SWIRL * (minimum(softness(amounts.x), 1.0) + clamp(fma(amounts.y, 0.22, 0.6), 0.25, 1.2))
+    soft = softness(amounts.x)
+    drag = SWIRL * (minimum(soft, 1.6) + clamp(fma(amounts.y, 0.3, 0.7), 0.3, 1.3))
     fine_swirl, buds = billow(grids.tile, sets, fma(swirl, drag * 0.5, place), BUDS)
-    dragged = fma(fma(fine_swirl, 0.4, swirl), drag, place)
-    amounts, depth = sample(grids.body, dragged)
+    amounts, depth = sample(grids.body, fma(fma(fine_swirl, 0.5, swirl), drag, place))
     depth = fma(lobes, LOBE_HEIGHT, fma(buds, BUD_HEIGHT, depth))
-    mottle = fma(fine_swirl.z, 0.8, swirl.z)
-    return Billows(amounts, depth, lobes, buds, fine_swirl, mottle, dragged)
+    mottle, crown = fma(fine_swirl.z, 0.8, swirl.z), fma(lobes, 0.6, buds * 0.75)
+    # Grit matters only at an outline that is crisp enough to show it.
+    gritty = saturate(fma(depth + soft, 2.0, 1.6)) * saturate(fma(soft, -0.7, 1.5))
+    if some(gritty > 0.0):
+        finest_swirl, grit = billow(grids.tile, sets, fma(fine_swirl, drag * 0.45, place), GRIT)
+        depth, crown = fma(grit * gritty, GRIT_HEIGHT, depth), fma(grit * gritty, 0.5, crown)
+        mottle = fma(finest_swirl.z * gritty, 0.6, mottle)
+    return Billows(amounts, depth, crown, mottle)
 
 
 @inline
-def _heat(grids: Grids, sets: Sets, place: Vec3, here: Billows) -> Floats:
+def _heat(here: Billows) -> Floats:
     """Crowns cool first, so the fire stays in the creases."""
-    swirl, grit = billow(grids.tile, sets, fma(here.swirl, 0.15, place), GRIT)
-    crown = (
-        fma(here.lobes, 0.7, fma(here.buds, 0.8, grit * 0.35)) - clamp(here.depth, -0.5, 1.0) * 2.0
-    )
-    change = fma(crown, -CROWN_COOLING, fma(swirl.z, 0.5, here.mottle) * MOTTLING)
+    crown = fma(clamp(here.depth, -0.5, 0.4), -1.6, here.crown)
+    change = fma(crown, -CROWN_COOLING, here.mottle * MOTTLING)
     heat = maximum(fma(here.amounts.y + COLD, change, here.amounts.y), 0.0)
     # Gas lights abruptly, and more warmth then adds less.
-    return minimum(heat * fma(heat, 0.45, 1.35) / (heat + 0.8), 4.0)
+    return minimum(heat * fma(heat, 0.55, 0.9) / (heat + 0.38), 4.0)
 
 
 @inline
@@ -220,19 +220,14 @@ def march(eye: Eye, grids: Grids, fire: Fire, rays: Rays, first: int, last: int)
             # Steps are short at a crisp outline, shorter in fire, and longer where little shows.
             stride = fma(saturate(here.amounts.y + 0.8), -0.5, 1.5)
             step = maximum(
-                fma(soft, -0.35, here.depth * -0.7),
+                fma(soft, -0.25, here.depth * -0.5),
                 fma(soft, 0.25, 0.16) * stride * fma(opacity, 1.6, 1.0),
             )
             step = minimum(minimum(step, 1.6 * stride), (end - at) / pace + 1e-3)
             gained = where(going, (1.0 - opacity) * (1.0 - exp(-thickness * step)), 0.0)
             gained = minimum(gained, maximum(OPAQUE + 1e-6 - opacity, 0.0))
-            hot = (gained > 1e-4) & (here.amounts.y > -0.7)
-            if some(hot):
-                heat = where(hot, _heat(grids, sets, place, here), 0.0)
-                glow, hotness = (
-                    fma(heat * heat, gained, glow),
-                    fma(heat * heat, gained * heat, hotness),
-                )
+            heat = _heat(here)
+            glow, hotness = fma(heat * heat, gained, glow), fma(heat * heat, gained * heat, hotness)
             (before, last_before), (after, last_after) = (
                 _within_bands(opacity),
                 _within_bands(opacity + gained),

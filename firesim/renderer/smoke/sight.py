@@ -17,9 +17,9 @@ from firesim.renderer.smoke.march import Eye, fire_of, flame_color
 
 FAR = 1e9  # cells
 # The sky lights smoke from three sides, as the camera sees them: right, up and towards the eye.
-SKY = ((0.0, 0.97, 0.24), (0.74, 0.3, 0.6), (-0.32, -0.1, 0.94))
-SKY_SHARES = 0.5, 0.25, 0.25
-FIRELIGHT = 1.0  # how strongly the fire lights its own smoke
+SKY = ((0.0, 0.97, 0.24), (0.8, 0.42, 0.43), (-0.62, 0.1, 0.78))
+SKY_SHARES = 0.5, 0.3, 0.2
+FIRELIGHT = 0.3  # how strongly the fire lights its own smoke
 
 
 class Sight:
