@@ -116,7 +116,7 @@ def test_strength_puts_a_fire_out_and_makes_it_swell():
     text = SHEET + "[emitter.ember]; rate = 900; intensity = 0"
     taken = [exposure(text, 2, size=(96, 200), adjust__strength=level) for level in (0, 0.5, 1, 2)]
     heights = [centroid(shot.linear(True)[..., 0])[1] + 24 for shot in taken[1:]]
-    assert not any(taken[0].particles.values())
+    assert not any(taken[0].view.counts().values())
     assert 1.3 * heights[0] < heights[1] < heights[2] / 1.3
     assert_allclose(
         [shot.view.counts()["ember"] for shot in taken[1:]], [450, 900, 1273], rtol=0.06
