@@ -24,12 +24,13 @@ FARTHEST = 0.3  # the smallest that flames near the horizon get, beside those in
 LEANING = 0.4  # the depth that what faces the camera gains for each step up
 FLAMES = 0.004, 0.3  # the least and the greatest height of a flame, as shares of that side
 UPWARD, DOWNWIND = 0.35, 0.5  # how much sooner the front gets there; the latter in a wind of 1
+CLIMBING = 0.5  # a height counts as this much of a width, where the fire has something to climb
 BAYS, MOST_BAY = 0.13, 10.0  # how deep the front's bays are, for their width; that in flame heights
 LEAST_SEAT = 2.0  # square flame heights that burn, however small the fuel's `share`
 THINNEST = 0.25  # a stroke with less fuel around it than this gets no more sites for it
 LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all over
 MIDDLE_DISTANCE, GUESSED = 0.6, 0.11  # down a photograph; and a guessed region's radius, in sides
-SILL = 0.42  # flame heights up an opening, over which air goes in and little flame comes out
+SILL = 0.5  # flame heights up an opening, over which air goes in and little flame comes out
 BLADES = 9.0  # tufts across a flame's height
 DARK = 0.01  # light that is added before a logarithm
 
@@ -75,16 +76,21 @@ class Front:
         detail = np.asarray(sum(both) * 0.7, np.float32)
         if self.horizon is not None:  # blades of grass, which are finer than most pictures show
             blades = self.u * BLADES, self.y / self.unit * (BLADES / 4)
-            detail = 0.7 * detail + 0.8 * noise(*blades, Stream(self.seed, "blades"), 2, 0.8)
+            detail = 0.7 * detail + noise(*blades, Stream(self.seed, "blades"), 2, 0.8)
         return detail
+
+    @cached_property
+    def above_sill(self) -> np.ndarray:
+        below = Registration(self.size, 1, 1j * SILL * self.unit).of(self.seats)
+        return softened(below, SILL * self.unit / 6)
 
     @cached_property
     def site_weights(self) -> np.ndarray:
         """A thin stroke gets nearly as many sites as a thick one, and an opening most high up."""
         weights = self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST)
         if self.keys.glow:
-            below = Registration(self.size, 1, 1j * SILL * self.unit).of(self.seats)
-            weights *= (below + 0.08) / np.average(below + 0.08, weights=weights + 1e-9)
+            high = self.above_sill + 0.04
+            weights *= high / np.average(high, weights=weights + 1e-9)
         return np.asarray(weights)
 
     def _mask(self) -> np.ndarray:
@@ -167,11 +173,13 @@ class Front:
             across = np.broadcast_to(self.x / self.unit, u.shape)
             return {"left": across, "right": -across, "bottom": v, "top": -v}[where].copy()
         columns, rows = self._ignition(wind).astype(int).T
+        upright = 1 if self.horizon is not None or self.keys.burns_through else CLIMBING
         ends = u[rows, columns] + 1j * v[rows, columns]
         places, nearest = (u + 1j * v).astype(np.complex64), np.full(u.shape, np.inf, np.float32)
         for first, last in zip(ends, ends[1:] if len(ends) > 1 else ends, strict=False):
             way, line = places - first, last - first
             way -= line * ((way * line.conjugate()).real / max(abs(line) ** 2, 1e-9)).clip(0, 1)
+            way = way.real + 1j * upright * way.imag
             rising = UPWARD * way.imag if self.horizon is None else 0
             helped = np.clip(DOWNWIND * wind, -0.6, 0.6) * way.real + rising
             np.minimum(nearest, np.abs(way) - helped, out=nearest, casting="same_kind")
@@ -193,7 +201,7 @@ class Front:
         if where is None and self.horizon is None:
             shares = [(draw(0.35, 0.55), draw(0.7, 0.9))]
         elif where is None:
-            shares = [(draw(0.02, 0.15), draw(0.08, 0.2)), (draw(0.45, 0.65), draw(0.05, 0.2))]
+            shares = [(0, draw(0.15, 0.35)), (draw(0.4, 0.65), draw(0, 0.04))]
         across, down = np.transpose(shares)
         across = across if wind >= 0 else 1 - across
         return np.stack([np.quantile(columns, across), np.quantile(rows, down)], axis=1)

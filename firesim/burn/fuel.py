@@ -22,8 +22,9 @@ FLAME = 100.0  # a fuel's units to a flame's height
 QUICKEST = 2.0  # times the pace of a 1 m flame; a smaller one is steadier, not faster
 WILDER = 0.35  # a larger flame has relatively finer tongues, by this power of its size
 KEEPING_UP = 0.33  # the most of the band's passing that a particle of flame may live
-SIZE_LAW = 0.42  # a site's size goes as this inverse power of a random share
-PATCH = 3.0  # flame heights across a patch of thick fuel
+TAIL = 0.48  # a site's size and time go as this inverse power of a random share
+PATCH = 3.5  # flame heights across a patch of thick fuel, whose sites are larger and so fewer
+GAPS = 1.4  # where the fuel is thin they thin out, by this times its cube
 MOST_SITES, MOST_FORESHORTENING = 100_000, 5.0
 HELD = 0.5  # bands past the front at which a fire that stays is held
 # A sheet's points and rows suit a flame so many pixels of the map high, and are halved for each
@@ -150,14 +151,14 @@ def _sites(
     u, v, scale = front.u[rows, columns], front.v[rows, 0], front.scale[rows, 0]
     # All emitters share the fuel's thickness, and each has its own patches besides.
     thick = 0.8 * noise(u / PATCH, v / PATCH, Stream(front.seed, "fuel"))
-    thick += 0.6 * noise(u / PATCH, v / PATCH, stream)
+    thick += 0.6 * noise(u / PATCH * 2, v / PATCH * 2, stream)
     thick = np.exp(keys.patchy * (thick - thick.sum() / max(total, 1)))
-    sizes = np.minimum(keys.size.low * thick * (1 - next(draws)) ** -SIZE_LAW, keys.size.high)
-    sizes = np.maximum(sizes, keys.size.low)
-    begins, lasts = between(keys.start), between(keys.lasts)
+    sizes = np.clip(keys.size.low * thick * (1 - next(draws)) ** -TAIL, *keys.size)
+    lasts = np.clip(keys.lasts.low * (1 - next(draws)) ** -TAIL, *keys.lasts)
+    begins, gain = between(keys.start), np.exp(keys.patchy * between(Span(-2, 1.2)))
     start = front.arrival[rows, columns] * (pace.crossing / front.span) + begins * pace.dwell
     start, stop = np.maximum(start, 0), start + lasts * pace.dwell
-    kept = (stop > start) & (next(draws) * thick < 1)  # where they are larger, there are fewer
+    kept = (stop > start) & (next(draws) < np.minimum(GAPS * thick**3, 1 / thick))
     if pace.stays:
         stop, kept = stop + math.inf, kept & (begins + lasts > HELD)
     depth = front.depth[rows, 0] + between(keys.depth) * sizes * scale
@@ -165,7 +166,7 @@ def _sites(
     cos, sin = math.cos(tilt), math.sin(tilt)
     position = np.stack([right, up * cos + depth * sin, depth * cos - up * sin])
     place = np.stack([u, 0 * u, -v]).astype(float) * FLAME
-    sites = SiteList(start, stop, next(draws), place, position, scale * sizes / FLAME)
+    sites = SiteList(start, stop, next(draws), place, position, scale * sizes / FLAME, gain)
     return sites.chosen(kept), sizes[kept]
 
 

@@ -23,6 +23,7 @@ class SiteList(NamedTuple):
     place: np.ndarray  # (3, sites), in the emitter's own space
     position: np.ndarray  # (3, sites): where that is in the scene
     scale: np.ndarray
+    gain: np.ndarray  # multiplies a sheet's opacity
 
     def chosen(self, which: np.ndarray) -> "SiteList":
         return SiteList._make(column[..., which] for column in self)

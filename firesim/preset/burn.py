@@ -103,6 +103,6 @@ class Sites(Table):
     density = Key(k.Number(0, 1000), 4, "Sites in a square of one flame height.")
     size = Key(k.Range(0.01, 100), 1, "Scales each. Most are near the low end, and a few large.")
     start = Key(k.Range(-10, 1000), 0, "How far past the front is when it begins.", "bands")
-    lasts = Key(k.Range(0, 1000), 1, "How much further when it ends.", "bands")
+    lasts = Key(k.Range(0, 1000), 1, "How much further when it ends. A few linger.", "bands")
     patchy = Key(k.Number(0, 10), 0, "How much they gather, and grow, where the fuel is thick.")
     depth = Key(k.Range(-100, 100), 0, "How far in front of the picture.", "its own heights")

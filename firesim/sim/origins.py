@@ -189,7 +189,8 @@ def apply_keyframes(
     if source.sites and due.site is not None:
         particles.birth_pose.columns[:] = spread(source.sites.poses(due.site))
         if emitter.sheet:  # a weak flame is faint as well as low, or it would be a bright stub
-            particles.patch.mottle *= spread(source.sites.strength(due.site, seconds))
+            gain = source.sites.strength(due.site, seconds) * source.sites.gain[due.site]
+            particles.patch.mottle *= spread(gain)
     elif keyed.links and parents.is_root:
         now, before = _frames(keyed, seconds), _frames(keyed, seconds - gaps)
         particles.birth_pose.columns[:] = spread(np.concatenate([now, before - now]))

@@ -30,16 +30,20 @@ from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 from firesim.renderer.raster.film import Film
 
 LIGHTING = 0.3  # seconds over which the first scorch appears
-RELIEF, SOFTNESS = 0.3, 0.3  # flame heights: of the picture's detail, and of its cut
+RELIEF, SOFTNESS = 0.35, 0.14  # flame heights: of the picture's detail, and of its cut
 SQUASH = 1.6  # of patterns on the ground
 PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
 STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
 STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
 CELLS = 200  # of the fields, along the longer side
-CAST = (0.3, 0.5), (1.0, 1.0), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
-ON_PICTURE, ON_SMOKE = (1.8, 12.0), (1.3, 13.0)  # its strength by day and by night
+CAST = (0.25, 0.8), (1.0, 1.2), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
+ON_PICTURE, ON_SMOKE = (2.0, 18.0), (1.3, 13.0)  # its strength by day and by night
 FIRELIGHT = np.array([1.0, 0.34, 0.04])
-HALOS = (1 / 18, 4), (1 / 6, 6)  # sunlight in smoke is the sun blurred, by shares of the picture
+HALOS = (
+    (1 / 50, 2),
+    (1 / 18, 4),
+    (1 / 6, 6),
+)  # sunlight in smoke is the sun blurred, by shares of the picture
 IN_VIEW = 45.0  # degrees from straight ahead
 VEILS = (0.04, 0.15), (0.12, 0.5)  # the veil is the smoke blurred, by the same shares
 THINNEST = 0.02  # of a veil, so that it ends
@@ -62,8 +66,10 @@ class Burner:
         self._drift, self._speed = smoke_drift(preset), front.keys.band / pace.dwell
         self._rising = self._drift / abs(self._drift)
         self._arrival = front.arrival * (pace.crossing / front.span * self._speed)
-        opening = smooth(2 * front.seats - 1) * bool(front.keys.glow)
-        patch, stain = front.noise("patch", 0.9, 3, 0.7), self._stain()
+        opening = (
+            smooth(2 * front.seats - 1) * (0.4 + 0.6 * front.above_sill) * bool(front.keys.glow)
+        )
+        patch, stain = front.noise("patch", 1.6, 4, 0.75), self._stain()
         mean_luma = local_mean(front.luma + DARK, front.fuel + 1e-3, front.side / 25)
         planes = self._arrival, front.mask, mean_luma, patch, opening, stain
         self._maps = Maps._make(map(flat, planes))
@@ -231,11 +237,11 @@ class Burner:
         if not front.keys.soot:
             return stain
         for height in STAINS:
-            spread = softened(front.seats, (0.08 + 0.16 * height) * front.unit)
+            spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
         stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
-        return np.asarray(stain * (1 - front.seats) * front.solid)
+        return np.asarray(stain * (1 - front.seats) * np.maximum(front.solid, 0.4))
 
 
 def _cell(size: tuple[int, int]) -> int:

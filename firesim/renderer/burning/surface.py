@@ -123,16 +123,19 @@ def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     """Ahead of the flames, leaves dry to straw and then everything browns."""
     unevenness = fma(
         spot.grain,
-        0.012 if surface.through else 0.07,
+        0.012 if surface.through else 0.05,
         fma(spot.patch, 0.04, (spot.contrast - 1.0) * 0.3),
     )
-    ahead = spot.past / surface.scorch + unevenness
+    reach = surface.scorch * clamp(fma(spot.patch, 0.1 if surface.through else 0.3, 0.7), 0.2, 1.0)
+    ahead = spot.past / reach + unevenness
     greenness = saturate((color.y - maximum(color.x, color.z)) * 6.0 / (color.y + 0.01))
     dried = between(-1.0, -0.15, ahead) * greenness * surface.begun
     color = mixed(color, vector(STRAW) * dot(color, vector(LUMA)), dried * 0.9)
     near = between(-0.7, 0.1, ahead) * surface.begun
     pallor = saturate(fma(dot(color, vector(LUMA)), 2.0, 0.25))  # what is dark only darkens
-    browning = mixed(vec3(1.2, 1.5, 1.7), vector(BROWNING), pallor)
+    browning = mixed(
+        vec3(1.3, 1.4, 1.4), vector(BROWNING), pallor * (1.0 if surface.through else 0.15)
+    )
     return color * absorbed(near * near * near * (1.0 - 0.75 * greenness), browning)
 
 
@@ -174,7 +177,11 @@ def burnt(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     past, patch, grain = spot.past, spot.patch, spot.grain
     bands, standing_out = minimum(past, surface.hottest) / surface.band, spot.contrast - 1.0
     spared = between(1.0, 2.2, fma(grain, 0.5, standing_out - patch * 0.8))
-    share = between(-0.1, CHARRING, fma(grain, 0.06, past)) * fma(spared, -0.6, 1.0) * surface.begun
+    share = (
+        between(-0.1, CHARRING * max(surface.band - 1.0, 1.0), fma(grain, 0.06, past))
+        * fma(spared, -0.6, 1.0)
+        * surface.begun
+    )
     ashen = between(0.5, 2.4, fma(patch, 0.6, fma(grain, 0.6, standing_out * 2.0)))
     color = mixed(
         color, charred(surface, spot, ashen * between(0.7, 2.5, bands)), share * surface.char
@@ -191,8 +198,8 @@ def alight_within(surface: Surface, spot: Spot, color: Vec3, opening: Floats) ->
     rising = spot.place * vec3(1.0, 0.55, 1.0) + vec3(0.0, 1.1, 0.7) * surface.seconds
     flames = fractal(rising, 0.22, floats(surface.blur), 3, 0.65)
     bars = between(1.15, 1.9, spot.contrast)
-    share = opening * between(0.0, 0.3, spot.past / surface.band) * (1.0 - bars)
-    heat = exp(minimum(fma(spot.grain, 0.25, flames), 1.4)) * share * share * (0.9 * surface.glow)
+    share = saturate(opening * 2.5) * between(0.0, 0.3, spot.past / surface.band) * (1.0 - bars)
+    heat = exp(fma(spot.grain, 0.2, flames * 0.7)) * share * opening * opening * surface.glow
     return mixed(color, fire_color(heat), share)
 
 
