@@ -14,7 +14,7 @@ from firesim.sim import world
 
 
 def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
-    """In the order of the stages, since neighbours share helpers."""
+    """Yields the kernels in the order of the stages, since neighbours share helpers."""
     _, *stages = effect.systems
     rules = {system.tag: system.rule for stage in stages for system in stage}
     written = [source.components for source in effect.sources.values()]

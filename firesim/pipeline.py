@@ -58,7 +58,7 @@ class Pipeline:
         self._has_begun = False
 
     def frame(self, shot: Shot) -> FrameRenderer:
-        """The frame for one shot, which all threads share. It holds until the next is taken."""
+        """Returns the frame for one shot, which all threads share. It holds until the next."""
         return self._frame(shot, self._workers[0]._replace(particles=None))
 
     def render(self, jobs: Iterable[tuple[Shot, Work]], pixels: int) -> None:
@@ -110,7 +110,7 @@ class Pipeline:
 
 
 def frames(setup: Setup, shots: Iterable[Shot], pool: Pool) -> Iterator[FrameRenderer]:
-    """One frame after another. Each holds until the next is taken."""
+    """Yields one frame after another. Each holds until the next is taken."""
     pipeline = Pipeline(setup, pool)
     try:
         yield from map(pipeline.frame, shots)
@@ -119,7 +119,7 @@ def frames(setup: Setup, shots: Iterable[Shot], pool: Pool) -> Iterator[FrameRen
 
 
 def engine(device: str, threads: Pool) -> AbstractContextManager[Pool]:
-    """The pool to render with. A GPU that is missing, or that fails within, is a `RenderError`."""
+    """Opens the pool to render with. A GPU that is missing or fails is a `RenderError`."""
     if device == "cpu":
         return nullcontext(threads)
     from firesim.gpu.variants import opened

@@ -24,7 +24,7 @@ class Baking(NamedTuple):
     atlas: np.ndarray | None
 
     def stream(self, purpose: str) -> Stream:
-        """The purpose seeds it, so to rename one changes every picture."""
+        """Starts a random stream. The purpose seeds it, so to rename one changes every picture."""
         return Stream(self.preset.seed, f"{purpose}.{self.name}")
 
 

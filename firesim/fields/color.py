@@ -20,7 +20,7 @@ def to_levels(light: np.ndarray) -> np.ndarray:
 
 @inline
 def decode_srgb(level: Floats) -> Floats:
-    """Within one part in 18,000: the curve over its square is a fit in the square root."""
+    """Converts a level to light, within one part in 18,000, by a fit in the square root."""
     base = fma(level, 1.0 / 1.055, SRGB_OFFSET / 1.055)
     s = sqrt(base)
     series = fma(fma(fma(s, 0.0995884531, -0.408511758), s, 0.721350269), s, -0.778056491)
@@ -30,7 +30,7 @@ def decode_srgb(level: Floats) -> Floats:
 
 @inline
 def fourth_root(x: Floats) -> Floats:
-    """Within a float's rounding, and faster than two square roots.
+    """Takes the fourth root to a float's precision, faster than two square roots do.
 
     A float's bits are nearly its logarithm, which gives a guess at the root's inverse.
     """
@@ -43,7 +43,7 @@ def fourth_root(x: Floats) -> Floats:
 
 @inline
 def encode_srgb(light: Vec3) -> Vec3:
-    """For light from 0 to 1, within a tenth of a 16-bit level: a fit in the fourth root."""
+    """Converts light from 0 to 1 to levels, within a tenth of a 16-bit level."""
     s = vec3(fourth_root(light.x), fourth_root(light.y), fourth_root(light.z)) - 1.0
     series = fma(fma(fma(s, 0.0660272936, 0.0853584127), s, 0.0829390066), s, -0.0466589144)
     power = fma(fma(fma(series, s, 0.588585281), s, 1.75844196), s, 1.0)
@@ -52,7 +52,7 @@ def encode_srgb(light: Vec3) -> Vec3:
 
 @inline
 def encode_srgb_roughly(light: Vec3) -> Vec3:
-    """The same within a fiftieth of an 8-bit level, and faster: a fit in the square root."""
+    """Does the same faster, within a fiftieth of an 8-bit level."""
     s = sqrt(light) - 1.0
     series = fma(fma(fma(s, 1.7471166, 4.9977842), s, 5.7072745), s, 3.1977583)
     power = fma(fma(fma(fma(series, s, 0.94853641), s, 0.048162738), s, 0.88450996), s, 1.0)

@@ -41,7 +41,7 @@ def resized(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def softened(plane: np.ndarray, sigma: float) -> np.ndarray:
-    """A Gaussian blur of any width, as if the edges went on."""
+    """Applies a Gaussian blur of any width, as if the edges went on."""
     (height, width), shrink = plane.shape, max(sigma / SHARP, 1)
     small = resized(plane, (math.ceil(width / shrink), math.ceil(height / shrink)))
     border = math.ceil(3 * SHARP)
@@ -55,13 +55,13 @@ def local_mean(plane: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarr
 
 
 def flat(plane: np.ndarray) -> np.ndarray:
-    """As one row, which is how kernels sample it."""
+    """Reshapes a plane to one row, which is how kernels sample it."""
     return np.ascontiguousarray(plane, np.float32).reshape(1, -1)
 
 
 @subroutine
 def sample(plane: np.ndarray, width: int, x: Floats, y: Floats) -> Floats:
-    """Bilinear, and level beyond the edges."""
+    """Samples a flat plane bilinearly, clamped at its edges."""
     x, y = clamp(x, 0.0, floats(width - 1)), clamp(y, 0.0, floats(plane.shape[1] // width - 1))
     return bilinear(plane, width, x, y)
 
@@ -107,7 +107,7 @@ class Registration(NamedTuple):
         return warp(self.factor * cell, self.shift, width)
 
     def of(self, plane: np.ndarray, cell: int = 1) -> np.ndarray:
-        """A plane of the map, as every `cell`-th pixel of the picture shows it."""
+        """Resamples a plane of the map at every `cell`-th pixel of the picture."""
         warped = np.empty([math.ceil(side / cell) for side in self.size[::-1]], np.float32)
         warp_plane(self.warp(plane.shape[1], cell), flat(plane), warped)
         return warped

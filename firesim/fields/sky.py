@@ -9,7 +9,7 @@ BLACK = 0.004  # light below which a picture tells nothing of its albedo
 
 
 def sky_in(light: np.ndarray) -> np.ndarray:
-    """From 0 to 1, for a picture of about 160 pixels. Sky is smooth, and either blue or glaring."""
+    """Rates each pixel of a picture about 160 wide as sky: smooth, and either blue or glaring."""
     luma = (light @ LUMA).clip(0, 1)
     roughness = np.abs(luma - blurred(luma, 1)) / (luma + BLACK)
     blueness = (light[..., 2] - light[..., 0]) / (luma + BLACK)

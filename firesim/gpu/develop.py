@@ -17,7 +17,7 @@ from firesim.renderer.raster.film import Film, Planes
 
 @inline
 def place_of(level: np.ndarray, texel: int) -> tuple[int, int, int]:
-    """The channel, y and x."""
+    """Splits a texel's number into its channel, y and x."""
     row, x = divmod(texel, level.shape[2])
     return row // level.shape[1], row % level.shape[1], x
 

@@ -6,7 +6,7 @@ from firesim.backend.lanes import Floats, fma, from_bits, maximum, minimum, near
 
 @inline
 def clamp(x: Floats, low: Floats, high: Floats) -> Floats:
-    """NaN becomes `low`."""
+    """Limits x to a range. NaN becomes `low`."""
     return minimum(maximum(x, low), high)
 
 
@@ -38,7 +38,7 @@ def cosine(turns: Floats) -> Floats:
 
 @inline
 def exp(x: Floats) -> Floats:
-    """Within one part in a million near 0, and six at x = 80 or -80; level beyond."""
+    """Computes e^x to a part in a million near 0, and six at 80 or -80, where x is clamped."""
     octaves = clamp(x, -80.0, 80.0) * 1.44269504
     whole = nearest(octaves)
     f = octaves - whole

@@ -39,7 +39,7 @@ def descend(key: Key, label: Words) -> Key:
 
 @inline
 def uniform(key: Key, address: int) -> Floats:
-    """From 0 up to 1."""
+    """Draws a number from 0 up to 1."""
     return floats(hashed(key, words(address)) >> 8) * 2.0**-24
 
 

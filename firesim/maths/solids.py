@@ -67,7 +67,7 @@ def skin_at(solids: Solids, point: Vec3) -> Floats:
 
 @inline
 def may_touch(solid: Solid, point: Vec3, skin: Floats) -> bool:
-    """A quick test against a capsule around it."""
+    """Tests quickly whether a point is within a capsule around the solid."""
     offset, up = point - vector(solid.centre), vector(solid.up)
     along = dot(offset, up)
     if solid.is_plane:
@@ -79,7 +79,7 @@ def may_touch(solid: Solid, point: Vec3, skin: Floats) -> bool:
 
 @subroutine
 def expel(solids: Solids, point: Vec3) -> Vec3:
-    """Move a point that is inside any solid out into its skin. Twice round, for corners."""
+    """Moves a point that is inside any solid out into its skin. It goes twice, for corners."""
     skin = skin_at(solids, point)
     for _ in range(2):
         moved = False

@@ -52,13 +52,13 @@ def length(a: Vec3) -> Floats:
 
 @inline
 def unit(a: Vec3) -> Vec3:
-    """The zero vector stays zero."""
+    """Scales a vector to length 1. The zero vector stays zero."""
     return a * (1.0 / maximum(length(a), 1e-18))
 
 
 @inline
 def rotate(a: Vec3, axis: Vec3, turns: Floats) -> Vec3:
-    """Anticlockwise, seen from the tip of the unit `axis`."""
+    """Rotates `a` anticlockwise, as seen from the tip of the unit `axis`."""
     along = axis * dot(a, axis)
     return along + (a - along) * cosine(turns) + cross(axis, a) * sine(turns)
 
@@ -71,7 +71,7 @@ def on_sphere(height: Floats, turns: Floats) -> Vec3:
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
-    """Along the last axis. A zero vector stays zero."""
+    """Scales vectors along the last axis to length 1. A zero vector stays zero."""
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     result: np.ndarray = vectors / np.maximum(lengths, 1e-30)
     return result

@@ -71,7 +71,7 @@ def curls(waves: Waves, places: Three, time: Floats) -> Three:
 
 @inline
 def noise(waves: Waves, place: Vec3, time: Floats) -> Floats:
-    """For a single octave: a scalar with mean 0 and root mean square 1."""
+    """Sums a single octave to a scalar with mean 0 and root mean square 1."""
     total = floats(0.0)
     for index in range(WAVES_PER_OCTAVE):
         total += crest(waves.each[index], place, time)

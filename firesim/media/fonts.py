@@ -49,7 +49,7 @@ def found(wanted: tuple[Font, ...]) -> tuple[Font, ...]:
 
 
 def installed() -> list[Font]:
-    """Each face under its full name, such as "Arial Bold", and then the less exact names."""
+    """Lists each face under its full name, such as "Arial Bold", then under less exact ones."""
     files = [file for folder in system.font_folders() for file in sorted(folder.rglob("*"))]
     files = [file for file in files if file.suffix.lower() in SUFFIXES and file.is_file()]
     return [
@@ -59,7 +59,7 @@ def installed() -> list[Font]:
 
 
 def _matching(wanted: Font, fonts: list[Font]) -> Font:
-    """By its name or its file's, whatever their case and spacing."""
+    """Finds a font by its name or its file's, whatever their case and spacing."""
     for unsaid in ("", "|regular"):
         ignored = re.compile(rf"\.(ttf|otf|ttc)$|[-_\s]{unsaid}")
         for font in fonts:
@@ -72,7 +72,7 @@ def _matching(wanted: Font, fonts: list[Font]) -> Font:
 
 
 def _named(file: Path) -> Iterator[tuple[int, Font]]:
-    """Every name that a file answers to, with a rank that is lowest for the most exact."""
+    """Yields every name that a file answers to, with a rank that is lowest for the most exact."""
     for index in count():
         if not (face := _face(file, index)):
             return

@@ -30,7 +30,7 @@ class Reel:
         self._kept = lru_cache(1)(self._fitted)
 
     def at(self, index: int, size: Size) -> np.ndarray:
-        """Past the end, it gives the last frame."""
+        """Returns a frame at this size. Past the end, it returns the last frame."""
         return self._kept(min(index, self._footage.length - 1), size)
 
     def close(self) -> None:
@@ -63,7 +63,7 @@ def mattes(footage: Footage, threads: int) -> Reel:
 
 
 def opaque(pixels: np.ndarray) -> np.ndarray:
-    """Lays them over black. Linear light is premultiplied, so it is that already."""
+    """Lays pixels over black. Linear light is premultiplied, so it needs no change."""
     if pixels.dtype != np.float32 and least_alpha(pixels) < 0.998:
         pixels = np.rint(pixels * shares_of(pixels[..., 3:])).astype(pixels.dtype)
     return pixels
@@ -89,7 +89,7 @@ class MatteReading(NamedTuple):
 
 @lru_cache(maxsize=8)
 def matte_reading(footage: Footage) -> MatteReading:
-    """Judges it by a few frames, since any one of them may be empty."""
+    """Decides how to read a matte from a few of its frames, since any one may be empty."""
     indices = sorted(
         {index * (footage.length - 1) // (SAMPLED_FRAMES - 1) for index in range(SAMPLED_FRAMES)}
     )

@@ -51,7 +51,7 @@ def gamut_of(primaries: int, transfer: int) -> Gamut | None:
 
 
 def converted(pixels: np.ndarray, gamut: Gamut) -> np.ndarray:
-    """Takes RGBA of 8 or 16 bits."""
+    """Converts RGBA of 8 or 16 bits to 8-bit sRGB."""
     deep = np.ascontiguousarray(pixels if pixels.itemsize == 2 else pixels * np.uint16(257))
     rgba = np.empty(pixels.shape[:2], np.uint32)
     to_srgb(gamut, deep.reshape(len(deep), -1).view(np.uint32), rgba)
@@ -65,7 +65,7 @@ def _to_xyz(corners: tuple[tuple[float, float], ...]) -> np.ndarray:
 
 
 def _pq(levels: np.ndarray) -> np.ndarray:
-    """SMPTE ST 2084."""
+    """Converts PQ levels to light, by SMPTE ST 2084."""
     root = levels ** (1 / 78.84375)
     ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
     light: np.ndarray = ratio ** (1 / 0.1593017578125) * (10_000 / NITS)
@@ -73,7 +73,7 @@ def _pq(levels: np.ndarray) -> np.ndarray:
 
 
 def _hlg(levels: np.ndarray) -> np.ndarray:
-    """BT.2100, on a display of 1,000 nits whose gamma acts on each channel."""
+    """Converts HLG levels to light by BT.2100, for 1,000 nits and with gamma on each channel."""
     upper = (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12
     light: np.ndarray = np.where(levels <= 0.5, levels**2 / 3, upper) ** 1.2 * (1000 / NITS)
     return light

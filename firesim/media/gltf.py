@@ -117,7 +117,7 @@ class Document:
         return order[np.transpose(corners[mode])] if mode in corners else order.reshape(-1, 3)
 
     def skinning(self, index: int, attributes: Any, worlds: dict[int, np.ndarray]) -> Any:
-        """A matrix for each vertex, in place of the node's own."""
+        """Returns a matrix for each vertex, which takes the place of the node's own."""
         skin = self.json["skins"][index]
         joints = np.array([worlds[joint] for joint in skin["joints"]])
         if (binds := skin.get("inverseBindMatrices")) is not None:

@@ -61,7 +61,7 @@ def examine(media: Media, label: str) -> Footage:
 
 
 def _frame_numbers(image: "Image") -> range:
-    """An APNG may begin with a picture for viewers that cannot play it."""
+    """Lists the frames to play, without an APNG's picture for viewers that cannot play it."""
     return range(int(image.info.get("default_image", 0)), getattr(image, "n_frames", 1))
 
 

@@ -68,7 +68,7 @@ class Ink:
 
 
 def ink(file: images.ImageFile | Bitmap) -> Ink:
-    """Each of a preset's emitters asks, so the last few answers are kept."""
+    """Finds a picture's ink. The last few answers are kept, since each emitter asks."""
     return _ink(file, stamp(file))
 
 

@@ -37,7 +37,7 @@ class Piece(NamedTuple):
 
 
 def lettered(text: str, wanted: Sequence[Font] | None = None) -> Image.Image:
-    """In mode L, with each line centred. Later fonts supply what earlier ones lack."""
+    """Draws centred lines of text in mode L. Later fonts supply what earlier ones lack."""
     name = printable(", ".join(font.name for font in wanted)) if wanted else "the default font"
     wanted = wanted or [Font(name, fonts.default_font())]
     lines = [line.strip() for line in unicodedata.normalize("NFC", text).splitlines()]
@@ -95,7 +95,7 @@ def _runs(line: str, owners: dict[str, list[int]]) -> list[tuple[str, int]]:
 def _laid_out(
     lines: list[list[tuple[str, int]]], faces: list[FreeTypeFont]
 ) -> tuple[list[Piece], int, int]:
-    """The pieces about x = 0, and the width and height of a picture that holds them."""
+    """Centres the pieces on x = 0, and returns them with the size of a picture that holds them."""
     placed, width, floor, gap = [], 0.0, 0.0, LEADING * faces[0].size
     for runs in lines:
         pieces = list(_spaced(runs, faces))
@@ -107,7 +107,7 @@ def _laid_out(
 
 
 def _spaced(runs: list[tuple[str, int]], faces: list[FreeTypeFont]) -> Iterator[Piece]:
-    """Capitals never join, so each can be set by itself. Its kerning comes from its pair."""
+    """Places a line's runs side by side. Capitals are set one by one, kerned by their pairs."""
     line, x = "".join(text for text, _ in runs), 0.0
     is_tracked = line.isupper() and not any(map(_needs_shaping, line))
     direction = ("rtl" if _is_leftward(line) else "ltr") if any(map(_is_leftward, line)) else None
@@ -130,7 +130,7 @@ def _is_leftward(text: str) -> bool:
 
 
 def _needs_shaping(letter: str) -> bool:
-    """Marks, which every Indic script has, and what runs from right to left."""
+    """Whether a letter is a mark, as every Indic script has, or runs from right to left."""
     return _is_leftward(letter) or unicodedata.category(letter).startswith("M")
 
 
@@ -144,7 +144,7 @@ def _check_shaping(text: str) -> None:
 
 
 def _owners(text: str, faces: list[FreeTypeFont], name: str) -> dict[str, list[int]]:
-    """The numbers of the fonts that have each visible character."""
+    """Finds the numbers of the fonts that have each visible character."""
 
     def look(letter: str, font: FreeTypeFont) -> tuple[object, ...]:
         cover = Image.new("L", (EM, EM))

@@ -69,7 +69,7 @@ def read_obj(file: Path) -> Iterator[Part]:
 
 
 def _materials(obj: Path, text: str) -> dict[str, tuple[Path, str]]:
-    """Each one's library and statements."""
+    """Returns each material's library and statements, by its name."""
     return {
         block.partition("\n")[0].strip(): (library, block)
         for library in reversed(material_libraries(obj, text))
@@ -91,14 +91,14 @@ def _looked_up(table: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 
 def _linear(levels: np.ndarray) -> np.ndarray:
-    """Of sRGB as whole numbers of 8 or 16 bits, or as fractions."""
+    """Converts sRGB, as whole numbers of 8 or 16 bits or as fractions, to linear light."""
     top = levels.max(initial=0)
     white = 65535 if top > 255 else 255 if top > 2 or levels.dtype.kind in "iu" else 1
     return to_linear(np.clip(levels / white, 0, 1))
 
 
 def read_stl(file: Path) -> Iterator[Part]:
-    """A binary header may begin with "solid" as text does, so the length decides."""
+    """Reads either kind of STL. The length decides, since a binary one may also begin "solid"."""
     content = file.read_bytes()
     count = int.from_bytes(content[STL_HEADER - 4 : STL_HEADER], "little")
     if count and len(content) >= STL_HEADER + count * STL_FACET.itemsize:
@@ -137,7 +137,7 @@ def read_ply(file: Path) -> Iterator[Part]:
 
 
 def _ply_elements(content: bytes) -> dict[str, dict[str, Any]]:
-    """Each element's columns. Text is turned into doubles, and then read as binary is."""
+    """Reads each element's columns. Text is turned into doubles, and then read as binary is."""
     if not (end := re.search(rb"end_header[ \t]*(\r\n|\n|\r)", content)):
         raise ValueError("its header has no end")
     header, body, offset = decoded(content[: end.start()]), content[end.end() :], 0

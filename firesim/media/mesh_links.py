@@ -13,7 +13,7 @@ TEXTURE = r"(?im)^[ \t]*map_Kd[ \t]+((?:-\w+(?:[ \t]+(?:[-+.\d]+|on|off))+[ \t]+
 
 
 def linked_files(mesh: Path) -> list[Path]:
-    """Includes those that are missing. A damaged mesh has none, and is refused when it is read."""
+    """Lists the files, even missing ones. Damage is not reported until the mesh is read."""
     kind, found = mesh.suffix.lower(), list[Path]()
     try:
         if kind == ".obj":
@@ -33,7 +33,7 @@ def linked_files(mesh: Path) -> list[Path]:
 
 
 def located(source: Path, name: str) -> Path:
-    """Exporters write paths of their own machine, so a file of that name beside it serves too."""
+    """Finds a linked file where it is said to be, or else under the same name beside `source`."""
     written = source.parent / name.strip('"').replace("\\", "/")
     beside = source.parent / written.name
     return beside if os.access(beside, os.F_OK) and not os.access(written, os.F_OK) else written
@@ -44,7 +44,7 @@ def text_of(file: Path) -> str:
 
 
 def material_libraries(obj: Path, text: str) -> list[Path]:
-    """Spaces part several libraries, but exporters also leave them in one's name."""
+    """Lists the .mtl files. A space separates two only after ".mtl", since names may hold one."""
     lines = re.findall(r"mtllib(?<![^\n \t]mtllib)(?<!# mtllib)[ \t]+(.*\S)", text)
     return [located(obj, name) for line in lines for name in re.split(r"(?i)(?<=\.mtl)\s+", line)]
 
@@ -56,7 +56,7 @@ def ply_textures(ply: Path) -> list[Path]:
 
 
 def gltf_document(file: Path) -> Any:
-    """The JSON of a .gltf, or of a .glb's first chunk."""
+    """Parses the JSON of a .gltf, or of a .glb's first chunk."""
     import json
 
     with file.open("rb") as stream:

@@ -76,7 +76,7 @@ def _listed(file: Path) -> Iterator[Rgb]:
 
 
 def _is_alpha_first(codes: list[str], name: str) -> bool:
-    """Eight bare digits are AARRGGBB or RRGGBBAA, and alpha is the end that is always ff or 00."""
+    """Tells AARRGGBB from RRGGBBAA: alpha is at the end that is always ff or 00."""
     bare = [code for code in codes if len(code) == 8]
     ends = [{code[at : at + 2] for code in bare} for at in (0, 6)]
     first, last = (end == {"ff"} if {"ff"} in ends else end == {"ff", "00"} for end in ends)

@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
 
 def triangulated(corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Three indices into `corners` for each triangle. Each polygon has the next `size` of them."""
+    """Cuts consecutive polygons of these `sizes` into triangles of indices into `corners`."""
     starts, found = np.cumsum(sizes) - sizes, [np.empty((0, 3), int)]
     for size in np.unique(sizes[sizes >= 3]):
         rings = starts[sizes == size, None] + np.arange(size)

@@ -14,7 +14,7 @@ PICTURES = ".png .jpg .jpeg .tif .tiff .webp .gif .bmp .tga .avif .heic .heif .s
 
 
 def examined(media: Media | Path) -> Footage:
-    """The answer is kept until the files change, since planning and rendering both ask."""
+    """Describes the footage. The answer is kept until the files change, since many stages ask."""
     if isinstance(media, Path):
         media = Media(media, (media,))
     if not media.files:
@@ -37,7 +37,7 @@ def _examined(media: Media, _stamps: object) -> Footage:
 
 
 def _is_picture(file: Path) -> bool:
-    """Pillow is asked about other names too, but it knows MPEG without being able to read it."""
+    """Tells by the suffix, or else asks Pillow, which knows MPEG but cannot read it."""
     if file.suffix.lower() in PICTURES.split():
         return True
     try:

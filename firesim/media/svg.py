@@ -30,7 +30,7 @@ PIXELS = {
 
 
 def drawn(file: Path, size: tuple[int, int] | None = None) -> Image.Image:
-    """Covers `size`, or else has the drawing's own size, enlarged if that is an icon's."""
+    """Draws it to cover `size`, or else at its own size, which is enlarged for an icon."""
     if find_spec("resvg_py") is None:
         raise InputError(f'{shown_path(file)} needs the svg extra: pip install "firesim[svg]"')
     from resvg_py import svg_to_bytes
@@ -78,7 +78,7 @@ def _parsed(file: Path) -> ElementTree.Element:
 
 
 def _own_size(root: ElementTree.Element, file: Path) -> tuple[float, float]:
-    """In pixels. A side that is missing, or given in per cent, follows from the `viewBox`."""
+    """Returns its size in pixels. The `viewBox` gives a side that is missing or in per cent."""
     stated = (
         re.fullmatch(r"(.*\d)([a-z]*)", root.get(side, "").strip()) for side in ("width", "height")
     )

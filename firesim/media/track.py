@@ -39,12 +39,12 @@ class Track(NamedTuple):
     loss: str = ""  # why a tracker could go no further
 
     def at(self, frame: float) -> tuple[float, float, float, float]:
-        """Gaps are crossed in a straight line."""
+        """Returns x, y, scale and rotation in a frame. Gaps are crossed in a straight line."""
         x, y, scale, rotation = (float(np.interp(frame, self.frames, row)) for row in self.values)
         return x, y, scale, rotation
 
     def written(self) -> str:
-        """A row for every frame, which reads back to the very same numbers."""
+        """Formats it as CSV with a row for every frame, which reads back to the same numbers."""
         rows = [(frame, *self.at(frame)) for frame in range(int(self.frames[-1]) + 1)]
         return "".join(",".join(map(str, row)) + "\n" for row in (COLUMNS, *rows))
 
@@ -74,7 +74,7 @@ def read(file: Path, clip: Clip) -> Track:
 
 
 def _after_effects_position(text: str, clip: Clip, notes: list[str]) -> str:
-    """The first table of positions, after enough empty lines for it to keep their numbers."""
+    """Extracts the first table of positions, padded so that its lines keep their numbers."""
     if not (table := re.search(POSITIONS, text)):
         raise ValueError("has no Position with X and Y. Copy one without Separate Dimensions.")
     if len(re.findall(r"(?m)^\s*Frame\b", text)) > 1:
@@ -118,7 +118,7 @@ def _by_frame(rows: np.ndarray, clip: Clip, notes: list[str]) -> tuple[np.ndarra
 
 
 def _rows(text: str, notes: list[str]) -> np.ndarray:
-    """Columns in the order of `COLUMNS`, with NaN for what is missing."""
+    """Parses the table into the order of `COLUMNS`, with NaN for what is missing."""
     lines = [(n, line.lstrip(), _cells(line)) for n, line in enumerate(text.split("\n"), 1)]
     headers = ((n, cells) for n, _, cells in lines if {"x", "y"} <= {*map(_meaning, cells)})
     start, header = next(headers, (0, []))
@@ -173,7 +173,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _number(cell: str) -> float | None:
-    """NaN for a missing value, and None for text."""
+    """Parses a cell. It returns NaN for a missing value, and None for text."""
     if cell.lower() in MISSING:
         return math.nan
     found = NUMBER.fullmatch(cell.lower().replace(",", "."))

@@ -48,7 +48,7 @@ class Fit(NamedTuple):
 
 
 def follow(plate: Footage, region: Box, length: int, matte: Reel | None, is_ground: bool) -> Track:
-    """The track of the region's centre. If it is lost it ends early, and says why."""
+    """Tracks the region's centre. A track that is lost ends early, and says why."""
     cv2.setNumThreads(1)  # its own pool would not survive a fork
     shrink = -(-max(plate.width, plate.height) // LONGEST_SIDE)
     size = max(plate.width // shrink, 1), max(plate.height // shrink, 1)
@@ -102,7 +102,7 @@ def _picture(pixels: Any, shrink: int, size: tuple[int, int], matte: np.ndarray 
 
 
 def _keyframe(picture: Picture, pose: np.ndarray, box: np.ndarray) -> Keyframe:
-    """Real shots have parallax, so corners near the region are kept more often and count more."""
+    """Picks corners to follow. Those near the region count more, since shots have parallax."""
     side = max(picture.detail.shape)
     strength, cell = cv2.cornerMinEigenVal(picture.half, 5), max(side // (2 * CELLS), 1)
     rows, columns = np.floor_divide(strength.shape, cell)
@@ -123,7 +123,7 @@ def _keyframe(picture: Picture, pose: np.ndarray, box: np.ndarray) -> Keyframe:
 
 
 def _step(before: np.ndarray, after: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """Roughly how the corners have moved, from pictures of half their size."""
+    """Estimates how the corners have moved, from pictures of half the size."""
     shift, corners = np.eye(3), corners / 2
     found, held = _flow(before, after, corners, levels=3)
     if held.sum() < ENOUGH * len(corners):  # too far for them, so the whole picture is asked first
@@ -137,7 +137,7 @@ def _step(before: np.ndarray, after: np.ndarray, corners: np.ndarray) -> np.ndar
 def _registered(
     key: Keyframe, picture: Picture, guess: np.ndarray, tolerance: float, share: float
 ) -> Fit | None:
-    """None unless that share of the keyframe's corners is found again, near the guess."""
+    """Refines a guessed pose. It returns None unless `share` of the corners are found near it."""
     ahead = guess @ np.linalg.inv(key.pose)
     shown = _shows(picture, _moved(key.corners, ahead))
     corners, needed = key.corners[shown], max(share * len(key.corners), FEWEST)
@@ -161,7 +161,7 @@ def _registered(
 
 
 def _flow(old: np.ndarray, new: np.ndarray, corners: np.ndarray, levels: int) -> tuple[Any, Any]:
-    """Where the corners have gone, and which of them lead back to where they came from."""
+    """Finds where the corners have gone, and which of them lead back to where they came from."""
     if not len(corners):
         return corners, np.zeros(0, bool)
     flow: Any = cv2.calcOpticalFlowPyrLK
@@ -174,7 +174,7 @@ def _flow(old: np.ndarray, new: np.ndarray, corners: np.ndarray, levels: int) ->
 
 
 def _similarity(old: np.ndarray, new: np.ndarray, tolerance: float) -> np.ndarray:
-    """The one that most pairs agree on. OpenCV's RANSAC has a fixed seed."""
+    """Fits the similarity that most pairs agree on. OpenCV's RANSAC has a fixed seed."""
     if len(old) >= FEWEST:
         pairs = old.astype(np.float32), new.astype(np.float32)
         matrix, _ = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=tolerance)
@@ -184,7 +184,7 @@ def _similarity(old: np.ndarray, new: np.ndarray, tolerance: float) -> np.ndarra
 
 
 def _affine(old: np.ndarray, new: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Least squares for new = turn * old + shear * conj(old), in the complex plane."""
+    """Fits new = turn * old + shear * conj(old) by least squares, in the complex plane."""
     centres = [np.average(points, 0, weights) for points in (old, new)]
     p, q = (old - centres[0]) @ (1, 1j), (new - centres[1]) @ (1, 1j)
     terms = np.array([p, p.conj()])
@@ -202,7 +202,7 @@ def _moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def _warped(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """With the matrix undone."""
+    """Resamples an image so as to undo the matrix."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, matrix[:2], image.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
 
@@ -216,7 +216,7 @@ def _shows(picture: Picture, points: np.ndarray) -> np.ndarray:
 
 
 def _patches(image: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """A row for each point, less its mean."""
+    """Returns the pixels around each point as a row, less their mean."""
     x, y = (
         np.rint(points).astype(int).T[..., None, None]
         + np.indices((WINDOW, WINDOW))[:, None]

@@ -22,7 +22,7 @@ SURROUNDINGS = 3.0  # flame heights around the region's middle, whose light coun
 
 
 def alight(preset: Preset, pool: Pool) -> tuple[Preset, PlateMatch, Burner, dict[str, SiteList]]:
-    """The fuel as it runs, what the composite needs to know, and the emitters' sites.
+    """Returns the fuel as it runs, the plate's match, the burner and the emitters' sites.
 
     The map is placed as any effect is: it is as high as the plate, and moves with the track.
     """

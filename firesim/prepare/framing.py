@@ -19,7 +19,7 @@ STRAYS = 0.004  # the share of what shows that may lie beyond each side
 
 
 def visible_box(levels: np.ndarray, most: float = 0) -> Box | None:
-    """`most` is how much shows at other moments, beside which all this may be a few strays."""
+    """Finds the box around what shows, less strays. `most` is how much shows at other moments."""
     shown = np.maximum(levels - INVISIBLE, 0).astype(float)
     spare = STRAYS * max(shown.sum(), most)
     if shown.sum() <= 2 * spare:
@@ -31,7 +31,7 @@ def visible_box(levels: np.ndarray, most: float = 0) -> Box | None:
 
 
 def camera_framing(prepass: Prepass, width: int, height: int) -> Framing:
-    """The preset's own view at another size: the same centre and visible height, or else a fit.
+    """Frames the preset's view at another size, by the same centre and height or by a fit.
 
     A fit covers the whole clip, whatever is asked for, so that a still and any frames agree.
     """

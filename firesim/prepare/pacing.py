@@ -25,7 +25,7 @@ def paced(
     trim: bool,
     by_change: bool,
 ) -> np.ndarray:
-    """The start of each cell, and then the end. `trim` moves that to the last sight."""
+    """Returns the time of each cell, and then the end. `trim` ends where nothing more shows."""
     shrink = min(LARGEST / max(framing[:2]), 1)
     width, height = (max(round(side * shrink), 1) for side in framing[:2])
     small = framing._replace(width=width, height=height, zoom=framing.zoom * shrink)

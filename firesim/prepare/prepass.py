@@ -42,7 +42,7 @@ class Prepass:
     def pictures(
         self, times: Iterable[float], framing: Framing, *, props: bool = True
     ) -> Iterator[np.ndarray]:
-        """Small unlit pictures of what covers and what glows, with straight alpha."""
+        """Renders small unlit pictures of what covers and what glows, with straight alpha."""
         own_props = self._own_props if props else None
         setup = Setup(self._effect, own_props, self._own_style, fluids=self.fluids)
         for view in self._views(self._effect, times, framing):
@@ -140,7 +140,7 @@ class Prepass:
 
 
 def _style_times(part: Part) -> tuple[float, ...]:
-    """Moments over a loop's period, a one-shot's life, or a steady effect once it has caught."""
+    """Picks moments over a loop's period, a one-shot's life, or a steady effect once caught."""
     preset = part.preset
     shares = [(index + 0.5) / STYLE_MOMENTS for index in range(STYLE_MOMENTS)]
     if preset.time.loop:

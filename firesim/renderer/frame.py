@@ -36,7 +36,7 @@ class Setup(NamedTuple):
     fluids: "Sequence[Fluid]" = ()  # each keeps what it has solved
 
     def simulation(self, pool: Pool) -> Simulation:
-        """A new one, at its start."""
+        """Makes a new simulation, at its start."""
         riders = [(one.part.prefix + name, one) for one in self.fluids for name in one.part.riders]
         return Simulation(self.effect, pool, {name: fluid.carrying for name, fluid in riders})
 
@@ -77,7 +77,7 @@ class FrameRenderer:
     def picture(
         self, alpha: Alpha = "opaque", bits: int = 8, layer: Film | None = None
     ) -> np.ndarray:
-        """The finished picture in sRGB, or one layer of its light."""
+        """Returns the finished picture in sRGB, or one layer of its light."""
         if self.plate and self._shows_plate(alpha) and layer is None:
             whole = self._for_composite(self.plate)
             effect = whole.picture("coverage", bits, whole.film)
@@ -85,7 +85,7 @@ class FrameRenderer:
         return stages.develop(self.view, layer or self.film, alpha, bits, layer is not None)
 
     def linear(self, transparent: bool, layer: Film | None = None) -> np.ndarray:
-        """The same as premultiplied float32 light, with no tone curve."""
+        """Returns the same as premultiplied float32 light, with no tone curve."""
         alpha: Alpha = "premultiplied" if transparent else "opaque"
         if self.plate and self._shows_plate(alpha) and layer is None:
             whole = self._for_composite(self.plate)
@@ -94,7 +94,7 @@ class FrameRenderer:
         return stages.develop_linear(self.view, layer or self.film, transparent, layer is not None)
 
     def draw(self) -> Drawing:
-        """Unlit splats, which hold until the next drawing. A pass may change them."""
+        """Draws unlit splats, which hold until the next drawing. A pass may change them."""
         drawing = self.view.splats()
         if self._occluders is None:
             self._occluders = stages.occluders(self.view, self.setup.props, drawing)
@@ -117,7 +117,7 @@ class FrameRenderer:
         return stages.hold_out(self.view, film, self._matte)
 
     def glow(self, film: Film, *, is_whole: bool = False) -> Film:
-        """What the air and the lens do to the painted film, or to a part of its light."""
+        """Applies haze, motion blur, the matte and bloom to the film, or to a part of its light."""
         if self._veil:
             self._veil.apply(self.view, film, is_whole=is_whole)
         if self._motion:
@@ -142,7 +142,7 @@ class FrameRenderer:
         return plate.composited(effect, self._for_composite(plate).occluders.props)
 
     def _for_composite(self, plate: "PlateFrame") -> "FrameRenderer":
-        """The whole effect, in the framing that the composite takes. That applies the matte."""
+        """Renders the frame again in the composite's framing. The composite applies the matte."""
         if self._unmatted is None:
             self._unmatted = FrameRenderer(self.setup, self.view.reframed(plate.mapping.framing))
             self._unmatted._veil = self._veil

@@ -94,7 +94,7 @@ def glow(view: View, film: Film) -> Film:
 
 
 def develop(view: View, film: Film, alpha: Alpha, bits: int, is_layer: bool = False) -> np.ndarray:
-    """sRGB pixels: (height, width, 3), or 4 channels unless they are opaque.
+    """Develops sRGB pixels: (height, width, 3), or 4 channels unless they are opaque.
 
     A layer is a part of the picture's light. It lies on black, and has no grain or sharpening.
     """
@@ -110,7 +110,7 @@ def develop(view: View, film: Film, alpha: Alpha, bits: int, is_layer: bool = Fa
 
 
 def develop_linear(view: View, film: Film, transparent: bool, is_layer: bool = False) -> np.ndarray:
-    """Premultiplied float32 light, after exposure and before the tone curve."""
+    """Develops premultiplied float32 light, after exposure and before the tone curve."""
     image = _image(view, is_layer)
     behind = None if transparent else _backdrop(image, view, is_black=is_layer)
     return linear_pixels(film, behind, image, view.workspace.pool)

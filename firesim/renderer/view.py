@@ -57,7 +57,7 @@ class View(NamedTuple):
         return camera(self.workspace.effect.preset, self.framing, self.snapshot.time + later)
 
     def splats(self, later: float = 0, only: Collection[str] = ()) -> Drawing:
-        """Unlit splats of all emitters or of some, which hold until the workspace draws again.
+        """Draws unlit splats of all emitters or of some. They hold until the next drawing.
 
         `later` carries them on in a straight line, by that many seconds.
         """
@@ -78,7 +78,7 @@ class View(NamedTuple):
         return self.workspace.drawer.marks(self.snapshot, self.camera(), emitter)
 
     def collider_depth(self) -> DepthBuffer | None:
-        """The colliders that hide, if they cut splats pixel by pixel."""
+        """Returns the depth buffer of the colliders that hide, if they cut pixel by pixel."""
         hiders = self.workspace.hiders
         return hiders.depth(self.camera(), self.snapshot.time) if hiders else None
 

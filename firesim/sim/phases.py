@@ -28,7 +28,7 @@ class Phase(NamedTuple):
 
 
 def phased(snapshot: Snapshot, effect: Effect, phase: Phase) -> Snapshot:
-    """The same particles, with the lives and opacities that they have in this phase."""
+    """Gives the particles the lives and opacities that they have in this phase."""
     runs = {
         source.group: [
             (run, _phased(particles, source, snapshot.time, phase))

@@ -103,7 +103,7 @@ class World:
         return self._systems[run.group]
 
     def particles(self, run: Run) -> Particles:
-        """Views, which hold until the next `add` or `arrange`."""
+        """Returns views of a run's components, which hold until the next `add` or `arrange`."""
         return self._views(run, self._buffers)
 
     def snapshot(self, time: float, room: dict[str, Buffer] | None = None) -> Snapshot:

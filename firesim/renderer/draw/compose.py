@@ -105,7 +105,7 @@ class Drawer:
         moments: dict[str, Moment],
         solids: Solids = NO_SOLIDS,
     ) -> Drawing:
-        """The emitters that have a moment, faded behind `solids`. Lit ones have only their glow."""
+        """Draws the emitters in `moments`, faded behind `solids`. Lit ones have only their glow."""
         sources = {name: self._effect.sources[name] for name in moments}
         batches = {name: [*self._batches(source, snapshot)] for name, source in sources.items()}
         sizes = {name: sum(b.layer * b.kind.layers for b in batches[name]) for name in sources}

@@ -33,13 +33,13 @@ def display_alpha(light: Vec3, coverage: Floats) -> Floats:
 
 @inline
 def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Floats]:
-    """Straight alpha that gives `levels` again over black, and has no dark fringe over white."""
+    """Converts to straight alpha that gives `levels` over black, and no dark fringe on white."""
     alpha = maximum(maximum(levels.x, levels.y), maximum(levels.z, coverage))
     return floor(fma(levels, white / maximum(alpha, 1.0), 0.5)), alpha
 
 
 def bleed(pixels: np.ndarray) -> None:
-    """Clear pixels of straight RGBA take their neighbours' colour, which filtering would mix in."""
+    """Gives clear pixels of straight RGBA their neighbours' colour, which filtering mixes in."""
     alpha = np.ascontiguousarray(pixels[..., 3])
     solid = np.pad(alpha > np.iinfo(pixels.dtype).max // TRACE, 1)
     near = solid[:-2] | solid[1:-1] | solid[2:]

@@ -14,7 +14,7 @@ BLACK = (Color(0.0, 0.0, 0.0),)
 
 
 def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
-    """(3 * height, columns): a row of each channel in turn. A colour needs only LANES columns."""
+    """Returns a row of each channel in turn, for every row. A colour has only LANES columns."""
     if isinstance(background, Path):
         from firesim.media.frames import fit_to_cover, opaque
         from firesim.media.image_footage import still

@@ -51,7 +51,7 @@ def bloom(film: Film, image: Image, framing: Framing, pool: Pool) -> Film:
 
 
 def flattened(film: Film, pool: Pool) -> Film:
-    """A film with the glow in its own planes."""
+    """Returns a film with the glow added into its own planes."""
     if film.glow is None:
         return film
     flat = Film(film.planes.copy(), film.width, film.height, np.ones_like(film.inked))

@@ -21,7 +21,7 @@ Alpha = Literal["opaque", "straight", "premultiplied", "coverage"]
 def srgb_pixels(
     film: Film, backdrop: np.ndarray, image: Image, alpha: Alpha, bits: int, pool: Pool
 ) -> np.ndarray:
-    """A (height, width, channels) array of uint8 or uint16."""
+    """Develops the film to a (height, width, channels) array of uint8 or uint16."""
     height, width = film.height, film.width
     process = Process(
         width=width,
@@ -46,7 +46,7 @@ def srgb_pixels(
 
 
 def linear_pixels(film: Film, backdrop: np.ndarray | None, image: Image, pool: Pool) -> np.ndarray:
-    """Float32 with no tone curve: RGB over a backdrop, or premultiplied RGBA without one."""
+    """Develops it to float32 with no tone curve: RGB over a backdrop, or premultiplied RGBA."""
     height, width = film.height, film.width
     pixels = pool.fetch(flattened(film, pool).planes[:, :height, :width].transpose(1, 2, 0).copy())
     light = pixels[..., :3]

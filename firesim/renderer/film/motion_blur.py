@@ -55,7 +55,7 @@ def average_taps(taps: Warp, old: Columns, new: Columns, first: int, last: int) 
 
 
 def blur(film: Film, motion: Motion, pool: Pool) -> Film:
-    """In place, and before bloom."""
+    """Smears the film in place. It must not have its bloom yet."""
     left, top, right, bottom = film.inked_box()
     length = max(abs(motion.of(complex(x, y))) for x in (left, right) for y in (top, bottom))
     if length < SHORTEST:

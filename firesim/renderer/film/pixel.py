@@ -78,7 +78,7 @@ def off_centre(process: Process, x: int, y: int) -> Floats:
 def composed(
     process: Process, light: Vec3, coverage: Floats, backdrop: np.ndarray, x: int, y: int
 ) -> Vec3:
-    """Exposed, toned and laid over the backdrop, from 0 to 1.
+    """Exposes and tones the light, and lays it over the backdrop, from 0 to 1.
 
     `backdrop` has a row of each channel in turn, and one that is narrower is repeated.
     """
@@ -100,7 +100,7 @@ def white_of(process: Process) -> float:
 
 @inline
 def encoded(process: Process, shown: Vec3, coverage: Floats) -> tuple[Vec3, Floats]:
-    """The levels of colour and alpha, not yet rounded."""
+    """Returns the levels of colour and alpha, not yet rounded."""
     if process.for_display and not process.display and some(coverage > 0.0):
         coverage = display_alpha(shown, coverage)
     if not process.display:

@@ -76,7 +76,7 @@ def develop(
 
 
 def _strides(film: Film) -> np.ndarray:
-    """Only fine detail needs every row, with the rows next to it and any narrow glow around it."""
+    """Chooses how far apart developed rows may be. Fine detail and its glow need every row."""
     fine, near = _spread(~film.smooth_rows()), _spread(_spread(film.inked != 0).T).T
     if film.glow is not None and film.glow_level == 1:
         fine = _spread(_spread(fine).T).T
@@ -92,7 +92,7 @@ def _spread(marks: np.ndarray) -> np.ndarray:
 
 @cache
 def _taps(level: int) -> np.ndarray:
-    """The pyramid's filter, once or twice over: what each texel gives to a pixel."""
+    """Returns what each texel gives to a pixel: the pyramid's filter, applied once or twice."""
     once = np.divide(FILTER, sum(FILTER) / 2)
     whole = once if level == 1 else np.convolve(once, np.kron(once, (1, 0)))[:-1]
     taps = np.zeros((TAPS, 1 << level), np.float32)
@@ -116,7 +116,7 @@ def put(span: np.ndarray, at: int, color: Vec3, coverage: Floats) -> None:
 
 @inline
 def enlarge_down(film: Negative, left: int, y: int, texels: np.ndarray) -> None:
-    """The glow's texels under a span, between their rows."""
+    """Interpolates the glow's texels under a span between their rows."""
     top, bottom, taps = y >> film.glow_level, film.glow.shape[1] - 1, film.taps
     a, b, c, d = taps[0, y & 3], taps[1, y & 3], taps[2, y & 3], taps[3, y & 3]
     for at in range(0, (TILE >> film.glow_level) + TAPS, LANES):

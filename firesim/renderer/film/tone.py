@@ -52,7 +52,7 @@ def camera_response(light: Vec3) -> Vec3:
 
 @inline
 def inverse_root(x: Floats) -> Floats:
-    """Within a float's rounding, and faster than a square root and a division."""
+    """Computes 1 / sqrt(x) to a float's precision, faster than a root and a division do."""
     guess = from_bits(0x5F3759DF - (bits_of(x) >> 1))
     error = fma(x * guess, -guess, 1.0)
     series = fma(fma(fma(error, 0.2725526, 0.3139209), error, 0.3750080), error, 0.49999843)

@@ -82,7 +82,7 @@ class Layers(NamedTuple):
 
 @inline
 def lit(stored: Vec3, gain: Vec3, black: float) -> Vec3:
-    """sRGB is a power of the light, so a gain needs no decoding. It levels off towards white."""
+    """Adds cast light to sRGB levels, easing off towards white. A gain needs no decoding."""
     # Halfway to grey, since some of the plate's colour is that of its own light.
     mean = (stored.x + stored.y + stored.z) * (1.0 / 3.0)
     added = fma(maximum(stored + mean, 0.0), 0.5, black) * gain
@@ -92,7 +92,7 @@ def lit(stored: Vec3, gain: Vec3, black: float) -> Vec3:
 
 @inline
 def shaded(plate: Vec3, shade: Floats, ash: Vec3) -> Vec3:
-    """The deepest shade is a scorch, where grass is no longer green."""
+    """Darkens the plate. The deepest shade is a scorch, where grass is no longer green."""
     ash = ash * ((plate.x + plate.y + plate.z) * (1.0 / 3.0))
     return fma(ash - plate, smooth(fma(shade, 1.8, -0.6)), plate) * (1.0 - shade)
 
@@ -105,7 +105,7 @@ def field(fields: np.ndarray, which: int, row: int, between: Floats, x: int) -> 
 
 @inline
 def noise(index: Words, seed: int) -> Floats:
-    """With a standard deviation of 1: the sum of three bytes of a hash."""
+    """Draws noise with a standard deviation of 1, as the sum of three bytes of a hash."""
     bits = mix(index + words(seed) * 0x9E3779B9)
     return (floats((bits & 255) + ((bits >> 8) & 255) + (bits >> 24)) - 382.5) * (1.0 / 128.0)
 
@@ -198,7 +198,7 @@ def composite_rows(
 
 @kernel
 def widen(cells: Columns, cell: int, fields: Columns) -> None:
-    """Each row of `cells`, with values `cell` pixels apart, joined up by straight lines."""
+    """Joins the values in each row of `cells`, which are `cell` pixels apart, by straight lines."""
     last = floats(cells.shape[1] - 1)
     for row in range(cells.shape[0]):
         is_empty = True

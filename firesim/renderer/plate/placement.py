@@ -69,12 +69,12 @@ class Mapping(NamedTuple):
     shift: complex
 
     def carried(self, motion: Motion) -> Motion:
-        """The output's motion, as it is in the effect's picture."""
+        """Converts a motion in the output to the same motion in the effect's picture."""
         return Motion(motion.turn, self.scale * motion.shift - motion.turn * self.shift)
 
 
 def origin_of(preset: Preset) -> tuple[float, float]:
-    """From the centre of the preset's own picture, at the first frame."""
+    """Finds the world's origin at the first frame, in pixels from the preset's own centre."""
     scene = resolve(preset)
     return world_origin(camera(scene.at(scene.warmup), Framing(0, 0), scene.warmup))
 

@@ -83,7 +83,7 @@ def sources(preset: Preset) -> Sources:
 
 
 def _read_track(file: Path, preset: Preset, plate: Footage) -> Track:
-    """With a place of its own, the effect starts there and only moves as the track does."""
+    """Reads a track. If the effect has a place of its own, the track is moved to start there."""
     check_presence(file, "a CSV, or auto")
     keys, fps = preset.plate, preset.time.fps
     length = round(preset.time.duration * fps) if plate.is_still else plate.length
@@ -95,7 +95,7 @@ def _read_track(file: Path, preset: Preset, plate: Footage) -> Track:
 
 
 def _region(preset: Preset, plate: Footage) -> Box:
-    """What is to be followed: the effect's place, or the bounds of all that burns."""
+    """Returns what is to be followed: the effect's place, or the bounds of all that burns."""
     size, points = (plate.width, plate.height), list[tuple[float, float]]()
     for part in preset.burn.region if preset.burn else [[preset.plate.place]]:
         if isinstance(part, Media):
@@ -112,7 +112,7 @@ def _region(preset: Preset, plate: Footage) -> Box:
 def _tracked(
     plate: Footage, holdout: Footage | None, region: Box, length: int, is_ground: bool
 ) -> Track:
-    """It is kept, since planning and rendering both ask for it."""
+    """Tracks the region. The answer is kept, since planning and rendering both ask for it."""
     if find_spec("cv2") is None:
         raise InputError('--track auto needs the track extra: pip install "firesim[track]"')
     from firesim.media.tracker import follow

@@ -33,7 +33,7 @@ class Sun(NamedTuple):
 
 
 def estimated(light: np.ndarray) -> Sun:
-    """A sun that is in the picture is found there. A blue sky has one beyond its paler side."""
+    """Finds a sun that is in the picture, or else puts one beyond a blue sky's paler side."""
     (height, width, _), luma = light.shape, light @ LUMA
     sky = light[: math.ceil(SKY * height)]
     brightness = float(np.median(sky @ LUMA))

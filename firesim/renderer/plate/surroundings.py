@@ -86,7 +86,7 @@ class Surroundings:
     def scorched(
         self, plate: np.ndarray, matte: np.ndarray | None, anchor: Anchor, time: float
     ) -> np.ndarray:
-        """The plate, with the ground burnt around each fire."""
+        """Returns the plate with the ground burnt around each fire."""
         burning = [fire for fire in self._fires if fire.radius and self._scorch]
         plate = plate.copy() if burning else plate
         for fire in burning:
@@ -124,7 +124,7 @@ class Surroundings:
     def _ground_light(
         self, props: "LitProps", mapping: Mapping, grid: fields.Grid
     ) -> fields.GroundLight:
-        """From a small picture of the ground, whose framing changes only if the effect's does."""
+        """Samples a small picture of the props' ground, which is framed as the effect is."""
         from PIL import Image, ImageFilter
 
         view = mapping.framing
@@ -165,7 +165,7 @@ def _spacing(flame_height: float, size: tuple[int, int]) -> float:
 def effect_on_grid(
     effect: np.ndarray, mapping: Mapping, grid: fields.Grid
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The effect's light and coverage."""
+    """Samples the effect's light and coverage at the grid's points."""
     cells = np.arange(grid.x.size) + 1j * np.arange(grid.y.size)[:, None]
     at, (height, width, _) = (
         np.rint(cells * (grid.cell * mapping.scale) + mapping.shift),

@@ -52,7 +52,7 @@ class Splat(NamedTuple):
 def splat_at(
     values: np.ndarray, row: Index, left: Index, right: Index, top: Index, bottom: Index
 ) -> Splat:
-    """From the columns of `Splats`."""
+    """Reads one splat from the columns of `Splats`."""
     at = np.uint64(row)
     return Splat(
         values[CENTRE, at],
@@ -154,7 +154,7 @@ def paint_streak(target: Target, splat: Splat, blend: Index, tested: Truth) -> N
 def paint_sprite(
     target: Target, splat: Splat, images: Textures, blend: Index, tested: Truth
 ) -> None:
-    """Trilinear, and blended between two cells when the splat's cell is not a whole number."""
+    """Paints a sprite with trilinear filtering. A fractional cell blends two cells."""
     cos, sin, cell = splat.shape[0], splat.shape[1], np.int64(splat.shape[2])
     next_cell = splat.shape[2] - np.float32(cell)
     level = (np.int64(splat.kind) - SPRITE) * LEVELS

@@ -114,7 +114,7 @@ def count_in(
 
 
 def plans(census: np.ndarray, display: bool) -> np.ndarray:
-    """From (parts, tiles, MEASURES, LANES), a row of `Plan` for each tile."""
+    """Turns a census of (parts, tiles, MEASURES, LANES) into a row of `Plan` for each tile."""
     area = census[:, :, AREA].sum(axis=(0, 2), dtype=np.int64) << AREA_BITS
     most = census.max(axis=0).max(axis=2).T.astype(np.int64)
     crowded = (area > CROWDED) & (not display)

@@ -120,7 +120,7 @@ def put_streak(
     slope: Floats,
     shown: Mask,
 ) -> Floats:
-    """From tail to head. Streaks laid end to end add up to an even line. Returns the integral."""
+    """Writes a streak from tail to head, and returns its integral. Streaks join evenly."""
     tail, head = ends
     radius = maximum(radius, SMALLEST)
     dx, dy = head.x - tail.x, head.y - tail.y

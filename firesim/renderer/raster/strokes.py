@@ -129,7 +129,7 @@ class Fit(NamedTuple):
 
 @inline
 def blocks_of(box: Words, corner: int, edge: int, level: Words) -> tuple[Words, Words, Mask]:
-    """The first, the last, and whether there is any.
+    """Returns the first and last block that a box touches, and whether it touches any.
 
     A box was cut at the picture's `edge`, beyond which a coarse grid still needs it.
     """

@@ -127,7 +127,7 @@ def line_of(tile: np.ndarray, at: Index, channel: int) -> Floats:
 
 @inline
 def widen(tile: np.ndarray, channel: int, level: int) -> None:
-    """Each row of one channel of a coarse grid, at the tile's width."""
+    """Enlarges each row of one channel of a coarse grid to the tile's width."""
     count = TILE >> level
     for y in range(count + 3):
         row, source, target = grid_start(level) + row_offset(y), LINES, LINES + TILE
@@ -150,7 +150,7 @@ def widen(tile: np.ndarray, channel: int, level: int) -> None:
 def copy_out(
     tile: np.ndarray, used: Index, covering: Index, film: np.ndarray, left: int, top: int
 ) -> None:
-    """The sum of the grids goes to the film, a line at a time."""
+    """Writes the sum of the grids to the film, a line at a time."""
     for channel in range(COVERAGE + 1):
         parts = used & parts_of(covering) if channel == COVERAGE and covering else used
         ceiling = 1.0 if channel == COVERAGE else np.float32(np.inf)

@@ -126,7 +126,7 @@ def cloud_of(balls: np.ndarray, width: int, height: int) -> Cloud:
 def shapes(
     cloud: Cloud, u: float, hottest: float, heats: tuple[float, ...]
 ) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """The smoke's two tones, and the bands of fire."""
+    """Cuts a cloud into the smoke's two tones and the bands of fire."""
 
     def cut(field: np.ndarray) -> np.ndarray:
         return shape(blur(field, 0.6 * u), speck=16 * u * u, hole=16 * u * u)

@@ -71,7 +71,7 @@ def sampled(group: StyleGroup, view: View) -> Sample:
 def measured(
     group: StyleGroup, samples: Sequence[Sample], simplify: float, is_rough: bool
 ) -> Levels:
-    """A rough group has no bands, since only its extent is wanted."""
+    """Measures a group's levels. A rough one gets no bands, since only its extent is wanted."""
     flames = [one.flame for one in samples if one.flame]
     levels = _of_flame(flames, simplify * group.simplify, is_rough)
     if len(depth := np.hstack([[], *(depth for one in samples for depth in one.depths)])):

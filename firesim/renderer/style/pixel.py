@@ -29,7 +29,7 @@ ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 
 @inline
 def neighbour(indices: ByteTable, y: int, x: int, number: int) -> int:
-    """The four sides, and from 4 on the four corners."""
+    """Reads a neighbour's index. Numbers 0 to 3 are the sides, and 4 to 7 the corners."""
     way, turned = 2 * (number & 1) - 1, number >> 1 & 1
     down, right = way * turned, way * (1 - turned)
     if number >= 4:
@@ -116,7 +116,7 @@ def _without_hairs(indices: np.ndarray) -> np.ndarray:
 
 
 def _beside(marked: np.ndarray, steps: tuple[tuple[int, int], ...]) -> np.ndarray:
-    """Where one of these steps, down and right, leads from a marked pixel."""
+    """Marks each pixel that one of these steps, down and right, reaches from a marked one."""
     padded, (height, width) = np.pad(marked, 1), marked.shape
     moved = [padded[1 - y : 1 - y + height, 1 - x : 1 - x + width] for y, x in steps]
     return np.asarray(np.logical_or.reduce(moved))

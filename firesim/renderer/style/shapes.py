@@ -61,7 +61,7 @@ def shapes_of(view: View, group: StyleGroup, levels: Levels, finest: float) -> l
 
 
 def sparks_of(view: View, group: StyleGroup, levels: Levels, count: float) -> Marks:
-    """About `count` of them. The radius is from 0 to 1: they grow, and shrink as they cool."""
+    """Picks about `count` sparks. Their radii, from 0 to 1, grow and then shrink as they cool."""
     share = count / max(levels.sparks, 1)
     every = [marks_of(view, name, share).columns for name in group.sparks]
     sparks = Marks(np.hstack([Marks.zeros(0).columns, *every]))
@@ -126,6 +126,6 @@ def _cloud(
 
 
 def _spread(levels: tuple[float, ...], count: int) -> tuple[float, ...]:
-    """Of the three levels of a fire's inner bands, those for a style with fewer colours."""
+    """Chooses from the three levels of a fire's inner bands, for a style with fewer colours."""
     low, middle, high = levels
     return ((), (middle,), ((low + middle) / 2, high), levels)[count]
