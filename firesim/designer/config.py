@@ -36,78 +36,50 @@ class Orbit(NamedTuple):
     turning: Varied  # degrees a second
 
 
-class Config(NamedTuple):
+class Config:
     """Angles are in degrees, anticlockwise as seen. An end of None keeps each particle's start."""
 
-    runtime: Runtime  # the one that the file was made for
-    y_up: bool  # how the file's own y was read
-    capacity: int
-    rate: float
-    stop: float | None
-    lifetime: Varied
-    angle: Varied  # from the emitter to the particle
-    motion: Flight | Orbit
-    size: Varied
-    size_end: Varied | None
-    rotation: Varied
-    rotation_end: Varied
-    faces_travel: bool
-    is_reversed: bool  # it travels against its own velocity, and so faces backwards
-    color: Colors
-    color_end: Colors
-    blend: tuple[int, int]  # GL factors of the source and the destination
-    texture_name: str
-    texture_data: object  # base64, or a binary plist's bytes; None if there is none
-
-
-def config(listing: Listing, label: str, flip_y: bool) -> tuple[Config, list[str]]:
-    settings = Settings(listing.entries, label)
-    if not any(name in settings for name in TELLING_KEYS):
-        raise InputError(f"{label} describes no particles: it has no maxParticles. {EXPECTED}")
-    flag = settings.number("yCoordFlipped")
-    runtime: Runtime = "Cocos" if not listing.is_pex else "71squared" if flag == 1 else "Starling"
-    is_cocos = runtime == "Cocos"
-    is_flipped = is_cocos and flag == -1
-    y_up = (runtime != "Starling" and not is_flipped) != flip_y
-    up = 1 if y_up else -1
-    if (mode := settings.number("emitterType")) not in (0, 1):
-        settings.refuse("emitterType", "0 for gravity or 1 for radial")
-    if (capacity := int(settings.needed("maxParticles", 100))) < 0:
-        settings.refuse("maxParticles", "0 or more")
-    # In gravity mode a flipped Cocos effect steps backwards along both axes, and not only along y.
-    is_reversed = is_flipped and not mode
-    mirror = -up if is_reversed else up
-    flight = _flight(settings, mirror, -1 if is_reversed else 1)
-    orbit = _orbit(settings, up, is_cocos)
-    lifetime, angle = settings.varied("particleLifespan", default=1), settings.varied("angle")
-    duration = settings.number("duration", -1, largest=math.inf)
-    size = settings.varied("startParticleSize", default=32)
-    size_end = settings.varied("finishParticleSize", default=size.base)
-    color = _colors(settings, "start", (Varied(1),) * 4)
-    spin = (1 if runtime == "71squared" else -1) * (-1 if flip_y else 1)
-    found = Config(
-        runtime=runtime,
-        y_up=y_up,
-        capacity=capacity,
-        rate=_rate(settings, capacity, lifetime, runtime),
-        stop=max(duration, FRAME) if duration >= 0 else None,
-        lifetime=lifetime,
-        # Radial mode subtracts the radius from the emitter's place.
-        angle=Varied(angle.base * mirror + 180 * (mode or is_reversed), angle.variance),
-        motion=orbit if mode else flight,
-        size=size,
-        size_end=None if is_cocos and size_end.base == SAME_AS_START else size_end,
-        rotation=settings.varied("rotationStart").times(spin),
-        rotation_end=settings.varied("rotationEnd").times(spin),
-        faces_travel=bool(settings.number("rotationIsDir")) and not mode,
-        is_reversed=is_reversed,
-        color=color,
-        color_end=_colors(settings, "finish", color),
-        blend=_blend(settings),
-        texture_name=settings.text("textureFileName"),
-        texture_data=settings.raw("textureImageData"),
-    )
-    return found, settings.close(IDLE)
+    def __init__(self, listing: Listing, label: str, flip_y: bool) -> None:
+        settings = Settings(listing.entries, label)
+        if not any(name in settings for name in TELLING_KEYS):
+            raise InputError(f"{label} describes no particles: it has no maxParticles. {EXPECTED}")
+        flag, is_cocos = settings.number("yCoordFlipped"), not listing.is_pex
+        self.runtime: Runtime = "Cocos" if is_cocos else "71squared" if flag == 1 else "Starling"
+        is_flipped = is_cocos and flag == -1
+        self.y_up = (self.runtime != "Starling" and not is_flipped) != flip_y  # in the file
+        up = 1 if self.y_up else -1
+        if (mode := settings.number("emitterType")) not in (0, 1):
+            settings.refuse("emitterType", "0 for gravity or 1 for radial")
+        self.capacity = int(settings.needed("maxParticles", 100))
+        if self.capacity < 0:
+            settings.refuse("maxParticles", "0 or more")
+        # In gravity mode a flipped Cocos effect steps backwards along both axes, and not only
+        # along y. It travels against its own velocity, and so faces backwards.
+        self.is_reversed = is_flipped and not mode
+        mirror = -up if self.is_reversed else up
+        flight = _flight(settings, mirror, -1 if self.is_reversed else 1)
+        orbit = _orbit(settings, up, is_cocos)
+        self.motion = orbit if mode else flight
+        self.lifetime = settings.varied("particleLifespan", default=1)
+        # From the emitter to the particle. Radial mode subtracts the radius from the emitter.
+        angle, variance = settings.varied("angle")
+        self.angle = Varied(angle * mirror + 180 * (mode or self.is_reversed), variance)
+        duration = settings.number("duration", -1, largest=math.inf)
+        self.stop = max(duration, FRAME) if duration >= 0 else None
+        self.size = settings.varied("startParticleSize", default=32)
+        size_end = settings.varied("finishParticleSize", default=self.size.base)
+        self.size_end = None if is_cocos and size_end.base == SAME_AS_START else size_end
+        self.color = _colors(settings, "start", (Varied(1),) * 4)
+        self.rate = _rate(settings, self.capacity, self.lifetime, self.runtime)
+        spin = (1 if self.runtime == "71squared" else -1) * (-1 if flip_y else 1)
+        self.rotation = settings.varied("rotationStart").times(spin)
+        self.rotation_end = settings.varied("rotationEnd").times(spin)
+        self.faces_travel = bool(settings.number("rotationIsDir")) and not mode
+        self.color_end = _colors(settings, "finish", self.color)
+        self.blend = _blend(settings)  # GL factors of the source and the destination
+        self.texture_name = settings.text("textureFileName")
+        self.texture_data = settings.raw("textureImageData")  # base64, bytes, or None
+        self.notes = settings.close(IDLE)
 
 
 def _rate(settings: Settings, capacity: int, lifetime: Varied, runtime: Runtime) -> float:

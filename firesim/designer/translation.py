@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from firesim.designer.config import Config, config
+from firesim.designer.config import Config
 from firesim.designer.emitter import Keys, blending, emitter_keys
 from firesim.designer.stage import stage
 from firesim.designer.syntax import listing
@@ -49,12 +49,12 @@ class Translation(NamedTuple):
 
 def translated(data: bytes | str, label: str, folder: Path, flip_y: bool = False) -> Translation:
     """`label` names the file in messages, and its texture is looked for in `folder`."""
-    found, notes = config(listing(data, label), label, flip_y)
+    found = Config(listing(data, label), label, flip_y)
     blend, blend_notes = blending(found)
     image, file, image_notes = texture(found, folder, PurePath(label).stem)
     keys, key_notes = emitter_keys(found, blend)
     tables, stage_notes = stage(found, blend, image)
-    notes = [*image_notes, *blend_notes, *key_notes, *stage_notes, *notes]
+    notes = [*image_notes, *blend_notes, *key_notes, *stage_notes, *found.notes]
     return Translation(PurePath(label).name, found, tables, keys, image.png, file, notes)
 
 
