@@ -138,6 +138,15 @@ def project(camera: Camera, place: Vec3) -> tuple[Vec3, Floats]:
 
 
 @inline
+def on_sight_line(camera: Camera, x: Floats, y: Floats, depth: Floats) -> Vec3:
+    """The inverse of `project`."""
+    units = fma(depth, -camera.inverse_depth, 1.0) / camera.scale
+    place = fma(vector(camera.back), depth, vector(camera.target))
+    place = fma(vector(camera.right), (x - camera.x) * units, place)
+    return fma(vector(camera.up), (camera.y - y) * units, place)
+
+
+@inline
 def on_the_film(camera: Camera, cos: Floats, sin: Floats) -> tuple[Floats, Floats]:
     """Rotates an angle, given anticlockwise from level, by the camera's roll."""
     return (

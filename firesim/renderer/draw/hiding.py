@@ -9,13 +9,12 @@ from functools import lru_cache, partial
 import numpy as np
 
 from firesim.backend.arguments import Columns
-from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, Floats, Vec3, floats, fma, lane_numbers, some, store, where
+from firesim.backend.kernel import kernel
+from firesim.backend.lanes import LANES, floats, lane_numbers, some, store, where
 from firesim.backend.threads import Pool
 from firesim.effect.compile import Effect
 from firesim.maths.solids import Solids
-from firesim.maths.vector import vector
-from firesim.renderer.draw.camera import NEAR, Camera, visibility
+from firesim.renderer.draw.camera import NEAR, Camera, on_sight_line, visibility
 from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 
 LARGE = 4  # softnesses across; a smaller dot looks much the same faded as cut
@@ -23,15 +22,6 @@ REACH = 16.0  # picture heights before and behind the camera's target, where hid
 HALVINGS = 18
 GRAZING = 0.05  # the sine of the lowest angle at which a plane's edge keeps its softness
 EDGE_ON = 1e-6
-
-
-@inline
-def on_sight_line(camera: Camera, x: Floats, y: Floats, depth: Floats) -> Vec3:
-    """The inverse of `project`."""
-    units = fma(depth, -camera.inverse_depth, 1.0) / camera.scale
-    place = fma(vector(camera.back), depth, vector(camera.target))
-    place = fma(vector(camera.right), (x - camera.x) * units, place)
-    return fma(vector(camera.up), (camera.y - y) * units, place)
 
 
 @kernel

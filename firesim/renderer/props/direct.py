@@ -1,7 +1,5 @@
 """Lights the props' shaded samples by the lamps and suns, and averages them into pixels."""
 
-from typing import NamedTuple
-
 from firesim.backend.arguments import Columns, Record, WordColumns
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
@@ -34,6 +32,7 @@ from firesim.renderer.props.shadow_maps import (
     MOST_LAMPS,
     SUN_SIZE,
     Lights,
+    Maps,
     lamp_reaches,
     sun_reaches,
 )
@@ -54,11 +53,6 @@ class Finish(Record):
     metallic: float
     translucence: float
     thinning: float  # 1 / the distance behind the target over which fog hides things
-
-
-class Maps(NamedTuple):
-    lamps: Columns
-    suns: Columns
 
 
 @inline
@@ -136,10 +130,8 @@ def light_samples(
             square = dot(offset, offset) + 1e-18
             inverse = 1.0 / sqrt(square)
             to_light, size = -offset * inverse, minimum(inverse * lamp.radius, 1.0)
-            wrap, falloff = (
-                0.5 * size,
-                lamp.power / fma(floats(lamp.radius), NEAR_FIELD * lamp.radius, square),
-            )
+            wrap = 0.5 * size
+            falloff = lamp.power / fma(floats(lamp.radius), NEAR_FIELD * lamp.radius, square)
             usual += falloff
             arriving = maximum(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap) * falloff
             arriving *= saturate(fma(dot(smooth, to_light) + wrap, 5.0, 0.7))
@@ -212,10 +204,8 @@ def average_samples(
             one = a if corner == 0 else b if corner == 1 else c if corner == 2 else d
             own = where(one > 0, gather(samples, DEPTH, one), NOWHERE)
             nearest, depth = where(own > depth, one, nearest), maximum(own, depth)
-        pixels.depth[row], pixels.blur[row] = (
-            depth,
-            maximum(blur_radius(band.lens, depth), SHARPEST),
-        )
+        pixels.depth[row] = depth
+        pixels.blur[row] = maximum(blur_radius(band.lens, depth), SHARPEST)
         pixels.place[row] = where(nearest > 0, gather3(samples, PLACE, nearest), NOWHERE)
         pixels.normal[row] = unit(pixels.normal[row])
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.effect.props import PlacedProp
-from firesim.errors import InputError
 from firesim.preset.keyframes import periodic
 from firesim.preset.prop import Prop
 from firesim.preset.values import Color
@@ -47,8 +46,6 @@ class Props:
         self, scene: Scene, props: Sequence[PlacedProp], pool: Pool, usual: Sequence[Glows]
     ) -> None:
         """`usual` has the flames at a few moments, or is empty if they travel."""
-        if pool.arrays is not np:
-            raise InputError("props are drawn only on the CPU. Use --device cpu.")
         self.scene, self.pool, self.stage = scene, pool, Stage(scene, props, pool)
         self._fixed_lamps = self._lamps_of(usual)
         # The same props on a white plane, under the lowest of them.
@@ -127,7 +124,7 @@ class LitProps:
             embers=(heat**2, heat**3, heat**3),
             breaths=[round(rate * seconds, 6) % 1 for rate in rates],
             opacity=image.opacity * image.exposure,
-            stride=view.stride,
+            stride=len(view.light) // film.height,
         )
         film.inked.fill(1)
         planes = film.planes.reshape(-1, film.planes.shape[2])

@@ -162,18 +162,14 @@ def sort_samples(
                         row = ends[material]
                         ends[material] = row + 1
                         if filling:
-                            hits[SAMPLE, row], hits[TRIANGLE, row] = (
-                                line * width + column,
-                                owner - 1,
-                            )
+                            hits[SAMPLE, row] = line * width + column
+                            hits[TRIANGLE, row] = owner - 1
                             ranks[line, column] = row + 1 if owner else 0
                     if filling and fineness == 2 and count < 4:
                         if count == 1:
                             ranks[y + 1, first + 1] = ranks[y, first]
-                        ranks[y, first + 1], ranks[y + 1, first] = (
-                            ranks[y, first],
-                            ranks[y + 1, first + 1],
-                        )
+                        ranks[y, first + 1] = ranks[y, first]
+                        ranks[y + 1, first] = ranks[y + 1, first + 1]
         start = 0
         for material in range(0 if filling else len(ends)):
             ends[material], start = start, start + ends[material]

@@ -148,14 +148,9 @@ def defocus(
             if scale < 1.0:  # light that changed layers would be spread by the wrong radius next
                 inside &= absolute(theirs - own) < ALIKE * own
             weight = where(inside, weight, 0.0)
-            steady, fire = (
-                fma(sharp.steady[other], weight, steady),
-                fma(sharp.fire[other], weight, fire),
-            )
-            glow, coverage = (
-                fma(sharp.glow[other], weight, glow),
-                fma(sharp.coverage[other], weight, coverage),
-            )
+            steady = fma(sharp.steady[other], weight, steady)
+            fire, glow = fma(sharp.fire[other], weight, fire), fma(sharp.glow[other], weight, glow)
+            coverage = fma(sharp.coverage[other], weight, coverage)
             total += weight
         soft.steady[row], soft.fire[row] = steady / total, fire / total
         soft.glow[row], soft.coverage[row] = glow / total, coverage / total

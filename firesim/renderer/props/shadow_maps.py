@@ -5,7 +5,8 @@ is an orthographic view. Both are filtered as widely as the light's size and the
 call for (percentage-closer soft shadows), and a blocker must stand above the point's own surface.
 """
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from firesim.backend.lanes import (
     where,
     words,
 )
+from firesim.backend.threads import Pool
 from firesim.maths.elementary import clamp
 from firesim.maths.vector import dot, length, vector
 from firesim.renderer.draw.camera import Camera, project
@@ -58,6 +60,11 @@ class Lights(Record):
     lamps: Annotated[Any, (Lamp.dtype, MOST_LAMPS)]
     sun_count: int
     suns: Annotated[Any, (Sun.dtype, MOST_SUNS)]
+
+
+class Maps(NamedTuple):
+    lamps: Columns
+    suns: Columns
 
 
 @inline
@@ -113,10 +120,8 @@ def lamp_reaches(
             out = 2.0 * sqrt(maximum(1.0 - square, 0.0))
             above = dot(vec3(u * out, fma(square, 2.0, -1.0), v * out), normal) * found
             blocks = (found < distance) & (above > floor_level)
-            blocked, distances = (
-                blocked + where(blocks, 1.0, 0.0),
-                distances + where(blocks, found, 0.0),
-            )
+            blocked += where(blocks, 1.0, 0.0)
+            distances += where(blocks, found, 0.0)
         if not some(blocked > 0.0):
             break
         penumbra = maximum(blocked / maximum(distances, 1e-18) - 1.0 / distance, 0.0) * lamp.radius
@@ -130,11 +135,8 @@ def sun_reaches(
 ) -> Floats:
     view = sun.camera
     at, texel = project(view, place)[0], 1.0 / view.scale
-    right, up, back = (
-        dot(normal, vector(view.right)),
-        dot(normal, vector(view.up)),
-        dot(normal, vector(view.back)),
-    )
+    right, up = dot(normal, vector(view.right)), dot(normal, vector(view.up))
+    back = dot(normal, vector(view.back))
     mapped = (minimum(at.x, at.y) > 0.0) & (maximum(at.x, at.y) < SUN_TEXELS)
     spread, blocked = floats(4.0), floats(0.0)
     for _ in range(2):
@@ -144,29 +146,29 @@ def sun_reaches(
             reach = spread * ((floats(tap) + spoke.z) * (0.8 / TAPS) + 0.2)
             dx, dy = spoke.x * reach, spoke.y * reach
             gap = gather(maps, index, texel_of(at.x + dx, at.y + dy, SUN_TEXELS)) - at.z
-            blocks = (
-                mapped
-                & (gap > 0.0)
-                & (fma(gap, back, (dx * right - dy * up) * texel) > 1.2 * texel)
-            )
+            above = fma(gap, back, (dx * right - dy * up) * texel)
+            blocks = mapped & (gap > 0.0) & (above > 1.2 * texel)
             blocked, gaps = blocked + where(blocks, 1.0, 0.0), gaps + where(blocks, gap, 0.0)
         spread = minimum(fma(gaps / maximum(blocked, 1.0), SUN_SIZE * view.scale, 1.0), 24.0)
     return 1.0 - blocked * (1.0 / TAPS)
 
 
-def draw_lamp_map(lamp: Lamp, model: Model, texels: np.ndarray) -> None:
-    projected = Projected.with_room(len(model.vertices))
-    project_around(lamp, model.vertices, projected)
-    # Straight up is the whole rim of the disc, so a triangle that holds it would cover the map.
-    _draw(model, projected, texels.reshape(LAMP_TEXELS, -1), widest=0.4 * LAMP_TEXELS)
+def shadow_maps(model: Model, lamps: Sequence[Lamp], suns: Sequence[Sun], pool: Pool) -> Maps:
+    maps = Maps(
+        np.full((max(len(lamps), 1), LAMP_TEXELS**2), NOTHING, np.float32),
+        np.full((max(len(suns), 1), SUN_TEXELS**2), NOTHING, np.float32),
+    )
 
+    def draw(job: tuple[Any, np.ndarray]) -> None:
+        (light, texels), projected = job, Projected.with_room(len(model.vertices))
+        if isinstance(light, Sun):
+            project_vertices(light.camera, model.vertices, projected, 0, len(model.vertices))
+            side, widest = SUN_TEXELS, np.inf
+        else:  # straight up is the whole rim, so a triangle that holds it would cover the map
+            project_around(light, model.vertices, projected)
+            side, widest = LAMP_TEXELS, 0.4 * LAMP_TEXELS
+        texels = texels.reshape(side, side)
+        draw_triangles(model.casters, projected, widest, texels, NO_OWNERS, 0, side)
 
-def draw_sun_map(sun: Sun, model: Model, texels: np.ndarray) -> None:
-    projected = Projected.with_room(len(model.vertices))
-    project_vertices(sun.camera, model.vertices, projected, 0, len(model.vertices))
-    _draw(model, projected, texels.reshape(SUN_TEXELS, -1), widest=np.inf)
-
-
-def _draw(model: Model, projected: Projected, texels: np.ndarray, widest: float) -> None:
-    texels.fill(NOTHING)
-    draw_triangles(model.casters, projected, widest, texels, NO_OWNERS, 0, len(texels))
+    pool.each(draw, [*zip(suns, maps.suns, strict=False), *zip(lamps, maps.lamps, strict=False)])
+    return maps

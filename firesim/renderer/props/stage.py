@@ -19,18 +19,8 @@ from firesim.preset import Preset
 from firesim.preset.keyframes import Keyframes
 from firesim.renderer.draw.camera import Camera, Framing, camera
 from firesim.renderer.draw.lighting import DAYLIGHT
-from firesim.renderer.props.direct import Maps
-from firesim.renderer.props.model import Model, modelled, posed
-from firesim.renderer.props.shadow_maps import (
-    LAMP_TEXELS,
-    MOST_SUNS,
-    SUN_TEXELS,
-    Lamp,
-    Lights,
-    Sun,
-    draw_lamp_map,
-    draw_sun_map,
-)
+from firesim.renderer.props.model import modelled, posed
+from firesim.renderer.props.shadow_maps import MOST_SUNS, SUN_TEXELS, Lamp, Lights, Sun, shadow_maps
 from firesim.renderer.props.view import PropView, Setup, viewed
 from firesim.renderer.raster.splats import Canvas
 from firesim.scene import Scene
@@ -70,7 +60,7 @@ class Stage:
             poses,
             *(one.array.tobytes() for one in (*lamps, *(sun.camera for sun in suns))),
         )
-        maps = self._keep("maps", cast, lambda: _shadow_maps(model, lamps, suns, pool))
+        maps = self._keep("maps", cast, lambda: shadow_maps(model, lamps, suns, pool))
 
         setup = self._setup(preset, framing, seconds, sky)
         seen = cast, lights.array.tobytes(), setup.camera.array.tobytes(), sky
@@ -133,16 +123,3 @@ def _daylight(preset: Preset, unkeyed: Preset) -> tuple[tuple[float, ...], list[
         )
         suns.append(Sun(color=color, camera=view))
     return tuple(sky.tolist()), suns[:MOST_SUNS]
-
-
-def _shadow_maps(model: Model, lamps: Sequence[Lamp], suns: Sequence[Sun], pool: Pool) -> Maps:
-    maps = Maps(
-        np.empty((max(len(lamps), 1), LAMP_TEXELS**2), np.float32),
-        np.empty((max(len(suns), 1), SUN_TEXELS**2), np.float32),
-    )
-    jobs: list[tuple[Callable[..., None], object, np.ndarray]] = [
-        *((draw_sun_map, sun, maps.suns[index]) for index, sun in enumerate(suns)),
-        *((draw_lamp_map, lamp, maps.lamps[index]) for index, lamp in enumerate(lamps)),
-    ]
-    pool.each(lambda job: job[0](job[1], model, job[2]), jobs)
-    return maps

@@ -52,8 +52,11 @@ class DepthBuffer:
         self.near, self.far, self.share, self.softness = near, far, share, softness
         self.sharpness, self.spares_smoke = 1 / max(softness, SHARPEST), spares_smoke
         height, width = near.shape
-        planes = np.stack([near * self.sharpness, far * self.sharpness, share], dtype=np.float32)
-        planes = np.pad(planes, ((0, 0), (0, -height % TILE), (0, -width % TILE)), "edge")
+        planes = np.empty((PLANES, height + -height % TILE, width + -width % TILE), np.float32)
+        inner = planes[:, :height, :width]
+        inner[NEAR], inner[FAR], inner[SHARE] = near * self.sharpness, far * self.sharpness, share
+        planes[:, :height, width:] = inner[..., -1:]
+        planes[:, height:] = planes[:, height - 1 : height]
         near, far, share = planes.reshape(PLANES, -1, TILE, planes.shape[2] // TILE, TILE)
         clears = np.where(share > 0, near, far).max(axis=(1, 3)) + 0.5
         buried = np.where(share < 1, far, near).min(axis=(1, 3)) - 0.5

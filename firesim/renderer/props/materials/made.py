@@ -1,36 +1,25 @@
 """Shades boards, metal, wax, cloth, dead leaves and plain paint."""
 
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import LANES, Floats, Vec3, absolute, floats, floor, fma, some, vec3
+from firesim.backend.lanes import Floats, Vec3, absolute, floats, floor, fma, some, vec3
 from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.noise import fractal, grained, resolved
 from firesim.maths.vector import length
 from firesim.renderer.props.materials.mineral import sooty
-from firesim.renderer.props.points import (
-    WHOLE,
-    Points,
-    exp3,
-    material,
-    mixed,
-    put_height,
-    put_surface,
-    ramp,
-)
+from firesim.renderer.props.points import Points, exp3, material, mixed, put_surface, ramp
 
 RING, THREAD, BAND = 4.5, 1.6, 17.0  # a year's growth; the weave of cloth, and the strips of it
 
 
 @kernel
-def plain(points: Points, taps: int, first: int, last: int) -> None:
-    for row in range(first, last, LANES):
-        for tap in range(taps):
-            put_height(points, row, tap, floats(0.0))
-        if taps == WHOLE:
-            burn = points.burn[row]
-            if some(burn > -1.0):
-                burn += 0.2 * fractal(points.pattern[row], 70.0, points.blur[row], 4, 0.75)
-            albedo = sooty(points.color[row], burn)
-            put_surface(points, row, albedo, floats(0.15), floats(0.0))
+@material
+def plain(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floats:
+    if shades:
+        burn = points.burn[row]
+        if some(burn > -1.0):
+            burn += 0.2 * fractal(at, 70.0, blur, 4, 0.75)
+        put_surface(points, row, sooty(points.color[row], burn), floats(0.15), floats(0.0))
+    return floats(0.0)
 
 
 @kernel

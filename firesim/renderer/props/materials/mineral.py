@@ -15,14 +15,7 @@ from firesim.backend.lanes import (
 )
 from firesim.maths.elementary import exp, saturate
 from firesim.maths.noise import cell_bits, fractal, resolved, share_of
-from firesim.renderer.props.points import (
-    Points,
-    exp3,
-    material,
-    mixed,
-    put_surface,
-    ramp,
-)
+from firesim.renderer.props.points import Points, exp3, material, mixed, put_surface, ramp
 
 CRUMBS = 0.3  # the share of ash that they cover
 BRICK_LENGTH, COURSE, JOINT = 112.0, 38.0, 2.6  # with its mortar; half a joint
