@@ -30,6 +30,7 @@ from firesim.renderer.raster.film import Planes
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture
 SUN_STOPPED = 0.04  # limits its light in the thickest smoke, to the inverse root of this
 GLARE = 0.7  # a stronger halo is the sun itself, which shines white through smoke
+HEADROOM = 0.75  # of that limit, for the exposure and the firelight that come after
 WARMEST = 1.7  # smoke's red over its blue, at most; what is redder is flame
 BLACKEST = 0.025  # the albedo that smoke has for firelight, however dark it looks
 THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
@@ -90,7 +91,7 @@ def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: 
             # Thin smoke that gave more light than it hides would be taken for flame.
             brightest = coverage / sqrt(fma(-coverage, coverage, 1.0 + SUN_STOPPED))
             sun = coverage * halo
-            sun = minimum(sun, maximum(brightest - smoke.x, 0.0))
+            sun = minimum(sun, maximum(brightest * HEADROOM - smoke.x, 0.0))
             light = fma(vector(SUNLIGHT), sun, fma(vector(finish.firelight), fire, smoke))
             glare = maximum(halo - GLARE, 0.0)
             light = fma(flame, 1.0 - veil, light) + glare * glare * coverage

@@ -211,18 +211,24 @@ def changed(
     width, blur, left, shadow = surface.to_map.width, floats(surface.blur), floats(1.0), floats(0.0)
     mask, color = sample(maps.mask, width, x, y), light
     soot = sample(maps.stain, width, x, y) * between(0.0, 3.0, past / surface.band)
+    if surface.through and not some(
+        (mask < 1.0) | (past < surface.band * (1.0 + EDGE_LAG) + SHADOW)
+    ):
+        return light, floats(0.0), shadow
     if some(mask > 0.0):
         place = vec3(x / surface.unit, y * (surface.squash / surface.unit), surface.seed)
         drifting = place + vec3(0.3, 0.6, 0.5) * surface.seconds
         contrast = (dot(light, vector(LUMA)) + 0.01) / sample(maps.mean_luma, width, x, y)
-        grain, breath = fractal(place, 0.11, blur, 3, 0.85), fractal(drifting, 0.6, blur, 1, 1.0)
+        grain, breath = fractal(place, 0.11, blur, 3, 0.85), floats(0.0)
+        if some(past > -CHARRING):
+            breath = fractal(drifting, 0.6, blur, 1, 1.0)
         spot = Spot(place, past, contrast, sample(maps.patch, width, x, y), grain, breath)
         color = scorched(surface, spot, light)
-        if surface.through:
+        if surface.through and some(past > 0.0):
             color, hole = burnt_through(surface, spot, color)
             left = 1.0 - mask * saturate(hole / blur + 0.5)
             shadow = mask * between(SHADOW, -0.2, past - surface.band)
-        elif some(past > -CHARRING):
+        elif not surface.through and some(past > -CHARRING):
             color = burnt(surface, spot, color)
             opening = sample(maps.opening, width, x, y) * surface.begun
             if some(opening > 0.0):
@@ -254,7 +260,7 @@ def burn_rows(
             shadow = floats(0.0)
             if plate.depth == FLOAT:
                 color *= 1.0 / maximum(alpha, 1e-6)
-            if surface.begun > 0.0 and some(past > -1.3 * surface.scorch - CHARRING):
+            if surface.begun > 0.0 and some(past > -1.2 * surface.scorch - CHARRING):
                 light = light_of(plate, color)
                 new, left, shadow = changed(surface, maps, map_x, map_y, past, light)
                 if layers.holdout.shape[0]:
