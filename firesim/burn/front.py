@@ -114,16 +114,16 @@ class Front:
         share = np.clip(width / self.side * self.flame_metres / metres, *FLAMES)
         self.unit = float(share) * self.side  # pixels to a flame's height, in the region's middle
         if self.horizon is None:
-            nearness = np.ones_like(self.y)
+            magnified = np.ones_like(self.y)
             self.depth = LEANING * (self.y - float(rows.mean()))
             self.v = -self.y / self.unit
         else:
             below = np.maximum(self.y - self.horizon, 0)
             below = np.hypot(below, FARTHEST * below[rows].mean())
-            nearness = below / below[rows].mean()
-            self.depth = FOCAL_LENGTH * self.side * np.log(nearness)  # pixels towards the eye
+            magnified = below / below[rows].mean()
+            self.depth = FOCAL_LENGTH * self.side * np.log(magnified)  # pixels towards the eye
             self.v = -self.depth / self.unit
-        self.scale = self.unit * nearness  # pixels to a flame's height, for each row
+        self.scale = self.unit * magnified  # pixels to a flame's height, for each row
         self.u = (self.x - middle) / self.scale
 
     def _guess_region(self) -> None:

@@ -26,6 +26,7 @@ TAIL = 0.48  # a site's size and time go as this inverse power of a random share
 PATCH = 3.5  # flame heights across a patch of thick fuel, whose sites are larger and so fewer
 GAPS = 1.4  # where the fuel is thin they thin out, by this times its cube
 MOST_SITES, MOST_FORESHORTENING = 100_000, 5.0
+HOLED = 1.25  # bands past the front by which a picture has burnt through
 HELD = 0.5  # bands past the front at which a fire that stays is held
 # A sheet's points and rows suit a flame so many pixels of the map high, and are halved for each
 # halving of that.
@@ -156,6 +157,8 @@ def _sites(
     sizes = np.clip(keys.size.low * thick * (1 - next(draws)) ** -TAIL, *keys.size)
     lasts = np.clip(keys.lasts.low * (1 - next(draws)) ** -TAIL, *keys.lasts)
     begins, gain = between(keys.start), np.exp(keys.patchy * between(Span(-2, 1.2)))
+    if front.keys.burns_through:  # nothing is left to burn in a hole
+        lasts = np.minimum(lasts, HOLED - begins)
     start = front.arrival[rows, columns] * (pace.crossing / front.span) + begins * pace.dwell
     start, stop = np.maximum(start, 0), start + lasts * pace.dwell
     kept = (stop > start) & (next(draws) < np.minimum(GAPS * thick**3, 1 / thick))

@@ -15,7 +15,6 @@ from firesim.media.reader import examined
 from firesim.preset.burn import Burn, Points
 from firesim.preset.kinds.plates import Media
 
-SHAPE_TOLERANCE = 0.01  # between the aspects of a matte and its picture
 FINER = 2  # times the map's size, at which polygons are drawn
 SNAP_REACH = 0.008  # of the picture's longer side
 SMALL_REACH = 0.05  # of a small region's width, if that is less
@@ -53,7 +52,7 @@ def region_mask(
 
 def _matte(file: Media, plate: Footage, size: tuple[int, int], notes: list[str]) -> np.ndarray:
     matte = examined(file)
-    if abs(matte.width * plate.height / (matte.height * plate.width) - 1) > SHAPE_TOLERANCE:
+    if not matte.is_shaped_like(plate):
         raise InputError(
             f"the region {matte.label} is {matte.width}x{matte.height}, and the picture is "
             f"{plate.width}x{plate.height}. Give it the picture's shape."

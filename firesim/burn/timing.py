@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.burn.front import Front
-from firesim.burn.fuel import Pace, longest_life
+from firesim.burn.fuel import HOLED, Pace, longest_life
 from firesim.media.footage import Footage
 from firesim.media.reader import examined
 from firesim.paths import stamp
@@ -17,7 +17,7 @@ from firesim.preset.kinds.plates import Media
 
 AT_ONCE = 1.2  # seconds that the band takes to pass, where all is lit together
 BRIEFEST, LONGEST = 0.2, 0.5  # otherwise: at least so many seconds, and at most this of a crossing
-CLEARED = 1.25, 0.5  # bands, and flame heights more, after which a hole's edge has left no trace
+SHADOWED = 0.5  # flame heights inside a hole, beyond which its edge leaves no trace
 BEST = 0.3, 0.3  # a still's front has passed this share of the region, and then of a band
 SETTLED = 7.0  # seconds that the smoke of a 1 m flame takes to build up
 
@@ -49,10 +49,7 @@ def burning(preset: Preset) -> Burning:
         best = max(crossing + dwell, SETTLED * math.sqrt(front.flame_metres))
     if not keys.burns_through:
         return Burning(front, pace, best, crossing + dwell)
-    sites = [emitter.sites for emitter in preset.emitters.values()]
-    last_birth = max((one.start.high + one.lasts.high for one in sites), default=0) * dwell
-    cleared = (CLEARED[0] + CLEARED[1] / keys.band) * dwell
-    end = crossing + max(last_birth + longest_life(preset, front), cleared)
+    end = crossing + HOLED * dwell + max(longest_life(preset, front), SHADOWED / keys.band * dwell)
     return Burning(front, pace, best, end)
 
 

@@ -92,7 +92,7 @@ def _notes(
         yield f"the burn is over at {end:.3g} s, and the clip at {duration:.3g}. Shorten --ignite."
     if into and 0 < length < min(preset.adjust.start + preset.burn.ignite.seconds, duration):
         yield f"{plate.label} ends before it has burnt, so its last frame is held."
-    if into and abs(into.width * plate.height / (into.height * plate.width) - 1) > 0.01:
+    if into and not into.is_shaped_like(plate):
         yield f"{into.label} is not the shape of {plate.label}, so it is cropped to fill it."
     if is_overridden(preset, "image", "background") and not burning(preset).keeps_alpha:
         yield "the background has no effect, since nothing shows through the picture."

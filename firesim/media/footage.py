@@ -19,6 +19,7 @@ Frames = Generator["ndarray", None, None]
 Size = tuple[int, int]
 
 JITTER = 0.45  # of a frame: how far one may be off its beat, at a rate that still counts as steady
+SHAPE_TOLERANCE = 0.01  # between two aspects that count as the same
 FASTEST = 120  # frames a second, for footage with no steady rate
 
 
@@ -56,6 +57,9 @@ class Footage(NamedTuple):
     @property
     def is_still(self) -> bool:
         return self.length == 1 and self.first_number is None
+
+    def is_shaped_like(self, other: "Footage") -> bool:
+        return abs(self.width * other.height / (self.height * other.width) - 1) <= SHAPE_TOLERANCE
 
     def index_at(self, seconds: float, fps: float) -> int:
         """Finds the frame that shows then, which may be past the end. `fps` is the clip's."""

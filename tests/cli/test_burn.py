@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from firesim import render
+from firesim import load, render
 
 QUICK = "--quality draft --threads 1"
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
@@ -45,8 +45,9 @@ def test_every_fuel_shows_flames_with_no_tuning(firesim, wall, options):
     assert 0.005 < is_flame(firesim.picture(f"burn wall.png {options} {QUICK}")).mean() < 0.3
 
 
-def test_a_logo_starts_as_it_is_and_ends_empty(firesim, logo):
-    firesim.ok(f"burn logo.png --away --fps 3 -o f/%03d.png {QUICK}")
+@pytest.mark.parametrize("more", ["--fps 3", "--fuel building --ignite 4 --fps 0.5"])
+def test_a_logo_starts_as_it_is_and_ends_empty(firesim, logo, more):
+    firesim.ok(f"burn logo.png --away {more} -o f/%03d.png {QUICK}")
     first, *burning, last = frames(firesim, "f")
     shows = logo[..., 3] > 0
     assert (first[shows] == logo[shows]).all()
@@ -69,6 +70,14 @@ def test_one_picture_burns_into_another_exactly(firesim, wall, more):
     assert all((frame == wall).all() for frame in clip[:3])
     assert (clip[3] != wall).any()
     assert (clip[-1] == firesim.read("other.png")).all()
+
+
+def test_sixteen_bits_come_through_a_burn_of_eight(firesim, wall):
+    Image.fromarray(deep := np.arange(64 * 96, dtype=np.uint16).reshape(64, 96) * 9).save(
+        "deep.png"
+    )
+    settings = {"plate.file": "wall.png", "burn.into": "deep.png", "time.at": 9}
+    assert (render(load("paper", settings), bits=16) == deep[..., None]).all()
 
 
 def test_a_frame_is_the_still_of_its_time_on_any_threads(firesim, wall):

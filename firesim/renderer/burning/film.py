@@ -91,7 +91,7 @@ def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: 
             # Thin smoke that gave more light than it hides would be taken for flame.
             brightest = coverage / sqrt(fma(-coverage, coverage, 1.0 + SUN_STOPPED))
             sun = coverage * halo
-            sun = minimum(sun, maximum(brightest * HEADROOM - smoke.x, 0.0))
+            sun = minimum(sun, maximum(brightest * HEADROOM - smoke.x - flame.x, 0.0))
             light = fma(vector(SUNLIGHT), sun, fma(vector(finish.firelight), fire, smoke))
             glare = maximum(halo - GLARE, 0.0)
             light = fma(flame, 1.0 - veil, light) + glare * glare * coverage

@@ -18,8 +18,6 @@ from firesim.paths import check_presence
 from firesim.preset import Preset
 from firesim.preset.kinds.plates import Media
 
-SHAPE_TOLERANCE = 0.01  # between the aspects of a matte and its plate
-
 
 class Sources(NamedTuple):
     plate: Footage
@@ -123,7 +121,7 @@ def _tracked(
 
 def _check_holdout(holdout: Footage, plate: Footage) -> list[str]:
     sizes = f"{holdout.width}x{holdout.height}, and the plate is {plate.width}x{plate.height}"
-    if abs(holdout.width * plate.height / (holdout.height * plate.width) - 1) > SHAPE_TOLERANCE:
+    if not holdout.is_shaped_like(plate):
         raise InputError(f"the holdout {holdout.label} is {sizes}. Give it the plate's shape.")
     notes = list(matte_reading(holdout).notes)
     if (holdout.width, holdout.height) != (plate.width, plate.height) and not holdout.draw:
