@@ -17,6 +17,9 @@ FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
     "--disable-gpu",
+    "--disable-extensions",
+    "--disable-features=BackForwardCache,RenderDocument",
+    "--process-per-site",
     "--no-first-run",
     "--disable-sync",
     "--disable-background-networking",
@@ -92,7 +95,7 @@ class Browser:
         deadline = time.monotonic() + PATIENCE
         while not (found := condition()):
             assert time.monotonic() < deadline, self.text("body")
-            time.sleep(0.02)
+            time.sleep(0.08)
         return found
 
     def click(self, selector, across=0.5):

@@ -132,7 +132,6 @@ def standing(preset: Preset, plate: Size) -> dict[str, Any]:
         )
         for name, key in KEYS.items()
     }
-    values["crossing"] = preset.burn and preset.burn.ignite.seconds
     # JavaScript's numbers would round a long seed.
     return values | {"seed": str(preset.seed), "background": "preset", "hidden": [], "pixel": 1}
 

@@ -31,7 +31,7 @@ from firesim.scene.titles import has_image
 
 T = TypeVar("T")
 
-# Frames are held in memory, here and in the page, at about half a byte a pixel.
+# Frames are held in memory, here and in the page, at from half a byte to two bytes a pixel.
 MOST_PIXELS = 500_000_000
 MOST_FRAMES = 3000
 DRAFT_PLATE = 960  # pixels along the longer side
@@ -53,7 +53,7 @@ class Rendering:
 
     def __init__(self, given: Given, base: Preset, choices: Choices, threads: int | None) -> None:
         """`base` is what `given` loads."""
-        self.choices, self.stated, self._base = choices, stated(base), base
+        self.choices, self.stated, self.base = choices, stated(base), base
         self.given = with_choices(given, base, choices.now)
         preset = preset_from(self.given)
         plate = plates.size_of(preset) if preset.plate.file else Size(1, 1)
@@ -85,8 +85,9 @@ class Rendering:
         if not resolve(self.preset).preset.emitters:
             self._notes.add("there is no emitter, so nothing is drawn.")
         self.standing["duration"] = self._clip.duration
+        self.standing["crossing"] = self.preset.burn and self.preset.burn.ignite.seconds
         files = sources(self.preset) if preset.plate.file else None
-        self.is_moving = bool(files and not files.plate.is_still)
+        self._is_moving = bool(files and not files.plate.is_still)
         if files and files.track:
             self.standing["place"] = ",".join(map(percent, files.track.at(0), plate))
 
@@ -133,7 +134,7 @@ class Rendering:
         return PreviewFrame(file.getvalue(), renderer.view.counts(), "", anchor)
 
     def described(self, shorten: Callable[[str], str]) -> dict[str, object]:
-        preset, scene = self.preset, resolve(self._base).preset
+        preset, scene = self.preset, resolve(self.base).preset
         is_playable = self._clip.fps <= format_of("apng").max_fps
         return {
             "id": self.id,
@@ -151,7 +152,7 @@ class Rendering:
             "has_props": bool(scene.props),
             "is_title": has_image(preset),
             "is_burn": bool(preset.burn),
-            "is_moving": self.is_moving,
+            "is_moving": self._is_moving,
             "notes": list(map(shorten, self._notes)),
             "command": self._command(self.stem + (".apng" if is_playable else "-{frame}.png")),
         }

@@ -40,9 +40,7 @@ class Saving:
         self.file, self._plan = folder / self.id / name, None
         given = _options(rendering, order)
         if kind == "preset":
-            self._text, self.command = _as_preset(
-                given, name, folder, rendering.is_moving, self.notes
-            )
+            self._text, self.command = _as_preset(given, name, folder, self.notes)
         else:
             self.command = command_line(given | {"outputs": [name]}, bool(rendering.preset.burn))
             request = sheet_request if kind == "sheet" else render_request
@@ -82,8 +80,8 @@ def _options(rendering: Rendering, order: Mapping[str, Any]) -> Given:
     """Those of the picture, at full quality and as this kind of file needs them."""
     kind, given = order["kind"], dict(rendering.given)
     added = dict(converted(name, order[name]) for name in ORDERED if name in order)
-    if given["quality"] == "draft":
-        given["quality"] = None
+    if rendering.preset.quality == "draft":
+        given["quality"] = "normal" if rendering.base.quality == "draft" else None
     if kind in ("webm", "sheet"):
         given |= {"transparent": True if kind == "webm" else None, "background": None}
     elif kind in FORMATS and not FORMATS[kind].alpha and rendering.preset.image.transparent:
@@ -95,9 +93,7 @@ def _options(rendering: Rendering, order: Mapping[str, Any]) -> Given:
     return given | {"grid": Atlas(()).grid} | added | ({} if rendering.preset.burn else on_plate)
 
 
-def _as_preset(
-    given: Given, name: str, uploads: Path, is_moving: bool, notes: Notes
-) -> tuple[str, str]:
+def _as_preset(given: Given, name: str, uploads: Path, notes: Notes) -> tuple[str, str]:
     """A preset that extends the one that is shown, and the command that renders it alike."""
 
     def portable(value: Any) -> Any:
@@ -110,10 +106,12 @@ def _as_preset(
         notes.add(f"keep {printable(Path(value).name)} in the same folder as this preset.")
         return Path(value).name
 
-    # A size is no key, and on footage a time counts as fixed only where an option gives it.
-    preset = preset_from(given | {"zoom": None})
+    sizing = ("size", "zoom") if given["size"] else ()
+    preset = preset_from(given | dict.fromkeys(sizing))
     inputs = input_files(preset)
-    kept = ["size", "zoom", *(("duration", "fps", "ignite") if is_moving else ())]
+    # A size is no key, and a plate or a late start bends any time that no option gives.
+    is_bent = preset.plate.file or preset.adjust.start
+    kept = [*sizing, *(("duration", "fps", "ignite") if is_bent else ())]
     call = DEFAULTS | {option: given[option] for option in kept} | {"preset": name}
     command, base = command_line(call), given["preset"]
     tables: dict[KeyPath, dict[str, object]] = {(): {}}

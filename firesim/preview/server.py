@@ -15,6 +15,7 @@ import json
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -46,6 +47,7 @@ HEADERS = {
 FACTS = "particles", "command", "anchor"  # of a frame
 BYTES = "application/octet-stream"
 MOST_POSTED = 1 << 16  # bytes
+LULL = 0.04  # seconds between states, so that quick frames do not swamp the page
 HEARTBEAT = 15  # seconds; only a write finds out that a page has gone
 
 
@@ -103,6 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(HTTPStatus.OK, {"Content-Type": "text/event-stream", "Connection": "close"})
             for state in stage.states(HEARTBEAT):
                 self.wfile.write(f"retry: 500\ndata: {json.dumps(state)}\n\n".encode())
+                time.sleep(LULL)
         elif (asked := FRAME.fullmatch(path)) and (frame := stage.frame(asked[1], int(asked[2]))):
             facts = json.dumps({name: getattr(frame, name) for name in FACTS})
             self._send(HTTPStatus.OK, "image/png", frame.png, {"Frame-Facts": facts})

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from firesim.errors import FiresimError, InputError
 from firesim.options.requests import preset_from
+from firesim.preset import DEFAULT
 from firesim.preview.choices import FILES, Choices, Stated, check, stated
 from firesim.preview.rendering import Cancelled, PreviewFrame, Rendering
 from firesim.preview.saving import Saving
@@ -278,6 +279,7 @@ class Stage:
             "run": self._run,
             "version": self._version,
             "source": source,
+            "default": DEFAULT,
             "preset": choices.preset,
             "activity": "rendering" if is_busy else "idle",
             "mistake": self._mistake or self._failure,

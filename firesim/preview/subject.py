@@ -22,6 +22,7 @@ from firesim.wording import written
 NOT_IN_A_BURN = *c.PLACING, "style", "palette", "zoom", "loop", "props"
 ALWAYS_GIVEN = "place", "duration", "ignite", *c.FILES  # the preset's own value would not do
 MAX_ZOOM = 64
+LONGEST_CROSSING = 10  # seconds, unless chosen: a clip lasts at least as long as a stated one
 
 
 class Subject(NamedTuple):
@@ -54,7 +55,8 @@ def with_choices(given: Given, base: Preset, choices: Mapping[str, Any]) -> Give
         if not key or name in unsuited or is_same or (is_cleared and not standing[name]):
             continue
         if name == "ignite" and base.burn:  # without seconds, it takes the fuel's
-            value = re.sub(":$", f":{base.burn.ignite.seconds:g}", str(value)).removeprefix(":")
+            seconds = min(base.burn.ignite.seconds, LONGEST_CROSSING)
+            value = re.sub(":$", f":{seconds:g}", str(value)).removeprefix(":")
         settings.pop(key, None)
         if name not in KEYED:
             settings[key] = parse_setting(f"{key}={value}")[1]

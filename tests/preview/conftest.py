@@ -15,6 +15,7 @@ from pages import showing
 from PIL import Image
 
 from firesim.cli.main import run
+from firesim.preview import gallery
 from firesim.preview.server import Server
 from firesim.preview.stage import Stage
 from firesim.preview.subject import Subject
@@ -156,9 +157,10 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, start, tmp_path):
+def visit(browser, start, tmp_path, monkeypatch):
     """Opens a preview's page. Afterwards that has raised nothing, and asked no other site."""
-    urls = []
+    urls, thumbnail = [], gallery.thumbnail
+    monkeypatch.setattr(gallery, "thumbnail", lambda _: thumbnail("classic"))  # the cheapest
 
     def visited(preview):
         urls.append(preview.url)

@@ -30,6 +30,7 @@ RINGS, WOBBLE = {"sheet.rings": 3, "shape": "disc"}, {"sheet.wobble": 2}
 # Each key's value, and the other keys that it needs. A slash leads one outside the emitter.
 CASES = {
     "enabled": (False, SECOND),
+    "visible": (False, SECOND),
     "rate": (24, {}),
     "burst": (4, {"rate": 0, "burst": 2, "start": 0.3}),
     "start": (0.2, {}),

@@ -19,9 +19,18 @@ const regions = () => (link.view.region ?? []).map(parsed).filter((points) => po
 const setRegions = (all) => choose({ region: all.map(spelt) });
 const ignition = () => ["", ...String(link.view.ignite).split(":")].slice(-2);
 
-/** Until they are chosen, the seconds are left out, and so follow the fuel. */
-function setIgnition(where, seconds = "ignite" in link.state.choices ? ignition()[1] : "") {
-  choose({ ignite: `${where}:${seconds}` });
+/** Until they are chosen, the seconds follow the fuel, or on a clip fit into that. */
+function crossing() {
+  if ("ignite" in link.state.choices) return ignition()[1];
+  return facts.moving ? Math.min(link.view.crossing, link.view.duration).toFixed(1) : "";
+}
+
+const setIgnition = (where, seconds = crossing()) => choose({ ignite: `${where}:${seconds}` });
+
+/** The choices that let the fuel follow what is burnt again, unless it is the user's own. */
+export function anyFuel() {
+  const isBundled = [...$("fuels").children].some(({ value }) => value === link.view.preset);
+  return isBundled ? switching("any fuel") : {};
 }
 
 /** Two points are a rectangle's corners. */
@@ -42,7 +51,7 @@ function stroke(point, from) {
 }
 
 const outline = {
-  hint: "Drag round what should burn, or click its corners and then the first again. Corners can be dragged.",
+  hint: "Drag round what should burn, or click its corners and end on the first.",
   isSet: () => regions().length > 0,
   erase: () => setRegions([]),
   press(point) {
@@ -168,6 +177,7 @@ onPress($("tools"), (tool) => {
   active = tool;
   refresh();
 });
+$("away").onclick = () => choose({ ...anyFuel(), away: !link.view.away });
 onPress($("fuels"), (fuel) => choose(switching(fuel)));
 $("erase").onclick = () => {
   open = [];

@@ -1,5 +1,6 @@
 // Opens files that are picked, dropped or pasted.
 
+import { anyFuel } from "./burning.js";
 import { $, all, element, setText } from "./dom.js";
 import { choose, facts, link, onState, player, ui } from "./studio.js";
 import { showTab, suiting } from "./tabs.js";
@@ -11,6 +12,7 @@ const UNDRAWN = { region: [], horizon: false, ignite: null, place: null, track: 
 const PURPOSES = {
   place: ["plate", "place"],
   burn: ["plate", "burn"],
+  behind: ["plate", "title"],
   logo: ["logo", "title"],
   font: ["font", "title"],
   into: ["into", "burn"],
@@ -20,10 +22,10 @@ const PURPOSES = {
 async function open(purpose, file) {
   if (!file || !link.isConnected) return;
   const [role, tab] = PURPOSES[FONTS.test(file.name) ? "font" : purpose];
-  const choices = { ...suiting(tab), ...(role === "plate" && UNDRAWN) };
+  const choices = { ...suiting(tab), ...(tab === "burn" && anyFuel()) };
   if (role === "plate") {
     player.isPinned = false;
-    Object.assign(choices, { playhead: null, duration: null });
+    Object.assign(choices, UNDRAWN, { playhead: null, duration: null });
   }
   if (await link.open(role, file, choices)) showTab(tab);
 }

@@ -3,7 +3,7 @@
 import { $, all, element, onPress, sentence, setPressed, setText } from "./dom.js";
 import { choose, link, onState, refresh, switching } from "./studio.js";
 
-export let presets = []; // {name, description, is_title}
+export let presets = []; // {name, description, is_title, is_slow}
 
 const inView = new Set();
 let isLoading = false;
@@ -17,7 +17,8 @@ const observer = new IntersectionObserver((entries) => {
 function loadNext() {
   const { clip, wanted, mistake } = link.state ?? {};
   if (isLoading || !link.isConnected || !(mistake || (clip && clip.id === wanted))) return;
-  const image = all(".gallery img:not([src])").find((one) => inView.has(one));
+  const waiting = all(".gallery img:not([src])").filter((one) => inView.has(one));
+  const image = waiting.find((one) => one.fetchPriority !== "low") ?? waiting[0];
   if (!image) return;
   isLoading = true;
   image.onload = image.onerror = () => {
@@ -28,8 +29,8 @@ function loadNext() {
   image.src = `gallery/${image.closest("button").value}`;
 }
 
-function card({ name, description }) {
-  const image = element("img", { alt: "" });
+function card({ name, description, is_slow }) {
+  const image = element("img", { alt: "", fetchPriority: is_slow ? "low" : "auto" });
   observer.observe(image);
   const label = sentence(name.replaceAll("-", " "));
   return element("button", { value: name, title: description }, element("i", {}, image), label);
@@ -49,7 +50,7 @@ onState(() => {
   loadNext();
 });
 
-fetch("gallery").then(async (response) => {
+export const listed = fetch("gallery").then(async (response) => {
   presets = await response.json();
   $("effects").append(...presets.map(card));
   $("titles").append(...presets.filter((preset) => preset.is_title).reverse().map(card));

@@ -59,4 +59,4 @@ const placing = {
   },
 };
 
-offerTool(() => ui.tab === "place" && !facts.burn && facts.plate && player.drawn.anchor && placing);
+offerTool(() => ["place", "title"].includes(ui.tab) && !facts.burn && facts.plate && player.drawn.anchor && placing);

@@ -12,16 +12,13 @@ export class Player {
   #onChange;
   #frames = new Map(); // by index; kept as PNG, since bitmaps would be ten times larger
   #isDrawing = false;
+  #tick = 0; // the animation frame that was asked for
   #due = 0; // when the playhead next moves, in milliseconds
 
   constructor(canvas, onChange) {
     this.#canvas = canvas;
     this.#onChange = onChange;
-    const tick = (now) => {
-      this.#advance(now);
-      requestAnimationFrame(tick);
-    };
-    requestAnimationFrame(tick);
+    this.#schedule();
   }
 
   load(clip) {
@@ -36,6 +33,7 @@ export class Player {
   play() {
     this.isPlaying = true;
     this.isPinned = false;
+    this.#schedule();
     this.#onChange();
   }
 
@@ -47,6 +45,16 @@ export class Player {
     this.index = ((index % count) + count) % count;
     this.#onChange();
     this.#draw();
+  }
+
+  /** A paused page asks for no animation frames, and so costs nothing. */
+  #schedule() {
+    cancelAnimationFrame(this.#tick);
+    if (!this.isPlaying) return;
+    this.#tick = requestAnimationFrame((now) => {
+      this.#advance(now);
+      this.#schedule();
+    });
   }
 
   /** Drops frames to keep time, but waits for those that are not rendered yet. */

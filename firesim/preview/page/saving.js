@@ -7,7 +7,7 @@ const STILLS = ["png", "jpg"];
 const CAPPED = ["jpg", "gif", "webp", "mp4", "webm"];
 
 let kind = "mp4";
-let height = ""; // that was asked for; "" is the picture's own
+let asked = null; // the height that was picked; "" is the picture's own
 let typed = null; // a width and height that were typed, and the picture that they are for
 let awaited = null; // the id of the download that this tab ordered
 let isOrdering = false;
@@ -15,8 +15,15 @@ let refusal = "";
 
 const even = (side) => Math.max(2 * Math.round(side / 2), 2);
 
+/** Unless asked, a large photograph does not make a huge clip. */
+function usualHeight() {
+  if (asked !== null) return asked;
+  if (facts.still || player.clip.whole[1] <= 1080) return "";
+  return ["gif", "webp"].includes(kind) ? "480" : "1080";
+}
+
 function size() {
-  const { whole } = player.clip;
+  const [{ whole }, height] = [player.clip, usualHeight()];
   if (typed?.whole === String(whole)) return typed.size;
   return height ? [even((height * whole[0]) / whole[1]), Number(height)] : whole;
 }
@@ -60,7 +67,7 @@ onPress($("kinds"), (value) => {
   refresh();
 });
 onPress($("heights"), (value) => {
-  [height, typed] = [value, null];
+  [asked, typed] = [value, null];
   refresh();
 });
 $("width").oninput = $("height").oninput = type;
@@ -85,7 +92,8 @@ onState(() => {
     saved: isSaved && !isOrdering && !refusal,
   });
   setPressed($("kinds"), kind);
-  setText($("save"), `Save ${$("kinds").querySelector("[aria-pressed=true] b").textContent}`);
+  const label = $("kinds").querySelector("[aria-pressed=true] b").textContent;
+  setText($("save"), `Save ${facts.sheet || facts.preset ? label.toLowerCase() : label}`);
   setText($("to-save"), facts.saving && ui.tab !== "save" ? `${Math.floor(100 * (saving?.share ?? 0))}%` : "Save…");
   setText($("unsaved"), sentence(refusal || (isOrdering ? "" : (saving?.failure ?? ""))));
   setList($("saved-notes"), facts.saved ? saving.notes : [], noteRow);
@@ -93,7 +101,7 @@ onState(() => {
   if (saving?.share > 0 && saving.share < 1) $("progress").value = saving.share;
   else $("progress").removeAttribute("value");
   if (player.clip) {
-    setPressed($("heights"), typed?.whole === String(player.clip.whole) ? null : height);
+    setPressed($("heights"), typed?.whole === String(player.clip.whole) ? null : usualHeight());
     [$("width"), $("height")].forEach((input, axis) => {
       if (input !== document.activeElement) input.value = size()[axis];
     });
@@ -101,9 +109,11 @@ onState(() => {
   if (!isSaved) return;
   $("download").href = `saved/${saving.id}`;
   setText($("download"), saving.name);
+  setText($("rendering"), saving.command);
   setText($("bytes"), spokenBytes(saving.bytes));
   if (saving.id === awaited) {
     awaited = null;
     $("download").click();
+    requestAnimationFrame(() => $("saved").scrollIntoView({ block: "nearest" }));
   }
 });

@@ -1,7 +1,7 @@
 // Opens the side panel's tabs. Place, Title and Burn also switch to a preset that suits them.
 
-import { all } from "./dom.js";
-import { presets } from "./gallery.js";
+import { $, all } from "./dom.js";
+import { listed, presets } from "./gallery.js";
 import { choose, facts, link, onState, player, refresh, switching, ui } from "./studio.js";
 
 const latest = {}; // the preset that was last shown of each kind
@@ -9,12 +9,10 @@ const latest = {}; // the preset that was last shown of each kind
 /** The choices that lead to a preset for this tab, or none if the present one will do. */
 export function suiting(tab) {
   if (tab === "burn" && !facts.burn) return switching(latest.burn ?? "any fuel");
-  if (tab === "title" && !facts.title) return switching(latest.title ?? named((one) => one.is_title));
-  if (tab === "place" && facts.burn) return switching(latest.effect ?? named((one) => one.is_default));
+  if (tab === "title" && !facts.title) return switching(latest.title ?? presets.findLast((one) => one.is_title)?.name);
+  if (tab === "place" && facts.burn) return switching(latest.effect ?? link.state.default);
   return {};
 }
-
-const named = (test) => presets.findLast(test)?.name;
 
 export function showTab(tab) {
   ui.tab = tab;
@@ -24,10 +22,11 @@ export function showTab(tab) {
 
 for (const button of all("[data-tab]")) {
   const { tab } = button.dataset;
-  button.onclick = () => {
+  button.onclick = async () => {
+    if (tab === "title") await listed;
     if (tab !== "burn" || facts.plate) choose(suiting(tab));
     showTab(tab);
-    if (tab === "title" && matchMedia("(pointer: fine)").matches) document.getElementById("text").focus();
+    if (tab === "title" && !matchMedia("(pointer: coarse)").matches) $("text").focus();
   };
 }
 
@@ -35,7 +34,7 @@ function firstTab() {
   if (facts.burn) return "burn";
   if (facts.plate) return "place";
   if (link.view.text || link.view.logo) return "title";
-  return link.state.source === named((one) => one.is_default) ? "effects" : "tune";
+  return link.state.source === link.state.default ? "effects" : "tune";
 }
 
 onState(() => {
@@ -44,7 +43,7 @@ onState(() => {
     latest[facts.burn ? "burn" : "effect"] = preset === source ? false : preset;
     if (facts.title) latest.title = latest.effect;
   }
-  if (presets.length && (player.clip || mistake)) ui.tab ??= firstTab();
+  if (player.clip || mistake) ui.tab ??= firstTab();
   for (const button of all("[data-tab]")) button.ariaPressed = button.dataset.tab === ui.tab;
   for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== ui.tab;
 });
