@@ -10,6 +10,7 @@ from PIL import Image
 
 import firesim
 from firesim.preset import bundled
+from firesim.scene import resolve
 
 GOLDEN = Path(__file__).parent / "golden"
 HEIGHT = 120
@@ -19,8 +20,11 @@ MEAN_TOLERANCE, PEAK_TOLERANCE = 0.1, 4
 
 @pytest.mark.parametrize("name", bundled())
 def test_a_preset_looks_as_it_did(name, tmp_path):
-    image = firesim.load(name).image
-    pixels = firesim.render(name, size=(HEIGHT * image.width // image.height, HEIGHT))
+    preset = firesim.load(name)
+    if resolve(preset).fluids:  # a coarse grid shows any change as well, and far sooner
+        preset = firesim.load(name, {"fluid.cells": 48})
+    image = preset.image
+    pixels = firesim.render(preset, size=(HEIGHT * image.width // image.height, HEIGHT))
     if os.environ.get("ACCEPT_GOLDEN"):
         Image.fromarray(pixels).save(GOLDEN / f"{name}.png", optimize=True)
     Image.fromarray(pixels).save(new := tmp_path / f"{name}.png")

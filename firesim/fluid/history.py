@@ -15,8 +15,8 @@ from firesim.effect.components import Particles, Velocity
 from firesim.effect.forces import Dynamics, in_space
 from firesim.fluid.grids import Cells, Space, Window, coarse_place, sample
 from firesim.fluid.noise import Beat
-from firesim.fluid.solver import COARSE, Snapshot, Solver, State, space_of
-from firesim.fluid.volume import EVERYWHERE, FRONT, Grids, Share, grids_of
+from firesim.fluid.solver import COARSE, Packed, Solver, State, space_of
+from firesim.fluid.volume import EVERYWHERE, FRONT, Share, VolumeCells, cells_of
 from firesim.maths.curves import follow
 from firesim.maths.random import Stream
 from firesim.maths.vector import vector
@@ -40,7 +40,7 @@ class Volume(NamedTuple):
     grid: Grid
     seconds: float  # the scene's
     window: Window
-    grids: Grids
+    grids: VolumeCells
 
     def glow(self, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
         """The places of its flame in the scene, and the area that each shows at a heat of 1."""
@@ -59,7 +59,7 @@ class Fluid:
     def __init__(self, solver: Solver) -> None:
         self.solver, self.steps_solved = solver, 0
         self.part, self.grid, self._pool = solver.part, solver.grid, solver.pool
-        self._snapshots: dict[int, Snapshot | None] = {}
+        self._snapshots: dict[int, Packed | None] = {}
         self._checkpoints: list[State] = []
         self._spacing, self._lock = CHECKPOINT_STEPS, threading.Lock()
         self._has_forgotten = False  # until then no checkpoint is needed
@@ -77,7 +77,7 @@ class Fluid:
         steps = grid.period / beats or BEAT
         beat = Beat(time=step / steps % beats, steps=steps, period=beats, origin=self._origin)
         density = self.part.preset.fluid.density * USUAL_CELLS / max(grid.shape)
-        found = grids_of(shares, grid, self.solver.solids, beat, density, self._pool)
+        found = cells_of(shares, grid, self.solver.solids, beat, density, self._pool)
         return found and Volume(self.part, grid, seconds, *found)
 
     def shares(self, seconds: float) -> list[Share]:
@@ -104,7 +104,7 @@ class Fluid:
         yield
         particles.velocity.own -= lent.own
 
-    def snapshot(self, step: int) -> Snapshot | None:
+    def snapshot(self, step: int) -> Packed | None:
         if step < self.grid.first:
             return None
         with self._lock:

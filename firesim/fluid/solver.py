@@ -59,7 +59,7 @@ class State(NamedTuple):
     smoke: Window | None  # what holds any
 
 
-class Snapshot(NamedTuple):
+class Packed(NamedTuple):
     """All that a picture or a particle needs of one step, in about a twentieth of the room."""
 
     window: Window
@@ -99,7 +99,7 @@ class Solver:
     def state(self) -> State:
         return State(self.step, self._window, self._gas.copy(), self._smoke)
 
-    def advance(self) -> Snapshot | None:
+    def advance(self) -> Packed | None:
         """Takes one step. There is no snapshot until something has been fed."""
         self.step += 1
         blobs, wind = self._sources(self.step), self._wind()
@@ -191,7 +191,7 @@ class Solver:
         if self._solid is not None:
             self._run(physics.clear_solids, self._solid, wind, rebound, self._gas)
 
-    def _snapshot(self, wind: Wind) -> Snapshot:
+    def _snapshot(self, wind: Wind) -> Packed:
         pool, window = self.pool, self._window
         seen, fields = self._room(2, 1), self._room(1, 4)
         self._run(pack, self._gas, wind, seen, fields)
@@ -204,7 +204,7 @@ class Solver:
             self._smoke = Window(tuple(low.tolist()), tuple(high.tolist()))
         held = (packed := seen.view(np.uint32).ravel()) != 0
         air = as_cells(coarse, pool)
-        return Snapshot(window, self._smoke, pool.arrays.packbits(held), packed[held], air)
+        return Packed(window, self._smoke, pool.arrays.packbits(held), packed[held], air)
 
 
 @kernel

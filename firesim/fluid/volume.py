@@ -45,7 +45,7 @@ from firesim.fluid.grids import (
 )
 from firesim.fluid.noise import SIDE, Beat, Tile, tile
 from firesim.fluid.physics import Wind, advect, gradient
-from firesim.fluid.solver import COARSE, LEVELS, MOST_KEPT, Snapshot, aligned, clipped, solid_cells
+from firesim.fluid.solver import COARSE, LEVELS, MOST_KEPT, Packed, aligned, clipped, solid_cells
 from firesim.maths.elementary import clamp, exp, saturate, smooth
 from firesim.maths.solids import Solids
 from firesim.maths.vector import length, vector
@@ -70,13 +70,13 @@ NOWHERE = 3.0  # cells added to the distance where there is no smoke around
 class Share(NamedTuple):
     """A snapshot's part in a moment."""
 
-    snapshot: Snapshot
+    snapshot: Packed
     steps: float  # from the snapshot to the moment
     weight: float
     levels: tuple[float, float] = EVERYWHERE  # shares of the box's height between which it shows
 
 
-class Grids(NamedTuple):
+class VolumeCells(NamedTuple):
     """What the kernels that draw a volume read. `body` is its full size."""
 
     beat: Beat
@@ -96,9 +96,9 @@ class Unpacking(Record):
     highest: float
 
 
-def grids_of(
+def cells_of(
     shares: Sequence[Share], grid: Grid, solids: Solids, beat: Beat, density: float, pool: Pool
-) -> tuple[Window, Grids] | None:
+) -> tuple[Window, VolumeCells] | None:
     """None if there is no smoke. The beat's origin is that of the box."""
     if not (shares := [share for share in shares if share.snapshot.smoke and share.weight > 0]):
         return None
@@ -114,7 +114,7 @@ def grids_of(
         period=beat.period,
         origin=np.add(beat.origin, window.corner),
     )
-    return window, Grids(
+    return window, VolumeCells(
         beat, tile(), body, skin, medium, as_cells(_drift(shares, window, pool), pool)
     )
 

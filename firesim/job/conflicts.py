@@ -48,7 +48,8 @@ def check(request: Request, products: list[Product]) -> Iterator[str]:
         lost := [name for name in request.passes if name not in STYLED_PASSES]
     ):
         raise InputError(f"--pass {lost[0]} is of the realistic look. Add --style none.")
-    is_solid = scene.preset.props or any(e.blend == "alpha" for e in scene.preset.emitters.values())
+    is_smoky = any(one.blend == "alpha" or one.fluid for one in scene.preset.emitters.values())
+    is_solid = scene.preset.props or is_smoky
     if not is_solid and (flat := [name for name in request.passes if name in SMOKE_PASSES]):
         yield f"--pass {flat[0]} describes smoke and props, and this effect has neither."
     if "props" in request.passes and not scene.preset.props:

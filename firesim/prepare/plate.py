@@ -30,6 +30,7 @@ STRAYS = 0.012  # the share of the flame that may lie above its top, and below i
 FOOTING = 1.2  # a fire with no props burns a patch this many times as wide as its flame's foot
 STRONG = 0.6  # of its greatest strength, from which a moment counts
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
+FLUID_PILOT = 0.03  # the same under a fluid's plume, which dwarfs any flame
 
 
 def matched(preset: Preset, prepass: Prepass) -> tuple[Preset, PlateMatch, Prepass]:
@@ -139,7 +140,7 @@ def measured(prepass: Prepass) -> Extent:
             flames = [flame.weight for flame, _ in moments]
             if is_finite and prepass.fluids and flames[-1] < STRONG * max(flames):
                 break  # the rest would be solved only to be left out
-        extent = _usual(moments)
+        extent = _usual(moments, FLUID_PILOT if prepass.fluids else PILOT)
         return extent and extent._replace(height=extent.height / framing.zoom)
 
     zoom = SIDE / (2 * max(image.width, image.height))
@@ -176,7 +177,7 @@ def _extent(weights: np.ndarray, *, is_flame: bool) -> Extent:
     return Extent(bottom - top, (right - left) / 2 / (bottom - top), is_flame, float(weights.sum()))
 
 
-def _usual(moments: list[tuple[Extent, Extent]]) -> Extent | None:
+def _usual(moments: list[tuple[Extent, Extent]], pilot: float) -> Extent | None:
     """The median of the moments in which it burns, or smokes, at near its full strength."""
 
     def median(extents: Sequence[Extent]) -> Extent:
@@ -186,6 +187,6 @@ def _usual(moments: list[tuple[Extent, Extent]]) -> Extent | None:
         return strong[0]._replace(height=height, foot=foot)
 
     flame, whole = map(median, zip(*moments, strict=True))
-    if flame.height > PILOT * whole.height:
+    if flame.height > pilot * whole.height:
         return flame
     return whole if whole.height else None

@@ -30,7 +30,7 @@ class Fluid(Table):
     glow = Key(k.Number(0.01, 1000), 1.2, "Time in which most of the glow is lost.", "s")
     fade = Key(k.Number(0.01, 1000), 5, "Time in which most of the smoke and heat are lost.", "s")
     density = Key(k.Number(0, 100), 1, "Above 1 the smoke is thicker.")
-    soot_color = Key(k.OneColor(), "#514d49", "What soot reflects.")
+    soot_color = Key(k.OneColor(), "#565658", "What soot reflects.")
     dust_color = Key(k.OneColor(), "#c8c4c0", "What dust reflects.")
     intensity = Key(k.Number(0, 1e6), 1, "Multiplies the fire's light.")
     ramp = Key(k.HeatRamp(), "blackbody", "The fire's colour by temperature, as an emitter's.")

@@ -145,5 +145,5 @@ def _strongest(wind: Vector | Keyframes[Vector]) -> float:
 
 
 def lingering(preset: Preset, grid: Grid) -> float:
-    """Seconds for which smoke outlasts the particles that fed it: it fades, or leaves the box."""
-    return min(LINGERING * preset.fluid.fade, grid.shape[0] / grid.rate)
+    """Seconds for which smoke outlasts the particles that fed it: it fades, or nears the walls."""
+    return min(LINGERING * preset.fluid.fade, grid.shape[0] / 2 / grid.rate)

@@ -182,7 +182,7 @@ def test_what_cannot_work_is_refused(changes, words):
 
 def test_check_states_the_cost(capsys):
     assert not run(["check", "chimney"])
-    assert "a fluid of 112x76x48 cells takes" in capsys.readouterr().out
+    assert "a fluid of 100x80x48 cells takes" in capsys.readouterr().out
 
 
 def test_a_box_is_fitted_to_the_picture_and_the_sources():

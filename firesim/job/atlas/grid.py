@@ -42,7 +42,14 @@ class GridRecorder(Recorder):
         self.pixels_a_shot = width * height
         in_order = sorted(range(len(times)), key=times.__getitem__)
         self.shots = [
-            (place, Shot(times[place], framing, phase=(phases or {}).get(place)))
+            (
+                place,
+                Shot(
+                    times[place],
+                    framing,
+                    phase=(phases or {}).get(place) or _fading(context.preset, times[place]),
+                ),
+            )
             for place in in_order
         ]
         self.canvases: dict[Encoding, np.ndarray] = {}
@@ -117,3 +124,12 @@ def _view(preset: Preset, framing: Framing, time: float, gutter: int) -> CellCam
     lens = camera(resolve(preset).at(time), framing, time)
     x, y = world_origin(lens)
     return CellCamera(lens.scale, x + gutter, y + gutter)
+
+
+def _fading(preset: Preset, time: float) -> Phase | None:
+    """A fluid's smoke would outlast a sheet that runs to its end, so it fades at the last."""
+    scene = resolve(preset)
+    if not (scene.fluids and cells.runs_to_its_end(preset) and time > scene.last_death):
+        return None
+    span = scene.end - scene.last_death
+    return Phase("end", min((time - scene.last_death) / span, 1), span)

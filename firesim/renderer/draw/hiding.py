@@ -67,7 +67,7 @@ class Hiders:
             for span in (one.emitter.size.start, one.emitter.size.end)
             if span and "dot" in one.kinds
         )
-        self._largest = max(sizes, default=0)
+        self._largest = np.inf if effect.scene.fluids else max(sizes, default=0)
         self._kept: tuple[bytes, DepthBuffer] | None = None
         self.among = lru_cache(1)(partial(among, pool=pool))
 

@@ -27,6 +27,7 @@ ABOVE = Vector(-0.6, 0.7, 0.39)  # towards the key light, unless the preset has 
 ON_PROPS = 1.8  # times those; light wraps round smoke, which therefore needs less
 DAY_FIRELIGHT = 0.45  # on props, of the preset's
 TINTING = 0.6  # the power of a plate's mean colour that is taken for its light's
+TALL_TINTING = 0.25  # of that, by day, on a fluid's smoke, which sees more sky than ground
 UNLIT = 0.004  # a median light below which a plate tells nothing of that
 MOST_BLACK = 0.035  # of the plate's mean light
 BLOCK, MOST_BLOCKS = 16, 40  # grain is measured in squares of this side, so many along each
@@ -142,8 +143,9 @@ def matched(preset: Preset, seen: Conditions) -> Preset:
         if light.emitter or share < 1
     }
     directions = (light.direction for light in preset.lights.values() if not light.emitter)
-    peak = float(seen.tint.max())
-    color = Color(*(float(channel / peak) ** (1 / 2.2) for channel in seen.tint))
+    tint = seen.tint ** (TALL_TINTING**seen.daylight if resolve(preset).fluids else 1)
+    peak = float(tint.max())
+    color = Color(*(float(channel / peak) ** (1 / 2.2) for channel in tint))
     # A plate that is paler than that holds sky or snow, and is no better lit.
     strength = share * peak * min(seen.mean / DAY, 1.1) / max(image.exposure, 1e-6)
     strength *= ON_PROPS if placed_props(resolve(preset)) else 1

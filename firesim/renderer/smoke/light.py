@@ -34,7 +34,7 @@ from firesim.fluid.grids import (
 )
 from firesim.fluid.noise import Sets, billow, billow_slope
 from firesim.fluid.solver import COARSE
-from firesim.fluid.volume import Grids
+from firesim.fluid.volume import VolumeCells
 from firesim.maths.elementary import exp
 from firesim.maths.vector import dot, unit, vector
 from firesim.renderer.draw.lighting import Lamp
@@ -62,7 +62,7 @@ TAPS, FIRST_TAP = 3, 0.45  # samples of the billows towards the sun, and cells t
 RELIEF = 0.9  # how much a normal turned to or from a light changes it, in thick smoke
 SOAKING = 0.12  # how thick the smoke is to light that has scattered many times
 SKY_SHADOW = 0.22  # and to the light of the sky, which comes from a wide patch
-SILVER = 2.5  # how much brighter thin smoke is straight against the sun
+SILVER = 1.15  # how brightly thin smoke shines straight against the sun
 
 
 class Lighting(Record):
@@ -76,7 +76,7 @@ class Lighting(Record):
     dust: Triple
 
 
-def shadows(grids: Grids, lighting: Lighting, pool: Pool) -> np.ndarray:
+def shadows(grids: VolumeCells, lighting: Lighting, pool: Pool) -> np.ndarray:
     """Half-size cells of the optical depth towards each beam."""
     high, wide, deep, _ = grids.medium.shape
     depths = pool.arrays.empty((BEAMS, high, wide, deep + -deep % LANES), np.float32)
@@ -115,14 +115,14 @@ class Surface(NamedTuple):
 
 
 @inline
-def surface_at(grids: Grids, place: Vec3) -> Surface:
+def surface_at(grids: VolumeCells, place: Vec3, detail: float) -> Surface:
     sets, (amounts, depth) = sets_near(grids, place), sample(grids.body, place)
     slope, dust = sample(grids.skin, place)
     lobe_slope, lobes = billow_slope(grids.tile, sets, place, LOBES)
     bud_slope, buds = billow_slope(grids.tile, sets, place, BUDS)
     grit_slope, grit = billow_slope(grids.tile, sets, place, GRIT)
-    slope = fma(grit_slope, GRIT_HEIGHT * 0.7, slope)
-    slope = fma(lobe_slope, LOBE_HEIGHT, fma(bud_slope, BUD_HEIGHT, slope))
+    fine = fma(grit_slope, GRIT_HEIGHT * 0.7, bud_slope * BUD_HEIGHT)
+    slope = fma(lobe_slope, LOBE_HEIGHT, fma(fine, detail, slope * 1.4))
     thickness = extinction(amounts.x, fma(lobes, LOBE_HEIGHT, depth + 0.5)) + amounts.z
     relief = RELIEF * thickness / (thickness + 0.45)
     openness = maximum(fma(fma(lobes, 0.22, fma(buds, 0.17, grit * 0.08)) - 0.1, relief, 1.0), 0.1)
@@ -130,52 +130,56 @@ def surface_at(grids: Grids, place: Vec3) -> Surface:
 
 
 @inline
-def _towards_the_sun(grids: Grids, shade: np.ndarray, sets: Sets, place: Vec3, sun: Lamp) -> Floats:
+def _towards_the_sun(
+    grids: VolumeCells, shade: np.ndarray, sets: Sets, place: Vec3, sun: Lamp
+) -> Floats:
     """The optical depth: through the nearest billows, and then from the grid."""
     way, total, gone = vector(sun.towards), floats(0.0), floats(0.0)
     gap = floats(FIRST_TAP)
     for _ in range(TAPS):
         there = fma(way, gone + 0.6 * gap, place)
-        (amounts, depth), lobes = (
-            sample(grids.body, there),
-            billow(grids.tile, sets, there, LOBES)[1],
-        )
-        total = fma(
-            extinction(amounts.x, fma(lobes, LOBE_HEIGHT, depth - 0.15)) + amounts.z, gap, total
-        )
+        amounts, depth = sample(grids.body, there)
+        depth = fma(billow(grids.tile, sets, there, LOBES)[1], LOBE_HEIGHT, depth - 0.15)
+        total = fma(extinction(amounts.x, depth) + amounts.z, gap, total)
         gone, gap = gone + gap, gap * 1.9
-    return fma(
-        total, sun.shadow, sample(shade, coarse_place(fma(way, gone + 1.0, place), 2.0))[0].x
-    )
+    beyond, _ = sample(shade, coarse_place(fma(way, gone + 1.0, place), 2.0))
+    return fma(total, sun.shadow, beyond.x)
 
 
 @inline
 def _facing(normal: Vec3, towards: Vec3) -> Floats:
-    return maximum(dot(normal, towards) + 1.0, 0.0)
+    facing = dot(normal, towards)
+    return maximum(fma(fma(facing, 0.35, 1.15), facing, 0.9), 0.0)
 
 
 @kernel
 def illuminate(
-    eye: Eye, grids: Grids, lighting: Lighting, shade: Cells, rays: Rays, first: int, last: int
+    eye: Eye,
+    grids: VolumeCells,
+    lighting: Lighting,
+    shade: Cells,
+    rays: Rays,
+    first: int,
+    last: int,
 ) -> None:
     sun = lighting.beams[0]
     for row in range(first, last, LANES):
         ray, total = ray_at(eye, rays.x[row], rays.y[row]), vec3(0.0, 0.0, 0.0)
         against = maximum(dot(unit(ray.way), vector(sun.towards)), 0.0)
-        against *= against
+        silver = (against * against) * (against * against) * SILVER
         for number in range(len(BANDS) - 1):
             weight, depth = band(rays, row, number)
             if not some(weight > 0.0):
                 break
             place = fma(ray.way, depth, ray.origin)
-            sets, normal, openness, dust = surface_at(grids, place)
+            sets, normal, openness, dust = surface_at(grids, place, 0.9)
             color = fma(vector(lighting.dust) - vector(lighting.soot), dust, vector(lighting.soot))
             # Pale smoke passes light on, many times over.
             soaked = fma(color.y, 0.16, 0.07)
             sunk = _towards_the_sun(grids, shade, sets, place, sun)
-            direct = fma(against * against, SILVER, _facing(normal, vector(sun.towards))) * exp(
-                -sunk
-            )
+            direct = _facing(normal, vector(sun.towards)) * exp(-sunk)
+            # Even soot scatters light forwards, so thin edges shine against the sun.
+            direct = fma(silver / sqrt(color.y + 0.01), exp(sunk * -0.6), direct)
             light = vector(sun.color) * fma(soaked, openness / fma(sunk, SOAKING, 1.0), direct)
             outside = coarse_place(place + normal, 2.0)
             depths, last_depth = sample(shade, outside)
@@ -188,10 +192,8 @@ def illuminate(
             for index in range(lighting.lamp_count):
                 lamp = lighting.lamps[index]
                 offset = vector(lamp.place) - place
-                arriving = (
-                    _facing(normal, unit(offset)) * seen / (dot(offset, offset) + lamp.spread)
-                )
-                light = fma(vector(lamp.color), arriving, light)
+                arriving = _facing(normal, unit(offset)) / (dot(offset, offset) + lamp.spread)
+                light = fma(vector(lamp.color), arriving * seen, light)
             light = fma(vector(lighting.firelight), sample(grids.medium, outside)[0].z, light)
             total += where(weight > 0.0, light * color * weight, 0.0)
         rays.reflected[row] = total
@@ -207,14 +209,14 @@ class Details(Buffer):
 
 
 @kernel
-def describe(eye: Eye, grids: Grids, rays: Rays, out: Details, first: int, last: int) -> None:
+def describe(eye: Eye, grids: VolumeCells, rays: Rays, out: Details, first: int, last: int) -> None:
     for row in range(first, last, LANES):
         ray, depths = ray_at(eye, rays.x[row], rays.y[row]), floats(0.0)
         normals = velocities = vec3(0.0, 0.0, 0.0)
         for number in range(len(BANDS) - 1):
             weight, depth = band(rays, row, number)
             place = fma(ray.way, depth, ray.origin)
-            normals = fma(surface_at(grids, place).normal, weight, normals)
+            normals = fma(surface_at(grids, place, 0.15).normal, weight, normals)
             velocities = fma(
                 sample(grids.drift, coarse_place(place, COARSE))[0], weight, velocities
             )

@@ -25,14 +25,14 @@ from firesim.effect.colors import heat_ramp
 from firesim.fluid.grids import INSIDE, coarse_place, sample
 from firesim.fluid.noise import Sets, billow, sets_at
 from firesim.fluid.solver import COARSE
-from firesim.fluid.volume import Grids
+from firesim.fluid.volume import VolumeCells
 from firesim.maths.curves import Gradient, along, shade_of
 from firesim.maths.elementary import clamp, exp, saturate
 from firesim.maths.vector import length, vector
 from firesim.preset import Preset
 
 # The three sizes of billow: tiles of noise to a cell, and cells by which each moves the outline.
-LOBES, BUDS, GRIT = 1 / 24, 1 / 7, 1 / 2.7
+LOBES, BUDS, GRIT = 1 / 22, 1 / 6.2, 1 / 2.5
 LOBE_HEIGHT, BUD_HEIGHT, GRIT_HEIGHT = 0.85, 0.32, 0.09
 SWIRL = 0.3  # cells by which the noise drags the smoke about, at least
 SHARPNESS = 4.0  # the outline is one cell over this wide, where the smoke's thickness is 1
@@ -129,7 +129,7 @@ def _not_level(slope: Floats) -> Floats:
 
 
 @inline
-def sets_near(grids: Grids, place: Vec3) -> Sets:
+def sets_near(grids: VolumeCells, place: Vec3) -> Sets:
     drift, lag = sample(grids.drift, coarse_place(place, COARSE))
     return sets_at(grids.beat, drift, lag)
 
@@ -148,7 +148,7 @@ def extinction(thickness: Floats, depth: Floats) -> Floats:
 
 
 @inline
-def billows_at(grids: Grids, sets: Sets, place: Vec3, amounts: Vec3) -> Billows:
+def billows_at(grids: VolumeCells, sets: Sets, place: Vec3, amounts: Vec3) -> Billows:
     """Thin and hot gas is dragged furthest."""
     swirl, lobes = billow(grids.tile, sets, place, LOBES)
     soft = softness(amounts.x)
@@ -172,6 +172,7 @@ def _heat(here: Billows) -> Floats:
     crown = fma(clamp(here.depth, -0.5, 0.4), -1.6, here.crown)
     change = fma(crown, -CROWN_COOLING, here.mottle * MOTTLING)
     heat = maximum(fma(here.amounts.y + COLD, change, here.amounts.y), 0.0)
+    heat *= saturate(fma(here.amounts.y, 2.8, 1.3))  # a crease in cold smoke shows no speck
     # Gas lights abruptly, and more warmth then adds less.
     return minimum(heat * fma(heat, 0.55, 0.9) / (heat + 0.38), 4.0)
 
@@ -197,7 +198,7 @@ def band(rays: Rays, row: Any, number: int) -> tuple[Floats, Floats]:
 
 
 @kernel
-def march(eye: Eye, grids: Grids, fire: Fire, rays: Rays, first: int, last: int) -> None:
+def march(eye: Eye, grids: VolumeCells, fire: Fire, rays: Rays, first: int, last: int) -> None:
     """No ray's result depends on the others in its packet."""
     for row in range(first, last, LANES):
         ray = ray_at(eye, rays.x[row], rays.y[row])
@@ -215,7 +216,7 @@ def march(eye: Eye, grids: Grids, fire: Fire, rays: Rays, first: int, last: int)
                 continue
             sets = sets_near(grids, place)
             here = billows_at(grids, sets, place, amounts)
-            patch, soft = maximum(fma(here.mottle, 0.5, 1.0), 0.0), softness(here.amounts.x)
+            patch, soft = maximum(fma(here.mottle, 0.4, 1.0), 0.0), softness(here.amounts.x)
             thickness = fma(here.amounts.z, patch * patch, extinction(here.amounts.x, here.depth))
             # Steps are short at a crisp outline, shorter in fire, and longer where little shows.
             stride = fma(saturate(here.amounts.y + 0.8), -0.5, 1.5)
