@@ -140,10 +140,9 @@ def _blended(cells: np.ndarray, place: Vec3) -> tuple[Vec3, Floats]:
     return fma(after - before, part.z, before), fma(v[7] - v[3], part.z, v[3])
 
 
-def as_cells(fields: np.ndarray, pool: Pool) -> np.ndarray:
+def as_cells(fields: np.ndarray) -> np.ndarray:
     """Four fields, interleaved."""
-    cells: np.ndarray = pool.arrays.ascontiguousarray(fields.transpose(1, 2, 3, 0), np.float32)
-    return cells
+    return fields.transpose(1, 2, 3, 0).copy()
 
 
 @kernel
@@ -193,7 +192,7 @@ def transformed(
 
 def blurred(fields: np.ndarray, sigma: float, pool: Pool, shrink: int = 1) -> np.ndarray:
     """By a Gaussian, on a grid `shrink` times coarser. The edges are mirrors. Any z will do."""
-    fields, deep = pool.arrays.ascontiguousarray(fields), fields.shape[3] // shrink
+    fields, deep = fields if fields.flags.c_contiguous else fields.copy(), fields.shape[3] // shrink
     for axis in (2, 0, 1) if fields.shape[3] % LANES else (0, 1, 2):
         matrix = _gaussian(fields.shape[axis + 1], sigma, shrink, LANES if axis == 2 else 1)
         fields = transformed(fields, axis, matrix, pool)

@@ -26,7 +26,7 @@ from firesim.scene.fluid import Grid
 from firesim.sim.life import age_at, end_of, lived, share_lived
 from firesim.sim.phases import Phase
 
-SNAPSHOT_BYTES, CHECKPOINT_BYTES = 80e6, 50e6
+PACKED_BYTES, CHECKPOINT_BYTES = 80e6, 50e6
 CHECKPOINT_STEPS = 32  # between checkpoints, until they must be thinned out
 BEAT = 6  # steps from one set of billows to the next
 MOST_BEATS = 1024  # after which the billows repeat, before a float32 loses count
@@ -48,9 +48,8 @@ class Volume(NamedTuple):
         y, x, z = np.nonzero(glow > 1e-3)
         cells = np.stack([x, y, z]) * 2 + 0.5 + np.reshape(self.window.corner, (3, 1))
         own = cells * self.grid.cell + np.reshape(self.grid.corner, (3, 1))
-        return np.stack(pose.point(Vector(*own))), glow[y, x, z] * (
-            2 * self.grid.cell * pose.scale
-        ) ** 2
+        area = (2 * self.grid.cell * pose.scale) ** 2
+        return np.stack(pose.point(Vector(*own))), glow[y, x, z] * area
 
 
 class Fluid:
@@ -59,7 +58,7 @@ class Fluid:
     def __init__(self, solver: Solver) -> None:
         self.solver, self.steps_solved = solver, 0
         self.part, self.grid, self._pool = solver.part, solver.grid, solver.pool
-        self._snapshots: dict[int, Packed | None] = {}
+        self._kept: dict[int, Packed | None] = {}
         self._checkpoints: list[State] = []
         self._spacing, self._lock = CHECKPOINT_STEPS, threading.Lock()
         self._has_forgotten = False  # until then no checkpoint is needed
@@ -89,8 +88,8 @@ class Fluid:
         if period and (gone := (step - period + handover) / handover) > 0:
             early = [(at - period, since, weight * gone) for at, since, weight in shares]
             shares = early + [(at, since, weight * (1 - gone)) for at, since, weight in shares]
-        found = [(self.snapshot(at), since, weight) for at, since, weight in shares if weight > 0]
-        return [Share(snapshot, since, weight) for snapshot, since, weight in found if snapshot]
+        found = [(self.packed(at), since, weight) for at, since, weight in shares if weight > 0]
+        return [Share(packed, since, weight) for packed, since, weight in found if packed]
 
     @contextmanager
     def carrying(self, dynamics: Dynamics, particles: Particles, step: int) -> Iterator[None]:
@@ -98,19 +97,19 @@ class Fluid:
         clock, grid, pool, count = dynamics.clock, self.grid, self._pool, len(particles.body)
         lent = Velocity.zeros(count, pool.arrays)
         if shares := self.shares(clock.start + (step % clock.period - 0.5) * clock.tick):
-            snapshot = max(shares, key=lambda share: share.weight).snapshot
-            space = space_of(grid, snapshot.window)
-            pool.rows(blow, count, 4096, space, snapshot.air, dynamics, step, particles, lent)
+            packed = max(shares, key=lambda share: share.weight).packed
+            space = space_of(grid, packed.window)
+            pool.rows(blow, count, 4096, space, packed.air, dynamics, step, particles, lent)
         yield
         particles.velocity.own -= lent.own
 
-    def snapshot(self, step: int) -> Packed | None:
+    def packed(self, step: int) -> Packed | None:
         if step < self.grid.first:
             return None
         with self._lock:
-            if step not in self._snapshots:
+            if step not in self._kept:
                 self._solve_to(step)
-            return self._snapshots[step]
+            return self._kept[step]
 
     def _step_at(self, seconds: float) -> float:
         """Rounded, so that two sums that give the same time give the same picture."""
@@ -124,11 +123,11 @@ class Fluid:
             solver.restore(start)
         while solver.step < step:
             try:
-                snapshot = solver.advance()
+                packed = solver.advance()
             except BaseException:  # it may have been left in the middle of a step
                 solver.restore(None)
                 raise
-            self._snapshots[solver.step] = snapshot
+            self._kept[solver.step] = packed
             self.steps_solved += 1
             self._forget()
             if self._has_forgotten:
@@ -137,13 +136,13 @@ class Fluid:
     def _forget(self) -> None:
         """First a loop's warm-up, and then what is furthest in time; never a loop's lead-in."""
         now, lead_in = self.solver.step, -self.grid.handover
-        sizes = {at: sum(a.nbytes for a in one[2:]) for at, one in self._snapshots.items() if one}
-        excess = sum(sizes.values()) - SNAPSHOT_BYTES
+        sizes = {at: sum(a.nbytes for a in one[2:]) for at, one in self._kept.items() if one}
+        excess = sum(sizes.values()) - PACKED_BYTES
         spare = [at for at in sizes if abs(at - now) > 1 and not lead_in <= at <= 0]
         for at in sorted(spare, key=lambda at: (at >= lead_in, -abs(at - now))):
             if excess > 0:
                 excess -= sizes[at]
-                del self._snapshots[at]
+                del self._kept[at]
                 self._has_forgotten = True
 
     def _keep_checkpoint(self) -> None:
@@ -171,9 +170,8 @@ def blow(
     forces, clock, own = dynamics.forces, dynamics.clock, particles.velocity.own
     for row in range(first, last, LANES):
         place = (particles.body.position[row] - vector(space.corner)) / space.cell
-        wind = in_space(
-            forces, sample(air, coarse_place(place, COARSE))[0] * (space.cell * space.rate)
-        )
+        wind, _ = sample(air, coarse_place(place, COARSE))
+        wind = in_space(forces, wind * (space.cell * space.rate))
         age = age_at(particles, row, number)
         share = share_lived(age, end_of(particles, row))
         if forces.drag.active:

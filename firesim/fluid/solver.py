@@ -46,7 +46,7 @@ STIRRING_PACE = np.array([0.013, -0.026, 0.009])  # tiles a step
 WIND_HEIGHT = 0.4  # of the box, from which the wind blows in full
 # Among solids there are several projections. Turning back what leaked into them hastens its end.
 REBOUNDS = 0.0, 1.6, 0.6
-# A snapshot keeps the square roots of soot, dust and glow, in ten bits each.
+# A packed step keeps the square roots of soot, dust and glow, in ten bits each.
 LEVELS, MOST_KEPT = 1023.0, 4.0
 
 
@@ -65,13 +65,13 @@ class Packed(NamedTuple):
     window: Window
     smoke: Window | None
     held: np.ndarray  # a bit for each cell of the window: whether it holds anything
-    packed: np.ndarray  # a word for each that does
+    words: np.ndarray  # a word for each that does
     air: np.ndarray  # coarse cells of the window: velocity with the wind, and smoke
 
     def seen(self, pool: Pool) -> Any:
         """The words, as one field of the window."""
         field = pool.arrays.zeros(8 * len(self.held), np.uint32)
-        field[pool.arrays.unpackbits(self.held).view(bool)] = self.packed
+        field[np.unpackbits(self.held).view(bool)] = self.words
         return field.view(np.float32).reshape(1, *self.window.shape)
 
 
@@ -100,7 +100,7 @@ class Solver:
         return State(self.step, self._window, self._gas.copy(), self._smoke)
 
     def advance(self) -> Packed | None:
-        """Takes one step. There is no snapshot until something has been fed."""
+        """Takes one step. There is nothing to pack until something has been fed."""
         self.step += 1
         blobs, wind = self._sources(self.step), self._wind()
         self._make_room(bounds_of(blobs))
@@ -119,7 +119,7 @@ class Solver:
         for axis in range(3):
             self._run(physics.advect, self._gas, wind, axis, 1.0, *stages[axis : axis + 2])
         self._clear_solids(wind)
-        return self._snapshot(wind)
+        return self._packed(wind)
 
     def project(self, swelling: float) -> None:
         """Takes from the velocity the gradient of the pressure that cancels its divergence.
@@ -191,7 +191,7 @@ class Solver:
         if self._solid is not None:
             self._run(physics.clear_solids, self._solid, wind, rebound, self._gas)
 
-    def _snapshot(self, wind: Wind) -> Packed:
+    def _packed(self, wind: Wind) -> Packed:
         pool, window = self.pool, self._window
         seen, fields = self._room(2, 1), self._room(1, 4)
         self._run(pack, self._gas, wind, seen, fields)
@@ -203,8 +203,8 @@ class Solver:
             low, high = np.array([(s[0], s[-1] + 1) for s in spans]).T * COARSE + window.low
             self._smoke = Window(tuple(low.tolist()), tuple(high.tolist()))
         held = (packed := seen.view(np.uint32).ravel()) != 0
-        air = as_cells(coarse, pool)
-        return Packed(window, self._smoke, pool.arrays.packbits(held), packed[held], air)
+        air = as_cells(coarse)
+        return Packed(window, self._smoke, np.packbits(held), packed[held], air)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Turns snapshots of the gas into a volume to draw: the smoke's outline, thickness and warmth.
+"""Turns steps of the gas into a volume to draw: the smoke's outline, thickness and warmth.
 
 The outline is where the smoke is denser than its surroundings, so it stays crisp as the smoke
 thins. It is kept as a signed distance, to which the marcher adds billows.
@@ -68,10 +68,10 @@ NOWHERE = 3.0  # cells added to the distance where there is no smoke around
 
 
 class Share(NamedTuple):
-    """A snapshot's part in a moment."""
+    """A packed step's part in a moment."""
 
-    snapshot: Packed
-    steps: float  # from the snapshot to the moment
+    packed: Packed
+    steps: float  # from the step to the moment
     weight: float
     levels: tuple[float, float] = EVERYWHERE  # shares of the box's height between which it shows
 
@@ -89,7 +89,7 @@ class VolumeCells(NamedTuple):
 
 class Unpacking(Record):
     corner: Triple  # of the volume, in the box
-    from_air: Triple  # the same in the snapshot's window
+    from_air: Triple  # the same in the step's window
     box: Triple
     weight: float
     lowest: float
@@ -100,9 +100,9 @@ def cells_of(
     shares: Sequence[Share], grid: Grid, solids: Solids, beat: Beat, density: float, pool: Pool
 ) -> tuple[Window, VolumeCells] | None:
     """None if there is no smoke. The beat's origin is that of the box."""
-    if not (shares := [share for share in shares if share.snapshot.smoke and share.weight > 0]):
+    if not (shares := [share for share in shares if share.packed.smoke and share.weight > 0]):
         return None
-    smoke = np.array([share.snapshot.smoke for share in shares])
+    smoke = np.array([share.packed.smoke for share in shares])
     low, high = smoke[:, 0].min(axis=0) - MARGIN, smoke[:, 1].max(axis=0) + MARGIN
     window = aligned(clipped(low, high, grid.shape), grid.shape)
     solid = solid_cells(solids, grid, window, pool)
@@ -115,7 +115,7 @@ def cells_of(
         origin=np.add(beat.origin, window.corner),
     )
     return window, VolumeCells(
-        beat, tile(), body, skin, medium, as_cells(_drift(shares, window, pool), pool)
+        beat, tile(), body, skin, medium, as_cells(_drift(shares, window, pool))
     )
 
 
@@ -132,39 +132,28 @@ def _shaped(fields: Any, solid: Any, density: float, lowest: int, pool: Pool) ->
     half = blurred(smoothed[2:], 0.8, pool, 2)
     spread = blurred(half[1:], 0.9, pool) + blurred(half[1:], 3.5, pool)
     pool.rows(shape_skin, around.size, GRAIN, fields, smoothed)
-    medium = pool.arrays.concatenate([half, spread, 0 * spread])
-    return [as_cells(one, pool) for one in (fields, smoothed, medium)]
+    medium = np.concatenate([half, spread, 0 * spread])
+    return [as_cells(one) for one in (fields, smoothed, medium)]
 
 
 def _mixed(shares: Sequence[Share], window: Window, grid: Grid, pool: Pool) -> Any:
     """Smoke, dust and glow. Each step is moved on to the moment, so that nothing is doubled."""
     fields, (high, wide, deep) = pool.arrays.zeros((4, *window.shape), np.float32), grid.shape
     velocity, seen, spare = pool.arrays.empty((3, 3, *window.shape), np.float32)
-    for snapshot, steps, weight, (lowest, highest) in shares:
+    for packed, steps, weight, (lowest, highest) in shares:
         unpacking = Unpacking(
             corner=window.corner,
-            from_air=np.subtract(window.corner, snapshot.window.corner),
+            from_air=np.subtract(window.corner, packed.window.corner),
             box=(wide - 1, high - 1, deep - 1),
             weight=weight,
             lowest=lowest,
             highest=highest,
         )
-        packed = move_into(spare[:1], window, snapshot.seen(pool), snapshot.window)
-        pool.rows(
-            unpack,
-            packed.size,
-            GRAIN,
-            unpacking,
-            tile().swirls,
-            snapshot.air,
-            packed,
-            velocity,
-            seen,
-        )
+        words = move_into(spare[:1], window, packed.seen(pool), packed.window)
+        given = unpacking, tile().swirls, packed.air, words, velocity, seen
+        pool.rows(unpack, words.size, GRAIN, *given)
         for axis in range(3 if steps else 0):
-            pool.rows(
-                advect, packed.size, GRAIN, velocity, Wind(height=1), axis, steps, seen, spare
-            )
+            pool.rows(advect, words.size, GRAIN, velocity, Wind(height=1), axis, steps, seen, spare)
             seen, spare = spare, seen
         fields[:3] += seen
     return fields
@@ -174,9 +163,9 @@ def _drift(shares: Sequence[Share], window: Window, pool: Pool) -> np.ndarray:
     """The smoke's velocity, smoothed. Billows that took its true one would be torn to streaks."""
     coarse = window.shrunk(COARSE)
     sums = pool.arrays.zeros((4, *coarse.shape), np.float32)
-    for snapshot, _, weight, _ in shares:
-        own = snapshot.air.transpose(3, 0, 1, 2), snapshot.window.shrunk(COARSE)
-        air = move_into(pool.arrays.empty_like(sums), coarse, *own)
+    for packed, _, weight, _ in shares:
+        own = packed.air.transpose(3, 0, 1, 2), packed.window.shrunk(COARSE)
+        air = move_into(np.empty_like(sums), coarse, *own)
         air[3] = air[3].clip(0, 0.2) * weight
         air[:3] *= air[3]
         sums += air

@@ -73,7 +73,8 @@ def _bounds_of_sources(preset: Preset) -> tuple[Vector, Vector]:
         if fed & {name, *lineage.descendants(family, [name])}:
             one = preset.emitters[name]
             half = Vector(*(abs(side) / 2 for side in one.extent))
-            half = Vector(half.x + one.radius, half.y, half.z + one.radius)
+            tall = half.y or (half.x / 2 if one.image else 0)  # an image's height is not yet known
+            half = Vector(half.x + one.radius, tall, half.z + one.radius)
             base = preset.props[one.prop].position if one.prop else one.position.middle
             for offset in (Vector(), *one.path, *(place for _, place in one.move or ())):
                 for side in (-1, 1):

@@ -4,13 +4,7 @@ import numpy as np
 
 from firesim.backend.arguments import Record
 from firesim.backend.kernel import kernel
-from firesim.backend.lanes import (
-    LANES,
-    fma,
-    minimum,
-    vec3,
-    where,
-)
+from firesim.backend.lanes import LANES, fma, minimum, vec3, where
 from firesim.backend.threads import Pool
 from firesim.effect.clock import Moment, moment
 from firesim.effect.compile import Effect
@@ -61,7 +55,7 @@ class Sources:
 
     def at(self, step: int) -> Blobs:
         """Those that are alive, on the host."""
-        if step < self._step:
+        if step <= self._step:
             self._simulation = Simulation(self._effect, self._pool)
         self._step, grid, own_time = step, self._grid, step / self._grid.rate
         seconds, world, pool = self._part.start + own_time, self._simulation.world, self._pool
@@ -95,9 +89,8 @@ def make_blobs(
         key, (seconds, life, behind, alive) = key_of(particles, row), age_of(now, particles, row)
         place = rewound(particles.body.position[row], particles.body.previous[row], behind)
         head = (place - vector(space.corner)) / space.cell
-        way = travel(now, particles, row) * (
-            minimum(seconds, 1.0 / space.rate) / (now.tick * space.cell)
-        )
+        steps = minimum(seconds, 1.0 / space.rate) / now.tick
+        way = travel(now, particles, row) * (steps / space.cell)
         radius = size_of(look, particles, row, key, life) * (0.5 / space.cell)
         thinned = minimum(radius * (1.0 / THINNEST), 1.0)
         share = color_of(look, particles, row, key, life)[1] * thinned * thinned

@@ -97,7 +97,14 @@ def test_a_placed_fluid_is_the_same_fluid_elsewhere(tmp_path):
 
 
 def test_the_passes_of_a_ball_in_a_wind():
-    shot = exposure(BALL, 0.25, fluid__wind={"x": 10}, fluid__position={"y": -46})
+    shot = exposure(
+        BALL,
+        0.25,
+        fluid__wind={"x": 10},
+        fluid__position={"y": -54},
+        fluid__size={"x": 96, "y": 112, "z": 64},
+        fluid__cells=56,
+    )
     assert_allclose(motion(shot, 0.1)[28:36, 46:54], np.broadcast_to((1, 0), (8, 8, 2)), atol=0.03)
     assert depths(shot)[0][30:34, 49:53].mean() == pytest.approx(13, abs=3)
     normal = normals(shot)

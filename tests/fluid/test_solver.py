@@ -27,7 +27,7 @@ def fluid(text, threads=1, **overrides):
 
 def gas_at(one, step):
     """Every field, over the whole box."""
-    one.snapshot(step)
+    one.packed(step)
     state, whole = one.solver.state(), np.zeros((8, *SHAPE), np.float32)
     assert state.step == step
     whole[:, *map(slice, *state.window)] = state.gas
@@ -127,10 +127,10 @@ def test_smoke_pools_under_a_solid_and_never_enters_it(table):
 def test_the_bits_do_not_depend_on_threads_or_on_checkpoints(monkeypatch):
     expected = gas_at(fluid(PLUME), 21)
     monkeypatch.setattr("firesim.fluid.solver.GRAIN", 64)
-    monkeypatch.setattr(history, "SNAPSHOT_BYTES", 0)
+    monkeypatch.setattr(history, "PACKED_BYTES", 0)
     monkeypatch.setattr(history, "CHECKPOINT_STEPS", 8)
     one = fluid(PLUME, threads=3)
-    one.snapshot(30)
+    one.packed(30)
     assert_array_equal(gas_at(one, 21), expected)
     assert one.steps_solved == 31 + 5
 

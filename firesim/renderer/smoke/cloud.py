@@ -26,13 +26,7 @@ from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.raster.tiles import COVERAGE, TILE
-from firesim.renderer.smoke.light import (
-    Details,
-    Lighting,
-    describe,
-    illuminate,
-    shadows,
-)
+from firesim.renderer.smoke.light import Details, Lighting, describe, illuminate, shadows
 from firesim.renderer.smoke.march import BANDS, Rays, band, fire_of, march
 from firesim.renderer.smoke.sight import FAR, Sight
 
@@ -273,12 +267,8 @@ def dim_splats(
         if not some(inside):
             continue
         column, line = words(where(inside, x, 0.0)), words(where(inside, y, 0.0))
-        ray = (
-            (line >> 2) * (PATCH * lattice.columns)
-            + ((column >> 2) << 4)
-            + ((line & 3) << 2)
-            + (column & 3)
-        )
+        patch = (line >> 2) * (lattice.columns // PATCH) + (column >> 2)
+        ray = (patch << 4) + ((line & 3) << 2) + (column & 3)
         clear = floats(1.0)
         for number in range(len(BANDS) - 1):
             weight, depth = band(rays, ray, number)

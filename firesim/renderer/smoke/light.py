@@ -81,7 +81,7 @@ def shadows(grids: VolumeCells, lighting: Lighting, pool: Pool) -> np.ndarray:
     high, wide, deep, _ = grids.medium.shape
     depths = pool.arrays.empty((BEAMS, high, wide, deep + -deep % LANES), np.float32)
     pool.rows(cast_shadows, depths[0].size, GRAIN // 16, lighting, grids.medium, depths)
-    return as_cells(depths[..., :deep], pool)
+    return as_cells(depths[..., :deep])
 
 
 @inline
@@ -217,9 +217,8 @@ def describe(eye: Eye, grids: VolumeCells, rays: Rays, out: Details, first: int,
             weight, depth = band(rays, row, number)
             place = fma(ray.way, depth, ray.origin)
             normals = fma(surface_at(grids, place, 0.15).normal, weight, normals)
-            velocities = fma(
-                sample(grids.drift, coarse_place(place, COARSE))[0], weight, velocities
-            )
+            drift, _ = sample(grids.drift, coarse_place(place, COARSE))
+            velocities = fma(drift, weight, velocities)
             depths = fma(depth, weight, depths)
         out.place[row] = fma(ray.way, depths, ray.origin * rays.opacity[row])
         out.normal[row], out.velocity[row], out.depth[row] = normals, velocities, depths
