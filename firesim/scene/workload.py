@@ -16,6 +16,7 @@ PATIENCE, ROOMY = 120, 4e9  # the seconds and the bytes that go unannounced
 STEP, SPLAT, PIXEL = 2e-8, 2.5e-7, 4e-8  # seconds to move a particle, to draw it, and for a pixel
 COVERED = 3e-10  # seconds for each pixel under a dot
 VIEW, VIEW_PIXEL = 1.0, 1.5e-6  # seconds to draw the props once, and then for each pixel
+BETWEEN, KEY_TURN = 0.12, 3.0  # of a view, for a frame between two; and the degrees between them
 CELL_SECONDS, CELL_BYTES, MARCH = 3e-8, 200, 0.3  # to step and hold a cell; seconds to draw a fluid
 PARTICLE_BYTES, SHEET_POINT_BYTES, PROP_PIXEL_BYTES = 270, 560, 230
 
@@ -66,6 +67,8 @@ def _props(scene: Scene, frames: int, pixels: float) -> Cost:
     moves = camera.orbit or any(one.keyframes for one in (camera, *preset.lights.values()))
     travels = not lamp_times(scene) and any(one.lights_props for one in preset.emitters.values())
     views = frames if moves or travels else 1
+    if camera.orbit and not travels and preset.quality != "high":  # most lie between key views
+        views = math.ceil(views * min(BETWEEN + abs(camera.orbit) / preset.time.fps / KEY_TURN, 1))
     cause = f"drawing the props for {views:,} views. Lower the size or the quality"
     return Cost(views * (VIEW + pixels * VIEW_PIXEL), cause, pixels * PROP_PIXEL_BYTES)
 

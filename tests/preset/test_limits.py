@@ -112,7 +112,8 @@ def test_no_bundled_still_is_announced_as_slow():
 def test_props_that_are_drawn_anew_for_each_frame_are_announced():
     text = "time.duration = 10\nprop.floor = {}\nemitter.a.rate = 9\n"
     assert not notes(parse(text), "a.gif")
-    assert "the props for 250 views" in notes(parse(text + "camera.orbit = 9"), "a.gif")[0]
+    assert "the props for 250 views" in notes(parse(text + "camera.orbit = 90"), "a.gif")[0]
+    assert not notes(parse(text + "camera.orbit = 9"), "a.gif")
 
 
 def test_large_dots_and_much_memory_are_announced():

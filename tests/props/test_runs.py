@@ -38,9 +38,21 @@ def test_a_loop_closes_with_its_light():
     assert not np.array_equal(first[65:, :20], middle[65:, :20])  # stones, far from the flames
 
 
-def test_a_moving_camera_sees_what_a_still_one_would():
-    moving = pictures([3.9, 4.0], camera__orbit=10)[1]
+def test_a_quick_camera_sees_exactly_what_a_still_one_would():
+    moving = pictures([3.9, 4.0], camera__orbit=100)[1]
     assert np.array_equal(moving, pictures([4.0], camera__turn=40)[0])
+
+
+def test_a_frame_between_key_views_is_the_same_alone_and_on_any_number_of_threads():
+    clip = pictures([4.9, 5.0, 5.2, 5.4], camera__orbit=10)
+    assert np.array_equal(clip[3], pictures([5.4], threads=3, camera__orbit=10)[0])
+
+
+def test_a_loop_closes_with_a_moving_camera():
+    sway = [[0, 0], [0.55, 4], [1.1, 0], [1.65, 4], [2.2, 0]]
+    looped = {"time__loop": True, "time__duration": 1.1, "time__warmup": 0, "camera__turn": sway}
+    first, again = pictures([0.2, 1.3], **looped)
+    assert np.abs(first.astype(int) - again).max() < 256
 
 
 def test_the_logs_are_dark_until_they_catch():

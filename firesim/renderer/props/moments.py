@@ -11,13 +11,15 @@ from firesim.preset.keyframes import periodic
 from firesim.preset.prop import Prop
 from firesim.preset.values import Color
 from firesim.renderer.draw.appearance import LightSamples
-from firesim.renderer.draw.camera import Framing
+from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.props.key_views import keys_about
+from firesim.renderer.props.layers import Light, Shares
 from firesim.renderer.props.relight import BREATHS, Firelight, lamp_powers, placed_lamps, relight
+from firesim.renderer.props.reprojection import KeyView, key_view, reprojected
 from firesim.renderer.props.shadow_maps import Lamp
 from firesim.renderer.props.stage import Stage
 from firesim.renderer.props.view import PropView
-from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
 from firesim.scene import Scene
 from firesim.scene.firelight import warmth
@@ -25,6 +27,7 @@ from firesim.scene.firelight import warmth
 # Flames are drawn far dimmer than they are, or all would be white. The bulk of their light comes
 # from the cores, which are yellower than the whole looks.
 FIRELIGHT = np.array([13.0, 16.0, 21.0])
+ASIDE = 0.25  # pixels that key views are shifted by, or a frame on a key would stand out as sharper
 SMALLEST_LAMP = 3.0  # pixels
 
 
@@ -48,6 +51,9 @@ class Props:
         """`usual` has the flames at a few moments, or is empty if they travel."""
         self.scene, self.pool, self.stage = scene, pool, Stage(scene, props, pool)
         self._fixed_lamps = self._lamps_of(usual)
+        moves = any(part.placement.moves for part in scene.parts)
+        keyed = any(light.keyframes for light in scene.preset.lights.values())
+        self._stay_put = bool(self._fixed_lamps) and not (moves or keyed)  # props, lamps and suns
         # The same props on a white plane, under the lowest of them.
         lowest = min(props, key=lambda placed: placed.prop.position.y)
         white = Prop(position=lowest.prop.position, color=Color(1.0, 1.0, 1.0))
@@ -57,10 +63,16 @@ class Props:
     @property
     def is_still(self) -> bool:
         """Whether one drawing of the props serves every frame."""
+        camera = self.scene.preset.camera
+        return self._stay_put and not (camera.orbit or camera.keyframes)
+
+    def keys(self, seconds: float, framing: Framing) -> list[tuple[float, float]]:
+        """Returns the times and weights of a frame's key views, or none if it is drawn in full."""
         preset = self.scene.preset
-        tables = preset.camera, *preset.lights.values()
-        moves = preset.camera.orbit or any(part.placement.moves for part in self.scene.parts)
-        return bool(self._fixed_lamps) and not (moves or any(one.keyframes for one in tables))
+        is_exact = preset.quality not in ("draft", "normal") or preset.style.kind != "none"
+        if is_exact or preset.plate.track or self.is_still or not self._stay_put:
+            return []
+        return keys_about(self.scene, framing, seconds)
 
     def lit(self, seconds: float, framing: Framing, drawing: Drawing) -> "LitProps":
         """The lamps stay put if the flames do, so that shadows are worked out once."""
@@ -90,24 +102,32 @@ class LitProps:
         self, props: Props, seconds: float, framing: Framing, lamps: list[Lamp], glows: Glows
     ) -> None:
         self._props, self._shot = props, (seconds, framing, lamps)
-        self.view, lights = props.stage.view(*self._shot)
-        self.depth: DepthBuffer = self.view.depth
-        emitters = props.scene.preset.emitters
-        gains = [(glow, emitters[name].firelight) for name, glow in glows.items()]
-        self._powers = lamp_powers(lights, gains) * FIRELIGHT
+        preset = props.scene.preset
+        gains = [(glow, preset.emitters[name].firelight) for name, glow in glows.items()]
+        self._powers = lamp_powers(lamps, gains) * FIRELIGHT
         for power, lamp in zip(self._powers, lamps, strict=False):
             power /= lamp.array["power"]
+        if keys := props.keys(seconds, framing):
+            views, now = [self._key_view(*key) for key in keys], camera(preset, framing, seconds)
+            self._light, self.depth = reprojected(views, now, props.pool)
+            self._shares = Shares.zeros(0)
+        else:
+            self._light, self._shares, self.depth, *_ = props.stage.view(*self._shot)
+
+    @property
+    def view(self) -> PropView:
+        """Drawn in full, even between key views."""
+        return self._props.stage.view(*self._shot, kept=3)
 
     def lay_under(self, film: Film) -> None:
         if self._props.scene.preset.image.props:
-            self._relight(self.view, film)
+            self._relight(self._light, self._shares, film)
 
     def ground(self, framing: Framing | None = None) -> Ground:
         """It is soft, so a coarser `framing` than the picture's serves."""
         seconds, own, lamps = self._shot
-        view, _ = self._props.ground_stage.view(seconds, framing or own, lamps)
-        film = Film.blank(*(framing or own)[:2], self._props.pool)
-        self._relight(view, film)
+        view = self._props.ground_stage.view(seconds, framing or own, lamps)
+        film = self._alone(view)
         steady = view.light.steady.reshape(3, film.height, -1)[..., : film.width]
         open_ground = self._props.ground_stage.light_on_open_ground(self._shot[0])
         shade = np.minimum(steady.sum(axis=0) / max(open_ground, 1e-9) + 1 - film.coverage, 1)
@@ -115,7 +135,19 @@ class LitProps:
             shade if open_ground else np.ones_like(shade), np.maximum(film.light - steady, 0)
         )
 
-    def _relight(self, view: PropView, film: Film) -> None:
+    def _key_view(self, time: float, weight: float) -> KeyView:
+        _, own, lamps = self._shot
+        framing = own._replace(x=own.x + ASIDE / own.zoom, y=own.y + ASIDE / own.zoom)
+        view = self._props.stage.view(time, framing, lamps, kept=2)
+        then = camera(self._props.scene.preset, framing, time)
+        return key_view(then, weight, self._alone(view), view.depth)
+
+    def _alone(self, view: PropView) -> Film:
+        film = Film.blank(view.props.shape[1], view.props.shape[0], self._props.pool)
+        self._relight(view.light, view.shares, film)
+        return film
+
+    def _relight(self, light: Light, shares: Shares, film: Film) -> None:
         scene, seconds = self._props.scene, self._shot[0]
         time, image, heat = scene.preset.time, scene.preset.image, warmth(scene, seconds)
         rates = [periodic(rate, time.duration if time.loop else None) for rate in BREATHS]
@@ -124,8 +156,8 @@ class LitProps:
             embers=(heat**2, heat**3, heat**3),
             breaths=[round(rate * seconds, 6) % 1 for rate in rates],
             opacity=image.opacity * image.exposure,
-            stride=len(view.light) // film.height,
+            stride=len(light) // film.height,
         )
         film.inked.fill(1)
         planes = film.planes.reshape(-1, film.planes.shape[2])
-        self._props.pool.rows(relight, film.height, 32, now, view.light, view.shares, planes)
+        self._props.pool.rows(relight, film.height, 32, now, light, shares, planes)

@@ -62,17 +62,20 @@ def outlining(samples: np.ndarray, fineness: int, lens: Lens, scale: float) -> O
 
 
 @inline
-def depth_of(own: Outlining, inverse_depth: Floats) -> Floats:
-    return where(
-        inverse_depth > NOTHING,
-        inverse_depth / fma(inverse_depth, own.lens.inverse_depth, 1.0),
-        NOTHING,
-    )
+def depth_of(lens: Lens, inverse_depth: Floats) -> Floats:
+    depth = inverse_depth / fma(inverse_depth, lens.inverse_depth, 1.0)
+    return where(inverse_depth > NOTHING, depth, NOTHING)
+
+
+@inline
+def inverted(lens: Lens, depth: Floats) -> Floats:
+    """The reverse of `depth_of`. It is linear across a flat surface, and so is parallax in it."""
+    return depth / fma(depth, -lens.inverse_depth, 1.0)
 
 
 @inline
 def width_for(own: Outlining, inverse_depth: Floats) -> Floats:
-    return maximum(blur_radius(own.lens, depth_of(own, inverse_depth)) * (1.0 / SHARP), 1.0)
+    return maximum(blur_radius(own.lens, depth_of(own.lens, inverse_depth)) * (1.0 / SHARP), 1.0)
 
 
 @inline
@@ -106,6 +109,7 @@ def outline(
     last: int,
 ) -> None:
     """Splits each pixel into a near and a far surface. `samples` holds their lines end to end."""
+    lens = own.lens
     for y in range(first, last):
         for x in range(0, near.shape[1], LANES):
             width = width_for(own, tapped(own, samples, x, y, floats(0.0), floats(0.0)))
@@ -113,11 +117,9 @@ def outline(
             if some(width > 1.0):  # what is nearer may be sharper
                 width = minimum(width_for(own, nearest), width)
                 nearest, furthest = extremes(own, samples, x, y, width)
-            gap = (depth_of(own, nearest) - depth_of(own, furthest)) * (0.5 * own.scale)
-            limit = depth_of(own, nearest) - clamp(gap, APART[0], APART[1]) / own.scale
-            limit = where(
-                nearest > NOTHING, limit / fma(limit, -own.lens.inverse_depth, 1.0), NOTHING
-            )
+            gap = (depth_of(lens, nearest) - depth_of(lens, furthest)) * (0.5 * own.scale)
+            limit = depth_of(lens, nearest) - clamp(gap, APART[0], APART[1]) / own.scale
+            limit = where(nearest > NOTHING, inverted(lens, limit), NOTHING)
             beyond, past, within, offset = floats(NOTHING), floats(0.0), floats(0.0), floats(0.0)
             for down in range(SIDE):
                 for right in range(SIDE):
@@ -131,7 +133,7 @@ def outline(
                     offset += where(found < limit, 0.0, minimum(found - nearest, 0.0) * weight)
             mean, past = nearest + offset / within, past / (past + within)
             leeway = (width - 1.0) * (LEEWAY / own.scale)
-            store(near, y, x, depth_of(own, mean) - leeway)
-            store(far, y, x, depth_of(own, where(past > 0.0, beyond, mean)) - leeway)
+            store(near, y, x, depth_of(lens, mean) - leeway)
+            store(far, y, x, depth_of(lens, where(past > 0.0, beyond, mean)) - leeway)
             # Flame is many times brighter than white, so a sliver of it would fill the pixel.
             store(share, y, x, 1.0 - past * past * sqrt(past))

@@ -73,9 +73,9 @@ def add_powers(
             powers[lane(owners, one), 2] += lane(power.z, one)
 
 
-def lamp_powers(lights: Lights, glows: Sequence[tuple[LightSamples, float]]) -> np.ndarray:
+def lamp_powers(lamps: list[Lamp], glows: Sequence[tuple[LightSamples, float]]) -> np.ndarray:
     """Returns each lamp's power as (lamps, 3). Each glow comes with its emitter's `firelight`."""
-    total = np.zeros((MOST_LAMPS, 3))
+    lights, total = Lights(lamp_count=len(lamps), lamps=lamps), np.zeros((MOST_LAMPS, 3))
     for glow, gain in glows:
         own = np.zeros_like(total)
         add_powers(lights, glow, own)

@@ -39,12 +39,13 @@ class Stage:
     ) -> None:
         self._quality = quality or scene.preset.quality
         self._scene, self._props, self._pool = scene, props, pool
-        self._kept: dict[str, tuple[Hashable, Any]] = {}
+        self._kept: dict[str, dict[Hashable, Any]] = {}
         self._lock = threading.Lock()  # frames that are rendered side by side share one stage
 
     def view(
-        self, seconds: float, framing: Framing, lamps: Sequence[Lamp]
-    ) -> tuple[PropView, Lights]:
+        self, seconds: float, framing: Framing, lamps: Sequence[Lamp], kept: int = 1
+    ) -> PropView:
+        """The last views that were asked for are `kept`, this one included."""
         preset, scene, pool = self._scene.at(seconds), self._scene, self._pool
         zoom = min(max(framing.zoom, COARSEST_ZOOM), FINEST_ZOOM)
         pitch = PITCH[self._quality] / scene.preset.camera.scale / zoom
@@ -64,7 +65,7 @@ class Stage:
 
         setup = self._setup(preset, framing, seconds, sky)
         seen = cast, lights.array.tobytes(), setup.camera.array.tobytes(), sky
-        return self._keep("view", seen, lambda: viewed(model, lights, maps, setup, pool)), lights
+        return self._keep("view", seen, lambda: viewed(model, lights, maps, setup, pool), kept)
 
     def light_on_open_ground(self, seconds: float) -> float:
         """Of the sky and the suns, summed over the channels."""
@@ -83,13 +84,13 @@ class Stage:
         softness = min(each.prop.softness * _largest_scale(each) for each in self._props)
         return Setup(view, sampled, fineness, sky, preset.image.fog, softness)
 
-    def _keep(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
+    def _keep(self, name: str, key: Hashable, make: Callable[[], T], most: int = 1) -> T:
         with self._lock:
-            if name not in self._kept or self._kept[name][0] != key:
-                self._kept.pop(name, None)  # first, so that two are never held
-                self._kept[name] = key, make()
-            kept: T = self._kept[name][1]
-        return kept
+            kept: dict[Hashable, T] = self._kept.setdefault(name, {})
+            while key not in kept and len(kept) >= most:
+                del kept[next(iter(kept))]  # first, so that no more are ever held
+            kept[key] = kept.pop(key) if key in kept else make()
+            return kept[key]
 
 
 def _largest_scale(prop: PlacedProp) -> float:
