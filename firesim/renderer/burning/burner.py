@@ -239,6 +239,7 @@ class Burner:
         for height in STAINS:
             spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
+        stain /= 1 + stain  # a wide fire's soot is no blacker than a window's
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
         stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
         return np.asarray(stain * (1 - front.seats) * np.maximum(front.solid, 0.4))

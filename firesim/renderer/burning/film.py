@@ -93,7 +93,7 @@ def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: 
             sun = coverage * halo
             sun = minimum(sun, maximum(brightest * HEADROOM - smoke.x - flame.x, 0.0))
             light = fma(vector(SUNLIGHT), sun, fma(vector(finish.firelight), fire, smoke))
-            glare = maximum(halo - GLARE, 0.0)
+            glare = maximum(halo - GLARE, 0.0) * minimum((1.0 - coverage) * 4.0, 1.0)
             light = fma(flame, 1.0 - veil, light) + glare * glare * coverage
             write(planes, at, light.x)
             write(planes, at + size, light.y)
