@@ -21,7 +21,7 @@ from firesim.preview.subject import command_line, sized
 from firesim.scene.inputs import input_files
 from firesim.wording import KeyPath, printable, written
 
-KINDS = "png", "jpg", "gif", "webp", "mp4", "webm", "sheet", "preset"
+ENDINGS = {name: f".{name}" for name in FORMATS} | {"sheet": "-sheet.png", "preset": "-tuned.toml"}
 ORDERED = "size", "max_bytes", "at", "grid", "cell"  # the options that the page may add
 
 
@@ -30,13 +30,11 @@ class Saving:
         self, rendering: Rendering, order: Mapping[str, Any], folder: Path, threads: int | None
     ) -> None:
         """Checks the order, which has a "kind" and any of `ORDERED`. `write` carries it out."""
-        if (kind := order.get("kind")) not in KINDS or order.keys() - {"kind", *ORDERED}:
+        if (kind := str(order.get("kind"))) not in ENDINGS or order.keys() - {"kind", *ORDERED}:
             raise InputError("That cannot be saved.")
         self.id, self.notes, self.share = secrets.token_hex(6), Notes(), 0.0
         self.is_done, self.failure, self.pool = False, "", CancellablePool(threads)
-        name = rendering.stem + {"sheet": "-sheet.png", "preset": "-tuned.toml"}.get(
-            kind, f".{kind}"
-        )
+        name = rendering.stem + ENDINGS[kind]
         self.file, self._plan = folder / self.id / name, None
         given = _options(rendering, order)
         if kind == "preset":

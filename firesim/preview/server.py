@@ -127,7 +127,7 @@ class _Handler(BaseHTTPRequestHandler):
         routes: dict[str, Callable[[], State]] = {
             "/view": lambda: stage.choose(self._posted()),
             "/save": lambda: stage.save(self._posted()),
-            "/cancel": lambda: (self._posted(), stage.cancel())[1],
+            "/cancel": self._cancel,
             **{f"/open/{role}": partial(self._upload, role) for role in FILES},
         }
         if self.path not in routes:
@@ -147,6 +147,10 @@ class _Handler(BaseHTTPRequestHandler):
         if (length := self._length("application/json")) > MOST_POSTED:
             raise InputError(f"Send at most {MOST_POSTED:,} bytes.")
         return _object(self.rfile.read(length))
+
+    def _cancel(self) -> State:
+        self._posted()
+        return self.server.stage.cancel()
 
     def _upload(self, role: str) -> State:
         name, choices = (unquote(self.headers.get(key, "")) for key in ("File-Name", "Choices"))

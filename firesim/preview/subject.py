@@ -48,7 +48,7 @@ def with_choices(given: Given, base: Preset, choices: Mapping[str, Any]) -> Give
     given, settings = dict(given), dict(given["settings"])
     has_plate = bool(choices.get("plate", base.plate.file))
     unsuited = *_unsuited(base), *(() if has_plate else c.ON_A_PLATE)
-    standing = c.standing(base, Size(100, 100))
+    standing = c.standing(base, Size(1, 1))  # any plate will do, to compare per cents
     for name, value in choices.items():
         key, is_cleared = c.KEYS.get(name), value is False or value == []
         is_same = standing[name] == value and name not in ALWAYS_GIVEN
@@ -72,7 +72,8 @@ def with_choices(given: Given, base: Preset, choices: Mapping[str, Any]) -> Give
     if choices.get("plate") is False:
         given |= {name: None for name in c.ON_A_PLATE if name in given}
 
-    background = choices.get("background", "preset") if base.burn or not has_plate else "preset"
+    has_backdrop = not has_plate or (base.burn and choices.get("away", base.burn.away))
+    background = choices.get("background", "preset") if has_backdrop else "preset"
     if background == "chequered":
         given["transparent"] = True
     elif background != "preset":
@@ -136,8 +137,5 @@ def _setting(key: str, value: object) -> str:
     """Without quotes, where it is read the same."""
     quoted = f"{key}={written(value)}"
     bare = quoted.replace('"', "").replace(", ", ",")
-    return (
-        bare
-        if re.fullmatch(r"[\w.=#,\[\]-]+", bare) and parse_setting(bare)[1] == value
-        else quoted
-    )
+    is_plain = re.fullmatch(r"[\w.=#,\[\]-]+", bare) and parse_setting(bare)[1] == value
+    return bare if is_plain else quoted

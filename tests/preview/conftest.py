@@ -171,7 +171,7 @@ def visit(browser, start, tmp_path, monkeypatch):
         return browser
 
     browser.events.clear()
-    browser.resize(1280, 800)
+    browser.resize(840, 520)  # drawing a window takes most of the time
     downloads = str(tmp_path / "downloads")
     browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=downloads)
     yield visited

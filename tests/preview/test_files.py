@@ -125,3 +125,10 @@ def test_a_thumbnail_is_rendered_once_and_kept(preview, monkeypatch):
     gallery.thumbnail.cache_clear()
     monkeypatch.delattr(gallery.api, "render")
     assert preview.ask("GET", "/gallery/classic").data == first
+
+
+def test_a_background_counts_in_a_burn_only_while_it_burns_away(preview):
+    choices = {"preset": "any fuel", "duration": 0.1, "away": True, "background": "white"}
+    preview.open("plate", "yard.png", photograph(), **choices)
+    assert "--background white" in preview.clip()["command"]
+    assert "--background" not in preview.changed(away=False)["command"]

@@ -79,7 +79,7 @@ def test_type_a_title_and_save_it_with_alpha(studio):
 
 
 def test_drop_a_photograph_outline_it_and_save_a_clip(studio):
-    studio.drop("photos/yard.png", 640, 400)
+    studio.drop("photos/yard.png", 420, 260)
     showing(studio, "firesim burn", "--fuel building")
     for corner in (0.25, 0.5), (0.75, 0.5), (0.5, 0.9), (0.25, 0.5):
         studio.drag("#picture", corner)
@@ -116,7 +116,7 @@ def test_follow_a_clip(studio):
     wall = Image.fromarray(wall).resize((320, 192), Image.Resampling.BICUBIC)
     first, *rest = (wall.crop((4 * step, 0, 256 + 4 * step, 192)) for step in range(6))
     first.save("photos/pan.png", save_all=True, append_images=rest, duration=40)
-    studio.drop("photos/pan.png", 200, 400)
+    studio.drop("photos/pan.png", 100, 260)
     showing(studio, "render campfire", "pan.png")
     studio.click("[data-panel=place] [data-choice=track]")
     studio.press("End")

@@ -112,7 +112,6 @@ def test_a_refused_switch_is_no_bad_save_and_mistakes_leave_the_picture_room(pag
     page.resize(400, 800)
     page.until(lambda: "colr" in page.text("#mistake"))
     assert page.value("document.querySelector('#stage').clientHeight") > 300
-    page.resize(1280, 800)
 
 
 def test_after_a_restart_new_options_and_edits_outrank_old_choices(page, preview, start):
