@@ -9,7 +9,7 @@ import pytest
 from batch.conftest import contents, records, write_jobs
 
 from firesim import __version__
-from firesim.batch import manifest
+from firesim.batch import manifest, provenance
 
 SWEEPS = {
     "0.1.0": "spark.toml --vary emitter.dot.size=3..6",
@@ -29,7 +29,9 @@ def stored(firesim, monkeypatch, release):
     """A job is done again under another version, so this one goes by the old number."""
     monkeypatch.setattr("firesim.version.__version__", release)
     monkeypatch.setenv("XDG_STATE_HOME", str(Path("state").absolute()))
-    return restored(release)
+    provenance.machine.cache_clear()
+    yield restored(release)
+    provenance.machine.cache_clear()
 
 
 def error_of(firesim, stored, name):
