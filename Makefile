@@ -43,7 +43,7 @@ test-newest: wheel
 test-wheel: wheel
 	rm -rf build/site
 	$(BIN)/python -m pip install --quiet --no-deps --target build/site $(WHEEL)
-	PYTHONPATH=build/site $(BIN)/python tools/acceptance.py wheel
+	PYTHONPATH="$(CURDIR)/build/site" $(BIN)/python tools/acceptance.py wheel
 
 # It needs x86-64 Linux and the ld of GNU binutils.
 wheel: $(VENV)/has-dev

@@ -158,6 +158,7 @@ def formats():
     names = [f"a.{extension}" for extension in FORMATS]
     firesim(f"render {SMALL} --at 0 --duration 0.2 -o {' -o '.join(names)}")
     wanted = decoded("a.png")
+    assert "LUT_3D_SIZE" in Path(names.pop(names.index("a.cube"))).read_text()
     for name in names:
         assert np.corrcoef(decoded(name).ravel(), wanted.ravel())[0, 1] > 0.9, name
     for extension in ("png", "gif", "mp4"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
+from operator import itemgetter
 from pathlib import Path
 
 from PIL.ImageFont import FreeTypeFont
@@ -52,10 +53,8 @@ def installed() -> list[Font]:
     """Lists each face under its full name, such as "Arial Bold", then under less exact ones."""
     files = [file for folder in system.font_folders() for file in sorted(folder.rglob("*"))]
     files = [file for file in files if file.suffix.lower() in SUFFIXES and file.is_file()]
-    return [
-        font
-        for _, font in sorted(named for file in (*files, default_font()) for named in _named(file))
-    ]
+    named = (named for file in (*files, default_font()) for named in _named(file))
+    return [font for _, font in sorted(named, key=itemgetter(0))]
 
 
 def _matching(wanted: Font, fonts: list[Font]) -> Font:
