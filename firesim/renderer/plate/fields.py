@@ -26,6 +26,7 @@ SCORCH = 0.93  # how much of the ground's light goes, under the flame
 FORESHORTENING = 2.2  # of the patterns in a scorch
 SHADOW, LOW = 0.65, 0.25  # the same under thick smoke, up to this height
 SUN_SHADOW, LONGEST_SHADOW = 0.55, 5.0  # the same out of a clear sun; how far that reaches
+PALE, WARM, BEHIND = 0.15, 0.12, 0.02  # sky is brighter than this, less red, and further up
 SHIMMER = 0.005  # the farthest that hot air bends the view
 HEAT_RISE = 0.8  # how far above the flame it still does
 RIPPLES = (0.17, 0.23, 3.0), (0.13, 0.15, 5.0)  # wavelengths across and up; cycles a second
@@ -152,8 +153,11 @@ def shadow(coverage: np.ndarray, grid: Grid) -> np.ndarray:
     return shade
 
 
-def sun_shadow(coverage: np.ndarray, grid: Grid, sun: Sun) -> np.ndarray:
-    """The effect's outline, turned to face the sun and cast along level ground."""
+def sun_shadow(coverage: np.ndarray, light: np.ndarray, grid: Grid, sun: Sun) -> np.ndarray:
+    """Casts the effect's outline, turned to face the sun, along level ground.
+
+    The horizon is only guessed, so nothing behind the origin that could be sky or cloud is shaded.
+    """
     around, slope = math.radians(sun.around), math.tan(math.radians(min(max(sun.up, 5), 80)))
     away = -(grid.ground_x * math.sin(around) + grid.ground_z * math.cos(around))
     aside = grid.ground_x * math.cos(around) - grid.ground_z * math.sin(around)
@@ -167,7 +171,10 @@ def sun_shadow(coverage: np.ndarray, grid: Grid, sun: Sun) -> np.ndarray:
         (rows + 1).clip(0, len(outline) - 1), (columns + 1).clip(0, outline.shape[1] - 1)
     ]
     cast *= smooth(away * 8 + 1) * smooth(2 - 2 * np.hypot(away, aside) / LONGEST_SHADOW)
-    return np.asarray(blurred(cast, 1) * (SUN_SHADOW * sun.strength))
+    luma = light @ LUMA
+    blueness = (light[..., 2] - light[..., 0]) / (luma + BLACK)
+    sky = smooth(luma / PALE - 1) * smooth(2 + blueness / WARM) * smooth(-grid.y / BEHIND)
+    return np.asarray(blurred(cast, 1) * (1 - sky) * (SUN_SHADOW * sun.strength))
 
 
 def shimmer(flame: np.ndarray, grid: Grid, seconds: float, period: float | None) -> np.ndarray:

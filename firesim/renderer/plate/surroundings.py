@@ -14,6 +14,8 @@ from firesim.renderer.plate.composite import ACROSS, FIELDS, LIGHT, SHADE
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import PIXEL_CENTRE, Anchor, Fire, Mapping
 from firesim.renderer.plate.scorch import scorch
+from firesim.renderer.plate.sun import Sun
+from firesim.scene import resolve
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import LitProps
@@ -24,6 +26,8 @@ LEAST_TILT = math.sin(math.radians(3))
 UNSEEN = 0.005  # a gain in light that is under a level, and is left out
 SCORCHING, SPREADING = 0.3, 1.2  # seconds for a flame to blacken its foot, and the ground around
 PERSPECTIVE, FLATTEST = 1.5, 0.27  # ground is foreshortened to this times the tilt's sine, or more
+LARGE_FIRE = 0.25  # how well a fluid's firelight shows by day, beside at night
+BRIGHT_CLOUD = Sun(-120, 50)  # where an overcast sky's light is taken to come from
 
 
 class Fields(NamedTuple):
@@ -40,6 +44,12 @@ class Surroundings:
         self._period = preset.time.period
         self._tilt = float(camera(preset, Framing(0, 0), 0).back[1])  # its sine
         self._scorch = preset.plate.scorch * preset.plate.ground * (preset.style.kind == "none")
+        self._sun, self._dimness = conditions.sun, conditions.dimness
+        if resolve(preset).fluids:  # so large a fire lights and shades the ground on any day
+            self._dimness = max(self._dimness, LARGE_FIRE)
+            if preset.plate.sun is None:
+                sun = self._sun if self._sun.strength else BRIGHT_CLOUD
+                self._sun = sun._replace(strength=max(sun.strength, conditions.daylight))
 
     def of(
         self,
@@ -68,13 +78,13 @@ class Surroundings:
             ground = self._ground_light(props, mapping, grid) if props else None
             if keys.light and keys.ground:
                 shade = self._shade(fire, coverage * is_own, grid, ground, time)
+                if (sun := self._sun).strength:
+                    shade = np.maximum(shade, fields.sun_shadow(coverage * is_own, seen, grid, sun))
                 np.maximum(values[SHADE], shade * min(keys.light, 1), out=values[SHADE])
             if keys.light and own.any():
                 things = fields.surfaces(seen, grid, keys.ground)
                 cast = fields.cast_light(own, grid, things, keys.ground, ground)
-                values[LIGHT] += np.maximum(
-                    cast * (keys.light * self._conditions.dimness) - UNSEEN, 0
-                )
+                values[LIGHT] += np.maximum(cast * (keys.light * self._dimness) - UNSEEN, 0)
             if keys.haze and own.any():
                 bends = fields.shimmer(own, grid, time, self._period)
                 values[ACROSS:] += bends * (keys.haze * anchor.height)
@@ -118,8 +128,7 @@ class Surroundings:
         clear = 1 - (ground.shade if ground else fields.shadow(coverage, grid))
         if fire.extent.is_flame and fire.extent.foot and not (ground or self._scorch):
             clear *= 1 - fields.scorch(grid, fire.extent.foot) * self._burnt(fire, time, SCORCHING)
-        shade, sun = fields.frayed(1 - clear, grid), self._conditions.sun
-        return np.maximum(shade, fields.sun_shadow(coverage, grid, sun)) if sun.strength else shade
+        return fields.frayed(1 - clear, grid)
 
     def _ground_light(
         self, props: "LitProps", mapping: Mapping, grid: fields.Grid

@@ -41,10 +41,10 @@ LEAP = 0.35  # of the distance to the outline, that a ray in clear air goes at o
 OPAQUE = 0.97
 # A ray is lit once for each of these bands of its opacity, at the middle of what fills the band.
 BANDS = (0.0, 0.18, 0.44, 0.72, OPAQUE)
-CROWN_COOLING, MOTTLING = 0.15, 0.07  # of the warmth, for each deviation of the noise
+CROWN_COOLING, MOTTLING = 0.19, 0.1  # of the warmth, for each deviation of the noise
 COLD = 1.63  # the heat at which a warmth would be 0, negated
-COOLEST, KELVINS = 1400.0, 420.0  # the flame's temperature at a heat of 0, and for each 1 more
-FLAME = 3.1  # its light at a heat of 1
+COOLEST, KELVINS = 1760.0, 170.0  # the flame's temperature at a heat of 0, and for each 1 more
+FLAME = 3.8  # its light at a heat of 1
 
 
 class Eye(Record):
