@@ -12,7 +12,7 @@ from firesim.burn.region import map_points, region_mask, written
 from firesim.errors import InputError
 from firesim.fields.levels import LUMA, light_of, shares_of, smooth
 from firesim.fields.planes import Registration, local_mean, noise, resized, softened
-from firesim.fields.sky import sky_in
+from firesim.fields.sky import open_sky
 from firesim.maths.random import Stream
 from firesim.media.footage import Footage
 from firesim.media.frames import Reel
@@ -50,7 +50,7 @@ class Front:
         self.light, self.alpha = light_of(pixels[..., :3]), shares_of(pixels[..., 3]).clip(0, 1)
         self.luma = (self.light @ LUMA).clip(0, 1)
         self.horizon = keys.horizon.of(plate.height) * shrink if keys.horizon else None
-        self.sky = resized(sky_in(self.light[::4, ::4]), self.size)
+        self.sky = resized(open_sky(self.light[::4, ::4]), self.size)
         self.solid, self.mask = smooth(1.3 - 3 * self.sky), self._mask()
         is_told = keys.region or keys.horizon or keys.ignite.where or keys.burns_through
         if not is_told and self.alpha.min() > 0.5 and self.solid.mean() > LEAST_SOLID:

@@ -34,6 +34,8 @@ RELIEF, SOFTNESS = 0.35, 0.14  # flame heights: of the picture's detail, and of 
 SQUASH = 1.6  # of patterns on the ground
 PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
 STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
+SMUDGE = 0.22  # and how far it spreads around the region, so that no typed edge shows
+ON_CHAR = 0.75  # how much less it darkens the region, which chars anyway
 STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
 CELLS = 200  # of the fields, along the longer side
 CAST = (0.25, 0.8), (1.0, 1.2), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
@@ -45,7 +47,7 @@ HALOS = (
     (1 / 6, 6),
 )  # sunlight in smoke is the sun blurred, by shares of the picture
 IN_VIEW = 45.0  # degrees from straight ahead
-VEILS = (0.04, 0.15), (0.12, 0.5)  # the veil is the smoke blurred, by the same shares
+VEILS = (0.04, 0.2), (0.12, 0.62)  # the veil is the smoke blurred, by the same shares
 THINNEST = 0.02  # of a veil, so that it ends
 VEIL_RISE, HAZE = 0.09, 1.15  # how far up the picture it has drifted; how much paler it is
 SHADOW = 0.3  # of the light, what thick smoke takes from the ground
@@ -240,9 +242,11 @@ class Burner:
             spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
         stain /= 1 + stain  # a wide fire's soot is no blacker than a window's
+        around = softened(front.fuel, SMUDGE * front.unit)
+        stain = np.maximum(stain, Registration(front.size, 1, 1j * SMUDGE * front.unit).of(around))
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
         stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
-        return np.asarray(stain * (1 - front.seats) * np.maximum(front.solid, 0.4))
+        return np.asarray(stain * (1 - front.seats) * (1 - ON_CHAR * front.fuel) * front.solid)
 
 
 def _cell(size: tuple[int, int]) -> int:
