@@ -34,7 +34,7 @@ SHEET_PIXELS, OCTAVES = 100.0, (-3, 1)
 MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or dots, an emitter
 FEWEST_PUFFS, MOST_ADDED = 80, 3.0  # fewer would show apart, so up to this many times are born
 PLUME, MERGING = 0.05, 0.65  # a flame under this share of the picture has larger puffs, by a power
-PLAINER, PLAINEST_PUFF = 0.3, 400  # puffs lose dots by this power of the surplus, down to so many
+PLAINER, PLAINEST_PUFF = 0.5, 200  # puffs lose dots by this power of the surplus, down to so many
 MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
 
 # The keys whose units hold 1/s, and 1/s².

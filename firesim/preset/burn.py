@@ -88,6 +88,7 @@ class Burn(Table):
     ash = Key(k.Number(0, 10), 1, "Pale ash on the char.")
     glow = Key(k.Number(0, 10), 0, "Fire seen within, as through a window.")
     soot = Key(k.Number(0, 10), 0, "The stain above the region.")
+    billows = Key(k.Number(0, 2), 0, "Lumps and their shading, where the smoke is thick.")
 
     @property
     def burns_through(self) -> bool:

@@ -12,9 +12,10 @@ from firesim.burn.timing import Burning
 from firesim.fields.levels import flame_of, shares_of, smooth
 from firesim.fields.planes import Registration, flat, local_mean, resized, softened
 from firesim.fields.texels import FLOAT, Picture, shape_of, words_of
+from firesim.fluid.noise import tile
 from firesim.maths.random import Stream
 from firesim.preset import Preset
-from firesim.renderer.burning.film import Cells, Finish, finish_rows
+from firesim.renderer.burning.film import STREAKS, Cells, Finish, finish_rows
 from firesim.renderer.burning.layers import alike, background_pixels, with_alpha
 from firesim.renderer.burning.surface import CHARRING, Maps, Pictures, Surface, burn_rows
 from firesim.renderer.draw.camera import Framing, camera
@@ -34,18 +35,14 @@ RELIEF, SOFTNESS = 0.35, 0.14  # flame heights: of the picture's detail, and of 
 SQUASH = 1.6  # of patterns on the ground
 PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
 STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
-SMUDGE = 0.22  # and how far it spreads around the region, so that no typed edge shows
-ON_CHAR = 0.75  # how much less it darkens the region, which chars anyway
-STREAKS, CHURN = 0.6, 0.25  # of smoke's detail: its width for its height; changes for each it rises
+SMUDGE, AROUND = 0.22, 0.4  # how far and how thickly it spreads, so that no typed edge shows
+CHURN = 0.25  # how much smoke's detail changes, for each flame height that it rises
 CELLS = 200  # of the fields, along the longer side
-CAST = (0.25, 0.8), (1.0, 1.2), (3.0, 2.0)  # firelight is the flame blurred: each width and weight
-ON_PICTURE, ON_SMOKE = (2.0, 18.0), (1.3, 13.0)  # its strength by day and by night
+CAST = (0.25, 0.8), (1.0, 1.2), (3.0, 3.0)  # firelight is the flame blurred: each width and weight
+ON_PICTURE, ON_SMOKE = (3.2, 15.0), (1.3, 8.0)  # its strength by day and by night
 FIRELIGHT = np.array([1.0, 0.34, 0.04])
-HALOS = (
-    (1 / 50, 2),
-    (1 / 18, 4),
-    (1 / 6, 6),
-)  # sunlight in smoke is the sun blurred, by shares of the picture
+# Sunlight in smoke is the sun blurred: each width, as a share of the picture, and its weight.
+HALOS = (1 / 50, 2), (1 / 18, 3.5), (1 / 6, 3)
 IN_VIEW = 45.0  # degrees from straight ahead
 VEILS = (0.04, 0.2), (0.12, 0.62)  # the veil is the smoke blurred, by the same shares
 THINNEST = 0.02  # of a veil, so that it ends
@@ -175,6 +172,7 @@ class Burner:
             across=in_noise(step),
             down=in_noise(step * 1j),
             blur=abs(step),
+            billows=self._front.keys.billows,
             ambient=max(self._ambient, 1e-6),
             haze=np.sqrt(self._conditions.tint) * min(HAZE * blue, self._ambient),
             firelight=FIRELIGHT,
@@ -185,7 +183,7 @@ class Burner:
         veil = Registration(glow.shape[::-1], 1, -self._rising * VEIL_RISE * CELLS).of(veil)
         veil = 1 - np.exp(-np.maximum(veil * self._preset.plate.veil - THINNEST, 0))
         cells = Cells._make(map(flat, (veil, glow, at.of(self._halo, cell))))
-        self._pool.rows(finish_rows, film.height, 8, finish, cells, film.planes)
+        self._pool.rows(finish_rows, film.height, 8, finish, tile(), cells, film.planes)
         if veil.any():
             film.inked.fill(1)
 
@@ -242,11 +240,11 @@ class Burner:
             spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
         stain /= 1 + stain  # a wide fire's soot is no blacker than a window's
-        around = softened(front.fuel, SMUDGE * front.unit)
+        around = softened(front.fuel, SMUDGE * front.unit) * AROUND
         stain = np.maximum(stain, Registration(front.size, 1, 1j * SMUDGE * front.unit).of(around))
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
         stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
-        return np.asarray(stain * (1 - front.seats) * (1 - ON_CHAR * front.fuel) * front.solid)
+        return np.asarray(stain * (1 - front.seats) * front.solid)
 
 
 def _cell(size: tuple[int, int]) -> int:

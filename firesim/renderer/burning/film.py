@@ -1,15 +1,18 @@
 """Finishes the film of a burning picture: its smoke's detail, veil and light.
 
 Many thin puffs average to a smooth cloud, where real smoke varies at every scale. So its opacity is
-multiplied by noise that rises with it. The fire lights it locally, and a low sun from behind.
+multiplied by noise that rises with it: wisps where it is thin, and shaded billows where it is thick.
+The fire lights it locally, and a low sun from behind.
 """
 
 from typing import NamedTuple
 
 from firesim.backend.arguments import Columns, Record, Triple
-from firesim.backend.kernel import kernel
+from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
+    Floats,
+    Vec3,
     floats,
     fma,
     lane_numbers,
@@ -22,9 +25,11 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.fields.planes import sample
-from firesim.maths.elementary import exp
+from firesim.fluid.grids import sample_tiled
+from firesim.fluid.noise import SIDE, Tile
+from firesim.maths.elementary import exp, saturate, smooth
 from firesim.maths.noise import fractal
-from firesim.maths.vector import vector
+from firesim.maths.vector import dot, vector
 from firesim.renderer.raster.film import Planes
 
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture
@@ -35,9 +40,16 @@ WARMEST = 1.7  # smoke's red over its blue, at most; what is redder is flame
 BLACKEST = 0.025  # the albedo that smoke has for firelight, however dark it looks
 THICKEST = 14.0  # the light that flames level off towards, as those in front hide those behind
 BEHIND = 0.6  # the share of the veil that thick smoke stands in front of
-FAINT = 0.01  # less coverage than this shows no detail
+FAINT, OPAQUE = 0.01, 0.995  # the least and the most coverage that shows detail
 EDDY, WISP = 1.4, 0.75  # flame heights across the largest eddies that twist it, and wisps
 TWIST, UNEVEN, SHADING = 0.2, 0.27, 0.06  # how far those move it, thicken it and lighten it
+STREAKS = 0.6  # a wisp's width for its height
+THIN, THICK = 0.25, 0.85  # the coverages between which billows take the place of wisps
+LOBES, FINER, LOWER = 0.13, 2.9, 0.6  # tiles of billows to a flame's height; each octave's change
+SLANT = 0.31, 0.19  # the picture cuts through their tile at this slope, so they never repeat
+BULGE, CREASES = 1.4, 0.1  # how much a billow thickens the smoke, and lightens it
+TOWARDS_LIGHT = 0.2, 0.28, 0.0  # how much its slope does, across and down
+ROUNDED, ROUGHENING = 90.0, 0.018  # gentler slopes count less; tiles by which they move a crease
 
 
 class Finish(Record):
@@ -46,6 +58,7 @@ class Finish(Record):
     across: Triple  # and how much further on the next one does
     down: Triple
     blur: float  # flame heights to a pixel
+    billows: float
     ambient: float  # what white smoke reflects of the plate's light
     haze: Triple  # what the veil does
     firelight: Triple
@@ -61,9 +74,41 @@ class Cells(NamedTuple):
     halo: Columns  # the sunlight from behind it
 
 
+@inline
+def billows(tile: Tile, place: Vec3, blur: Floats) -> tuple[Floats, Floats]:
+    """Returns how far the smoke bulges there, and how much lighter that makes it."""
+    x, y = place.x * LOBES, place.y * (LOBES / STREAKS)
+    place = vec3(x, y, fma(x, SLANT[0], fma(y, SLANT[1], place.z * LOBES)))
+    bulge, lighter, push, scale = floats(0.0), floats(0.0), vec3(0.0, 0.0, 0.0), FINER * FINER
+    for _ in range(3):  # from the finest, which roughens the creases of the next
+        slope, height = sample_tiled(tile.slopes, fma(place, scale, push))
+        shown = saturate(fma(blur, -SIDE / 2 * LOBES * scale, 2.0))  # finer than a pixel sparkles
+        slope *= shown / sqrt(dot(slope, slope) + ROUNDED)
+        bulge, push, scale = fma(bulge, LOWER, height * shown), slope * ROUGHENING, scale / FINER
+        lighter = fma(lighter, LOWER, dot(slope, vector(TOWARDS_LIGHT)))
+    return bulge * BULGE, fma(bulge, CREASES, lighter)
+
+
+@inline
+def detail(finish: Finish, tile: Tile, place: Vec3, coverage: Floats) -> tuple[Floats, Floats]:
+    """Returns the logarithms of what multiplies the smoke's odds of covering, and its light."""
+    blur, thick = floats(finish.blur), smooth((coverage - THIN) * (1.0 / (THICK - THIN)))
+    twist = fractal(place + 31.0, EDDY, blur, 1, 1.0) * TWIST
+    twist = vec3(twist, twist * 0.5, twist)
+    wisps = fractal(place + twist, WISP, blur, 4, 0.62)
+    thicker, lighter = wisps * UNEVEN, wisps * SHADING
+    if finish.billows and some(thick > 0.0):
+        bulge, shade = billows(tile, fma(twist, 0.4, place), blur)
+        thick *= finish.billows
+        thicker, lighter = fma(bulge, thick, thicker), fma(shade - lighter * 0.5, thick, lighter)
+    return thicker, lighter
+
+
 @kernel
-def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: int) -> None:
-    size, blur = planes.shape[1] * planes.shape[2], floats(finish.blur)
+def finish_rows(
+    finish: Finish, tile: Tile, cells: Cells, planes: Planes, first: int, last: int
+) -> None:
+    size = planes.shape[1] * planes.shape[2]
     for y in range(first, last):
         for x in range(0, finish.width, LANES):
             at, right, down = y * planes.shape[2] + x, floats(lane_numbers() + x), floats(y)
@@ -77,12 +122,11 @@ def finish_rows(finish: Finish, cells: Cells, planes: Planes, first: int, last: 
             flame = (light - smoke) * (THICKEST / (light.x - smoke.x + THICKEST))
             if some(coverage > FAINT):
                 place = fma(vector(finish.across), right, vector(finish.down) * down)
-                place += vector(finish.origin)
-                twist = fractal(place + 31.0, EDDY, blur, 1, 1.0) * TWIST
-                wisps = fractal(place + vec3(twist, twist * 0.5, twist), WISP, blur, 4, 0.62)
-                odds, before = coverage * exp(wisps * UNEVEN), maximum(coverage, 1e-6)
-                coverage = odds / maximum(odds + 1.0 - coverage, 1e-6)
-                smoke *= coverage / before * exp(wisps * SHADING)
+                thicker, lighter = detail(finish, tile, place + vector(finish.origin), coverage)
+                before, coverage = maximum(coverage, 1e-6), minimum(coverage, OPAQUE)
+                odds = coverage * exp(thicker)
+                coverage = odds / (odds + 1.0 - coverage)
+                smoke *= coverage / before * exp(lighter)
             smoke = fma(vector(finish.haze) - smoke, veil * fma(coverage, -BEHIND, 1.0), smoke)
             coverage = fma(1.0 - coverage, veil, coverage)
             halo = sample(cells.halo, finish.columns, column, row)
