@@ -138,7 +138,9 @@ class Front:
         row, column = np.unravel_index(appeal.argmax(), appeal.shape)
         away = np.hypot(self.x - column, (self.y - row) * 1.7) / (GUESSED * self.side)
         away += 0.12 * noise(across * 14, down * 14, draw("outline"))
-        mask = (self.solid * smooth(3 * (1.15 - away))).astype(np.float32)
+        near = self.solid * smooth(3 * (1.3 - away))
+        darker = np.average(levels, weights=near + 1e-9) - softened(levels, 1.5)
+        mask = (near * smooth(0.5 + 3 * darker)).astype(np.float32)  # it has the thing's outline
         self.mask = mask if mask.max() > 0.5 else self.mask
 
     def _choose_seats(self) -> np.ndarray:

@@ -239,11 +239,11 @@ class Burner:
         for height in STAINS:
             spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)
-        stain /= 1 + stain  # a wide fire's soot is no blacker than a window's
+        stain = smooth(stain) / 2  # it has an end, and is no blacker over a wide fire
         around = softened(front.fuel, SMUDGE * front.unit) * AROUND
         stain = np.maximum(stain, Registration(front.size, 1, 1j * SMUDGE * front.unit).of(around))
         streaks = resized(front.noise("soot", 0.2)[: front.size[1] // 6], front.size)
-        stain = np.maximum(stain * (1 + 0.2 * streaks) * front.keys.soot - UNSEEN, 0)
+        stain = np.maximum(stain * (1 + 0.12 * streaks) * front.keys.soot - UNSEEN, 0)
         return np.asarray(stain * (1 - front.seats) * front.solid)
 
 

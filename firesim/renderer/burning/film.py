@@ -45,8 +45,9 @@ EDDY, WISP = 1.4, 0.75  # flame heights across the largest eddies that twist it,
 TWIST, UNEVEN, SHADING = 0.2, 0.27, 0.06  # how far those move it, thicken it and lighten it
 STREAKS = 0.6  # a wisp's width for its height
 THIN, THICK = 0.25, 0.85  # the coverages between which billows take the place of wisps
-LOBES, FINER, LOWER = 0.13, 2.9, 0.6  # tiles of billows to a flame's height; each octave's change
+LOBES, FINER, LOWER = 0.105, 2.9, 0.6  # tiles of billows to a flame's height; each octave's change
 SLANT = 0.31, 0.19  # the picture cuts through their tile at this slope, so they never repeat
+PATCHY = 3.5  # how much the eddies gather them into patches
 BULGE, CREASES = 1.4, 0.1  # how much a billow thickens the smoke, and lightens it
 TOWARDS_LIGHT = 0.2, 0.28, 0.0  # how much its slope does, across and down
 ROUNDED, ROUGHENING = 90.0, 0.018  # gentler slopes count less; tiles by which they move a crease
@@ -99,7 +100,7 @@ def detail(finish: Finish, tile: Tile, place: Vec3, coverage: Floats) -> tuple[F
     thicker, lighter = wisps * UNEVEN, wisps * SHADING
     if finish.billows and some(thick > 0.0):
         bulge, shade = billows(tile, fma(twist, 0.4, place), blur)
-        thick *= finish.billows
+        thick *= saturate(fma(twist.x, PATCHY, 0.8)) * finish.billows
         thicker, lighter = fma(bulge, thick, thicker), fma(shade - lighter * 0.5, thick, lighter)
     return thicker, lighter
 
