@@ -36,6 +36,15 @@ def test_a_side_crosses_the_region_evenly_in_the_time_given(fuel):
     assert times == pytest.approx([0, 1, 2, 4], abs=0.08)
 
 
+def test_a_white_wall_under_a_roof_is_no_sky(fuel, tmp_path):
+    pixels = np.full((120, 160, 3), 235, np.uint8)
+    pixels[30:45] = 60
+    Image.fromarray(pixels).save(tmp_path / "wall.png")
+    solid = burning(fuel(region="60,60 100,90")).front.solid
+    assert solid[:20].max() == 0
+    assert solid[100:].min() == 1
+
+
 def test_the_front_runs_faster_upward_and_downwind(fuel):
     calm = burning(fuel(ignite="centre:4", **SMOOTH))
     assert arrival(calm, 80, 20) < 0.7 * arrival(calm, 80, 100)

@@ -56,6 +56,23 @@ def test_the_shadow_falls_away_from_the_sun(firesim, preset):
     assert shaded_right < right - 3
 
 
+def test_no_shadow_falls_on_the_sky_above_a_low_horizon(firesim):
+    shore = np.full((140, 200, 3), (205, 215, 235), np.uint8)
+    shore[103:] = 200, 185, 150
+    Image.fromarray(shore).save("shore.png")
+    line = "render smoke-plume --plate shore.png --place 50%,105 --height 50 --set plate.sun=120,20"
+    assert (firesim.picture(line)[85:100, :70] == shore[85:100, :70]).all()
+
+
+def test_a_fluid_shades_the_ground_under_a_grey_sky(firesim):
+    field = np.full((140, 200, 3), 200, np.uint8)
+    field[60:] = GRASS
+    Image.fromarray(field).save("grey.png")
+    line = "render blast --plate grey.png --place 80,115 --height 50 --set fluid.cells=32"
+    shaded, plain = (firesim.picture(line + more)[..., 1] for more in ("", " --set plate.sun=0"))
+    assert (shaded[95:115, 110:140] < plain[95:115, 110:140] - 8).mean() > 0.1
+
+
 def test_the_ground_is_dried_beyond_the_char_and_untouched_further_off(firesim):
     options = f"render campfire {DAY} --set plate.veil=0 --set plate.light=0 --set plate.haze=0"
     burnt, plain = (
