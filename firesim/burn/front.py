@@ -31,6 +31,8 @@ THINNEST = 0.25  # a stroke with less fuel around it than this gets no more site
 LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all over
 MIDDLE_DISTANCE, GUESSED = 0.6, 0.11  # down a photograph; and a guessed region's radius, in sides
 SILL = 0.5  # flame heights up an opening, over which air goes in and little flame comes out
+PLAIN = 0.03  # of white: a border that varies less is a drawing's paper
+SINGED, TOP_EDGE, SPARED = 0.25, 0.25, 0.85  # a drawing's char; its edge; the sites left out below
 BLADES = 9.0  # tufts across a flame's height
 DARK = 0.01  # light that is added before a logarithm
 
@@ -50,11 +52,17 @@ class Front:
         self.light, self.alpha = light_of(pixels[..., :3]), shares_of(pixels[..., 3]).clip(0, 1)
         self.luma = (self.light @ LUMA).clip(0, 1)
         self.horizon = keys.horizon.of(plate.height) * shrink if keys.horizon else None
-        self.sky = resized(open_sky(self.light[::4, ::4]), self.size)
+        ink = self._ink()
+        self.is_drawing, self.sky = ink is not None, np.zeros_like(self.luma)
+        if not (self.is_drawing or keys.burns_through):
+            self.sky = resized(open_sky(self.light[::4, ::4]), self.size)
         self.solid, self.mask = smooth(1.3 - 3 * self.sky), self._mask()
-        is_told = keys.region or keys.horizon or keys.ignite.where or keys.burns_through
-        if not is_told and self.alpha.min() > 0.5 and self.solid.mean() > LEAST_SOLID:
-            self._guess_region()
+        is_told = keys.region or keys.horizon or keys.burns_through
+        if ink is not None and not is_told:  # it is no building, and should stay legible
+            looks = {"share": 1.0, "glow": 0.0, "soot": 0.0, "scorch": 0.0, "ash": 0.0}
+            self.keys, self.mask = keys.replace(**looks).scaled("char", SINGED), ink
+        elif not is_told and self.solid.mean() > LEAST_SOLID:
+            self.mask = self._guessed_region()
         self.fuel = self.mask * self.alpha
         self.inside = self.fuel >= self.fuel.max() / 2
         self._measure()
@@ -88,10 +96,25 @@ class Front:
     def site_weights(self) -> np.ndarray:
         """A thin stroke gets nearly as many sites as a thick one, and an opening most high up."""
         weights = self.seats / np.maximum(softened(self.fuel, self.unit / 2), THINNEST)
-        if self.keys.glow:
+        if self.is_drawing and self.keys.stays:  # flames on its top edges leave it legible
+            above = Registration(self.size, 1, -1j * TOP_EDGE * self.unit).of(self.fuel)
+            weights *= 1 - SPARED * above
+        elif self.keys.glow:
             high = self.above_sill + 0.04
             weights *= high / np.average(high, weights=weights + 1e-9)
         return np.asarray(weights)
+
+    def _ink(self) -> np.ndarray | None:
+        """Where a logo or drawing is, if the picture has alpha or a border of one colour."""
+        if self.alpha.min() < 0.5:
+            return np.ones_like(self.alpha)
+        levels = np.sqrt(self.light.clip(0))
+        border = np.concatenate([levels[0], levels[-1], levels[:, 0], levels[:, -1]])
+        paper = np.median(border, axis=0)
+        if np.quantile(np.abs(border - paper), 0.98) > PLAIN:
+            return None
+        ink = smooth(np.abs(levels - paper).max(axis=2) / (2 * PLAIN) - 1)
+        return ink if ink.max() == 1 else None
 
     def _mask(self) -> np.ndarray:
         keys, mask = self.keys, np.ones(self.luma.shape, np.float32)
@@ -126,8 +149,13 @@ class Front:
         self.scale = self.unit * magnified  # pixels to a flame's height, for each row
         self.u = (self.x - middle) / self.scale
 
-    def _guess_region(self) -> None:
-        """Told nothing of a photograph, a fire takes one dark thing in its middle distance."""
+    def _guessed_region(self) -> np.ndarray:
+        """Picks one dark thing in a photograph: where it is lit, or else in the middle distance.
+
+        A front that is to cross from a side takes all but the sky.
+        """
+        if isinstance(where := self.keys.ignite.where, str) and where != "centre":
+            return self.solid
         levels, draw = np.log(self.luma + DARK), partial(Stream, self.seed)
         across, down = self.x / self.size[0] - 0.5, self.y / self.size[1] - MIDDLE_DISTANCE
         distant = smooth((self.light[..., 2] - self.light[..., 0]) / (self.luma + DARK))  # is blue
@@ -136,12 +164,14 @@ class Front:
         appeal = softened(appeal, self.side / 40) - 7 * across**2 - 14 * down**2
         appeal += 0.15 * noise(across * 5, down * 5, draw("guess"), 1)
         row, column = np.unravel_index(appeal.argmax(), appeal.shape)
+        if where:
+            column, row = self._lit_points().mean(axis=0).astype(int)
         away = np.hypot(self.x - column, (self.y - row) * 1.7) / (GUESSED * self.side)
         away += 0.12 * noise(across * 14, down * 14, draw("outline"))
         near = self.solid * smooth(3 * (1.3 - away))
         darker = np.average(levels, weights=near + 1e-9) - softened(levels, 1.5)
         mask = (near * smooth(0.5 + 3 * darker)).astype(np.float32)  # it has the thing's outline
-        self.mask = mask if mask.max() > 0.5 else self.mask
+        return mask if mask.max() > 0.5 else smooth(3 * (1 - away)).astype(np.float32)
 
     def _choose_seats(self) -> np.ndarray:
         """Where flames stand. A fire that takes a share prefers dark patches, like windows."""
@@ -187,17 +217,23 @@ class Front:
             np.minimum(nearest, np.abs(way) - helped, out=nearest, casting="same_kind")
         return nearest
 
+    def _lit_points(self) -> np.ndarray:
+        """The points that the ignition names, in the map's pixels."""
+        where, last = self.keys.ignite.where, np.subtract(self.size, 1)
+        if not isinstance(where, tuple):
+            return last[None] / 2
+        points = map_points(where, self.plate, self.size)
+        if (points < -1).any() or (points > last + 2).any():
+            raise InputError(
+                f'the ignition "{written(where)}" lies outside the picture, which is '
+                f"{self.plate.width}x{self.plate.height}. Count from its top left."
+            )
+        return np.asarray(points.clip(0, last))
+
     def _ignition(self, wind: float) -> np.ndarray:
         """Points along a line. Unless told, ground catches far off and upwind, and a wall low."""
-        where, last = self.keys.ignite.where, np.subtract(self.size, 1)
-        if isinstance(where, tuple):
-            points = map_points(where, self.plate, self.size)
-            if (points < -1).any() or (points > last + 2).any():
-                raise InputError(
-                    f'the ignition "{written(where)}" lies outside the picture, which is '
-                    f"{self.plate.width}x{self.plate.height}. Count from its top left."
-                )
-            return np.asarray(points.clip(0, last))
+        if isinstance(where := self.keys.ignite.where, tuple):
+            return self._lit_points()
         rows, columns = np.nonzero(self.inside)
         draw, shares = Stream(self.seed, "ignition").between, [(0.5, 0.5)]
         if where is None and self.horizon is None:

@@ -35,6 +35,7 @@ MOST_ALIVE = {"sheet": 300_000, "puff": 240_000, "dot": 20_000}  # particles or 
 FEWEST_PUFFS, MOST_ADDED = 80, 3.0  # fewer would show apart, so up to this many times are born
 PLUME, MERGING = 0.05, 0.65  # a flame under this share of the picture has larger puffs, by a power
 PLAINER, PLAINEST_PUFF = 0.5, 200  # puffs lose dots by this power of the surplus, down to so many
+LEGIBLE = 0.15  # what is left of the smoke's opacity over a drawing
 MADE_UP = 0.7  # the power to which those that are left make up in opacity for those that are not
 
 # The keys whose units hold 1/s, and 1/s².
@@ -49,6 +50,7 @@ class Pace(NamedTuple):
     crossing: float  # seconds
     dwell: float  # seconds that the band takes to pass a place
     stays: bool
+    haste: float = 1.0  # how much faster than in life the particles go, to end with a quick wipe
 
 
 class Group(NamedTuple):
@@ -85,13 +87,14 @@ def staged(
 
 def _groups(name: str, preset: Preset, front: Front, pace: Pace, origin: complex) -> list[Group]:
     """Sheets make a group for each octave of size, with as many particles as that size needs."""
-    emitter, usual = preset.emitters[name], _pace_of(front.flame_metres)
+    emitter, usual = preset.emitters[name], _pace_of(front.flame_metres) * pace.haste
     if emitter.parent:
         return [Group(emitter, None, usual)]
     sites, sizes = _sites(name, emitter, front, pace, (origin, math.radians(preset.camera.tilt)))
     if emitter.puff:  # the smoke of many small flames merges into larger billows
         larger = max(PLUME * front.side / front.unit, 1) ** MERGING
         emitter = emitter.scaled("rate", 1 / larger)
+        emitter = emitter.scaled("alpha alpha_end", LEGIBLE if front.is_drawing else 1)
         sites = sites._replace(scale=sites.scale * larger)
     is_lamp = any(light.emitter == name for light in preset.lights.values())
     if not (emitter.sheet and len(sizes)) or is_lamp or lineage.children(preset)[name]:
@@ -104,7 +107,7 @@ def _groups(name: str, preset: Preset, front: Front, pace: Pace, origin: complex
     for octave in sorted(set(octaves.tolist()), reverse=True):
         size, share = float(sizes[octaves == octave].mean()), 2**octave * fineness
         wilder = emitter.replace(sheet=emitter.sheet.scaled("noise_size", size**-WILDER))
-        quickness = max(_pace_of(front.flame_metres * size), least)
+        quickness = max(_pace_of(front.flame_metres * size) * pace.haste, least)
         chosen = sites.chosen(octaves == octave)
         groups.append(Group(resampled(wilder, share, share, 1 / share), chosen, quickness))
     return groups

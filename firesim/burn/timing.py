@@ -16,7 +16,8 @@ from firesim.preset.burn import Burn
 from firesim.preset.kinds.plates import Media
 
 AT_ONCE = 1.2  # seconds that the band takes to pass, where all is lit together
-BRIEFEST, LONGEST = 0.2, 0.5  # otherwise: at least so many seconds, and at most this of a crossing
+BRIEFEST, LONGEST = 0.08, 0.5  # otherwise: at least so many seconds, and at most this of a crossing
+AFTERMATH = 0.3  # of the time that it takes to burn through: the most that any ash outlives that
 SHADOWED = 0.5  # flame heights inside a hole, beyond which its edge leaves no trace
 BEST = 0.3, 0.3  # a still's front has passed this share of the region, and then of a band
 SETTLED = 7.0  # seconds that the smoke of a 1 m flame takes to build up
@@ -49,8 +50,10 @@ def burning(preset: Preset) -> Burning:
         best = max(crossing + dwell, SETTLED * math.sqrt(front.flame_metres))
     if not keys.burns_through:
         return Burning(front, pace, best, crossing + dwell)
-    end = crossing + HOLED * dwell + max(longest_life(preset, front), SHADOWED / keys.band * dwell)
-    return Burning(front, pace, best, end)
+    gone, life = crossing + HOLED * dwell, longest_life(preset, front)
+    haste = max(life / (AFTERMATH * gone), 1)
+    end = gone + max(life / haste, SHADOWED / keys.band * dwell)
+    return Burning(front, pace._replace(haste=haste), best, end)
 
 
 def front_of(preset: Preset) -> Front:

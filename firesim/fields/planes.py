@@ -106,6 +106,12 @@ class Registration(NamedTuple):
     def warp(self, width: int, cell: int = 1) -> Warp:
         return warp(self.factor * cell, self.shift, width)
 
+    def beyond(self, size: tuple[int, int]) -> np.ndarray:
+        """How far outside a map of that size each pixel of the picture lies; negative within."""
+        pixels = np.arange(self.size[0]) + 1j * np.arange(self.size[1])[:, None]
+        away = pixels * self.factor + self.shift - complex(*size) / 2
+        return np.asarray(np.maximum(abs(away.real) - size[0] / 2, abs(away.imag) - size[1] / 2))
+
     def of(self, plane: np.ndarray, cell: int = 1) -> np.ndarray:
         """Resamples a plane of the map at every `cell`-th pixel of the picture."""
         warped = np.empty([math.ceil(side / cell) for side in self.size[::-1]], np.float32)

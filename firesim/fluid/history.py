@@ -30,7 +30,6 @@ PACKED_BYTES, CHECKPOINT_BYTES = 80e6, 50e6
 CHECKPOINT_STEPS = 32  # between checkpoints, until they must be thinned out
 BEAT = 6  # steps from one set of billows to the next
 MOST_BEATS = 1024  # after which the billows repeat, before a float32 loses count
-USUAL_CELLS = 96  # at which a `density` of 1 is set; finer cells each hold less
 
 
 class Volume(NamedTuple):
@@ -75,7 +74,7 @@ class Fluid:
         beats = 2 * max(round(grid.period / BEAT / 2), 1) if grid.period else MOST_BEATS
         steps = grid.period / beats or BEAT
         beat = Beat(time=step / steps % beats, steps=steps, period=beats, origin=self._origin)
-        density = self.part.preset.fluid.density * USUAL_CELLS / max(grid.shape)
+        density = self.part.preset.fluid.density
         found = cells_of(shares, grid, self.solver.solids, beat, density, self._pool)
         return found and Volume(self.part, grid, seconds, *found)
 

@@ -55,6 +55,7 @@ MARGIN = 4  # cells around the smoke, for its billows and its motion between ste
 SURROUNDINGS, SMOOTHING, DRIFT = 4.0, 0.95, 6.0  # cells over which each is blurred
 CONTRAST, THINNEST = 0.72, 0.03  # inside, smoke is over that share of its surroundings, plus this
 THICKNESS, HAZE = 7.0, 1.0  # extinction for each cell: within the outline, and of all smoke
+USUAL_CELLS = 96  # at which a `density` of 1 is set; finer cells each hold less
 DISSOLVING = 0.08  # smoke thinner than this is more haze than billows
 # Smoke thins out over these shares of the box, at its top and at its sides from floor to top.
 TOP_FADE, LOW_FADE, HIGH_FADE = 0.36, 0.1, 0.22
@@ -107,7 +108,7 @@ def cells_of(
     window = aligned(clipped(low, high, grid.shape), grid.shape)
     solid = solid_cells(solids, grid, window, pool)
     fields = _mixed(shares, window, grid, pool)
-    body, skin, medium = _shaped(fields, solid, density, window.low[0], pool)
+    body, skin, medium = _shaped(fields, solid, density, window, grid, pool)
     beat = Beat(
         time=beat.time,
         steps=beat.steps,
@@ -119,14 +120,17 @@ def cells_of(
     )
 
 
-def _shaped(fields: Any, solid: Any, density: float, lowest: int, pool: Pool) -> Any:
+def _shaped(fields: Any, solid: Any, density: float, window: Window, grid: Grid, pool: Pool) -> Any:
     """The cells of the body, the skin and the medium. Each array is reused once it is read."""
     if solid is not None:
         fields[:3] += solid * 2.5 * blurred(fields[:3], 1.3, pool)  # so that no gap shows
     around = blurred(fields[:1], SURROUNDINGS, pool)
     fields[3] = (fields[0] / (CONTRAST * around[0] + THINNEST) - 0.5).clip(0, 1)
     smoothed = blurred(fields, SMOOTHING, pool)
-    pool.rows(shape_body, around.size, GRAIN, density, lowest, around, fields, smoothed)
+    usual, lowest = USUAL_CELLS / max(grid.shape), window.low[0]
+    pool.rows(
+        shape_body, around.size, GRAIN, usual, usual * density, lowest, around, fields, smoothed
+    )
     if solid is not None:
         smoothed[2:3] += SOLID * solid
     half = blurred(smoothed[2:], 0.8, pool, 2)
@@ -221,6 +225,7 @@ def _kept(place: Vec3, noise: Floats) -> Floats:
 
 @kernel
 def shape_body(
+    usual: float,
     density: float,
     lowest: int,
     around: Fields,
@@ -238,10 +243,12 @@ def shape_body(
         depth = 1.24 * fma(cover, 2.0, -1.0) / sqrt(sqrt(4.0 * cover * (1.0 - cover))) + 0.1
         depth = minimum(depth, fma(depth, 2.0, 0.7))  # steeper outside, so no billow floats free
         depth = maximum(depth, -6.0) - NOWHERE * saturate(fma(read(around, at), -2000.0, 1.0))
-        thickness = amounts.x * lifted * (THICKNESS * density) / fma(cover, 0.75, 0.25)
-        thickness *= amounts.x / (amounts.x + DISSOLVING)
-        haze = read(fields, at) * lifted * (HAZE * density)
         heat = fma(amounts.z / sqrt(amounts.x + 1e-3), WARMTH, -IGNITION)
+        # Flame shines only as far as it is opaque, so thinning the smoke must leave it alone.
+        lifted *= fma(smooth(heat + 0.3), max(usual - density, 0.0), density)
+        thickness = amounts.x * lifted * THICKNESS / fma(cover, 0.75, 0.25)
+        thickness *= amounts.x / (amounts.x + DISSOLVING)
+        haze = read(fields, at) * lifted * HAZE
         write3(fields, at, vec3(thickness, heat, haze))
         write(fields, 3 * count + at, depth)
         extinction, glow = (

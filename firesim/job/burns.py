@@ -15,6 +15,7 @@ from firesim.preset import Preset
 from firesim.renderer.plate.sources import sources
 
 QUICKEST = 0.1  # seconds: the shortest that a crossing is made, to fit a clip
+FITTINGS = 4  # rounds of that, since not all of a burn's time scales with its crossing
 LINGERING = 3.0  # seconds that a clip goes on after the fire is at its best
 PEAK = 0.6  # the share of a moving plate by which a fire that was not timed is at its best
 
@@ -39,9 +40,11 @@ def resolve_timing(request: Request) -> tuple[Preset, list[str]]:
     if length and may_warm and not keys.burns_through:
         warmup = max(round(fire.best - PEAK * length), 0)
     elif duration and not is_timed:  # the fuel's own crossing is hurried, to fit the clip
-        late = fire.end + 2 / fps - room if keys.burns_through else seconds * (1 - room / fire.best)
-        ignite = keys.ignite._replace(seconds=min(max(seconds - late, QUICKEST), seconds))
-        fire = burning(preset := preset.replace(burn=keys.replace(ignite=ignite)))
+        for _ in range(FITTINGS):
+            seconds *= (room - 2 / fps) / fire.end if keys.burns_through else room / fire.best
+            seconds = min(max(seconds, QUICKEST), keys.ignite.seconds)
+            hurried = keys.replace(ignite=keys.ignite._replace(seconds=seconds))
+            fire = burning(preset := preset.replace(burn=hurried))
     shown = fire.end if keys.burns_through else max(fire.best + LINGERING, fire.end * is_timed)
     end = start + shown - warmup
     duration = duration or (max(math.ceil(end * fps), 0) + 1) / fps
@@ -89,7 +92,8 @@ def _notes(
     (end, duration, length), preset = times, request.preset
     assert preset.burn
     if preset.burn.burns_through and end > duration:
-        yield f"the burn is over at {end:.3g} s, and the clip at {duration:.3g}. Shorten --ignite."
+        cure = "Shorten --ignite" if is_overridden(preset, "burn", "ignite") else "Lengthen it"
+        yield f"the burn is over at {end:.3g} s, and the clip at {duration:.3g}. {cure}."
     if into and 0 < length < min(preset.adjust.start + preset.burn.ignite.seconds, duration):
         yield f"{plate.label} ends before it has burnt, so its last frame is held."
     if into and not into.is_shaped_like(plate):

@@ -41,8 +41,10 @@ def alight(preset: Preset, pool: Pool) -> tuple[Preset, PlateMatch, Burner, dict
         pixels = opaque(reel.at(0, size))
     middle = np.divide([columns.mean(), rows.mean(), SURROUNDINGS * front.unit], shrink)
     conditions = match.conditions(pixels, Anchor(*middle), preset.plate)
-    if front.keys.burns_through or fire.keeps_alpha:  # it may be a drawing, and must end exactly
+    if front.keys.burns_through or front.is_drawing or fire.keeps_alpha:  # it must stay clean
         conditions = conditions._replace(black=np.zeros(3), grain=0.0)
+    if front.is_drawing:  # its colours are not those of any light
+        conditions = conditions._replace(tint=np.ones(3))
     running = match.matched(running, conditions)
     burner = Burner(running, fire, origin, conditions, pool)
     if burner.shows_plate or not preset.image.transparent:  # the composite does the dimming

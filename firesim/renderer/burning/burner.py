@@ -17,7 +17,7 @@ from firesim.maths.random import Stream
 from firesim.preset import Preset
 from firesim.renderer.burning.film import STREAKS, Cells, Finish, finish_rows
 from firesim.renderer.burning.layers import alike, background_pixels, with_alpha
-from firesim.renderer.burning.surface import CHARRING, Maps, Pictures, Surface, burn_rows
+from firesim.renderer.burning.surface import CHARRING, FRINGE, Maps, Pictures, Surface, burn_rows
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.film.develop import Alpha
 from firesim.renderer.film.pixel import Process
@@ -36,6 +36,7 @@ SQUASH = 1.6  # of patterns on the ground
 PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
 STAINS = 0.05, 0.3, 0.7, 1.2, 1.9, 2.8  # flame heights above the fire at which soot is laid
 SMUDGE, AROUND = 0.22, 0.4  # how far and how thickly it spreads, so that no typed edge shows
+RIM = 0.1  # the same around a hole
 CHURN = 0.25  # how much smoke's detail changes, for each flame height that it rises
 CELLS = 200  # of the fields, along the longer side
 CAST = (0.25, 0.8), (1.0, 1.2), (3.0, 3.0)  # firelight is the flame blurred: each width and weight
@@ -117,7 +118,7 @@ class Burner:
         """The plate as it has burnt, over what shows through it. Its alpha is premultiplied."""
         (plate, under), front, keys = pictures, self._front, self._front.keys
         height, width, _ = plate.shape
-        looks = "band", "char", "cockle", "embers", "ash", "glow"
+        looks = "band", "scorch", "char", "cockle", "embers", "ash", "glow"
         surface = Surface(
             plate=shape_of(plate),
             under=Picture() if under is None else shape_of(under),
@@ -135,7 +136,6 @@ class Burner:
             shadow=self._shadow,
             light=self._light,
             black=self._conditions.black,
-            scorch=max(keys.scorch, 1e-3),
             **{key: getattr(keys, key) for key in looks},
         )
         nothing, pixels = np.empty((0, 0), np.float32), np.empty_like(plate, order="C")
@@ -150,7 +150,10 @@ class Burner:
         """0 where the picture is whole, and 1 where it is charred or gone."""
         at = self._registration(framing)
         past = seconds * self._speed - at.of(self._arrival)
-        return np.asarray(smooth(past / CHARRING) * at.of(self._front.mask) * _begun(seconds))
+        mask = at.of(self._front.mask)
+        if not self._front.keys.burns_through:
+            mask *= 1 - smooth(at.beyond(self._front.size) / (FRINGE * self._front.unit))
+        return np.asarray(smooth(past / CHARRING) * mask * _begun(seconds))
 
     def finish(self, film: Film, framing: Framing, seconds: float) -> None:
         """Changes the film in place. See `burning.film`."""
@@ -234,8 +237,11 @@ class Burner:
     def _stain(self) -> np.ndarray:
         """The seats of the fire, smeared along the smoke's way in streaks."""
         front, stain = self._front, np.zeros(self._front.fuel.shape, np.float32)
-        if not front.keys.soot:
+        if not front.keys.soot or front.seats.min() == 1:
             return stain
+        if front.keys.burns_through:  # a hole has only a scorched rim
+            rim = softened(front.fuel, RIM * front.unit) * np.exp(0.4 * front.noise("soot", 0.5))
+            return np.asarray(np.maximum(rim * front.keys.soot - UNSEEN, 0) * (1 - front.fuel))
         for height in STAINS:
             spread = softened(front.seats, (0.14 + 0.2 * height) * front.unit)
             stain += Registration(front.size, 1, -self._rising * height * front.unit).of(spread)

@@ -1,8 +1,8 @@
 """Finishes the film of a burning picture: its smoke's detail, veil and light.
 
 Many thin puffs average to a smooth cloud, where real smoke varies at every scale. So its opacity is
-multiplied by noise that rises with it: wisps where it is thin, and shaded billows where it is thick.
-The fire lights it locally, and a low sun from behind.
+multiplied by noise that rises with it: wisps where it is thin, and shaded billows where it is
+thick. The fire lights it locally, and a low sun from behind.
 """
 
 from typing import NamedTuple

@@ -38,6 +38,7 @@ SOOT = 0.9, 1.0, 1.12
 CHAR, ASH, ASH_COLOR = 0.03, 0.24, (1.0, 0.95, 0.9)  # albedos
 CHARRING = 0.3  # the distance over which a thick fuel blackens
 RIM, ASHEN_RIM, SHADOW = 0.012, 0.1, 0.45  # widths, at the edge of a hole
+FRINGE = 0.6  # how far the char reaches past the edge of the map
 EDGE_LAG = 0.25  # the most of a band by which that edge is early or late
 
 
@@ -210,6 +211,8 @@ def changed(
     """The pixel's light, the share of it that is left, and the shadow on what shows through."""
     width, blur, left, shadow = surface.to_map.width, floats(surface.blur), floats(1.0), floats(0.0)
     mask, color = sample(maps.mask, width, x, y), light
+    height = maps.mask.shape[1] // width
+    beyond = maximum(maximum(-x, x - floats(width)), maximum(-y, y - floats(height))) / surface.unit
     soot = sample(maps.stain, width, x, y) * between(0.0, 3.0, past / surface.band)
     if surface.through and not some(
         (mask < 1.0) | (past < surface.band * (1.0 + EDGE_LAG) + SHADOW)
@@ -222,8 +225,10 @@ def changed(
         grain, breath = fractal(place, 0.11, blur, 3, 0.85), floats(0.0)
         if some(past > -CHARRING):
             breath = fractal(drifting, 0.6, blur, 1, 1.0)
+        if not surface.through:  # no flame stands on ground that a track has brought into view
+            mask *= 1.0 - smooth(beyond * exp(grain) * (1.0 / FRINGE))
         spot = Spot(place, past, contrast, sample(maps.patch, width, x, y), grain, breath)
-        color = scorched(surface, spot, light)
+        color = scorched(surface, spot, light) if surface.scorch > 0.0 else light
         if surface.through and some(past > 0.0):
             color, hole = burnt_through(surface, spot, color)
             left = 1.0 - mask * saturate(hole / blur + 0.5)
