@@ -8,14 +8,19 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from functools import partial
 from io import BufferedIOBase
+from pathlib import Path
 from typing import Any, Self
 
 from firesim.errors import FiresimError, InputError
+from firesim.job.request import Size
+from firesim.media.frames import pictures
+from firesim.media.reader import examined
 from firesim.options.requests import preset_from
 from firesim.preset import DEFAULT
-from firesim.preview.choices import FILES, Choices, Stated, check, stated
+from firesim.preview.choices import FILES, TITLING, Choices, Stated, check, stated
 from firesim.preview.rendering import Cancelled, PreviewFrame, Rendering
 from firesim.preview.saving import Saving
 from firesim.preview.subject import Subject
@@ -121,6 +126,9 @@ class Stage:
         """Takes an upload as the file of one of `FILES`, together with other choices."""
         file = self.uploads.receive(name, stream, length)
         try:
+            if role not in TITLING:  # planning reads only the header of footage
+                with closing(pictures(examined(Path(file)), 1)) as reel:
+                    reel.at(0, Size(8, 8))
             return self.choose(posted, {role: file})
         except Exception:
             self.uploads.discard(file)

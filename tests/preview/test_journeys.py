@@ -9,6 +9,7 @@ from pages import on_canvas, showing
 from PIL import Image
 
 from firesim.job.request import Size
+from firesim.media.fonts import default_font
 
 
 @pytest.fixture
@@ -134,3 +135,21 @@ def test_a_long_save_shows_its_progress_and_can_be_cancelled(visit, start):
     page.until(lambda: page.value("document.querySelector('#save').checkVisibility()"))
     page.until(lambda: not any(preview.stage.uploads.folder.iterdir()))
     assert not Path("downloads").exists()
+
+
+def test_a_bad_font_or_a_preset_is_refused_at_once_and_by_its_own_name(studio):
+    for name, reason in (("bad.ttf", "is damaged"), ("mine.toml", "is a preset")):
+        Path("photos", name).write_text("seed = 1")
+        studio.drop(f"photos/{name}", 100, 260)
+        studio.until(lambda words=f"{name} {reason}": words in studio.text("#refusal"))
+    showing(studio, "render campfire")
+
+
+def test_text_that_was_refused_is_tried_again_with_a_new_font(studio):
+    studio.click("[data-tab=title]")
+    showing(studio, "render title")
+    studio.type("日")
+    studio.until(lambda: "The default font has no 日" in studio.text("#refusal"))
+    studio.pick("[data-file=font] button", default_font())
+    studio.until(lambda: f"{default_font().name} has no 日" in studio.text("#refusal"))
+    assert studio.value("document.querySelector('#text').value") == "日"

@@ -34,5 +34,6 @@ export function onPress(group, action) {
   });
 }
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Gives the first word a capital, unless that is the name of a file or a key. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*(\s|$))/, (letter) => letter.toUpperCase());
 export const noteRow = (note) => element("li", {}, sentence(note));

@@ -4,10 +4,11 @@ import { anyFuel } from "./burning.js";
 import { $, all, element, setText } from "./dom.js";
 import { choose, facts, link, onState, player, ui } from "./studio.js";
 import { showTab, suiting } from "./tabs.js";
+import { typedText } from "./titles.js";
 
 const FONTS = /\.(ttf|otf|ttc)$/i;
 // What was drawn on one picture means nothing on the next.
-const UNDRAWN = { region: [], horizon: false, ignite: null, place: null, track: false, holdout: false };
+const UNDRAWN = { region: [], horizon: false, ignite: null, metres: null, place: null, track: false, holdout: false };
 // For each purpose: the file's role on the server, and the tab that goes on from there.
 const PURPOSES = {
   place: ["plate", "place"],
@@ -23,6 +24,7 @@ async function open(purpose, file) {
   if (!file || !link.isConnected) return;
   const [role, tab] = PURPOSES[FONTS.test(file.name) ? "font" : purpose];
   const choices = { ...suiting(tab), ...(tab === "burn" && anyFuel()) };
+  if (role === "font") choices.text = typedText() || "Fire"; // a font is tried only on some text
   if (role === "plate") {
     player.isPinned = false;
     Object.assign(choices, UNDRAWN, { playhead: null, duration: null });

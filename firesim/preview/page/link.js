@@ -56,8 +56,11 @@ export class Link {
   /** Uploads a file in one of the roles that the server knows, with the choices that go with it. */
   async open(role, file, choices) {
     const most = this.state.uploads.most_bytes;
-    this.refusal = `${file.name} is larger than ${most / 1e9} GB. Name it on the command line.`;
-    if (file.size <= most) {
+    if (file.size > most) {
+      this.refusal = `${file.name} is larger than ${most / 1e9} GB. Name it on the command line.`;
+    } else if (/\.toml$/i.test(file.name)) {
+      this.refusal = `${file.name} is a preset. To open it, name it after: firesim preview`;
+    } else {
       [this.refusal, this.opening] = ["", file.name];
       this.#onChange();
       await this.#sent;

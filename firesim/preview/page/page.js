@@ -32,7 +32,7 @@ function mistakeLine(line) {
   if (quoted) return element("pre", {}, element("span", {}, quoted[1]), quoted[2]);
   const placed = line.match(/^(.+?:\d+):( .*)/s);
   if (placed) return element("p", {}, element("b", {}, placed[1]), placed[2]);
-  return element("p", {}, line.replace(/^override [\w.]+=("(\\.|[^"])*"|\S+): /, ""));
+  return element("p", {}, sentence(line.replace(/^override [\w.]+=("(\\.|[^"])*"|\S+): /, "")));
 }
 
 function showMessages() {

@@ -9,13 +9,14 @@ const SWEEP_SECONDS = 1.4;
 
 let timer = null;
 
+/** As on a command line, \n starts a line. */
+export const typedText = () => $("text").value.trim().replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
+
 $("text").oninput = () => {
   clearTimeout(timer);
   timer = setTimeout(() => {
     timer = null;
-    // As on a command line, \n starts a line.
-    const text = $("text").value.trim().replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
-    choose({ ...suiting("title"), text: text || false });
+    choose({ ...suiting("title"), text: typedText() || false });
   }, PAUSE);
 };
 
@@ -25,7 +26,7 @@ onPress($("sweep"), (side) => choose({ sweep: side ? `${side}:${sweep()[1] ?? SW
 
 onState(() => {
   setPressed($("sweep"), sweep()[0]);
-  if (document.activeElement === $("text") || timer || link.refusal) return;
+  if (document.activeElement === $("text") || timer || link.refusal || link.opening) return;
   const isTyped = "text" in link.state.choices;
   const text = link.view.text || "";
   $("text").value = isTyped ? text.replace(/\\([n\\])/g, (_, c) => (c === "n" ? "\n" : c)) : text;
