@@ -144,6 +144,7 @@ class Rendering:
             "height": self._size.height,
             "whole": self._whole,
             "zoom": preset.style.repeats,
+            "placing": {name: self.standing[name] for name in ("place", "height")},
             "fps": self._clip.fps,
             "count": self.count,
             "best": self.best,

@@ -203,3 +203,13 @@ def test_the_picture_the_notes_and_the_command_stay_in_view(visit, start, window
         box = page.value(f"document.querySelector({part!r}).getBoundingClientRect().toJSON()")
         assert 0 <= box["left"] < box["right"] <= window[0]
         assert 0 <= box["top"] < box["bottom"] <= window[1]
+
+
+def test_a_click_before_the_picture_has_caught_up_lands_where_it_is_made(visit, start, monkeypatch):
+    Image.new("RGB", (64, 48), "#102030").save("yard.png")
+    page = visit(preview := start(plate="yard.png"))
+    monkeypatch.setattr(preview.stage, "frame", lambda *_: None)  # the old picture stays
+    for point in (0.75, 0.75), (0.25, 0.5), (0.25, 0.5):
+        page.drag("#picture", point)
+    page.value("import('/studio.js').then(({ link }) => link.settled)")
+    assert preview.until(bool)["view"]["place"] == "25%,50%"
