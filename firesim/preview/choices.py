@@ -19,6 +19,8 @@ from firesim.preset.keyframes import Keyframes
 from firesim.preset.kinds.plates import Length, Media
 from firesim.preset.library import FUELS
 from firesim.preset.values import Font, Sweep
+from firesim.preview.gallery import bundled_preset
+from firesim.scene.titles import has_image
 from firesim.wording import quoted
 
 ANY_FUEL = "any fuel"  # stands for the one that `firesim burn` would pick
@@ -48,14 +50,18 @@ class Choices(NamedTuple):
 
     @property
     def now(self) -> dict[str, Any]:
-        return {**self.shared, **self.tunings.get(family(self.preset), {})}
+        names = _taken_along(self.preset)
+        shared = {name: value for name, value in self.shared.items() if name in names}
+        return {**shared, **self.tunings.get(family(self.preset), {})}
 
     def chosen(self, changes: Mapping[str, Any]) -> "Choices":
         """None leaves a control to the preset again."""
         changes = dict(changes)
         moved = self._replace(preset=changes.pop("preset", self.preset))
         now = {name: value for name, value in (moved.now | changes).items() if value is not None}
-        shared = {name: now.pop(name) for name in SHARED if name in now}
+        names = _taken_along(moved.preset)
+        shared = {name: value for name, value in self.shared.items() if name not in names}
+        shared |= {name: now.pop(name) for name in names if name in now}
         return moved._replace(shared=shared, tunings={**self.tunings, family(moved.preset): now})
 
     def after_edit(self, before: Stated, after: Stated) -> "Choices":
@@ -66,6 +72,13 @@ class Choices(NamedTuple):
 def family(preset: str) -> str:
     """The bundled fuels share one tuning, so that they can be compared."""
     return ANY_FUEL if preset in bundled(FUELS) else preset
+
+
+def _taken_along(name: str) -> tuple[str, ...]:
+    """A title or a border has a place of its own, since it would run off the plate at a fire's."""
+    preset = bundled_preset(name) if name in bundled() else None
+    is_apart = preset and (has_image(preset) or "place" in preset.plate.stated)
+    return tuple(one for one in SHARED if not (is_apart and one in PLACING))
 
 
 def check(name: str, value: object) -> None:

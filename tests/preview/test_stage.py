@@ -215,3 +215,11 @@ def test_a_save_undoes_only_the_choice_that_it_cannot_take(preview):
     preview.edit("rate = 20", "burst = 1\nlifetime = 'forever'")
     state = preview.until(lambda state: state["refusal"])
     assert (state["view"]["seed"], state["view"]["loop"], state["mistake"]) == ("5", False, "")
+
+
+@pytest.mark.parametrize("apart", ["title", "border"])
+def test_fires_share_a_place_and_a_title_or_border_keeps_its_own(apart):
+    choices = Choices("campfire").chosen({"place": "9%,80%", "plate": "yard.png"})
+    choices = choices.chosen({"preset": apart, "height": "20%"})
+    assert choices.now == {"quality": "draft", "plate": "yard.png", "height": "20%"}
+    assert choices.chosen({"preset": "torch"}).now.keys() == {"quality", "plate", "place"}
