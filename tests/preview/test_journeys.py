@@ -153,3 +153,12 @@ def test_text_that_was_refused_is_tried_again_with_a_new_font(studio):
     studio.pick("[data-file=font] button", default_font())
     studio.until(lambda: f"{default_font().name} has no 日" in studio.text("#refusal"))
     assert studio.value("document.querySelector('#text').value") == "日"
+
+
+def test_an_outline_that_is_left_open_still_burns(studio):
+    studio.drop("photos/yard.png", 420, 260)
+    showing(studio, "firesim burn")
+    for corner in (0.25, 0.5), (0.75, 0.5), (0.5, 0.9):
+        studio.drag("#picture", corner)
+    studio.click("#to-save")
+    showing(studio, "--region '25%,50% 75%,50% 50%,90%' ")

@@ -213,3 +213,17 @@ def test_a_click_before_the_picture_has_caught_up_lands_where_it_is_made(visit, 
         page.drag("#picture", point)
     page.value("import('/studio.js').then(({ link }) => link.settled)")
     assert preview.until(bool)["view"]["place"] == "25%,50%"
+
+
+def test_what_was_drawn_on_one_plate_does_not_outlast_a_restart_on_another(visit, start):
+    for name in ("yard.png", "field.png"):
+        Image.new("RGB", (64, 48), "#102030").save(name)
+    page = visit(preview := start(plate="yard.png"))
+    page.drag("#picture", (0.25, 0.5))
+    showing(page, "--place")
+    preview.stop()
+    page.until(lambda: "stopped" in page.text("#status"))
+    start(port=preview.address[1], plate="field.png")
+    showing(page, "field.png")
+    page.press("n")
+    assert "--place" not in showing(page, "--seed 43 ")

@@ -172,6 +172,8 @@ $("overlay").addEventListener("focus", () => {
   isByKeys = $("overlay").matches(":focus-visible");
   refresh();
 });
+// An outline that is left unfinished still counts.
+$("overlay").addEventListener("blur", () => active === "outline" && close());
 onPress($("tools"), (tool) => {
   close();
   active = tool;
@@ -191,7 +193,7 @@ onState(() => {
   setPressed($("tools"), active);
   setPressed($("fuels"), link.view.preset === "any fuel" ? player.clip.preset : link.view.preset);
   for (const button of $("tools").children) button.classList.toggle("set", TOOLS[button.value].isSet());
-  setText($("hint"), TOOLS[active].hint + (isByKeys ? KEYS_HINT : ""));
+  setText($("hint"), TOOLS[active].hint + (isByKeys ? KEYS_HINT : " D gives you the keyboard."));
   $("erase").hidden = !TOOLS[active].isSet();
   showSlider($("crossing"), ignition()[1] || link.view.crossing);
 });

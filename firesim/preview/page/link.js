@@ -122,10 +122,10 @@ export class Link {
     if (this.state) this.#onChange();
   }
 
-  /** A server that was started again gets the old choices, unless a file or option now differs. */
+  /** A server that was started again gets the old choices, unless their key or the plate differs. */
   #restore(now) {
     const { choices, stated } = this.#earlier;
-    const isUntouched = ([name]) => JSON.stringify(stated[name]) === JSON.stringify(now[name]);
+    const isUntouched = ([name]) => ["plate", name].every((one) => String(stated[one]) === String(now[one]));
     this.#earlier = null;
     this.choose(Object.fromEntries(Object.entries(choices).filter(isUntouched)));
   }
