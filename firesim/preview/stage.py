@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +30,7 @@ from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
 PACE = 0.5  # seconds for which a choice waits for its picture, so that a dragged slider shows some
+HAS_VIDEO = find_spec("av") is not None
 
 State = dict[str, object]
 
@@ -288,6 +290,7 @@ class Stage:
             "version": self._version,
             "source": source,
             "default": DEFAULT,
+            "has_video": HAS_VIDEO,
             "preset": choices.preset,
             "activity": "rendering" if is_busy else "idle",
             "mistake": self._mistake or self._failure,

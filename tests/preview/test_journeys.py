@@ -162,3 +162,37 @@ def test_an_outline_that_is_left_open_still_burns(studio):
         studio.drag("#picture", corner)
     studio.click("#to-save")
     showing(studio, "--region '25%,50% 75%,50% 50%,90%' ")
+
+
+def test_an_upright_picture_is_sized_by_its_shorter_side_and_capped_in_megabytes(visit, start):
+    Image.new("RGB", (1200, 1600), "#304828").save("tall.png")
+    page = visit(start(plate="tall.png", duration=0.1))
+    page.click("#to-save")
+    assert page.value("[width.value, height.value]") == ["1080", "1440"]
+    page.click("#kinds [value=gif]")
+    page.click("#cap")
+    page.type("0.5")
+    with Image.open(saved(page, "gif", "tall-my_fire.gif")) as gif:
+        assert gif.size == (480, 640)
+    assert "--max-bytes 500000 " in page.text("#rendering")
+
+
+def test_without_the_video_extra_a_gif_is_on_offer_first(visit, preview, monkeypatch):
+    monkeypatch.setattr("firesim.preview.stage.HAS_VIDEO", False)
+    assert visit(preview).text("#save") == "Save GIF"
+
+
+def test_on_a_phone_save_and_its_failure_are_in_view(visit, preview):
+    def is_in_view(part):
+        foot = "document.querySelector('footer').offsetTop"
+        return page.value(
+            f"document.querySelector({part!r}).getBoundingClientRect().bottom < {foot}"
+        )
+
+    page = visit(preview)
+    page.resize(360, 640)
+    page.click("#to-save")
+    assert is_in_view("#save")
+    page.value("cap.value = 'lots'")
+    page.click("#save")
+    page.until(lambda: page.text("#unsaved") and is_in_view("#unsaved"))

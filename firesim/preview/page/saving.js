@@ -6,8 +6,8 @@ import { facts, link, onState, player, refresh, seek, ui } from "./studio.js";
 const STILLS = ["png", "jpg"];
 const CAPPED = ["jpg", "gif", "webp", "mp4", "webm"];
 
-let kind = "mp4";
-let asked = null; // the height that was picked; "" is the picture's own
+let kind = null;
+let asked = null; // the shorter side that was picked; "" is the picture's own
 let typed = null; // a width and height that were typed, and the picture that they are for
 let awaited = null; // the id of the download that this tab ordered
 let isOrdering = false;
@@ -16,16 +16,15 @@ let refusal = "";
 const even = (side) => Math.max(2 * Math.round(side / 2), 2);
 
 /** Unless asked, a large photograph does not make a huge clip. */
-function usualHeight() {
-  if (asked !== null) return asked;
-  if (facts.still || player.clip.whole[1] <= 1080) return "";
-  return ["gif", "webp"].includes(kind) ? "480" : "1080";
+function shorterSide() {
+  const [most, usual] = ["gif", "webp"].includes(kind) ? [600, "480"] : [1080, "1080"];
+  return asked ?? (facts.still || Math.min(...player.clip.whole) <= most ? "" : usual);
 }
 
 function size() {
-  const [{ whole }, height] = [player.clip, usualHeight()];
+  const [{ whole }, shorter] = [player.clip, shorterSide()];
   if (typed?.whole === String(whole)) return typed.size;
-  return height ? [even((height * whole[0]) / whole[1]), Number(height)] : whole;
+  return shorter ? whole.map((side) => even((side * shorter) / Math.min(...whole))) : whole;
 }
 
 /** The other side follows the width, and not the height, so that any shape can still be typed. */
@@ -40,7 +39,7 @@ function type({ target }) {
 function order() {
   if (kind === "preset") return { kind };
   if (kind === "sheet") return { kind, grid: $("grid").value, cell: $("cell").value };
-  const cap = $("cap").value.trim();
+  const cap = $("cap").value.trim().replace(/^[\d.]+$/, "$&M");
   return {
     kind,
     ...(String(size()) !== String(player.clip.whole) && { size: size().join("x") }),
@@ -71,6 +70,7 @@ onPress($("heights"), (value) => {
   refresh();
 });
 $("width").oninput = $("height").oninput = type;
+new ResizeObserver(() => $("outcome").innerText && $("outcome").scrollIntoView({ block: "nearest" })).observe($("outcome"));
 $("cancel").onclick = () => link.post("cancel", {});
 
 function spokenBytes(bytes) {
@@ -80,7 +80,7 @@ function spokenBytes(bytes) {
 
 onState(() => {
   const { saving } = link.state;
-  if (kind === "sheet" && facts.burn) kind = "mp4";
+  if (!kind || (kind === "sheet" && facts.burn)) kind = link.state.has_video ? "mp4" : "gif";
   const isSaved = Boolean(saving) && saving.bytes !== null;
   Object.assign(facts, {
     sheet: kind === "sheet",
@@ -101,7 +101,7 @@ onState(() => {
   if (saving?.share > 0 && saving.share < 1) $("progress").value = saving.share;
   else $("progress").removeAttribute("value");
   if (player.clip) {
-    setPressed($("heights"), typed?.whole === String(player.clip.whole) ? null : usualHeight());
+    setPressed($("heights"), typed?.whole === String(player.clip.whole) ? null : shorterSide());
     [$("width"), $("height")].forEach((input, axis) => {
       if (input !== document.activeElement) input.value = size()[axis];
     });
@@ -114,6 +114,5 @@ onState(() => {
   if (saving.id === awaited) {
     awaited = null;
     $("download").click();
-    requestAnimationFrame(() => $("saved").scrollIntoView({ block: "nearest" }));
   }
 });
