@@ -10,7 +10,6 @@ from PIL import Image
 from firesim import api
 from firesim.backend import cache as disk
 from firesim.preset import DEFAULT, Preset, bundled
-from firesim.scene import resolve
 from firesim.scene.inputs import input_files
 from firesim.scene.loader import load
 from firesim.scene.titles import has_image
@@ -31,7 +30,6 @@ def listing() -> list[dict[str, object]]:
             "name": name,
             "description": bundled_preset(name).description,
             "is_title": has_image(bundled_preset(name)),
-            "is_slow": bool(resolve(bundled_preset(name)).fluids),
         }
         for name in dict.fromkeys([DEFAULT, *bundled()])
     ]

@@ -3,7 +3,7 @@
 import { $, all, element, onPress, sentence, setPressed, setText } from "./dom.js";
 import { choose, link, onState, refresh, switching } from "./studio.js";
 
-export let presets = []; // {name, description, is_title, is_slow}
+export let presets = []; // {name, description, is_title}
 
 const inView = new Set();
 let isLoading = false;
@@ -17,8 +17,7 @@ const observer = new IntersectionObserver((entries) => {
 function loadNext() {
   const { clip, wanted, mistake } = link.state ?? {};
   if (isLoading || !link.isConnected || !(mistake || (clip && clip.id === wanted))) return;
-  const waiting = all(".gallery img:not([src])").filter((one) => inView.has(one));
-  const image = waiting.find((one) => one.fetchPriority !== "low") ?? waiting[0];
+  const image = all(".gallery img:not([src])").find((one) => inView.has(one));
   if (!image) return;
   isLoading = true;
   image.onload = image.onerror = () => {
@@ -29,8 +28,8 @@ function loadNext() {
   image.src = `gallery/${image.closest("button").value}`;
 }
 
-function card({ name, description, is_slow }) {
-  const image = element("img", { alt: "", fetchPriority: is_slow ? "low" : "auto" });
+function card({ name, description }) {
+  const image = element("img", { alt: "" });
   observer.observe(image);
   const label = sentence(name.replaceAll("-", " "));
   return element("button", { value: name, title: description }, element("i", {}, image), label);
