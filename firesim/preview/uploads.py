@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from io import BufferedIOBase
+from itertools import count
 from pathlib import Path
 
 from firesim.errors import InputError
@@ -17,6 +18,7 @@ LONGEST_NAME = 60  # characters, each of which may take four of a disk's 255 byt
 class Uploads:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="firesim-"))
+        self._numbers = count(1)
 
     def receive(self, name: str, stream: BufferedIOBase, length: int) -> str:
         """Stores a file, and returns what a command should call it.
@@ -27,7 +29,8 @@ class Uploads:
         if not 0 <= length <= MOST_BYTES:
             raise InputError(f"The page opens files of up to {MOST_BYTES / 1e9:g} GB.")
         name = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$', "_", name[-LONGEST_NAME:]) or "_"
-        copy = Path(tempfile.mkdtemp(dir=self.folder), name)
+        copy = self.folder / str(next(self._numbers)) / name
+        copy.parent.mkdir()
         try:
             with copy.open("xb") as file:
                 while length and (chunk := stream.read(min(length, CHUNK))):

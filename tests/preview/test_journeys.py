@@ -52,6 +52,7 @@ def test_pick_an_effect_and_save_a_gif(studio):
 
 def test_place_a_fire_in_a_photograph_and_save_a_still(studio):
     studio.click("[data-tab=place]")
+    assert "Up to 2 GB" in studio.text(".invitation[data-opens=place]")
     studio.pick(".invitation[data-opens=place]", "photos/yard.png")
     showing(studio, "--plate")
     studio.drag("#picture", (0.25, 0.75))

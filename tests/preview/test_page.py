@@ -203,6 +203,7 @@ def test_the_picture_the_notes_and_the_command_stay_in_view(visit, start, window
         box = page.value(f"document.querySelector({part!r}).getBoundingClientRect().toJSON()")
         assert 0 <= box["left"] < box["right"] <= window[0]
         assert 0 <= box["top"] < box["bottom"] <= window[1]
+    assert page.value("[...command.children].every((word) => word.getClientRects().length == 1)")
 
 
 def test_a_click_before_the_picture_has_caught_up_lands_where_it_is_made(visit, start, monkeypatch):

@@ -21,6 +21,10 @@ export function setList(node, items, build) {
   node.dataset.items = key;
 }
 
+/** Lines break between a command's words, and not at their hyphens. */
+export const setCommand = (node, command) =>
+  setList(node, command.split(/( )/), (word) => (word === " " ? word : element("span", {}, word)));
+
 /** Marks the button of a group that has this value. */
 export function setPressed(group, value) {
   for (const button of all("button", group)) button.ariaPressed = button.value === value;

@@ -46,8 +46,7 @@ for (const button of all("button[data-opens]")) button.onclick = () => pick(butt
 addEventListener("paste", (event) => open(likelyPurpose(), event.clipboardData.files[0]));
 
 for (const row of all(".file")) {
-  const { file: role, opens = role } = row.dataset;
-  const what = row.textContent.toLowerCase();
+  const { file: role, opens = role, noun: what = row.textContent.toLowerCase() } = row.dataset;
   const name = element("button", { onclick: () => pick(opens) });
   const remove = element("button", { className: "icon", ariaLabel: `Remove the ${what}`, title: "Remove" }, "×");
   remove.onclick = () => choose({ [role]: false, ...(role === "plate" && suiting("place")) });
@@ -59,6 +58,8 @@ for (const row of all(".file")) {
     remove.hidden = !file;
   });
 }
+
+onState(() => all(".most").forEach((note) => setText(note, `Up to ${link.state.uploads.most_bytes / 1e9} GB`)));
 
 const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 

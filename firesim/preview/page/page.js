@@ -6,7 +6,7 @@ import "./placing.js";
 import "./saving.js";
 import "./titles.js";
 import { showAvailable } from "./controls.js";
-import { $, all, element, noteRow, sentence, setList, setText } from "./dom.js";
+import { $, all, element, noteRow, sentence, setCommand, setList, setText } from "./dom.js";
 import { isOwn } from "./gallery.js";
 import { redraw } from "./overlay.js";
 import { facts, link, onFrame, onState, player, seek, sendPlayhead, togglePlay } from "./studio.js";
@@ -86,7 +86,7 @@ onFrame(() => {
   setText($("time"), `${(drawn.index / drawn.clip.fps).toFixed(2)} s`);
   setText($("frame"), `${String(drawn.index).padStart(last.length, "\u2007")} / ${last}`);
   setText($("subject"), isPlaying ? "This clip" : "This frame");
-  setText($("command"), isPlaying ? drawn.clip.command : drawn.command);
+  setCommand($("command"), isPlaying ? drawn.clip.command : drawn.command);
   $("copies").hidden = !drawn.command.includes(link.state.uploads.folder);
   fitPicture();
 });

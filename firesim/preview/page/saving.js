@@ -1,6 +1,6 @@
 // The Save panel: orders a file from the server, shows its progress, and downloads it.
 
-import { $, noteRow, onPress, sentence, setList, setPressed, setText } from "./dom.js";
+import { $, noteRow, onPress, sentence, setCommand, setList, setPressed, setText } from "./dom.js";
 import { facts, link, onState, player, refresh, seek, ui } from "./studio.js";
 
 const STILLS = ["png", "jpg"];
@@ -109,7 +109,7 @@ onState(() => {
   if (!isSaved) return;
   $("download").href = `saved/${saving.id}`;
   setText($("download"), saving.name);
-  setText($("rendering"), saving.command);
+  setCommand($("rendering"), saving.command);
   setText($("bytes"), spokenBytes(saving.bytes));
   if (saving.id === awaited) {
     awaited = null;
