@@ -203,7 +203,6 @@ def test_the_picture_the_notes_and_the_command_stay_in_view(visit, start, window
         box = page.value(f"document.querySelector({part!r}).getBoundingClientRect().toJSON()")
         assert 0 <= box["left"] < box["right"] <= window[0]
         assert 0 <= box["top"] < box["bottom"] <= window[1]
-    assert page.value("[...command.children].every((word) => word.getClientRects().length == 1)")
 
 
 def test_a_click_before_the_picture_has_caught_up_lands_where_it_is_made(visit, start, monkeypatch):
@@ -228,3 +227,12 @@ def test_what_was_drawn_on_one_plate_does_not_outlast_a_restart_on_another(visit
     showing(page, "field.png")
     page.press("n")
     assert "--place" not in showing(page, "--seed 43 ")
+
+
+def test_a_command_is_never_broken_at_a_hyphen(page):
+    page.value("command.style.cssText = 'flex: none; width: 24ch'")
+    for word in ("--quality", "my_fire-0000.png"):
+        assert (
+            page.value(f"find({word!r}) && getSelection().getRangeAt(0).getClientRects().length")
+            == 1
+        )

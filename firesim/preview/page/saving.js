@@ -70,7 +70,8 @@ onPress($("heights"), (value) => {
   refresh();
 });
 $("width").oninput = $("height").oninput = type;
-new ResizeObserver(() => $("outcome").innerText && $("outcome").scrollIntoView({ block: "nearest" })).observe($("outcome"));
+new MutationObserver(() => $("outcome").innerText && $("outcome").scrollIntoView({ block: "nearest" }))
+  .observe($("outcome"), { childList: true, subtree: true });
 $("cancel").onclick = () => link.post("cancel", {});
 
 function spokenBytes(bytes) {
