@@ -104,7 +104,6 @@ const horizon = {
 };
 
 const TOOLS = { outline, ignite, horizon };
-const KEYS_HINT = " Arrows move, Space sets a point, Enter closes, Backspace undoes.";
 
 function shapes() {
   const isFirstFrame = !link.view.track || player.drawn.index === 0;
@@ -155,7 +154,6 @@ const drawing = {
   arrow(step) {
     rewind();
     [cursor, isByKeys] = [clamped(cursor.map((axis, index) => Math.round(axis + step[index]))), true];
-    refresh();
   },
   keys: {
     " ": setPoint,
@@ -170,7 +168,7 @@ offerTool(() => ui.tab === "burn" && facts.burn && drawing);
 
 $("overlay").addEventListener("focus", () => {
   isByKeys = $("overlay").matches(":focus-visible");
-  refresh();
+  redraw();
 });
 // An outline that is left unfinished still counts.
 $("overlay").addEventListener("blur", () => active === "outline" && close());
@@ -193,7 +191,7 @@ onState(() => {
   setPressed($("tools"), active);
   setPressed($("fuels"), link.view.preset === "any fuel" ? player.clip.preset : link.view.preset);
   for (const button of $("tools").children) button.classList.toggle("set", TOOLS[button.value].isSet());
-  setText($("hint"), TOOLS[active].hint + (isByKeys ? KEYS_HINT : " D gives you the keyboard."));
+  setText($("hint"), TOOLS[active].hint);
   $("erase").hidden = !TOOLS[active].isSet();
   showSlider($("crossing"), ignition()[1] || link.view.crossing);
 });

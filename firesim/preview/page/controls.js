@@ -30,7 +30,7 @@ export function showSlider(input, value) {
   const isSet = !Number.isNaN(number);
   input.value = !isSet ? input.defaultValue : "log" in input.dataset ? Math.log10(number) : number;
   input.style.setProperty("--filled", (input.value - input.min) / (input.max - input.min));
-  const spelt = unit ? `${Number(number.toFixed(unit === "%" ? 0 : 2))}${unit}` : number.toFixed(2);
+  const spelt = unit ? `${Number(number.toFixed(unit === "%" ? 0 : number < 10 ? 2 : 1))}${unit}` : number.toFixed(2);
   input.ariaValueText = isSet ? spelt : (unset ?? "");
   setText(input.nextElementSibling, input.ariaValueText);
 }
