@@ -16,8 +16,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from firesim.errors import FiresimError, InputError
-from firesim.job.request import Size
-from firesim.media.frames import pictures
 from firesim.media.reader import examined
 from firesim.options.requests import preset_from
 from firesim.preset import DEFAULT
@@ -129,8 +127,8 @@ class Stage:
         file = self.uploads.receive(name, stream, length)
         try:
             if role not in TITLING:  # planning reads only the header of footage
-                with closing(pictures(examined(Path(file)), 1)) as reel:
-                    reel.at(0, Size(8, 8))
+                with closing(examined(Path(file)).read(0, 1)) as frames:
+                    next(frames)
             return self.choose(posted, {role: file})
         except Exception:
             self.uploads.discard(file)

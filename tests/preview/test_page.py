@@ -23,6 +23,7 @@ def test_the_screen_shows_exactly_what_its_command_renders(page, preview):
     assert seen[..., 0].max() > 200
     assert not seen[..., 1:].any()
     page.click("#layers summary")
+    page.until(lambda: page.text("li .count"))
     page.press("ArrowRight")
     showing(page, "--at 0.3 ")
     assert [page.text(f"li:nth-child({row}) .count") for row in (1, 2)] == ["20", "30"]

@@ -122,11 +122,14 @@ onState(() => {
   }
 });
 
-onFrame(() => {
+function showCounts() {
   const counts = Object.entries(player.drawn?.particles ?? {});
   const total = (some) => some.reduce((sum, [, count]) => sum + count, 0).toLocaleString();
   for (const row of all("#layers[open] li")) {
     setText(row.querySelector(".count"), total(counts.filter(([name]) => isWithin(name, row.dataset.name))));
   }
   setText($("particles"), `${total(counts)} particles`);
-});
+}
+
+onFrame(showCounts);
+$("layers").ontoggle = showCounts;
