@@ -188,7 +188,8 @@ class Stage:
                         self._announce()
                 suspected = message
                 # The fix may lie in a file that is not known yet, such as one that is missing.
-                self._closed.wait(max(RETRY, 5 * (time.monotonic() - started)))
+                rest = 5 * (time.monotonic() - started) if message == self._mistake else 0
+                self._closed.wait(max(RETRY, rest))
             else:
                 suspected = ""
                 self._watch.wait(self._closed)

@@ -1,7 +1,9 @@
 """Tests that saves and choices on the page lead to the right frames."""
 
 import io
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from PIL import Image
 from scenes import EVERYTHING
 
 from firesim.job.request import Size
+from firesim.preview import stage
 from firesim.preview.choices import Choices
 from firesim.preview.rendering import Cancelled, Rendering
 from firesim.preview.subject import Subject
@@ -223,3 +226,10 @@ def test_fires_share_a_place_and_a_title_or_border_keeps_its_own(apart):
     choices = choices.chosen({"preset": apart, "height": "20%"})
     assert choices.now == {"quality": "draft", "plate": "yard.png", "height": "20%"}
     assert choices.chosen({"preset": "torch"}).now.keys() == {"quality", "plate", "place"}
+
+
+def test_a_mistake_shows_soon_however_long_the_files_take_to_read(preview, monkeypatch):
+    preview.clip()
+    monkeypatch.setattr(stage, "time", SimpleNamespace(monotonic=count(0, 3600).__next__))
+    preview.edit("rate = 20", "rat = 20")
+    assert "rat" in preview.until(lambda state: state["mistake"])["mistake"]
