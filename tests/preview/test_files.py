@@ -136,7 +136,8 @@ def test_a_background_counts_in_a_burn_only_while_it_burns_away(preview):
 
 @pytest.mark.parametrize("role", ["plate", "into", "holdout"])
 def test_a_picture_that_is_cut_short_is_refused_and_spoils_no_later_one(preview, role):
-    preview.open("plate", "yard.png", photograph(), preset="any fuel", duration=0.1)
+    preset = "any fuel" if role == "into" else None
+    preview.open("plate", "yard.png", photograph(), preset=preset, duration=0.1)
     clip = preview.clip()
     Image.effect_noise((64, 48), 60).save(file := io.BytesIO(), "JPEG")
     response = preview.open(role, "half.jpg", file.getvalue()[:900])
