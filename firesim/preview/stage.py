@@ -8,14 +8,18 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from io import BufferedIOBase
+from pathlib import Path
 from typing import Any, Self
 
 from firesim.errors import FiresimError, InputError
+from firesim.media.reader import examined
 from firesim.options.requests import preset_from
 from firesim.preset import DEFAULT
-from firesim.preview.choices import FILES, Choices, Stated, check, stated
+from firesim.preview.choices import FILES, TITLING, Choices, Stated, check, stated
 from firesim.preview.rendering import Cancelled, PreviewFrame, Rendering
 from firesim.preview.saving import Saving
 from firesim.preview.subject import Subject
@@ -24,6 +28,7 @@ from firesim.preview.watch import Watch
 
 RETRY = 0.2  # seconds between readings of a preset that has a mistake
 PACE = 0.5  # seconds for which a choice waits for its picture, so that a dragged slider shows some
+HAS_VIDEO = find_spec("av") is not None
 
 State = dict[str, object]
 
@@ -121,6 +126,9 @@ class Stage:
         """Takes an upload as the file of one of `FILES`, together with other choices."""
         file = self.uploads.receive(name, stream, length)
         try:
+            if role not in TITLING:  # planning reads only the header of footage
+                with closing(examined(Path(file)).read(0, 1)) as frames:
+                    next(frames)
             return self.choose(posted, {role: file})
         except Exception:
             self.uploads.discard(file)
@@ -180,7 +188,8 @@ class Stage:
                         self._announce()
                 suspected = message
                 # The fix may lie in a file that is not known yet, such as one that is missing.
-                self._closed.wait(max(RETRY, 5 * (time.monotonic() - started)))
+                rest = 5 * (time.monotonic() - started) if message == self._mistake else 0
+                self._closed.wait(max(RETRY, rest))
             else:
                 suspected = ""
                 self._watch.wait(self._closed)
@@ -280,6 +289,7 @@ class Stage:
             "version": self._version,
             "source": source,
             "default": DEFAULT,
+            "has_video": HAS_VIDEO,
             "preset": choices.preset,
             "activity": "rendering" if is_busy else "idle",
             "mistake": self._mistake or self._failure,

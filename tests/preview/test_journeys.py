@@ -9,6 +9,7 @@ from pages import on_canvas, showing
 from PIL import Image
 
 from firesim.job.request import Size
+from firesim.media.fonts import default_font
 
 
 @pytest.fixture
@@ -51,6 +52,7 @@ def test_pick_an_effect_and_save_a_gif(studio):
 
 def test_place_a_fire_in_a_photograph_and_save_a_still(studio):
     studio.click("[data-tab=place]")
+    assert "Up to 2 GB" in studio.text(".invitation[data-opens=place]")
     studio.pick(".invitation[data-opens=place]", "photos/yard.png")
     showing(studio, "--plate")
     studio.drag("#picture", (0.25, 0.75))
@@ -134,3 +136,64 @@ def test_a_long_save_shows_its_progress_and_can_be_cancelled(visit, start):
     page.until(lambda: page.value("document.querySelector('#save').checkVisibility()"))
     page.until(lambda: not any(preview.stage.uploads.folder.iterdir()))
     assert not Path("downloads").exists()
+
+
+def test_a_bad_font_or_a_preset_is_refused_at_once_and_by_its_own_name(studio):
+    for name, reason in (("bad.ttf", "is damaged"), ("mine.toml", "is a preset")):
+        Path("photos", name).write_text("seed = 1")
+        studio.drop(f"photos/{name}", 100, 260)
+        studio.until(lambda words=f"{name} {reason}": words in studio.text("#refusal"))
+    showing(studio, "render campfire")
+
+
+def test_text_that_was_refused_is_tried_again_with_a_new_font(studio):
+    studio.click("[data-tab=title]")
+    showing(studio, "render title")
+    studio.type("日")
+    studio.until(lambda: "The default font has no 日" in studio.text("#refusal"))
+    studio.pick("[data-file=font] button", default_font())
+    studio.until(lambda: f"{default_font().name} has no 日" in studio.text("#refusal"))
+    assert studio.value("document.querySelector('#text').value") == "日"
+
+
+def test_an_outline_that_is_left_open_still_burns(studio):
+    studio.drop("photos/yard.png", 420, 260)
+    showing(studio, "firesim burn")
+    for corner in (0.25, 0.5), (0.75, 0.5), (0.5, 0.9):
+        studio.drag("#picture", corner)
+    studio.click("#to-save")
+    showing(studio, "--region '25%,50% 75%,50% 50%,90%' ")
+
+
+def test_an_upright_picture_is_sized_by_its_shorter_side_and_capped_in_megabytes(visit, start):
+    Image.new("RGB", (1200, 1600), "#304828").save("tall.png")
+    page = visit(start(plate="tall.png", duration=0.1))
+    page.click("#to-save")
+    assert page.value("[width.value, height.value]") == ["1080", "1440"]
+    page.click("#kinds [value=gif]")
+    page.click("#cap")
+    page.type("0.5")
+    with Image.open(saved(page, "gif", "tall-my_fire.gif")) as gif:
+        assert gif.size == (480, 640)
+    assert "--max-bytes 500000 " in page.text("#rendering")
+
+
+def test_without_the_video_extra_a_gif_is_on_offer_first(visit, preview, monkeypatch):
+    monkeypatch.setattr("firesim.preview.stage.HAS_VIDEO", False)
+    assert visit(preview).text("#save") == "Save GIF"
+
+
+def test_on_a_phone_save_and_its_failure_are_in_view(visit, preview):
+    def is_in_view(part):
+        foot = "document.querySelector('footer').offsetTop"
+        return page.value(
+            f"document.querySelector({part!r}).getBoundingClientRect().bottom < {foot}"
+        )
+
+    page = visit(preview)
+    page.resize(360, 640)
+    page.click("#to-save")
+    assert is_in_view("#save")
+    page.value("cap.value = 'lots'")
+    page.click("#save")
+    page.until(lambda: page.text("#unsaved") and is_in_view("#unsaved"))

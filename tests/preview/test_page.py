@@ -23,6 +23,7 @@ def test_the_screen_shows_exactly_what_its_command_renders(page, preview):
     assert seen[..., 0].max() > 200
     assert not seen[..., 1:].any()
     page.click("#layers summary")
+    page.until(lambda: page.text("li .count"))
     page.press("ArrowRight")
     showing(page, "--at 0.3 ")
     assert [page.text(f"li:nth-child({row}) .count") for row in (1, 2)] == ["20", "30"]
@@ -203,3 +204,36 @@ def test_the_picture_the_notes_and_the_command_stay_in_view(visit, start, window
         box = page.value(f"document.querySelector({part!r}).getBoundingClientRect().toJSON()")
         assert 0 <= box["left"] < box["right"] <= window[0]
         assert 0 <= box["top"] < box["bottom"] <= window[1]
+
+
+def test_a_click_before_the_picture_has_caught_up_lands_where_it_is_made(visit, start, monkeypatch):
+    Image.new("RGB", (64, 48), "#102030").save("yard.png")
+    page = visit(preview := start(plate="yard.png"))
+    monkeypatch.setattr(preview.stage, "frame", lambda *_: None)  # the old picture stays
+    for point in (0.75, 0.75), (0.25, 0.5), (0.25, 0.5):
+        page.drag("#picture", point)
+    page.value("import('/studio.js').then(({ link }) => link.settled)")
+    assert preview.until(bool)["view"]["place"] == "25%,50%"
+
+
+def test_what_was_drawn_on_one_plate_does_not_outlast_a_restart_on_another(visit, start):
+    for name in ("yard.png", "field.png"):
+        Image.new("RGB", (64, 48), "#102030").save(name)
+    page = visit(preview := start(plate="yard.png"))
+    page.drag("#picture", (0.25, 0.5))
+    showing(page, "--place")
+    preview.stop()
+    page.until(lambda: "stopped" in page.text("#status"))
+    start(port=preview.address[1], plate="field.png")
+    showing(page, "field.png")
+    page.press("n")
+    assert "--place" not in showing(page, "--seed 43 ")
+
+
+def test_a_command_is_never_broken_at_a_hyphen(page):
+    page.value("command.style.cssText = 'flex: none; width: 24ch'")
+    for word in ("--quality", "my_fire-0000.png"):
+        assert (
+            page.value(f"find({word!r}) && getSelection().getRangeAt(0).getClientRects().length")
+            == 1
+        )

@@ -21,6 +21,10 @@ export function setList(node, items, build) {
   node.dataset.items = key;
 }
 
+/** Lines break between a command's words, and not at their hyphens. */
+export const setCommand = (node, command) =>
+  setList(node, command.split(/( )/), (word) => (word === " " ? word : element("span", {}, word)));
+
 /** Marks the button of a group that has this value. */
 export function setPressed(group, value) {
   for (const button of all("button", group)) button.ariaPressed = button.value === value;
@@ -34,5 +38,6 @@ export function onPress(group, action) {
   });
 }
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Gives the first word a capital, unless that is the name of a file or a key. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*(\s|$))/, (letter) => letter.toUpperCase());
 export const noteRow = (note) => element("li", {}, sentence(note));

@@ -4,10 +4,11 @@ import { anyFuel } from "./burning.js";
 import { $, all, element, setText } from "./dom.js";
 import { choose, facts, link, onState, player, ui } from "./studio.js";
 import { showTab, suiting } from "./tabs.js";
+import { typedText } from "./titles.js";
 
 const FONTS = /\.(ttf|otf|ttc)$/i;
 // What was drawn on one picture means nothing on the next.
-const UNDRAWN = { region: [], horizon: false, ignite: null, place: null, track: false, holdout: false };
+const UNDRAWN = { region: [], horizon: false, ignite: null, metres: null, place: null, track: false, holdout: false };
 // For each purpose: the file's role on the server, and the tab that goes on from there.
 const PURPOSES = {
   place: ["plate", "place"],
@@ -23,6 +24,7 @@ async function open(purpose, file) {
   if (!file || !link.isConnected) return;
   const [role, tab] = PURPOSES[FONTS.test(file.name) ? "font" : purpose];
   const choices = { ...suiting(tab), ...(tab === "burn" && anyFuel()) };
+  if (role === "font") choices.text = typedText() || "Fire"; // a font is tried only on some text
   if (role === "plate") {
     player.isPinned = false;
     Object.assign(choices, UNDRAWN, { playhead: null, duration: null });
@@ -44,8 +46,7 @@ for (const button of all("button[data-opens]")) button.onclick = () => pick(butt
 addEventListener("paste", (event) => open(likelyPurpose(), event.clipboardData.files[0]));
 
 for (const row of all(".file")) {
-  const { file: role, opens = role } = row.dataset;
-  const what = row.textContent.toLowerCase();
+  const { file: role, opens = role, noun: what = row.textContent.toLowerCase() } = row.dataset;
   const name = element("button", { onclick: () => pick(opens) });
   const remove = element("button", { className: "icon", ariaLabel: `Remove the ${what}`, title: "Remove" }, "×");
   remove.onclick = () => choose({ [role]: false, ...(role === "plate" && suiting("place")) });
@@ -57,6 +58,8 @@ for (const row of all(".file")) {
     remove.hidden = !file;
   });
 }
+
+onState(() => all(".most").forEach((note) => setText(note, `Up to ${link.state.uploads.most_bytes / 1e9} GB`)));
 
 const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 

@@ -56,8 +56,11 @@ export class Link {
   /** Uploads a file in one of the roles that the server knows, with the choices that go with it. */
   async open(role, file, choices) {
     const most = this.state.uploads.most_bytes;
-    this.refusal = `${file.name} is larger than ${most / 1e9} GB. Name it on the command line.`;
-    if (file.size <= most) {
+    if (file.size > most) {
+      this.refusal = `${file.name} is larger than ${most / 1e9} GB. Name it on the command line.`;
+    } else if (/\.toml$/i.test(file.name)) {
+      this.refusal = `${file.name} is a preset. To open it, name it after: firesim preview`;
+    } else {
       [this.refusal, this.opening] = ["", file.name];
       this.#onChange();
       await this.#sent;
@@ -119,10 +122,10 @@ export class Link {
     if (this.state) this.#onChange();
   }
 
-  /** A server that was started again gets the old choices, unless a file or option now differs. */
+  /** A server that was started again gets the old choices, unless their key or the plate differs. */
   #restore(now) {
     const { choices, stated } = this.#earlier;
-    const isUntouched = ([name]) => JSON.stringify(stated[name]) === JSON.stringify(now[name]);
+    const isUntouched = ([name]) => ["plate", name].every((one) => String(stated[one]) === String(now[one]));
     this.#earlier = null;
     this.choose(Object.fromEntries(Object.entries(choices).filter(isUntouched)));
   }
