@@ -32,7 +32,7 @@ LEAST_SOLID = 0.05  # a photograph with less than this that is not sky burns all
 MIDDLE_DISTANCE, GUESSED = 0.6, 0.11  # down a photograph; and a guessed region's radius, in sides
 SILL = 0.5  # flame heights up an opening, over which air goes in and little flame comes out
 PLAIN = 0.03  # of white: a border that varies less is a drawing's paper
-SINGED, TOP_EDGE, SPARED = 0.25, 0.25, 0.85  # a drawing's char; its edge; the sites left out below
+SINGED, TOP_EDGE, SPARED = 0.2, 0.25, 0.95  # a drawing's char; its edge; the sites left out below
 BLADES = 9.0  # tufts across a flame's height
 DARK = 0.01  # light that is added before a logarithm
 
@@ -100,7 +100,7 @@ class Front:
             above = Registration(self.size, 1, -1j * TOP_EDGE * self.unit).of(self.fuel)
             weights *= 1 - SPARED * above
         elif self.keys.glow:
-            high = self.above_sill + 0.04
+            high = self.above_sill + 0.12
             weights *= high / np.average(high, weights=weights + 1e-9)
         return np.asarray(weights)
 

@@ -56,6 +56,49 @@ def test_a_logo_starts_as_it_is_and_ends_empty(firesim, logo, more):
     assert not last[..., 3].any()
 
 
+@pytest.mark.parametrize("seconds", [0.6, 1.5])
+def test_a_short_wipe_uses_half_its_clip_or_more_and_ends_empty(firesim, wall, seconds):
+    firesim.ok(f"burn wall.png --away --fps 20 --duration {seconds} -o f/%03d.png {QUICK}")
+    left = [frame[..., 3].mean() / 255 for frame in frames(firesim, "f")]
+    assert left[len(left) // 3] > 0.1
+    assert left[-1] == 0
+
+
+def test_a_hole_has_a_scorched_rim(firesim, wall):
+    line = "burn wall.png --into other.png --region '30,20 66,44' --set burn.snap=0 --metres 0.01"
+    picture = firesim.picture(f"{line} --at 9")
+    assert picture[22:42, 29].mean() < 0.7 * wall.mean()
+    assert (picture[:, :10] == wall[:, :10]).all()
+
+
+@pytest.mark.parametrize("paper", [(255, 255, 255, 255), (0, 0, 0, 0)])
+def test_a_logo_that_is_set_alight_keeps_its_colour_and_its_paper(firesim, paper):
+    card = np.full((90, 120, 4), paper, np.uint8)
+    card[30:70, 30:90] = 30, 170, 60, 255
+    Image.fromarray(card).save("card.png")
+    picture = firesim.picture(f"burn card.png {QUICK}")
+    red, green = np.median(picture[50:70, 30:90, :2], axis=(0, 1))
+    assert green > red + 50
+    assert picture[:30, 30:90, 0].max() > 200
+    assert picture[84:, :, -1].astype(int) == pytest.approx(paper[3], abs=12)
+
+
+def test_with_no_region_the_fire_is_where_it_is_lit(firesim, wall):
+    firesim.ok(f"burn wall.png --ignite 20,44:1 --pass burn -o a.png {QUICK}")
+    rows, columns = np.nonzero(firesim.read("a.burn.png") > 127)
+    assert (columns.mean(), rows.mean()) == pytest.approx((20, 44), abs=4)
+
+
+def test_ground_that_a_pan_reveals_does_not_burn(firesim, wall):
+    Path("t.csv").write_text("frame,x,y\n0,80,40\n25,30,40\n")
+    line = "burn wall.png --horizon 10% --ignite 0 --track t.csv --at 1 --set plate.veil=0"
+    firesim.ok(f"{line} --set adjust.smoke=0 --set plate.light=0 --pass burn -o a.png {QUICK}")
+    matte = firesim.read("a.burn.png")
+    assert matte[20:, :44].all()
+    assert not matte[:, 60:].any()
+    assert np.abs(firesim.read("a.png")[:, 75:].astype(int) - wall[:, 75:]).max() <= 2
+
+
 def test_without_alpha_it_burns_through_to_the_background(firesim, logo):
     gone = "burn logo.png --away --at 9"
     assert (firesim.picture(f"{gone} --background '#204080'") == (32, 64, 128)).all()

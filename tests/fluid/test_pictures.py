@@ -66,6 +66,12 @@ def test_smoke_thins_out_before_the_walls_of_its_box():
     assert cover[:16].max() < 0.03 and cover[:, 104:].max() < 0.03  # two cells within them
 
 
+def test_without_smoke_the_flame_still_shines():
+    whole, clear = (film(FIRE, 2, adjust__smoke=smoke) for smoke in (1, 0))
+    assert clear[..., 0].sum() > 0.5 * (whole[..., 0] - whole[..., 2]).sum() > 0
+    assert clear[..., 3].sum() < 0.9 * whole[..., 3].sum()
+
+
 def test_a_spark_shows_before_the_smoke_and_not_behind_it():
     def spark(z):
         more = f";[emitter.b]; burst = 1; lifetime = 9; size = 6; position.z = {z}"

@@ -31,6 +31,7 @@ from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 from firesim.renderer.raster.film import Film
 
 LIGHTING = 0.3  # seconds over which the first scorch appears
+STAYING = 1.6  # bands over which a fire that stays chars, so that its flames come first
 RELIEF, SOFTNESS = 0.35, 0.14  # flame heights: of the picture's detail, and of its cut
 SQUASH = 1.6  # of patterns on the ground
 PAPER_LIGHT, PAPER_LIT = 0.6, 0.2  # the light on what burns through, and the firelight's share
@@ -76,7 +77,7 @@ class Burner:
         self._ambient = sum(one.intensity for one in preset.lights.values() if not one.emitter)
         self._light, self._solid = np.full(3, PAPER_LIGHT), np.full_like(front.luma, PAPER_LIT)
         self._halo = np.zeros_like(front.luma)
-        if not front.keys.burns_through:
+        if not (front.keys.burns_through or front.is_drawing):
             self._measure_light()
         self.shows_plate = burning.keeps_alpha or front.keys.burns_through  # in a file with alpha
         self._shadow = HOLE_SHADOW * (front.alpha.min() > 0.5)  # a logo's would keep its shape
@@ -130,6 +131,7 @@ class Burner:
             seed=Stream(front.seed, "surface").between(0, 100),
             seconds=seconds,
             reached=seconds * self._speed,
+            charring=STAYING * keys.band if keys.stays else CHARRING * max(keys.band - 1, 1),
             hottest=HELD * keys.band if self._pace.stays else math.inf,
             begun=_begun(seconds),
             through=keys.burns_through,

@@ -53,6 +53,7 @@ class Surface(Record):
     seed: float
     seconds: float
     reached: float  # the arrival of the pixels that the front is now passing
+    charring: float  # how far past it they are black
     hottest: float  # the furthest past that counts for heat, in a fire that stays
     begun: float  # rises from 0 to 1 as the fire is lit
     through: bool
@@ -179,7 +180,7 @@ def burnt(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     bands, standing_out = minimum(past, surface.hottest) / surface.band, spot.contrast - 1.0
     spared = between(1.0, 2.2, fma(grain, 0.5, standing_out - patch * 0.8))
     share = (
-        between(-0.1, CHARRING * max(surface.band - 1.0, 1.0), fma(grain, 0.06, past))
+        between(-0.1, surface.charring, fma(grain, 0.06, past))
         * fma(spared, -0.6, 1.0)
         * surface.begun
     )
