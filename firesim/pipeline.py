@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.buffers import Buffer
+from firesim.backend.arguments import Buffer
 from firesim.backend.threads import Pool
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup

@@ -7,17 +7,42 @@ hexadecimal, or else says what failed and exits. It ends the moment that its inp
 import gc
 import importlib
 import os
+import struct
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
+import numpy as np
+
 from firesim import system
-from firesim.backend import codegen, linker, proof
-from firesim.backend.arguments import Entry
+from firesim.backend import arguments, codegen, linker
+from firesim.backend.arguments import Columns, Entry, FloatArray
 from firesim.backend.builders import OBJECT
 from firesim.backend.kernel import KERNELS
+from firesim.backend.lanes import LANES, floats, fma, lane_numbers, move_rows, store
 from firesim.backend.loader import symbol_of
+
+
+def probe(columns: Columns, cleared: FloatArray) -> None:
+    """A small kernel with a known result, which each builder runs before it makes any other.
+
+    It has what fails on a new system if anything does: vectors, constants in memory, and calls to
+    the C library's `memmove` and `memset`.
+    """
+    store(columns, 0, 0, fma(floats(lane_numbers()), 0.5, 3.0))
+    move_rows(columns, 0, 0, 1, columns.shape[1] - 1)
+    for index in range(len(cleared)):
+        cleared[index] = 0.0
+
+
+def verify(entry: Entry) -> None:
+    kinds = arguments.parameters(probe)
+    found, wanted = ((np.ones((1, LANES + 3), "f"), np.ones(99, "f")) for _ in range(2))
+    entry(struct.pack(arguments.block_format(kinds), *arguments.slots(kinds, found)))
+    probe(*wanted)
+    if not all(map(np.array_equal, found, wanted)):
+        raise RuntimeError("linked code gives wrong results on this machine")
 
 
 def compiled(function: Callable[..., None], symbol: str) -> tuple[bytes, Entry]:
@@ -46,7 +71,7 @@ def main() -> NoReturn:
     names: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=listen, args=(system.standard_input(), names), daemon=True).start()
     try:
-        proof.verify(compiled(proof.probe, "probe")[1])
+        verify(compiled(probe, "probe")[1])
         while True:
             print(answer(*names.get().split()), flush=True)
     except BaseException as error:  # an orderly exit would abort on the listener's open stream

@@ -5,7 +5,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from firesim.backend import jit, routines
+from firesim.backend import jit, simd
 from firesim.backend.helpers import HELPERS
 from firesim.backend.linker import Target
 
@@ -17,7 +17,7 @@ def optimised_module(function: Callable[..., None], symbol: str, target: Target)
     """The kernel as a module of LLVM code that stands alone and exports only `symbol`."""
     compiled, machine = jit.compile_kernel(function), target.machine()
     module = llvm.parse_assembly(compiled.inspect_llvm())
-    chosen = llvm.parse_assembly(routines.all_routines(target.has_avx512))
+    chosen = llvm.parse_assembly(simd.all_routines(target.has_avx512))
     chosen.triple, chosen.data_layout = module.triple, module.data_layout
     module.link_in(chosen)
     for value in (*module.functions, *module.global_variables):

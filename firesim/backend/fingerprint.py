@@ -26,7 +26,7 @@ from firesim.backend.helpers import HELPERS
 BACKEND = Path(__file__).parent
 RUNTIME = {
     *("build", "builders", "cache", "fingerprint", "kernel", "loader"),
-    *("precompile", "proof", "shipped", "threads"),
+    *("precompile", "shipped", "threads"),
 }
 """The modules here that shape no machine code. Any other counts as part of the compiler."""
 

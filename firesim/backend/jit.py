@@ -12,9 +12,9 @@ from numba.extending import intrinsic, register_jitable
 
 from firesim.backend import simd  # noqa: F401 (it teaches numba the lanes)
 from firesim.backend.arguments import ENTRY_TYPE, Entry, parameters
-from firesim.backend.blocks import numba_type, unpacked
 from firesim.backend.helpers import HELPERS, narrowed
 from firesim.backend.lowering import I64
+from firesim.backend.numba_types import numba_type, unpacked
 
 # numba's passes for features that no kernel uses. Each would walk every helper.
 IDLE_PASSES = {

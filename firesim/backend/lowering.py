@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 
 from firesim.backend import lanes
-from firesim.backend.buffer_types import SLOTS, View, attribute, define_accessors
+from firesim.backend.numba_types import SLOTS, BufferType, attribute, define_accessors
 
 F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 LARGEST_WORD = 2e9  # floats are clamped to this before they are converted
@@ -108,7 +108,9 @@ class Vocabulary:
         self.mask = packet("Mask", wide(ir.IntType(1)), types.boolean)
         self.vec3 = packet("Vec3", ir.ArrayType(wide(F32), 3), types.float32)
         self._define_type(packet, lambda kind: kind.llvm, self._axis, _extract_axis)
-        self._define_type(View, lambda _: SLOTS, attribute, lambda builder, value, name: value)
+        self._define_type(
+            BufferType, lambda _: SLOTS, attribute, lambda builder, value, name: value
+        )
         self._define_operators()
         self._define_conversions()
         self._define_memory()

@@ -11,13 +11,12 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from firesim.batch import template
 from firesim.batch.jobs import OTHER_FILES
 from firesim.batch.manifest import Record
-from firesim.errors import InputError
-from firesim.fields.levels import levels_of
+from firesim.errors import InputError, printable
+from firesim.fields.color import levels_of
 from firesim.media.reader import examined
 from firesim.output.formats import Format
 from firesim.output.stills import Still, write_still
-from firesim.preset.numbering import numbered
-from firesim.wording import printable
+from firesim.paths import numbered
 
 MOST_TILES = 400
 WIDEST = 12  # columns that are spent on the values of one axis

@@ -15,9 +15,8 @@ from typing import Any
 from firesim import system
 from firesim.batch import replay
 from firesim.batch.jobs import Job, Options, Shard, overlaid
-from firesim.errors import InputError
+from firesim.errors import InputError, printable
 from firesim.text import streamed
-from firesim.wording import printable
 
 EXAMPLE = '{"preset": "torch", "seed": 1, "output": "torch.png"}'
 READ_AHEAD = 256  # lines

@@ -9,9 +9,8 @@ from typing import Any
 from firesim import version
 from firesim.batch.jobs import Options
 from firesim.batch.manifest import Record
-from firesim.errors import InputError
+from firesim.errors import InputError, printable
 from firesim.preset.library import RELEASES, find_bundled
-from firesim.wording import printable
 
 BUNDLED_FILE = re.compile(r"(?:^|[/\\])presets[/\\]([\w-]+)\.toml$")
 NOTES = {

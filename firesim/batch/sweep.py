@@ -14,16 +14,16 @@ from itertools import chain, islice, pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from firesim import paths
 from firesim.batch import jobs, template
 from firesim.batch.claims import Claims
 from firesim.batch.jobs import Job, Options, Shard, overlaid
-from firesim.errors import InputError
+from firesim.errors import InputError, amount, printable, quoted
 from firesim.job import names, timing
 from firesim.job.plan import resolve_timing
 from firesim.limits import MAX_SEED
 from firesim.options.jobs import Interpreter
-from firesim.preset import numbering, parse_setting
-from firesim.wording import amount, printable, quoted
+from firesim.preset import parse_setting
 
 MAX_JOBS = 10**12
 DIGITS = 5  # to which a drawn value resolves its range
@@ -182,7 +182,7 @@ def _files(job: Job, interpret: Interpreter, most_frames: int | None) -> Iterato
         for name in jobs.templates(job.options):
             if names.is_numbered(name):
                 frames = timing.excerpt(resolve_timing(request)[1], request).numbers
-                yield from (numbering.numbered(name, frame) for frame in frames[:most_frames])
+                yield from (paths.numbered(name, frame) for frame in frames[:most_frames])
             else:
                 yield name
 

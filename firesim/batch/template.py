@@ -7,8 +7,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from firesim.errors import InputError
-from firesim.wording import suggestion
+from firesim.errors import InputError, suggestion
 
 Fields = Mapping[str, object]
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from firesim.errors import InputError
-from firesim.fields.levels import smooth
+from firesim.fields.color import smooth
 from firesim.fields.planes import local_mean, noise, softened
 from firesim.maths.random import Stream
 from firesim.media.footage import Footage

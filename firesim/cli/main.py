@@ -46,7 +46,7 @@ class LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from firesim.wording import quoted, suggestion
+            from firesim.errors import quoted, suggestion
 
             hint = suggestion(name, COMMANDS, "To render a preset, use `firesim render PRESET`.")
             ctx.fail(f"There is no command {quoted(name)}. {hint}")

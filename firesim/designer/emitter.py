@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from firesim.designer.config import Colors, Config, Flight, Orbit
 from firesim.designer.settings import Varied
+from firesim.errors import amount
 from firesim.preset.emitter import ALWAYS
 from firesim.preset.kinds.vectors import COMPASS
 from firesim.preset.values import Color
-from firesim.wording import amount
 
 ZERO, ONE, ALPHA, REST_OF_ALPHA = 0, 1, 770, 771
 # The screen is opaque, so factors that read its alpha are constants.

@@ -5,8 +5,7 @@ import re
 from typing import NamedTuple
 
 from firesim.designer.syntax import Entry
-from firesim.errors import InputError
-from firesim.wording import amount, either, printable, quoted
+from firesim.errors import InputError, amount, either, printable, quoted
 
 LARGEST = 1e8
 MOST_NAMED = 8  # keys in one note

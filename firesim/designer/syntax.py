@@ -11,10 +11,9 @@ from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted
 from firesim.preset import files
 from firesim.text import decoded
-from firesim.wording import quoted
 
 PEX_ROOT = "particleemitterconfig"
 TEXTURE_ATTRIBUTES = {"name": "FileName", "data": "ImageData"}

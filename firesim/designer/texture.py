@@ -8,11 +8,10 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from firesim.designer.config import Config
-from firesim.errors import InputError
+from firesim.errors import InputError, amount, quoted
 from firesim.media import images
 from firesim.paths import neighbours
 from firesim.preset import schema
-from firesim.wording import amount, quoted
 
 if TYPE_CHECKING:
     from PIL.Image import Image

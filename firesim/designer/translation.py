@@ -10,8 +10,8 @@ from firesim.designer.emitter import Keys, blending, emitter_keys
 from firesim.designer.stage import stage
 from firesim.designer.syntax import listing
 from firesim.designer.texture import texture
+from firesim.errors import written
 from firesim.preset.kinds.colors import PNG_URL
-from firesim.wording import written
 
 EMITTER = "particles"  # never the file's name, since an emitter's name seeds its particles
 

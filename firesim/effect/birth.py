@@ -8,7 +8,7 @@ from firesim.effect.shapes import Region, SpawnPoints, region
 from firesim.effect.sweep import Front, swept_front
 from firesim.effect.tracks import Track3, track, track3
 from firesim.maths.curves import Track
-from firesim.maths.vector import frame
+from firesim.maths.elementary import frame
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from firesim.effect.props import prop_seed
+from firesim.maths.elementary import frame
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
-from firesim.maths.vector import frame
 from firesim.preset.schema import Collider, Preset
 
 if TYPE_CHECKING:

@@ -8,11 +8,10 @@ import numpy as np
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import subroutine
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, where
-from firesim.fields.levels import levels_of, light_of, shares_of
+from firesim.fields.color import levels_of, light_of, shares_of
 from firesim.maths.curves import Gradient, gradient
-from firesim.maths.elementary import saturate
+from firesim.maths.elementary import saturate, vector
 from firesim.maths.random import Key, slot, uniform, uniform3
-from firesim.maths.vector import vector
 from firesim.preset.color import blackbody, to_linear, to_srgb
 from firesim.preset.emitter import Sprite
 from firesim.preset.kinds.colors import MOST_COLORS

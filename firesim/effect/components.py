@@ -5,7 +5,7 @@ Ages are counted in steps, so that a life of a whole number of steps ends exactl
 
 from typing import NamedTuple
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
 
 TAGS = (
     "steered",  # by a force that depends on its place or its heading

@@ -27,10 +27,9 @@ from firesim.effect.clock import Clock, History
 from firesim.effect.flow import Air, flow_velocity
 from firesim.effect.tracks import Ramp, Track3, follow3, ramped, steady, track, track3
 from firesim.maths.curves import Track, along, at_birth, at_death, follow
-from firesim.maths.elementary import exp, sine
+from firesim.maths.elementary import cross, dot, exp, length, rotate, sine, unit, vector
 from firesim.maths.random import Key, scatter, slot, wander
 from firesim.maths.solids import Solids
-from firesim.maths.vector import cross, dot, length, rotate, unit, vector
 from firesim.preset.emitter import Emitter
 from firesim.preset.keyframes import periodic
 

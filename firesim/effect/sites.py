@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.fields.levels import smooth
+from firesim.fields.color import smooth
 
 CATCHING, DYING = 0.3, 0.5  # shares of a site's time
 SLOWEST_CATCH = 0.6  # seconds, for one that burns for long

@@ -11,8 +11,7 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, fma, minimum
 from firesim.effect.shapes import SpawnPoints
-from firesim.maths.elementary import saturate, sine
-from firesim.maths.vector import dot, length, vector
+from firesim.maths.elementary import dot, length, saturate, sine, vector
 from firesim.preset.emitter import ALWAYS, Emitter
 
 WAYS = {"left": (1, 0, 0), "right": (-1, 0, 0), "top": (0, -1, 0), "bottom": (0, 1, 0)}

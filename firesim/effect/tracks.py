@@ -4,9 +4,8 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, vec3
 from firesim.maths.curves import Track, at_birth, curve, follow
-from firesim.maths.elementary import saturate, smooth
+from firesim.maths.elementary import saturate, smooth, vector
 from firesim.maths.random import Key, slot
-from firesim.maths.vector import vector
 from firesim.preset.keyframes import Keyframe, Keyframes
 from firesim.preset.values import Curve, Span, Varying, VaryingVector, Vector, VectorSpan
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from firesim.backend.arguments import IntTable
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, IntTable, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -29,8 +28,7 @@ from firesim.fluid.grids import (
     write3,
 )
 from firesim.fluid.physics import FASTEST, FIELD_COUNT, SOOT, Physics, Wind, wind_at
-from firesim.maths.elementary import saturate
-from firesim.maths.vector import dot, length, vector
+from firesim.maths.elementary import dot, length, saturate, vector
 
 REACH = 1.7  # radii, within which a blob's ragged edge lies
 RAGGED_SIZE = 24.0  # cells to a tile of the noise on that edge

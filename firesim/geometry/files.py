@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from firesim.errors import InputError
+from firesim.errors import InputError, amount
 from firesim.fields.color import to_linear
 from firesim.geometry.mesh import Mesh, cross, dot, unit
 from firesim.geometry.solids import patterned
@@ -19,7 +19,6 @@ from firesim.media.polygons import CLAMP, MIRROR, Part, Texture
 from firesim.paths import shown_path, stamp
 from firesim.preset.checks import MAX_TRIANGLES
 from firesim.preset.prop import Prop
-from firesim.wording import amount
 
 READERS = {
     ".obj": read_obj,

@@ -9,7 +9,7 @@ from firesim.geometry import rocks, solids
 from firesim.geometry.shapes import axes_of, generator, logs_of
 from firesim.geometry.surface import surface_places
 from firesim.maths.clusters import clustered
-from firesim.maths.vector import frame
+from firesim.maths.elementary import frame
 from firesim.preset.prop import Prop
 
 SNUG = 0.8  # of a log's or a stone's radius; fire has eaten some, and flames should touch the rest

@@ -10,8 +10,8 @@ from firesim.geometry import plants, rocks, solids
 from firesim.geometry.logs import Log, log_mesh, woodpile
 from firesim.geometry.mesh import Mesh, transformed, turned, vectors
 from firesim.geometry.rocks import coals
+from firesim.maths.elementary import frame
 from firesim.maths.random import Stream
-from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 
 Maker = Callable[[Prop, float, np.random.Generator], Iterator[Mesh]]

@@ -6,8 +6,7 @@ depth test are the CPU's, and every tile is painted at full size.
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Index, IntArray
-from firesim.backend.buffers import single
+from firesim.backend.arguments import Columns, Index, IntArray, single
 from firesim.backend.cuda.kernel import device_kernel, private_pixel
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import lane

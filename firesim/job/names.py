@@ -9,7 +9,7 @@ from firesim import system
 from firesim.errors import InputError
 from firesim.job.request import STANDARD_OUTPUT
 from firesim.output.files import check_writable
-from firesim.preset.numbering import FRAME, numbered
+from firesim.paths import FRAME, numbered
 
 
 def is_numbered(name: str) -> bool:

@@ -6,13 +6,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from firesim import paths
 from firesim.errors import InputError
 from firesim.job import cells, conflicts, names, timing
 from firesim.job.pass_table import PASSES
 from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.request import STANDARD_OUTPUT, Atlas, Request, Size, Strip
 from firesim.output import formats
-from firesim.preset import Preset, numbering
+from firesim.preset import Preset
 from firesim.scene import resolve
 from firesim.scene.border import has_frame
 from firesim.scene.inputs import input_files
@@ -299,7 +300,7 @@ def sidecars(product: Product, target: Target) -> list[str]:
 def pictures_of(product: Product, target: Target) -> Iterator[str]:
     """The files that hold a target's pixels."""
     if product.kind == "frames":
-        yield from (numbering.numbered(target.name, frame) for frame in product.clip.numbers)
+        yield from (paths.numbered(target.name, frame) for frame in product.clip.numbers)
     else:
         yield target.name
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from firesim import paths
 from firesim.backend.threads import Pool
 from firesim.job import pixel_values
 from firesim.job.plan import sidecars
@@ -19,7 +20,7 @@ from firesim.output.stills import COMPOSITE, Still, write_still
 from firesim.pipeline import Shot
 from firesim.prepare import Prepass
 from firesim.prepare.framing import camera_framing
-from firesim.preset import Preset, numbering
+from firesim.preset import Preset
 from firesim.preset.schema import Image
 from firesim.renderer.film.backdrop import BLACK, backdrop
 from firesim.renderer.film.develop import srgb_pixels
@@ -205,7 +206,7 @@ class ClipRecorder(Recorder):
 class FramesRecorder(ClipRecorder):
     def record(self, place: int, frame: Frame) -> Commit:
         number, targets = self.product.clip.first_number + place, self.product.targets
-        return self.write(frame, targets, partial(numbering.numbered, frame=number))
+        return self.write(frame, targets, partial(paths.numbered, frame=number))
 
 
 class AnimationRecorder(ClipRecorder):

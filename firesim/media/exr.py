@@ -5,11 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from firesim.errors import InputError
+from firesim.errors import InputError, amount, printable
 from firesim.limits import MAX_PIXELS
 from firesim.paths import shown_path
 from firesim.preset.color import to_srgb
-from firesim.wording import amount, printable
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -10,11 +10,10 @@ from pathlib import Path
 from PIL.ImageFont import FreeTypeFont
 
 from firesim import system
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted, suggestion
 from firesim.paths import neighbours
 from firesim.preset.library import DEFAULT, bundled
 from firesim.preset.values import Font
-from firesim.wording import quoted, suggestion
 
 SUFFIXES = ".ttf", ".otf", ".ttc"
 BOLD = 700  # the weight at which a variable font is taken, unless an instance is named

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.fields.levels import shares_of
+from firesim.fields.color import shares_of
 from firesim.media.footage import Footage, Frames, Size
 
 SAMPLED_FRAMES = 5  # frames of a matte that are looked at, spread over its length

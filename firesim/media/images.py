@@ -12,11 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from firesim.errors import InputError
+from firesim.errors import InputError, amount
 from firesim.limits import MAX_PIXELS
 from firesim.media import exr
 from firesim.paths import shown_path
-from firesim.wording import amount
 
 if TYPE_CHECKING:
     from PIL.Image import Image

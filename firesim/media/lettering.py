@@ -8,10 +8,9 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, features
 from PIL.ImageFont import FreeTypeFont
 
-from firesim.errors import InputError
+from firesim.errors import InputError, printable
 from firesim.media import fonts
 from firesim.preset.values import Font
-from firesim.wording import printable
 
 EM = 200  # pixels, unless the picture would be larger than the next two allow
 LONGEST_SIDE, MOST_PIXELS = 4096, 1_000_000

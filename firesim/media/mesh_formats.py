@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted
 from firesim.fields.color import to_linear
 from firesim.media.mesh_links import TEXTURE, located, material_libraries, ply_textures, text_of
 from firesim.media.polygons import Part, Texture, triangulated
 from firesim.text import decoded
-from firesim.wording import quoted
 
 STL_HEADER = 84  # bytes, ending in the number of facets
 STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])

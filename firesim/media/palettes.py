@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted, suggestion
 from firesim.media import images
 from firesim.paths import neighbours, shown_path
 from firesim.preset.files import read_bytes
 from firesim.text import decoded
-from firesim.wording import quoted, suggestion
 
 Rgb = tuple[int, int, int]
 

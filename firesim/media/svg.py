@@ -10,10 +10,9 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from firesim.errors import InputError
+from firesim.errors import InputError, amount, quoted
 from firesim.media.fonts import default_font
 from firesim.paths import shown_path
-from firesim.wording import amount, quoted
 
 MOST_BYTES = 30_000_000
 SMALL, USUAL, LARGE = 512, 1024, 4096  # pixels along the longer side

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted
 from firesim.paths import shown_path
 from firesim.text import decoded
-from firesim.wording import quoted
 
 MAX_BYTES = 30_000_000
 FARTHEST = 1e6  # pixels

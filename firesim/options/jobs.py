@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted, suggestion
 from firesim.job.request import Request, Size
 from firesim.limits import MAX_SEED
 from firesim.options import requests
@@ -18,7 +18,6 @@ from firesim.options.table import BATCH, KEYED, OPTIONS, RENDER, SHEET, Given, O
 from firesim.options.values import LISTS
 from firesim.preset import DEFAULT, Preset
 from firesim.preset.files import read_standard_input
-from firesim.wording import quoted, suggestion
 
 OF_THE_BATCH = ("threads", "json", "quiet")
 JOB_KEYS = {"preset": Option("--preset NAME", "")} | {

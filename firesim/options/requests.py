@@ -8,9 +8,9 @@ from firesim.job.request import Atlas, Request, Strip
 from firesim.options.table import KEYED, Given
 from firesim.options.values import frames_in
 from firesim.output.formats import Writing
+from firesim.paths import with_frame_field
 from firesim.preset import DEFAULT, Preset, parse_setting
 from firesim.preset.files import read_standard_input
-from firesim.preset.numbering import with_frame_field
 from firesim.scene import loader
 
 

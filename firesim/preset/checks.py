@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from firesim.errors import InputError
+from firesim.errors import InputError, KeyPath, amount, either, quoted, suggestion
 from firesim.paths import check_presence, shown_path
 from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
@@ -14,7 +14,6 @@ from firesim.preset.prop import SHAPES, Prop
 from firesim.preset.record import REQUIRED, Table
 from firesim.preset.schema import Preset
 from firesim.preset.table import Named
-from firesim.wording import KeyPath, amount, either, quoted, suggestion
 
 LOOKS = ("sprite", "sheet", "puff", "trail", "fluid")
 SHAPE_OF = {"radius": "disc", "extent": "box", "path": "path", "image": "image"}

@@ -4,13 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-from firesim.errors import InputError
+from firesim.errors import InputError, amount, quoted, suggestion
 from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
 from firesim.preset.library import FUELS, bundled, find_bundled, release_in
 from firesim.text import decoded
-from firesim.wording import amount, quoted, suggestion
 
 PARTICLE_SUFFIXES = ".pex", ".plist"
 BINARY_PLIST = b"bplist0"

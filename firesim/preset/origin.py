@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.errors import InputError
-from firesim.wording import KeyPath, printable, shortened
+from firesim.errors import InputError, KeyPath, printable, shortened
 
 MOST_SHOWN = 50  # problems
 

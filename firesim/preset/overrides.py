@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from firesim.errors import InputError
+from firesim.errors import InputError, KeyPath, quoted, shortened, suggestion
 from firesim.preset import kinds as k
 from firesim.preset.kinds.curves import has_keyframes
 from firesim.preset.kinds.tables import bare
@@ -15,7 +15,6 @@ from firesim.preset.reading import Kind, Mistake
 from firesim.preset.record import Entry
 from firesim.preset.schema import Effect, Preset
 from firesim.preset.syntax import DEEPEST_NESTING
-from firesim.wording import KeyPath, quoted, shortened, suggestion
 
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from firesim.wording import KeyPath, quoted
+from firesim.errors import KeyPath, quoted
 
 JsonSchema = dict[str, object]
 T_co = TypeVar("T_co", covariant=True)

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
+from firesim.errors import KeyPath
 from firesim.preset.keyframes import Keyframes, delayed, mapped
 from firesim.preset.reading import Kind, Place
-from firesim.wording import KeyPath
 
 T = TypeVar("T")
 REQUIRED = object()

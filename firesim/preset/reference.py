@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Iterator
 
+from firesim.errors import written
 from firesim.preset import kinds as k
 from firesim.preset.kinds.tables import bare
 from firesim.preset.reading import Kind
 from firesim.preset.record import Entry, Field, Table
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import OverLife
-from firesim.wording import written
 
 INTRODUCTION = """\
 # Keys

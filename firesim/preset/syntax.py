@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from firesim.errors import shortened
 from firesim.preset.locate import COMMENT, STRING, statements
 from firesim.preset.origin import MOST_SHOWN, Problem, Source
-from firesim.wording import shortened
 
 DEEPEST_NESTING = 16  # brackets, or parts of a key; a real preset needs 4
 ODD_SPACES = "[\u00a0\u2000-\u200a\u202f\u3000\f]"

@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted
 from firesim.job.request import Size
 from firesim.options.jobs import converted
 from firesim.options.table import KEYED
@@ -19,7 +19,6 @@ from firesim.preset.keyframes import Keyframes
 from firesim.preset.kinds.plates import Length, Media
 from firesim.preset.library import FUELS
 from firesim.preset.values import Font, Sweep
-from firesim.wording import quoted
 
 ANY_FUEL = "any fuel"  # stands for the one that `firesim burn` would pick
 FILES = "plate", "into", "logo", "font", "holdout"  # chosen only by an upload

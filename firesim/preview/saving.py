@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from firesim.errors import InputError
+from firesim.errors import InputError, KeyPath, printable, written
 from firesim.job.plan import make_plan
 from firesim.job.request import Atlas
 from firesim.job.run import prepared
@@ -19,7 +19,6 @@ from firesim.preset.library import find_bundled
 from firesim.preview.rendering import CancellablePool, Rendering
 from firesim.preview.subject import command_line, sized
 from firesim.scene.inputs import input_files
-from firesim.wording import KeyPath, printable, written
 
 ENDINGS = {name: f".{name}" for name in FORMATS} | {"sheet": "-sheet.png", "preset": "-tuned.toml"}
 ORDERED = "size", "max_bytes", "at", "grid", "cell"  # the options that the page may add

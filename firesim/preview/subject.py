@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from firesim import system
+from firesim.errors import written
 from firesim.job.plan import picture_size
 from firesim.job.request import Request, Size
 from firesim.options.jobs import DEFAULTS, converted
@@ -17,7 +18,6 @@ from firesim.preview import choices as c
 from firesim.preview.gallery import bundled_preset
 from firesim.scene import resolve
 from firesim.scene.titles import has_image
-from firesim.wording import written
 
 NOT_IN_A_BURN = *c.PLACING, "style", "palette", "zoom", "loop", "props"
 ALWAYS_GIVEN = "place", "duration", "ignite", *c.FILES  # the preset's own value would not do

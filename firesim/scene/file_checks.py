@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from firesim.errors import InputError
+from firesim.errors import InputError, KeyPath
 from firesim.limits import MAX_SPRITE_SIDE
 from firesim.media import images
 from firesim.media.mesh_links import linked_files
@@ -15,7 +15,6 @@ from firesim.preset.emitter import Emitter, Sprite
 from firesim.preset.origin import Finding, finding
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import Table
-from firesim.wording import KeyPath
 
 if TYPE_CHECKING:
     from firesim.media.ink import Ink

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
+from firesim.errors import KeyPath, amount, either
 from firesim.limits import (
     MAX_EMITTERS,
     MAX_FLUID_CELLS,
@@ -21,7 +22,6 @@ from firesim.preset.origin import Finding, finding
 from firesim.preset.schema import Preset, Time
 from firesim.scene import Part, Scene
 from firesim.scene.population import live_particles, loop_seconds
-from firesim.wording import KeyPath, amount, either
 
 
 def simulated_seconds(preset: Preset) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from firesim.errors import InputError
+from firesim.errors import InputError, KeyPath, quoted, written
 from firesim.limits import MAX_EFFECT_DEPTH, MAX_EFFECTS, MAX_EXTENDS_DEPTH
 from firesim.paths import shown_path
 from firesim.preset import files
@@ -22,7 +22,6 @@ from firesim.scene import resolve
 from firesim.scene.file_checks import palette_faults, picture_faults
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors
 from firesim.scene.titles import with_fonts
-from firesim.wording import KeyPath, quoted, written
 
 Overrides = Mapping[str, object]
 OUTERMOST_ONLY = ("plate", "style")  # tables that a placed preset leaves behind

@@ -22,9 +22,8 @@ from firesim.backend.lanes import (
 from firesim.effect.components import STUCK, TOUCHED, UNTOUCHED, Particles
 from firesim.effect.forces import BOUNCE, DIE, STICK, Dynamics, State, Step
 from firesim.maths.curves import at_birth, follow
-from firesim.maths.elementary import exp
+from firesim.maths.elementary import dot, exp, length
 from firesim.maths.solids import Solids, expel, skin_at, surface
-from firesim.maths.vector import dot, length
 
 MOST_HITS = 4  # in one step; a corner takes three
 MOST_GUESSES = 8

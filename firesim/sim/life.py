@@ -5,8 +5,8 @@ from firesim.backend.lanes import Floats, Mask, Vec3, floats, fma, maximum, mini
 from firesim.effect.clock import Clock
 from firesim.effect.components import Particles
 from firesim.effect.forces import Step
+from firesim.maths.elementary import length
 from firesim.maths.random import Key
-from firesim.maths.vector import length
 
 FOREVER = 1e30
 STILL, STILL_NEARBY = 1e-5, 1e-3  # relative and absolute rounding error of a position

@@ -8,8 +8,8 @@ from firesim.backend.lanes import LANES, fma, maximum, some, where
 from firesim.effect.components import STUCK, Particles
 from firesim.effect.forces import PASS, Dynamics, State, acceleration, glide, in_space, integrate
 from firesim.maths.curves import follow
+from firesim.maths.elementary import unit
 from firesim.maths.solids import expel
-from firesim.maths.vector import unit
 from firesim.sim.collisions import Flight, collide
 from firesim.sim.life import age_at, end_of, has_moved, lived, share_lived
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, Words, floats, vec3
 from firesim.effect.clock import SLACK

@@ -13,7 +13,7 @@ import numpy as np
 from firesim.effect.clock import moment
 from firesim.effect.compile import Effect, Source
 from firesim.effect.components import Fade, Lifetime, Particles
-from firesim.fields.levels import smooth
+from firesim.fields.color import smooth
 from firesim.sim.schedule import parents_in
 from firesim.sim.world import Snapshot
 

@@ -11,9 +11,8 @@ from firesim.effect.forces import Dynamics, State
 from firesim.effect.shapes import CONE, POINT, SHAPE, SpawnPoints, in_region
 from firesim.effect.tracks import at_birth3
 from firesim.maths.curves import at_birth
-from firesim.maths.elementary import cosine, sine
+from firesim.maths.elementary import cosine, sine, unit, vector
 from firesim.maths.random import Key, descend, slot, uniform, uniform3
-from firesim.maths.vector import unit, vector
 from firesim.sim.life import FOREVER
 from firesim.sim.origins import Births, Origin, Origins, origin_of, strength_of
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import IntTable, WordColumns, members
-from firesim.backend.buffers import Buffer
+from firesim.backend.arguments import Buffer, IntTable, WordColumns, members
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, load, move_rows, store
 from firesim.backend.threads import Pool

@@ -16,8 +16,7 @@ from firesim.fluid.grids import Space
 from firesim.fluid.history import Fluid
 from firesim.fluid.solver import Solver
 from firesim.maths.curves import Track, follow
-from firesim.maths.elementary import clamp
-from firesim.maths.vector import dot, vector
+from firesim.maths.elementary import clamp, dot, vector
 from firesim.preset.keyframes import value_at
 from firesim.preset.table import Table
 from firesim.preset.values import Varying

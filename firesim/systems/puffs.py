@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -26,9 +25,17 @@ from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
 from firesim.effect.system import Baking, Kind
 from firesim.effect.tracks import steady, track
 from firesim.maths.curves import Track, follow, mean_so_far
-from firesim.maths.elementary import saturate
+from firesim.maths.elementary import (
+    cross,
+    dot,
+    normalised,
+    on_sphere,
+    rotate,
+    saturate,
+    unit,
+    vector,
+)
 from firesim.maths.random import Stream, slot, uniform3
-from firesim.maths.vector import cross, dot, normalised, on_sphere, rotate, unit, vector
 from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
 from firesim.renderer.draw.appearance import (
     DrawList,

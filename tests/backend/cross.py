@@ -9,7 +9,7 @@ import sys
 
 import llvmlite.binding as llvm
 
-from firesim.backend import codegen, linker, proof
+from firesim.backend import build, codegen, linker
 from firesim.backend.kernel import KERNELS
 from firesim.backend.precompile import all_kernels
 
@@ -39,9 +39,9 @@ if __name__ == "__main__":
         for spelling in (name, f"_{name}"):
             llvm.add_symbol(spelling, FAR)
     names = all_kernels() if "all" in sys.argv else []
-    for function in (proof.probe, *(KERNELS[name].function for name in names)):
+    for function in (build.probe, *(KERNELS[name].function for name in names)):
         for target in TARGETS:
             link(function, target, target.machine())
     # The control: the code model that suits x86-64 Linux must not load on Apple silicon.
     apple = llvm.Target.from_triple(TARGETS[0].triple)
-    link(proof.probe, TARGETS[0], apple.create_target_machine(reloc="pic", codemodel="small"))
+    link(build.probe, TARGETS[0], apple.create_target_machine(reloc="pic", codemodel="small"))

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from probes import compiled
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField, address_of, single
+from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField, address_of, single
 from firesim.backend.lanes import LANES
 
 

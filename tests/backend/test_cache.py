@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from firesim.backend import builders, cache, loader, proof
+from firesim.backend import build, builders, cache, loader
 from firesim.backend.precompile import ROOT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
@@ -152,7 +152,7 @@ def test_where_the_proof_aborts_numba_does_the_work(warm):
 
 def test_the_proof_refuses_code_that_does_nothing():
     with pytest.raises(RuntimeError, match="wrong results"):
-        proof.verify(lambda block: None)
+        build.verify(lambda block: None)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from firesim.backend import lanes
-from firesim.backend.buffers import Buffer, Field, single
+from firesim.backend.arguments import Buffer, Field, single
 from firesim.backend.cuda.kernel import private_pixel
 
 Operation = Callable[..., Any]

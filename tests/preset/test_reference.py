@@ -10,12 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firesim import limits
-from firesim.errors import InputError
+from firesim.errors import InputError, amount
 from firesim.preset import bundled, reference
 from firesim.preset.emitter import Emitter
 from firesim.scene import resolve
 from firesim.scene.loader import load, parse
-from firesim.wording import amount
 
 DOCS = Path(__file__).parents[2] / "docs"
 SCHEMA = json.loads(reference.json_schema())

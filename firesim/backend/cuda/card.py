@@ -13,8 +13,7 @@ import cupy
 import numpy as np
 from cupy.cuda import compiler, driver, memory, runtime
 
-from firesim.backend.arguments import Layout, Parameter, members
-from firesim.backend.buffers import Buffer
+from firesim.backend.arguments import Buffer, Layout, Parameter, members
 from firesim.backend.cuda import cubins
 from firesim.backend.cuda.kernel import ENTRY, OLDEST
 from firesim.backend.kernel import Kernel

@@ -6,7 +6,7 @@ so they hold cast light, shadow, scorch, shimmer and the soot in flame alike.
 
 import numpy as np
 
-from firesim.fields.levels import light_of
+from firesim.fields.color import light_of
 from firesim.job.passes.layers import shown
 from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding

@@ -6,7 +6,7 @@ the emission's alpha is what flame hides beyond that, so alphas add up too.
 
 import numpy as np
 
-from firesim.fields.levels import light_of, shares_of
+from firesim.fields.color import light_of, shares_of
 from firesim.job.pixel_values import developed
 from firesim.job.products import Encoding
 from firesim.renderer import stages

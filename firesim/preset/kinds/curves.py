@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, TypeGuard, TypeVar
 
+from firesim.errors import quoted
 from firesim.preset.keyframes import EASINGS, Keyframe, Keyframes
 from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number
@@ -11,7 +12,6 @@ from firesim.preset.kinds.vectors import Point
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of
 from firesim.preset.values import Color, Move
-from firesim.wording import quoted
 
 T = TypeVar("T")
 MOST_STOPS = 32

@@ -4,10 +4,10 @@ import math
 from numbers import Integral, Real
 from typing import TypeVar
 
+from firesim.errors import amount, quoted
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.preset.values import Span
-from firesim.wording import amount, quoted
 
 NumberT = TypeVar("NumberT", int, float)
 

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from firesim.paths import series_at
 from firesim.preset.kinds.colors import ImageFile
-from firesim.preset.numbering import series_at
 from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
 
 FARTHEST = 100_000  # pixels, or per cent

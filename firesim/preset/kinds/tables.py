@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from firesim.errors import either, nearest, quoted, suggestion, written
 from firesim.preset.kinds.curves import Keyed, Stops, has_keyframes
 from firesim.preset.kinds.vectors import PointRange, Points
 from firesim.preset.reading import (
@@ -17,7 +18,6 @@ from firesim.preset.reading import (
     typed,
 )
 from firesim.preset.record import REQUIRED, Entry, Table
-from firesim.wording import either, nearest, quoted, suggestion, written
 
 T = TypeVar("T")
 TableT = TypeVar("TableT", bound=Table)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import TypeVar
 
+from firesim.errors import quoted
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
 from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, table_of
 from firesim.preset.values import Vector, VectorSpan
-from firesim.wording import quoted
 
 T = TypeVar("T")
 AXES = ("x", "y", "z")

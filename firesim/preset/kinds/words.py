@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from firesim.errors import either, nearest, quoted, written
 from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
-from firesim.wording import either, nearest, quoted, written
 
 MOST_NAMES = 256
 

@@ -9,7 +9,7 @@ from firesim.backend.threads import Pool
 from firesim.burn.front import DARK
 from firesim.burn.fuel import HELD, smoke_drift
 from firesim.burn.timing import Burning
-from firesim.fields.levels import flame_of, shares_of, smooth
+from firesim.fields.color import flame_of, shares_of, smooth
 from firesim.fields.planes import Registration, flat, local_mean, resized, softened
 from firesim.fields.texels import FLOAT, Picture, shape_of, words_of
 from firesim.maths.random import Stream

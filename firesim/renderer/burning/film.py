@@ -22,9 +22,8 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.fields.planes import sample
-from firesim.maths.elementary import exp
+from firesim.maths.elementary import exp, vector
 from firesim.maths.noise import fractal
-from firesim.maths.vector import vector
 from firesim.renderer.raster.film import Planes
 
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.fields.levels import light_of, shares_of
+from firesim.fields.color import light_of, shares_of
 from firesim.fields.texels import FLOAT
 from firesim.preset.values import Background
 from firesim.renderer.film.alpha import bleed

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     Floats,
@@ -23,10 +23,9 @@ from firesim.effect.colors import COLOR, COLOR_END, picked
 from firesim.effect.components import Particles
 from firesim.effect.look import Look
 from firesim.maths.curves import along, follow, follow_from, shade_of
-from firesim.maths.elementary import clamp, saturate
+from firesim.maths.elementary import clamp, dot, saturate
 from firesim.maths.random import Key, slot, wander
 from firesim.maths.solids import Solids
-from firesim.maths.vector import dot
 from firesim.renderer.draw.camera import Camera
 from firesim.renderer.raster.splats import Splats, put_color
 from firesim.sim.life import age_at, end_of, share_lived

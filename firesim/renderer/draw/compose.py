@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, VectorField
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, maximum, vec3, where
 from firesim.backend.threads import Pool

@@ -13,8 +13,7 @@ from firesim.backend.lanes import LANES, fma, maximum, some, vec3
 from firesim.backend.threads import Pool
 from firesim.effect.colors import working
 from firesim.effect.compile import Effect, Source
-from firesim.maths.elementary import clamp, exp
-from firesim.maths.vector import dot, vector
+from firesim.maths.elementary import clamp, dot, exp, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
 from firesim.renderer.draw.appearance import DrawList, LightSamples, LitSamples

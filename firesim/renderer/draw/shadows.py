@@ -9,8 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, FloatArray, Index, Record, Triple, WordArray
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import (
+    Buffer,
+    Columns,
+    FloatArray,
+    FloatField,
+    Index,
+    Record,
+    Triple,
+    VectorField,
+    WordArray,
+)
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -33,8 +42,7 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.backend.threads import Pool
-from firesim.maths.elementary import clamp
-from firesim.maths.vector import dot, frame, load3, store3, vector
+from firesim.maths.elementary import clamp, dot, frame, load3, store3, vector
 
 CORNERS = 8
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow

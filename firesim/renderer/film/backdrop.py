@@ -6,8 +6,7 @@ import numpy as np
 
 from firesim.backend.lanes import LANES
 from firesim.effect.colors import working
-from firesim.fields.color import to_linear
-from firesim.fields.levels import levels_of, light_of
+from firesim.fields.color import levels_of, light_of, to_linear
 from firesim.preset.values import Background, Color
 
 BLACK = (Color(0.0, 0.0, 0.0),)

@@ -23,8 +23,7 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.fields.color import encode_srgb, encode_srgb_roughly
-from firesim.maths.elementary import saturate
-from firesim.maths.vector import load3
+from firesim.maths.elementary import load3, saturate
 from firesim.renderer.film.alpha import display_alpha, hidden, transmittance, unmultiplied
 from firesim.renderer.film.tone import toned
 from firesim.renderer.raster.tiles import COVERAGE

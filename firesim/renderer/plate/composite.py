@@ -47,9 +47,8 @@ from firesim.fields.texels import (
     unpacked,
     words_of,
 )
-from firesim.maths.elementary import clamp, saturate, smooth
+from firesim.maths.elementary import clamp, saturate, smooth, store3, vector
 from firesim.maths.random import mix
-from firesim.maths.vector import store3, vector
 from firesim.renderer.film.alpha import transmittance
 from firesim.renderer.film.pixel import Process, dither, put_pixels
 

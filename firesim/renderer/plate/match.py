@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.effect.props import placed_props
+from firesim.fields.color import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.fields.filters import blur
-from firesim.fields.levels import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.preset import Preset
 from firesim.preset.plate import Plate
 from firesim.preset.schema import Light

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.fields.levels import LUMA, blurred
+from firesim.fields.color import LUMA, blurred
 from firesim.preset.values import Vector
 from firesim.renderer.draw.camera import Camera
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firesim.fields.levels import flame_of, light_of, shares_of
+from firesim.fields.color import flame_of, light_of, shares_of
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate import fields

@@ -12,11 +12,11 @@ import numpy as np
 from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some, vec3, write
+from firesim.fields.color import smooth
 from firesim.fields.filters import blur, cropped
-from firesim.fields.levels import smooth
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
+from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
-from firesim.maths.vector import vector
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions

@@ -1,6 +1,6 @@
 """Defines what is kept of the props for each pixel while the camera is still, premultiplied."""
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
 
 
 class Light(Buffer):

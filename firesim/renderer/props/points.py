@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, VectorField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import LANES, Floats, Vec3, fma, vec3
 from firesim.maths.elementary import exp, smooth

@@ -21,8 +21,7 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.maths.clusters import clustered, moments
-from firesim.maths.elementary import sine
-from firesim.maths.vector import dot, vector
+from firesim.maths.elementary import dot, sine, vector
 from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.props.layers import Light, Shares
 from firesim.renderer.props.shadow_maps import MOST_LAMPS, Lamp, Lights

@@ -6,8 +6,15 @@ the lens will blur shades one. The others take the result of a sample that is sh
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, Columns, IntArray, Record, WordColumns
-from firesim.backend.buffers import Buffer, WordField
+from firesim.backend.arguments import (
+    Buffer,
+    ByteArray,
+    Columns,
+    IntArray,
+    Record,
+    WordColumns,
+    WordField,
+)
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -27,7 +34,7 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.maths.vector import cross, dot, unit, vector
+from firesim.maths.elementary import cross, dot, unit, vector
 from firesim.renderer.draw.camera import Camera, Lens, blur_radius, project
 from firesim.renderer.props.points import Points
 from firesim.renderer.props.triangles import Triangles

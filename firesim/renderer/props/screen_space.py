@@ -20,8 +20,7 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.maths.elementary import saturate
-from firesim.maths.vector import dot, vector
+from firesim.maths.elementary import dot, saturate, vector
 from firesim.maths.waves import GOLDEN_ANGLE
 from firesim.renderer.props.layers import Light, Surfaces
 

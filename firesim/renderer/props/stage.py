@@ -14,7 +14,7 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.effect.colors import working
 from firesim.effect.props import PlacedProp
-from firesim.maths.vector import frame
+from firesim.maths.elementary import frame
 from firesim.preset import Preset
 from firesim.preset.keyframes import Keyframes
 from firesim.renderer.draw.camera import Camera, Framing, camera

@@ -5,8 +5,7 @@ A triangle with a corner that is NaN is left out, which is all the clipping that
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, WordColumns
-from firesim.backend.buffers import Buffer, VectorField, WordField
+from firesim.backend.arguments import Buffer, Columns, VectorField, WordColumns, WordField
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import (
     LANES,

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Index, IntArray, IntTable, Record, WordArray
-from firesim.backend.buffers import single
+from firesim.backend.arguments import Columns, Index, IntArray, IntTable, Record, WordArray, single
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
 from firesim.backend.threads import Pool

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, FloatArray, Index, WordArray, WordColumns
-from firesim.backend.buffers import ENTRY
+from firesim.backend.arguments import ENTRY, Columns, FloatArray, Index, WordArray, WordColumns
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (
     LANES,

@@ -6,8 +6,7 @@ equation blends everything: film = source + film * (1 - source alpha). Added lig
 
 import numpy as np
 
-from firesim.backend.arguments import Record
-from firesim.backend.buffers import Buffer, FloatField, VectorField, WordField
+from firesim.backend.arguments import Buffer, FloatField, Record, VectorField, WordField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import (
     Floats,

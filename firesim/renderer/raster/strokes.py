@@ -28,8 +28,7 @@ from firesim.backend.lanes import (
     words,
     write,
 )
-from firesim.maths.elementary import clamp
-from firesim.maths.vector import load3
+from firesim.maths.elementary import clamp, load3
 from firesim.renderer.raster.bins import Painting, key_of, tested_depth
 from firesim.renderer.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COARSE
 from firesim.renderer.raster.film import aligned_zeros

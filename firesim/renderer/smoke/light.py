@@ -4,8 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -35,8 +34,7 @@ from firesim.fluid.grids import (
 from firesim.fluid.noise import Sets, billow, billow_slope
 from firesim.fluid.solver import COARSE
 from firesim.fluid.volume import VolumeCells
-from firesim.maths.elementary import exp
-from firesim.maths.vector import dot, unit, vector
+from firesim.maths.elementary import dot, exp, unit, vector
 from firesim.renderer.draw.lighting import Lamp
 from firesim.renderer.smoke.march import (
     BANDS,

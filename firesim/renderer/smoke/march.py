@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -27,8 +26,7 @@ from firesim.fluid.noise import Sets, billow, sets_at
 from firesim.fluid.solver import COARSE
 from firesim.fluid.volume import VolumeCells
 from firesim.maths.curves import Gradient, along, shade_of
-from firesim.maths.elementary import clamp, exp, saturate
-from firesim.maths.vector import length, vector
+from firesim.maths.elementary import clamp, exp, length, saturate, vector
 from firesim.preset import Preset
 
 # The three sizes of billow: tiles of noise to a cell, and cells by which each moves the outline.

@@ -19,9 +19,8 @@ from firesim.effect.components import Particles
 from firesim.effect.flow import flow_velocities, flow_velocity
 from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
 from firesim.maths.curves import follow
-from firesim.maths.elementary import exp
+from firesim.maths.elementary import dot, exp
 from firesim.maths.solids import Solids, expel
-from firesim.maths.vector import dot
 from firesim.sim.life import age_at, lived, share_lived
 from firesim.systems.flame_sheets import FlameSheet
 

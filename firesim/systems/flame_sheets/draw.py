@@ -13,8 +13,7 @@ from firesim.backend.lanes import (
 )
 from firesim.effect.components import Particles
 from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
-from firesim.maths.elementary import clamp, exp, saturate, smooth
-from firesim.maths.vector import cross, dot, length, vector
+from firesim.maths.elementary import clamp, cross, dot, exp, length, saturate, smooth, vector
 from firesim.renderer.draw.appearance import (
     DrawList,
     Paint,

@@ -19,9 +19,8 @@ from firesim.effect.flow import blown, flow_velocity, from_base
 from firesim.effect.forces import State, Step, in_space, integrate
 from firesim.effect.tracks import at_birth3
 from firesim.maths.curves import at_birth
-from firesim.maths.elementary import clamp, cosine, exp, saturate, sine
+from firesim.maths.elementary import clamp, cosine, cross, exp, length, saturate, sine, vector
 from firesim.maths.random import descend, slot, uniform3
-from firesim.maths.vector import cross, length, vector
 from firesim.sim.life import key_of
 from firesim.sim.origins import origin_of, strength_of
 from firesim.sim.spawn import Newborn, Spawning, initialise, launch

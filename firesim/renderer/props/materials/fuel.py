@@ -17,9 +17,8 @@ from firesim.backend.lanes import (
     some,
     vec3,
 )
-from firesim.maths.elementary import exp, saturate, sine
+from firesim.maths.elementary import exp, length, saturate, sine, unit
 from firesim.maths.noise import cells, fractal, grained, resolved, segments, share_of
-from firesim.maths.vector import length, unit
 from firesim.renderer.props.points import (
     WHOLE,
     Points,

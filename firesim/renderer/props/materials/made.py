@@ -2,9 +2,8 @@
 
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import Floats, Vec3, absolute, floats, floor, fma, some, vec3
-from firesim.maths.elementary import exp, saturate, sine
+from firesim.maths.elementary import exp, length, saturate, sine
 from firesim.maths.noise import fractal, grained, resolved
-from firesim.maths.vector import length
 from firesim.renderer.props.materials.mineral import sooty
 from firesim.renderer.props.points import Points, exp3, material, mixed, put_surface, ramp
 

@@ -1,20 +1,22 @@
-"""Teaches numba the accessors of `buffers`, in the terms of the CPU's lanes or the GPU's."""
+"""Teaches numba the types of a kernel's parameters, their unpacking, and a buffer's accessors."""
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
+from numba.np.arrayobj import populate_array
 
-from firesim.backend.buffers import Buffer, Field, single
+from firesim.backend.arguments import Buffer, Field, Layout, Parameter, members, single
 
 I64 = ir.IntType(64)
 SLOTS = ir.LiteralStructType([cgutils.voidptr_t, I64, I64])  # as `Buffer.slots` has them
 
 
-class View(types.Type):  # type: ignore[misc]
+class BufferType(types.Type):  # type: ignore[misc]
     """A buffer, or one field of it."""
 
     def __init__(self, buffer: type[Buffer], field: str = "") -> None:
@@ -22,21 +24,21 @@ class View(types.Type):  # type: ignore[misc]
         super().__init__(f"{buffer.__module__}.{buffer.__qualname__}[{field}]")
 
 
-def attribute(view: View, name: str) -> View | None:
-    return View(view.buffer, name) if not view.field and name in view.buffer.fields else None
+def attribute(view: BufferType, name: str) -> BufferType | None:
+    return BufferType(view.buffer, name) if not view.field and name in view.buffer.fields else None
 
 
 def define_accessors(define: Callable[..., None], floats: Any, words: Any, vectors: Any) -> None:
     """`define` and the three types of lanes are a compiler's own."""
 
     def field_of(view: Any) -> Field | None:
-        return view.field if isinstance(view, View) else None
+        return view.field if isinstance(view, BufferType) else None
 
-    def element(view: View) -> Any:
+    def element(view: BufferType) -> Any:
         assert view.field
         return from_dtype(view.field.dtype)
 
-    def lanes_of(view: View) -> Any:
+    def lanes_of(view: BufferType) -> Any:
         return floats if element(view) == types.float32 else words
 
     def columns(call: Any) -> tuple[list[Any], Any, Any]:
@@ -78,9 +80,47 @@ def define_accessors(define: Callable[..., None], floats: Any, words: Any, vecto
         return call.builder.extract_value(call.values[0], 2)
 
     anything = types.VarArg(types.Any)
-    define(operator.getitem, read_type, read, (View, anything))
+    define(operator.getitem, read_type, read, (BufferType, anything))
     define(
-        operator.setitem, lambda view, *_: field_of(view) and types.void, write, (View, anything)
+        operator.setitem,
+        lambda view, *_: field_of(view) and types.void,
+        write,
+        (BufferType, anything),
     )
-    define(len, lambda view: types.int64 if isinstance(view, View) else None, count, (View,))
+    define(
+        len,
+        lambda view: types.int64 if isinstance(view, BufferType) else None,
+        count,
+        (BufferType,),
+    )
     define(single, lambda view, _: element(view), read_single)
+
+
+def numba_type(kind: Parameter) -> Any:
+    if isinstance(kind, Layout):
+        return types.Array(
+            numba.from_dtype(kind.dtype), kind.dimensions, "A" if kind.strided else "C"
+        )
+    if kind is int or kind is float:
+        return types.int64 if kind is int else types.float32
+    if issubclass(kind, Buffer):
+        return BufferType(kind)
+    if arrays := members(kind):
+        return types.BaseTuple.from_types([numba_type(array) for array in arrays.values()], kind)
+    return numba.from_dtype(kind.dtype)
+
+
+def unpacked(context: Any, builder: Any, kind: Any, take: Callable[[Any], Any]) -> Any:
+    """The inverse of `arguments.slots`, as code. `take` gives the next slot as an LLVM type."""
+    if isinstance(kind, types.BaseTuple):
+        values = [unpacked(context, builder, member, take) for member in kind]
+        return context.make_tuple(builder, kind, values)
+    if isinstance(kind, BufferType):
+        return cgutils.make_anonymous_struct(builder, [take(slot) for slot in SLOTS.elements])
+    if not isinstance(kind, types.Array):
+        return take(context.get_value_type(kind))
+    array, element = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
+    data = take(element.as_pointer())
+    shape, strides = ([take(ir.IntType(64)) for _ in range(kind.ndim)] for _ in range(2))
+    size = context.get_abi_sizeof(element)
+    return populate_array(array, data, shape, strides, size, meminfo=None)._getvalue()
