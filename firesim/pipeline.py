@@ -24,8 +24,8 @@ from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
 from firesim.scene.population import live_particles
-from firesim.sim.phases import Phase, phased
 from firesim.sim.simulation import Report
+from firesim.sim.world import Phase, phased
 
 # Each frame that is rendered beside others has its own film and its own copy of the particles.
 MOST_AT_ONCE, MOST_PIXELS_AT_ONCE, MOST_PARTICLES_AT_ONCE = 4, 17_000_000, 4_000_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.burn.front import Front
-from firesim.effect.sites import SiteList
+from firesim.effect.birth import SiteList
 from firesim.fields.planes import noise
 from firesim.maths.random import Stream
 from firesim.preset import Preset, lineage

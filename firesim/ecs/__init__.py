@@ -4,8 +4,7 @@ It keeps the relations and the caller keeps the data. It needs only numpy and kn
 """
 
 from firesim.ecs.catalogue import Rule
-from firesim.ecs.manager import CapacityError, Manager
-from firesim.ecs.remap import Remap
-from firesim.ecs.run import Run
+from firesim.ecs.manager import CapacityError, Manager, Remap
+from firesim.ecs.table import Run
 
 __all__ = ["CapacityError", "Manager", "Remap", "Rule", "Run"]

@@ -1,4 +1,4 @@
-"""Declares the components that a particle may have, and the fields of each.
+"""Declares the components that a particle may have, and reads its random key and age from them.
 
 Ages are counted in steps, so that a life of a whole number of steps ends exactly on one.
 """
@@ -6,12 +6,21 @@ Ages are counted in steps, so that a life of a whole number of steps ends exactl
 from typing import NamedTuple
 
 from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
+from firesim.backend.kernel import inline
+from firesim.backend.lanes import Floats, Mask, Vec3, floats, fma, maximum, minimum
+from firesim.effect.clock import Clock
+from firesim.effect.forces import Step
+from firesim.maths.elementary import length
+from firesim.maths.random import Key
 
 TAGS = (
     "steered",  # by a force that depends on its place or its heading
     "carried",  # by a flow
 )
 UNTOUCHED, TOUCHED, STUCK = 0.0, 1.0, 2.0
+
+FOREVER = 1e30
+STILL, STILL_NEARBY = 1e-5, 1e-3  # relative and absolute rounding error of a position
 
 
 class Identity(Buffer):
@@ -110,3 +119,41 @@ class Particles(NamedTuple):
     patch: Patch
     stretch: Velocity  # how that differs along a sheet that bursts
     fade: Fade  # never stored: a view of the world may add it, for drawing
+
+
+@inline
+def key_of(particles: Particles, row: int) -> Key:
+    return particles.identity.key_low[row], particles.identity.key_high[row]
+
+
+@inline
+def age_at(particles: Particles, row: int, step: int) -> Floats:
+    """Gives the age at the end of `step`: negative before birth, and still rising after death."""
+    return floats(step - particles.identity.born[row]) + particles.body.lead[row]
+
+
+@inline
+def end_of(particles: Particles, row: int) -> Floats:
+    return particles.lifetime.end[row] if len(particles.lifetime) else floats(FOREVER)
+
+
+@inline
+def share_lived(age: Floats, end: Floats) -> Floats:
+    """How much of the step that ends at `age` lies between birth and death."""
+    return maximum(minimum(age, 1.0) - maximum(age - end, 0.0), 0.0)
+
+
+@inline
+def lived(
+    clock: Clock, phase: int, particles: Particles, row: int, age: Floats, share: Floats
+) -> Step:
+    """Describes the `share` of step number `phase` in which a particle is alive."""
+    middle, pace = fma(share, 0.5, maximum(age - 1.0, 0.0)), particles.lifetime.pace[row]
+    key, time, tick = key_of(particles, row), floats(phase) - (age - middle), clock.tick
+    return Step(key, share * tick, middle * pace, middle * tick, time * tick, pace * clock.rate)
+
+
+@inline
+def has_moved(shift: Vec3, place: Vec3) -> Mask:
+    """Whether a step's shift is large enough to have a direction."""
+    return length(shift) > fma(length(place), STILL, STILL_NEARBY)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
-from firesim.effect.tracks import Ramp, ramp, ramped, stretch_at
+from firesim.maths.curves import Ramp, ramp, ramped, stretch_at
 from firesim.maths.elementary import dot, exp, frame, length, saturate, sine, vector
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface

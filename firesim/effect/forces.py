@@ -25,8 +25,20 @@ from firesim.backend.lanes import (
 )
 from firesim.effect.clock import Clock, History
 from firesim.effect.flow import Air, flow_velocity
-from firesim.effect.tracks import Ramp, Track3, follow3, ramped, steady, track, track3
-from firesim.maths.curves import Track, along, at_birth, at_death, follow
+from firesim.maths.curves import (
+    Ramp,
+    Track,
+    Track3,
+    along,
+    at_birth,
+    at_death,
+    follow,
+    follow3,
+    ramped,
+    steady,
+    track,
+    track3,
+)
 from firesim.maths.elementary import cross, dot, exp, length, rotate, sine, unit, vector
 from firesim.maths.random import Key, scatter, slot, wander
 from firesim.maths.solids import Solids

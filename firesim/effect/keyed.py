@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from firesim.backend.arguments import Record
-from firesim.effect.colors import working
 from firesim.effect.forces import Dynamics
-from firesim.effect.tracks import Stretch, ramp, stretch_at
+from firesim.effect.look import working
+from firesim.maths.curves import Stretch, ramp, stretch_at
 from firesim.preset.emitter import Emitter
 from firesim.preset.keyframes import Keyframe, Keyframes, delayed
 from firesim.preset.values import Vector

@@ -15,7 +15,7 @@ import numpy as np
 from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Vec3, floats, fma, maximum, sqrt, words
-from firesim.effect.props import prop_seed
+from firesim.effect.solids import prop_seed
 from firesim.maths.elementary import cosine, frame, normalised, on_sphere, sine, vector
 from firesim.maths.random import Key, Stream, slot, uniform
 from firesim.maths.waves import GOLDEN_ANGLE, lattice

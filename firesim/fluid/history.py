@@ -11,7 +11,7 @@ import numpy as np
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, where
 from firesim.backend.threads import Pool
-from firesim.effect.components import Particles, Velocity
+from firesim.effect.components import Particles, Velocity, age_at, end_of, lived, share_lived
 from firesim.effect.forces import Dynamics, in_space
 from firesim.fluid.grids import Cells, Space, Window, coarse_place, sample
 from firesim.fluid.noise import Beat
@@ -23,8 +23,7 @@ from firesim.maths.random import Stream
 from firesim.preset.values import Vector
 from firesim.scene import Part
 from firesim.scene.fluid import Grid
-from firesim.sim.life import age_at, end_of, lived, share_lived
-from firesim.sim.phases import Phase
+from firesim.sim.world import Phase
 
 PACKED_BYTES, CHECKPOINT_BYTES = 80e6, 50e6
 CHECKPOINT_STEPS = 32  # between checkpoints, until they must be thinned out

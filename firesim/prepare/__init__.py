@@ -8,9 +8,9 @@ a prepass looks at follow from the effect alone, so a frame is the same alone as
 import numpy as np
 
 from firesim.backend.threads import Pool
+from firesim.effect.birth import SiteList
 from firesim.effect.compile import compiled
-from firesim.effect.props import placed_props
-from firesim.effect.sites import SiteList
+from firesim.effect.solids import placed_props
 from firesim.errors import InputError
 from firesim.first_run import expected_kernels
 from firesim.prepare.prepass import Prepass

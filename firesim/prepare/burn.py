@@ -7,7 +7,7 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.burn.fuel import staged
 from firesim.burn.timing import burning
-from firesim.effect.sites import SiteList
+from firesim.effect.birth import SiteList
 from firesim.media.frames import Reel, opaque
 from firesim.preset import Preset
 from firesim.preset.kinds.plates import Length

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.fields.color import flame_of, light_of, shares_of
 from firesim.media.frames import pictures
 from firesim.prepare.prepass import Prepass

@@ -10,7 +10,7 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.effect.compile import Effect, compiled
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.first_run import expected_kernels
 from firesim.preset import Preset, lineage
 from firesim.preset.plate import Plate

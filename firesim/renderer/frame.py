@@ -14,8 +14,8 @@ from firesim.renderer.film.develop import Alpha
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.view import View
-from firesim.sim.phases import Phase
 from firesim.sim.simulation import Simulation
+from firesim.sim.world import Phase
 
 if TYPE_CHECKING:
     from firesim.fluid.history import Fluid, Volume

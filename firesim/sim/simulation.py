@@ -16,7 +16,6 @@ from firesim.effect.forces import Dynamics
 from firesim.errors import RenderError
 from firesim.limits import MAX_PARTICLES
 from firesim.maths.random import Stream
-from firesim.sim.origins import apply_keyframes, birth_tables
 from firesim.sim.schedule import (
     ROUNDING,
     Parents,
@@ -27,7 +26,7 @@ from firesim.sim.schedule import (
     next_birth,
     parents_in,
 )
-from firesim.sim.spawn import Spawning
+from firesim.sim.spawn import Spawning, apply_keyframes, birth_tables
 from firesim.sim.world import World
 
 ROOT = ("identity", "body", "lifetime", "emitter")

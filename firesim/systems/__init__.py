@@ -5,13 +5,12 @@ the component manager's, and a kernel runs on the runs that have it, in the orde
 """
 
 from firesim.ecs import Rule
-from firesim.effect.system import System, Systems
+from firesim.effect.compile import System, Systems
 from firesim.sim.move import move, move_ballistic
 from firesim.sim.spawn import spawn
-from firesim.systems import dots, flame_sheets, puffs, trails
-from firesim.systems.flame_sheets.advect import advect_flame_sheet, steer_flame_sheet
-from firesim.systems.flame_sheets.draw import draw_flame_sheet
-from firesim.systems.flame_sheets.spawn import aim_flame_sheet, spawn_flame_sheet
+from firesim.systems import dots, flame_sheets, puffs
+from firesim.systems.flame_sheets import aim_flame_sheet, draw_flame_sheet, spawn_flame_sheet
+from firesim.systems.sheet_motion import advect_flame_sheet, steer_flame_sheet
 
 LOOSE = Rule(has=("velocity",), lacks=("sheet",))
 SHEET, STEERED_SHEET = Rule(has=("sheet",)), Rule(has=("sheet", "steered"))
@@ -19,7 +18,12 @@ BALLISTIC = Rule(("loose",), lacks=("steered", "carried", "collision", "heading"
 LIGHT, MEDIUM, HEAVY = 8192, 4096, 2048  # the rows that are worth a thread, by the kernel's work
 
 SYSTEMS = Systems(
-    kinds={"trail": trails.bake, "dot": dots.bake, "sheet": flame_sheets.bake, "puff": puffs.bake},
+    kinds={
+        "trail": dots.bake_trail,
+        "dot": dots.bake_dot,
+        "sheet": flame_sheets.bake,
+        "puff": puffs.bake,
+    },
     spawn=(
         System("loose", LOOSE, spawn, LIGHT),
         System("spawn sheet", SHEET, spawn_flame_sheet, HEAVY, "sheet"),
@@ -32,7 +36,7 @@ SYSTEMS = Systems(
         System("steer sheet", STEERED_SHEET, steer_flame_sheet, HEAVY, "sheet"),
     ),
     draw=(
-        System("draw trail", Rule(("trail",)), trails.draw_trails, MEDIUM, "trail"),
+        System("draw trail", Rule(("trail",)), dots.draw_trails, MEDIUM, "trail"),
         System("draw dot", Rule(("dot",)), dots.draw_dots, MEDIUM, "dot"),
         System("draw sheet", SHEET, draw_flame_sheet, MEDIUM, "sheet"),
         System("draw puff", Rule(("puff",)), puffs.draw_puffs, MEDIUM, "puff"),

@@ -8,14 +8,13 @@ from firesim.backend.lanes import LANES, fma, minimum, vec3, where
 from firesim.backend.threads import Pool
 from firesim.effect.clock import Moment, moment
 from firesim.effect.compile import Effect
-from firesim.effect.components import Particles
+from firesim.effect.components import Particles, key_of
 from firesim.effect.look import Look
-from firesim.effect.tracks import track
 from firesim.fluid.feed import Blobs
 from firesim.fluid.grids import Space
 from firesim.fluid.history import Fluid
 from firesim.fluid.solver import Solver
-from firesim.maths.curves import Track, follow
+from firesim.maths.curves import Track, follow, track
 from firesim.maths.elementary import clamp, dot, vector
 from firesim.preset.keyframes import value_at
 from firesim.preset.table import Table
@@ -23,7 +22,6 @@ from firesim.preset.values import Varying
 from firesim.renderer.draw.appearance import age_of, color_of, glow_of, rewound, size_of, travel
 from firesim.scene import Part
 from firesim.scene.fluid import Grid
-from firesim.sim.life import key_of
 from firesim.sim.simulation import Simulation
 
 THINNEST = 0.9  # cells of radius; a smaller particle is spread out to this, and is fainter

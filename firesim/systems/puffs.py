@@ -20,11 +20,10 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.effect.components import Particles
+from firesim.effect.compile import Baking, Kind
+from firesim.effect.components import Particles, key_of
 from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
-from firesim.effect.system import Baking, Kind
-from firesim.effect.tracks import steady, track
-from firesim.maths.curves import Track, follow, mean_so_far
+from firesim.maths.curves import Track, follow, mean_so_far, steady, track
 from firesim.maths.elementary import (
     cross,
     dot,
@@ -53,7 +52,6 @@ from firesim.renderer.draw.appearance import (
 )
 from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
-from firesim.sim.life import key_of
 
 LOBES, BUDS = 10, 7
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds

@@ -12,7 +12,7 @@ import OpenEXR
 import pytest
 from PIL import Image
 
-from firesim.effect.colors import atlas
+from firesim.effect.look import atlas
 from firesim.errors import InputError
 from firesim.media.frames import Reel, matte_reading, mattes
 from firesim.media.image_footage import still

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scenes import flock, preset
 
-from firesim.effect.props import prop_seed
+from firesim.effect.solids import prop_seed
 from firesim.geometry.logs import NESTING
 from firesim.geometry.rocks import ring
 from firesim.geometry.shapes import logs_of, meshes_of

@@ -16,7 +16,7 @@ from firesim.prepare.framing import camera_framing, fitted
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing, camera, world_origin
 from firesim.scene import resolve
-from firesim.sim.phases import Phase
+from firesim.sim.world import Phase
 
 MARGIN = 0.05  # of a tile's shorter side: room for the faint rim that fitting leaves out
 SEPARATOR_SRGB, SEPARATOR_LINEAR = 0.25, 0.05  # the same dark grey

@@ -17,7 +17,7 @@ from firesim.job.request import Atlas, Size
 from firesim.job.timing import frame_times
 from firesim.prepare.pacing import paced, samples
 from firesim.renderer.frame import FrameRenderer
-from firesim.sim.phases import Phase
+from firesim.sim.world import Phase
 
 SOLID = 0.3  # the weight from which a pixel keeps its own vector
 SHOWN = 0.1  # the weight from which its speed counts towards the scale

@@ -19,16 +19,14 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.effect.clock import Moment
-from firesim.effect.colors import COLOR, COLOR_END, picked
-from firesim.effect.components import Particles
-from firesim.effect.look import Look
+from firesim.effect.components import Particles, age_at, end_of, share_lived
+from firesim.effect.look import COLOR, COLOR_END, Look, picked
 from firesim.maths.curves import along, follow, follow_from, shade_of
 from firesim.maths.elementary import clamp, dot, saturate
 from firesim.maths.random import Key, slot, wander
 from firesim.maths.solids import Solids
 from firesim.renderer.draw.camera import Camera
 from firesim.renderer.raster.splats import Splats, put_color
-from firesim.sim.life import age_at, end_of, share_lived
 
 FLICKER = slot("flicker")
 INSTANT = 1e-4  # steps; a birth or death this close to a frame has happened

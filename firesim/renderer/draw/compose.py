@@ -8,10 +8,9 @@ from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, maximum, vec3, where
 from firesim.backend.threads import Pool
 from firesim.effect.clock import Moment, moment
-from firesim.effect.compile import NO_SOLIDS, Effect, Source
-from firesim.effect.components import Particles
+from firesim.effect.compile import NO_SOLIDS, Effect, Kind, Source, System
+from firesim.effect.components import Particles, key_of
 from firesim.effect.placing import frame_of, placed, scale_of
-from firesim.effect.system import Kind, System
 from firesim.maths.random import slot, uniform, uniform3
 from firesim.maths.solids import Solids
 from firesim.renderer.draw.appearance import (
@@ -28,7 +27,6 @@ from firesim.renderer.draw.appearance import (
 )
 from firesim.renderer.draw.camera import Camera, project, visibility
 from firesim.renderer.raster.splats import Splats
-from firesim.sim.life import key_of
 from firesim.sim.world import Snapshot
 
 DRAWS, RANK = slot("mark"), slot("rank")

@@ -11,8 +11,8 @@ from firesim.backend.arguments import Columns, FloatArray, Record, Triple, layou
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, maximum, some, vec3
 from firesim.backend.threads import Pool
-from firesim.effect.colors import working
 from firesim.effect.compile import Effect, Source
+from firesim.effect.look import working
 from firesim.maths.elementary import clamp, dot, exp, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector

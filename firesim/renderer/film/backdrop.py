@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from firesim.backend.lanes import LANES
-from firesim.effect.colors import working
+from firesim.effect.look import working
 from firesim.fields.color import levels_of, light_of, to_linear
 from firesim.preset.values import Background, Color
 

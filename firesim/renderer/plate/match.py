@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.fields.color import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.fields.filters import blur
 from firesim.preset import Preset

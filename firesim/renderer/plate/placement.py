@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing, camera, world_origin
 from firesim.renderer.film.motion_blur import Motion

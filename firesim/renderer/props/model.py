@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.effect.colors import working
-from firesim.effect.props import PlacedProp
+from firesim.effect.look import working
+from firesim.effect.solids import PlacedProp
 from firesim.geometry.hearths import HEART, hearths, scorched
 from firesim.geometry.mesh import Mesh, turned, vectors
 from firesim.geometry.shapes import meshes_of

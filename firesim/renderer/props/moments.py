@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.effect.props import PlacedProp
+from firesim.effect.solids import PlacedProp
 from firesim.preset.keyframes import periodic
 from firesim.preset.prop import Prop
 from firesim.preset.values import Color

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from firesim.backend.threads import Pool
-from firesim.effect.colors import working
-from firesim.effect.props import PlacedProp
+from firesim.effect.look import working
+from firesim.effect.solids import PlacedProp
 from firesim.maths.elementary import frame
 from firesim.preset import Preset
 from firesim.preset.keyframes import Keyframes

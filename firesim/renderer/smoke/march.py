@@ -20,7 +20,7 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.effect.colors import heat_ramp
+from firesim.effect.look import heat_ramp
 from firesim.fluid.grids import INSIDE, coarse_place, sample
 from firesim.fluid.noise import Sets, billow, sets_at
 from firesim.fluid.solver import COARSE

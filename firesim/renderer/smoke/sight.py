@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firesim.effect.colors import working
+from firesim.effect.look import working
 from firesim.fluid.history import Volume
 from firesim.preset.values import Vector
 from firesim.renderer.draw.camera import NEAR, Camera

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.renderer.raster.film import Film
 from firesim.renderer.style import pixel, toon
 from firesim.renderer.style.levels import Levels, Sample, measured

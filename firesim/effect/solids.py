@@ -1,19 +1,49 @@
-"""Converts a preset's colliders and props into the solids that particles hit."""
+"""Lists a scene's props, and converts them and the colliders into the solids that particles hit."""
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from firesim.effect.props import prop_seed
 from firesim.maths.elementary import frame
+from firesim.maths.random import Stream
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
+from firesim.preset.prop import Prop
 from firesim.preset.schema import Collider, Preset
+from firesim.scene import Part, Scene
 
 if TYPE_CHECKING:
     from firesim.geometry.obstacles import Obstacle
 
 SKIN = 0.01  # pixels
 PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow could start to turn
+
+
+class PlacedProp(NamedTuple):
+    prop: Prop
+    seed: int
+    part: Part  # the effect that brought it
+    burns: bool  # whether an emitter is born on it
+
+
+def prop_seed(preset: Preset, name: str) -> int:
+    return Stream(preset.seed, f"prop.{name}").bits()
+
+
+def placed_props(scene: Scene) -> list[PlacedProp]:
+    """Lists the props to draw. A transparent picture, atlas or plate leaves out the setting."""
+    image = scene.preset.image
+    is_cut_out = image.transparent or scene.preset.plate.file or not image.setting
+    return [
+        PlacedProp(
+            prop,
+            prop_seed(part.preset, name),
+            part,
+            any(emitter.prop == name for emitter in part.preset.emitters.values()),
+        )
+        for part in scene.parts
+        for name, prop in part.preset.props.items()
+        if prop.enabled and not (prop.setting and is_cut_out)
+    ]
 
 
 def solids(preset: Preset) -> Solids:
