@@ -23,7 +23,7 @@ from firesim.backend.threads import Pool
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
-from firesim.scene.population import live_particles
+from firesim.scene.workload import live_particles
 from firesim.sim.simulation import Report
 from firesim.sim.world import Phase, phased
 

@@ -10,7 +10,7 @@ from firesim import version
 from firesim.batch.jobs import Options
 from firesim.batch.manifest import Record
 from firesim.errors import InputError, printable
-from firesim.preset.library import RELEASES, find_bundled
+from firesim.preset.files import RELEASES, find_bundled
 
 BUNDLED_FILE = re.compile(r"(?:^|[/\\])presets[/\\]([\w-]+)\.toml$")
 NOTES = {

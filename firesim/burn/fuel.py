@@ -14,8 +14,7 @@ from firesim.preset import Preset, lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Camera, Flow
 from firesim.preset.values import Span
-from firesim.scene.adjust import resampled
-from firesim.scene.wind import BREEZE
+from firesim.scene.adjust import BREEZE, resampled
 from firesim.sim.schedule import drawn, word
 
 FLAME = 100.0  # a fuel's units to a flame's height

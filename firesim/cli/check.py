@@ -7,9 +7,9 @@ from firesim.errors import InputError
 from firesim.job.plan import Plan, make_plan
 from firesim.job.request import Request, Size
 from firesim.notes import Notes
-from firesim.preset.library import is_bundled
+from firesim.preset.files import is_bundled
 from firesim.scene import resolve
-from firesim.scene.file_checks import picture_faults
+from firesim.scene.inputs import picture_faults
 from firesim.scene.loader import load
 from firesim.scene.workload import fluid_costs
 

@@ -9,8 +9,7 @@ from firesim import system
 from firesim.errors import InputError
 from firesim.output import files
 from firesim.preset import DEFAULT, Preset, reference
-from firesim.preset.files import find_preset
-from firesim.preset.library import find_bundled, release_in
+from firesim.preset.files import find_bundled, find_preset, release_in
 from firesim.scene.loader import load
 
 SCHEMA_FILE = "firesim.schema.json"

@@ -3,11 +3,10 @@
 import math
 from typing import NamedTuple
 
-from firesim.designer.config import Colors, Config, Flight, Orbit
-from firesim.designer.settings import Varied
+from firesim.designer.config import Colors, Config, Flight, Orbit, Varied
 from firesim.errors import amount
 from firesim.preset.emitter import ALWAYS
-from firesim.preset.kinds.vectors import COMPASS
+from firesim.preset.kinds.numbers import COMPASS
 from firesim.preset.values import Color
 
 ZERO, ONE, ALPHA, REST_OF_ALPHA = 0, 1, 770, 771

@@ -12,9 +12,8 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from firesim.designer.config import Config, Flight
+from firesim.designer.config import Config, Flight, Varied
 from firesim.designer.emitter import Blending, Keys
-from firesim.designer.settings import Varied
 from firesim.designer.texture import Texture
 from firesim.preset.emitter import FAR
 from firesim.preset.schema import Image

@@ -26,8 +26,8 @@ from firesim.preset import lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
 from firesim.scene import Part, Scene
-from firesim.scene.looping import interleaves, last_from_root
-from firesim.scene.placement import Placement
+from firesim.scene.parts import Placement
+from firesim.scene.timing import interleaves, last_from_root
 
 NO_SOLIDS = Solids(each=[])
 

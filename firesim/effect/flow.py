@@ -11,8 +11,8 @@ from firesim.maths.elementary import dot, exp, frame, length, saturate, sine, ve
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface
 from firesim.maths.waves import Three, Waves, curl, curls, octave, together
-from firesim.preset.keyframes import periodic
 from firesim.preset.schema import Flow
+from firesim.preset.values import periodic
 
 PUFF_LAG = 1.4  # a squeeze climbs this many times slower than the gas
 STEADY = 2  # how much more a steady turn counts as strain than eddies do, whose errors cancel

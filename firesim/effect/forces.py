@@ -43,7 +43,7 @@ from firesim.maths.elementary import cross, dot, exp, length, rotate, sine, unit
 from firesim.maths.random import Key, scatter, slot, wander
 from firesim.maths.solids import Solids
 from firesim.preset.emitter import Emitter
-from firesim.preset.keyframes import periodic
+from firesim.preset.values import periodic
 
 PASS, BOUNCE, STICK, DIE = range(4)
 TURBULENCE, ZIGZAG = slot("turbulence"), slot("zigzag")

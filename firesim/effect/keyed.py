@@ -14,10 +14,9 @@ from firesim.effect.forces import Dynamics
 from firesim.effect.look import working
 from firesim.maths.curves import Stretch, ramp, stretch_at
 from firesim.preset.emitter import Emitter
-from firesim.preset.keyframes import Keyframe, Keyframes, delayed
-from firesim.preset.values import Vector
+from firesim.preset.values import Keyframe, Keyframes, Vector, delayed
 from firesim.scene import Part
-from firesim.scene.wind import windage
+from firesim.scene.adjust import windage
 
 REACHED = 1e-7  # seconds; a birth this close to a keyframe counts as being at it
 WHOLE = 1e-6  # births; a count this close to the next whole number has reached it

@@ -10,7 +10,7 @@ from firesim.effect.components import Particles
 from firesim.maths.elementary import vector
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
 from firesim.preset.values import Vector
-from firesim.scene.placement import Placement, Pose
+from firesim.scene.parts import Placement, Pose
 
 
 class Placing(Record):

@@ -34,7 +34,7 @@ from firesim.fluid.noise import tile
 from firesim.fluid.physics import DUST, FIELD_COUNT, GLOW, SOOT, Physics, Wind, wind_at
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solids
-from firesim.preset.keyframes import value_at
+from firesim.preset.values import value_at
 from firesim.scene import Part
 from firesim.scene.fluid import BLOCK, Grid
 

@@ -15,9 +15,9 @@ from firesim.job.request import STANDARD_OUTPUT, Atlas, Request, Size, Strip
 from firesim.output import formats
 from firesim.preset import Preset
 from firesim.scene import resolve
-from firesim.scene.border import has_frame
 from firesim.scene.inputs import input_files
 from firesim.scene.style import colors_of
+from firesim.scene.titles import has_frame
 
 PNG_FRAMES = "png-frames"  # a --format: the numbered frames, end to end
 LARGEST_TEXTURE = 16_384  # pixels a side, in Direct3D 11 and 12 and on most desktop GPUs

@@ -10,7 +10,7 @@ from firesim.limits import MAX_FRAMES, MAX_SECONDS
 from firesim.media.footage import Footage
 from firesim.media.reader import examined
 from firesim.preset import Preset
-from firesim.preset.plate import Plate
+from firesim.preset.schema import Plate
 from firesim.renderer.plate.sources import sources
 
 

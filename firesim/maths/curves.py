@@ -11,8 +11,16 @@ from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3
 from firesim.maths.elementary import saturate, smooth, vector
 from firesim.maths.random import Key, slot, uniform
-from firesim.preset.keyframes import Keyframe, Keyframes
-from firesim.preset.values import Curve, Span, Varying, VaryingVector, Vector, VectorSpan
+from firesim.preset.values import (
+    Curve,
+    Keyframe,
+    Keyframes,
+    Span,
+    Varying,
+    VaryingVector,
+    Vector,
+    VectorSpan,
+)
 
 MOST_STOPS = 32
 

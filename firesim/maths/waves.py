@@ -15,7 +15,7 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, wrapped
 from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
-from firesim.preset.keyframes import periodic
+from firesim.preset.values import periodic
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 WAVES_PER_OCTAVE = 12

@@ -12,7 +12,7 @@ from PIL.ImageFont import FreeTypeFont
 from firesim import system
 from firesim.errors import InputError, quoted, suggestion
 from firesim.paths import neighbours
-from firesim.preset.library import DEFAULT, bundled
+from firesim.preset.files import DEFAULT, bundled
 from firesim.preset.values import Font
 
 SUFFIXES = ".ttf", ".otf", ".ttc"

@@ -13,8 +13,7 @@ from firesim.effect.compile import Effect, compiled
 from firesim.effect.solids import placed_props
 from firesim.first_run import expected_kernels
 from firesim.preset import Preset, lineage
-from firesim.preset.plate import Plate
-from firesim.preset.schema import Light
+from firesim.preset.schema import Light, Plate
 from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup

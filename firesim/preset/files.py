@@ -1,4 +1,7 @@
-"""Finds a preset by its name or path, and reads its text however it was saved."""
+"""Finds a preset by its path or its bundled name, and reads its text however it was saved.
+
+Those that ship with firesim are kept as they are now, and as an earlier release had them.
+"""
 
 import os
 import sys
@@ -8,11 +11,39 @@ from firesim.errors import InputError, amount, quoted, suggestion
 from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
-from firesim.preset.library import FUELS, bundled, find_bundled, release_in
 from firesim.text import decoded
+
+DEFAULT = "campfire"
+PACKAGE = Path(__file__).absolute().parent.parent
+FUELS = "fuels"  # the folder of those that burn a picture, and so cannot be rendered alone
+RELEASES = ("0.1",)  # those whose presets differ from today's; each has a folder of that name
 
 PARTICLE_SUFFIXES = ".pex", ".plist"
 BINARY_PLIST = b"bplist0"
+
+
+def bundled(release: str = "") -> dict[str, Path]:
+    """Each bundled preset's file by name, in alphabetical order."""
+    folder = PACKAGE / "presets"
+    if not folder.is_dir():  # a checkout keeps them beside the package
+        folder = PACKAGE.parent / "presets"
+    return dict(sorted((file.stem, file) for file in (folder / release).glob("*.toml")))
+
+
+def is_bundled(file: Path) -> bool:
+    return file.is_relative_to(bundled()[DEFAULT].parent)
+
+
+def release_in(name: str) -> str:
+    """The "0.1" of `campfire@0.1`, or "" if the name asks for no earlier release."""
+    return next((release for release in RELEASES if name.endswith(f"@{release}")), "")
+
+
+def find_bundled(name: str, release: str = "") -> Path | None:
+    """A release in the name wins over `release`, which is that of the file that has the name."""
+    if own := release_in(name):
+        return bundled(own).get(name.removesuffix(f"@{own}").lower())
+    return (bundled(FUELS) | bundled(release)).get(name.lower())
 
 
 def find_preset(name: str, folder: Path, release: str = "") -> Path:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
 from firesim.errors import KeyPath
-from firesim.preset.keyframes import Keyframes, delayed, mapped
 from firesim.preset.reading import Kind, Place
+from firesim.preset.values import Keyframes, delayed, mapped
 
 T = TypeVar("T")
 REQUIRED = object()

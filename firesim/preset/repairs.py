@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable
 
 from firesim.preset.kinds.colors import HEX_DIGITS
-from firesim.preset.locate import COMMENT, STRING
+from firesim.preset.origin import COMMENT, STRING
 
 Replacement = str | Callable[[re.Match[str]], str]
 LONGEST_REPAIRED = 4000  # characters; some of the patterns take quadratic time

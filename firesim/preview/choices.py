@@ -15,10 +15,9 @@ from firesim.options.jobs import converted
 from firesim.options.table import KEYED
 from firesim.preset import Preset, bundled
 from firesim.preset.burn import Ignition
-from firesim.preset.keyframes import Keyframes
+from firesim.preset.files import FUELS
 from firesim.preset.kinds.plates import Length, Media
-from firesim.preset.library import FUELS
-from firesim.preset.values import Font, Sweep
+from firesim.preset.values import Font, Keyframes, Sweep
 
 ANY_FUEL = "any fuel"  # stands for the one that `firesim burn` would pick
 FILES = "plate", "into", "logo", "font", "holdout"  # chosen only by an upload

@@ -15,7 +15,7 @@ from firesim.options.jobs import DEFAULTS, converted
 from firesim.options.requests import preset_from, render_request, sheet_request
 from firesim.options.table import Given
 from firesim.output.formats import FORMATS
-from firesim.preset.library import find_bundled
+from firesim.preset.files import find_bundled
 from firesim.preview.rendering import CancellablePool, Rendering
 from firesim.preview.subject import command_line, sized
 from firesim.scene.inputs import input_files

@@ -8,13 +8,13 @@ from functools import cached_property
 
 from firesim.preset import lineage
 from firesim.preset.checks import prop_notes
-from firesim.preset.keyframes import periodic
 from firesim.preset.schema import Preset
+from firesim.preset.values import periodic
 from firesim.scene import notes, style
-from firesim.scene.file_checks import picture_notes
 from firesim.scene.fluid import Grid, grid_of, lingering, misplaced
+from firesim.scene.inputs import picture_notes
 from firesim.scene.parts import Part, flattened, parts_of
-from firesim.scene.sweeping import short_clip_warning
+from firesim.scene.timing import short_clip_warning
 from firesim.scene.titles import is_fitted
 
 __all__ = ["Part", "Scene", "resolve"]

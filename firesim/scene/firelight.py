@@ -2,7 +2,7 @@
 
 import math
 
-from firesim.preset.keyframes import Keyframes, value_at
+from firesim.preset.values import Keyframes, value_at
 from firesim.scene import Scene
 
 LONGEST_WAIT = 3.0  # seconds, for the first particles to live out their lives

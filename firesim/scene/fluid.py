@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from firesim.preset import lineage
-from firesim.preset.keyframes import Keyframes, periodic
 from firesim.preset.lineage import feeders, rides_fluid
 from firesim.preset.schema import Adjust, Preset
-from firesim.preset.values import Span, Vector
+from firesim.preset.values import Keyframes, Span, Vector, periodic
 
 FINENESS = {"draft": 2 / 3, "high": 4 / 3}  # multiplies `fluid.cells`
 BLOCK = 4, 4, 16  # a grid's sides are multiples of these cells, along y, x and z

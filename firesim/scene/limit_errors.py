@@ -21,7 +21,7 @@ from firesim.preset.checks import too_many_pieces
 from firesim.preset.origin import Finding, finding
 from firesim.preset.schema import Preset, Time
 from firesim.scene import Part, Scene
-from firesim.scene.population import live_particles, loop_seconds
+from firesim.scene.workload import live_particles, loop_seconds
 
 
 def simulated_seconds(preset: Preset) -> float:

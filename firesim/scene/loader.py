@@ -9,17 +9,17 @@ from firesim.errors import InputError, KeyPath, quoted, written
 from firesim.limits import MAX_EFFECT_DEPTH, MAX_EFFECTS, MAX_EXTENDS_DEPTH
 from firesim.paths import shown_path
 from firesim.preset import files
-from firesim.preset import overrides as overriding
+from firesim.preset import syntax
 from firesim.preset.checks import contradictions, overcrowding
+from firesim.preset.files import DEFAULT, release_in
 from firesim.preset.kinds.tables import Inline, homes
-from firesim.preset.library import DEFAULT, release_in
 from firesim.preset.lineage import living
 from firesim.preset.origin import Finding, Origin, Problem, Source
 from firesim.preset.reading import Mistake, Place
 from firesim.preset.schema import Preset
 from firesim.preset.syntax import parse_toml
 from firesim.scene import resolve
-from firesim.scene.file_checks import palette_faults, picture_faults
+from firesim.scene.inputs import palette_faults, picture_faults
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors
 from firesim.scene.titles import with_fonts
 
@@ -205,9 +205,9 @@ class _Assembly:
     def add_setting(self, setting: Setting) -> None:
         key, value, folder, delay = setting
         try:
-            source = overriding.override(key, value, self.preset, self.preset.origin.sources)
+            source = syntax.override(key, value, self.preset, self.preset.origin.sources)
         except Mistake as mistake:
-            source = Source(overriding.label(key, value), {}, Path())
+            source = Source(syntax.override_label(key, value), {}, Path())
             self.problems.append(Problem(source, str(mistake)))
         else:
             self.add(source._replace(folder=folder), delay)

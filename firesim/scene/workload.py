@@ -1,16 +1,17 @@
-"""Warns of a render that will take minutes or gigabytes, before it starts.
-
-The costs are those of one core of an ordinary machine, and give only the order of magnitude.
-"""
+"""Estimates a scene's particles, time and memory before it is run."""
 
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from firesim.preset import lineage
+from firesim.preset.emitter import Emitter
+from firesim.preset.schema import Preset
 from firesim.scene import Part, Scene
 from firesim.scene.firelight import lamp_times
-from firesim.scene.population import live_particles, loop_seconds
+
+TRAIL_COST = 64  # particles
+COUNTLESS = 1e100  # counts stop here, short of overflow
 
 PATIENCE, ROOMY = 120, 4e9  # the seconds and the bytes that go unannounced
 STEP, SPLAT, PIXEL = 2e-8, 2.5e-7, 4e-8  # seconds to move a particle, to draw it, and for a pixel
@@ -19,6 +20,109 @@ VIEW, VIEW_PIXEL = 1.0, 1.5e-6  # seconds to draw the props once, and then for e
 BETWEEN, KEY_TURN = 0.12, 3.0  # of a view, for a frame between two; and the degrees between them
 CELL_SECONDS, CELL_BYTES, MARCH = 3e-8, 200, 0.3  # to step and hold a cell; seconds to draw a fluid
 PARTICLE_BYTES, SHEET_POINT_BYTES, PROP_PIXEL_BYTES = 270, 560, 230
+
+
+# Estimates the greatest number of live particles of each emitter. The estimate needs only rates,
+# bursts and lifetimes, so a runaway preset is refused unrun. Where particles draw a burst or a
+# chance, the mean is taken. Whether a parent ever hits cannot be foreseen, so it counts as hitting
+# once, and the simulation stops if more take it past the limit.
+
+
+class Births(NamedTuple):
+    """Within any w seconds there are at most min(total, lump + flow * w), none before `first`."""
+
+    total: float
+    lump: float
+    flow: float
+    first: float
+
+    def within(self, seconds: float) -> float:
+        return min(self.total, self.lump + self.flow * seconds)
+
+
+ROOT = Births(total=1, lump=1, flow=0, first=0)
+
+
+def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
+    """Estimates each emitter's peak in the first `seconds`, counting every dot and point.
+
+    In a loop these are the particles of one period's root and of all the earlier ones.
+    """
+    emitters = preset.emitters
+    started = lineage.started_by_root(preset)
+    period = preset.time.period or math.inf
+    counts = dict.fromkeys(emitters, 0.0)
+    order = lineage.parents_first(preset)
+    earlier: dict[str, Births] = {}  # of lineages with one pass fewer behind them
+    for passes in range(lineage.most_passes(preset) + 1):
+        current: dict[str, Births] = {}
+        for name in order:
+            emitter = emitters[name]
+            counted = emitter.generations is not None
+            if passes > (emitter.generations or math.inf):
+                continue
+            parents = earlier if counted else current
+            sources = [(parents[p], emitters[p]) for p in emitter.parent if p in parents]
+            streams = [_births(emitter, *source, preset, seconds) for source in sources]
+            if name in started and passes == int(counted):
+                streams.append(_births(emitter, ROOT, None, preset, seconds))
+            if streams := [stream for stream in streams if stream.first <= seconds]:
+                totals, lumps, flows, firsts = zip(*streams, strict=True)
+                sums = (min(sum(parts), COUNTLESS) for parts in (totals, lumps, flows))
+                births = current[name] = Births._make((*sums, min(firsts)))
+                # However short its life, a particle is stored for a step.
+                step = 1 / (emitter.steps_per_second or preset.time.steps_per_second)
+                life = min(max(lineage.longest_life(emitter, preset), step), seconds)
+                alive = max(births.within(life), births.total * life / period)
+                counts[name] += min(alive, emitter.capacity or math.inf) * particles_a_birth(
+                    emitter
+                )
+        earlier = current
+    # The points of a sheet's row and the dots of a puff are laid out even if none is ever born.
+    return {name: max(counts[name], _laid_out(emitters[name])) for name in emitters}
+
+
+def loop_seconds(preset: Preset) -> float:
+    """Gives the time from a root's birth until all its descendants are gone."""
+    latest = max((emitter.start for emitter in preset.emitters.values()), default=0)
+    past = max(lineage.reach(preset).values(), default=0)
+    return latest + preset.time.duration + min(past, COUNTLESS)
+
+
+def particles_a_birth(emitter: Emitter) -> float:
+    return _laid_out(emitter) or (TRAIL_COST if emitter.trail > 0 else 1)
+
+
+def _laid_out(emitter: Emitter) -> float:
+    if emitter.sheet is not None:
+        return emitter.sheet.points * max(emitter.sheet.rings, 1)
+    return emitter.puff.points if emitter.puff else 0
+
+
+def _births(
+    emitter: Emitter, parents: Births, parent: Emitter | None, preset: Preset, seconds: float
+) -> Births:
+    """The births of an emitter that each of `parents` carries. No parent means the root."""
+    is_at_death = parent is not None and emitter.on == "death"
+    first = parents.first + (parent.lifetime.low if parent and is_at_death else emitter.start)
+    if parent is not None:
+        life = lineage.longest_life(parent, preset)
+    else:  # in a loop the next root takes over
+        life = emitter.start + preset.time.duration if preset.time.loop else math.inf
+    stop = math.inf if emitter.stop is None else emitter.stop
+    active = max(0, min(life, stop, seconds - parents.first) - emitter.start)
+    burst = emitter.burst.middle * emitter.chance if parent else emitter.burst.high
+    rate = emitter.rate * (emitter.chance if parent else 1)
+    return Births(
+        total=parents.total * (burst + rate * active),
+        lump=parents.lump * burst,
+        flow=parents.flow * burst + parents.within(active) * rate,
+        first=first,
+    )
+
+
+# Warns of a render that will take minutes or gigabytes, before it starts. The costs are those of
+# one core of an ordinary machine, and give only the order of magnitude.
 
 
 class Cost(NamedTuple):

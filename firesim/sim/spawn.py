@@ -32,7 +32,7 @@ from firesim.effect.shapes import CONE, POINT, SHAPE, SpawnPoints, in_region
 from firesim.maths.curves import at_birth, at_birth3
 from firesim.maths.elementary import cosine, sine, unit, vector
 from firesim.maths.random import Key, descend, slot, uniform, uniform3
-from firesim.scene.placement import SMALLEST
+from firesim.scene.parts import SMALLEST
 from firesim.sim.schedule import Due, Parents, birth_times, drawn
 
 BRIEF = 0.05  # steps; too short a time from which to estimate a parent's velocity

@@ -52,7 +52,7 @@ from firesim.renderer.raster.splats import (
     put_place,
     put_streak,
 )
-from firesim.scene.population import TRAIL_COST
+from firesim.scene.workload import TRAIL_COST
 
 CELL = slot("cell")
 

@@ -16,9 +16,8 @@ from firesim.fluid.history import Fluid
 from firesim.fluid.solver import Solver
 from firesim.maths.curves import Track, follow, track
 from firesim.maths.elementary import clamp, dot, vector
-from firesim.preset.keyframes import value_at
 from firesim.preset.table import Table
-from firesim.preset.values import Varying
+from firesim.preset.values import Varying, value_at
 from firesim.renderer.draw.appearance import age_of, color_of, glow_of, rewound, size_of, travel
 from firesim.scene import Part
 from firesim.scene.fluid import Grid

@@ -10,14 +10,14 @@ from click.testing import CliRunner
 from firesim import system
 from firesim.cli.new import command
 from firesim.errors import InputError
-from firesim.preset import DEFAULT, library
+from firesim.preset import DEFAULT, files
 from firesim.scene.loader import load, parse
 
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(library, "PACKAGE", tmp_path)
+    monkeypatch.setattr(files, "PACKAGE", tmp_path)
     Path("presets").mkdir()
     Path(f"presets/{DEFAULT}.toml").write_text("emitter.flame.rate = 5")
 

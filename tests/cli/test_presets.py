@@ -3,11 +3,11 @@ import json
 from click.testing import CliRunner
 
 from firesim.cli.presets import command
-from firesim.preset import library
+from firesim.preset import files
 
 
 def test_names_and_descriptions(tmp_path, monkeypatch):
-    monkeypatch.setattr(library, "PACKAGE", tmp_path)
+    monkeypatch.setattr(files, "PACKAGE", tmp_path)
     (tmp_path / "presets").mkdir()
     (tmp_path / "presets/torch.toml").write_text('description = "Held high"')
     (tmp_path / "presets/ash.toml").write_text('description = "Cold"')

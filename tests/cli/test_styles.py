@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from firesim.scene.tones import FIRE, SMOKE
+from firesim.scene.style import FIRE, SMOKE
 
 PALETTE = ["1a1c2c", "5d275d", "b13e53", "ef7d57", "ffcd75", "f4f4f4", "94b0c2", "566c86", "38b764"]
 TORCH = "toon-torch --quality draft"

@@ -14,7 +14,7 @@ from firesim import pipeline
 from firesim.backend.threads import Pool
 from firesim.cli.main import run
 from firesim.pipeline import Shot
-from firesim.preset.library import bundled
+from firesim.preset.files import bundled
 from firesim.renderer.draw.camera import Framing
 from firesim.scene.notes import has_props
 

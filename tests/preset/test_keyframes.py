@@ -2,8 +2,7 @@ import operator
 
 import pytest
 
-from firesim.preset.keyframes import combined
-from firesim.preset.values import Color, Span, Vector
+from firesim.preset.values import Color, Span, Vector, combined
 from firesim.scene import resolve
 from firesim.scene.loader import parse
 

@@ -6,7 +6,7 @@ from firesim.job.request import Request
 from firesim.preset import bundled
 from firesim.scene import resolve
 from firesim.scene.loader import load, parse
-from firesim.scene.population import live_particles
+from firesim.scene.workload import live_particles
 
 SHEET = 'shape = "ring", sheet = { points = 5, rings = 3 }'
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from firesim.errors import InputError
 from firesim.limits import MAX_EXTENDS_DEPTH, MAX_PRESET_BYTES
-from firesim.preset import bundled, library
+from firesim.preset import bundled, files
 from firesim.preset.values import Span, Vector
 from firesim.scene.inputs import input_files
 from firesim.scene.loader import load, parse
@@ -94,7 +94,7 @@ def test_a_newer_format_is_not_picked_apart(refusal):
 @pytest.mark.parametrize("folder", ["firesim/presets", "presets"])
 def test_bundled_names_in_a_wheel_and_in_a_checkout(folder, write, monkeypatch):
     file = write(f"{folder}/torch.toml", "seed = 5")
-    monkeypatch.setattr(library, "PACKAGE", Path("firesim").absolute())
+    monkeypatch.setattr(files, "PACKAGE", Path("firesim").absolute())
     write("torch", "seed = 6")
     assert bundled() == {"torch": file}
     assert (load("Torch").seed, load("Torch").name, load("./torch").seed) == (5, "torch", 6)
@@ -132,6 +132,6 @@ def test_loading_imports_nothing_slow():
         "parse('emitter.a.color = \"1850K\"');"
         f"print(sys.modules.keys() & {slow})"
     )
-    root = library.PACKAGE.parent
+    root = files.PACKAGE.parent
     run = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
     assert run.stdout == "set()\n"

@@ -6,7 +6,7 @@ from PIL import Image
 from firesim.errors import InputError
 from firesim.media.palettes import read_palette
 from firesim.scene.loader import parse
-from firesim.scene.tones import FIRE, matched
+from firesim.scene.style import FIRE, matched
 
 COLORS = (15, 56, 15), (139, 172, 15), (255, 0, 170)
 SAVED = {

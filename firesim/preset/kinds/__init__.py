@@ -16,10 +16,27 @@ from firesim.preset.kinds.colors import (
     SinglePalette,
     SpriteImage,
 )
-from firesim.preset.kinds.curves import Keyed, LifeCurve, LifeRamp, Moves
-from firesim.preset.kinds.numbers import Lifetime, Number, Range, Whole, WholeRange
-from firesim.preset.kinds.tables import ByName, Inline, Optional, Several
-from firesim.preset.kinds.titles import FontFile, Lines, SweepFrom
-from firesim.preset.kinds.vectors import Direction, Point, PointRange, Points
+from firesim.preset.kinds.numbers import (
+    Direction,
+    Lifetime,
+    Number,
+    Point,
+    PointRange,
+    Points,
+    Range,
+    Whole,
+    WholeRange,
+)
+from firesim.preset.kinds.plates import FontFile, Lines, SweepFrom
+from firesim.preset.kinds.tables import (
+    ByName,
+    Inline,
+    Keyed,
+    LifeCurve,
+    LifeRamp,
+    Moves,
+    Optional,
+    Several,
+)
 from firesim.preset.kinds.words import Choice, Flag, Name, Names, PresetName, Settings, Text
 from firesim.preset.record import REQUIRED

@@ -16,7 +16,7 @@ from firesim.backend.threads import Pool
 from firesim.maths.noise import scrambled
 from firesim.maths.random import Stream
 from firesim.preset import Preset
-from firesim.preset.keyframes import periodic
+from firesim.preset.values import periodic
 
 HALO = 0.045  # of white; a stronger edge is sharpened no more, or it would show its steps
 GRAIN = 0.02  # of white: the noise in the shadows, at `grain = 1`

@@ -9,8 +9,7 @@ from firesim.effect.solids import placed_props
 from firesim.fields.color import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.fields.filters import blur
 from firesim.preset import Preset
-from firesim.preset.plate import Plate
-from firesim.preset.schema import Light
+from firesim.preset.schema import Light, Plate
 from firesim.preset.values import Color, Vector
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate.placement import Anchor

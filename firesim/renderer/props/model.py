@@ -15,7 +15,7 @@ from firesim.geometry.shapes import meshes_of
 from firesim.renderer.props.materials import MATERIALS, NAMES
 from firesim.renderer.props.points import RELIEF_ONLY, Points
 from firesim.renderer.props.triangles import Triangles
-from firesim.scene.placement import Pose
+from firesim.scene.parts import Pose
 
 SMOULDER = 0.7  # the burn and heat of a solid that flames are born on
 EMPTY = len(NAMES)  # the material of a sample that meets no triangle

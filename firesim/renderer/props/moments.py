@@ -7,9 +7,8 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.effect.solids import PlacedProp
-from firesim.preset.keyframes import periodic
 from firesim.preset.prop import Prop
-from firesim.preset.values import Color
+from firesim.preset.values import Color, periodic
 from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.draw.compose import Drawing

@@ -16,7 +16,7 @@ from firesim.effect.look import working
 from firesim.effect.solids import PlacedProp
 from firesim.maths.elementary import frame
 from firesim.preset import Preset
-from firesim.preset.keyframes import Keyframes
+from firesim.preset.values import Keyframes
 from firesim.renderer.draw.camera import Camera, Framing, camera
 from firesim.renderer.draw.lighting import DAYLIGHT
 from firesim.renderer.props.model import modelled, posed

@@ -15,8 +15,7 @@ from firesim.renderer.draw.compose import Marks
 from firesim.renderer.style import balls, flame
 from firesim.renderer.style.levels import SHOWS, Levels, light_of, marks_of
 from firesim.renderer.view import View
-from firesim.scene.style import StyleGroup
-from firesim.scene.tones import Tones
+from firesim.scene.style import StyleGroup, Tones
 
 FLAME_DETAIL, CLOUD_DETAIL = 1.0, 1.4  # working pixels to a u, in a small picture
 MOST_ENLARGED = 3  # the picture's pixels to a working one, until the detail has doubled

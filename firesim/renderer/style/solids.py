@@ -9,7 +9,7 @@ from firesim.media.palettes import Rgb
 from firesim.renderer.draw.camera import Camera
 from firesim.renderer.props.view import PropView
 from firesim.renderer.style.shapes import INK, Place, Shape
-from firesim.scene.tones import Tones
+from firesim.scene.style import Tones
 
 SUN = -0.55, 0.62, 0.56  # right, up and towards the eye
 LIT = 0.58  # the cosine to it at which the shade ends

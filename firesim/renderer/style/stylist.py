@@ -12,8 +12,7 @@ from firesim.renderer.style.levels import Levels, Sample, measured
 from firesim.renderer.style.shapes import Shape, Sketch, shapes_of, sparks_of
 from firesim.renderer.view import View
 from firesim.scene import Scene
-from firesim.scene.style import StyleGroup, palette_of
-from firesim.scene.tones import prop_tones
+from firesim.scene.style import StyleGroup, palette_of, prop_tones
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import Props
