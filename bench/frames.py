@@ -16,9 +16,8 @@ from firesim.pipeline import Pipeline, Shot, frames
 from firesim.prepare import prepare
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing
-from firesim.renderer.film.backdrop import backdrop
 from firesim.renderer.film.bloom import bloom
-from firesim.renderer.film.develop import srgb_pixels
+from firesim.renderer.film.develop import backdrop, srgb_pixels
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 from firesim.scene.loader import load

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from firesim.backend.kernel import KERNELS, Kernel
 from firesim.ecs.catalogue import Catalogue
 from firesim.effect.compile import Effect
-from firesim.renderer.film import pyramid, spans
+from firesim.renderer.film import bloom, spans
 from firesim.renderer.raster import bins, paint
 from firesim.sim import world
 
@@ -24,7 +24,7 @@ def expected_kernels(effect: Effect) -> Iterator[Kernel[...]]:
     yield from (system.kernel for stage in stages for system in stage if system.tag in tags)
     yield from (world.shift_rows, bins.count_packets, bins.bin_packets, paint.paint_tiles)
     if effect.preset.image.bloom or effect.preset.image.glare:
-        yield from (pyramid.shrink_rows, pyramid.grow_rows)
+        yield from (bloom.shrink_rows, bloom.grow_rows)
     yield spans.develop_bands
     if any(source.look.lit for source in effect.sources.values()):
         from firesim.renderer.draw import lighting, shadows

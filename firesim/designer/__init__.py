@@ -15,8 +15,6 @@ from firesim.preset.kinds.colors import PNG_URL
 
 EMITTER = "particles"  # never the file's name, since an emitter's name seeds its particles
 
-__all__ = ["Translation", "translated"]
-
 
 class Translation(NamedTuple):
     name: str

@@ -9,9 +9,8 @@ from firesim.backend.cuda.kernel import device_kernel
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import fma, load, store, vec3
 from firesim.backend.threads import Pool
-from firesim.renderer.film.bloom import half_size_glow
+from firesim.renderer.film.bloom import Level, enlarged, filtered, filtered_down, half_size_glow
 from firesim.renderer.film.pixel import Process, composed, encoded, put_dithered, with_own_light
-from firesim.renderer.film.pyramid import Level, enlarged, filtered, filtered_down
 from firesim.renderer.raster.film import Film, Planes
 
 

@@ -12,15 +12,13 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import lane
 from firesim.backend.threads import Pool
 from firesim.renderer.raster.bins import Painting
-from firesim.renderer.raster.blending import ADD, OVER, UNDER, Target
 from firesim.renderer.raster.depth import PLANES, DepthBuffer, DepthPlanes, no_surfaces
-from firesim.renderer.raster.film import Film, Planes
-from firesim.renderer.raster.footprints import paint_splat, splat_at
+from firesim.renderer.raster.film import CLEAR, COVERAGE, Film, Planes, first_block
+from firesim.renderer.raster.footprints import ADD, OVER, UNDER, Target, paint_splat, splat_at
 from firesim.renderer.raster.order import sortable
 from firesim.renderer.raster.resolution import FADING_EXACTLY
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.raster.textures import Textures
-from firesim.renderer.raster.tiles import CLEAR, COVERAGE, first_block
 
 TILE_BITS = 4  # 16 pixels a side: one block of threads, and 4x4 of the CPU's blocks of pixels
 ROW_BITS = 31  # a key is a depth or a tile, above a row or a rank

@@ -11,7 +11,7 @@ from firesim.backend.arguments import FloatArray, IntArray
 from firesim.backend.cuda.kernel import add_atomically, device_kernel
 from firesim.backend.lanes import lane, minimum, nearest, some
 from firesim.backend.threads import Pool
-from firesim.renderer.draw.appearance import LightSamples
+from firesim.renderer.draw.compose import LightSamples
 from firesim.renderer.draw.shadows import Casters, Grid, cell_of
 
 GRAINS = 2.0**22  # to an optical depth of 1

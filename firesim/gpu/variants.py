@@ -8,7 +8,7 @@ from firesim.backend.threads import Pool
 from firesim.gpu import develop, paint, shadows, world
 from firesim.renderer.draw.lighting import moments
 from firesim.renderer.draw.shadows import bounds, optical_depths
-from firesim.renderer.film import pyramid, spans
+from firesim.renderer.film import bloom, spans
 from firesim.renderer.raster.film import aligned_zeros
 from firesim.renderer.raster.paint import Painter
 from firesim.sim.world import World
@@ -22,8 +22,8 @@ def variants(pool: Pool) -> Variants:
         optical_depths: partial(shadows.optical_depths, pool),
         Painter: paint.DevicePainter,
         aligned_zeros: lambda *shape: pool.arrays.zeros(shape, "float32"),
-        pyramid.shrink: develop.shrink,
-        pyramid.grow: develop.grow,
+        bloom.shrink: develop.shrink,
+        bloom.grow: develop.grow,
         spans.develop: develop.develop,
     }
 

@@ -22,8 +22,7 @@ from firesim.prepare import Prepass
 from firesim.prepare.framing import camera_framing
 from firesim.preset import Preset
 from firesim.preset.schema import Image
-from firesim.renderer.film.backdrop import BLACK, backdrop
-from firesim.renderer.film.develop import srgb_pixels
+from firesim.renderer.film.develop import BLACK, backdrop, srgb_pixels
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 

@@ -14,8 +14,8 @@ from firesim.effect.solids import placed_props
 from firesim.first_run import expected_kernels
 from firesim.preset import Preset, lineage
 from firesim.preset.schema import Light, Plate
-from firesim.renderer.draw.appearance import LightSamples
 from firesim.renderer.draw.camera import Framing
+from firesim.renderer.draw.compose import LightSamples
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
 from firesim.scene import Part, Scene, resolve

@@ -7,9 +7,8 @@ import numpy as np
 
 from firesim.preset.schema import Image
 from firesim.renderer.draw.compose import Drawing
-from firesim.renderer.film.backdrop import BLACK
 from firesim.renderer.film.bloom import bloom
-from firesim.renderer.film.develop import Alpha, linear_pixels, srgb_pixels
+from firesim.renderer.film.develop import BLACK, Alpha, linear_pixels, srgb_pixels
 from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.splats import Splats

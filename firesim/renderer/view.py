@@ -9,10 +9,9 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.effect.compile import NO_SOLIDS, Effect
-from firesim.renderer.draw.appearance import INSTANT
 from firesim.renderer.draw.camera import Camera, Framing, camera
-from firesim.renderer.draw.compose import Drawer, Drawing, Marks
-from firesim.renderer.film.backdrop import backdrop
+from firesim.renderer.draw.compose import INSTANT, Drawer, Drawing, Marks
+from firesim.renderer.film.develop import backdrop
 from firesim.renderer.raster.depth import DepthBuffer
 from firesim.renderer.raster.film import Film
 from firesim.renderer.raster.paint import Painter

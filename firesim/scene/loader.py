@@ -9,7 +9,6 @@ from firesim.errors import InputError, KeyPath, quoted, written
 from firesim.limits import MAX_EFFECT_DEPTH, MAX_EFFECTS, MAX_EXTENDS_DEPTH
 from firesim.paths import shown_path
 from firesim.preset import files
-from firesim.preset import syntax
 from firesim.preset.checks import contradictions, overcrowding
 from firesim.preset.files import DEFAULT, release_in
 from firesim.preset.kinds.tables import Inline, homes
@@ -17,7 +16,7 @@ from firesim.preset.lineage import living
 from firesim.preset.origin import Finding, Origin, Problem, Source
 from firesim.preset.reading import Mistake, Place
 from firesim.preset.schema import Preset
-from firesim.preset.syntax import parse_toml
+from firesim.preset.syntax import override, override_label, parse_toml
 from firesim.scene import resolve
 from firesim.scene.inputs import palette_faults, picture_faults
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors
@@ -205,9 +204,9 @@ class _Assembly:
     def add_setting(self, setting: Setting) -> None:
         key, value, folder, delay = setting
         try:
-            source = syntax.override(key, value, self.preset, self.preset.origin.sources)
+            source = override(key, value, self.preset, self.preset.origin.sources)
         except Mistake as mistake:
-            source = Source(syntax.override_label(key, value), {}, Path())
+            source = Source(override_label(key, value), {}, Path())
             self.problems.append(Problem(source, str(mistake)))
         else:
             self.add(source._replace(folder=folder), delay)

@@ -28,7 +28,8 @@ from firesim.effect.placing import frame_of, placed, scale_of, turned
 from firesim.maths.curves import Track, follow, mean_so_far, track
 from firesim.maths.elementary import clamp, cosine, saturate, sine
 from firesim.maths.random import slot, uniform
-from firesim.renderer.draw.appearance import (
+from firesim.renderer.draw.camera import on_the_film, project, splat_blur, visibility
+from firesim.renderer.draw.compose import (
     DrawList,
     Paint,
     Viewing,
@@ -42,7 +43,6 @@ from firesim.renderer.draw.appearance import (
     travel,
     write_splat,
 )
-from firesim.renderer.draw.camera import on_the_film, project, splat_blur, visibility
 from firesim.renderer.raster.splats import (
     RIMMED_AREA,
     SOFT_AREA,

@@ -18,7 +18,7 @@ from firesim.maths.curves import Track, follow, track
 from firesim.maths.elementary import clamp, dot, vector
 from firesim.preset.table import Table
 from firesim.preset.values import Varying, value_at
-from firesim.renderer.draw.appearance import age_of, color_of, glow_of, rewound, size_of, travel
+from firesim.renderer.draw.compose import age_of, color_of, glow_of, rewound, size_of, travel
 from firesim.scene import Part
 from firesim.scene.fluid import Grid
 from firesim.sim.simulation import Simulation

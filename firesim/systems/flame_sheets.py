@@ -43,7 +43,8 @@ from firesim.maths.elementary import (
 )
 from firesim.maths.random import Stream, descend, slot, uniform3
 from firesim.maths.waves import Waves, noise, octave, together
-from firesim.renderer.draw.appearance import (
+from firesim.renderer.draw.camera import project, splat_blur, visibility
+from firesim.renderer.draw.compose import (
     DrawList,
     Paint,
     Viewing,
@@ -58,7 +59,6 @@ from firesim.renderer.draw.appearance import (
     travel,
     write_splat,
 )
-from firesim.renderer.draw.camera import project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
 from firesim.sim.spawn import Newborn, Spawning, initialise, launch, origin_of, strength_of
 

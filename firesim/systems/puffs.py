@@ -36,7 +36,8 @@ from firesim.maths.elementary import (
 )
 from firesim.maths.random import Stream, slot, uniform3
 from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
-from firesim.renderer.draw.appearance import (
+from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
+from firesim.renderer.draw.compose import (
     DrawList,
     Glow,
     Paint,
@@ -50,7 +51,6 @@ from firesim.renderer.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
 
 LOBES, BUDS = 10, 7

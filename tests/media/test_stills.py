@@ -18,7 +18,7 @@ from firesim.media.frames import Reel, matte_reading, mattes
 from firesim.media.image_footage import still
 from firesim.media.ink import ink
 from firesim.media.reader import examined
-from firesim.renderer.film.backdrop import backdrop
+from firesim.renderer.film.develop import backdrop
 from firesim.scene.loader import parse
 
 

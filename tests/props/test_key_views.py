@@ -7,8 +7,8 @@ from scenes import rendered
 from firesim.backend.threads import Pool
 from firesim.pipeline import Shot
 from firesim.renderer.draw.camera import Framing
-from firesim.renderer.props import stage
-from firesim.renderer.props.key_views import keys_about
+from firesim.renderer.props import view
+from firesim.renderer.props.reprojection import keys_about
 from firesim.scene import resolve
 from firesim.scene.loader import parse
 
@@ -67,8 +67,8 @@ def test_each_surface_is_where_a_full_view_has_it(exposed, fov):
 
 
 def test_a_second_of_orbit_draws_four_views(monkeypatch):
-    drawn, viewed = [], stage.viewed
-    monkeypatch.setattr(stage, "viewed", lambda *given: drawn.append(1) or viewed(*given))
+    drawn, viewed = [], view.viewed
+    monkeypatch.setattr(view, "viewed", lambda *given: drawn.append(1) or viewed(*given))
     preset = parse("\n".join(['space = "3d"', *BALLS, "camera.orbit = 10"]))
     shots = [Shot(frame / 25, Framing(37, 21)) for frame in range(26)]
     for frame in rendered(preset, shots, Pool(1)):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from firesim.fields.filters import blur, comb, shape
-from firesim.renderer.style.paint import paint
 from firesim.renderer.style.shapes import Place, Shape
+from firesim.renderer.style.toon import paint
 
 DOWN, ACROSS = np.indices((61, 75), np.float32)
 

@@ -20,8 +20,7 @@ from firesim.job.pixel_values import stored
 from firesim.job.products import Encoding
 from firesim.preset.schema import Light
 from firesim.preset.values import Color, Vector
-from firesim.renderer.draw.appearance import DrawList
-from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.draw.compose import Drawing, DrawList
 from firesim.renderer.draw.lighting import light
 from firesim.renderer.frame import FrameRenderer
 from firesim.scene import Scene

@@ -5,8 +5,8 @@ import numpy as np
 from firesim.fields.color import light_of, shares_of
 from firesim.fields.texels import FLOAT
 from firesim.preset.values import Background
-from firesim.renderer.film.alpha import bleed
-from firesim.renderer.film.backdrop import backdrop
+from firesim.renderer.film.develop import backdrop
+from firesim.renderer.film.pixel import bleed
 
 
 def background_pixels(background: Background, size: tuple[int, int]) -> np.ndarray:

@@ -16,7 +16,7 @@ from firesim.effect.look import working
 from firesim.maths.elementary import clamp, dot, exp, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
-from firesim.renderer.draw.appearance import DrawList, LightSamples, LitSamples
+from firesim.renderer.draw.compose import DrawList, LightSamples, LitSamples
 from firesim.renderer.draw.shadows import (
     Casters,
     Grid,

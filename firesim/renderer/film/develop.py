@@ -1,21 +1,45 @@
 """Develops a film into pixels: sRGB(clip(tone(exposure * light) + (1 - coverage) * background))."""
 
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.fields.color import to_linear
+from firesim.effect.look import working
+from firesim.fields.color import levels_of, light_of, to_linear
 from firesim.preset.schema import Image
-from firesim.renderer.film.alpha import bleed
+from firesim.preset.values import Background, Color
 from firesim.renderer.film.bloom import flattened
-from firesim.renderer.film.pixel import Process, vignetted
+from firesim.renderer.film.pixel import TONES, Process, bleed, vignetted
 from firesim.renderer.film.spans import develop
-from firesim.renderer.film.tone import TONES
 from firesim.renderer.raster.film import Film
+
+BLACK = (Color(0.0, 0.0, 0.0),)
 
 Alpha = Literal["opaque", "straight", "premultiplied", "coverage"]
 """The last is premultiplied too, but for blending as light: its alpha is the film's own."""
+
+
+def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
+    """Returns a row of each channel in turn, for every row. A colour has only LANES columns."""
+    if isinstance(background, Path):
+        from firesim.media.frames import fit_to_cover, opaque
+        from firesim.media.image_footage import still
+
+        pixels = fit_to_cover(opaque(still(background, (width, height))), (width, height))
+        stored = np.ascontiguousarray(pixels[..., :3].transpose(0, 2, 1)).reshape(-1, width)
+        return (levels_of(stored) if display else light_of(stored)).clip(0)
+    rows = np.empty((height, 3, LANES), np.float32)
+    if len(background) == 1:
+        rows[:] = np.reshape(working(background[0], display)[:3], (3, 1))
+    else:  # evenly to the eye, as a painting program blends them
+        places, stops = (np.arange(height) + 0.5) / height, np.linspace(0, 1, len(background))
+        for channel in range(3):
+            levels = np.interp(places, stops, [color[channel] for color in background])
+            rows[:, channel] = (levels if display else to_linear(levels))[:, None]
+    return rows.reshape(-1, LANES)
 
 
 def srgb_pixels(

@@ -16,8 +16,7 @@ from firesim.backend.threads import Pool
 from firesim.fields.filters import bilinear
 from firesim.fields.planes import Warp, on_map, warp
 from firesim.maths.elementary import clamp
-from firesim.renderer.raster.film import Film
-from firesim.renderer.raster.tiles import COVERAGE
+from firesim.renderer.raster.film import COVERAGE, Film
 
 SHORTEST, LONGEST = 0.5, 243  # pixels of streak: too little to see; the most that is drawn evenly
 

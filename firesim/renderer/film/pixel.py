@@ -1,4 +1,6 @@
-"""Converts one pixel's light and coverage to levels, and writes its bytes."""
+"""Converts one pixel's light and coverage to levels and alpha, and writes its bytes."""
+
+from itertools import product
 
 import numpy as np
 
@@ -11,9 +13,12 @@ from firesim.backend.lanes import (
     Words,
     bits_of,
     floats,
+    floor,
     fma,
+    from_bits,
     lane,
     lane_numbers,
+    maximum,
     minimum,
     nearest,
     read,
@@ -23,14 +28,140 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.fields.color import encode_srgb, encode_srgb_roughly
-from firesim.maths.elementary import load3, saturate
-from firesim.renderer.film.alpha import display_alpha, hidden, transmittance, unmultiplied
-from firesim.renderer.film.tone import toned
-from firesim.renderer.raster.tiles import COVERAGE
+from firesim.maths.elementary import exp, load3, saturate, smooth
+from firesim.renderer.raster.film import COVERAGE
+
+TONES = ("none", "filmic", "camera")  # `image.tone`, which kernels know by its place here
+FILMIC, CAMERA = TONES.index("filmic"), TONES.index("camera")
+
+# The `camera` curve.
+VIVID = 0.014  # the share of red's lead over green that is taken from the rest
+REDDENING = 1.15  # how much of its green a pure red loses, between these two levels of light
+REDDENED = 0.07, 1.5
+CROSSTALK = 0.47  # of the middle channel, into the weakest, once it is nearly full
+TOE = 0.022  # light below this is pressed towards black
+
+SLACK = 4 / 255  # how much too bright smoke may be over its own grey, for being truer over white
+TRACE = 32  # a pixel with less than 1 / this of full alpha leaves no rim that can be seen
+TINT = 1.2, 0.9, 4.0  # how fast thick flame stops the colours that it lacks; soot stops blue most
+THIN, THICK = 0.02, 0.3  # the light between which flame grows thick enough for that. A glow is not.
 
 DARK = 0.01  # a backdrop with less light than this shows no dimming, and is spared the work
 SPILL = LANES // 3 + 1  # pixels beyond a packet of 8-bit RGB that its fourth bytes fall on
 ROUNDER = 1.5 * 2**23  # a float this large has no fraction, and its low bits count the units
+
+
+@inline
+def toned(light: Vec3, tone: int) -> Vec3:
+    if tone == CAMERA:
+        return camera_response(light)
+    return filmic(light) if tone == FILMIC else light
+
+
+@inline
+def camera_response(light: Vec3) -> Vec3:
+    """As a photograph shows fire: thin flame is red, not brown, and the core burns out to white.
+
+    Warm colours at the level of thin flame are made redder, and then each channel fills on its own.
+    """
+    light = minimum(light, 1e4)
+    lead = maximum(light.x - light.y, 0.0)
+    # Purity, lead / red, squared; times thinness, red b / ((red + a) (red + b)).
+    under = (light.x + 1e-9) * (light.x + REDDENED[0]) * (light.x + REDDENED[1])
+    kept = fma(lead * lead / under, -REDDENING * REDDENED[1], 1.0)
+    x = maximum(light * vec3(1.0, kept, kept) - vec3(0.0, lead, lead * 0.25) * VIVID, 0.0)
+    middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
+    x = fma(maximum(middle - x, 0.0), CROSSTALK * middle / (middle + 3.0), x)
+    over, under = x * (x + TOE * 0.15), x + TOE  # their ratio r becomes r / sqrt(r^2 + 1)
+    squares = fma(over, over, under * under)
+    roots = vec3(inverse_root(squares.x), inverse_root(squares.y), inverse_root(squares.z))
+    return over * 1.02 * roots
+
+
+@inline
+def inverse_root(x: Floats) -> Floats:
+    """Computes 1 / sqrt(x) to a float's precision, faster than a root and a division do."""
+    guess = from_bits(0x5F3759DF - (bits_of(x) >> 1))
+    error = fma(x * guess, -guess, 1.0)
+    series = fma(fma(fma(error, 0.2725526, 0.3139209), error, 0.3750080), error, 0.49999843)
+    return fma(guess * error, series, guess)
+
+
+@inline
+def filmic(light: Vec3) -> Vec3:
+    """Narkowicz's fit of the ACES curve, per channel, after a little of each runs into the next.
+
+    As red saturates, green catches up, so brighter fire turns from red through orange to yellow.
+    The blue that it is lent takes the core to cream; without that it would be lemon.
+    """
+    red, green, blue = light.x, light.y, light.z
+    x = vec3(red, red * 0.005 + green * 0.995, red * 0.001 + green * 0.11 + blue * 0.889)
+    x = minimum(x * 0.6, 1e4)
+    under = fma(x, fma(x, 2.43, 0.59), 0.14)
+    others = vec3(under.y * under.z, under.x * under.z, under.x * under.y)  # for one division
+    return x * fma(x, 2.51, 0.03) * others * (1.0 / (others.x * under.x))
+
+
+# Works out how much smoke and flame hide the background, and the alpha that a file should hold.
+# Browsers, editors and engines blend sRGB values, where the renderer blends light. Flame is soot,
+# which stops light as well as giving it off; without that it would look pink on a blue sky.
+
+
+@inline
+def display_alpha(light: Vec3, coverage: Floats) -> Floats:
+    """The alpha with which smoke vanishes over its own colour, as it does in linear light.
+
+    Its light over black is encoded as more than `coverage` times its encoded colour, so it must
+    hide more too. Black smoke keeps its coverage, and pure glow has none.
+    """
+    own = minimum(maximum(maximum(light.x, light.y), light.z) / maximum(coverage, 1e-9), 1.0)
+    levels = encode_srgb(vec3(own * coverage, own, own))
+    return maximum((levels.x - SLACK) / maximum(levels.y, SLACK), coverage)
+
+
+@inline
+def unmultiplied(levels: Vec3, coverage: Floats, white: float) -> tuple[Vec3, Floats]:
+    """Converts to straight alpha that gives `levels` over black, and no dark fringe on white."""
+    alpha = maximum(maximum(levels.x, levels.y), maximum(levels.z, coverage))
+    return floor(fma(levels, white / maximum(alpha, 1.0), 0.5)), alpha
+
+
+def bleed(pixels: np.ndarray) -> None:
+    """Gives clear pixels of straight RGBA their neighbours' colour, which filtering mixes in."""
+    alpha = np.ascontiguousarray(pixels[..., 3])
+    solid = np.pad(alpha > np.iinfo(pixels.dtype).max // TRACE, 1)
+    near = solid[:-2] | solid[1:-1] | solid[2:]
+    rim = np.flatnonzero((near[:, :-2] | near[:, 1:-1] | near[:, 2:]) & (alpha == 0))
+    rows, columns = np.divmod(rim, alpha.shape[1])
+    sums = np.zeros((len(rim), 4))
+    for down, across in product((-1, 0, 1), repeat=2):
+        at = (rows + down).clip(0, len(alpha) - 1), (columns + across).clip(0, alpha.shape[1] - 1)
+        sums[:, :3] += pixels[at][:, :3] * alpha[at][:, None].astype(float)
+        sums[:, 3] += alpha[at]
+    pixels[rows, columns, :3] = np.rint(sums[:, :3] / sums[:, 3:])
+
+
+@inline
+def hidden(shown: Vec3, coverage: Floats, opacity: float) -> Floats:
+    """The share of the background that smoke and flame hide. `shown` is their light, after tone.
+
+    Flame hides no more than it gives, so it never draws a dark outline.
+    """
+    brightest = saturate(maximum(maximum(shown.x, shown.y), shown.z))
+    return maximum(coverage, saturate(brightest * min(opacity, 1.0)))
+
+
+@inline
+def transmittance(shown: Vec3, coverage: Floats, opacity: float) -> Vec3:
+    """What is left of the background, by channel."""
+    shown = saturate(shown)
+    brightest = maximum(maximum(shown.x, shown.y), shown.z)
+    clear, own = 1.0 - hidden(shown, coverage, opacity), brightest - coverage
+    if not some(own > THIN):
+        return vec3(clear, clear, clear)
+    lacking = (shown - brightest) * (smooth((own - THIN) * (1.0 / (THICK - THIN))) * opacity)
+    tint = vec3(exp(lacking.x * TINT[0]), exp(lacking.y * TINT[1]), exp(lacking.z * TINT[2]))
+    return tint * clear
 
 
 class Process(Record):

@@ -27,6 +27,7 @@ from firesim.backend.lanes import (
     zip_low,
 )
 from firesim.backend.threads import Pool
+from firesim.renderer.film.bloom import FILTER
 from firesim.renderer.film.pixel import (
     SPILL,
     Process,
@@ -37,9 +38,16 @@ from firesim.renderer.film.pixel import (
     put_dithered,
     with_own_light,
 )
-from firesim.renderer.film.pyramid import FILTER
-from firesim.renderer.raster.film import Film, Planes, aligned_zeros
-from firesim.renderer.raster.tiles import BLOCK, BLOCKS, COVERAGE, TILE, TILE_BITS
+from firesim.renderer.raster.film import (
+    BLOCK,
+    BLOCKS,
+    COVERAGE,
+    TILE,
+    TILE_BITS,
+    Film,
+    Planes,
+    aligned_zeros,
+)
 
 TAPS = 4  # texels of the glow that reach a pixel, each way
 FAR_STRIDE = 16  # rows, between which a tile with no ink near it is taken to be even

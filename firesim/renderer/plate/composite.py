@@ -49,8 +49,7 @@ from firesim.fields.texels import (
 )
 from firesim.maths.elementary import clamp, saturate, smooth, store3, vector
 from firesim.maths.random import mix
-from firesim.renderer.film.alpha import transmittance
-from firesim.renderer.film.pixel import Process, dither, put_pixels
+from firesim.renderer.film.pixel import Process, dither, put_pixels, transmittance
 
 LIGHT, SHADE, ACROSS, DOWN = range(FIELDS := 4)
 DARKEST = 0.001  # light; a black pixel still reflects as if it had this much

@@ -22,8 +22,7 @@ from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Fire
 from firesim.renderer.plate.scorch import box_of
-from firesim.renderer.raster.film import Film, Planes
-from firesim.renderer.raster.tiles import TILE
+from firesim.renderer.raster.film import TILE, Film, Planes
 from firesim.renderer.view import View
 
 TOES = {"none": 0.0, "filmic": 0.045, "camera": 0.019}  # the light that each tone curve crushes

@@ -1,8 +1,8 @@
-"""Defines the points on props that materials and lights work on: vertices and camera samples."""
+"""Defines the props' buffers: the points that materials work on, and what each pixel keeps."""
 
 from collections.abc import Callable
 
-from firesim.backend.arguments import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import LANES, Floats, Vec3, fma, vec3
 from firesim.maths.elementary import exp, smooth
@@ -88,3 +88,30 @@ def mixed(start: Vec3, end: Vec3, share: Floats) -> Vec3:
 @inline
 def exp3(powers: Vec3) -> Vec3:
     return vec3(exp(powers.x), exp(powers.y), exp(powers.z))
+
+
+class Light(Buffer):
+    """A frame is steady + fire * sum(share * lamp's surge) + glow * the embers' breath."""
+
+    steady: VectorField  # of the suns and the sky
+    fire: VectorField  # with every lamp at its usual power
+    glow: VectorField  # of embers, and what they light
+    coverage: FloatField
+
+
+class Surfaces(Light):
+    """A sample, or the mean of a pixel's. A pixel's place and depth are its nearest sample's."""
+
+    albedo: VectorField
+    normal: VectorField
+    place: VectorField
+    depth: FloatField
+    blur: FloatField  # a pixel's radius of defocus
+
+
+class Shares(Buffer):
+    """Each lamp's part in a pixel's firelight, a byte a lamp, and the phase of its embers."""
+
+    low: WordField
+    high: WordField
+    phase: FloatField

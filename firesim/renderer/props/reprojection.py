@@ -4,6 +4,8 @@ The keys' depths are carried forward, to find the surface at each pixel. That su
 up in both keys, and its light is blended from those that see it.
 """
 
+import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -35,14 +37,25 @@ from firesim.backend.lanes import (
 )
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import clamp
-from firesim.renderer.draw.camera import Camera, blur_radius, on_sight_line, project
-from firesim.renderer.props.layers import Light
-from firesim.renderer.props.outlines import depth_of, inverted
-from firesim.renderer.props.points import mixed
+from firesim.renderer.draw.camera import (
+    Camera,
+    Framing,
+    blur_radius,
+    camera,
+    on_sight_line,
+    project,
+)
+from firesim.renderer.props.points import Light, mixed
+from firesim.renderer.props.screen_space import depth_of, inverted
 from firesim.renderer.props.shadow_maps import next_tap
 from firesim.renderer.raster.depth import FAR, NEAR, NOTHING, PLANES, SHARE, DepthBuffer
-from firesim.renderer.raster.film import Film, Planes
-from firesim.renderer.raster.tiles import COVERAGE
+from firesim.renderer.raster.film import COVERAGE, Film, Planes
+from firesim.scene import Scene
+
+LONGEST = 2 / 3  # seconds between keys
+HALVINGS = 3  # a quicker camera gets keys at half of that, and so on
+FURTHEST = 0.11  # picture heights that the view may move between keys: an orbit of about 4 degrees
+DETOUR = 1.05  # how much longer than the straight way between them its path may be
 
 WIDEST_GAP = 8  # doublings of the distance at which a pixel that no key sees seeks a neighbour
 TAPS, ALIKE = 12, 0.5  # depth is blurred among surfaces whose blur differs by less than this share
@@ -53,6 +66,42 @@ NEARBY = 100.0  # pixels of depth, within which surfaces are best told apart
 SOFT = 2.0  # pixels of blur, from which two taps a side serve
 CRISPNESS = 1.6  # times the cubic's bend, which makes up for blending two keys
 DARKEST = 0.75  # of its darker neighbour, or a glint would have a black ring
+
+
+# Chooses the moments at which a moving camera's view of the props is drawn in full. They lie on a
+# grid of time, so a frame has the same key views whichever others are rendered.
+
+
+def keys_about(scene: Scene, framing: Framing, seconds: float) -> list[tuple[float, float]]:
+    """Returns the times of the keys on each side, with their weights; none if no keys will do."""
+    preset, period = scene.preset, scene.preset.time.period
+    now = camera(preset, framing, seconds)
+    longest = period / math.ceil(period / LONGEST) if period else LONGEST
+    for span in (longest / 2**count for count in range(HALVINGS + 1)):
+        step = math.floor(round((seconds - scene.warmup) / span, 6))
+        times = [scene.warmup + (step + later) * span for later in (0, 1)]
+        before, after = (camera(preset, framing, time) for time in times)
+        gone, left, whole = _distance(before, now), _distance(now, after), _distance(before, after)
+        if 0 < whole <= FURTHEST and gone + left <= DETOUR * whole:
+            late = round(gone / (gone + left), 6)
+            return [(times[0], 1 - late), (times[1] if late else times[0], late)]
+    return []
+
+
+def _distance(one: Camera, other: Camera) -> float:
+    """The furthest that a corner of the view moves, in picture heights."""
+    moves = np.linalg.norm(_corners(one) - _corners(other), axis=1)
+    return float(moves.max()) * one.scale / one.canvas.height
+
+
+def _corners(view: Camera) -> np.ndarray:
+    """In the world, at a picture's height in front of the target and behind it."""
+    width, height = view.canvas.width, view.canvas.height
+    sides = (-view.x, width - view.x), (view.y - height, view.y), (-height, height)
+    corners = np.array(list(itertools.product(*sides))) / view.scale
+    corners[:, :2] *= 1 - corners[:, 2:] * view.inverse_depth
+    places: np.ndarray = corners @ np.array([view.right, view.up, view.back]) + view.target
+    return places
 
 
 class Source(Record):

@@ -30,9 +30,8 @@ from firesim.backend.lanes import (
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import clamp, dot, length, vector
 from firesim.renderer.draw.camera import Camera, project
-from firesim.renderer.props.model import Model
+from firesim.renderer.props.model import NOTHING, Model, Projected, draw_triangles, project_vertices
 from firesim.renderer.props.points import Points
-from firesim.renderer.props.triangles import NOTHING, Projected, draw_triangles, project_vertices
 
 MOST_LAMPS, MOST_SUNS = 8, 8
 LAMP_TEXELS, SUN_TEXELS = 640, 2048  # a side

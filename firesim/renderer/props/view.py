@@ -4,38 +4,80 @@ Triangles are drawn once, into a buffer of their numbers. Then each band of line
 material, shaded, lit and averaged. Bounced light and the lens work on the pixels.
 """
 
+import math
+import threading
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
-from firesim.renderer.draw.camera import NEAREST_BLUR, Camera
-from firesim.renderer.props.direct import Finish, average_samples, light_samples
-from firesim.renderer.props.layers import Light, Shares, Surfaces
+from firesim.effect.look import working
+from firesim.effect.solids import PlacedProp
+from firesim.maths.elementary import frame
+from firesim.preset import Preset
+from firesim.preset.values import Keyframes
+from firesim.renderer.draw.camera import NEAREST_BLUR, Camera, Framing, camera
+from firesim.renderer.draw.lighting import DAYLIGHT
 from firesim.renderer.props.materials import MATERIALS
-from firesim.renderer.props.model import EMPTY, Model
-from firesim.renderer.props.outlines import outline, outlining
-from firesim.renderer.props.points import WHOLE, Points
-from firesim.renderer.props.samples import Band, Hits, interpolate, sort_samples
+from firesim.renderer.props.model import (
+    EMPTY,
+    NOTHING,
+    Model,
+    Projected,
+    draw_triangles,
+    modelled,
+    posed,
+    project_vertices,
+)
+from firesim.renderer.props.points import WHOLE, Light, Points, Shares, Surfaces
+from firesim.renderer.props.samples import (
+    Band,
+    Finish,
+    Hits,
+    average_samples,
+    interpolate,
+    light_samples,
+    sort_samples,
+)
 from firesim.renderer.props.screen_space import (
     Surroundings,
     bounce,
     defocus,
     disc_taps,
+    outline,
+    outlining,
     spiral_taps,
 )
-from firesim.renderer.props.shadow_maps import MOST_LAMPS, Lights, Maps
-from firesim.renderer.props.triangles import NOTHING, Projected, draw_triangles, project_vertices
+from firesim.renderer.props.shadow_maps import (
+    MOST_LAMPS,
+    MOST_SUNS,
+    SUN_TEXELS,
+    Lamp,
+    Lights,
+    Maps,
+    Sun,
+    shadow_maps,
+)
 from firesim.renderer.raster.depth import DepthBuffer
+from firesim.renderer.raster.splats import Canvas
+from firesim.scene import Scene
 
 BAND_SAMPLES = 1 << 15
 GAPS_SHOW, FILLING = 10, 0.22  # from that blur, a smaller one first fills in between the taps
 GRAIN = 1 << 13  # pixels or vertices
 
+T = TypeVar("T")
+PITCH = {"prepass": 8.0, "draft": 4.5, "normal": 3.0, "high": 1.8}  # pixels between vertices
+COARSEST_ZOOM = 0.6  # a coarser model loses its crevices, and so comes out too bright
+FINEST_ZOOM = 2.0  # beyond it relief is left to the shading, and the model grows no larger
+MOST_SAMPLED = {"normal": 2_200_000, "high": 9_000_000}  # pixels that get four samples each
+SUN_SPAN = 2.6  # of the picture's longer side: how far a sun's shadows reach
 
-class Setup(NamedTuple):
+
+class ViewSetup(NamedTuple):
     """All that a view depends on, beside the model and the lights."""
 
     camera: Camera
@@ -54,7 +96,7 @@ class PropView(NamedTuple):
     props: np.ndarray  # (height, width): the number of the prop at each pixel, where there is one
 
 
-def viewed(model: Model, lights: Lights, maps: Maps, setup: Setup, pool: Pool) -> PropView:
+def viewed(model: Model, lights: Lights, maps: Maps, setup: ViewSetup, pool: Pool) -> PropView:
     camera, fineness = setup.camera, setup.fineness
     width, height = camera.canvas.width, camera.canvas.height
     stride = width + -width % LANES
@@ -87,7 +129,7 @@ def _shaded(
     model: Model,
     lights: Lights,
     maps: Maps,
-    setup: Setup,
+    setup: ViewSetup,
     inverse_depth: np.ndarray,
     owners: np.ndarray,
     pool: Pool,
@@ -130,7 +172,7 @@ def _shaded(
     return pixels, shares
 
 
-def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
+def _gathered(pixels: Surfaces, stride: int, setup: ViewSetup, pool: Pool) -> Light:
     """The steps in which a pixel reads its neighbours."""
     camera, count = setup.camera, len(pixels)
     around = Surroundings(
@@ -151,3 +193,101 @@ def _gathered(pixels: Surfaces, stride: int, setup: Setup, pool: Pool) -> Light:
         pool.rows(defocus, count, GRAIN, taps, 1.0, stride, pixels, light, soft)
         light.columns[:] = soft.columns
     return light
+
+
+# Keeps a run's props from one frame to the next, and does again only what has changed. The model
+# depends on the picture's scale; the shadow maps also on where props and lights are; the view also
+# on the camera. With all those still, a frame only weighs the view by the lamps' powers.
+
+
+class Stage:
+    def __init__(
+        self, scene: Scene, props: Sequence[PlacedProp], pool: Pool, quality: str | None = None
+    ) -> None:
+        self._quality = quality or scene.preset.quality
+        self._scene, self._props, self._pool = scene, props, pool
+        self._kept: dict[str, dict[Hashable, Any]] = {}
+        self._lock = threading.Lock()  # frames that are rendered side by side share one stage
+
+    def view(
+        self, seconds: float, framing: Framing, lamps: Sequence[Lamp], kept: int = 1
+    ) -> PropView:
+        """The last views that were asked for are `kept`, this one included."""
+        preset, scene, pool = self._scene.at(seconds), self._scene, self._pool
+        zoom = min(max(framing.zoom, COARSEST_ZOOM), FINEST_ZOOM)
+        pitch = PITCH[self._quality] / scene.preset.camera.scale / zoom
+        pitches = [pitch / _largest_scale(prop) for prop in self._props]
+        model = self._keep("model", pitch, lambda: modelled(self._props, pitches, pool))
+        poses = tuple(prop.part.placement.at(seconds) for prop in self._props)
+        model = self._keep("poses", (pitch, poses), lambda: posed(model, poses))
+
+        sky, suns = _daylight(preset, scene.preset)
+        lights = Lights(lamp_count=len(lamps), lamps=list(lamps), sun_count=len(suns), suns=suns)
+        cast = (
+            pitch,
+            poses,
+            *(one.array.tobytes() for one in (*lamps, *(sun.camera for sun in suns))),
+        )
+        maps = self._keep("maps", cast, lambda: shadow_maps(model, lamps, suns, pool))
+
+        setup = self._setup(preset, framing, seconds, sky)
+        seen = cast, lights.array.tobytes(), setup.camera.array.tobytes(), sky
+        return self._keep("view", seen, lambda: viewed(model, lights, maps, setup, pool), kept)
+
+    def light_on_open_ground(self, seconds: float) -> float:
+        """Of the sky and the suns, summed over the channels."""
+        sky, suns = _daylight(self._scene.at(seconds), self._scene.preset)
+        return float(sum(sky) + sum(sum(sun.color) * max(sun.camera.back[1], 0) for sun in suns))
+
+    def _setup(
+        self, preset: Preset, framing: Framing, seconds: float, sky: tuple[float, ...]
+    ) -> ViewSetup:
+        width, height, zoom = framing[:3]
+        fineness = 2 if width * height <= MOST_SAMPLED.get(self._quality, 0) else 1
+        fine = framing._replace(
+            width=width * fineness, height=height * fineness, zoom=zoom * fineness
+        )
+        view, sampled = (camera(preset, each, seconds) for each in (framing, fine))
+        softness = min(each.prop.softness * _largest_scale(each) for each in self._props)
+        return ViewSetup(view, sampled, fineness, sky, preset.image.fog, softness)
+
+    def _keep(self, name: str, key: Hashable, make: Callable[[], T], most: int = 1) -> T:
+        with self._lock:
+            kept: dict[Hashable, T] = self._kept.setdefault(name, {})
+            while key not in kept and len(kept) >= most:
+                del kept[next(iter(kept))]  # first, so that no more are ever held
+            kept[key] = kept.pop(key) if key in kept else make()
+            return kept[key]
+
+
+def _largest_scale(prop: PlacedProp) -> float:
+    scales = (link.scale for link in prop.part.placement.links)
+    return max(
+        math.prod(one.typical if isinstance(one, Keyframes) else one for one in scales), 1e-6
+    )
+
+
+def _daylight(preset: Preset, unkeyed: Preset) -> tuple[tuple[float, ...], list[Sun]]:
+    """The sum of the ambient lights, and a sun for each that has a direction."""
+    sky, suns = np.zeros(3), []
+    span = SUN_SPAN * max(preset.image.width, preset.image.height) / unkeyed.camera.scale
+    for light in preset.lights.values() or DAYLIGHT:
+        color = np.multiply(working(light.color, display=False)[:3], light.intensity)
+        if light.emitter or not color.any():
+            continue
+        if light.direction is None:
+            sky += color
+            continue
+        right, back, down = frame(light.direction)
+        view = Camera(
+            canvas=Canvas(width=SUN_TEXELS, height=SUN_TEXELS),
+            target=unkeyed.camera.target,
+            right=right,
+            up=-down,
+            back=back,
+            scale=SUN_TEXELS / span,
+            x=SUN_TEXELS / 2,
+            y=SUN_TEXELS / 2,
+        )
+        suns.append(Sun(color=color, camera=view))
+    return tuple(sky.tolist()), suns[:MOST_SUNS]

@@ -15,10 +15,10 @@ from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
 from firesim.backend.threads import Pool
 from firesim.renderer.raster.depth import NOTHING, DepthPlanes, limits_of
+from firesim.renderer.raster.film import APRON, TILE, TILE_BITS
 from firesim.renderer.raster.order import NEVER, RANK_BITS, Queue, put, sortable
 from firesim.renderer.raster.resolution import COVERS, MEASURES, count_in, extent, grade, plans
 from firesim.renderer.raster.splats import FIELDS, Splats
-from firesim.renderer.raster.tiles import APRON, TILE, TILE_BITS
 
 MOST_ENTRIES = 1 << 22  # binned at a time, which bounds memory however large the splats are
 FAR = 0xFFFF  # past any pixel

@@ -16,8 +16,7 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import LANES, Floats, fma, read, read_fours, write
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import smooth
-from firesim.renderer.raster.film import Planes
-from firesim.renderer.raster.tiles import BLOCK, BLOCK_FLOATS, BLOCKS, ROW_FLOATS, TILE, Real
+from firesim.renderer.raster.film import BLOCK, BLOCK_FLOATS, BLOCKS, ROW_FLOATS, TILE, Planes, Real
 
 NOTHING = -1e30  # the depth where there is no surface
 SHARPEST = 1e-6  # units of softness

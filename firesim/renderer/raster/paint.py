@@ -1,27 +1,274 @@
 """Paints splats onto a film: it bins them into tiles, then paints each tile front to back."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Index, IntArray
+from firesim.backend.arguments import (
+    ENTRY,
+    Columns,
+    FloatArray,
+    Index,
+    IntArray,
+    WordArray,
+    WordColumns,
+)
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES
+from firesim.backend.lanes import (
+    LANES,
+    Mask,
+    Words,
+    any_bits,
+    append,
+    gather,
+    lane_numbers,
+    least,
+    prefetch,
+    read,
+    some,
+    tally,
+    where,
+    words,
+)
 from firesim.backend.threads import Pool
 from firesim.renderer.raster.bins import Binned, Bins, Painting, Regrouper
 from firesim.renderer.raster.depth import DepthBuffer, DepthPlanes, copy_in, limits_of, no_surfaces
-from firesim.renderer.raster.film import Film, Planes, aligned_zeros
-from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, put, sort
-from firesim.renderer.raster.resolution import Plan, fineness
-from firesim.renderer.raster.rounds import Scratch, paint_rounds
-from firesim.renderer.raster.splats import Splats
-from firesim.renderer.raster.strokes import Listing, Site
+from firesim.renderer.raster.film import (
+    ALWAYS_CLEAR,
+    BLOCK_FLOATS,
+    BLOCKS,
+    CLEAR,
+    ROW_FLOATS,
+    TILE,
+    TILE_FLOATS,
+    Film,
+    Planes,
+    Truth,
+    aligned_zeros,
+    blocks_across,
+    copy_out,
+    grid_start,
+    parts_of,
+    prepare,
+    smooth_rows,
+    wipe,
+)
+from firesim.renderer.raster.order import NEVER, RANK_BITS, RANK_MASK, Queue, Sorter, put, sort
+from firesim.renderer.raster.resolution import BEHIND, Plan, fineness
+from firesim.renderer.raster.splats import FIELDS, KIND, Splats
+from firesim.renderer.raster.strokes import (
+    RANK,
+    ROOM,
+    Fit,
+    Listing,
+    Site,
+    Strokes,
+    fitted,
+    paint_careful,
+    paint_until_careful,
+    write_strokes,
+)
 from firesim.renderer.raster.textures import Textures
-from firesim.renderer.raster.tiles import TILE, copy_out, smooth_rows
+
+RANGES = BLOCKS * BLOCKS
+REACH = 2 << BEHIND  # pixels beyond its box that a splat on that grid is spread to
+BATCH = 24  # packets to a round, at least
+KEYS, NAMES, DUE_KEYS, DUE_NAMES, LISTS = range(5)
 
 SCATTERED = 8  # tiles to a packet, on average, from which the splats are regrouped
 WORTH_REGROUPING = range(1 << 13, 1 << 24)  # splats; a copy of more would take too much memory
 TILE_COST = 30  # of copying a tile out, in packets
+
+
+# Paints one tile in rounds, each of which unpacks a few of its packets, nearest first. A stroke
+# waits until no unopened packet could hold a nearer one. So only a thin layer of strokes is ever
+# sorted, and a packet that is hidden by then is never read.
+
+
+@inline
+def find_openings(tile: np.ndarray, level: Index, table: np.ndarray) -> bool:
+    """Records which blocks of the covering grid still let light through, and whether any do.
+
+    For each range of rows of blocks, the table has a bit for each column that is open. Only what
+    would add exactly nothing is culled, so the picture does not depend on when this runs.
+    """
+    size, start = blocks_across(level), grid_start(level) + CLEAR * LANES
+    for bottom in range(size):
+        columns = np.int64(0)
+        for across in range(size):
+            clear = read(tile, start + bottom * ROW_FLOATS + across * BLOCK_FLOATS)
+            columns |= np.int64(some(clear > 0.0)) << across
+        table[0, np.uint64(bottom * BLOCKS + bottom)] = columns
+        for at in range(bottom * BLOCKS, bottom * BLOCKS + bottom):
+            table[0, np.uint64(at)] = table[0, np.uint64(at - BLOCKS)] | columns
+    return bool(table[0, np.uint64((size - 1) * BLOCKS)] != 0)
+
+
+@inline
+def blocks_show(table: np.ndarray, left: Words, right: Words, top: Words, bottom: Words) -> Mask:
+    return (gather(table, 0, bottom * BLOCKS + top) & ((words(2) << right) - 1)) >> left > 0
+
+
+@inline
+def blocks_near(span: Index, corner: int, level: Index) -> tuple[Index, Index]:
+    """Returns the first and last block that a span of pixels is painted on or dimmed by."""
+    first, end = (span & 0xFFFF) - corner - REACH, (span >> 16 & 0xFFFF) - corner + REACH
+    last = blocks_across(level) - 1
+    return min(max(first >> (level + 2), 0), last), min(max(((end >> level) + 3) >> 2, 0), last)
+
+
+@inline
+def box_shows(table: np.ndarray, box: Index, corner: tuple[int, int], level: Index) -> bool:
+    left, right = blocks_near(box, corner[0], level)
+    top, bottom = blocks_near(box >> 32, corner[1], level)
+    columns = np.int64(table[0, np.uint64(bottom * BLOCKS + top)])
+    return bool((columns & ((2 << right) - 1)) >> left != 0)
+
+
+class Scratch(NamedTuple):
+    """One thread's work space."""
+
+    tile: FloatArray
+    samples: Columns  # the same, as `gather` takes it
+    surfaces: FloatArray
+    openings: WordColumns
+    packets: Queue
+    strokes: Strokes
+    lasts: WordArray  # the last key in each room of strokes, which is free once that is painted
+    waiting: WordColumns  # LISTS of strokes
+    due: Queue  # the load of each is its name
+    sorter: Sorter
+
+    @staticmethod
+    def for_packets(count: int) -> "Scratch":
+        prepare(tile := aligned_zeros(TILE_FLOATS))
+        return Scratch(
+            tile=tile,
+            samples=tile[None],
+            surfaces=aligned_zeros(BLOCKS * ROW_FLOATS),
+            openings=np.zeros((1, RANGES), np.uint32),
+            packets=Queue.with_room(count),
+            strokes=Strokes.with_room(count),
+            lasts=np.empty(count, np.uint32),
+            waiting=np.empty((LISTS, (count + 1) * LANES), np.uint32),
+            due=Queue.with_room(count * LANES),
+            sorter=Sorter.with_room(count * LANES),
+        )
+
+
+@inline
+def still_showing(fit: Fit, covering: Index, samples: np.ndarray, openings: np.ndarray) -> Mask:
+    """Tests which splats are not yet hidden. Light on a finer grid is tested later."""
+    shown = fit.shown & (gather(samples, 0, fit.probe) > 0.0)
+    is_large = (fit.probe == ALWAYS_CLEAR) & (fit.level == covering)
+    if some(shown & is_large):
+        shown &= ~is_large | blocks_show(openings, fit.left, fit.right, fit.top, fit.bottom)
+    return shown
+
+
+@inline
+def take_before(
+    limit: Index, waiting: np.ndarray, count: Index, bits: np.ndarray, due: Queue
+) -> Index:
+    """Moves to `due` the strokes whose keys are below `limit`, and says how many."""
+    kept = taken = 0
+    room = waiting.shape[1]
+    keys, names, due_keys, due_names = KEYS * room, NAMES * room, DUE_KEYS * room, DUE_NAMES * room
+    for at in range(0, count, LANES):
+        key, name = read(waiting, keys + at), read(waiting, names + at)
+        present = lane_numbers() + at < count
+        now, later = present & (key < limit), present & (key >= limit)
+        append(waiting, due_keys + taken, now, key)
+        append(waiting, due_names + taken, now, name)
+        append(waiting, keys + kept, later, key)
+        append(waiting, names + kept, later, name)
+        taken, kept = taken + tally(now), kept + tally(later)
+    for turn in range(taken):
+        own = np.int64(waiting[DUE_NAMES, np.uint64(turn)])
+        depth = np.int64(waiting[DUE_KEYS, np.uint64(turn)])
+        put(due, turn, depth << RANK_BITS | bits[np.uint64(own + RANK)], own)
+    return np.int64(taken)
+
+
+@inline
+def fetch_early(listing: Listing, row: Index) -> None:
+    prefetch(listing.grades, row)
+    for field in range(FIELDS):
+        if field != KIND:
+            prefetch(listing.columns, field * (listing.columns.strides[0] // ENTRY) + row)
+
+
+@inline
+def paint_rounds(
+    listing: Listing,
+    images: Textures,
+    painting: Painting,
+    site: Site,
+    scratch: Scratch,
+    count: Index,
+) -> Index:
+    """Paints the `count` sorted packets in the scratch. Returns the parts of the tile it used."""
+    tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
+    zero: Index = np.int64(0)
+    start = stop = tried = waiting = painted = used = rooms = limit = zero
+    plan, size = site.plan, blocks_across(site.plan.level)
+    covers = plan.after > 0 and not painting.display
+    culling: Truth = np.bool_(False)
+    while tried < count or start < stop:
+        # Take apart the packets that the last round chose.
+        room, fine_rows, levels = zero, words(0), words(0)
+        for turn in range(start, stop):
+            row = items[np.uint64(turn)] & RANK_MASK
+            fit = fitted(listing, painting, site, row)
+            shown = still_showing(fit, plan.level, samples, openings) if culling else fit.shown
+            if not some(shown):
+                continue
+            while room < rooms and lasts[np.uint64(room)] >= limit:
+                room += 1
+            write_strokes(listing, painting, site, row, fit, strokes, room * ROOM)
+            lasts[np.uint64(room)] = NEVER - least(where(shown, NEVER - fit.key, NEVER))
+            append(lists, waiting, shown, fit.key)
+            append(lists, NAMES * lists.shape[1] + waiting, shown, lane_numbers() + room * ROOM)
+            waiting, room, rooms = waiting + tally(shown), room + 1, max(rooms, room + 1)
+            rows = (words(2) << fit.bottom) - (words(1) << fit.top)
+            fine_rows |= where(shown & (fit.level == 0), rows, 0)
+            levels |= where(shown, (words(1) << fit.level) >> 1, 0)
+        parts = any_bits(fine_rows) | any_bits(levels) << BLOCKS
+        parts |= parts_of(plan.level) if covers else 0
+        wipe(tile, parts & ~used)
+
+        # Choose the next. Many are taken while many wait, so that none is passed over often.
+        start = stop = tried
+        while tried < count and stop - start < max(BATCH, waiting // LANES):
+            items[np.uint64(stop)], box = items[np.uint64(tried)], boxes[np.uint64(tried)]
+            stop += not culling or box_shows(openings, box, site.corner, plan.level)
+            tried += 1
+        limit = items[np.uint64(start)] >> RANK_BITS if start < stop else NEVER
+        limit += limit == plan.before and len(listing.ranks) == 0  # these come in the list's order
+        taken = take_before(limit, lists, waiting, strokes.bits, due)
+        sort(due, taken, sorter)
+
+        # Paint, and meanwhile fetch the chosen: they come by depth, which no processor can guess.
+        done, slices = zero, max(stop - start, 1)
+        share = taken // slices + 1
+        for turn in range(slices):
+            fetch_early(listing, items[np.uint64(start + turn)] & RANK_MASK)
+            end = min(done + share, taken)
+            while done < end:
+                done = paint_until_careful(tile, surfaces, strokes, due.loads, (done, end), plan)
+                if done == end:
+                    break
+                name, scene = due.loads[np.uint64(done)], (listing.columns, images, site, surfaces)
+                paint_careful(tile, strokes.bits, name, *scene, painting.sharpness)
+                done += 1
+
+        waiting, painted, used = waiting - taken, painted + taken, used | parts
+        if covers and start < stop and 2 * painted > size * size:
+            if not find_openings(tile, plan.level, openings):
+                break
+            painted, culling = zero, True
+    return used
 
 
 @inline

@@ -25,8 +25,8 @@ from firesim.backend.lanes import (
     words,
     write,
 )
+from firesim.renderer.raster.film import COARSEST, TILE, Real
 from firesim.renderer.raster.splats import SOFT, Splats
-from firesim.renderer.raster.tiles import COARSEST, TILE, Real
 
 # The least radius, in samples, that a grid draws well. A splat that covers would make its whole
 # tile finer, so it may be smaller the fainter it is: by the fourth root of its alpha or its light.

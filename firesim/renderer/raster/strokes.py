@@ -1,19 +1,20 @@
-"""Prepares a packet's splats for painting on one tile, as strokes.
+"""Prepares a packet's splats as strokes, and paints those. Nearly all take one of three fast loops.
 
 A stroke is a splat made ready for one grid: on which blocks it goes, how it blends there, and its
 ellipse in samples. All that is worked out a packet at a time, so that little is left for each.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firesim.backend.arguments import Columns, FloatArray, Index, WordArray
-from firesim.backend.kernel import inline
+from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import (
     LANES,
     Floats,
     Mask,
+    Vec3,
     Words,
     bits_of,
     floats,
@@ -24,19 +25,15 @@ from firesim.backend.lanes import (
     minimum,
     read,
     some,
+    vec3,
     where,
     words,
     write,
 )
 from firesim.maths.elementary import clamp, load3
 from firesim.renderer.raster.bins import Painting, key_of, tested_depth
-from firesim.renderer.raster.blending import ADD, DIMMED, OVER, UNDER, UNDER_COARSE
-from firesim.renderer.raster.film import aligned_zeros
-from firesim.renderer.raster.footprints import WIDE
-from firesim.renderer.raster.order import RANK_MASK
-from firesim.renderer.raster.resolution import BEHIND, COVERS, IS_SOFT, LEVEL, Plan, extent
-from firesim.renderer.raster.splats import ACROSS, ALPHA, CENTRE, COLOR, DOWN, SHAPE
-from firesim.renderer.raster.tiles import (
+from firesim.renderer.raster.depth import unhidden
+from firesim.renderer.raster.film import (
     ALWAYS_CLEAR,
     BLOCK,
     BLOCK_FLOATS,
@@ -45,11 +42,40 @@ from firesim.renderer.raster.tiles import (
     ROW_FLOATS,
     TILE,
     Real,
+    aligned_zeros,
     blocks_across,
     column_offset,
+    first_block,
     grid_start,
     row_offset,
 )
+from firesim.renderer.raster.footprints import (
+    ADD,
+    DIMMED,
+    OVER,
+    UNDER,
+    UNDER_COARSE,
+    WIDE,
+    Target,
+    add_light,
+    clear_at,
+    paint_splat,
+    slip_under,
+    soft,
+    splat_at,
+)
+from firesim.renderer.raster.order import RANK_MASK
+from firesim.renderer.raster.resolution import (
+    BEHIND,
+    COVERS,
+    IS_SOFT,
+    LEVEL,
+    Plan,
+    extent,
+    fading_in,
+)
+from firesim.renderer.raster.splats import ACROSS, ALPHA, CENTRE, COLOR, DOWN, SHAPE
+from firesim.renderer.raster.textures import Textures
 
 # The fields of a stroke, each LANES after the last. Its ellipse is u * u + v * v < 1.
 (
@@ -229,3 +255,100 @@ def write_strokes(
         blend = where(fit.tested, fit.blend | TESTED, fit.blend)
         write(bits, at + MANNER, blend | fit.level << 8 | fit.left << 16 | fit.top << 24)
         write(bits, at + ROW, rows)
+
+
+@inline
+def field(array: np.ndarray, at: Index) -> Any:
+    return array[np.uint64(at)]
+
+
+@inline
+def paint_plain(
+    tile: np.ndarray,
+    surfaces: np.ndarray,
+    strokes: Strokes,
+    name: Index,
+    color: Vec3,
+    way: Index,
+    fading: Real,
+) -> None:
+    """Paints a soft ellipse. Most touch only a few blocks, so the loops have no set-up."""
+    (values, bits), x, y = strokes, floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
+    u_across, u_down = field(values, name + U_ACROSS), field(values, name + U_DOWN)
+    v_down, alpha = field(values, name + V_DOWN), floats(field(values, name + OPACITY))
+    first_u = fma(x, u_across, fma(y, u_down, field(values, name + U)))
+    v = fma(y, v_down, field(values, name + V))
+    start, size = np.int64(field(bits, name + START)), np.int64(field(bits, name + SIZE))
+    width, rows = (size & 255) * BLOCK_FLOATS, size >> 8 & 255
+    while True:
+        u, room, at = first_u, fma(-v, v, 1.0), start
+        while True:
+            weight = soft(fma(-u, u, room))
+            if way == TESTED:
+                weight *= unhidden(surfaces, at, field(values, name + DEPTH))
+            if way != ADD:
+                weight = slip_under(tile, at, alpha, weight, fading)
+            add_light(tile, at, color, weight)
+            if at == start + width:
+                break
+            u, at = fma(u_across, BLOCK, u), at + BLOCK_FLOATS
+        if rows == 0:
+            break
+        first_u, v = fma(u_down, BLOCK, first_u), fma(v_down, BLOCK, v)
+        start, rows = start + ROW_FLOATS, rows - 1
+
+
+@subroutine
+def paint_until_careful(
+    tile: np.ndarray,
+    surfaces: np.ndarray,
+    strokes: Strokes,
+    names: np.ndarray,
+    turns: tuple[Index, Index],
+    plan: Plan,
+) -> Index:
+    """Paints by the fast loops. Returns the turn of the first CAREFUL stroke, or the end."""
+    (values, bits), fading = strokes, fading_in(plan)
+    for turn in range(turns[0], turns[1]):
+        name = field(names, turn)
+        if tile[field(bits, name + PROBE)] <= 0.0:
+            continue
+        red, green = field(values, name + RED), field(values, name + GREEN)
+        color, way = vec3(red, green, field(values, name + BLUE)), field(bits, name + SIZE) >> 16
+        if way == UNDER:
+            paint_plain(tile, surfaces, strokes, name, color, np.int64(UNDER), fading)
+            continue
+        if way == TESTED:
+            paint_plain(tile, surfaces, strokes, name, color, np.int64(TESTED), fading)
+            continue
+        if way == CAREFUL:
+            return np.int64(turn)
+        if way == DIMMED:
+            clear = clear_at(tile, plan.level, field(values, name + X), field(values, name + Y))
+            if not some(clear > 0.0):
+                continue
+            color *= clear
+        paint_plain(tile, surfaces, strokes, name, color, np.int64(ADD), fading)
+    return turns[1]
+
+
+@inline
+def paint_careful(
+    tile: np.ndarray,
+    bits: np.ndarray,
+    name: Index,
+    columns: np.ndarray,
+    images: Textures,
+    site: Site,
+    surfaces: np.ndarray,
+    sharpness: Real,
+) -> None:
+    """Paints any splat by the general, slower path."""
+    size, manner = np.int64(field(bits, name + SIZE)), np.int64(field(bits, name + MANNER))
+    level, left, top = manner >> 8 & 255, manner >> 16 & 255, manner >> 24
+    row = np.int64(field(bits, name + ROW))
+    splat = splat_at(columns, row, left, left + (size & 255), top, top + (size >> 8 & 255))
+    (x, y), step, plan = first_block(*site.corner, level), np.float32(1 << level), site.plan
+    grid, depth = grid_start(level), splat.depth * sharpness
+    target = Target(tile, grid, x, y, step, plan.level, fading_in(plan), surfaces, depth)
+    paint_splat(target, splat, images, manner & (TESTED - 1), manner & TESTED != 0)

@@ -23,9 +23,8 @@ from firesim.renderer.draw.camera import NEAR, Camera
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.draw.lighting import Lamp, lamps_of
 from firesim.renderer.raster.depth import DepthBuffer
-from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.film import COVERAGE, TILE, Film
 from firesim.renderer.raster.splats import Splats
-from firesim.renderer.raster.tiles import COVERAGE, TILE
 from firesim.renderer.smoke.light import Details, Lighting, describe, illuminate, shadows
 from firesim.renderer.smoke.march import BANDS, Rays, band, fire_of, march
 from firesim.renderer.smoke.sight import FAR, Sight

@@ -7,8 +7,7 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.fluid.history import Volume
 from firesim.preset.lineage import feeders
-from firesim.renderer.draw.appearance import LightSamples
-from firesim.renderer.draw.compose import Drawing
+from firesim.renderer.draw.compose import Drawing, LightSamples
 from firesim.renderer.smoke.march import fire_of, flame_color
 
 ESCAPING = 0.06  # the share of the glow within the smoke that gets out

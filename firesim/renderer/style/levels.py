@@ -14,7 +14,7 @@ from firesim.fields.filters import blur, cropped, shape
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.draw.compose import Marks
 from firesim.renderer.raster.splats import prominence
-from firesim.renderer.style import balls, flame
+from firesim.renderer.style import forms
 from firesim.renderer.view import View
 from firesim.scene.style import StyleGroup
 
@@ -49,7 +49,7 @@ class Sample(NamedTuple):
 
     depths: list[np.ndarray]
     flame: tuple[np.ndarray, float] | None
-    cloud: tuple[balls.Cloud, float] | None
+    cloud: tuple[forms.Cloud, float] | None
     puffs: list[int]  # how many each emitter has
     sparks: np.ndarray  # their glows
 
@@ -63,7 +63,7 @@ def sampled(group: StyleGroup, view: View) -> Sample:
         sample = sample._replace(flame=(light_of(close, group.flames), close.camera().scale))
     if close := _close_up(view, group.puffs):
         puffs = [marks_of(close, name) for name in group.puffs]
-        cloud = balls.cloud_of(np.hstack([*map(balls.balls_of, puffs)]), SIDE, SIDE)
+        cloud = forms.cloud_of(np.hstack([*map(forms.balls_of, puffs)]), SIDE, SIDE)
         sample = sample._replace(cloud=(cloud, close.camera().scale), puffs=[*map(len, puffs)])
     return sample
 
@@ -141,12 +141,12 @@ def _of_flame(lights: list[tuple[np.ndarray, float]], simplify: float, is_rough:
     cores = []
     for light, scale in lights:
         if unit * scale < SIDE / 20:  # or it is a speck, at the start of a blast
-            crop = cropped(light > 0.01 * light.max(), flame.PADDING * unit * scale)
-            outline, core = flame.outline_and_core(light[crop] / typical, unit * scale)
+            crop = cropped(light > 0.01 * light.max(), forms.PADDING * unit * scale)
+            outline, core = forms.outline_and_core(light[crop] / typical, unit * scale)
             cores.append((core[outline > 0], scale**-2))
     values = np.hstack([[0.0], *(core for core, _ in cores)])
     areas = np.hstack([[0.0], *(np.full(len(core), area) for core, area in cores)])
-    bands = tuple(_quantile(values, areas, 1 - share) for share in flame.SHARES)
+    bands = tuple(_quantile(values, areas, 1 - share) for share in forms.SHARES)
     return Levels(unit, typical, bands)
 
 

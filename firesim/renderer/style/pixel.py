@@ -11,9 +11,8 @@ import numpy as np
 from firesim.backend.arguments import layout
 from firesim.backend.kernel import inline, kernel
 from firesim.media.palettes import Rgb
-from firesim.renderer.style.paint import paint
 from firesim.renderer.style.shapes import Sketch
-from firesim.renderer.style.toon import linear
+from firesim.renderer.style.toon import linear, paint
 
 SPARKS = 4
 FINEST = 6.0

@@ -12,7 +12,7 @@ import numpy as np
 from firesim.fields.filters import cropped
 from firesim.media.palettes import Rgb
 from firesim.renderer.draw.compose import Marks
-from firesim.renderer.style import balls, flame
+from firesim.renderer.style import forms
 from firesim.renderer.style.levels import SHOWS, Levels, light_of, marks_of
 from firesim.renderer.view import View
 from firesim.scene.style import StyleGroup, Tones
@@ -75,7 +75,7 @@ def _working(view: View, unit: float, detail: float, finest: float) -> tuple[Vie
     framing, u = view.framing, unit * view.camera().scale
     ratio = min(min(max(u / MOST_ENLARGED, detail), 2 * detail) / u, finest)
     ratio = min(ratio, math.sqrt(MOST_WORKING_PIXELS / (framing.width * framing.height)))
-    border = math.ceil(flame.PADDING * u * ratio) + 4
+    border = math.ceil(forms.PADDING * u * ratio) + 4
     width, height = (math.ceil(side * ratio) + 2 * border for side in framing[:2])
     place = Place(
         (framing.width - width / ratio) / 2, (framing.height - height / ratio) / 2, 1 / ratio
@@ -95,12 +95,12 @@ def _flame(view: View, group: StyleGroup, levels: Levels, finest: float) -> list
     heat = np.clip(light_of(working, group.flames) / np.float32(levels.light), 0, BRIGHTEST)
     if not (shown := heat > SHOWS / 3).any():
         return []
-    crop, place = _cropped(shown, place, flame.PADDING * u)
+    crop, place = _cropped(shown, place, forms.PADDING * u)
     colors = group.tones.fire
     if not levels.bands:
-        return [Shape(flame.extent(heat[crop], u), place, colors[0])]
+        return [Shape(forms.flame_extent(heat[crop], u), place, colors[0])]
     cuts = _spread(levels.bands, len(colors) - 1)
-    bands = flame.bands(heat[crop], u, cuts)
+    bands = forms.flame_bands(heat[crop], u, cuts)
     return [Shape(band, place, color) for band, color in zip(bands, colors, strict=True)]
 
 
@@ -109,14 +109,14 @@ def _cloud(
 ) -> tuple[list[Shape], list[Shape]]:
     working, place, u = _working(view, levels.cloud_unit, CLOUD_DETAIL, finest)
     puffs = [marks_of(working, *kept) for kept in zip(group.puffs, levels.puffs, strict=True)]
-    every = balls.balls_of(Marks(np.hstack([marks.columns for marks in puffs])))
-    cloud = balls.cloud_of(every, *working.framing[:2])
+    every = forms.balls_of(Marks(np.hstack([marks.columns for marks in puffs])))
+    cloud = forms.cloud_of(every, *working.framing[:2])
     if not (shown := cloud.cover > 0).any():
         return [], []
     crop, place = _cropped(shown, place, 4 * u)
-    heats = balls.HEATS[0], *_spread(balls.HEATS[1:], len(group.tones.fire) - 1)
-    smoke, fire = balls.shapes(
-        balls.Cloud(*(plane[crop] for plane in cloud)), u, levels.hottest, heats
+    heats = forms.HEATS[0], *_spread(forms.HEATS[1:], len(group.tones.fire) - 1)
+    smoke, fire = forms.cloud_shapes(
+        forms.Cloud(*(plane[crop] for plane in cloud)), u, levels.hottest, heats
     )
     return (
         [Shape(field, place, color) for field, color in zip(smoke, group.tones.smoke, strict=True)],

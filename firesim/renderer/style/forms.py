@@ -1,9 +1,6 @@
-"""Draws puffs as a cartoon cloud, in shapes for its body, its lit side and the fire on it.
+"""Cuts a group's flame into bands of flat colour, and draws its puffs as a cartoon cloud."""
 
-Real smoke cut at any level looks like camouflage. So each puff is a few balls, lit from the upper
-left. They never fade: from half their life they are bitten and shrink.
-"""
-
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +20,14 @@ from firesim.backend.lanes import (
     store,
     where,
 )
-from firesim.fields.filters import FAR, blur, shape
+from firesim.fields.filters import FAR, blur, comb, shape
 from firesim.maths.elementary import saturate
 from firesim.renderer.draw.compose import Marks
+
+KNEE = 0.2  # the heat at which the body is half solid
+EDGE = 0.34  # the level at which the body is cut
+PADDING = 10  # u around the light, for the filters to spread into
+SHARES = (0.64, 0.36, 0.14)  # of the flame's area, what each inner band covers on average
 
 # The balls of a puff of radius 1: how far out each is, at how many turns, and its radius.
 LOBES = ((0.1, 0.7, 0.7), (0.56, 0.05, 0.48), (0.58, 0.33, 0.5), (0.62, 0.68, 0.38))
@@ -43,6 +45,56 @@ RIM = 3  # pixels around a ball in which its distance is known
 
 
 X, Y, Z, REACH, RADIUS, BITE_X, BITE_Y, BITE, HEAT = range(9)  # the fields of a ball
+
+
+# Cuts a flame's light into nested bands of flat colour. Cutting blurred light gives blunt blobs,
+# and bands by brightness alone give streaks with no core. So the light is combed first, and the
+# core is kept low and away from the edge. Lengths are in `u`, the group's own unit, which is about
+# a hundredth of its size.
+
+
+def outline_and_core(heat: np.ndarray, u: float) -> tuple[np.ndarray, np.ndarray]:
+    """`heat` is 1 where the light is typical. Gives a shape, and a field to cut the bands from."""
+    body = heat / (heat + KNEE)
+    edge = comb(blur(body, 1.7 * u), 5.5 * u, upright=0.5)
+    rounded = blur(body, 8 * u)
+    down, across = np.gradient(blur(rounded, 8 * u) * u)
+    underside = np.clip(-2 * down / (np.sqrt(down**2 + across**2) + 0.004) - 0.4, 0, 1)
+    edge += underside * (rounded - 0.08 - edge)
+    outline = shape(edge - EDGE, speck=30 * u * u, hole=120 * u * u)
+    depth = blur(np.maximum(outline, 0), 1.5 * u) / (4.5 * u)
+    inside = 1 - 1 / (1 + depth + depth**2 / 2)
+    low = np.sqrt(blur(_share_above(outline, 35 * u), 2 * u))
+    return outline, comb(blur(np.sqrt(heat), 2 * u) * inside * low, 7 * u, upright=0.6)
+
+
+def flame_extent(heat: np.ndarray, u: float) -> np.ndarray:
+    """A quick shape that holds the outline, for fitting."""
+    return shape(blur(heat / (heat + KNEE), 2.2 * u) - 0.95 * EDGE, speck=30 * u * u)
+
+
+def flame_bands(heat: np.ndarray, u: float, levels: tuple[float, ...]) -> list[np.ndarray]:
+    """Returns the bands' shapes, from the rim to the core."""
+    outline, core = outline_and_core(heat, u)
+    shapes = [outline]
+    for level in levels:
+        band = shape(core - level, speck=45 * u * u, hole=80 * u * u)
+        shapes.append(np.minimum(band, shapes[-1] - 1.2 * u))
+    return shapes
+
+
+def _share_above(outline: np.ndarray, height: float) -> np.ndarray:
+    """How much of what lies above each pixel is flame, the nearest counting most."""
+    kept = math.exp(-1 / height)
+    shares: np.ndarray = np.clip(outline + 0.5, 0, 1) * (1 - kept)
+    for row in range(1, len(shares)):
+        shares[row] += kept * shares[row - 1]
+    return shares
+
+
+# Draws puffs as a cartoon cloud, in shapes for its body, its lit side and the fire on it. Real
+# smoke cut at any level looks like camouflage. So each puff is a few balls, lit from the upper
+# left. They never fade: from half their life they are bitten and shrink.
 
 
 class Cloud(NamedTuple):
@@ -123,7 +175,7 @@ def cloud_of(balls: np.ndarray, width: int, height: int) -> Cloud:
     return cloud
 
 
-def shapes(
+def cloud_shapes(
     cloud: Cloud, u: float, hottest: float, heats: tuple[float, ...]
 ) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Cuts a cloud into the smoke's two tones and the bands of fire."""
