@@ -24,8 +24,7 @@ from scenes import (
 from firesim.backend.threads import Pool
 from firesim.cli.main import run
 from firesim.job.passes import layers
-from firesim.job.passes.mask import bounds, mask
-from firesim.job.passes.motion import motion
+from firesim.job.passes.particles import bounds, mask, motion
 from firesim.prepare import prepare
 from firesim.scene.loader import parse
 from firesim.sim.simulation import Simulation

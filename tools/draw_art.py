@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from firesim.media.lettering import lettered
+from firesim.media.fonts import lettered
 
 ART = Path(__file__).parent.parent / "presets" / "art"
 FINER = 4  # lines are drawn this many times larger, and scaled down

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from firesim.batch import template
+from firesim.batch import jobs
 from firesim.batch.jobs import OTHER_FILES
 from firesim.batch.manifest import Record
 from firesim.errors import InputError, printable
@@ -82,7 +82,7 @@ def labels(records: list[Record]) -> list[list[str]]:
     for record, own in zip(records, settings, strict=True):
         shown = {name: own[name] for name in own if name in differing and own[name] is not None}
         title = f"#{record['index']} {shown.pop('preset', '')}".strip()
-        lines = (f"{name} = {template.spelled(value)}" for name, value in shown.items())
+        lines = (f"{name} = {jobs.spelled(value)}" for name, value in shown.items())
         captions.append([printable(line) for line in (title, *lines)])
     return captions
 

@@ -1,12 +1,20 @@
 """Defines a job as the user states it: the options of `render` or `sheet`, as JSON values."""
 
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from firesim.batch import template
-from firesim.errors import InputError
+from firesim.errors import InputError, suggestion
 from firesim.job.request import DEFAULT_JOB_OUTPUT, STANDARD_OUTPUT, Request
 from firesim.options.jobs import Interpreter
 from firesim.preset import DEFAULT
+
+Fields = Mapping[str, object]
+
+FIELD = re.compile(r"\{(?!frame[:}])([^{}:/]+)(?::([^{}/]*))?\}")
+FORMAT = re.compile(r"(?P<width>0?[0-9]{1,2})?(?:(?P<decimals>\.[0-9]{1,2}f)|d)?")
+UNSAFE = re.compile(r'^\.|[/\\{}:*?"<>|\x00-\x1f\x7f]')  # in a name, on any common system
 
 Options = dict[str, Any]
 OTHER_FILES = (
@@ -14,6 +22,55 @@ OTHER_FILES = (
     "save-track",
     "save_track",
 )  # what a job writes, beside its "output"
+
+
+# Fills a job's values into a name with fields, such as `out/{preset}-{seed:04}.png`. A value is
+# only ever text within one part of the path. `{frame}` is left for the render to fill.
+
+
+def fill(template: str, fields: Fields) -> str:
+    return FIELD.sub(lambda field: text_of(field, fields), template)
+
+
+def names_in(template: str) -> set[str]:
+    return {field[1] for field in FIELD.finditer(template)}
+
+
+def text_of(field: re.Match[str], fields: Fields) -> str:
+    name, style = field[1], FORMAT.fullmatch(field[2] or "")
+    if name not in fields:
+        known = [f"{{{other}}}" for other in (*fields, "frame")]
+        raise InputError(
+            f"{field.string}: the job has no {field[0]}. {suggestion(f'{{{name}}}', known)}"
+        )
+    if not style:
+        raise InputError(
+            f"{field.string}: write {field[0]} as {{{name}}}, {{{name}:04}} or {{{name}:.2f}}."
+        )
+    value = fields[name]
+    if style["decimals"] and isinstance(value, int | float):
+        text = format(value, style["decimals"])
+    else:
+        text = spelled(value)
+    return (UNSAFE.sub("_", text) or "_").zfill(int(style["width"] or 0))
+
+
+def spelled(value: object) -> str:
+    """A value in few characters. An image goes by its file's stem."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return ",".join(map(spelled, value))
+    if isinstance(value, dict):
+        return ",".join(f"{key}={spelled(item)}" for key, item in value.items())
+    if isinstance(value, str) and is_image(value):
+        return PurePath(value).stem
+    return str(value)
+
+
+def is_image(name: str) -> bool:
+    extensions = ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".tga", ".bmp", ".gif", ".avif"
+    return name.lower().endswith(extensions)
 
 
 class Job(NamedTuple):
@@ -58,7 +115,7 @@ def with_output(options: Options) -> Options:
     return options if has_one else options | {"output": DEFAULT_JOB_OUTPUT}
 
 
-def fields(job: Job, request: Request) -> template.Fields:
+def fields(job: Job, request: Request) -> Fields:
     preset = request.preset
     known = {"index": job.number, "preset": preset.name, "seed": preset.seed}
     if background := job.options.get("background"):
@@ -79,7 +136,7 @@ def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
     values = fields(job, request)
 
     def filled(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(template.fill(name, values) for name in names)
+        return tuple(fill(name, values) for name in names)
 
     sheet = request.sheet and request.sheet._replace(outputs=filled(request.sheet.outputs))
     strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))

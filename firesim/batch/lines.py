@@ -13,7 +13,7 @@ from queue import Empty, Queue
 from typing import Any
 
 from firesim import system
-from firesim.batch import replay
+from firesim.batch import manifest
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError, printable
 from firesim.text import streamed
@@ -54,7 +54,7 @@ class JobFile:
         try:
             parsed = _parsed(line)
             record = parsed if "status" in parsed else None
-            stated = replay.options_of(record) if record else parsed
+            stated = manifest.options_of(record) if record else parsed
             options = overlaid({k: v for k, v in stated.items() if v is not None}, self.common)
             if self.name == options.get("preset") == "-":
                 raise InputError("standard input holds the jobs, so it cannot hold a preset too.")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from firesim import paths
-from firesim.batch import jobs, template
+from firesim.batch import jobs
 from firesim.batch.claims import Claims
 from firesim.batch.jobs import Job, Options, Shard, overlaid
 from firesim.errors import InputError, amount, printable, quoted
@@ -107,7 +107,7 @@ class Sweep:
             chosen[axis.name] = value = axis.values[number // stride % len(axis.values)]
             options = overlaid(options, axis.stated(value))
             if len(axis.values) > 1:
-                label.append(f"{axis.name}={template.spelled(value)}")
+                label.append(f"{axis.name}={jobs.spelled(value)}")
         if self.draws:
             # Not by number, so that a job keeps its values when the sweep is widened.
             identity = json.dumps(chosen | {"seed": options.get("seed")}, sort_keys=True)
@@ -145,7 +145,7 @@ class Sweep:
             if len(axis.values) > 1:  # a field that was forgotten shows between neighbours
                 _compare([self.job(0), self.job(stride)], interpret, 1, axis.name)
         stated = jobs.templates(jobs.with_output(self.common))
-        fields = list(map(template.names_in, stated))
+        fields = list(map(jobs.names_in, stated))
         in_each, in_any = set.intersection(*fields), set.union(*fields)
         if any(map(RUN_TOGETHER.search, stated)) or not in_each & {"index", "seed"}:
             _compare(self.jobs(Shard()), interpret)
@@ -171,7 +171,7 @@ def _compare(
                 if (earlier := claims.claim("write", name, job.place)) not in (None, job.place):
                     stated = "".join(jobs.templates(jobs.with_output(job.options)))
                     hint = "Put {index} in -o, apart from other digits."
-                    if difference and difference not in template.names_in(stated):
+                    if difference and difference not in jobs.names_in(stated):
                         hint = f"Put {{{difference}}} or {{index}} in each name."
                     raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
 
@@ -225,7 +225,7 @@ def images_in(folder: str, option: str) -> list[str]:
     except OSError as error:
         raise InputError(f"{option}: {folder} cannot be listed: {error.strerror}.") from None
     # Hidden files include the `._photo.jpg` that macOS leaves beside each picture.
-    names = [name for name in names if template.is_image(name) and not name.startswith(".")]
+    names = [name for name in names if jobs.is_image(name) and not name.startswith(".")]
     if not names:
         raise InputError(f"{option}: {folder} holds no images, such as .jpg or .png files.")
     paths = (os.fspath(Path(folder, name)) for name in names)

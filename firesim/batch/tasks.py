@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from firesim.job import names
 from firesim.job.plan import Plan
-from firesim.job.products import Product, Target
+from firesim.job.request import Product, Target
 
 T = TypeVar("T")
 Boxes = dict[str, list[int] | None]  # by emitter: left, top, right and bottom

@@ -9,7 +9,7 @@ from firesim.backend.threads import Pool
 from firesim.batch import provenance, tasks
 from firesim.batch.tasks import Boxes, Outcome, Result, Task
 from firesim.errors import FiresimError
-from firesim.job.passes.mask import bounds
+from firesim.job.passes.particles import bounds
 from firesim.job.plan import Plan
 from firesim.job.recorders import Commit
 from firesim.job.request import Atlas

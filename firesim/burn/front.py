@@ -10,11 +10,11 @@ import numpy as np
 
 from firesim.burn.region import map_points, region_mask, written
 from firesim.errors import InputError
-from firesim.fields.color import LUMA, light_of, shares_of, sky_in, smooth
+from firesim.fields.color import LUMA, light_of, shares_of, smooth
 from firesim.fields.planes import Registration, local_mean, noise, resized, softened
+from firesim.fields.sky import sky_in
 from firesim.maths.random import Stream
-from firesim.media.footage import Footage
-from firesim.media.frames import Reel
+from firesim.media.footage import Footage, Reel
 from firesim.preset.burn import Burn
 
 FINER, SIDES = 1.5, (240, 960)  # the maps' longer side: times the picture's, and its bounds

@@ -9,8 +9,7 @@ from firesim.errors import InputError
 from firesim.fields.color import smooth
 from firesim.fields.planes import local_mean, noise, softened
 from firesim.maths.random import Stream
-from firesim.media.footage import Footage
-from firesim.media.frames import matte_reading, mattes
+from firesim.media.footage import Footage, matte_reading, mattes
 from firesim.media.reader import examined
 from firesim.preset.burn import Burn, Points
 from firesim.preset.kinds.plates import Media

@@ -85,7 +85,7 @@ def heat_ramp(ramp: str | tuple[Color, ...], display: bool) -> Gradient:
 
 def atlas(sprite: Sprite, display: bool) -> np.ndarray:
     """Loads a sprite's cells, premultiplied, as (cells, height, width, 4) from the top left."""
-    from firesim.media.image_footage import still
+    from firesim.media.reader import still
 
     stored = still(sprite.image)
     pixels = (levels_of(stored) if display else light_of(stored)).clip(0, 1)

@@ -156,7 +156,7 @@ def _interior(shape: Shape, emitter: Emitter, flat: bool, count: int) -> Interio
 
 
 def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: int) -> Interior:
-    from firesim.geometry.surface import surface_places
+    from firesim.geometry.contact import surface_places
 
     assert emitter.prop
     prop, spread_out = preset.props[emitter.prop], emitter.sheet is not None
@@ -167,7 +167,7 @@ def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: in
 
 
 def _draped(preset: Preset, name: str, ring: Line, centre: np.ndarray) -> Line:
-    from firesim.geometry.surface import draped
+    from firesim.geometry.contact import draped
 
     prop, seed = preset.props[name], prop_seed(preset, name)
     points, normals = draped(prop, seed, ring.points + centre, ring.normals)

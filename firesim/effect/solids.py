@@ -12,7 +12,7 @@ from firesim.preset.schema import Collider, Preset
 from firesim.scene import Part, Scene
 
 if TYPE_CHECKING:
-    from firesim.geometry.obstacles import Obstacle
+    from firesim.geometry.contact import Obstacle
 
 SKIN = 0.01  # pixels
 PLANE_GIRTH = 40  # pixels; a plane has no size of its own from which a flow could start to turn
@@ -60,7 +60,7 @@ def _obstacles(preset: Preset) -> Iterator["Obstacle"]:
     """Yields the props' obstacles. The setting's come last, to be dropped if there are too many."""
     for name, prop in sorted(preset.props.items(), key=lambda item: item[1].setting):
         if prop.enabled:
-            from firesim.geometry.obstacles import obstacles
+            from firesim.geometry.contact import obstacles
 
             yield from obstacles(prop, prop_seed(preset, name))
 

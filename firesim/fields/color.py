@@ -1,4 +1,4 @@
-"""Converts between stored pixels, sRGB levels and linear light, and rates light as flame or sky."""
+"""Converts between stored pixels, sRGB levels and linear light, and rates light as flame."""
 
 from functools import cache
 
@@ -11,9 +11,6 @@ SRGB_OFFSET, SRGB_POWER = 0.055, 2.4  # light goes as this power of a level plus
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 DIM, BRIGHT = 0.08, 0.5  # the light between which a pixel comes to count as flame
-
-SKY_BY_HEIGHT = (0.7, 1), (0.9, 0.5)  # how sure that looks make it, down the picture
-BLACK = 0.004  # light below which a picture tells nothing of its albedo
 
 
 def to_linear(levels: np.ndarray) -> np.ndarray:
@@ -124,14 +121,3 @@ def blurred(values: np.ndarray, radius: int) -> np.ndarray:
 @cache
 def _decoding(depth: int) -> np.ndarray:
     return to_linear(np.linspace(0, 1, 256**depth)).astype(np.float32)
-
-
-def sky_in(light: np.ndarray) -> np.ndarray:
-    """Rates each pixel of a picture about 160 wide as sky: smooth, and either blue or glaring."""
-    luma = (light @ LUMA).clip(0, 1)
-    roughness = np.abs(luma - blurred(luma, 1)) / (luma + BLACK)
-    blueness = (light[..., 2] - light[..., 0]) / (luma + BLACK)
-    sky: np.ndarray = np.maximum(smooth(blueness * 2), smooth((luma - 0.35) * 4))
-    sky *= smooth(2 - 30 * blurred(np.minimum(roughness, 0.1), 6))  # widely, or poles get halos
-    sky *= np.interp(np.linspace(0, 1, len(sky)), *SKY_BY_HEIGHT)[:, None].astype(np.float32)
-    return sky

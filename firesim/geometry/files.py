@@ -9,13 +9,11 @@ import numpy as np
 
 from firesim.errors import InputError, amount
 from firesim.fields.color import to_linear
-from firesim.geometry.mesh import Mesh, cross, dot, unit
-from firesim.geometry.solids import patterned
+from firesim.geometry.mesh import Mesh, cross, dot, patterned, unit
 from firesim.media import images
 from firesim.media.gltf import read_gltf
-from firesim.media.mesh_formats import read_obj, read_ply, read_stl
+from firesim.media.mesh_formats import CLAMP, MIRROR, Part, Texture, read_obj, read_ply, read_stl
 from firesim.media.mesh_links import linked_files
-from firesim.media.polygons import CLAMP, MIRROR, Part, Texture
 from firesim.paths import shown_path, stamp
 from firesim.preset.checks import MAX_TRIANGLES
 from firesim.preset.prop import Prop
@@ -32,11 +30,6 @@ PLACE, NORMAL, COLOR = slice(0, 3), slice(3, 6), slice(6, 9)  # of a corner
 CREASE = 0.85  # the cosine of the angle from its face at which a corner stops being smoothed
 LONGEST_EDGE = 12  # pitches; a lamp's shadow map bends straight lines, so triangles must be small
 MOST_ADDED = 200_000  # triangles
-
-
-def check_mesh(prop: Prop) -> None:
-    """Raises `InputError` for a file that cannot be drawn."""
-    _read(prop)
 
 
 def _read(prop: Prop) -> tuple[np.ndarray, bool]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from firesim.burn.timing import burning
 from firesim.errors import InputError
 from firesim.job.plates import length_of
-from firesim.job.products import Product
-from firesim.job.request import Request
+from firesim.job.request import Product, Request
 from firesim.job.timing import check_length, is_overridden
 from firesim.media.footage import Footage, Handover
 from firesim.media.reader import examined

@@ -3,8 +3,7 @@
 import math
 
 from firesim.errors import InputError
-from firesim.job.products import Clip
-from firesim.job.request import Atlas, Request, Size, Strip
+from firesim.job.request import Atlas, Clip, Request, Size, Strip
 from firesim.job.timing import check_loop, check_reach, clip_of, is_overridden
 from firesim.limits import MAX_PIXELS
 from firesim.preset import Preset

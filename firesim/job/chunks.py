@@ -10,8 +10,8 @@ from pathlib import Path
 
 from numpy.lib.format import read_array, write_array
 
-from firesim.job.products import Product
 from firesim.job.recorders import ClipRecorder, Commit, Context, Frame, encoder
+from firesim.job.request import Product
 from firesim.output import files
 
 

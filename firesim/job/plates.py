@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from firesim.errors import InputError
-from firesim.job.products import Product
-from firesim.job.request import Request, Size, Strip
+from firesim.job.request import Product, Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
 from firesim.limits import MAX_FRAMES, MAX_SECONDS
 from firesim.media.footage import Footage

@@ -12,8 +12,7 @@ from firesim import paths
 from firesim.backend.threads import Pool
 from firesim.job import pixel_values
 from firesim.job.plan import sidecars
-from firesim.job.products import Clip, Encoding, Product, Target
-from firesim.job.request import Size
+from firesim.job.request import Clip, Encoding, Product, Size, Target
 from firesim.job.timing import frame_times, still_time
 from firesim.output import files
 from firesim.output.stills import COMPOSITE, Still, write_still

@@ -9,12 +9,10 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
 from firesim.backend.threads import Pool
-from firesim.job import recorders, visibility
-from firesim.job.pass_table import PASSES
+from firesim.job import pixel_values, recorders
 from firesim.job.plan import Plan, bytes_of
-from firesim.job.products import Product
 from firesim.job.recorders import Commit, Context, Frame, Recorder, clip_shots, still_shot
-from firesim.job.request import Atlas
+from firesim.job.request import PASSES, Atlas, Product
 from firesim.notes import Notes
 from firesim.output import files
 from firesim.pipeline import Pipeline, Shot, Work, engine
@@ -54,7 +52,7 @@ class Run:
         self.setup = prepare(plan.preset, engine, self._prepass)
         if self.setup.plate and any(PASSES[name].needs_plate for name in plan.passes):
             self.setup = self.setup._replace(plate=self.setup.plate._replace(is_needed=True))
-        notes.extend(visibility.title_notes(self.setup))
+        notes.extend(pixel_values.title_notes(self.setup))
 
     def write(
         self,
@@ -73,7 +71,9 @@ class Run:
             for demand in demands:
                 if demand.recorder is active[0] and demand.place == active[0].counted:
                     particles.update(renderer.view.counts())
-                    commits.append(partial(self._notes.extend, visibility.notes(renderer)))
+                    commits.append(
+                        partial(self._notes.extend, pixel_values.visibility_notes(renderer))
+                    )
                 commits.append(demand.recorder.record(demand.place, frame))
                 commits += [watch(demand, renderer)] if watch else []
             return partial(commit, commits, len(demands))
@@ -143,10 +143,10 @@ def _recorder(product: Product, context: Context) -> Recorder:
     if isinstance(product.kind, str):
         return RECORDERS[product.kind](product, context)
     if isinstance(product.kind, Atlas):
-        from firesim.job.atlas.sheet import AtlasRecorder
+        from firesim.job.sheet import AtlasRecorder
 
         return AtlasRecorder(product, context, product.kind)
-    from firesim.job.atlas.grid import StripRecorder
+    from firesim.job.grid import StripRecorder
 
     return StripRecorder(product, context, product.kind)
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from firesim.errors import InputError
-from firesim.job.products import Clip
-from firesim.job.request import Request, Size
+from firesim.job.request import Clip, Request, Size
 from firesim.preset import Preset
 from firesim.scene import resolve, workload
 from firesim.scene.limit_errors import limit_errors, scene_limit_errors, simulated_seconds

@@ -1,16 +1,20 @@
-"""Opens fonts, and finds the installed ones by name."""
+"""Finds and opens fonts, sets text in them, and gives how far the letters cover each pixel."""
 
+import math
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
+from PIL import Image, ImageDraw, features
 from PIL.ImageFont import FreeTypeFont
 
 from firesim import system
-from firesim.errors import InputError, quoted, suggestion
+from firesim.errors import InputError, printable, quoted, suggestion
 from firesim.paths import neighbours
 from firesim.preset.files import DEFAULT, bundled
 from firesim.preset.values import Font
@@ -18,6 +22,13 @@ from firesim.preset.values import Font
 SUFFIXES = ".ttf", ".otf", ".ttc"
 BOLD = 700  # the weight at which a variable font is taken, unless an instance is named
 EMOJI_SIZES = 109, 160  # pixels; Noto's and Apple's colour emoji open only at sizes of their own
+
+EM = 200  # pixels, unless the picture would be larger than the next two allow
+LONGEST_SIDE, MOST_PIXELS = 4096, 1_000_000
+TRACKING = 0.04  # ems added between capitals, so that their flames stay apart
+LEADING = 0.36  # ems from the lowest ink of one line to the highest of the next
+MOST_NAMED = 5  # missing characters in a message
+NO_CHARACTER = "\U0010ffff"  # for which a font draws its stand-in
 
 
 def default_font() -> Path:
@@ -92,3 +103,156 @@ def _face(file: Path, index: int) -> FreeTypeFont | None:
             with suppress(OSError):
                 return FreeTypeFont(file, pixels, index)
     return None
+
+
+class Piece(NamedTuple):
+    text: str
+    font: FreeTypeFont
+    direction: str | None  # the line's, if any of it runs from right to left
+    x: float  # where its baseline starts, with y down
+    y: float = 0
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        left, top, right, bottom = self.font.getbbox(
+            self.text, direction=self.direction, anchor="ls"
+        )
+        return self.x + left, top, self.x + right, bottom
+
+
+def lettered(text: str, wanted: Sequence[Font] | None = None) -> Image.Image:
+    """Draws centred lines of text in mode L. Later fonts supply what earlier ones lack."""
+    name = printable(", ".join(font.name for font in wanted)) if wanted else "the default font"
+    wanted = wanted or [Font(name, default_font())]
+    lines = [line.strip() for line in unicodedata.normalize("NFC", text).splitlines()]
+    _check_shaping("".join(lines))
+    try:
+        faces = [_opened(font, EM) for font in wanted]
+        owners = _owners("".join(lines), faces, name)
+        runs = [_runs(line, owners) for line in lines]
+        pieces, width, height = _laid_out(runs, faces)
+        scale = min(LONGEST_SIDE / max(width, height), math.sqrt(MOST_PIXELS / (width * height)))
+        if scale < 1:
+            pieces, width, height = _laid_out(runs, [_opened(font, EM * scale) for font in wanted])
+        cover = Image.new("L", (width, height))
+        for letters, font, direction, x, y in pieces:
+            ImageDraw.Draw(cover).text(
+                (x + width / 2, y), letters, 255, font, "ls", direction=direction
+            )
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{name} is damaged ({error}). Name another font.") from None
+    if not cover.getbbox():
+        raise InputError(f"{name} has no outlines for this text. Name another font.")
+    return cover
+
+
+def _opened(font: Font, pixels: float) -> FreeTypeFont:
+    try:
+        return opened(font, pixels)
+    except OSError as error:
+        if "pixel size" in str(error):
+            fault = "holds pictures, not outlines that can burn. For emoji, use Noto Emoji."
+        else:
+            fault = f"is damaged, or not a font ({error}). Name a .ttf, .otf or .ttc file."
+        raise InputError(f"{printable(font.name)} {fault}") from None
+
+
+def _runs(line: str, owners: dict[str, list[int]]) -> list[tuple[str, int]]:
+    """Cuts a line where its font changes, and gives each part with that font's number.
+
+    Spaces and marks stay with the letter before them. So does punctuation in a phrase that runs
+    from right to left, which would otherwise fall apart.
+    """
+    runs: list[tuple[str, int]] = []
+    for letter in line:
+        able = owners.get(letter)  # none for what cannot be seen
+        text, number = runs[-1] if runs else ("", able[0] if able else 0)
+        is_mark = unicodedata.category(letter).startswith("M")
+        clings = is_mark or (_is_leftward(text) and not letter.isalpha())
+        if not able or number == able[0] or (clings and number in able):
+            runs[-1:] = [(text + letter, number)]
+        else:
+            runs.append((letter, able[0]))
+    return runs or [("", 0)]
+
+
+def _laid_out(
+    lines: list[list[tuple[str, int]]], faces: list[FreeTypeFont]
+) -> tuple[list[Piece], int, int]:
+    """Centres the pieces on x = 0, and returns them with the size of a picture that holds them."""
+    placed, width, floor, gap = [], 0.0, 0.0, LEADING * faces[0].size
+    for runs in lines:
+        pieces = list(_spaced(runs, faces))
+        lefts, tops, rights, bottoms = zip(*(piece.box for piece in pieces), strict=True)
+        middle, baseline = (min(lefts) + max(rights)) / 2, floor + gap / 2 - min(tops)
+        placed += [piece._replace(x=piece.x - middle, y=baseline) for piece in pieces]
+        width, floor = max(width, max(rights) - min(lefts)), baseline + max(bottoms) + gap / 2
+    return placed, math.ceil(width + gap), math.ceil(floor)
+
+
+def _spaced(runs: list[tuple[str, int]], faces: list[FreeTypeFont]) -> Iterator[Piece]:
+    """Places a line's runs side by side. Capitals are set one by one, kerned by their pairs."""
+    line, x = "".join(text for text, _ in runs), 0.0
+    is_tracked = line.isupper() and not any(map(_needs_shaping, line))
+    direction = ("rtl" if _is_leftward(line) else "ltr") if any(map(_is_leftward, line)) else None
+    for text, number in reversed(runs) if direction == "rtl" else runs:
+        font = faces[number]
+        if not is_tracked:
+            yield Piece(text, font, direction, x)
+            x += font.getlength(text, direction=direction)
+            continue
+        for letter, following in zip(text, f"{text[1:]} ", strict=True):
+            yield Piece(letter, font, None, x)
+            x += font.getlength(letter + following) - font.getlength(following)
+            x += TRACKING * font.size
+
+
+def _is_leftward(text: str) -> bool:
+    """Whether its first letter runs from right to left."""
+    kinds = map(unicodedata.bidirectional, text)
+    return next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
+
+
+def _needs_shaping(letter: str) -> bool:
+    """Whether a letter is a mark, as every Indic script has, or runs from right to left."""
+    return _is_leftward(letter) or unicodedata.category(letter).startswith("M")
+
+
+def _check_shaping(text: str) -> None:
+    if (shaped := list(filter(_needs_shaping, text))) and not features.check("raqm"):
+        raise InputError(
+            f"{_spelt(shaped[:1])} needs shaping, which Pillow does only with the FriBiDi library. "
+            "Install that: `apt install libfribidi0`, `brew install fribidi`, or "
+            "`conda install -c conda-forge fribidi`."
+        )
+
+
+def _owners(text: str, faces: list[FreeTypeFont], name: str) -> dict[str, list[int]]:
+    """Finds the numbers of the fonts that have each visible character."""
+
+    def look(letter: str, font: FreeTypeFont) -> tuple[object, ...]:
+        cover = Image.new("L", (EM, EM))
+        ImageDraw.Draw(cover).text((0, 0), letter, 255, font)
+        return font.getlength(letter), cover.tobytes()
+
+    stand_ins = [look(NO_CHARACTER, font) for font in faces]
+    owners = {
+        letter: [
+            number for number, font in enumerate(faces) if look(letter, font) != stand_ins[number]
+        ]
+        for letter in dict.fromkeys(text)
+        if unicodedata.category(letter) not in ("Cf", "Zs")
+    }
+    if missing := [letter for letter, able in owners.items() if not able]:
+        hint = 'Name a font that does, or add one after a comma: --font "Roboto Slab, NAME".'
+        raise InputError(f"{name} has no {_spelt(missing)}. {hint}")
+    return owners
+
+
+def _spelt(letters: list[str]) -> str:
+    named = [
+        f"{printable(letter)} (U+{ord(letter):04X} {unicodedata.name(letter, 'unnamed').lower()})"
+        for letter in letters[:MOST_NAMED]
+    ]
+    more = f" and {len(letters) - MOST_NAMED} more" if len(letters) > MOST_NAMED else ""
+    return ", ".join(named) + more

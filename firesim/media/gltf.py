@@ -12,8 +12,8 @@ import numpy as np
 
 from firesim.errors import InputError
 from firesim.media.images import ImageFile
+from firesim.media.mesh_formats import REPEAT, Part, Texture
 from firesim.media.mesh_links import gltf_document, located
-from firesim.media.polygons import REPEAT, Part, Texture
 from firesim.paths import shown_path
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from firesim.media.footage import Footage
-from firesim.media.frames import Reel
+from firesim.media.footage import Footage, Reel
 from firesim.media.track import Box, Track
 
 LONGEST_SIDE = 960  # pixels; a larger plate is shrunk. The lengths below are in the shrunk one

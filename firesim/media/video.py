@@ -15,9 +15,8 @@ from av.video.reformatter import ColorRange, ColorTrc, Interpolation
 from firesim.errors import InputError
 from firesim.limits import MAX_PIXELS
 from firesim.media.footage import Footage, Frames, Original, timed
-from firesim.media.gamut import converted, gamut_of
+from firesim.media.gamut import converted, from_yuv420, gamut_of, planes_of, weights
 from firesim.media.images import HDR
-from firesim.media.yuv import from_yuv420, planes_of, weights
 from firesim.paths import shown_path
 
 # Only those that hold their own pictures. A playlist would have FFmpeg open whatever it names.

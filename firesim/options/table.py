@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from firesim.job.pass_table import PASSES
-from firesim.job.request import DEFAULT_JOB_OUTPUT, Atlas, Strip
+from firesim.job.request import DEFAULT_JOB_OUTPUT, PASSES, Atlas, Strip
 from firesim.options import values as v
 from firesim.output.formats import SHEET_META
 from firesim.preset import parse_setting

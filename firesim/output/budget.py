@@ -1,4 +1,4 @@
-"""Finds the best picture that fits `--max-bytes`, by encoding the same pixels several times.
+"""Encodes the same pixels more than once, as to find the best picture that fits `--max-bytes`.
 
 A writer that can shrink its file takes a `squeeze`: 0 is its usual picture, and 1 the poorest that
 is worth having. It returns a few words on the settings that it used.
@@ -6,23 +6,48 @@ is worth having. It returns a few words on the settings that it used.
 
 import math
 import os
+import pickle
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
 from firesim.errors import InputError
 from firesim.output import files
 from firesim.output.clip import Spec
-from firesim.output.spool import spooled
+
+T = TypeVar("T")
+
+PLAIN_BYTES = 1 << 28
+"""Bytes that may wait on disk as they are. Later items are deflated, which takes a little time."""
 
 MOST_TRIALS = 7  # after the usual picture
 FULL = 0.95  # a file with this share of the budget is not worth improving on
 FINEST = 0.01  # squeezes closer than this give much the same file
 SLOWEST = 8  # frames a second, below which no frame is dropped
+
+
+@contextmanager
+def spooled(items: Iterable[T], output: Path | None) -> Iterator[Callable[[], Iterator[T]]]:
+    """Stores the items on the disk of `output`, and yields a function that replays them."""
+    with tempfile.TemporaryFile(dir=files.scratch_folder(output)) as file:
+        for item in items:
+            data, is_deflated = pickle.dumps(item, 5), file.tell() >= PLAIN_BYTES
+            pickle.dump((is_deflated, zlib.compress(data, 1) if is_deflated else data), file, 5)
+        end = file.tell()
+
+        def replay() -> Iterator[T]:
+            file.seek(0)
+            while file.tell() < end:
+                is_deflated, data = pickle.load(file)
+                yield pickle.loads(zlib.decompress(data) if is_deflated else data)
+
+        yield replay
 
 
 class Trial(NamedTuple):

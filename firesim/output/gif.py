@@ -12,12 +12,10 @@ from typing import BinaryIO
 
 import numpy as np
 
+from firesim.output.budget import spooled
 from firesim.output.clip import Box, Spec, between, bounds, changes, delays
-from firesim.output.spool import spooled
 from firesim.palette import lzw
-from firesim.palette.choice import Histogram
-from firesim.palette.colors import CLEAR, CLEAR_INDEX, packed
-from firesim.palette.dither import FULL_STRENGTH, Ditherer
+from firesim.palette.colors import CLEAR, CLEAR_INDEX, FULL_STRENGTH, Ditherer, Histogram, packed
 
 Patch = tuple[Box, np.ndarray]
 """A part of a frame, and its pixels."""

@@ -18,7 +18,7 @@ from av.video.reformatter import (
 from PIL import Image
 from PIL.ImageFilter import GaussianBlur
 
-from firesim.media.yuv import planes_of, to_yuv420
+from firesim.media.gamut import planes_of, to_yuv420
 from firesim.output.clip import Spec, between
 
 

@@ -8,7 +8,7 @@ from firesim.backend.threads import Pool
 from firesim.burn.fuel import staged
 from firesim.burn.timing import burning
 from firesim.effect.birth import SiteList
-from firesim.media.frames import Reel, opaque
+from firesim.media.footage import Reel, opaque
 from firesim.preset import Preset
 from firesim.preset.kinds.plates import Length
 from firesim.renderer.burning.burner import Burner

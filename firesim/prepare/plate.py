@@ -9,7 +9,7 @@ import numpy as np
 from firesim.backend.threads import Pool
 from firesim.effect.solids import placed_props
 from firesim.fields.color import flame_of, light_of, shares_of
-from firesim.media.frames import pictures
+from firesim.media.footage import pictures
 from firesim.prepare.prepass import Prepass
 from firesim.preset import Preset
 from firesim.preset.schema import Effect

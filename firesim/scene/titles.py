@@ -132,7 +132,7 @@ def multiplied(emitter: Emitter, factor: float, period: float | None) -> Emitter
 
 @lru_cache(maxsize=8)
 def _lettered(text: str, fonts: tuple[Font, ...] | None, _stamps: object) -> "Image":
-    from firesim.media.lettering import lettered
+    from firesim.media.fonts import lettered
 
     cover = lettered(text, fonts)
     return cover.crop(cover.getbbox())

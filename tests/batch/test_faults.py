@@ -23,7 +23,7 @@ from firesim.batch import tasks
 from firesim.batch.local import Allocation, LocalExecutor
 from firesim.job.plan import make_plan
 from firesim.job.request import Request
-from firesim.output import scratch
+from firesim.output import files
 from firesim.scene.loader import load
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -202,11 +202,11 @@ def test_shards_may_share_a_folder_and_a_manifest(firesim):
 
 
 def test_a_living_batchs_files_are_not_cleared_away(tmp_path):
-    with scratch.job_folder(tmp_path) as living:
+    with files.job_folder(tmp_path) as living:
         (tmp_path / ".firesim-job-0123456789abcdef" / "0").mkdir(parents=True)
         (tmp_path / ".firesim-job-0123456789abcdef.lock").touch()
         (tmp_path / ".firesim-job-notes").touch()
-        scratch.clear_abandoned(tmp_path)
+        files.clear_abandoned(tmp_path)
         left = {path.name for path in tmp_path.iterdir()}
     assert left == {living.name, f"{living.name}.lock", ".firesim-job-notes"}
 

@@ -10,8 +10,7 @@ from firesim.cli.main import run
 from firesim.errors import InputError
 from firesim.fluid.solver import Solver
 from firesim.job.passes import layers
-from firesim.job.passes.mask import mask
-from firesim.job.passes.motion import motion
+from firesim.job.passes.particles import mask, motion
 from firesim.job.passes.surface import depths, normals
 from firesim.scene import resolve
 

@@ -17,8 +17,7 @@ from firesim.backend.kernel import KERNELS
 from firesim.backend.threads import Pool
 from firesim.effect.clock import moment
 from firesim.job.passes import layers
-from firesim.job.passes.mask import mask
-from firesim.job.passes.motion import motion
+from firesim.job.passes.particles import mask, motion
 from firesim.prepare import prepare
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer

@@ -7,8 +7,7 @@ from PIL import Image
 from scenes import EVERYTHING, PUFFS, SHEET, exposure, exposures, film
 
 from firesim.job.passes import layers
-from firesim.job.passes.mask import bounds, mask
-from firesim.job.passes.motion import motion
+from firesim.job.passes.particles import bounds, mask, motion
 
 VEILED = """[emitter.fire]; burst = 1; size = 30; color = "red"; intensity = 0.01
     [emitter.smoke]; burst = 1; size = 30; position = { x = 8 }; color = "blue"; blend = "alpha"

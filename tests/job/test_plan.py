@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from firesim.backend.threads import Pool
 from firesim.job import names, timing
 from firesim.job.plan import make_plan
-from firesim.job.products import Clip
-from firesim.job.request import Atlas, Request, Size
+from firesim.job.request import Atlas, Clip, Request, Size
 from firesim.job.run import prepared
 from firesim.notes import Notes
 from firesim.scene.loader import parse

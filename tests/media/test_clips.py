@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pytest
 
-from firesim.media.frames import mattes
+from firesim.media.footage import mattes
 from firesim.media.reader import examined
 from firesim.output.sound import Sound
 

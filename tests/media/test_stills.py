@@ -14,10 +14,9 @@ from PIL import Image
 
 from firesim.effect.look import atlas
 from firesim.errors import InputError
-from firesim.media.frames import Reel, matte_reading, mattes
-from firesim.media.image_footage import still
+from firesim.media.footage import Reel, matte_reading, mattes
 from firesim.media.ink import ink
-from firesim.media.reader import examined
+from firesim.media.reader import examined, still
 from firesim.renderer.film.develop import backdrop
 from firesim.scene.loader import parse
 

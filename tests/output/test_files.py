@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from firesim.errors import InputError, RenderError
-from firesim.output import files, scratch
+from firesim.output import files
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and devices")
 
@@ -75,11 +75,11 @@ def test_discarding_removes_unfinished_files_and_stops_new_ones(tmp_path, monkey
 
 def test_parts_that_a_kill_left_are_cleared_but_not_those_in_use(tmp_path):
     fresh, old = (tmp_path / f".firesim-{digit * 16}.part" for digit in "01")  # of other machines
-    for path in (fresh, old, tmp_path / scratch.part_name(), tmp_path / ".firesim-mine.part"):
+    for path in (fresh, old, tmp_path / files.part_name(), tmp_path / ".firesim-mine.part"):
         path.touch()
     os.utime(old, (0, 0))
     with files.opened(tmp_path / "a.png") as living:
-        scratch.clear_abandoned(tmp_path)
+        files.clear_abandoned(tmp_path)
         living.write(b"whole")
     assert {path.name for path in tmp_path.iterdir()} == {"a.png", fresh.name, ".firesim-mine.part"}
     assert (tmp_path / "a.png").read_bytes() == b"whole"

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from firesim.output import spool
+from firesim.output import budget
 from firesim.palette.colors import BRIGHT_CUT, DARK_CUT
 
 
@@ -87,5 +87,5 @@ def test_a_clip_with_nothing_in_it_is_still_a_clip(write_clip, play):
 def test_deflating_the_spool_changes_nothing(monkeypatch, alpha, glow, write_clip):
     frames = glow(6, alpha=alpha)
     plain = write_clip("a.gif", frames).read_bytes()
-    monkeypatch.setattr(spool, "PLAIN_BYTES", 1)
+    monkeypatch.setattr(budget, "PLAIN_BYTES", 1)
     assert write_clip("a.gif", frames).read_bytes() == plain

@@ -5,7 +5,7 @@ import av
 import numpy as np
 import pytest
 
-from firesim.media.yuv import to_yuv420
+from firesim.media.gamut import to_yuv420
 
 every_video = pytest.mark.parametrize("name", ["mp4", "webm", "mov"])
 

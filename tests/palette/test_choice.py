@@ -1,8 +1,7 @@
 import numpy as np
 
-from firesim.palette import choice
-from firesim.palette.choice import Histogram
-from firesim.palette.colors import packed
+from firesim.palette import colors
+from firesim.palette.colors import Histogram, packed
 
 
 def palette_of(frames):
@@ -18,7 +17,7 @@ def test_colours_are_gathered_to_the_truly_nearest_entry():
     palette = random.integers(256, size=(3, 255), dtype=np.int32)
     weights = random.integers(1, 1 << 30, size=5000)
     moments = np.zeros((255, 4), np.int64)
-    choice.gather(channels, weights, palette, moments)
+    colors.gather(channels, weights, palette, moments)
     nearest = ((channels[:, :, None] - palette[:, None]) ** 2).sum(axis=0).argmin(axis=1)
     expected = np.zeros_like(moments)
     np.add.at(expected, nearest, np.vstack([channels * weights, weights]).T)
@@ -34,14 +33,14 @@ def test_even_noise_gets_a_palette_as_good_as_a_lattice():
 
 
 def test_a_small_late_spark_of_another_colour_is_kept(monkeypatch):
-    monkeypatch.setattr(choice, "SAMPLES", 50_000)
+    monkeypatch.setattr(colors, "SAMPLES", 50_000)
     frames = np.random.default_rng(1).integers((256, 128, 16), size=(20, 100, 100, 3), dtype="u1")
     frames[-2:, 40:44, 41:44] = (40, 90, 255)
     assert np.abs(palette_of(frames) - (40, 90, 255)).max(axis=1).min() == 0
 
 
 def test_flat_art_keeps_a_colour_that_is_too_rare_to_be_sampled(monkeypatch):
-    monkeypatch.setattr(choice, "SAMPLES", 8)
+    monkeypatch.setattr(colors, "SAMPLES", 8)
     frames = np.zeros((4, 50, 50, 3), np.uint8)
     frames[2, 17, 31] = 200, 100, 0
     assert palette_of(frames).tolist() == [[0, 0, 0], [200, 100, 0]]

@@ -6,8 +6,7 @@ from PIL import Image
 
 import firesim
 from firesim import InputError
-from firesim.media.footage import Footage
-from firesim.media.frames import mattes
+from firesim.media.footage import Footage, mattes
 from firesim.media.track import Clip, read
 from firesim.renderer.plate.sources import sources
 from firesim.scene.loader import parse

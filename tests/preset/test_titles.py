@@ -8,8 +8,8 @@ import pytest
 from PIL import Image, features
 
 from firesim.media import fonts
+from firesim.media.fonts import lettered
 from firesim.media.ink import ink
-from firesim.media.lettering import lettered
 from firesim.preset.values import Bitmap, Font
 from firesim.scene import resolve
 from firesim.scene.inputs import input_files

@@ -8,7 +8,7 @@ from scenes import flock, preset
 
 from firesim.effect.solids import prop_seed
 from firesim.geometry.logs import NESTING
-from firesim.geometry.rocks import ring
+from firesim.geometry.scatter import ring
 from firesim.geometry.shapes import logs_of, meshes_of
 from firesim.preset.prop import SHAPES, Prop
 

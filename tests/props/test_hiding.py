@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scenes import offsets
 
-from firesim.job.passes.mask import bounds, mask
+from firesim.job.passes.particles import bounds, mask
 
 DARK = "light.none.intensity = 0"
 RIGHT_HALF = 'shape = "box", position = { x = 50 }, size = { x = 100, y = 200, z = 20 }'

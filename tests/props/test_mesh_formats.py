@@ -11,8 +11,16 @@ from PIL import Image
 from firesim import InputError
 from firesim.geometry.files import _sampled
 from firesim.media.gltf import read_gltf
-from firesim.media.mesh_formats import read_obj, read_ply, read_stl
-from firesim.media.polygons import CLAMP, MIRROR, REPEAT, Texture, triangulated
+from firesim.media.mesh_formats import (
+    CLAMP,
+    MIRROR,
+    REPEAT,
+    Texture,
+    read_obj,
+    read_ply,
+    read_stl,
+    triangulated,
+)
 from firesim.scene import resolve
 from firesim.scene.loader import parse
 

@@ -9,7 +9,7 @@ from scenes import exposure, exposures, film, flocks, from_srgb, offsets, preset
 
 import firesim
 from firesim.backend.threads import Pool
-from firesim.job.passes.mask import mask
+from firesim.job.passes.particles import mask
 from firesim.renderer.raster import bins, paint, resolution
 from firesim.renderer.raster.depth import NOTHING, DepthBuffer
 

@@ -7,8 +7,7 @@ from PIL import Image
 from scenes import centroid, exposure, film, films, flock
 
 from firesim.errors import InputError
-from firesim.job.passes.mask import mask
-from firesim.job.passes.motion import motion
+from firesim.job.passes.particles import mask, motion
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,1 +1,1 @@
-"""Renders the passes that `pass_table` lists."""
+"""Renders the passes that `request.PASSES` lists."""

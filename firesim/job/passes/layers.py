@@ -1,22 +1,27 @@
-"""Splits the colour into emission and smoke, two layers whose light adds up to the whole.
-
-The smoke has all the coverage, and dims the emission. The props are a part of the smoke. In an EXR
-the emission's alpha is what flame hides beyond that, so alphas add up too.
-"""
+"""Renders the passes that split a picture into layers, and into what the effect does to a plate."""
 
 import numpy as np
 
 from firesim.fields.color import light_of, shares_of
-from firesim.job.pixel_values import developed
-from firesim.job.products import Encoding
+from firesim.job.pixel_values import developed, stored
+from firesim.job.request import Encoding
 from firesim.renderer import stages
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.film.bloom import flattened
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 
+DARKEST = 1e-4  # light; a plate is taken to be no blacker, since black has no factor
+HIDDEN = 1e-3  # where less of the plate shows than this, both factors are 1
+UNSEEN = 4e-3  # a smaller change is rounding
 
-def pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+
+# Splits the colour into emission and smoke, two layers whose light adds up to the whole. The smoke
+# has all the coverage, and dims the emission. The props are a part of the smoke. In an EXR the
+# emission's alpha is what flame hides beyond that, so alphas add up too.
+
+
+def layer_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
     layer = {"emission": emission, "smoke": smoke, "props": props}[str(encoding.channel)]
     light = developed(renderer, encoding, layer(renderer))
     if layer is emission and encoding.linear and encoding.alpha != "opaque":
@@ -58,3 +63,36 @@ def props(renderer: FrameRenderer) -> Film:
         solid.props.lay_under(film)
         np.maximum(film.planes - before, 0, out=film.planes)
     return renderer.glow(film)
+
+
+# The factors by which the effect lights and darkens what lies behind it. They are what is left of
+# the finished picture when the effect's own light and alpha are taken out, so they hold cast light,
+# shadow, scorch, shimmer and the soot in flame alike.
+
+
+def factor_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    """Outside an EXR, `light` holds 1 - 1 / its factor, which fits between 0 and 1."""
+    factor = _factor(renderer).transpose(2, 0, 1)
+    if encoding.channel == "shadow":
+        return stored(list(np.minimum(factor, 1)), encoding)
+    light = np.maximum(factor, 1)
+    return stored(list(light if encoding.linear else 1 - 1 / light), encoding)
+
+
+def _factor(renderer: FrameRenderer) -> np.ndarray:
+    effect, _, hidden = shown(renderer)
+    behind, clear = light_of(renderer.picture(bits=16)) - effect, (1 - hidden)[..., None]
+    plate = renderer.plate.pixels if renderer.plate else renderer.empty().picture(bits=16)
+    assert plate is not None
+    bare = np.maximum(light_of(plate[..., :3]), DARKEST)
+    factor = np.maximum(behind / np.maximum(clear, HIDDEN), DARKEST) / bare
+    return np.where((clear < HIDDEN) | (np.abs(factor - 1) < UNSEEN), np.float32(1), factor)
+
+
+def burn_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    plate, burner = renderer.plate, renderer.setup.burner
+    assert plate and burner
+    shares = burner.matte(plate.framing, renderer.time)
+    if plate.matte is not None:
+        shares *= 1 - plate.matte
+    return stored(shares, encoding)

@@ -25,8 +25,8 @@ Alpha = Literal["opaque", "straight", "premultiplied", "coverage"]
 def backdrop(background: Background, width: int, height: int, display: bool) -> np.ndarray:
     """Returns a row of each channel in turn, for every row. A colour has only LANES columns."""
     if isinstance(background, Path):
-        from firesim.media.frames import fit_to_cover, opaque
-        from firesim.media.image_footage import still
+        from firesim.media.footage import fit_to_cover, opaque
+        from firesim.media.reader import still
 
         pixels = fit_to_cover(opaque(still(background, (width, height))), (width, height))
         stored = np.ascontiguousarray(pixels[..., :3].transpose(0, 2, 1)).reshape(-1, width)

@@ -7,7 +7,7 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.fields.planes import warp
-from firesim.media.frames import Reel, mattes, pictures
+from firesim.media.footage import Reel, mattes, pictures
 from firesim.media.reader import examined
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import Framing

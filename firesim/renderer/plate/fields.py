@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.fields.color import BLACK, LUMA, blurred, sky_in, smooth
+from firesim.fields.color import LUMA, blurred, smooth
+from firesim.fields.sky import BLACK, sky_in
 from firesim.renderer.plate.placement import Anchor
 from firesim.renderer.plate.sun import FOCAL_LENGTH, HORIZON, Sun
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from firesim.errors import InputError
 from firesim.media import track
-from firesim.media.footage import Footage
-from firesim.media.frames import matte_reading, mattes
+from firesim.media.footage import Footage, matte_reading, mattes
 from firesim.media.reader import examined
 from firesim.media.track import Box, Track
 from firesim.paths import check_presence

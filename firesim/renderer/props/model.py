@@ -28,9 +28,8 @@ from firesim.backend.lanes import (
 from firesim.backend.threads import Pool
 from firesim.effect.look import working
 from firesim.effect.solids import PlacedProp
-from firesim.geometry.hearths import HEART, hearths, scorched
 from firesim.geometry.mesh import Mesh, turned, vectors
-from firesim.geometry.shapes import meshes_of
+from firesim.geometry.shapes import HEART, hearths, meshes_of, scorched
 from firesim.maths.elementary import clamp
 from firesim.renderer.draw.camera import NEAR, Camera, project
 from firesim.renderer.props.materials import MATERIALS, NAMES

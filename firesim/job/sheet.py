@@ -7,13 +7,12 @@ import numpy as np
 
 from firesim.fields.fill import filled
 from firesim.job import cells
-from firesim.job.atlas.grid import GridRecorder, framed
-from firesim.job.passes.motion import encoded, weighted_motion
+from firesim.job.grid import GridRecorder, framed
+from firesim.job.passes.particles import encoded, weighted_motion
 from firesim.job.pixel_values import developed, motion_scale
 from firesim.job.plan import sidecars
-from firesim.job.products import Clip, Encoding, Product, Target
 from firesim.job.recorders import Commit, Context, Entry, Frame
-from firesim.job.request import Atlas, Size
+from firesim.job.request import Atlas, Clip, Encoding, Product, Size, Target
 from firesim.job.timing import frame_times
 from firesim.prepare.pacing import paced, samples
 from firesim.renderer.frame import FrameRenderer

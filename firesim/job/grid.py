@@ -7,9 +7,8 @@ import numpy as np
 
 from firesim.job import cells
 from firesim.job.pixel_values import rest_level
-from firesim.job.products import Encoding, Product, Target
 from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder
-from firesim.job.request import CellCamera, Fit, Size, Strip
+from firesim.job.request import CellCamera, Encoding, Fit, Product, Size, Strip, Target
 from firesim.job.timing import still_time
 from firesim.pipeline import Shot
 from firesim.prepare.framing import camera_framing, fitted

@@ -1,1 +1,0 @@
-"""Lays many moments out in one picture: the sprite sheet and the timeline strip."""
