@@ -6,7 +6,7 @@ A kernel that is left out is still compiled when it is called, only alone.
 from collections.abc import Iterator
 
 from firesim.backend.kernel import KERNELS, Kernel
-from firesim.ecs.catalogue import Catalogue
+from firesim.ecs.table import Catalogue
 from firesim.effect.compile import Effect
 from firesim.renderer.film import bloom, spans
 from firesim.renderer.raster import bins, paint

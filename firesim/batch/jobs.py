@@ -24,11 +24,11 @@ OTHER_FILES = (
 )  # what a job writes, beside its "output"
 
 
-# Fills a job's values into a name with fields, such as `out/{preset}-{seed:04}.png`. A value is
-# only ever text within one part of the path. `{frame}` is left for the render to fill.
-
-
 def fill(template: str, fields: Fields) -> str:
+    """Fills a job's values into a name with fields, such as `out/{preset}-{seed:04}.png`.
+
+    A value is only ever text within one part of the path. `{frame}` is left for the render to fill.
+    """
     return FIELD.sub(lambda field: text_of(field, fields), template)
 
 

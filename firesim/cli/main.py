@@ -12,7 +12,7 @@ from firesim.errors import FiresimError
 from firesim.version import __version__
 
 # Listed here so that --help imports none of them. Each is `command` in the module of its name,
-# but those of `RENDERING` share one, and go by their own names there.
+# but those in `SHARING` share a module, and go by their own names there.
 COMMANDS = {
     "render": "Render a still, numbered frames or animations.",
     "burn": "Set part of a picture or clip alight, or burn it away.",
@@ -27,7 +27,8 @@ COMMANDS = {
     "schema": "Print the JSON Schema of a preset, for editors.",
     "compile": "Compile the kernels now, ahead of the first render.",
 }
-RENDERING = "render", "burn", "timeline", "sheet"
+SHARING = dict.fromkeys(("render", "burn", "timeline", "sheet"), "render")
+SHARING |= dict.fromkeys(("presets", "new", "schema"), "presets")
 
 
 class LazyGroup(click.Group):
@@ -37,8 +38,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, name = ("render", cmd_name) if cmd_name in RENDERING else (cmd_name, "command")
-        command: click.Command = getattr(import_module(f"firesim.cli.{module}"), name)
+        module = import_module(f"firesim.cli.{SHARING.get(cmd_name, cmd_name)}")
+        command: click.Command = getattr(module, cmd_name if cmd_name in SHARING else "command")
         return command
 
     def resolve_command(

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from firesim.ecs.catalogue import PLACE, Catalogue, Integers, Rule
-from firesim.ecs.table import Gaps, Marks, Run, Table
+from firesim.ecs.table import PLACE, Catalogue, Gaps, Integers, Marks, Rule, Run, Table
 from firesim.errors import FiresimError
 
 _LARGEST = 2**63 - 1  # the table holds 64-bit integers

@@ -28,14 +28,15 @@ SLOWEST_CATCH = 0.6  # seconds, for one that burns for long
 CREEP = 1e-9  # the speed given to a particle born at rest, so that it keeps its direction
 
 
-# Gives the fire's strength at each place of a shape, as an ignition front crosses it.
-#
-# A place at share s of the way across ignites s * `seconds` late, and dies down s * `leaving` late:
-#
-#     strength = min((t - s seconds) / ignite, (end - (1 - s) leaving - t) / die_down, 1)
-
-
 class Front(Record):
+    """Gives the fire's strength at each place of a shape, as an ignition front crosses it.
+
+    A place at share s of the way across ignites s * `seconds` late, and dies down s * `leaving`
+    late:
+
+        strength = min((t - s seconds) / ignite, (end - (1 - s) leaving - t) / die_down, 1)
+    """
+
     crosses: bool
     centre: Triple
     way: Triple  # of unit length; none for a front that spreads from the centre

@@ -82,11 +82,6 @@ def meshes_of(prop: Prop, seed: int, pitch: float) -> Iterator[Mesh]:
         )
 
 
-# Works out how burnt and how hot each point of a prop is, from the fuel near it. A pile of logs or
-# a bed of coals is a hearth. `burn` is 0 where fire has left no mark, and 1 where wood is deep
-# char. `heat` is 0 where nothing glows, and 1 for the brightest ember.
-
-
 class Hearth(NamedTuple):
     heart: np.ndarray  # (3, 1)
     axes: np.ndarray  # to its own frame, in which its edge is at 1
@@ -108,7 +103,12 @@ def hearths(props: Iterable[Prop]) -> list[Hearth]:
 def scorched(
     places: np.ndarray, normals: np.ndarray, prop: Prop, fires: list[Hearth]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Returns each point's burn and heat. Wood burns most on the side that faces the heart."""
+    """Works out how burnt and how hot each point of a prop is, from the fuel near it.
+
+    A pile of logs or a bed of coals is a hearth. `burn` is 0 where fire has left no mark, and 1
+    where wood is deep char. `heat` is 0 where nothing glows, and 1 for the brightest ember. Returns
+    each point's burn and heat. Wood burns most on the side that faces the heart.
+    """
     burn, heat = np.full((2, places.shape[1]), -1, np.float32)
     exposure = 0.45 if prop.shape == "stones" else 0.25  # stones are marked by smoke alone
     for fire in fires if prop.char else ():

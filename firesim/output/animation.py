@@ -29,7 +29,7 @@ def open_animation(clip: Spec) -> Iterator["Animation"]:
 
     def encode(pictures: Iterator[np.ndarray]) -> tuple[Spec, str]:
         if clip.alpha and clip.straight and format.calmed:
-            from firesim.palette.faint import calmed
+            from firesim.output.faint import calmed
 
             pictures = map(calmed, pictures)
         if max_bytes:

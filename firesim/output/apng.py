@@ -8,9 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from firesim.output import png
+from firesim.output import faint, png
 from firesim.output.clip import Spec, between, changes
-from firesim.palette import faint
 
 COARSEST_STEP = 17  # between a channel's levels, which leaves 16
 _KEEP, _REPLACE = 0, 0  # a frame stays on the canvas, and is copied there with no blending

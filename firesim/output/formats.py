@@ -33,7 +33,7 @@ class Format(NamedTuple):
     lossy: bool = False  # a still that would spoil a mask or vectors
     shrinks: bool = False  # its writer can give up quality for `max_bytes`
     seeks: bool = False  # its writer goes back to fill in sizes and indexes
-    calmed: bool = False  # its colour is lossy, so `palette.faint` saves it bytes
+    calmed: bool = False  # its colour is lossy, so `faint` saves it bytes
     plays: bool = False  # says how often it repeats
     even: bool = False  # an odd side grows by one pixel
     min_fps: float = 0.0

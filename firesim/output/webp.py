@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from PIL import Image
 
+from firesim.output import faint
 from firesim.output.clip import Spec, between, delays
 from firesim.output.stills import Still
-from firesim.palette import faint
 
 QUALITY = 95  # any lower, and dark glow breaks into blocks
 _ANIMATED, _HAS_ALPHA = 0x02, 0x10

@@ -24,7 +24,7 @@ from firesim.systems import SYSTEMS
 if TYPE_CHECKING:
     from firesim.fluid.history import Fluid
     from firesim.renderer.props.moments import Glows, Props
-    from firesim.renderer.style.levels import Sample
+    from firesim.renderer.style.shapes import Sample
     from firesim.renderer.style.stylist import Stylist
 
 STYLE_MOMENTS = 8
@@ -112,7 +112,7 @@ class Prepass:
     @cached_property
     def _style_samples(self) -> "list[list[Sample]]":
         """Each group's emitters are simulated once, so the cost is linear in the groups."""
-        from firesim.renderer.style.levels import sampled
+        from firesim.renderer.style.shapes import sampled
 
         groups, effect = self._effect.scene.style_groups, self._effect
         samples: list[list[Sample]] = [[] for _ in groups]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firesim.preset import kinds as k
 from firesim.preset.kinds.plates import LENGTH, Distance, Footage, Length, Media, Spot
-from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
+from firesim.preset.record import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.preset.table import Key, Maybe, Table
 
 Points = tuple[tuple[Length, Length], ...]

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from firesim.errors import written
 from firesim.preset import kinds as k
 from firesim.preset.kinds.tables import bare
-from firesim.preset.reading import Kind
-from firesim.preset.record import Entry, Field, Table
+from firesim.preset.record import Entry, Field, Kind, Table
 from firesim.preset.schema import Adjust, Preset
 from firesim.preset.table import OverLife
 

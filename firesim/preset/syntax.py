@@ -14,8 +14,7 @@ from firesim.preset import kinds as k
 from firesim.preset.kinds.numbers import AXES, COMPASS
 from firesim.preset.kinds.tables import bare, has_keyframes
 from firesim.preset.origin import COMMENT, MOST_SHOWN, STRING, Problem, Source, statements
-from firesim.preset.reading import Kind, Mistake
-from firesim.preset.record import Entry
+from firesim.preset.record import Entry, Kind, Mistake
 from firesim.preset.schema import Effect, Preset
 
 DEEPEST_NESTING = 16  # brackets, or parts of a key; a real preset needs 4

@@ -8,8 +8,7 @@ from typing import Any, Self, TypeVar
 from firesim.errors import InputError
 from firesim.preset import kinds as k
 from firesim.preset.origin import Origin, Source
-from firesim.preset.reading import Kind
-from firesim.preset.record import Entry, Field, Table
+from firesim.preset.record import Entry, Field, Kind, Table
 from firesim.preset.values import Varying, VaryingColor, VaryingVector
 
 __all__ = ["ColorTrait", "Document", "Key", "Maybe", "Named", "Table", "Trait", "VectorTrait"]

@@ -132,11 +132,6 @@ def _point(point: Vector, factors: Vector) -> Vector:
     return Vector(*(axis * by for axis, by in zip(point, factors, strict=True)))
 
 
-# Works out what an `adjust.wind` of 1 does to an emitter. Every flow leans by the same angle. Smoke
-# that takes over from a flame is born downwind, where the flame has been blown to, and into the
-# wind that has built up by that height.
-
-
 class Windage(NamedTuple):
     speed: float = 0.0  # units/s that the air drifts, once the wind has built up
     height: float = 1.0  # over which it builds up
@@ -146,6 +141,11 @@ class Windage(NamedTuple):
 
 
 def windage(emitter: Emitter, preset: Preset) -> Windage:
+    """Works out what an `adjust.wind` of 1 does to an emitter.
+
+    Every flow leans by the same angle. Smoke that takes over from a flame is born downwind, where
+    the flame has been blown to, and into the wind that has built up by that height.
+    """
     fire = _fire(preset)
     if emitter.flow is None:
         push = GUST * preset.image.height / preset.camera.scale

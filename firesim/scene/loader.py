@@ -14,7 +14,7 @@ from firesim.preset.files import DEFAULT, release_in
 from firesim.preset.kinds.tables import Inline, homes
 from firesim.preset.lineage import living
 from firesim.preset.origin import Finding, Origin, Problem, Source
-from firesim.preset.reading import Mistake, Place
+from firesim.preset.record import Mistake, Place
 from firesim.preset.schema import Preset
 from firesim.preset.syntax import override, override_label, parse_toml
 from firesim.scene import resolve

@@ -18,12 +18,12 @@ TableT = TypeVar("TableT", bound=Table)
 NOTICEABLE = 0.02  # the change in a rate that is worth a note
 
 
-# Times a preset's emitters to the sweep and the dying out that `[adjust]` asks for. As written,
-# `stop` is when a swept shape's first place stops. Here it becomes the last place's, so that
-# lifetimes and limits need know nothing of sweeps.
-
-
 def swept(preset: Preset, adjust: Adjust) -> Preset:
+    """Times a preset's emitters to the sweep and the dying out that `[adjust]` asks for.
+
+    As written, `stop` is when a swept shape's first place stops. Here it becomes the last place's,
+    so that lifetimes and limits need know nothing of sweeps.
+    """
     if not (adjust.sweep or adjust.die_out or any(e.sweep for e in preset.emitters.values())):
         return preset
     time, reach, emitters = preset.time, lineage.reach(preset), {}
@@ -78,13 +78,12 @@ def _dying(emitter: Emitter, seconds: float, end: float, reach: float) -> Emitte
     return emitter.replace(stop=stop, die_down=die_down, sweep=sweep)
 
 
-# Makes a preset periodic, and notes each thing that had to be adjusted for the loop. Each period
-# has a root particle of its own, with the same key. So if a steady emitter spawns a whole number in
-# one period, the next period spawns the same particles again.
-
-
 def looped(preset: Preset, prefix: str, notes: list[str]) -> Preset:
-    """Makes the emitters and the camera's orbit periodic. `prefix` starts the names in notes."""
+    """Makes the emitters and the camera's orbit periodic. `prefix` starts the names in notes.
+
+    Each period has a root particle of its own, with the same key. So if a steady emitter spawns a
+    whole number in one period, the next period spawns the same particles again.
+    """
     if not preset.time.loop:
         return preset
     period = preset.time.duration

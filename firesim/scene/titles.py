@@ -24,12 +24,12 @@ UNIT_LENGTH = 1000  # of a frame's outline, for which its emitter's births are s
 CORNER_PIECES = 8
 
 
-# Replaces a preset's emitter images with the text or logo of its `[adjust]` table. A preset's
-# flames are tuned to the strokes of its own image. So the new design is scaled to have strokes as
-# wide, and each emitter's births are scaled with its area or its outline.
-
-
 def titled(preset: Preset, adjust: Adjust) -> Preset:
+    """Replaces a preset's emitter images with the text or logo of its `[adjust]` table.
+
+    A preset's flames are tuned to the strokes of its own image. So the new design is scaled to have
+    strokes as wide, and each emitter's births are scaled with its area or its outline.
+    """
     shapes = {name: one for name, one in preset.emitters.items() if one.image}
     if not shapes or not (adjust.text or adjust.logo):
         return preset

@@ -22,12 +22,6 @@ CELL_SECONDS, CELL_BYTES, MARCH = 3e-8, 200, 0.3  # to step and hold a cell; sec
 PARTICLE_BYTES, SHEET_POINT_BYTES, PROP_PIXEL_BYTES = 270, 560, 230
 
 
-# Estimates the greatest number of live particles of each emitter. The estimate needs only rates,
-# bursts and lifetimes, so a runaway preset is refused unrun. Where particles draw a burst or a
-# chance, the mean is taken. Whether a parent ever hits cannot be foreseen, so it counts as hitting
-# once, and the simulation stops if more take it past the limit.
-
-
 class Births(NamedTuple):
     """Within any w seconds there are at most min(total, lump + flow * w), none before `first`."""
 
@@ -45,6 +39,10 @@ ROOT = Births(total=1, lump=1, flow=0, first=0)
 
 def live_particles(preset: Preset, seconds: float) -> dict[str, float]:
     """Estimates each emitter's peak in the first `seconds`, counting every dot and point.
+
+    The estimate needs only rates, bursts and lifetimes, so a runaway preset is refused unrun. Where
+    particles draw a burst or a chance, the mean is taken. Whether a parent ever hits cannot be
+    foreseen, so it counts as hitting once, and the simulation stops if more take it past the limit.
 
     In a loop these are the particles of one period's root and of all the earlier ones.
     """
@@ -121,10 +119,6 @@ def _births(
     )
 
 
-# Warns of a render that will take minutes or gigabytes, before it starts. The costs are those of
-# one core of an ordinary machine, and give only the order of magnitude.
-
-
 class Cost(NamedTuple):
     seconds: float
     cause: str  # continues "most of it is"
@@ -132,7 +126,11 @@ class Cost(NamedTuple):
 
 
 def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) -> list[str]:
-    """For `frames` from the time `first` to `last`, with that many pixels in all."""
+    """Warns of a render that will take minutes or gigabytes, before it starts.
+
+    The costs are those of one core of an ordinary machine, and give only the order of magnitude.
+    For `frames` from the time `first` to `last`, with that many pixels in all.
+    """
     costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
     if scene.preset.props:
         costs.append(_props(scene, frames, pixels / frames))

@@ -54,10 +54,6 @@ NEVER = 1e30
 DENT = 0.02  # of the skin's thickness; a shallower hit is only rounding error from sliding
 
 
-# Sweeps each particle along a parabola within a step, and stops it where it hits a solid. So
-# nothing passes through a thin solid, and a bounce is the same at any rate of steps.
-
-
 class Arc(NamedTuple):
     place: Vec3
     velocity: Vec3
@@ -144,10 +140,12 @@ def either(mask: Mask, chosen: Arc, otherwise: Arc) -> Arc:
 
 @inline
 def collide(dynamics: Dynamics, particles: Particles, row: int, flight: Flight) -> State:
-    """The state after the step. Writes `collision`, and the age at death of those that a hit kills.
+    """Sweeps each particle along a parabola within a step, and stops it where it hits a solid.
 
-    Air, a vortex and the like move a particle without changing its velocity. So one arc is its
-    path, which finds the hits, and another is its own motion, which remembers them.
+    So nothing passes through a thin solid, and a bounce is the same at any rate of steps. The state
+    after the step. Writes `collision`, and the age at death of those that a hit kills. Air, a
+    vortex and the like move a particle without changing its velocity. So one arc is its path, which
+    finds the hits, and another is its own motion, which remembers them.
     """
     forces, solids, tick = dynamics.forces, dynamics.solids, dynamics.clock.tick
     (step, age, (place, velocity), free), collision = flight, particles.collision

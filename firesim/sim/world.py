@@ -161,13 +161,6 @@ class World:
                 self._pool.rows(shift_rows, len(columns), grain, columns, moves, settled, stash)
 
 
-# Shows a looping fire as it catches or dies, for the phases of a sprite sheet. The simulation is
-# the loop's own throughout, so the last moment of catching and the first of dying are the loop's
-# exactly, however short the phase is beside a particle's life. Only lives and opacities differ. A
-# flame is short while its particles live briefly; smoke that outlasts the phase is faded instead,
-# from its source outwards.
-
-
 class Phase(NamedTuple):
     kind: Literal["start", "end"]
     progress: float  # from 0 to 1
@@ -175,7 +168,14 @@ class Phase(NamedTuple):
 
 
 def phased(snapshot: Snapshot, effect: Effect, phase: Phase) -> Snapshot:
-    """Gives the particles the lives and opacities that they have in this phase."""
+    """Shows a looping fire as it catches or dies, for the phases of a sprite sheet.
+
+    The simulation is the loop's own throughout, so the last moment of catching and the first of
+    dying are the loop's exactly, however short the phase is beside a particle's life. Only lives
+    and opacities differ. A flame is short while its particles live briefly; smoke that outlasts the
+    phase is faded instead, from its source outwards. Gives the particles the lives and opacities
+    that they have in this phase.
+    """
     runs = {
         source.group: [
             (run, _phased(particles, source, snapshot.time, phase))

@@ -173,10 +173,6 @@ def put_sprite(
     out.splats.kind[row] = SPRITE + viewing.look.texture
 
 
-# Draws the path behind each particle, as a chain of streaks that join smoothly. Each piece keeps
-# the look that the particle had there, and stays after the particle has died.
-
-
 class Trail(Record):
     history: History
     taper: float

@@ -13,7 +13,7 @@ from firesim.media.fonts import default_font
 from firesim.output import files
 from firesim.preset import kinds as k
 from firesim.preset.kinds.plates import Media
-from firesim.preset.reading import Mistake, Place
+from firesim.preset.record import Mistake, Place
 from firesim.preset.schema import Preset
 from firesim.scene.inputs import input_files
 from firesim.scene.loader import load

@@ -92,7 +92,7 @@ def test_a_frame_that_cannot_be_written_ends_the_run(firesim, monkeypatch, frame
 @pytest.mark.parametrize(("alpha", "calls"), [("straight", 4), ("premultiplied", 0)])
 def test_only_straight_alpha_is_calmed_for_a_lossy_format(firesim, monkeypatch, alpha, calls):
     seen = []
-    monkeypatch.setattr("firesim.palette.faint.calmed", lambda pixels: seen.append(1) or pixels)
+    monkeypatch.setattr("firesim.output.faint.calmed", lambda pixels: seen.append(1) or pixels)
     firesim.ok(f"render glow.toml --alpha {alpha} -o a.webp")
     assert len(seen) == calls
 

@@ -2,10 +2,10 @@ import json
 
 from click.testing import CliRunner
 
-from firesim.cli.schema import command
+from firesim.cli.presets import schema
 
 
 def test_json_by_default_and_markdown_on_request():
-    schema = json.loads(CliRunner().invoke(command).stdout)
-    assert schema["properties"]["image"]["properties"]["width"]["default"] == 800
-    assert "| `width` | `800` | pixels |" in CliRunner().invoke(command, ["--markdown"]).stdout
+    printed = json.loads(CliRunner().invoke(schema).stdout)
+    assert printed["properties"]["image"]["properties"]["width"]["default"] == 800
+    assert "| `width` | `800` | pixels |" in CliRunner().invoke(schema, ["--markdown"]).stdout

@@ -70,5 +70,5 @@ def install(patch, capability: str = "90") -> Arrays:
     arrays.cuda = SimpleNamespace(Module=Module, Device=lambda: device)
     patch.setattr("firesim.backend.cuda.card.cupy", arrays)
     patch.setattr("firesim.backend.cuda.card.runtime.driverGetVersion", lambda: 13_000)
-    patch.setattr("firesim.backend.cuda.cubins.code", lambda kernel, _: kernel.name.encode())
+    patch.setattr("firesim.backend.cuda.card.machine_code", lambda kernel, _: kernel.name.encode())
     return arrays

@@ -6,12 +6,12 @@ import pytest
 from gpu.trials import device_kernels
 
 from firesim.backend.arguments import Columns
-from firesim.backend.cuda import cubins
+from firesim.backend.cuda import card
 from firesim.backend.cuda.kernel import DEVICE_KERNELS, ENTRY, OLDEST, device_kernel
 from firesim.errors import RenderError
 
 DOUBLE = re.compile(r"\.f64\b")  # a type; %f64 is only the name of a register
-SMALL = "firesim.gpu.world.copy_kept"
+SMALL = "firesim.gpu.variants.copy_kept"
 
 
 @pytest.fixture
@@ -44,15 +44,15 @@ def test_a_float64_would_be_seen(compiler):
 def test_a_cubin_is_kept_for_each_gpu_and_made_again_if_damaged(compiler, tmp_path, monkeypatch):
     monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path))
     kernel = device_kernels()[SMALL]
-    code = cubins.code(kernel, 90)
+    code = card.machine_code(kernel, 90)
     (file,) = tmp_path.glob("*/*")
     file.write_bytes(file.read_bytes()[:-9])
-    assert cubins.code(kernel, 90) == code != cubins.code(kernel, 120)
+    assert card.machine_code(kernel, 90) == code != card.machine_code(kernel, 120)
     monkeypatch.delattr(compiler, "ptx")
-    assert cubins.code(kernel, 90) == code
+    assert card.machine_code(kernel, 90) == code
 
 
 def test_a_gpu_that_the_compiler_does_not_know_gets_one_line(tmp_path, monkeypatch):
     monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path))
     with pytest.raises(RenderError, match=r"^[^\n]*--device cpu\.$"):
-        cubins.code(device_kernels()[SMALL], 990)
+        card.machine_code(device_kernels()[SMALL], 990)

@@ -21,7 +21,7 @@ from firesim.job.passes.particles import mask, motion
 from firesim.prepare import prepare
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer
-from firesim.renderer.style.levels import marks_of
+from firesim.renderer.style.shapes import marks_of
 from firesim.renderer.view import View, Workspace
 from firesim.sim.schedule import parents_in
 from firesim.sim.simulation import Simulation
@@ -151,7 +151,7 @@ def device_kernels() -> dict:
     from firesim.gpu import variants  # noqa: F401 (it declares the device's own)
 
     on_host = (
-        "firesim.palette.",
+        "firesim.output.",
         "firesim.renderer.props.",
         "firesim.renderer.plate.",
         "firesim.renderer.burning.",

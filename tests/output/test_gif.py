@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from firesim.output import budget
-from firesim.palette.colors import BRIGHT_CUT, DARK_CUT
+from firesim.output.palette import BRIGHT_CUT, DARK_CUT
 
 
 def local_error(shown, frames):

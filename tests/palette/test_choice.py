@@ -1,7 +1,7 @@
 import numpy as np
 
-from firesim.palette import colors
-from firesim.palette.colors import Histogram, packed
+from firesim.output import palette as colors
+from firesim.output.palette import Histogram, packed
 
 
 def palette_of(frames):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from firesim.palette import colors
-from firesim.palette.colors import Ditherer, packed
+from firesim.output import palette
+from firesim.output.palette import Ditherer, packed
 
 GREYS = np.repeat(np.arange(0, 256, 17, dtype=np.uint8), 3).reshape(-1, 3)
 
@@ -12,7 +12,7 @@ def test_a_flat_colour_is_mixed_from_its_two_neighbours_and_keeps_its_mean(level
     indices = Ditherer(GREYS).indices(packed(np.full((32, 32, 3), level, np.uint8)), 0, 0)
     shown = GREYS[indices, 0].astype(int)
     assert np.abs(shown - level).max() < 17
-    assert shown.mean() == pytest.approx(level, abs=17 / colors.MIX / 2 + 0.1)
+    assert shown.mean() == pytest.approx(level, abs=17 / palette.MIX / 2 + 0.1)
 
 
 def test_an_index_depends_only_on_colour_and_place():

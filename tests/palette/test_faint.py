@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from firesim.palette.faint import calmed
+from firesim.output.faint import calmed
 
 
 @pytest.mark.parametrize("size", [(1, 1), (33, 47)])

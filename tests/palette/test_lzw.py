@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from firesim.palette import lzw
-from firesim.palette.colors import CLEAR_INDEX
+from firesim.output import gif
+from firesim.output.palette import CLEAR_INDEX
 
 GREYS = np.arange(255, dtype=np.uint8).repeat(3).reshape(-1, 3)
-EXACT = lzw.leeway(GREYS, 0)
+EXACT = gif.leeway(GREYS, 0)
 
 
 def decompress(data):
@@ -44,7 +44,7 @@ def unrepeating(length):
 )
 def test_an_image_may_end_where_codes_widen_or_the_table_fills(length):
     indices = unrepeating(length).astype(np.uint8)
-    data = lzw.compress(indices, np.full_like(indices, CLEAR_INDEX), EXACT)
+    data = gif.compress(indices, np.full_like(indices, CLEAR_INDEX), EXACT)
     assert np.array_equal(decompress(data), indices)
 
 
@@ -53,20 +53,20 @@ def test_drawing_over_the_canvas_gives_the_image(colors):
     random = np.random.default_rng(colors)
     canvas, other = random.integers(colors, size=(2, 60_000), dtype=np.uint8)
     indices = np.where(random.random(len(canvas)) < 0.7, canvas, other)
-    drawn = decompress(lzw.compress(indices.copy(), canvas, EXACT))
+    drawn = decompress(gif.compress(indices.copy(), canvas, EXACT))
     assert np.array_equal(np.where(drawn == CLEAR_INDEX, canvas, drawn), indices)
 
 
 def test_with_leeway_it_is_smaller_and_no_pixel_strays_further():
     canvas, wanted = np.random.default_rng(1).integers(100, 130, size=(2, 60_000), dtype=np.uint8)
     shown = wanted.copy()
-    data = lzw.compress(shown, canvas, lzw.leeway(GREYS, 10))
+    data = gif.compress(shown, canvas, gif.leeway(GREYS, 10))
     drawn = decompress(data)
     assert np.array_equal(np.where(drawn == CLEAR_INDEX, canvas, drawn), shown)
     assert np.abs(shown.astype(int) - wanted).max() * 3**0.5 <= 10
-    assert len(data) < 0.8 * len(lzw.compress(wanted, canvas, EXACT))
+    assert len(data) < 0.8 * len(gif.compress(wanted, canvas, EXACT))
 
 
 def test_what_has_not_changed_costs_almost_nothing():
     canvas = np.random.default_rng(1).integers(255, size=60_000, dtype=np.uint8)
-    assert len(lzw.compress(canvas, canvas, EXACT)) < len(canvas) / 100
+    assert len(gif.compress(canvas, canvas, EXACT)) < len(canvas) / 100

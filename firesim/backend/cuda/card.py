@@ -1,4 +1,4 @@
-"""Finds a GPU through CuPy, keeps tables on it, launches kernels and explains its failures.
+"""Finds a GPU through CuPy, compiles kernels for it once, launches them and explains its failures.
 
 All work goes to one stream, so it is done in order, and memory may be freed once it is queued.
 """
@@ -6,18 +6,26 @@ All work goes to one stream, so it is done in order, and memory may be freed onc
 import struct
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache as once
+from importlib import metadata
+from importlib.util import source_hash
+from pathlib import Path
 from typing import Any
 
 import cupy
 import numpy as np
-from cupy.cuda import compiler, driver, memory, runtime
+from cupy.cuda import driver, memory, runtime
+from cupy.cuda.compiler import CompileException
 
+from firesim.backend import cache, loader
 from firesim.backend.arguments import Buffer, Layout, Parameter, members
-from firesim.backend.cuda import cubins
 from firesim.backend.cuda.kernel import ENTRY, OLDEST
+from firesim.backend.fingerprint import fingerprint
 from firesim.backend.kernel import Kernel
 from firesim.errors import RenderError
+
+COMPILERS = ("numba-cuda", "nvidia-nvvm", "nvidia-nvjitlink")
 
 THREADS = 256  # to a block; even at the most registers that a thread can have, they fit
 MOST_BLOCKS = 1 << 20  # beyond this, threads stride
@@ -28,8 +36,41 @@ FAILURES = (
     memory.OutOfMemoryError,
     runtime.CUDARuntimeError,
     driver.CUDADriverError,
-    compiler.CompileException,
+    CompileException,
 )
+
+
+def machine_code(kernel: Kernel[...], capability: int) -> bytes:
+    """The cubin: from a file whose checksum holds, or else compiled now, and kept if it can be."""
+    name = f"sm{capability}_{fingerprint(kernel.function, _compilers())}"
+    found = cache.fetch(name, lambda: _compiled(kernel, capability))
+    return found[1] if found else _compiled(kernel, capability)
+
+
+@once
+def _compilers() -> str:
+    parts = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    for compiler in COMPILERS:
+        with suppress(metadata.PackageNotFoundError):
+            parts.append(metadata.version(compiler).encode())
+    return source_hash(b" ".join(parts)).hex()
+
+
+def _compiled(kernel: Kernel[...], capability: int) -> bytes:
+    loader.say("compiling for this GPU; only the first run that needs a kernel waits for it.")
+    try:
+        from firesim.backend.cuda import compiler
+
+        return compiler.cubin(compiler.ptx(kernel, capability), capability)
+    except Exception as error:  # four libraries take part, and each has errors of its own
+        raise RenderError(
+            f"the kernels could not be compiled for this GPU ({gist(error)}). "
+            'Try pip install --upgrade "firesim[cuda]", or use --device cpu.'
+        ) from error
+
+
+def gist(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 class Card:
@@ -45,7 +86,7 @@ class Card:
             self.capability = int(cupy.cuda.Device().compute_capability)
         except runtime.CUDARuntimeError as error:
             raise RenderError(
-                f"--device cuda found no GPU to use ({cubins.gist(error)}). "
+                f"--device cuda found no GPU to use ({gist(error)}). "
                 "Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu."
             ) from error
         if self.capability < OLDEST:
@@ -60,7 +101,7 @@ class Card:
         """Runs rows 0 to `count`. A numpy array or a record is a table, which never changes."""
         if kernel.name not in self._entries:
             module = cupy.cuda.Module()
-            module.load(cubins.code(kernel, self.capability))
+            module.load(machine_code(kernel, self.capability))
             self._entries[kernel.name] = module.get_function(ENTRY)
         block = kernel.block.pack(*self._slots(kernel.parameters, (*arguments, 0, count)))
         slots = struct.unpack(f"{len(block) // 8}q", block)  # CuPy passes an int as 64 bits
@@ -84,9 +125,7 @@ class Card:
                     "the GPU has too little free memory for this. Lower the size or the number of "
                     "particles, run fewer jobs on it at once, or use --device cpu."
                 ) from error
-            raise RenderError(
-                f"the GPU failed ({cubins.gist(error)}). Use --device cpu."
-            ) from error
+            raise RenderError(f"the GPU failed ({gist(error)}). Use --device cpu.") from error
 
     def _slots(self, kinds: dict[str, Parameter], arguments: tuple[Any, ...]) -> Iterator[Any]:
         """As `arguments.slots` gives them, with addresses on the device."""

@@ -16,12 +16,12 @@ HIDDEN = 1e-3  # where less of the plate shows than this, both factors are 1
 UNSEEN = 4e-3  # a smaller change is rounding
 
 
-# Splits the colour into emission and smoke, two layers whose light adds up to the whole. The smoke
-# has all the coverage, and dims the emission. The props are a part of the smoke. In an EXR the
-# emission's alpha is what flame hides beyond that, so alphas add up too.
-
-
 def layer_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    """Splits the colour into emission and smoke, two layers whose light adds up to the whole.
+
+    The smoke has all the coverage, and dims the emission. The props are a part of the smoke. In an
+    EXR the emission's alpha is what flame hides beyond that, so alphas add up too.
+    """
     layer = {"emission": emission, "smoke": smoke, "props": props}[str(encoding.channel)]
     light = developed(renderer, encoding, layer(renderer))
     if layer is emission and encoding.linear and encoding.alpha != "opaque":
@@ -65,13 +65,13 @@ def props(renderer: FrameRenderer) -> Film:
     return renderer.glow(film)
 
 
-# The factors by which the effect lights and darkens what lies behind it. They are what is left of
-# the finished picture when the effect's own light and alpha are taken out, so they hold cast light,
-# shadow, scorch, shimmer and the soot in flame alike.
-
-
 def factor_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
-    """Outside an EXR, `light` holds 1 - 1 / its factor, which fits between 0 and 1."""
+    """Finds the factors by which the effect lights and darkens what lies behind it.
+
+    They are what is left of the finished picture when the effect's own light and alpha are taken
+    out, so they hold cast light, shadow, scorch, shimmer and the soot in flame alike. Outside an
+    EXR, `light` holds 1 - 1 / its factor, which fits between 0 and 1.
+    """
     factor = _factor(renderer).transpose(2, 0, 1)
     if encoding.channel == "shadow":
         return stored(list(np.minimum(factor, 1)), encoding)

@@ -39,10 +39,6 @@ PRIMARIES = Color(1, 0, 0), Color(0, 1, 0), Color(0, 0, 1)
 _made: WeakKeyDictionary[FrameRenderer, np.ndarray] = WeakKeyDictionary()
 
 
-# Renders the normal and the depth of the smoke and the props. Flame has neither. Both go on past
-# the silhouette, so that a filtered texture has no rim, and have the colour's alpha.
-
-
 class PropPlanes(NamedTuple):
     """The props, in planes."""
 
@@ -52,6 +48,11 @@ class PropPlanes(NamedTuple):
 
 
 def surface_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    """Renders the normal and the depth of the smoke and the props.
+
+    Flame has neither. Both go on past the silhouette, so that a filtered texture has no rim, and
+    have the colour's alpha.
+    """
     if encoding.channel == "normal":
         normal = normals(renderer)
         planes = normal if encoding.linear else (normal + 1) / 2
@@ -134,13 +135,13 @@ def alpha_of(renderer: FrameRenderer, encoding: Encoding) -> np.ndarray:
     return alpha if encoding.linear else alpha / np.float32(2**encoding.bits - 1)
 
 
-# Renders six-way light maps: how bright the smoke is under a light from each side. Map a has right,
-# top, back and alpha; map b has left, bottom, front and emission. Values are linear, and straight
-# under the colour's alpha. 1 is about the most that the palest smoke can reflect. An EXR's are
-# premultiplied, and its emission has no limit.
-
-
 def lightmap_pixels(renderer: FrameRenderer, encoding: Encoding, _fps: float) -> np.ndarray:
+    """Renders six-way light maps: how bright the smoke is under a light from each side.
+
+    Map a has right, top, back and alpha; map b has left, bottom, front and emission. Values are
+    linear, and straight under the colour's alpha. 1 is about the most that the palest smoke can
+    reflect. An EXR's are premultiplied, and its emission has no limit.
+    """
     if renderer not in _made:
         _made[renderer] = _planes(renderer)
     (*planes, glow, coverage), alpha = _made[renderer], alpha_of(renderer, encoding)

@@ -11,7 +11,7 @@ from firesim.errors import nearest, quoted, suggestion
 from firesim.preset.color import COLOR_NAMES, RAMPS, blackbody, to_srgb
 from firesim.preset.kinds.numbers import Number, Range
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, table_of, typed
+from firesim.preset.record import Kind, Mistake, Place, any_of, list_of, table_of, typed
 from firesim.preset.values import Background, Color, ColorSpan, Span
 
 MOST_COLORS = 16

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from firesim.errors import amount, quoted
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, table_of, typed
+from firesim.preset.record import Kind, Mistake, Place, any_of, list_of, table_of, typed
 from firesim.preset.values import Span, Vector, VectorSpan
 
 NumberT = TypeVar("NumberT", int, float)

@@ -9,7 +9,7 @@ from firesim.paths import series_at
 from firesim.preset.kinds.colors import ImageFile
 from firesim.preset.kinds.numbers import Number
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
+from firesim.preset.record import Kind, Mistake, Place, any_of, list_of, typed
 from firesim.preset.values import Font, Sweep
 
 FARTHEST = 100_000  # pixels, or per cent

@@ -11,18 +11,20 @@ from firesim.errors import either, nearest, quoted, suggestion, written
 from firesim.preset.kinds.colors import OneColor
 from firesim.preset.kinds.numbers import Number, Point, PointRange, Points
 from firesim.preset.kinds.words import Choice
-from firesim.preset.reading import (
+from firesim.preset.record import (
+    REQUIRED,
+    Entry,
     Fault,
     JsonSchema,
     Kind,
     Mistake,
     Place,
+    Table,
     any_of,
     list_of,
     table_of,
     typed,
 )
-from firesim.preset.record import REQUIRED, Entry, Table
 from firesim.preset.values import EASINGS, Color, Keyframe, Keyframes, Move
 
 T = TypeVar("T")

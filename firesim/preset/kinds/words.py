@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firesim.errors import either, nearest, quoted, written
-from firesim.preset.reading import Kind, Mistake, Place, any_of, list_of, typed
+from firesim.preset.record import Kind, Mistake, Place, any_of, list_of, typed
 
 MOST_NAMES = 256
 

@@ -43,10 +43,6 @@ SMOULDER = 0.7  # the burn and heat of a solid that flames are born on
 EMPTY = len(NAMES)  # the material of a sample that meets no triangle
 
 
-# Rasterizes triangles into a depth buffer, for the camera's view and for the shadow maps. A
-# triangle with a corner that is NaN is left out, which is all the clipping that small ones need.
-
-
 class Triangles(Buffer):
     a: WordField
     b: WordField
@@ -77,8 +73,10 @@ def draw_triangles(
     first: int,
     last: int,
 ) -> None:
-    """Draws the lines from `first` to `last`. `owners` takes each triangle's number plus 1.
+    """Rasterizes triangles into a depth buffer, for the camera's view and for the shadow maps.
 
+    A triangle with a corner that is NaN is left out, which is all the clipping that small ones
+    need. Draws the lines from `first` to `last`. `owners` takes each triangle's number plus 1.
     Sixteen triangles are set up at once, and each is then filled sixteen samples at a time.
     """
     width, keeps_owners = inverse_depth.shape[1], owners.shape[1] > 0

@@ -68,12 +68,11 @@ CRISPNESS = 1.6  # times the cubic's bend, which makes up for blending two keys
 DARKEST = 0.75  # of its darker neighbour, or a glint would have a black ring
 
 
-# Chooses the moments at which a moving camera's view of the props is drawn in full. They lie on a
-# grid of time, so a frame has the same key views whichever others are rendered.
-
-
 def keys_about(scene: Scene, framing: Framing, seconds: float) -> list[tuple[float, float]]:
-    """Returns the times of the keys on each side, with their weights; none if no keys will do."""
+    """Returns the times of the keys on each side, with their weights; none if no keys will do.
+
+    They lie on a grid of time, so a frame has the same key views whichever others are rendered.
+    """
     preset, period = scene.preset, scene.preset.time.period
     now = camera(preset, framing, seconds)
     longest = period / math.ceil(period / LONGEST) if period else LONGEST

@@ -50,11 +50,6 @@ RIGHT, DOWN, AREA = 0, 1, 2
 AREA_UNIT = 16  # to a pixel
 
 
-# Reduces the camera's depth samples to two depths and a share for each pixel. With one depth, a
-# log's edge against a flame would be jagged. The samples around a pixel are split into the nearest
-# surface and what lies beyond it, over as wide a patch as the lens blurs it by.
-
-
 class Outlining(Record):
     fineness: int
     width: int  # in samples
@@ -128,7 +123,12 @@ def outline(
     first: int,
     last: int,
 ) -> None:
-    """Splits each pixel into a near and a far surface. `samples` holds their lines end to end."""
+    """Splits each pixel into a near and a far surface. `samples` holds their lines end to end.
+
+    With one depth, a log's edge against a flame would be jagged. The samples around a pixel are
+    split into the nearest surface and what lies beyond it, over as wide a patch as the lens blurs
+    it by.
+    """
     lens = own.lens
     for y in range(first, last):
         for x in range(0, near.shape[1], LANES):

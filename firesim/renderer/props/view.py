@@ -195,12 +195,14 @@ def _gathered(pixels: Surfaces, stride: int, setup: ViewSetup, pool: Pool) -> Li
     return light
 
 
-# Keeps a run's props from one frame to the next, and does again only what has changed. The model
-# depends on the picture's scale; the shadow maps also on where props and lights are; the view also
-# on the camera. With all those still, a frame only weighs the view by the lamps' powers.
-
-
 class Stage:
+    """Keeps a run's props from one frame to the next, and does again only what has changed.
+
+    The model depends on the picture's scale; the shadow maps also on where props and lights are;
+    the view also on the camera. With all those still, a frame only weighs the view by the lamps'
+    powers.
+    """
+
     def __init__(
         self, scene: Scene, props: Sequence[PlacedProp], pool: Pool, quality: str | None = None
     ) -> None:

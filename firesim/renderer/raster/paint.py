@@ -81,11 +81,6 @@ WORTH_REGROUPING = range(1 << 13, 1 << 24)  # splats; a copy of more would take 
 TILE_COST = 30  # of copying a tile out, in packets
 
 
-# Paints one tile in rounds, each of which unpacks a few of its packets, nearest first. A stroke
-# waits until no unopened packet could hold a nearer one. So only a thin layer of strokes is ever
-# sorted, and a packet that is hidden by then is never read.
-
-
 @inline
 def find_openings(tile: np.ndarray, level: Index, table: np.ndarray) -> bool:
     """Records which blocks of the covering grid still let light through, and whether any do.
@@ -208,7 +203,12 @@ def paint_rounds(
     scratch: Scratch,
     count: Index,
 ) -> Index:
-    """Paints the `count` sorted packets in the scratch. Returns the parts of the tile it used."""
+    """Paints one tile in rounds, each of which unpacks a few of its packets, nearest first.
+
+    A stroke waits until no unopened packet could hold a nearer one. So only a thin layer of strokes
+    is ever sorted, and a packet that is hidden by then is never read. Paints the `count` sorted
+    packets in the scratch. Returns the parts of the tile it used.
+    """
     tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
     zero: Index = np.int64(0)
     start = stop = tried = waiting = painted = used = rooms = limit = zero

@@ -8,8 +8,15 @@ import numpy as np
 from firesim.effect.solids import placed_props
 from firesim.renderer.raster.film import Film
 from firesim.renderer.style import pixel, toon
-from firesim.renderer.style.levels import Levels, Sample, measured
-from firesim.renderer.style.shapes import Shape, Sketch, shapes_of, sparks_of
+from firesim.renderer.style.shapes import (
+    Levels,
+    Sample,
+    Shape,
+    Sketch,
+    measured,
+    shapes_of,
+    sparks_of,
+)
 from firesim.renderer.view import View
 from firesim.scene import Scene
 from firesim.scene.style import StyleGroup, palette_of, prop_tones

@@ -10,7 +10,7 @@ import numpy as np
 
 from firesim.backend.arguments import ByteArray, layout
 from firesim.backend.kernel import kernel
-from firesim.palette.colors import Bytes
+from firesim.output.palette import Bytes
 
 BLOCK = 16  # pixels a side; the encoders' own blocks line up with these
 LEVELS = 1  # the most that a pixel changes, laid over any background

@@ -1,4 +1,4 @@
-"""Chooses one palette for all frames, and dithers their colours to its indices.
+"""Chooses one palette for all frames of a GIF, and dithers their colours to its indices.
 
 A pixel is packed into one word, 0xBBGGRR or CLEAR. Sums are whole numbers, so the choice repeats.
 """
@@ -156,13 +156,15 @@ def gather(channels: Channels, weights: IntArray, palette: Channels, moments: Mo
         moments[index, 3] += weights[color]
 
 
-# Turns colours into palette indices by pattern dithering. Each colour is matched by a mix of
-# palette entries whose mean is close to it, and a fixed pattern picks one of them for each pixel.
-# So an index depends on the pixel's colour and place alone: what is still does not flicker, and a
-# colour that is in the palette is not dithered at all.
-
-
 class Ditherer:
+    """Turns colours into palette indices by pattern dithering.
+
+    Each colour is matched by a mix of palette entries whose mean is close to it, and a fixed
+    pattern picks one of them for each pixel. So an index depends on the pixel's colour and place
+    alone: what is still does not flicker, and a colour that is in the palette is not dithered at
+    all.
+    """
+
     def __init__(self, palette: np.ndarray, strength: int = FULL_STRENGTH) -> None:
         """`palette` has rows of RGB, darkest first."""
         # Repeating the last colour up to 256 leaves the search no odd end, and wins it no tie.
