@@ -1,4 +1,4 @@
-"""The one way through, which every command, the preview and Python take.
+"""Simulates an effect and renders its frames, for every command, the preview and Python.
 
     Preset   | prepare     compiles the effect and runs every prepass     prepare/
     Setup    | simulate    steps the particles to a shot's time           sim/

@@ -147,6 +147,7 @@ FloatArray = Annotated[np.ndarray, layout(np.float32)]
 IntArray = Annotated[np.ndarray, layout(np.int64)]
 WordArray = Annotated[np.ndarray, layout(np.uint32)]
 ByteArray = Annotated[np.ndarray, layout(np.uint8)]
+ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 IntTable = Annotated[np.ndarray, layout(np.int64, 2)]
 Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
 """Fields by rows: `columns[field, row]`."""

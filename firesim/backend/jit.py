@@ -11,10 +11,10 @@ from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.extending import intrinsic, register_jitable
 
 from firesim.backend import simd  # noqa: F401 (it teaches numba the lanes)
-from firesim.backend.arguments import ENTRY_TYPE, Entry, parameters
+from firesim.backend.arguments import ENTRY_TYPE, Entry
 from firesim.backend.helpers import HELPERS, narrowed
 from firesim.backend.lowering import I64
-from firesim.backend.numba_types import numba_type, unpacked
+from firesim.backend.numba_types import unpacker
 
 # numba's passes for features that no kernel uses. Each would walk every helper.
 IDLE_PASSES = {
@@ -53,7 +53,7 @@ def compile_kernel(body: Callable[..., None]) -> Any:
         if body not in _compiled:
             for function, inlined in [*HELPERS.items(), (body, True)]:
                 _prepare(function, inlined)
-            unpack = _unpacker([numba_type(kind) for kind in parameters(body).values()])
+            unpack = unpacker(intrinsic, body, _slot)
 
             def call(block: Any) -> None:
                 body(*unpack(block))
@@ -72,17 +72,6 @@ def _prepare(function: Callable[..., Any], inlined: bool) -> None:
         register_jitable(forceinline=inlined, no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
-def _unpacker(kinds: list[Any]) -> Any:
-    result = types.Tuple(kinds)
-
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        block = builder.bitcast(given[0], I64.as_pointer())
-        places = iter(range(1 << 16))
-
-        def take(kind: Any) -> Any:
-            slot = cgutils.gep(builder, block, next(places))
-            return builder.load(builder.bitcast(slot, kind.as_pointer()))
-
-        return unpacked(context, builder, result, take)
-
-    return intrinsic(lambda typing, block: (result(block), emit))
+def _slot(builder: Any, block: Any, place: int, kind: Any) -> Any:
+    slot = cgutils.gep(builder, builder.bitcast(block, I64.as_pointer()), place)
+    return builder.load(builder.bitcast(slot, kind.as_pointer()))

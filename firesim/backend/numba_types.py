@@ -1,5 +1,6 @@
 """Teaches numba the types of a kernel's parameters, their unpacking, and a buffer's accessors."""
 
+import itertools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ from numba import from_dtype, types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from firesim.backend.arguments import Buffer, Field, Layout, Parameter, members, single
+from firesim.backend.arguments import Buffer, Field, Layout, Parameter, members, parameters, single
 
 I64 = ir.IntType(64)
 SLOTS = ir.LiteralStructType([cgutils.voidptr_t, I64, I64])  # as `Buffer.slots` has them
@@ -96,7 +97,7 @@ def define_accessors(define: Callable[..., None], floats: Any, words: Any, vecto
     define(single, lambda view, _: element(view), read_single)
 
 
-def numba_type(kind: Parameter) -> Any:
+def _numba_type(kind: Parameter) -> Any:
     if isinstance(kind, Layout):
         return types.Array(
             numba.from_dtype(kind.dtype), kind.dimensions, "A" if kind.strided else "C"
@@ -106,14 +107,30 @@ def numba_type(kind: Parameter) -> Any:
     if issubclass(kind, Buffer):
         return BufferType(kind)
     if arrays := members(kind):
-        return types.BaseTuple.from_types([numba_type(array) for array in arrays.values()], kind)
+        return types.BaseTuple.from_types([_numba_type(array) for array in arrays.values()], kind)
     return numba.from_dtype(kind.dtype)
 
 
-def unpacked(context: Any, builder: Any, kind: Any, take: Callable[[Any], Any]) -> Any:
+def unpacker(intrinsic: Any, function: Any, slot: Callable[[Any, Any, int, Any], Any]) -> Any:
+    """Makes a compiler's intrinsic that turns a block into the arguments of a kernel's function.
+
+    `slot(builder, block, place, kind)` reads one slot of the block as an LLVM type.
+    """
+    result = types.Tuple([_numba_type(kind) for kind in parameters(function).values()])
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        places = itertools.count()
+        return _unpacked(
+            context, builder, result, lambda kind: slot(builder, given[0], next(places), kind)
+        )
+
+    return intrinsic(lambda typing, block: (result(block), emit))
+
+
+def _unpacked(context: Any, builder: Any, kind: Any, take: Callable[[Any], Any]) -> Any:
     """The inverse of `arguments.slots`, as code. `take` gives the next slot as an LLVM type."""
     if isinstance(kind, types.BaseTuple):
-        values = [unpacked(context, builder, member, take) for member in kind]
+        values = [_unpacked(context, builder, member, take) for member in kind]
         return context.make_tuple(builder, kind, values)
     if isinstance(kind, BufferType):
         return cgutils.make_anonymous_struct(builder, [take(slot) for slot in SLOTS.elements])

@@ -24,19 +24,19 @@ OTHER_FILES = (
 )  # what a job writes, beside its "output"
 
 
-def fill(template: str, fields: Fields) -> str:
+def filled_name(template: str, fields: Fields) -> str:
     """Fills a job's values into a name with fields, such as `out/{preset}-{seed:04}.png`.
 
     A value is only ever text within one part of the path. `{frame}` is left for the render to fill.
     """
-    return FIELD.sub(lambda field: text_of(field, fields), template)
+    return FIELD.sub(lambda field: _text_of(field, fields), template)
 
 
-def names_in(template: str) -> set[str]:
+def fields_in(template: str) -> set[str]:
     return {field[1] for field in FIELD.finditer(template)}
 
 
-def text_of(field: re.Match[str], fields: Fields) -> str:
+def _text_of(field: re.Match[str], fields: Fields) -> str:
     name, style = field[1], FORMAT.fullmatch(field[2] or "")
     if name not in fields:
         known = [f"{{{other}}}" for other in (*fields, "frame")]
@@ -136,7 +136,7 @@ def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
     values = fields(job, request)
 
     def filled(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(fill(name, values) for name in names)
+        return tuple(filled_name(name, values) for name in names)
 
     sheet = request.sheet and request.sheet._replace(outputs=filled(request.sheet.outputs))
     strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))

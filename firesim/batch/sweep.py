@@ -145,7 +145,7 @@ class Sweep:
             if len(axis.values) > 1:  # a field that was forgotten shows between neighbours
                 _compare([self.job(0), self.job(stride)], interpret, 1, axis.name)
         stated = jobs.templates(jobs.with_output(self.common))
-        fields = list(map(jobs.names_in, stated))
+        fields = list(map(jobs.fields_in, stated))
         in_each, in_any = set.intersection(*fields), set.union(*fields)
         if any(map(RUN_TOGETHER.search, stated)) or not in_each & {"index", "seed"}:
             _compare(self.jobs(Shard()), interpret)
@@ -171,7 +171,7 @@ def _compare(
                 if (earlier := claims.claim("write", name, job.place)) not in (None, job.place):
                     stated = "".join(jobs.templates(jobs.with_output(job.options)))
                     hint = "Put {index} in -o, apart from other digits."
-                    if difference and difference not in jobs.names_in(stated):
+                    if difference and difference not in jobs.fields_in(stated):
                         hint = f"Put {{{difference}}} or {{index}} in each name."
                     raise InputError(f"{earlier} and {job.place} would both write {name}. {hint}")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.geometry import scatter
-from firesim.geometry.mesh import cross, dot, extent, length, ramp, transformed
+from firesim.geometry.mesh import capsule_length, cross, dot, extent, ramp, transformed
 from firesim.geometry.shapes import HEART, axes_of, generator, hearths, logs_of, meshes_of, scorched
 from firesim.maths.clusters import clustered
 from firesim.maths.elementary import frame
@@ -134,7 +134,7 @@ def obstacles(prop: Prop, seed: int) -> Iterator[Obstacle]:
     elif prop.shape == "box":
         yield Obstacle(centre, axes, tuple(side / 2 for side in extent(prop)))
     elif prop.shape in ("sphere", "capsule"):
-        span = length(prop) if prop.shape == "capsule" else 0
+        span = capsule_length(prop) if prop.shape == "capsule" else 0
         yield Obstacle(centre, axes, (0, span / 2, 0), prop.reach)
     elif prop.shape == "cylinder":
         yield from _cylinder(prop, centre, axes)
@@ -153,7 +153,7 @@ def obstacles(prop: Prop, seed: int) -> Iterator[Obstacle]:
 def _cylinder(prop: Prop, centre: np.ndarray, axes: np.ndarray) -> Iterator[Obstacle]:
     """Approximates a cylinder by solids rounded within its ends, so a flame can stand on it."""
     stages, stops = STAGES if prop.profile else 1, np.array(prop.profile or [(0.0, 1.0)])
-    half = length(prop) / stages / 2
+    half = capsule_length(prop) / stages / 2
     for share in ((np.arange(stages) + 0.5) / stages).tolist():
         radius = float(np.interp(share, *stops.T)) * prop.reach
         rounding = min(radius, half)

@@ -165,7 +165,7 @@ def extent(prop: Prop) -> Vector:
     return Vector(*map(abs, prop.size)) if prop.size else Vector(SIDE, SIDE, SIDE)
 
 
-def length(prop: Prop) -> float:
+def capsule_length(prop: Prop) -> float:
     """Between the ends of a cylinder, or between the centres of a capsule's."""
     return math.hypot(*prop.size) if prop.size else SIDE
 
@@ -183,7 +183,7 @@ def sphere(prop: Prop, pitch: float, _random: np.random.Generator) -> Iterator[M
 
 
 def capsule(prop: Prop, pitch: float, _random: np.random.Generator) -> Iterator[Mesh]:
-    return _rounded(prop, length(prop), pitch)
+    return _rounded(prop, capsule_length(prop), pitch)
 
 
 def _rounded(prop: Prop, straight: float, pitch: float) -> Iterator[Mesh]:
@@ -196,7 +196,7 @@ def _rounded(prop: Prop, straight: float, pitch: float) -> Iterator[Mesh]:
 
 
 def cylinder(prop: Prop, pitch: float, random: np.random.Generator) -> Iterator[Mesh]:
-    tall, stops = length(prop), np.array(prop.profile or [(0.0, 1.0)])
+    tall, stops = capsule_length(prop), np.array(prop.profile or [(0.0, 1.0)])
     shares = np.linspace(0, 1, divisions(tall, pitch, 12, 2 * MOST))
     side = np.maximum(np.interp(shares, *stops.T), 1e-3) * prop.reach
     inwards = np.linspace(1e-3, 0.98, divisions(prop.reach, pitch, 6, MOST // 4))

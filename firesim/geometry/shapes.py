@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.geometry import mesh as solids
-from firesim.geometry import scatter
+from firesim.geometry import mesh, scatter
 from firesim.geometry.logs import Log, log_mesh, woodpile
 from firesim.geometry.mesh import Mesh, dot, ramp, transformed, turned, unit, vectors
 from firesim.geometry.scatter import coals
@@ -53,11 +52,11 @@ def _read(prop: Prop, pitch: float, _random: np.random.Generator) -> Iterator[Me
 
 
 MAKERS: dict[str, Maker] = {
-    "plane": solids.plane,
-    "sphere": solids.sphere,
-    "box": solids.box,
-    "capsule": solids.capsule,
-    "cylinder": solids.cylinder,
+    "plane": mesh.plane,
+    "sphere": mesh.sphere,
+    "box": mesh.box,
+    "capsule": mesh.capsule,
+    "cylinder": mesh.cylinder,
     "mesh": _read,
     "coals": coals,
     "stones": scatter.stones,
@@ -72,13 +71,13 @@ def meshes_of(prop: Prop, seed: int, pitch: float) -> Iterator[Mesh]:
     if prop.shape == "logs":
         made = (log_mesh(log, prop.reach, prop.char, pitch, random) for log in _pile(prop, seed))
     else:
-        made = (mesh for mesh in MAKERS[prop.shape](prop, pitch, random))
+        made = (piece for piece in MAKERS[prop.shape](prop, pitch, random))
     shift = vectors(*generator(seed, "pattern").uniform(0, 3000, 3))[:, None]
-    for mesh in made:
-        yield mesh._replace(
-            places=transformed(axes, mesh.places) + vectors(*prop.position)[:, None],
-            normals=transformed(axes, mesh.normals),
-            pattern=mesh.pattern if mesh.material in ("log", "brick") else mesh.pattern + shift,
+    for piece in made:
+        yield piece._replace(
+            places=transformed(axes, piece.places) + vectors(*prop.position)[:, None],
+            normals=transformed(axes, piece.normals),
+            pattern=piece.pattern if piece.material in ("log", "brick") else piece.pattern + shift,
         )
 
 
@@ -103,11 +102,10 @@ def hearths(props: Iterable[Prop]) -> list[Hearth]:
 def scorched(
     places: np.ndarray, normals: np.ndarray, prop: Prop, fires: list[Hearth]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Works out how burnt and how hot each point of a prop is, from the fuel near it.
+    """Returns each point's burn and heat. Wood burns most on the side that faces the heart.
 
     A pile of logs or a bed of coals is a hearth. `burn` is 0 where fire has left no mark, and 1
-    where wood is deep char. `heat` is 0 where nothing glows, and 1 for the brightest ember. Returns
-    each point's burn and heat. Wood burns most on the side that faces the heart.
+    where wood is deep char. `heat` is 0 where nothing glows, and 1 for the brightest ember.
     """
     burn, heat = np.full((2, places.shape[1]), -1, np.float32)
     exposure = 0.45 if prop.shape == "stones" else 0.25  # stones are marked by smoke alone

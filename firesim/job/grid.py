@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from firesim.job import timing
+from firesim.job import cells
 from firesim.job.pixel_values import rest_level
 from firesim.job.recorders import Commit, Context, Entry, Frame, Recorder
 from firesim.job.request import CellCamera, Encoding, Fit, Product, Size, Strip, Target
@@ -75,7 +75,7 @@ class GridRecorder(Recorder):
 
 class StripRecorder(GridRecorder):
     def __init__(self, product: Product, context: Context, strip: Strip) -> None:
-        times = timing.panel_times(context.preset, strip, still_time(context.preset))
+        times = cells.panel_times(context.preset, strip, still_time(context.preset))
         if not strip.times and not any(times):
             context.note("the still is at 0 s, so every panel is too. Give --at or --times.")
         framing, _ = framed(context, strip.fit, times, strip.panel, gutter=0, feather=0)
@@ -128,7 +128,7 @@ def _view(preset: Preset, framing: Framing, time: float, gutter: int) -> CellCam
 def _fading(preset: Preset, time: float) -> Phase | None:
     """A fluid's smoke would outlast a sheet that runs to its end, so it fades at the last."""
     scene = resolve(preset)
-    if not (scene.fluids and timing.runs_to_its_end(preset) and time > scene.last_death):
+    if not (scene.fluids and cells.runs_to_its_end(preset) and time > scene.last_death):
         return None
     span = scene.end - scene.last_death
     return Phase("end", min((time - scene.last_death) / span, 1), span)

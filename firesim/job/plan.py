@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from firesim import paths
 from firesim.errors import InputError
-from firesim.job import names, timing
+from firesim.job import cells, names, timing
 from firesim.job.request import (
     PASSES,
     STANDARD_OUTPUT,
@@ -107,7 +107,7 @@ def resolve_timing(request: Request) -> tuple[Preset, Clip, list[str]]:
         image, defaults = preset.image, {"transparent": True, "setting": False}
         unstated = {key: value for key, value in defaults.items() if key not in image.stated}
         preset = preset.replace(image=image.replace(**unstated))
-        preset, clip = timing.sheet_clip(preset, request.sheet)
+        preset, clip = cells.sheet_clip(preset, request.sheet)
     else:
         clip = timing.clip_of(preset)
     time = preset.time
@@ -139,9 +139,9 @@ def picture_size(request: Request) -> Size:
     if request.preset.plate.file and not request.size:
         from firesim.job import plates
 
-        return timing.check_size("the plate", plates.size_of(request.preset))
+        return cells.check_size("the plate", plates.size_of(request.preset))
     size = request.size or Size(image.width, image.height)
-    return timing.check_size("the picture", size.times(request.preset.style.repeats))
+    return cells.check_size("the picture", size.times(request.preset.style.repeats))
 
 
 def color_encoding(request: Request, linear: bool = False, holds_alpha: bool = True) -> Encoding:
@@ -184,10 +184,10 @@ def _products(request: Request, clip: Clip) -> Iterator[Product]:
         yield Product("animation", picture_size(request), own, (target,))
     if sheet := request.sheet:
         targets = _with_passes(request, _grid_targets(request, sheet))
-        yield Product(sheet, timing.checked_size(sheet, request), clip, targets)
+        yield Product(sheet, cells.checked_size(sheet, request), clip, targets)
     if strip := request.strip:
         timing.check_reach(request.preset, max(strip.times, default=0), "Give earlier --times.")
-        yield Product(strip, timing.strip_size(strip, request), clip, _grid_targets(request, strip))
+        yield Product(strip, cells.strip_size(strip, request), clip, _grid_targets(request, strip))
     for target in tables:  # last, since the first product is the one whose particles are counted
         table = target._replace(encoding=Encoding("opaque", 8))
         yield Product("table", picture_size(request), clip, (table,))

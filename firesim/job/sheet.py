@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from firesim.fields.fill import filled
-from firesim.job import timing
+from firesim.job import cells
 from firesim.job.grid import GridRecorder, framed
 from firesim.job.passes.particles import encoded, weighted_motion
 from firesim.job.pixel_values import developed, motion_scale
@@ -98,9 +98,9 @@ class AtlasRecorder(GridRecorder):
     def __init__(self, product: Product, context: Context, sheet: Atlas) -> None:
         preset, clip = context.preset, product.clip
         inner = Size(*(side - 2 * sheet.gutter for side in sheet.cell))
-        feather = timing.feather(sheet)
+        feather = cells.feather(sheet)
         times = list(frame_times(preset, clip))
-        trim, by_change = timing.runs_to_its_end(preset), sheet.pace == "change"
+        trim, by_change = cells.runs_to_its_end(preset), sheet.pace == "change"
         seen = samples(times[0], clip.duration) if trim or by_change else times
         framing, self.view = framed(context, sheet.fit, seen, inner, sheet.gutter, feather)
         self.fps, self.durations = clip.fps, [1 / clip.fps] * len(times)

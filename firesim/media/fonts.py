@@ -127,13 +127,15 @@ def lettered(text: str, wanted: Sequence[Font] | None = None) -> Image.Image:
     lines = [line.strip() for line in unicodedata.normalize("NFC", text).splitlines()]
     _check_shaping("".join(lines))
     try:
-        faces = [_opened(font, EM) for font in wanted]
+        faces = [_scalable(font, EM) for font in wanted]
         owners = _owners("".join(lines), faces, name)
         runs = [_runs(line, owners) for line in lines]
         pieces, width, height = _laid_out(runs, faces)
         scale = min(LONGEST_SIDE / max(width, height), math.sqrt(MOST_PIXELS / (width * height)))
         if scale < 1:
-            pieces, width, height = _laid_out(runs, [_opened(font, EM * scale) for font in wanted])
+            pieces, width, height = _laid_out(
+                runs, [_scalable(font, EM * scale) for font in wanted]
+            )
         cover = Image.new("L", (width, height))
         for letters, font, direction, x, y in pieces:
             ImageDraw.Draw(cover).text(
@@ -146,7 +148,7 @@ def lettered(text: str, wanted: Sequence[Font] | None = None) -> Image.Image:
     return cover
 
 
-def _opened(font: Font, pixels: float) -> FreeTypeFont:
+def _scalable(font: Font, pixels: float) -> FreeTypeFont:
     try:
         return opened(font, pixels)
     except OSError as error:

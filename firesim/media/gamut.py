@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Index, Record, Triple, WordColumns, layout
+from firesim.backend.arguments import ByteTable, Columns, Index, Record, Triple, WordColumns, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, gather, lane_numbers, maximum, nearest, store, vec3, words
 from firesim.fields.color import encode_srgb, to_linear
@@ -23,7 +23,6 @@ SRGB_CORNERS, WHITE = ((0.64, 0.33), (0.3, 0.6), (0.15, 0.06)), (0.3127, 0.329)
 NITS = 160  # the HDR light that counts as 1. A grey card, at 26, then shows as it does in SDR
 KNEE = 0.5  # above this, HDR's light is eased towards white
 
-ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 WordTable = Annotated[np.ndarray, layout(np.uint32, 2)]
 
 RED, BLUE = 0.2126, 0.0722  # their shares of luma

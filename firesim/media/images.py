@@ -48,9 +48,16 @@ PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 DAMAGE: tuple[type[Exception], ...]
 DAMAGE = OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, LookupError
 
-MARK = b"v/1\x01"
+EXR_MARK = b"v/1\x01"
 BRIGHTEST = 65504  # the largest half float, which stands in for infinity
-FINISHED = "", "composite.combined", "rgba", "rgb", "beauty", "combined"  # layers, the best first
+FINISHED_LAYERS = (
+    "",
+    "composite.combined",
+    "rgba",
+    "rgb",
+    "beauty",
+    "combined",
+)  # layers, the best first
 SRGB = 0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329  # x and y of red, green, blue and white
 
 
@@ -103,8 +110,8 @@ def _converted(file: ImageFile, head: bytes, size: tuple[int, int] | None) -> "I
     """Reads an EXR or an SVG, which Pillow cannot. Returns None for any other kind."""
     if not isinstance(file, Path):
         return None
-    if head.startswith(MARK):
-        return as_image(file)
+    if head.startswith(EXR_MARK):
+        return _exr_image(file)
     is_named = file.suffix.lower() in (".svg", ".svgz") and not re.match(BITMAP_START, head)
     if is_named or re.match(SVG_START, head, re.DOTALL):
         from firesim.media import svg
@@ -183,23 +190,23 @@ def _to_srgb(image: "Image") -> "ImageCmsTransform | None":
         return None
 
 
-class Layout(NamedTuple):
+class ExrLayout(NamedTuple):
     size: tuple[int, int]  # of the display window
     part: int
     channels: tuple[str, ...]  # red, green, blue and alpha; "" where there is none
     notes: tuple[str, ...]
 
 
-def layout(file: Path) -> Layout:
+def exr_layout(file: Path) -> ExrLayout:
     """Reads only the headers."""
-    name, headers = shown_path(file), [part.header for part in _parts(file, header_only=True)]
+    name, headers = shown_path(file), [part.header for part in _exr_parts(file, header_only=True)]
     layers: dict[tuple[int, str], dict[str, str]] = {}
     for part, header in enumerate(headers):
         for channel in header["channels"]:
             layer, _, last = channel.name.rpartition(".")
             last = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}.get(last.lower(), last)
             layers.setdefault((part, layer), {})[last.upper()] = channel.name
-    part, layer = _chosen(layers, name)
+    part, layer = _chosen_layer(layers, name)
     header, found = headers[part], layers[part, layer]
     if "deep" in str(header.get("type")) or "RY" in found:
         raise InputError(f"{name} holds deep or luminance-chroma pixels. Save it as flat RGB.")
@@ -214,17 +221,17 @@ def layout(file: Path) -> Layout:
         grey = found.pop(max(found, key=lambda last: {"A": 1, "Z": 0}.get(last, 2)))
         found |= dict.fromkeys("RGB", grey)
     channels = tuple(found.get(last, "") for last in "RGBA")
-    return Layout((right + 1 - left, bottom + 1 - top), part, channels, tuple(notes))
+    return ExrLayout((right + 1 - left, bottom + 1 - top), part, channels, tuple(notes))
 
 
-def _chosen(layers: dict[tuple[int, str], dict[str, str]], name: str) -> tuple[int, str]:
+def _chosen_layer(layers: dict[tuple[int, str], dict[str, str]], name: str) -> tuple[int, str]:
     """Picks the layer that is named as a finished picture, or else the only possible one."""
     colored = [key for key, found in layers.items() if found.keys() & set("RGB")]
     greys = [
         key for key, found in layers.items() if len(found.keys() - {"A", "Z", "RY", "BY"}) <= 1
     ]
     pictures = colored or greys
-    for wanted in FINISHED:
+    for wanted in FINISHED_LAYERS:
         named = [key for key in pictures if f".{key[1].lower()}".endswith(f".{wanted}")]
         if len(named) == 1 or (named and not wanted):
             return named[0]
@@ -234,12 +241,12 @@ def _chosen(layers: dict[tuple[int, str], dict[str, str]], name: str) -> tuple[i
     raise InputError(f"{name} holds {listed}, and none is plainly the picture. Save one as RGB.")
 
 
-def planes(file: Path, brightest: float = BRIGHTEST) -> list["Image"]:
+def exr_planes(file: Path, brightest: float = BRIGHTEST) -> list["Image"]:
     """Reads red, green, blue and alpha, cropped or padded to the display window."""
     from PIL import Image
 
-    (width, height), number, names, _ = layout(file)
-    part = _parts(file, separate_channels=True)[number]
+    (width, height), number, names, _ = exr_layout(file)
+    part = _exr_parts(file, separate_channels=True)[number]
     left, top = (part.header["displayWindow"][0] - part.header["dataWindow"][0]).tolist()
     result = []
     for name, missing in zip(names, (0, 0, 0, 1), strict=True):
@@ -252,22 +259,22 @@ def planes(file: Path, brightest: float = BRIGHTEST) -> list["Image"]:
     return result
 
 
-def as_image(file: Path) -> "Image":
+def _exr_image(file: Path) -> "Image":
     """Converts it to 8-bit sRGB. Light that covers nothing gets enough alpha to show."""
     from PIL import Image, ImageChops
 
-    *light, coverage = planes(file, 1)
+    *light, coverage = exr_planes(file, 1)
     curve = [round(255 * to_srgb(level / 65535)) for level in range(65536)]
     colors = [plane.point(lambda x: x * 65535).convert("I").point(curve, "L") for plane in light]
     alpha = coverage.point(lambda x: x * 255 + 0.5).convert("L")
     for color in colors:
         alpha = ImageChops.lighter(alpha, color)
     image = Image.merge("RGBa", [*colors, alpha]).convert("RGBA")
-    image.info["firesim.notes"] = layout(file).notes
+    image.info["firesim.notes"] = exr_layout(file).notes
     return image
 
 
-def _parts(file: Path, **options: bool) -> Any:
+def _exr_parts(file: Path, **options: bool) -> Any:
     if find_spec("OpenEXR") is None:
         raise InputError(f'{shown_path(file)} needs the exr extra: pip install "firesim[exr]"')
     import OpenEXR

@@ -26,7 +26,7 @@ BITS_PER_SAMPLE = 258  # a TIFF tag
 PICTURES = ".png .jpg .jpeg .tif .tiff .webp .gif .bmp .tga .avif .heic .heif .svg .svgz .pdf .exr"
 
 
-def examine(media: Media, label: str) -> Footage:
+def _examined_images(media: Media, label: str) -> Footage:
     files, numbers = media.files, media.numbers
     for number, following in pairwise(numbers or ()):
         if following != number + 1:
@@ -46,7 +46,9 @@ def examine(media: Media, label: str) -> Footage:
 
     footage = Footage(label, *size, len(files), read, first_number=numbers[0] if numbers else None)
     if _is_exr(files[0]):
-        return footage._replace(notes=tuple(f"{label} {n}" for n in images.layout(files[0]).notes))
+        return footage._replace(
+            notes=tuple(f"{label} {n}" for n in images.exr_layout(files[0]).notes)
+        )
     with images.opened(files[0]) as image:
         footage = footage._replace(notes=tuple(f"{label} {note}" for note in _notes(image)))
         if not numbers and "firesim.own_width" in image.info:
@@ -92,7 +94,7 @@ def _notes(image: "Image") -> Iterator[str]:
 
 def _size(file: Path) -> Size:
     if _is_exr(file):
-        return images.layout(file).size
+        return images.exr_layout(file).size
     with images.opened(file) as image:
         return images.upright_size(image)
 
@@ -100,7 +102,7 @@ def _size(file: Path) -> Size:
 def still(file: images.ImageFile, size: Size | None = None, *, deep: bool = False) -> np.ndarray:
     """Reads the first frame. A vector drawing covers `size`, and `deep` keeps 16 bits if it can."""
     if isinstance(file, Path) and _is_exr(file):
-        return np.dstack([np.asarray(plane) for plane in images.planes(file)])
+        return np.dstack([np.asarray(plane) for plane in images.exr_planes(file)])
     with images.opened(file, size) as image:
         if deep and isinstance(file, Path) and _has_16_bits(image) and _keeps_16_bits(image):
             from firesim.media.video import deep_picture
@@ -136,7 +138,7 @@ def _keeps_16_bits(image: "Image") -> bool:
 
 def _is_exr(file: Path) -> bool:
     with suppress(OSError), file.open("rb") as stream:  # Pillow's turn then names the fault
-        return stream.read(len(images.MARK)) == images.MARK
+        return stream.read(len(images.EXR_MARK)) == images.EXR_MARK
     return False
 
 
@@ -155,7 +157,7 @@ def examined(media: Media | Path) -> Footage:
 def _examined(media: Media, _stamps: object) -> Footage:
     label, file = shown_path(media.name), media.files[0]
     if media.numbers or _is_picture(file):
-        return examine(media, label)
+        return _examined_images(media, label)
     if find_spec("av") is None:
         raise InputError(f'{label} is no image, and video needs: pip install "firesim[video]"')
     from firesim.media import video

@@ -12,7 +12,7 @@ from typing import Annotated, BinaryIO, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, IntArray, layout
+from firesim.backend.arguments import ByteArray, ByteTable, IntArray, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.output.budget import spooled
 from firesim.output.clip import Box, Spec, between, bounds, changes, delays
@@ -20,7 +20,6 @@ from firesim.output.palette import (
     CLEAR,
     CLEAR_INDEX,
     FULL_STRENGTH,
-    ByteTable,
     Ditherer,
     Histogram,
     packed,
@@ -37,7 +36,7 @@ Patch = tuple[Box, np.ndarray]
 
 # For its bytes, dither adds least to the picture and colours most, so they go first and last.
 UNDITHERED = 0.2  # the squeeze from which there is no dither
-FEWEST_COLORS, MOST_ERROR = 24, 48  # at the greatest squeeze; the error is `lzw.leeway`'s
+FEWEST_COLORS, MOST_ERROR = 24, 48  # at the greatest squeeze; the error is `leeway`'s
 
 _FULL_PALETTE = 0xF7  # a global table of 256 colours, 8 bits a channel
 _KEEP, _ERASE = 1 << 2, 2 << 2  # what becomes of a frame's box before the next is drawn
@@ -68,7 +67,7 @@ def leeway(palette: np.ndarray, error: float) -> Leeway:
     return Leeway((distances <= error).astype(np.uint8), stand_ins.astype(np.uint8))
 
 
-def compress(indices: np.ndarray, canvas: np.ndarray, leeway: Leeway) -> bytes:
+def lzw_compress(indices: np.ndarray, canvas: np.ndarray, leeway: Leeway) -> bytes:
     """Compresses a GIF image's palette indices.
 
     A pixel that the canvas already shows may be written as its index or as clear. Choosing
@@ -219,7 +218,7 @@ def _images(clip: Spec, patches: Iterable[Patch], leeway: Leeway) -> Iterator[by
     for (box, indices), delay in zip(patches, delays(clip.fps, clip.frames, 100), strict=True):
         yield b"!\xf9\x04" + struct.pack("<BHBx", flags, delay, CLEAR_INDEX)
         yield b"," + _BOX.pack(*box) + b"\0"
-        yield compress(indices, box.of(canvas), leeway)
+        yield lzw_compress(indices, box.of(canvas), leeway)
         if not clip.alpha:
             box.of(canvas)[:] = indices
         flags |= _HAS_CLEAR

@@ -188,8 +188,8 @@ class Keyframes(NamedTuple, Generic[T]):
                 yield late.time - (late.time - early.time) * left / pieces
 
 
-def value_at(value: T | Keyframes[T], seconds: float, *, before: bool = False) -> T:
-    return value.at(seconds, before=before) if isinstance(value, Keyframes) else value
+def value_at(value: T | Keyframes[T], seconds: float) -> T:
+    return value.at(seconds) if isinstance(value, Keyframes) else value
 
 
 def mapped(value: T | Keyframes[T], function: Callable[[T], U]) -> U | Keyframes[U]:

@@ -1,4 +1,4 @@
-"""The stages between a view of the particles and its pixels. Each takes the last one's result."""
+"""Turns a view of the particles into pixels, in stages. Each takes the last one's result."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple

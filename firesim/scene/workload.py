@@ -129,7 +129,7 @@ def notice(scene: Scene, first: float, last: float, frames: int, pixels: float) 
     """Warns of a render that will take minutes or gigabytes, before it starts.
 
     The costs are those of one core of an ordinary machine, and give only the order of magnitude.
-    For `frames` from the time `first` to `last`, with that many pixels in all.
+    It is for `frames` from the time `first` to `last`, with that many pixels in all.
     """
     costs = [Cost(pixels * PIXEL, f"the pixels of {frames:,} frames. Lower the size or the frames")]
     if scene.preset.props:

@@ -140,12 +140,13 @@ def either(mask: Mask, chosen: Arc, otherwise: Arc) -> Arc:
 
 @inline
 def collide(dynamics: Dynamics, particles: Particles, row: int, flight: Flight) -> State:
-    """Sweeps each particle along a parabola within a step, and stops it where it hits a solid.
+    """Sweeps a particle along a parabola, and returns its state after the step and any hits.
 
-    So nothing passes through a thin solid, and a bounce is the same at any rate of steps. The state
-    after the step. Writes `collision`, and the age at death of those that a hit kills. Air, a
-    vortex and the like move a particle without changing its velocity. So one arc is its path, which
-    finds the hits, and another is its own motion, which remembers them.
+    So nothing passes through a thin solid, and a bounce is the same at any rate of steps. It writes
+    `collision`, and the age at death of those that a hit kills.
+
+    Air, a vortex and the like move a particle without changing its velocity. So one arc is its
+    path, which finds the hits, and another is its own motion, which remembers them.
     """
     forces, solids, tick = dynamics.forces, dynamics.solids, dynamics.clock.tick
     (step, age, (place, velocity), free), collision = flight, particles.collision

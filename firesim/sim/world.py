@@ -173,8 +173,7 @@ def phased(snapshot: Snapshot, effect: Effect, phase: Phase) -> Snapshot:
     The simulation is the loop's own throughout, so the last moment of catching and the first of
     dying are the loop's exactly, however short the phase is beside a particle's life. Only lives
     and opacities differ. A flame is short while its particles live briefly; smoke that outlasts the
-    phase is faded instead, from its source outwards. Gives the particles the lives and opacities
-    that they have in this phase.
+    phase is faded instead, from its source outwards.
     """
     runs = {
         source.group: [

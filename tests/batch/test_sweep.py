@@ -172,7 +172,7 @@ def test_an_endless_sweep_begins_without_being_listed(firesim, name):
 @given(st.text() | st.sampled_from(["", ".", "..", "../x", "/etc", "a\\..\\b", "{frame}", "C:"]))
 def test_a_value_stays_one_name_within_its_folder(value):
     for name in ("out/{key}/a.png", "out/.{key}/a.png", "out/{key}{key}/a.png"):
-        filled = jobs.fill(name, {"key": value})
+        filled = jobs.filled_name(name, {"key": value})
         assert os.path.normpath(filled) == filled
         assert filled.count("/") == 2
         assert not set(filled) & set("{}\\\0")

@@ -44,7 +44,7 @@ def unrepeating(length):
 )
 def test_an_image_may_end_where_codes_widen_or_the_table_fills(length):
     indices = unrepeating(length).astype(np.uint8)
-    data = gif.compress(indices, np.full_like(indices, CLEAR_INDEX), EXACT)
+    data = gif.lzw_compress(indices, np.full_like(indices, CLEAR_INDEX), EXACT)
     assert np.array_equal(decompress(data), indices)
 
 
@@ -53,20 +53,20 @@ def test_drawing_over_the_canvas_gives_the_image(colors):
     random = np.random.default_rng(colors)
     canvas, other = random.integers(colors, size=(2, 60_000), dtype=np.uint8)
     indices = np.where(random.random(len(canvas)) < 0.7, canvas, other)
-    drawn = decompress(gif.compress(indices.copy(), canvas, EXACT))
+    drawn = decompress(gif.lzw_compress(indices.copy(), canvas, EXACT))
     assert np.array_equal(np.where(drawn == CLEAR_INDEX, canvas, drawn), indices)
 
 
 def test_with_leeway_it_is_smaller_and_no_pixel_strays_further():
     canvas, wanted = np.random.default_rng(1).integers(100, 130, size=(2, 60_000), dtype=np.uint8)
     shown = wanted.copy()
-    data = gif.compress(shown, canvas, gif.leeway(GREYS, 10))
+    data = gif.lzw_compress(shown, canvas, gif.leeway(GREYS, 10))
     drawn = decompress(data)
     assert np.array_equal(np.where(drawn == CLEAR_INDEX, canvas, drawn), shown)
     assert np.abs(shown.astype(int) - wanted).max() * 3**0.5 <= 10
-    assert len(data) < 0.8 * len(gif.compress(wanted, canvas, EXACT))
+    assert len(data) < 0.8 * len(gif.lzw_compress(wanted, canvas, EXACT))
 
 
 def test_what_has_not_changed_costs_almost_nothing():
     canvas = np.random.default_rng(1).integers(255, size=60_000, dtype=np.uint8)
-    assert len(gif.compress(canvas, canvas, EXACT)) < len(canvas) / 100
+    assert len(gif.lzw_compress(canvas, canvas, EXACT)) < len(canvas) / 100

@@ -24,7 +24,7 @@ from firesim.backend.cuda.scalars import STAND_INS
 from firesim.backend.helpers import HELPERS, narrowed
 from firesim.backend.kernel import Kernel
 from firesim.backend.lowering import I32
-from firesim.backend.numba_types import numba_type, unpacked
+from firesim.backend.numba_types import unpacker
 
 Function = Callable[..., Any]
 
@@ -86,7 +86,7 @@ _twins = Twins(STAND_INS | {add_atomically: _inlined(_atomic_add)}, _inlined)
 @cache
 def modules(kernel: Kernel[...]) -> list[str]:
     """The IR, which is the same for every GPU."""
-    unpack = _unpacker(types.Tuple([numba_type(kind) for kind in kernel.parameters.values()]))
+    unpack = unpacker(intrinsic, kernel.function, _slot)
     entry = over_the_grid(_twins.of(kernel.function), unpack)
     block = types.UniTuple(types.int64, kernel.block.size // 8)
     capability = divmod(OLDEST, 10)
@@ -120,17 +120,9 @@ def cubin(text: str, capability: int) -> bytes:
     return bytes(code)
 
 
-def _unpacker(result: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        places = iter(range(signature.args[0].count))
-
-        def take(kind: Any) -> Any:
-            slot = builder.extract_value(given[0], next(places))
-            if isinstance(kind, ir.PointerType):
-                address = builder.inttoptr(slot, kind.pointee.as_pointer(GLOBAL_MEMORY))
-                return builder.addrspacecast(address, kind)
-            return slot if kind == slot.type else builder.bitcast(builder.trunc(slot, I32), kind)
-
-        return unpacked(context, builder, result, take)
-
-    return intrinsic(lambda typing, block: (result(block), emit))
+def _slot(builder: Any, block: Any, place: int, kind: Any) -> Any:
+    slot = builder.extract_value(block, place)
+    if isinstance(kind, ir.PointerType):
+        address = builder.inttoptr(slot, kind.pointee.as_pointer(GLOBAL_MEMORY))
+        return builder.addrspacecast(address, kind)
+    return slot if kind == slot.type else builder.bitcast(builder.trunc(slot, I32), kind)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import FloatArray, Record, layout
+from firesim.backend.arguments import ByteTable, FloatArray, Record, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import lane, words
 from firesim.backend.threads import Pool
@@ -24,6 +24,8 @@ COLOR_GRAIN = 0.5  # the noise in each channel alone, beside that which all thre
 SHADOW = 0.07  # of white; below it the noise fades, so that black stays black
 OFFSETS = 1 << 14  # places in a strip of noise that a row may start from
 PATTERNS = 997  # a second, so that frames at any usual rate each have their own
+
+Shorts = Annotated[np.ndarray, layout(np.uint16, 2)]
 
 
 class Finish(Record):
@@ -64,12 +66,7 @@ def finish_row(
 
 @kernel
 def finish_bytes(
-    finish: Finish,
-    specks: FloatArray,
-    padded: Annotated[np.ndarray, layout(np.uint8, 2)],
-    pixels: Annotated[np.ndarray, layout(np.uint8, 2)],
-    first: int,
-    last: int,
+    finish: Finish, specks: FloatArray, padded: ByteTable, pixels: ByteTable, first: int, last: int
 ) -> None:
     for y in range(first, last):
         finish_row(finish, specks, padded, pixels[y], y)
@@ -77,12 +74,7 @@ def finish_bytes(
 
 @kernel
 def finish_shorts(
-    finish: Finish,
-    specks: FloatArray,
-    padded: Annotated[np.ndarray, layout(np.uint16, 2)],
-    pixels: Annotated[np.ndarray, layout(np.uint16, 2)],
-    first: int,
-    last: int,
+    finish: Finish, specks: FloatArray, padded: Shorts, pixels: Shorts, first: int, last: int
 ) -> None:
     for y in range(first, last):
         finish_row(finish, specks, padded, pixels[y], y)

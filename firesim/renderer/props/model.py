@@ -73,11 +73,10 @@ def draw_triangles(
     first: int,
     last: int,
 ) -> None:
-    """Rasterizes triangles into a depth buffer, for the camera's view and for the shadow maps.
+    """Rasterizes the lines from `first` to `last`. `owners` takes each triangle's number plus 1.
 
-    A triangle with a corner that is NaN is left out, which is all the clipping that small ones
-    need. Draws the lines from `first` to `last`. `owners` takes each triangle's number plus 1.
-    Sixteen triangles are set up at once, and each is then filled sixteen samples at a time.
+    Sixteen triangles are set up at once, and each is then filled sixteen samples at a time. One
+    with a corner that is NaN is left out, which is all the clipping that small ones need.
     """
     width, keeps_owners = inverse_depth.shape[1], owners.shape[1] > 0
     for row in range(0, len(triangles), LANES):

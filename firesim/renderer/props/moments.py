@@ -263,7 +263,7 @@ class LitProps:
     def _relight(self, light: Light, shares: Shares, film: Film) -> None:
         scene, seconds = self._props.scene, self._shot[0]
         time, image, heat = scene.preset.time, scene.preset.image, warmth(scene, seconds)
-        rates = [periodic(rate, time.duration if time.loop else None) for rate in BREATHS]
+        rates = [periodic(rate, time.period) for rate in BREATHS]
         now = Firelight(
             powers=self._powers.ravel() / 255,
             embers=(heat**2, heat**3, heat**3),

@@ -203,11 +203,10 @@ def paint_rounds(
     scratch: Scratch,
     count: Index,
 ) -> Index:
-    """Paints one tile in rounds, each of which unpacks a few of its packets, nearest first.
+    """Paints the `count` sorted packets in the scratch. Returns the parts of the tile it used.
 
-    A stroke waits until no unopened packet could hold a nearer one. So only a thin layer of strokes
-    is ever sorted, and a packet that is hidden by then is never read. Paints the `count` sorted
-    packets in the scratch. Returns the parts of the tile it used.
+    Each round unpacks a few, nearest first. A stroke waits until no unopened packet could hold a
+    nearer one. So only a thin layer is ever sorted, and a packet that is hidden is never read.
     """
     tile, samples, surfaces, openings, (items, boxes), strokes, lasts, lists, due, sorter = scratch
     zero: Index = np.int64(0)

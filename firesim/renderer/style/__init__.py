@@ -1,5 +1,5 @@
 """Draws toon and pixel art, in place of the realistic lighting and painting.
 
-`levels` measures each group once. In each frame `flame` and `balls` then turn it into shapes,
-which are distance fields, and `toon` or `pixel` paints those. It all runs on the CPU.
+`shapes` measures each group once. In each frame it then cuts that, by the rules in `forms`, into
+shapes, which are distance fields, and `toon` or `pixel` paints those. It all runs on the CPU.
 """

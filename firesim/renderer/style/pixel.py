@@ -4,11 +4,9 @@ Each pixel takes the shape at its centre. Then it is cleaned as a pixel artist w
 hairs, a rim around the fire, and no pixel on its own.
 """
 
-from typing import Annotated
-
 import numpy as np
 
-from firesim.backend.arguments import layout
+from firesim.backend.arguments import ByteTable
 from firesim.backend.kernel import inline, kernel
 from firesim.media.palettes import Rgb
 from firesim.renderer.style.shapes import Sketch
@@ -22,8 +20,6 @@ LONGEST_HAIR = 3
 CLEAR = 0
 SIDES = (0, 1), (0, -1), (1, 0), (-1, 0)
 AROUND = (*SIDES, (1, 1), (1, -1), (-1, 1), (-1, -1))
-
-ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
 
 
 @inline
