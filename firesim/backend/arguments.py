@@ -148,6 +148,7 @@ IntArray = Annotated[np.ndarray, layout(np.int64)]
 WordArray = Annotated[np.ndarray, layout(np.uint32)]
 ByteArray = Annotated[np.ndarray, layout(np.uint8)]
 ByteTable = Annotated[np.ndarray, layout(np.uint8, 2)]
+Bytes = Annotated[np.ndarray, layout(np.uint8, 3)]  # pixels: (row, column, channel)
 IntTable = Annotated[np.ndarray, layout(np.int64, 2)]
 Columns = Annotated[np.ndarray, layout(np.float32, 2, strided=True)]
 """Fields by rows: `columns[field, row]`."""

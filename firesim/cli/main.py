@@ -8,11 +8,11 @@ from typing import NoReturn
 import click
 
 from firesim.cli import process
-from firesim.errors import FiresimError
+from firesim.errors import FiresimError, quoted, suggestion
 from firesim.version import __version__
 
 # Listed here so that --help imports none of them. Each is `command` in the module of its name,
-# but those in `SHARING` share a module, and go by their own names there.
+# but those of `RENDERING` share one, and go by their own names there.
 COMMANDS = {
     "render": "Render a still, numbered frames or animations.",
     "burn": "Set part of a picture or clip alight, or burn it away.",
@@ -27,8 +27,7 @@ COMMANDS = {
     "schema": "Print the JSON Schema of a preset, for editors.",
     "compile": "Compile the kernels now, ahead of the first render.",
 }
-SHARING = dict.fromkeys(("render", "burn", "timeline", "sheet"), "render")
-SHARING |= dict.fromkeys(("presets", "new", "schema"), "presets")
+RENDERING = "render", "burn", "timeline", "sheet"
 
 
 class LazyGroup(click.Group):
@@ -38,8 +37,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"firesim.cli.{SHARING.get(cmd_name, cmd_name)}")
-        command: click.Command = getattr(module, cmd_name if cmd_name in SHARING else "command")
+        module, name = ("render", cmd_name) if cmd_name in RENDERING else (cmd_name, "command")
+        command: click.Command = getattr(import_module(f"firesim.cli.{module}"), name)
         return command
 
     def resolve_command(
@@ -47,8 +46,6 @@ class LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from firesim.errors import quoted, suggestion
-
             hint = suggestion(name, COMMANDS, "To render a preset, use `firesim render PRESET`.")
             ctx.fail(f"There is no command {quoted(name)}. {hint}")
         return name, self.get_command(ctx, name), args[1:]

@@ -8,9 +8,8 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import ByteArray, layout
+from firesim.backend.arguments import ByteArray, Bytes, layout
 from firesim.backend.kernel import kernel
-from firesim.output.palette import Bytes
 
 BLOCK = 16  # pixels a side; the encoders' own blocks line up with these
 LEVELS = 1  # the most that a pixel changes, laid over any background

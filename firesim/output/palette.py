@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import ByteTable, IntArray, WordArray, layout
+from firesim.backend.arguments import Bytes, ByteTable, IntArray, WordArray, layout
 from firesim.backend.kernel import inline, kernel
 
 CLEAR = 1 << 24
@@ -19,7 +19,6 @@ CLEAR_INDEX = 255
 # it is cut at one alpha: a low one for what is bright, as flame is, and a high one for the rest.
 BRIGHT_CUT, DARK_CUT = 104, 200
 
-Bytes = Annotated[np.ndarray, layout(np.uint8, 3)]
 Colors = Annotated[np.ndarray, layout(np.uint32, 2)]
 Channels = Annotated[np.ndarray, layout(np.int32, 2)]
 """Red, green and blue by rows: `channels[channel, color]`."""

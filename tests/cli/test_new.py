@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from firesim import system
-from firesim.cli.presets import new
+from firesim.cli.new import command
 from firesim.errors import InputError
 from firesim.preset import DEFAULT, files
 from firesim.scene.loader import load, parse
@@ -23,7 +23,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_starter_loads_and_meets_the_schema_that_it_names():
-    assert CliRunner().invoke(new, ["fires/mine"]).exit_code == 0
+    assert CliRunner().invoke(command, ["fires/mine"]).exit_code == 0
     assert load("fires/mine.toml").emitters == load().emitters
     text = Path("fires/mine.toml").read_text(encoding="utf-8")
     schema = Path("fires", text.splitlines()[0].removeprefix("#:schema "))
@@ -36,16 +36,16 @@ def test_it_starts_from_its_namesake_or_from_any_preset():
     Path("presets/torch.toml").write_text("emitter.rag.rate = 5\nadjust.height = 2")
     Path('o"ther.toml').write_text("emitter.other.rate = 5")
     for words, base in ((["torch"], "torch"), (["a/b", "--from", 'o"ther.toml'], 'o"ther.toml')):
-        assert CliRunner().invoke(new, words).exit_code == 0
+        assert CliRunner().invoke(command, words).exit_code == 0
         made, wanted = load(f"{words[0]}.toml"), load(base)
         assert (made.emitters, made.adjust) == (wanted.emitters, wanted.adjust)
-    assert "torch" in str(CliRunner().invoke(new, ["c", "--from", "troch"]).exception)
+    assert "torch" in str(CliRunner().invoke(command, ["c", "--from", "troch"]).exception)
     assert not Path("c.toml").exists()
 
 
 def test_it_shows_the_bases_emitters_and_a_command_that_can_be_pasted():
     Path("presets/pyre.toml").write_text(f'extends = "{DEFAULT}"\nemitter."a b".size = [1, 2]')
-    said = CliRunner().invoke(new, ["it's (hot)", "--from", "pyre"]).output
+    said = CliRunner().invoke(command, ["it's (hot)", "--from", "pyre"]).output
     text = Path("it's (hot).toml").read_text()
     assert "# [emitter.flame]\n# rate = 5\n" in text
     assert '# [emitter."a b"]\n# size = [1, 2]\n' in text
@@ -56,11 +56,11 @@ def test_nothing_is_overwritten():
     precious = [Path("mine.toml"), Path("firesim.schema.json")]
     for file in precious:
         file.write_text("precious")
-    assert "exists already" in str(CliRunner().invoke(new, ["mine.toml"]).exception)
-    assert CliRunner().invoke(new, ["other"]).exit_code == 0
+    assert "exists already" in str(CliRunner().invoke(command, ["mine.toml"]).exception)
+    assert CliRunner().invoke(command, ["other"]).exit_code == 0
     assert [file.read_text() for file in precious] == ["precious"] * 2
 
 
 @pytest.mark.parametrize("name", ["", "folder/", "presets/campfire.toml/mine", "x" * 999 + "/a"])
 def test_a_name_that_cannot_be_a_file_is_refused(name):
-    assert isinstance(CliRunner().invoke(new, [name]).exception, InputError)
+    assert isinstance(CliRunner().invoke(command, [name]).exception, InputError)
