@@ -143,7 +143,7 @@ def test_an_edit_in_another_file_recompiles_the_kernel_that_it_reaches_and_no_ot
 
 
 def test_where_the_proof_aborts_numba_does_the_work(warm):
-    warm.edit("backend/build.py", "proof.verify(", "os.abort() or (")
+    warm.edit("backend/build.py", "verify(compiled(", "os.abort() or (compiled(")
     warm.edit("novel/helper.py", "2.0", "3.0")
     value, imported_numba, (compiling, why) = warm.run()
     assert (value, imported_numba, compiling) == (63, True, COMPILING)

@@ -16,7 +16,7 @@ from gpu import plain
 from numba import cuda
 
 from firesim.backend.arguments import Buffer, Layout, Parameter, members
-from firesim.backend.cuda import compiler, pool
+from firesim.backend.cuda import pool, twins
 from firesim.backend.cuda.kernel import add_atomically
 from firesim.backend.kernel import Kernel
 
@@ -27,14 +27,14 @@ class Simulator:
     arrays: Any = np
 
     def __init__(self) -> None:
-        vocabulary = plain.VOCABULARY | {add_atomically: compiler._atomic_add}
-        self._twins = compiler.Twins(vocabulary, lambda twin: twin)
+        vocabulary = plain.VOCABULARY | {add_atomically: twins.add_atomically}
+        self._twins = twins.Twins(vocabulary, lambda twin: twin)
 
     def launch(self, kernel: Kernel[...], arguments: tuple[Any, ...], count: int) -> None:
         body = np.errstate(all="ignore")(self._twins.of(kernel.function))
         given = zip(kernel.parameters.values(), (*arguments, 0, count), strict=True)
         block = tuple(_argument(kind, argument) for kind, argument in given)
-        cuda.jit(compiler.over_the_grid(body, tuple))[BLOCKS, THREADS](block)
+        cuda.jit(twins.over_the_grid(body, tuple))[BLOCKS, THREADS](block)
 
     def fetch(self, array: np.ndarray) -> np.ndarray:
         return array

@@ -3,11 +3,9 @@
 Each has one entry, `ENTRY`, whose parameters are the 64-bit slots of the kernel's block.
 """
 
-import dis
 import warnings
-from collections.abc import Callable, Mapping
 from functools import cache
-from types import FunctionType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -19,75 +17,24 @@ from numba.cuda import compiler, types
 from numba.cuda.cudadrv import nvvm
 from numba.cuda.extending import intrinsic
 
+from firesim.backend.cuda import twins
 from firesim.backend.cuda.kernel import ENTRY, OLDEST, add_atomically
 from firesim.backend.cuda.scalars import STAND_INS
-from firesim.backend.helpers import HELPERS, narrowed
 from firesim.backend.kernel import Kernel
 from firesim.backend.lowering import I32
 from firesim.backend.numba_types import unpacker
 
-Function = Callable[..., Any]
-
 GLOBAL_MEMORY = 1  # NVVM's address space
 
 _inlined = cuda.jit(device=True, forceinline=True)
-
-
-class Twins:
-    """Copies functions for lanes one wide, with the same bytecode and other globals.
-
-    So there is one source for each piece of physics, and the CPU's functions are left as they are.
-    `vocabulary` replaces the operations of `lanes`, and `finish` wraps each twin.
-    """
-
-    def __init__(
-        self, vocabulary: Mapping[Function, Function], finish: Callable[[Function], Function]
-    ) -> None:
-        self._made, self._finish = dict(vocabulary), finish
-
-    def of(self, function: Function) -> Function:
-        if function not in self._made:
-            code, scope = function.__code__, function.__globals__
-            names = {one.argval for one in dis.get_instructions(code) if "GLOBAL" in one.opname}
-            used = {name: self._value(name, scope[name]) for name in names & scope.keys()}
-            twin = FunctionType(
-                code.replace(co_consts=narrowed(code.co_consts)),
-                used | {"__name__": function.__module__},
-            )
-            self._made[function] = self._finish(twin)
-        return self._made[function]
-
-    def _value(self, name: str, value: Any) -> Any:
-        if not isinstance(value, FunctionType):
-            return 1 if name == "LANES" else narrowed(value)
-        if value in self._made or value in HELPERS:
-            return self.of(value)
-        raise TypeError(f"a GPU cannot run {name}: it is no helper, or it needs a whole packet")
-
-
-def over_the_grid(body: Callable[..., None], unpack: Callable[[Any], Any]) -> Callable[[Any], None]:
-    """Shares rows among a GPU's threads. `unpack` gives the arguments, ending with all rows."""
-
-    def entry(block: Any) -> None:
-        values = unpack(block)
-        for row in range(values[-2] + cuda.grid(1), values[-1], cuda.gridsize(1)):
-            body(*(values[:-2] + (row, row + 1)))  # noqa: RUF005 (numba joins tuples only so)
-
-    return entry
-
-
-def _atomic_add(array: Any, index: int, amount: int) -> None:
-    cuda.atomic.add(array, index, amount)
-
-
-_twins = Twins(STAND_INS | {add_atomically: _inlined(_atomic_add)}, _inlined)
+_twins = twins.Twins(STAND_INS | {add_atomically: _inlined(twins.add_atomically)}, _inlined)
 
 
 @cache
 def modules(kernel: Kernel[...]) -> list[str]:
     """The IR, which is the same for every GPU."""
     unpack = unpacker(intrinsic, kernel.function, _slot)
-    entry = over_the_grid(_twins.of(kernel.function), unpack)
+    entry = twins.over_the_grid(_twins.of(kernel.function), unpack)
     block = types.UniTuple(types.int64, kernel.block.size // 8)
     capability = divmod(OLDEST, 10)
     # numba-cuda asks the driver which GPU a helper is for, though only PTX would depend on that.
