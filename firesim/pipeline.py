@@ -1,4 +1,4 @@
-"""The one way through, which every command, the preview and Python take.
+"""Simulates an effect and renders its frames, for every command, the preview and Python.
 
     Preset   | prepare     compiles the effect and runs every prepass     prepare/
     Setup    | simulate    steps the particles to a shot's time           sim/
@@ -18,14 +18,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.buffers import Buffer
+from firesim.backend.arguments import Buffer
 from firesim.backend.threads import Pool
 from firesim.renderer.draw.camera import Framing
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
-from firesim.scene.population import live_particles
-from firesim.sim.phases import Phase, phased
+from firesim.scene.workload import live_particles
 from firesim.sim.simulation import Report
+from firesim.sim.world import Phase, phased
 
 # Each frame that is rendered beside others has its own film and its own copy of the particles.
 MOST_AT_ONCE, MOST_PIXELS_AT_ONCE, MOST_PARTICLES_AT_ONCE = 4, 17_000_000, 4_000_000

@@ -8,16 +8,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from firesim.batch import template
+from firesim.batch import jobs
 from firesim.batch.jobs import OTHER_FILES
 from firesim.batch.manifest import Record
-from firesim.errors import InputError
-from firesim.fields.levels import levels_of
+from firesim.errors import InputError, printable
+from firesim.fields.color import levels_of
 from firesim.media.reader import examined
 from firesim.output.formats import Format
 from firesim.output.stills import Still, write_still
-from firesim.preset.numbering import numbered
-from firesim.wording import printable
+from firesim.paths import numbered
 
 MOST_TILES = 400
 WIDEST = 12  # columns that are spent on the values of one axis
@@ -83,7 +82,7 @@ def labels(records: list[Record]) -> list[list[str]]:
     for record, own in zip(records, settings, strict=True):
         shown = {name: own[name] for name in own if name in differing and own[name] is not None}
         title = f"#{record['index']} {shown.pop('preset', '')}".strip()
-        lines = (f"{name} = {template.spelled(value)}" for name, value in shown.items())
+        lines = (f"{name} = {jobs.spelled(value)}" for name, value in shown.items())
         captions.append([printable(line) for line in (title, *lines)])
     return captions
 

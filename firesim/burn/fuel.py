@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from firesim.burn.front import Front
-from firesim.effect.sites import SiteList
+from firesim.effect.birth import SiteList
 from firesim.fields.planes import noise
 from firesim.maths.random import Stream
 from firesim.preset import Preset, lineage
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Camera, Flow
 from firesim.preset.values import Span
-from firesim.scene.adjust import resampled
-from firesim.scene.wind import BREEZE
+from firesim.scene.adjust import BREEZE, resampled
 from firesim.sim.schedule import drawn, word
 
 FLAME = 100.0  # a fuel's units to a flame's height

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from firesim.cli import process
-from firesim.errors import FiresimError
+from firesim.errors import FiresimError, quoted, suggestion
 from firesim.version import __version__
 
 # Listed here so that --help imports none of them. Each is `command` in the module of its name,
@@ -46,8 +46,6 @@ class LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
-            from firesim.wording import quoted, suggestion
-
             hint = suggestion(name, COMMANDS, "To render a preset, use `firesim render PRESET`.")
             ctx.fail(f"There is no command {quoted(name)}. {hint}")
         return name, self.get_command(ctx, name), args[1:]

@@ -12,14 +12,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Vec3, floats, fma, maximum, sqrt, words
-from firesim.effect.props import prop_seed
-from firesim.maths.elementary import cosine, sine
+from firesim.effect.solids import prop_seed
+from firesim.maths.elementary import cosine, frame, normalised, on_sphere, sine, vector
 from firesim.maths.random import Key, Stream, slot, uniform
-from firesim.maths.vector import frame, normalised, on_sphere, vector
 from firesim.maths.waves import GOLDEN_ANGLE, lattice
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset
@@ -158,7 +156,7 @@ def _interior(shape: Shape, emitter: Emitter, flat: bool, count: int) -> Interio
 
 
 def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: int) -> Interior:
-    from firesim.geometry.surface import surface_places
+    from firesim.geometry.contact import surface_places
 
     assert emitter.prop
     prop, spread_out = preset.props[emitter.prop], emitter.sheet is not None
@@ -169,7 +167,7 @@ def _on_prop(preset: Preset, seed: int, emitter: Emitter, _flat: bool, count: in
 
 
 def _draped(preset: Preset, name: str, ring: Line, centre: np.ndarray) -> Line:
-    from firesim.geometry.surface import draped
+    from firesim.geometry.contact import draped
 
     prop, seed = preset.props[name], prop_seed(preset, name)
     points, normals = draped(prop, seed, ring.points + centre, ring.normals)

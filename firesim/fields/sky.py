@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firesim.fields.levels import LUMA, blurred, smooth
+from firesim.fields.color import LUMA, blurred, smooth
 
 SKY_BY_HEIGHT = (0.7, 1), (0.9, 0.5)  # how sure that looks make it, down the picture
 BLACK = 0.004  # light below which a picture tells nothing of its albedo

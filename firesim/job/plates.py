@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from firesim.errors import InputError
-from firesim.job.products import Product
-from firesim.job.request import Request, Size, Strip
+from firesim.job.request import Product, Request, Size, Strip
 from firesim.job.timing import check_length, is_overridden
 from firesim.limits import MAX_FRAMES, MAX_SECONDS
 from firesim.media.footage import Footage
 from firesim.media.reader import examined
 from firesim.preset import Preset
-from firesim.preset.plate import Plate
+from firesim.preset.schema import Plate
 from firesim.renderer.plate.sources import sources
 
 

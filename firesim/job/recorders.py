@@ -8,21 +8,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from firesim import paths
 from firesim.backend.threads import Pool
 from firesim.job import pixel_values
 from firesim.job.plan import sidecars
-from firesim.job.products import Clip, Encoding, Product, Target
-from firesim.job.request import Size
+from firesim.job.request import Clip, Encoding, Product, Size, Target
 from firesim.job.timing import frame_times, still_time
 from firesim.output import files
 from firesim.output.stills import COMPOSITE, Still, write_still
 from firesim.pipeline import Shot
 from firesim.prepare import Prepass
 from firesim.prepare.framing import camera_framing
-from firesim.preset import Preset, numbering
+from firesim.preset import Preset
 from firesim.preset.schema import Image
-from firesim.renderer.film.backdrop import BLACK, backdrop
-from firesim.renderer.film.develop import srgb_pixels
+from firesim.renderer.film.develop import BLACK, backdrop, srgb_pixels
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.film import Film
 
@@ -205,7 +204,7 @@ class ClipRecorder(Recorder):
 class FramesRecorder(ClipRecorder):
     def record(self, place: int, frame: Frame) -> Commit:
         number, targets = self.product.clip.first_number + place, self.product.targets
-        return self.write(frame, targets, partial(numbering.numbered, frame=number))
+        return self.write(frame, targets, partial(paths.numbered, frame=number))
 
 
 class AnimationRecorder(ClipRecorder):

@@ -10,13 +10,12 @@ import numpy as np
 
 from firesim.backend.threads import Pool
 from firesim.effect.compile import Effect, compiled
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.first_run import expected_kernels
 from firesim.preset import Preset, lineage
-from firesim.preset.plate import Plate
-from firesim.preset.schema import Light
-from firesim.renderer.draw.appearance import LightSamples
+from firesim.preset.schema import Light, Plate
 from firesim.renderer.draw.camera import Framing
+from firesim.renderer.draw.compose import LightSamples
 from firesim.renderer.frame import FrameRenderer, Setup
 from firesim.renderer.view import View, Workspace
 from firesim.scene import Part, Scene, resolve
@@ -25,7 +24,7 @@ from firesim.systems import SYSTEMS
 if TYPE_CHECKING:
     from firesim.fluid.history import Fluid
     from firesim.renderer.props.moments import Glows, Props
-    from firesim.renderer.style.levels import Sample
+    from firesim.renderer.style.shapes import Sample
     from firesim.renderer.style.stylist import Stylist
 
 STYLE_MOMENTS = 8
@@ -113,7 +112,7 @@ class Prepass:
     @cached_property
     def _style_samples(self) -> "list[list[Sample]]":
         """Each group's emitters are simulated once, so the cost is linear in the groups."""
-        from firesim.renderer.style.levels import sampled
+        from firesim.renderer.style.shapes import sampled
 
         groups, effect = self._effect.scene.style_groups, self._effect
         samples: list[list[Sample]] = [[] for _ in groups]

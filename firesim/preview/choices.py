@@ -9,19 +9,17 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firesim.errors import InputError
+from firesim.errors import InputError, quoted
 from firesim.job.request import Size
 from firesim.options.jobs import converted
 from firesim.options.table import KEYED
 from firesim.preset import Preset, bundled
 from firesim.preset.burn import Ignition
-from firesim.preset.keyframes import Keyframes
+from firesim.preset.files import FUELS
 from firesim.preset.kinds.plates import Length, Media
-from firesim.preset.library import FUELS
-from firesim.preset.values import Font, Sweep
+from firesim.preset.values import Font, Keyframes, Sweep
 from firesim.preview.gallery import bundled_preset
 from firesim.scene.titles import has_image
-from firesim.wording import quoted
 
 ANY_FUEL = "any fuel"  # stands for the one that `firesim burn` would pick
 FILES = "plate", "into", "logo", "font", "holdout"  # chosen only by an upload

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Record, Triple
-from firesim.backend.buffers import Buffer, FloatField, VectorField
+from firesim.backend.arguments import Buffer, FloatField, Record, Triple, VectorField
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -21,16 +20,24 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.effect.components import Particles
+from firesim.effect.compile import Baking, Kind
+from firesim.effect.components import Particles, key_of
 from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
-from firesim.effect.system import Baking, Kind
-from firesim.effect.tracks import steady, track
-from firesim.maths.curves import Track, follow, mean_so_far
-from firesim.maths.elementary import saturate
+from firesim.maths.curves import Track, follow, mean_so_far, steady, track
+from firesim.maths.elementary import (
+    cross,
+    dot,
+    normalised,
+    on_sphere,
+    rotate,
+    saturate,
+    unit,
+    vector,
+)
 from firesim.maths.random import Stream, slot, uniform3
-from firesim.maths.vector import cross, dot, normalised, on_sphere, rotate, unit, vector
 from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
-from firesim.renderer.draw.appearance import (
+from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
+from firesim.renderer.draw.compose import (
     DrawList,
     Glow,
     Paint,
@@ -44,9 +51,7 @@ from firesim.renderer.draw.appearance import (
     size_of,
     write_splat,
 )
-from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.raster.splats import put_ellipse
-from firesim.sim.life import key_of
 
 LOBES, BUDS = 10, 7
 SURPLUS = 1.7  # dots laid out for each that is kept; the rest lie buried in other buds

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from firesim.backend import builders, cache, loader, proof
+from firesim.backend import build, builders, cache, loader
 from firesim.backend.precompile import ROOT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
@@ -143,7 +143,7 @@ def test_an_edit_in_another_file_recompiles_the_kernel_that_it_reaches_and_no_ot
 
 
 def test_where_the_proof_aborts_numba_does_the_work(warm):
-    warm.edit("backend/build.py", "proof.verify(", "os.abort() or (")
+    warm.edit("backend/build.py", "verify(compiled(", "os.abort() or (compiled(")
     warm.edit("novel/helper.py", "2.0", "3.0")
     value, imported_numba, (compiling, why) = warm.run()
     assert (value, imported_numba, compiling) == (63, True, COMPILING)
@@ -152,7 +152,7 @@ def test_where_the_proof_aborts_numba_does_the_work(warm):
 
 def test_the_proof_refuses_code_that_does_nothing():
     with pytest.raises(RuntimeError, match="wrong results"):
-        proof.verify(lambda block: None)
+        build.verify(lambda block: None)
 
 
 @pytest.fixture

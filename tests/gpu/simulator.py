@@ -15,8 +15,7 @@ import numpy as np
 from gpu import plain
 from numba import cuda
 
-from firesim.backend.arguments import Layout, Parameter, members
-from firesim.backend.buffers import Buffer
+from firesim.backend.arguments import Buffer, Layout, Parameter, members
 from firesim.backend.cuda import pool, twins
 from firesim.backend.cuda.kernel import add_atomically
 from firesim.backend.kernel import Kernel

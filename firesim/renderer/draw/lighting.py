@@ -11,13 +11,12 @@ from firesim.backend.arguments import Columns, FloatArray, Record, Triple, layou
 from firesim.backend.kernel import kernel
 from firesim.backend.lanes import LANES, fma, maximum, some, vec3
 from firesim.backend.threads import Pool
-from firesim.effect.colors import working
 from firesim.effect.compile import Effect, Source
-from firesim.maths.elementary import clamp, exp
-from firesim.maths.vector import dot, vector
+from firesim.effect.look import working
+from firesim.maths.elementary import clamp, dot, exp, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
-from firesim.renderer.draw.appearance import DrawList, LightSamples, LitSamples
+from firesim.renderer.draw.compose import DrawList, LightSamples, LitSamples
 from firesim.renderer.draw.shadows import (
     Casters,
     Grid,

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
+from firesim.fields.color import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.fields.filters import blur
-from firesim.fields.levels import LUMA, levels_of, light_of, shares_of, smooth
 from firesim.preset import Preset
-from firesim.preset.plate import Plate
-from firesim.preset.schema import Light
+from firesim.preset.schema import Light, Plate
 from firesim.preset.values import Color, Vector
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate.placement import Anchor

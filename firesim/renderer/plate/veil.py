@@ -12,18 +12,17 @@ import numpy as np
 from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some, vec3, write
+from firesim.fields.color import smooth
 from firesim.fields.filters import blur, cropped
-from firesim.fields.levels import smooth
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
+from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
-from firesim.maths.vector import vector
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Fire
 from firesim.renderer.plate.scorch import box_of
-from firesim.renderer.raster.film import Film, Planes
-from firesim.renderer.raster.tiles import TILE
+from firesim.renderer.raster.film import TILE, Film, Planes
 from firesim.renderer.view import View
 
 TOES = {"none": 0.0, "filmic": 0.045, "camera": 0.019}  # the light that each tone curve crushes

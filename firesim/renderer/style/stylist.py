@@ -5,15 +5,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firesim.effect.props import placed_props
+from firesim.effect.solids import placed_props
 from firesim.renderer.raster.film import Film
 from firesim.renderer.style import pixel, toon
-from firesim.renderer.style.levels import Levels, Sample, measured
-from firesim.renderer.style.shapes import Shape, Sketch, shapes_of, sparks_of
+from firesim.renderer.style.shapes import (
+    Levels,
+    Sample,
+    Shape,
+    Sketch,
+    measured,
+    shapes_of,
+    sparks_of,
+)
 from firesim.renderer.view import View
 from firesim.scene import Scene
-from firesim.scene.style import StyleGroup, palette_of
-from firesim.scene.tones import prop_tones
+from firesim.scene.style import StyleGroup, palette_of, prop_tones
 
 if TYPE_CHECKING:
     from firesim.renderer.props.moments import Props
