@@ -12,7 +12,8 @@ from firesim.effect.look import Palette, palette
 from firesim.effect.shapes import Region, SpawnPoints, region
 from firesim.fields.color import smooth
 from firesim.maths.curves import Track, Track3, track, track3
-from firesim.maths.elementary import dot, frame, length, saturate, sine, vector
+from firesim.maths.elementary import saturate, sine
+from firesim.maths.vector import dot, frame, length, vector
 from firesim.preset.emitter import ALWAYS, Emitter
 from firesim.preset.schema import Preset
 from firesim.preset.values import Span

@@ -10,8 +10,8 @@ from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Mask, Vec3, floats, fma, maximum, minimum
 from firesim.effect.clock import Clock
 from firesim.effect.forces import Step
-from firesim.maths.elementary import length
 from firesim.maths.random import Key
+from firesim.maths.vector import length
 
 TAGS = (
     "steered",  # by a force that depends on its place or its heading

@@ -7,9 +7,10 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, fma, maximum, minimum, sqrt, vec3, where
 from firesim.maths.curves import Ramp, ramp, ramped, stretch_at
-from firesim.maths.elementary import dot, exp, frame, length, saturate, sine, vector
+from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface
+from firesim.maths.vector import dot, frame, length, vector
 from firesim.maths.waves import Three, Waves, curl, curls, octave, together
 from firesim.preset.schema import Flow
 from firesim.preset.values import periodic

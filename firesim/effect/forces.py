@@ -39,9 +39,10 @@ from firesim.maths.curves import (
     track,
     track3,
 )
-from firesim.maths.elementary import cross, dot, exp, length, rotate, sine, unit, vector
+from firesim.maths.elementary import exp, sine
 from firesim.maths.random import Key, scatter, slot, wander
 from firesim.maths.solids import Solids
+from firesim.maths.vector import cross, dot, length, rotate, unit, vector
 from firesim.preset.emitter import Emitter
 from firesim.preset.values import periodic
 

@@ -11,8 +11,9 @@ from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, where
 from firesim.effect.placing import Placing
 from firesim.fields.color import levels_of, light_of, shares_of
 from firesim.maths.curves import Gradient, Polyline, Track, curve, gradient, track
-from firesim.maths.elementary import saturate, vector
+from firesim.maths.elementary import saturate
 from firesim.maths.random import Key, slot, uniform, uniform3
+from firesim.maths.vector import vector
 from firesim.preset.color import blackbody, to_linear, to_srgb
 from firesim.preset.emitter import Emitter, Sprite
 from firesim.preset.kinds.colors import MOST_COLORS

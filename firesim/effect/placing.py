@@ -7,8 +7,8 @@ from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, fma, vec3
 from firesim.effect.components import Particles
-from firesim.maths.elementary import vector
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
+from firesim.maths.vector import vector
 from firesim.preset.values import Vector
 from firesim.scene.parts import Placement, Pose
 

@@ -16,8 +16,9 @@ from firesim.backend.arguments import Buffer, FloatField, Record, Triple, Vector
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Vec3, floats, fma, maximum, sqrt, words
 from firesim.effect.solids import prop_seed
-from firesim.maths.elementary import cosine, frame, normalised, on_sphere, sine, vector
+from firesim.maths.elementary import cosine, sine
 from firesim.maths.random import Key, Stream, slot, uniform
+from firesim.maths.vector import frame, normalised, on_sphere, vector
 from firesim.maths.waves import GOLDEN_ANGLE, lattice
 from firesim.preset.emitter import Emitter
 from firesim.preset.schema import Preset

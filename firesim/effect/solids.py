@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from firesim.maths.elementary import frame
 from firesim.maths.random import Stream
 from firesim.maths.solids import MOST_SOLIDS, Solid, Solids
+from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 from firesim.preset.schema import Collider, Preset
 from firesim.scene import Part, Scene

@@ -28,7 +28,8 @@ from firesim.fluid.grids import (
     write3,
 )
 from firesim.fluid.physics import FASTEST, FIELD_COUNT, SOOT, Physics, Wind, wind_at
-from firesim.maths.elementary import dot, length, saturate, vector
+from firesim.maths.elementary import saturate
+from firesim.maths.vector import dot, length, vector
 
 REACH = 1.7  # radii, within which a blob's ragged edge lies
 RAGGED_SIZE = 24.0  # cells to a tile of the noise on that edge

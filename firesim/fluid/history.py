@@ -18,8 +18,8 @@ from firesim.fluid.noise import Beat
 from firesim.fluid.solver import COARSE, Packed, Solver, State, space_of
 from firesim.fluid.volume import EVERYWHERE, FRONT, Share, VolumeCells, cells_of
 from firesim.maths.curves import follow
-from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
+from firesim.maths.vector import vector
 from firesim.preset.values import Vector
 from firesim.scene import Part
 from firesim.scene.fluid import Grid

@@ -37,8 +37,8 @@ from firesim.fluid.grids import (
     sample_tiled,
     transformed,
 )
-from firesim.maths.elementary import dot, vector
 from firesim.maths.random import mix
+from firesim.maths.vector import dot, vector
 
 SIDE = 48  # cells of the tile
 LOBES, BUDS = 60, 600  # round bumps in the tile, large and small

@@ -36,8 +36,9 @@ from firesim.fluid.grids import (
     sample_tiled,
     write3,
 )
-from firesim.maths.elementary import clamp, cross, length, saturate, unit, vector
+from firesim.maths.elementary import clamp, saturate
 from firesim.maths.solids import Solids, may_touch, surface
+from firesim.maths.vector import cross, length, unit, vector
 
 # The fields of the gas, after the three of its velocity. The first three are what is seen.
 SOOT, DUST, GLOW, HEAT, FUEL, FIELD_COUNT = range(3, 9)

@@ -46,8 +46,9 @@ from firesim.fluid.grids import (
 from firesim.fluid.noise import SIDE, Beat, Tile, tile
 from firesim.fluid.physics import Wind, advect, gradient
 from firesim.fluid.solver import COARSE, LEVELS, MOST_KEPT, Packed, aligned, clipped, solid_cells
-from firesim.maths.elementary import clamp, exp, length, saturate, smooth, vector
+from firesim.maths.elementary import clamp, exp, saturate, smooth
 from firesim.maths.solids import Solids
+from firesim.maths.vector import length, vector
 from firesim.scene.fluid import Grid
 
 MARGIN = 4  # cells around the smoke, for its billows and its motion between steps

@@ -10,7 +10,7 @@ from firesim.geometry import scatter
 from firesim.geometry.mesh import capsule_length, cross, dot, extent, ramp, transformed
 from firesim.geometry.shapes import HEART, axes_of, generator, hearths, logs_of, meshes_of, scorched
 from firesim.maths.clusters import clustered
-from firesim.maths.elementary import frame
+from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 
 COARSENESS = 14  # gaps between vertices to a prop's radius

@@ -11,8 +11,8 @@ from firesim.geometry import mesh, scatter
 from firesim.geometry.logs import Log, log_mesh, woodpile
 from firesim.geometry.mesh import Mesh, dot, ramp, transformed, turned, unit, vectors
 from firesim.geometry.scatter import coals
-from firesim.maths.elementary import frame
 from firesim.maths.random import Stream
+from firesim.maths.vector import frame
 from firesim.preset.prop import Prop
 
 Maker = Callable[[Prop, float, np.random.Generator], Iterator[Mesh]]

@@ -9,10 +9,11 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
 from firesim.backend.threads import Pool
-from firesim.job import pixel_values, recorders
+from firesim.job import recorders
 from firesim.job.plan import Plan, bytes_of
 from firesim.job.recorders import Commit, Context, Frame, Recorder, clip_shots, still_shot
 from firesim.job.request import PASSES, Atlas, Product
+from firesim.job.visibility import title_notes, visibility_notes
 from firesim.notes import Notes
 from firesim.output import files
 from firesim.pipeline import Pipeline, Shot, Work, engine
@@ -52,7 +53,7 @@ class Run:
         self.setup = prepare(plan.preset, engine, self._prepass)
         if self.setup.plate and any(PASSES[name].needs_plate for name in plan.passes):
             self.setup = self.setup._replace(plate=self.setup.plate._replace(is_needed=True))
-        notes.extend(pixel_values.title_notes(self.setup))
+        notes.extend(title_notes(self.setup))
 
     def write(
         self,
@@ -71,9 +72,7 @@ class Run:
             for demand in demands:
                 if demand.recorder is active[0] and demand.place == active[0].counted:
                     particles.update(renderer.view.counts())
-                    commits.append(
-                        partial(self._notes.extend, pixel_values.visibility_notes(renderer))
-                    )
+                    commits.append(partial(self._notes.extend, visibility_notes(renderer)))
                 commits.append(demand.recorder.record(demand.place, frame))
                 commits += [watch(demand, renderer)] if watch else []
             return partial(commit, commits, len(demands))

@@ -9,8 +9,9 @@ import numpy as np
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3
-from firesim.maths.elementary import saturate, smooth, vector
+from firesim.maths.elementary import saturate, smooth
 from firesim.maths.random import Key, slot, uniform
+from firesim.maths.vector import vector
 from firesim.preset.values import (
     Curve,
     Keyframe,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
 from firesim.backend.lanes import Floats, Vec3, absolute, fma, maximum, minimum, some, vec3, where
-from firesim.maths.elementary import dot, length, vector
+from firesim.maths.vector import dot, length, vector
 
 MOST_SOLIDS = 192
 

@@ -13,8 +13,8 @@ import numpy as np
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline
 from firesim.backend.lanes import Floats, Vec3, floats, fma, vec3, wrapped
-from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
+from firesim.maths.vector import vector
 from firesim.preset.values import periodic
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))

@@ -8,7 +8,8 @@ from firesim.backend.arguments import ByteTable, Columns, Index, Record, Triple,
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, gather, lane_numbers, maximum, nearest, store, vec3, words
 from firesim.fields.color import encode_srgb, to_linear
-from firesim.maths.elementary import dot, saturate, vector
+from firesim.maths.elementary import saturate
+from firesim.maths.vector import dot, vector
 from firesim.media.images import HDR
 
 # Primaries and transfer curves, as video files number them.

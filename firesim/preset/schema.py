@@ -9,7 +9,8 @@ import math
 from firesim.limits import MAX_SECONDS
 from firesim.preset import kinds as k
 from firesim.preset.burn import Burn
-from firesim.preset.emitter import FAR, Emitter, Fluid
+from firesim.preset.emitter import FAR, Emitter
+from firesim.preset.fluid import Fluid
 from firesim.preset.kinds.plates import Bearing, Distance, Footage, Spot, TrackSource
 from firesim.preset.prop import Prop
 from firesim.preset.table import Document, Key, Maybe, Named, Table

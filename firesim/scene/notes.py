@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from firesim.errors import written
-from firesim.preset.emitter import Fluid
 from firesim.preset.files import is_bundled
+from firesim.preset.fluid import Fluid
 from firesim.preset.lineage import feeders
 from firesim.preset.schema import Preset
 from firesim.preset.values import Sweep
+from firesim.scene.border import has_frame
 from firesim.scene.parts import DIE_DOWN, Part
 from firesim.scene.timing import can_sweep
-from firesim.scene.titles import has_frame, has_image, is_fitted
+from firesim.scene.titles import has_image, is_fitted
 
 MOST_SHOWN = 12  # notes of one sort
 NOT_SET = ("image", "time", "camera", "plate", "style", "seed")  # by an effect's `set`

@@ -26,9 +26,10 @@ from firesim.preset.values import (
     value_at,
 )
 from firesim.scene.adjust import adjusted, refined, without_hidden
+from firesim.scene.border import framed
 from firesim.scene.fluid import adjusted_fluid, with_box, with_lasting_feeders, without_riders
 from firesim.scene.timing import looped, repeated, swept
-from firesim.scene.titles import framed, titled
+from firesim.scene.titles import titled
 
 SMALLEST = 1e-6  # stands in for a scale of 0, which could not be undone
 

@@ -1,8 +1,7 @@
-"""Gives emitters the shapes that depend on the picture: a title's text or logo, and a frame."""
+"""Gives emitters the shape of a title's text or logo."""
 
 import math
 from functools import lru_cache
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from firesim.errors import InputError
@@ -11,7 +10,7 @@ from firesim.paths import stamp
 from firesim.preset.emitter import Emitter
 from firesim.preset.origin import Finding
 from firesim.preset.schema import Adjust, Effect, Preset
-from firesim.preset.values import Bitmap, Font, Span, Vector, periodic
+from firesim.preset.values import Bitmap, Font, Span, periodic
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,9 +18,6 @@ if TYPE_CHECKING:
 MOST_OUTLINE = 4  # times the preset's own, which bounds the work; a longer text is set smaller
 # A logo above text, in sides of a square with the text's area.
 LOGO_WIDTH, LOGO_HEIGHT, LOGO_GAP = 1.6, 0.9, 0.16
-
-UNIT_LENGTH = 1000  # of a frame's outline, for which its emitter's births are stated
-CORNER_PIECES = 8
 
 
 def titled(preset: Preset, adjust: Adjust) -> Preset:
@@ -155,31 +151,3 @@ def _stacked(logo: "Image", text: "Image") -> "Image":
     both.paste(logo, ((width - logo.width) // 2, 0))
     both.paste(text, ((width - text.width) // 2, logo.height + gap))
     return both
-
-
-def has_frame(preset: Preset) -> bool:
-    return any(emitter.shape == "frame" for emitter in preset.emitters.values())
-
-
-def framed(preset: Preset) -> Preset:
-    """Turns each frame into a path."""
-    frames = {name: one for name, one in preset.emitters.items() if one.shape == "frame"}
-    paths = {name: _as_path(emitter, preset) for name, emitter in frames.items()}
-    return preset.replace(emitters=preset.emitters | paths) if paths else preset
-
-
-def _as_path(emitter: Emitter, preset: Preset) -> Emitter:
-    """A rectangle with round corners, `extent` smaller than the view, running anticlockwise."""
-    image, scale = preset.image, preset.camera.at_time(0).scale
-    x = max(image.width / scale - emitter.extent.x, 1) / 2
-    y = max(image.height / scale - emitter.extent.y, 1) / 2
-    radius, path = min(emitter.radius, x, y), []
-    for quarter, (right, up) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
-        for piece in range(CORNER_PIECES + 1):
-            angle = (quarter + piece / CORNER_PIECES) * math.pi / 2
-            across = right * (x - radius) + radius * math.cos(angle)
-            path.append(Vector(across, up * (y - radius) + radius * math.sin(angle)))
-    path.append(path[0])
-    length = sum(math.dist(*ends) for ends in pairwise(path))
-    emitter = emitter.replace(shape="path", path=tuple(path))
-    return multiplied(emitter, length / UNIT_LENGTH, preset.time.period)

@@ -45,8 +45,9 @@ from firesim.effect.forces import (
     integrate,
 )
 from firesim.maths.curves import at_birth, follow
-from firesim.maths.elementary import dot, exp, length, unit
+from firesim.maths.elementary import exp
 from firesim.maths.solids import Solids, expel, skin_at, surface
+from firesim.maths.vector import dot, length, unit
 
 MOST_HITS = 4  # in one step; a corner takes three
 MOST_GUESSES = 8

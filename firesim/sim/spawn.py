@@ -30,8 +30,9 @@ from firesim.effect.keyed import Keyed
 from firesim.effect.look import COLOR, picked
 from firesim.effect.shapes import CONE, POINT, SHAPE, SpawnPoints, in_region
 from firesim.maths.curves import at_birth, at_birth3
-from firesim.maths.elementary import cosine, sine, unit, vector
+from firesim.maths.elementary import cosine, sine
 from firesim.maths.random import Key, descend, slot, uniform, uniform3
+from firesim.maths.vector import unit, vector
 from firesim.scene.parts import SMALLEST
 from firesim.sim.schedule import Due, Parents, birth_times, drawn
 

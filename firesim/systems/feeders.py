@@ -15,7 +15,8 @@ from firesim.fluid.grids import Space
 from firesim.fluid.history import Fluid
 from firesim.fluid.solver import Solver
 from firesim.maths.curves import Track, follow, track
-from firesim.maths.elementary import clamp, dot, vector
+from firesim.maths.elementary import clamp
+from firesim.maths.vector import dot, vector
 from firesim.preset.table import Table
 from firesim.preset.values import Varying, value_at
 from firesim.renderer.draw.compose import age_of, color_of, glow_of, rewound, size_of, travel

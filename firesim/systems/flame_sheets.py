@@ -29,19 +29,9 @@ from firesim.effect.flow import blown, flow_velocity, from_base
 from firesim.effect.forces import State, Step, in_space, integrate
 from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
 from firesim.maths.curves import at_birth, at_birth3
-from firesim.maths.elementary import (
-    clamp,
-    cosine,
-    cross,
-    dot,
-    exp,
-    length,
-    saturate,
-    sine,
-    smooth,
-    vector,
-)
+from firesim.maths.elementary import clamp, cosine, exp, saturate, sine, smooth
 from firesim.maths.random import Stream, descend, slot, uniform3
+from firesim.maths.vector import cross, dot, length, vector
 from firesim.maths.waves import Waves, noise, octave, together
 from firesim.renderer.draw.camera import project, splat_blur, visibility
 from firesim.renderer.draw.compose import (

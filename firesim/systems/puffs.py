@@ -24,17 +24,9 @@ from firesim.effect.compile import Baking, Kind
 from firesim.effect.components import Particles, key_of
 from firesim.effect.placing import Basis, frame_of, placed, scale_of, turned
 from firesim.maths.curves import Track, follow, mean_so_far, steady, track
-from firesim.maths.elementary import (
-    cross,
-    dot,
-    normalised,
-    on_sphere,
-    rotate,
-    saturate,
-    unit,
-    vector,
-)
+from firesim.maths.elementary import saturate
 from firesim.maths.random import Stream, slot, uniform3
+from firesim.maths.vector import cross, dot, normalised, on_sphere, rotate, unit, vector
 from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
 from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.draw.compose import (

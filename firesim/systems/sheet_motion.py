@@ -9,8 +9,9 @@ from firesim.effect.components import Particles, age_at, lived, share_lived
 from firesim.effect.flow import flow_velocities, flow_velocity
 from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
 from firesim.maths.curves import follow
-from firesim.maths.elementary import dot, exp
+from firesim.maths.elementary import exp
 from firesim.maths.solids import Solids, expel
+from firesim.maths.vector import dot
 from firesim.systems.flame_sheets import FlameSheet
 
 GENTLE = 0.3  # radians a step; guessed midpoints would visibly change a sheet that turns faster

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from firesim.job.pixel_values import motion_scale, quantised, rest_level, showing, stored
+from firesim.job.pixel_values import motion_scale, quantised, rest_level, stored
 from firesim.job.request import Encoding
+from firesim.job.visibility import showing
 from firesim.prepare.framing import Box, visible_box
 from firesim.renderer.frame import FrameRenderer
 from firesim.renderer.raster.splats import prominence

@@ -27,8 +27,9 @@ from firesim.backend.lanes import (
 from firesim.fields.planes import sample
 from firesim.fluid.grids import sample_tiled
 from firesim.fluid.noise import SIDE, Tile
-from firesim.maths.elementary import dot, exp, saturate, smooth, vector
+from firesim.maths.elementary import exp, saturate, smooth
 from firesim.maths.noise import fractal
+from firesim.maths.vector import dot, vector
 from firesim.renderer.raster.film import Planes
 
 SUNLIGHT = 1.0, 0.62, 0.3  # the colour of a sun that is low enough to be in the picture

@@ -26,8 +26,9 @@ from firesim.backend.lanes import (
 from firesim.fields.color import encode_srgb
 from firesim.fields.planes import Warp, on_map, sample
 from firesim.fields.texels import FLOAT, Picture, light_of, texels_from
-from firesim.maths.elementary import clamp, dot, exp, saturate, smooth, store3, vector
+from firesim.maths.elementary import clamp, exp, saturate, smooth
 from firesim.maths.noise import fractal
+from firesim.maths.vector import dot, store3, vector
 from firesim.renderer.film.pixel import Process, put_pixels
 
 LUMA = 0.2126, 0.7152, 0.0722

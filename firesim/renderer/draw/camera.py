@@ -19,8 +19,9 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.maths.elementary import clamp, cross, dot, length, smooth, unit, vector
+from firesim.maths.elementary import clamp, smooth
 from firesim.maths.solids import Solid, Solids, in_frame, surface
+from firesim.maths.vector import cross, dot, length, unit, vector
 from firesim.preset import Preset
 from firesim.renderer.raster.splats import Canvas
 

@@ -30,9 +30,10 @@ from firesim.effect.components import Particles, age_at, end_of, key_of, share_l
 from firesim.effect.look import COLOR, COLOR_END, Look, picked
 from firesim.effect.placing import frame_of, placed, scale_of
 from firesim.maths.curves import along, follow, follow_from, shade_of
-from firesim.maths.elementary import clamp, dot, saturate
+from firesim.maths.elementary import clamp, saturate
 from firesim.maths.random import Key, slot, uniform, uniform3, wander
 from firesim.maths.solids import Solids
+from firesim.maths.vector import dot
 from firesim.renderer.draw.camera import Camera, project, visibility
 from firesim.renderer.raster.splats import Splats, put_color
 from firesim.sim.world import Snapshot

@@ -13,7 +13,8 @@ from firesim.backend.lanes import LANES, fma, maximum, some, vec3
 from firesim.backend.threads import Pool
 from firesim.effect.compile import Effect, Source
 from firesim.effect.look import working
-from firesim.maths.elementary import clamp, dot, exp, vector
+from firesim.maths.elementary import clamp, exp
+from firesim.maths.vector import dot, vector
 from firesim.preset.schema import Light
 from firesim.preset.values import FROM_BELOW, Vector
 from firesim.renderer.draw.compose import DrawList, LightSamples, LitSamples

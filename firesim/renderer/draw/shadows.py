@@ -42,7 +42,8 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.backend.threads import Pool
-from firesim.maths.elementary import clamp, dot, frame, load3, store3, vector
+from firesim.maths.elementary import clamp
+from firesim.maths.vector import dot, frame, load3, store3, vector
 
 CORNERS = 8
 MOST_CELLS = 128  # each way from the camera's target; smoke beyond that takes the edge's shadow

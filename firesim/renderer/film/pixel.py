@@ -28,7 +28,8 @@ from firesim.backend.lanes import (
     write,
 )
 from firesim.fields.color import encode_srgb, encode_srgb_roughly
-from firesim.maths.elementary import exp, load3, saturate, smooth
+from firesim.maths.elementary import exp, saturate, smooth
+from firesim.maths.vector import load3
 from firesim.renderer.raster.film import COVERAGE
 
 TONES = ("none", "filmic", "camera")  # `image.tone`, which kernels know by its place here

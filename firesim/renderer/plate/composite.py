@@ -47,8 +47,9 @@ from firesim.fields.texels import (
     unpacked,
     words_of,
 )
-from firesim.maths.elementary import clamp, saturate, smooth, store3, vector
+from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
+from firesim.maths.vector import store3, vector
 from firesim.renderer.film.pixel import Process, dither, put_pixels, transmittance
 
 LIGHT, SHADE, ACROSS, DOWN = range(FIELDS := 4)

@@ -28,8 +28,9 @@ from firesim.fields import texels
 from firesim.fields.color import LUMA, encode_srgb, light_of
 from firesim.fields.color import smooth as eased
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample, softened
-from firesim.maths.elementary import clamp, dot, saturate, smooth, store3, vector
+from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import Stream
+from firesim.maths.vector import dot, store3, vector
 from firesim.renderer.film.pixel import Process, put_pixels, white_of
 from firesim.renderer.plate.placement import Anchor
 

@@ -15,8 +15,8 @@ from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some,
 from firesim.fields.color import smooth
 from firesim.fields.filters import blur, cropped
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
-from firesim.maths.elementary import vector
 from firesim.maths.random import Stream
+from firesim.maths.vector import vector
 from firesim.preset import Preset
 from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions

@@ -21,8 +21,9 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.maths.elementary import exp, length, saturate, sine, unit
+from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.noise import cell_bits, cells, fractal, grained, resolved, segments, share_of
+from firesim.maths.vector import length, unit
 from firesim.renderer.props.points import (
     WHOLE,
     Points,

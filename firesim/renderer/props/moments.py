@@ -26,7 +26,8 @@ from firesim.backend.lanes import (
 from firesim.backend.threads import Pool
 from firesim.effect.solids import PlacedProp
 from firesim.maths.clusters import clustered, moments
-from firesim.maths.elementary import dot, sine, vector
+from firesim.maths.elementary import sine
+from firesim.maths.vector import dot, vector
 from firesim.preset.prop import Prop
 from firesim.preset.values import Color, periodic
 from firesim.renderer.draw.camera import Framing, camera

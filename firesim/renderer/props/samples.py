@@ -37,8 +37,9 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.maths.elementary import cosine, cross, dot, exp, gather3, saturate, sine, unit, vector
+from firesim.maths.elementary import cosine, exp, saturate, sine
 from firesim.maths.noise import gradient_noise
+from firesim.maths.vector import cross, dot, gather3, unit, vector
 from firesim.renderer.draw.camera import Camera, Lens, blur_radius, project
 from firesim.renderer.props.model import Triangles
 from firesim.renderer.props.points import Points, Shares, Surfaces, exp3

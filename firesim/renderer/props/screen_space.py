@@ -24,7 +24,8 @@ from firesim.backend.lanes import (
     where,
     words,
 )
-from firesim.maths.elementary import clamp, dot, saturate, vector
+from firesim.maths.elementary import clamp, saturate
+from firesim.maths.vector import dot, vector
 from firesim.maths.waves import GOLDEN_ANGLE
 from firesim.renderer.draw.camera import Lens, blur_radius
 from firesim.renderer.props.model import NOTHING

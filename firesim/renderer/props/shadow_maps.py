@@ -28,7 +28,8 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.backend.threads import Pool
-from firesim.maths.elementary import clamp, dot, length, vector
+from firesim.maths.elementary import clamp
+from firesim.maths.vector import dot, length, vector
 from firesim.renderer.draw.camera import Camera, project
 from firesim.renderer.props.model import NOTHING, Model, Projected, draw_triangles, project_vertices
 from firesim.renderer.props.points import Points

@@ -16,7 +16,7 @@ from firesim.backend.lanes import LANES
 from firesim.backend.threads import Pool
 from firesim.effect.look import working
 from firesim.effect.solids import PlacedProp
-from firesim.maths.elementary import frame
+from firesim.maths.vector import frame
 from firesim.preset import Preset
 from firesim.preset.values import Keyframes
 from firesim.renderer.draw.camera import NEAREST_BLUR, Camera, Framing, camera

@@ -30,7 +30,8 @@ from firesim.backend.lanes import (
     words,
     write,
 )
-from firesim.maths.elementary import clamp, load3
+from firesim.maths.elementary import clamp
+from firesim.maths.vector import load3
 from firesim.renderer.raster.bins import Painting, key_of, tested_depth
 from firesim.renderer.raster.depth import unhidden
 from firesim.renderer.raster.film import (

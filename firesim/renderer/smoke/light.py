@@ -34,7 +34,8 @@ from firesim.fluid.grids import (
 from firesim.fluid.noise import Sets, billow, billow_slope
 from firesim.fluid.solver import COARSE
 from firesim.fluid.volume import VolumeCells
-from firesim.maths.elementary import dot, exp, unit, vector
+from firesim.maths.elementary import exp
+from firesim.maths.vector import dot, unit, vector
 from firesim.renderer.draw.lighting import Lamp
 from firesim.renderer.smoke.march import (
     BANDS,

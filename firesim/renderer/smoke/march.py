@@ -26,7 +26,8 @@ from firesim.fluid.noise import Sets, billow, sets_at
 from firesim.fluid.solver import COARSE
 from firesim.fluid.volume import VolumeCells
 from firesim.maths.curves import Gradient, along, shade_of
-from firesim.maths.elementary import clamp, exp, length, saturate, vector
+from firesim.maths.elementary import clamp, exp, saturate
+from firesim.maths.vector import length, vector
 from firesim.preset import Preset
 
 # The three sizes of billow: tiles of noise to a cell, and cells by which each moves the outline.
