@@ -70,7 +70,7 @@ def spelled(value: object) -> str:
 
 def is_image(name: str) -> bool:
     extensions = ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".tga", ".bmp", ".gif", ".avif"
-    return name.lower().endswith(extensions)
+    return name.lower().endswith((*extensions, ".svg", ".svgz"))
 
 
 class Job(NamedTuple):
@@ -142,6 +142,8 @@ def resolved(job: Job, interpret: Interpreter) -> tuple[Job, Request]:
     strip = request.strip and request.strip._replace(outputs=filled(request.strip.outputs))
     request = request._replace(outputs=filled(request.outputs), sheet=sheet, strip=strip)
     options = options | {"seed": request.preset.seed, "output": list((sheet or request).outputs)}
+    if request.preset.burn and options["preset"] == DEFAULT:  # a fuel has taken its place
+        options["preset"] = options.get("fuel") or request.preset.name
     if request.save_track:
         options.pop("save_track", None)  # its other spelling
         (options["save-track"],) = filled((request.save_track,))

@@ -1,6 +1,7 @@
 """Works out how fast a burn's front moves, when it looks its best, and when it is over."""
 
 import math
+from contextlib import closing
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from firesim.burn.front import Front
 from firesim.burn.fuel import HOLED, Pace, longest_life
-from firesim.media.footage import Footage
+from firesim.media.footage import Footage, Reel, least_alpha
 from firesim.media.reader import examined
 from firesim.paths import stamp
 from firesim.preset import Preset
@@ -20,6 +21,7 @@ BRIEFEST, LONGEST = 0.08, 0.5  # otherwise: at least so many seconds, and at mos
 AFTERMATH = 0.3  # of the time that it takes to burn through: the most that any ash outlives that
 SHADOWED = 0.5  # flame heights inside a hole, beyond which its edge leaves no trace
 BEST = 0.3, 0.3  # a still's front has passed this share of the region, and then of a band
+OPAQUE = 0.98
 SETTLED = 7.0  # seconds that the smoke of a 1 m flame takes to build up
 
 
@@ -35,7 +37,9 @@ class Burning(NamedTuple):
     def keeps_alpha(self) -> bool:
         """Whether the background can show, through a hole or around a logo."""
         keys = self.front.keys
-        return not keys.into and (keys.away or float(self.front.alpha.min()) < 0.98)
+        if keys.into:
+            return _has_alpha(examined(keys.into))
+        return keys.away or float(self.front.alpha.min()) < OPAQUE
 
 
 def burning(preset: Preset) -> Burning:
@@ -54,6 +58,12 @@ def burning(preset: Preset) -> Burning:
     haste = max(life / (AFTERMATH * gone), 1)
     end = gone + max(life / haste, SHADOWED / keys.band * dwell)
     return Burning(front, pace._replace(haste=haste), best, end)
+
+
+@lru_cache(maxsize=1)
+def _has_alpha(footage: Footage) -> bool:
+    with closing(Reel(footage, 1)) as reel:
+        return least_alpha(reel.at(0, (footage.width, footage.height))) < OPAQUE
 
 
 def front_of(preset: Preset) -> Front:

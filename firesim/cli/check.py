@@ -38,6 +38,9 @@ def command(presets: tuple[str, ...]) -> None:
 def _checked(source: str) -> tuple[str, Notes]:
     """A remark on a valid preset, and the notes that a render of it would give."""
     preset, notes = load(source), Notes()
+    if preset.burn and not preset.plate.file:
+        notes.extend(resolve(preset).notes)
+        return ", as a fuel. It was tried on no picture", notes
     plans = [make_plan(Request(preset), in_memory=kind) for kind in ("frames", "still")]
     scene = resolve(plans[0].preset).preset
     if faults := list(picture_faults(scene, thorough=True)):

@@ -61,6 +61,7 @@ DISSOLVING = 0.08  # smoke thinner than this is more haze than billows
 TOP_FADE, LOW_FADE, HIGH_FADE = 0.36, 0.1, 0.22
 WALL = 6.0  # cells over which it does so at least
 GROUND = 1.8  # cells over which smoke thins towards the floor
+CLEARANCE = 0.24  # the same in mid-air, for each cell from the source
 IGNITION, WARMTH = 1.63, 4.6  # heat is WARMTH * glow / sqrt(smoke) - IGNITION, and 1 in full flame
 SOLID = 2.0  # a solid's extinction for each cell
 FRONT = 0.4  # of the box's height, over which a loop's smoke fades as it catches or dies
@@ -92,6 +93,8 @@ class Unpacking(Record):
     corner: Triple  # of the volume, in the box
     from_air: Triple  # the same in the step's window
     box: Triple
+    origin: Triple  # of the effect, in the box
+    clearance: float  # how fast the clear air above the floor deepens, away from there
     weight: float
     lowest: float
     highest: float
@@ -149,6 +152,8 @@ def _mixed(shares: Sequence[Share], window: Window, grid: Grid, pool: Pool) -> A
             corner=window.corner,
             from_air=np.subtract(window.corner, packed.window.corner),
             box=(wide - 1, high - 1, deep - 1),
+            origin=np.divide(grid.corner, -grid.cell),
+            clearance=0 if grid.has_floor else CLEARANCE,
             weight=weight,
             lowest=lowest,
             highest=highest,
@@ -205,6 +210,9 @@ def unpack(
         shown = smooth(minimum(height - unpacking.lowest, unpacking.highest - height) / FRONT)
         walls = minimum(vec3(place.x, unpacking.box[1], place.z), vector(unpacking.box) - place)
         shown *= smooth((minimum(walls.x, minimum(walls.y, walls.z)) - 2.0) * (1.0 / WALL))
+        if unpacking.clearance > 0.0:
+            away = length((place - vector(unpacking.origin)) * vec3(1.0, 0.0, 1.0))
+            shown *= smooth((place.y + 2.5) / fma(away, unpacking.clearance, 1.0) - 1.0)
         kept *= shown * shown
         amount = level * level * (kept * (unpacking.weight * (MOST_KEPT / (LEVELS * LEVELS))))
         write3(seen, at, vec3(amount.x + amount.y, amount.y, amount.z))

@@ -68,7 +68,8 @@ def wants_alpha(preset: Preset) -> bool:
 
 def _check(request: Request) -> None:
     preset = request.preset
-    if not preset.plate.file:
+    is_grid = request.sheet or (request.strip and not request.outputs)
+    if not (preset.plate.file or is_grid):
         raise InputError(
             f"{preset.name} burns a picture, and has none. Give it one with --plate, or use "
             "`firesim burn PICTURE`."
@@ -99,6 +100,8 @@ def _notes(
         yield f"{into.label} is not the shape of {plate.label}, so it is cropped to fill it."
     if is_overridden(preset, "image", "background") and not burning(preset).keeps_alpha:
         yield "the background has no effect, since nothing shows through the picture."
+    if (horizon := preset.burn.horizon) and 0 < horizon.amount < 1 and not horizon.is_percent:
+        yield f"--horizon {horizon.amount:g} is in pixels. For a share of the picture, write 50%."
     for key in ("place", "height"):
         if is_overridden(preset, "plate", key):
             yield f"--{key} has no effect on a burn, which --region and --metres set."

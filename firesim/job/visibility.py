@@ -37,19 +37,14 @@ def visibility_notes(renderer: FrameRenderer) -> list[str]:
 
 
 def title_notes(setup: Setup) -> list[str]:
-    """On a plate a title is sized by its height alone, so a long one may not fit."""
-    if not (plate := setup.plate) or not (plate.preset.adjust.text or plate.preset.adjust.logo):
+    """A long title may not fit its plate at the height that was given."""
+    if not (plate := setup.plate):
         return []
-    from firesim.renderer.plate.placement import Placement
+    from firesim.renderer.plate.placement import title_overhang
 
-    preset, footage = setup.effect.preset, plate.sources.plate
-    size = footage.width, footage.height
-    anchor = Placement(plate.preset, plate.sources, plate.extent, size).anchor(0)
-    widest = max((one.extent.x for one in preset.emitters.values() if one.image), default=0)
-    width = widest * preset.camera.scale * anchor.height / plate.extent.height
-    if width / 2 <= min(anchor.x, footage.width - anchor.x):
+    if (overhang := title_overhang(plate.preset, plate.sources, plate.extent)) <= 1:
         return []
     return [
-        f"the title is {width:,.0f} pixels wide at x = {anchor.x:,.0f}, and runs off the plate's "
-        f"{footage.width:,}. Lower --height, move --place, or break the line with \\n."
+        f"the title runs off the plate, and is {overhang:.2g} times as wide as its room. "
+        "Lower --height, move --place, or break the line with \\n."
     ]

@@ -59,9 +59,9 @@ def overrides_from(given: Given) -> dict[str, object]:
 
 
 def render_request(preset: Preset, given: Given) -> Request:
-    strip_name = given["timeline"]
+    strip_name = given.get("timeline")
     for option in ("times", "panel", "fit"):
-        if given[option] and strip_name is None:
+        if given.get(option) and strip_name is None:
             raise InputError(f"--{option} shapes the timeline strip. Add --timeline FILE.")
     return _request(preset, given)._replace(
         outputs=tuple(map(with_frame_field, given["outputs"])),

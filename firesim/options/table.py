@@ -79,8 +79,9 @@ _ATLAS, _STRIP = Atlas(()), Strip(())
 GROUPS = {
     "Output": (
         Option("-o --output FILE", "Write a still (.png .jpg .tif .tga .exr), numbered frames "
-               "(such as f%04d.png) or an animation (.gif .webp .apng .mp4 .webm .mov). "
-               "- is standard output.", RENDER - BATCH, repeats=True, field="outputs"),
+               "(such as f%04d.png), an animation (.gif .webp .apng .mp4 .webm .mov) or the tone "
+               "curve (.cube). - is standard output.",
+               RENDER - BATCH, repeats=True, field="outputs"),
         Option("-o --output FILE", "Write the strip to this still. - is standard output.",
                TIMELINE, repeats=True, default="timeline.png", field="outputs"),
         Option("-o --output FILE", "Write the sheet to this still. - is standard output.",
@@ -226,16 +227,16 @@ GROUPS = {
                key="adjust.die_out"),
     ),
     "Timeline": (
-        Option("--timeline FILE", "Also write a strip of moments side by side.", RENDER),
+        Option("--timeline FILE", "Also write a strip of moments side by side.", RENDER - BURN),
         Option("--frames N", "Show this many panels.",
                TIMELINE, parser=v.whole(1), default=_STRIP.panels, field="panels"),
         Option("--times T,T,...", "Show these times, in seconds from the simulation's start.",
-               RENDER | TIMELINE, parser=v.times),
+               RENDER - BURN | TIMELINE, parser=v.times),
         Option("--panel WxH", "Make each panel this size.",
-               RENDER | TIMELINE, parser=v.dimensions(_STRIP.panel), default=_STRIP.panel),
+               RENDER - BURN | TIMELINE, parser=v.dimensions(_STRIP.panel), default=_STRIP.panel),
         Option("--fit auto|none|SCALE,X,Y", "Fit the panels to the effect, keep the preset's "
                "camera, or use the camera that a sheet reported.",
-               RENDER | TIMELINE, parser=v.framing, default=_STRIP.fit),
+               RENDER - BURN | TIMELINE, parser=v.framing, default=_STRIP.fit),
     ),
     "Machine": (
         Option("--port N", "Serve the page on this port.",

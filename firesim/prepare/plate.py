@@ -17,7 +17,7 @@ from firesim.preset.values import Vector
 from firesim.renderer.draw.camera import Framing, camera
 from firesim.renderer.plate import match
 from firesim.renderer.plate.compositor import PlateMatch
-from firesim.renderer.plate.placement import Extent, Fire, Placement, origin_of
+from firesim.renderer.plate.placement import Extent, Fire, Placement, origin_of, title_overhang
 from firesim.renderer.plate.sources import Sources, sources
 from firesim.renderer.plate.surroundings import Surroundings
 from firesim.renderer.plate.veil import Veil
@@ -30,6 +30,7 @@ STRAYS = 0.012  # the share of the flame that may lie above its top, and below i
 FOOTING = 1.2  # a fire with no props burns a patch this many times as wide as its flame's foot
 STRONG = 0.6  # of its greatest strength, from which a moment counts
 PILOT = 0.15  # flame lower than this share of all that shows is only an ember under the smoke
+TITLE_ROOM, MOST_SHRINKING = 0.9, 10  # a title that is too wide shrinks to this share of its room
 FLUID_PILOT = 0.03  # the same under a fluid's plume, which dwarfs any flame
 
 
@@ -43,6 +44,10 @@ def matched(preset: Preset, prepass: Prepass) -> tuple[Preset, PlateMatch, Prepa
     else:
         fires = [_fire(prepass)]
         extent = fires[0].extent
+    overhang, height = title_overhang(preset, files, extent), preset.plate.height
+    if "height" not in preset.plate.stated and 1 < overhang < MOST_SHRINKING:
+        height = height._replace(amount=height.amount * TITLE_ROOM / overhang)
+        preset = preset.replace(plate=preset.plate.replace(height=height))
     footage, keys = files.plate, preset.plate
     size, middle = (footage.width, footage.height), footage.length // 2  # the first may be black
     with closing(pictures(footage, pool.size)) as reel:

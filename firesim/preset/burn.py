@@ -19,6 +19,8 @@ class Ignition(NamedTuple):
 
 def _points(text: str, place: Place) -> Points:
     pairs = re.sub(r"\s*,\s*", ",", text).split()
+    if any(pair.count(",") > 1 for pair in pairs):
+        raise Mistake('needs a space between its points, as in "10,10 100,100".')
     if len(pairs) > MOST_POINTS:
         raise Mistake(f"has {len(pairs):,} points, and the limit is {MOST_POINTS:,}. Use a matte.")
     return tuple(Spot().read(pair, place) for pair in pairs)
@@ -26,9 +28,15 @@ def _points(text: str, place: Place) -> Points:
 
 class Regions(Kind[tuple[Media | Points, ...]]):
     description = 'a matte, points such as "590,300 64%,40%", or a list of those'
-    schema = any_of(typed("string"), list_of(typed("string"), 0, MOST_REGIONS))
+    schema = any_of(
+        typed("string"),
+        list_of(typed("string"), 0, MOST_REGIONS),
+        list_of(Spot.schema, 2, MOST_POINTS),
+    )
 
     def read(self, value: object, place: Place) -> tuple[Media | Points, ...]:
+        if isinstance(value, list | tuple) and any(isinstance(one, list | tuple) for one in value):
+            return (tuple(Spot().read(one, place) for one in self.items(value, 2, MOST_POINTS)),)
         given = self.items(value, 0, MOST_REGIONS) if isinstance(value, list | tuple) else [value]
         return tuple(self._one(one, place) for one in given)
 

@@ -20,6 +20,7 @@ class Fluid(Table):
 
     size = Maybe(k.Point(FAR), "The box; by default fitted to the effect.", "units")
     position = Maybe(k.Point(FAR), "The middle of the box's floor.", "units")
+    floor = Key(k.Flag(), True, "Off for smoke in mid-air, which thins out above the box's floor.")
     cells = Key(k.Whole(16, 1024), 96, "Along the box's longest side; `quality` scales it.")
     steps_per_second = Maybe(k.Number(1, 10_000), "By default, as the lift and wind need.", "1/s")
     buoyancy = Key(k.Number(0, FAR), 500, "Upward acceleration at a heat of 1.", "units/s²")

@@ -30,6 +30,7 @@ class Grid(NamedTuple):
     shape: tuple[int, int, int]  # cells along y, x and z
     rate: float  # steps a second
     breeze: float  # units a second, in an `adjust.wind` of 1
+    has_floor: bool
     period: int = 0  # steps of the loop, if it is one
     first: int = 0  # the step at which the air is still clean
 
@@ -109,7 +110,7 @@ def grid_of(preset: Preset, wind: Vector | Keyframes[Vector]) -> Grid:
     blown = _strongest(fluid.value_of("wind")) + BREEZE * typical * _strongest(wind)
     rate = fluid.steps_per_second or max(max(RISE * typical, blown) / cell, SLOWEST_RATE)
     corner = Vector(x - cell * (wide - 1) / 2, y, z - cell * (deep - 1) / 2)
-    grid = Grid(corner, cell, (high, wide, deep), rate, BREEZE * typical)
+    grid = Grid(corner, cell, (high, wide, deep), rate, BREEZE * typical, fluid.floor)
     if not time.loop:
         return grid
     rate = periodic(rate, time.duration)

@@ -50,6 +50,11 @@ def scene_limit_errors(scene: Scene) -> Iterator[Finding]:
             message = f"the effects bring {count} {noun}, and the limit is {limit}."
             yield Finding([_placing(scene.parts[-1])], message)
             return
+    for part in scene.parts:
+        if part.prefix and (preset.burn or part.preset.burn):
+            message = "a burning picture cannot be placed, or hold effects. Render one, then use it"
+            yield Finding([_placing(part)], f"{message} as the other's plate.")
+            return
     yield from too_many_pieces(preset)
     yield from islice(_fluids(scene), 1)
     counts: dict[str, float] = {}

@@ -160,8 +160,10 @@ def overruled(preset: Preset) -> Iterator[str]:
             yield f"image.{key} has no effect on a plate, whose own look the effect is matched to."
     told = set()
     for name, placed in preset.placed.items():
-        lost = []
+        lost, is_sized = [], preset.plate.file and preset.effects[name].place
         for table, _, key in (path.partition(".") for path in LOOK):
+            if table == "camera" and is_sized:
+                continue
             outer, value = preset.value_of(table), getattr(placed.value_of(table), key)
             if key not in outer.stated and value != getattr(outer, key):
                 lost.append(f"{table}.{key} = {written(value)}")

@@ -115,6 +115,22 @@ def test_one_picture_burns_into_another_exactly(firesim, wall, more):
     assert (clip[-1] == firesim.read("other.png")).all()
 
 
+def test_a_picture_burns_into_a_logo_with_its_alpha(firesim, wall, logo):
+    assert (firesim.picture("burn wall.png --into logo.png --at 9")[..., 3] == logo[..., 3]).all()
+
+
+def test_a_region_may_be_a_list_of_points(firesim, wall):
+    line = "burn wall.png --away --at 9"
+    listed = firesim.picture(f"{line} --set 'burn.region=[[10, 10], [\"50%\", 40]]'")
+    assert (listed == firesim.picture(f"{line} --region '10,10 50%,40'")).all()
+
+
+def test_a_fuel_can_be_checked_alone_and_a_batch_records_its_name(firesim, wall):
+    assert b"ok, as a fuel" in firesim.ok("check grass").out
+    firesim.ok(f"batch --plate wall.png --away --manifest m.jsonl -j 1 {QUICK}")
+    assert json.loads(Path("m.jsonl").read_text())["preset"] == "paper"
+
+
 def test_sixteen_bits_come_through_a_burn_of_eight(firesim, wall):
     Image.fromarray(deep := np.arange(64 * 96, dtype=np.uint16).reshape(64, 96) * 9).save(
         "deep.png"
@@ -204,6 +220,8 @@ def test_a_clip_burns_into_a_clip_and_their_sound_fades_across(firesim):
         ("burn wall.png --region other.png -o other.png", "other.png"),
         ("burn wall.png --into other.png -o other.png", "other.png"),
         ("render grass", "--plate"),
+        ("sheet grass", "cannot be a sheet"),
+        ("burn wall.png --region 10,10,50,50", "needs a space"),
         ("render campfire --pass burn -o a.png", "[burn]"),
     ],
 )
@@ -211,3 +229,11 @@ def test_what_cannot_work_is_refused_in_one_line(firesim, wall, line, words):
     outcome = firesim(line)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert words in outcome.err
+
+
+@pytest.mark.parametrize(("outer", "inner"), [("building", "torch"), ("torch", "building")])
+def test_a_burn_and_placed_effects_do_not_mix(firesim, wall, outer, inner):
+    Path("both.toml").write_text(f'extends = "{outer}"\neffect.a.preset = "{inner}"')
+    outcome = firesim("render both.toml --plate wall.png -o a.png")
+    assert outcome.status == 2
+    assert "cannot be placed, or hold effects" in outcome.err

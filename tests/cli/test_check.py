@@ -58,7 +58,7 @@ def test_it_refuses_what_render_does_in_the_same_words(firesim, keys):
 def test_a_title_that_runs_off_its_plate_gets_a_note(firesim):
     Image.new("RGB", (96, 54)).save("plate.png")
     title = 'extends = "title"\nadjust.text = "WIDE TITLE"\nplate = {{ file = "plate.png", {} }}'
-    for keys, is_cut in (('height = "60%"', True), ('height = "10%"', False)):
+    for keys, is_cut in (('height = "60%"', True), ('height = "10%"', False), ("haze = 0", False)):
         Path("job.toml").write_text(title.format(keys))
         assert ("runs off the plate" in firesim.ok("check job.toml").err) == is_cut
         lit = firesim.picture("render job.toml --quality draft").max(axis=2) > 128

@@ -71,6 +71,15 @@ def test_the_formula_gives_the_finished_picture_within_two_levels(firesim, prese
     assert np.abs(rebuilt(plate) - finished).max() <= 2
 
 
+def test_the_layers_of_a_burn_add_up_to_its_light(firesim):
+    landscape(1)
+    firesim.ok(f"burn plate.png --quality draft --transparent {PASSES} -o fire.exr")
+    layer = layers("fire.exr")
+    whole = OpenEXR.File("fire.exr", separate_channels=True).channels()["R"].pixels
+    assert whole.max() > 1
+    assert (layer("emission") + layer("smoke"))[..., 0] == pytest.approx(whole, abs=0.01)
+
+
 def test_it_holds_over_a_background_too(firesim):
     options = "render torch --size 90x120 --quality draft --set image.background=skyblue"
     finished = firesim.picture(options)

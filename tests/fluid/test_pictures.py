@@ -71,6 +71,16 @@ def test_without_smoke_the_flame_still_shines():
     assert clear[..., 3].sum() < 0.9 * whole[..., 3].sum()
 
 
+def test_smoke_in_mid_air_does_not_show_the_floor():
+    blown = {"fluid__wind": {"x": 40}, "fluid__buoyancy": 1, "size": (96, 70)}
+    on_floor, in_air = (
+        film(FIRE, 5, fluid__floor=has_floor, **blown)[65:67, 76:86, 3]
+        for has_floor in (True, False)
+    )
+    assert on_floor.max() > 0.5
+    assert in_air.max() < 0.1
+
+
 def test_a_spark_shows_before_the_smoke_and_not_behind_it():
     def spark(z):
         more = f";[emitter.b]; burst = 1; lifetime = 9; size = 6; position.z = {z}"

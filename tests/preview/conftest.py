@@ -177,6 +177,7 @@ def visit(browser, start, tmp_path, monkeypatch):
     yield visited
     events = browser.events.copy()
     browser.call("Page.navigate", url="about:blank")
+    browser.until(lambda: browser.value("location.href") == "about:blank")  # and asks no more
     for event in events:
         assert event.get("method") != "Runtime.exceptionThrown", event
         assert "Content Security Policy" not in str(event)

@@ -29,7 +29,10 @@ def assert_exact(page, *words):
     page.until(lambda: page.text("#status") == "Up to date")
     shown = on_canvas(page)
     with page.carry_out(showing(page, command.partition(" --at")[0])) as still:
-        assert np.array_equal(still.convert("RGBA"), shown)
+        # A canvas keeps its pixels premultiplied.
+        assert np.array_equal(
+            still.convert("RGBA").convert("RGBa"), Image.fromarray(shown).convert("RGBa")
+        )
     return shown
 
 

@@ -44,6 +44,9 @@ def emission(renderer: FrameRenderer, drawing: Drawing | None = None) -> Film:
         if source.look.covers and not source.look.lit and not source.look.temperature.active:
             drawing.lists[source.name].splats.color = 0
     film = renderer.glow(renderer.paint(drawing.splats, lambda cloud: cloud.fire()))
+    if renderer.setup.burner:  # its finish dims the flames, which can then be no more than all
+        film, whole = (flattened(one, renderer.pool) for one in (film, renderer.film))
+        np.minimum(film.planes, whole.planes, out=film.planes)
     film.coverage[:] = 0
     return film
 

@@ -102,11 +102,11 @@ class Bearing(Kind[tuple[float, ...]]):
     schema = any_of({"const": 0}, typed("string"), list_of(typed("number"), 2, 2))
 
     def read(self, value: object, place: Place) -> tuple[float, ...]:
-        if value == 0:
+        if str(value) in ("0", "0.0"):
             return ()
         angles = value.split(",") if isinstance(value, str) else value
         try:
-            around, up = map(float, angles)  # type: ignore[call-overload]
+            around, up = (float(str(one)) for one in angles)  # type: ignore[attr-defined]
         except (TypeError, ValueError):
             raise self.refusal(value) from None
         if not (abs(around) <= 360 and 0 <= up <= 90):

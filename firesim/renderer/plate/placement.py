@@ -144,3 +144,14 @@ class Placement:
         scale = min(1, math.sqrt(self._most_pixels / (across * down)))
         size = max(round(across * scale), 1), max(round(down * scale), 1)
         return Anchor(float(left * scale), float(top * scale), float(tallest * scale)), size
+
+
+def title_overhang(preset: Preset, sources: Sources, extent: Extent) -> float:
+    """A title's width, over what the plate has room for at its place. 0 if there is no title."""
+    if not (preset.adjust.text or preset.adjust.logo):
+        return 0.0
+    lettered, plate = resolve(preset).preset, sources.plate
+    anchor = Placement(preset, sources, extent, (plate.width, plate.height)).anchor(0)
+    widest = max((one.extent.x for one in lettered.emitters.values() if one.image), default=0)
+    width = widest * lettered.camera.scale * anchor.height / extent.height
+    return width / 2 / max(min(anchor.x, plate.width - anchor.x), 1)
