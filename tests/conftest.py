@@ -32,6 +32,11 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.slow)
 
 
+def pytest_collection_modifyitems(items):
+    """The GPU's tests share what they compile. Coming first, they all go to one worker."""
+    items.sort(key=lambda item: not item.path.is_relative_to(TESTS / "gpu"))
+
+
 @pytest.fixture
 def fetch():
     """Runs a package manager. Offline, the test is skipped, except in CI."""

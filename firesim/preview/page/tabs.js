@@ -23,10 +23,10 @@ export function showTab(tab) {
 for (const button of all("[data-tab]")) {
   const { tab } = button.dataset;
   button.onclick = async () => {
-    if (tab === "title") await listed;
-    if (tab !== "burn" || facts.plate) choose(suiting(tab));
     showTab(tab);
     if (tab === "title" && !matchMedia("(pointer: coarse)").matches) $("text").focus();
+    if (tab === "title") await listed;
+    if (ui.tab === tab && (tab !== "burn" || facts.plate)) choose(suiting(tab));
   };
 }
 

@@ -1,6 +1,7 @@
 // The Title tab's text, and the side that it catches from.
 
 import { $, onPress, setPressed } from "./dom.js";
+import { listed } from "./gallery.js";
 import { choose, link, onState } from "./studio.js";
 import { suiting } from "./tabs.js";
 
@@ -14,7 +15,8 @@ export const typedText = () => $("text").value.trim().replaceAll("\\", "\\\\").r
 
 $("text").oninput = () => {
   clearTimeout(timer);
-  timer = setTimeout(() => {
+  timer = setTimeout(async () => {
+    await listed;
     timer = null;
     choose({ ...suiting("title"), text: typedText() || false });
   }, PAUSE);
