@@ -7,17 +7,38 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(__file__).parent
-# These compile kernels, or start a process for nearly every test.
-SLOW_PATHS = (
-    "gpu",
-    "backend/test_cache.py",
-    "backend/test_cross.py",
-    "backend/test_jit.py",
-    "batch/test_faults.py",
-    "batch/test_recipes.py",
-    "cli/test_moving_plates.py",
-    "cli/test_process.py",
-    "test_tutorial.py",
+# These compile kernels, start processes, or render many whole pictures. Each starts a test's id.
+SLOW = (
+    "backend/test_cache",
+    "backend/test_cross",
+    "backend/test_jit",
+    "batch/test_faults",
+    "batch/test_outputs",
+    "batch/test_recipes",
+    "batch/test_stored",
+    "batch/test_sweep",
+    "cli/test_belonging",
+    "cli/test_check.py::test_a_title",
+    "cli/test_hand_off",
+    "cli/test_max_bytes",
+    "cli/test_moving_plates",
+    "cli/test_plates",
+    "cli/test_process",
+    "cli/test_sheet",
+    "cli/test_styles",
+    "designer/",
+    "effect/test_looping.py::test_a_bundled",
+    "fluid/test_pictures",
+    "gpu/",
+    "plate/test_tracker",
+    "preview/",
+    "props/test_runs",
+    "systems/test_keys",
+    "test_pipeline.py::test_a_moment",
+    "test_pipeline.py::test_an_effect_is_as_bright",
+    "test_pipeline.py::test_frames_side_by_side",
+    "test_presets.py::test_a_long",
+    "test_tutorial",
 )
 SLOW_FIXTURES = {"browser", "cluster", "fetch"}
 
@@ -27,7 +48,7 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    is_listed = any(item.path.is_relative_to(TESTS / path) for path in SLOW_PATHS)
+    is_listed = item.nodeid.removeprefix("tests/").startswith(SLOW)
     if is_listed or SLOW_FIXTURES.intersection(item.fixturenames):
         item.add_marker(pytest.mark.slow)
 

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from firesim.errors import InputError, amount, either, quoted, suggestion
+from firesim.errors import InputError, amount, quoted, suggestion
 from firesim.limits import MAX_PARTICLE_FILE_BYTES, MAX_PRESET_BYTES
 from firesim.paths import neighbours, shown_path
 from firesim.preset.kinds.colors import find_file
@@ -63,9 +63,8 @@ def find_preset(name: str, folder: Path, release: str = "") -> Path:
         near = _near(name, path, (".toml", *PARTICLE_SUFFIXES))
         known = [other + suffix for other in (*bundled(own or release), *near)]
         known += [] if own else bundled(FUELS)
-        listed = (
-            f"`firesim presets` lists the bundled ones; fuels are {either(bundled(FUELS), 'and')}."
-        )
+        fuels = ", ".join(bundled(FUELS))
+        listed = f"`firesim presets` lists the bundled ones. The fuels for `burn` are {fuels}."
         hint = suggestion(name, known, listed)
         if (plain := name.partition("@")[0]).lower() in bundled():
             hint = f"Only the presets that 0.1.0 had take @0.1. Write {quoted(plain)}."
