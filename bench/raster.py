@@ -70,7 +70,7 @@ def ours(keys: str, threads: int, folder: str = ".") -> Work:
     effect = running.effect
     view = camera(effect.preset, Framing(WIDTH, HEIGHT), 0)
     now = {"dots": moment(effect.sources["dots"].clock, 0)}
-    splats = Drawer(effect, pool).draw(running.world, view, now).splats
+    splats = Drawer(effect, pool).draw(running.world.snapshot(0), view, now).splats
     painter = Painter(pool, textures(effect.atlases))
     return partial(painter.paint, splats, Film.blank(WIDTH, HEIGHT, pool))
 
