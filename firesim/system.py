@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RETRIES, RETRY_SECONDS = 20, 0.05  # on Windows a virus scanner holds each new file for a moment
 CAN_REUSE_ADDRESS = sys.platform != "win32"  # there it would share a port that is in use
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
+LARGEST_LEARNT = 31 << 20  # bytes: glibc learns nothing from a block over 32 MB
 MALLOC_OPTIONS = {M_TRIM_THRESHOLD: 256 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
 
 
@@ -42,6 +43,14 @@ def keep_freed_memory() -> None:
         with suppress(AttributeError):  # another C library
             for option, value in MALLOC_OPTIONS.items():
                 ctypes.CDLL(None).mallopt(option, value)
+
+
+def expect_large_blocks() -> None:
+    """Has glibc keep a few freed frames for reuse, as it does once it has seen a large block freed.
+
+    Unlike `keep_freed_memory` this changes no setting, so a library may do it.
+    """
+    bytes(LARGEST_LEARNT)
 
 
 def has_desktop() -> bool:

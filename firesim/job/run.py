@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
+from firesim import system
 from firesim.backend.threads import Pool
 from firesim.job import recorders
 from firesim.job.plan import Plan, bytes_of
@@ -114,6 +115,7 @@ class Run:
         def keep(renderer: FrameRenderer) -> Commit:
             return partial(taken.append, take(renderer))
 
+        system.expect_large_blocks()
         pixels = product.size.width * product.size.height
         most = min(MOST_AHEAD, MOST_PIXELS_AHEAD // pixels) if self._engine.size > 1 else 1
         with closing(Pipeline(self.setup, self._engine)) as pipeline:
