@@ -67,7 +67,7 @@ def report(
     name: str, figure: float, unit: str, detail: str = "", least: float = 0, most: float = 0
 ) -> None:
     goal = f"at least {least:g}" if least else f"at most {most:g}" if most else ""
-    missed = figure < least or 0 < most < figure
+    missed = (least and figure < least) or 0 < most < figure
     verdict = f"{'MISSED' if missed else 'met'}: {goal}" if goal else ""
     print(f"{name:46}{figure:8.2f} {unit:18}{verdict:22}{detail}", flush=True)
 

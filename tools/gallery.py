@@ -49,7 +49,7 @@ def render_example(name: str, commands: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(DOCS / "inputs", folder, dirs_exist_ok=True)
         for line in commands.replace("\\\n", " ").splitlines():
-            if line.startswith("firesim "):
+            if line.startswith("firesim ") and not line.startswith("firesim preview"):
                 words = shlex.split(line, comments=True)
                 subprocess.run([sys.executable, "-m", *words], cwd=folder, check=True)
         (output,) = (f for f in Path(folder).glob(f"{name}.*") if f.suffix in (".png", ".jpg"))

@@ -14,6 +14,7 @@ from firesim.batch import manifest, provenance
 SWEEPS = {
     "0.1.0": "spark.toml --vary emitter.dot.size=3..6",
     "0.2.0": "starter.toml --vary adjust.height=1..2 --quality draft --size 16x12",
+    "0.3.0": "starter.toml --vary adjust.height=1..2 --quality draft --size 16x12",
 }
 each_release = pytest.mark.parametrize("release", SWEEPS)
 
@@ -59,7 +60,7 @@ def test_its_manifest_is_a_job_file_that_gives_the_same_records(firesim, stored,
         assert old.keys() <= new.keys()
         for before, after in zip(old["outputs"], new["outputs"], strict=True):
             assert all(after[key] == before[key] for key in ("path", "width", "height", "frames"))
-    if release == "0.2.0":
+    if release != "0.1.0":
         assert error_of(firesim, stored, "made/scene.png").mean() < 0.5
 
 
