@@ -124,7 +124,9 @@ def wheel():
 
     def digests():
         command = [sys.executable, "-P", "-c", EVERY_PRESET]
-        *lines, linked = subprocess.check_output(command, timeout=TIMEOUT, text=True).splitlines()
+        ended = subprocess.run(command, timeout=TIMEOUT, text=True, capture_output=True)
+        assert not ended.returncode and "for this run alone" not in ended.stderr, ended.stderr
+        *lines, linked = ended.stdout.splitlines()
         return lines, linked == "True"
 
     if not (sys.platform in shipped.SUFFIXES and shipped.cpu_level()):

@@ -18,6 +18,7 @@ from firesim.backend.lanes import (
     floor,
     fma,
     gather,
+    lane,
     lane_numbers,
     load,
     maximum,
@@ -154,7 +155,9 @@ def measure_distances(field: Columns, distances: Columns) -> None:
             lowest, highest = min(left, right, above, below), max(left, right, above, below)
             if (lowest <= 0.0) if here > 0.0 else (highest > 0.0):
                 across, down = slope(left, here, right), slope(above, here, below)
-                distances[y, x] = abs(here) / np.sqrt(across * across + down * down + 1e-30)
+                # numba 0.61 would call the C library for the root of a plain number.
+                steepness = lane(sqrt(floats(across * across + down * down + 1e-30)), 0)
+                distances[y, x] = abs(here) / steepness
     for way in range(1, -2, -2):
         for row in range(1, height - 1):
             y = row if way > 0 else height - 1 - row
