@@ -1,6 +1,7 @@
 """Uses the firesim installed from `make wheel` as a person would, on any system.
 
-It needs the video, exr, svg and cluster extras. Arguments name the checks; by default, all.
+It needs the video, exr and cluster extras, and tries svg if that is there too. Arguments name the
+checks; by default, all.
 """
 
 import json
@@ -16,6 +17,7 @@ import time
 import traceback
 import urllib.request
 from contextlib import chdir, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
 
@@ -197,10 +199,11 @@ def plates():
     Path("grey.svg").write_text(
         '<svg viewBox="0 0 4 3"><path d="M0 0h4v3H0" fill="#7c7c7c"/></svg>'
     )
-    for plate in ("grey.exr", "grey.svg"):
+    stills = ["grey.exr", "grey.svg"] if find_spec("resvg_py") else ["grey.exr"]
+    for plate in stills:
         firesim(f"{aside} --plate {plate} --size 64x48 -o shot.png")
         assert round(255 * decoded("shot.png")[0, 0]) == 124, plate
-    return f"av {av.__version__}"
+    return f"av {av.__version__}; {' and '.join(stills)}"
 
 
 def meshes():

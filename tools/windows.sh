@@ -22,10 +22,11 @@ if [[ ! -e $home/python/python.exe ]]; then
 fi
 
 # pip reads markers as on Linux, so what only Windows needs is named here.
+# The svg extra is left out, since Wine 8 lacks bcryptprimitives.dll.
 rm -rf "$home/site"
 "${PYTHON:-python3}" -m pip install --quiet --disable-pip-version-check --no-compile \
     --platform win_amd64 --python-version $version --only-binary :all: --target "$home/site" \
-    "${wheel}[video,exr,svg,cluster]" colorama psutil
+    "${wheel}[video,exr,cluster]" colorama psutil
 
 export WINEPREFIX=$home/wine WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" # Wine's C library lacks what numpy needs
