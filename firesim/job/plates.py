@@ -66,6 +66,9 @@ def _notes(preset: Preset) -> Iterator[str]:
         yield f"the effect stands at {x:g},{y:g}, outside the plate's {width}x{height} pixels."
     elif 0 < x < 1 and 0 < y < 1 and not preset.plate.place[0].is_percent:
         yield f"--place {x:g},{y:g} is in pixels. For shares of the plate, write 62%,80%."
+    is_asked = is_overridden(preset, "image", "transparent")
+    if preset.image.transparent and not is_asked and is_overridden(preset, "plate", "file"):
+        yield f"{preset.name} is transparent, so the plate is not shown. Add --no-transparent."
     if is_overridden(preset, "image", "background"):
         yield "the background has no effect with a plate."
 

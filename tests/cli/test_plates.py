@@ -308,3 +308,10 @@ def test_an_orange_flame_casts_warm_light_whatever_else_lights_the_plate(firesim
     red, green, blue = cast.sum(axis=(0, 1))
     assert red > 1.2 * green > 0
     assert red > 1.2 * blue
+
+
+def test_a_transparent_preset_says_that_it_leaves_its_plate_out(firesim):
+    Image.new("RGB", (64, 36)).save("under.png")
+    line = "render border --plate under.png --quality draft -o a.png"
+    assert "--no-transparent" in firesim.ok(line).err
+    assert "--no-transparent" not in firesim.ok(f"{line} --transparent").err
