@@ -9,7 +9,8 @@ from firesim.backend.lanes import Floats, Vec3, bits_of, fma, from_bits, sqrt, v
 
 SRGB_OFFSET, SRGB_POWER = 0.055, 2.4  # light goes as this power of a level plus this offset
 
-LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
+LUMA_WEIGHTS = 0.2126, 0.7152, 0.0722  # as kernels take them
+LUMA = np.array(LUMA_WEIGHTS, np.float32)
 DIM, BRIGHT = 0.08, 0.5  # the light between which a pixel comes to count as flame
 
 

@@ -35,6 +35,12 @@ def smooth(x: Floats) -> Floats:
 
 
 @inline
+def smoothstep(start: float, end: float, value: Floats) -> Floats:
+    """0 at `start`, 1 at `end`, and an S between."""
+    return smooth((value - start) * (1.0 / (end - start)))
+
+
+@inline
 def sine(turns: Floats) -> Floats:
     """sin(2 pi turns), within 1e-6."""
     x = wrapped(turns)

@@ -47,6 +47,11 @@ def store3(columns: np.ndarray, field: int, row: int, value: Vec3) -> None:
 
 
 @inline
+def mixed(start: Vec3, end: Vec3, share: Floats) -> Vec3:
+    return fma(end - start, share, start)
+
+
+@inline
 def dot(a: Vec3, b: Vec3) -> Floats:
     return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z))
 

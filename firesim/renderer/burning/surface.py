@@ -23,15 +23,14 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.fields.color import encode_srgb
+from firesim.fields.color import LUMA_WEIGHTS, encode_srgb
 from firesim.fields.planes import Warp, on_map, sample
 from firesim.fields.texels import FLOAT, Picture, light_of, texels_from
-from firesim.maths.elementary import clamp, exp, saturate, smooth
+from firesim.maths.elementary import clamp, exp, saturate, smooth, smoothstep
 from firesim.maths.noise import fractal
-from firesim.maths.vector import dot, store3, vector
+from firesim.maths.vector import dot, mixed, store3, vector
 from firesim.renderer.film.pixel import Process, put_pixels
 
-LUMA = 0.2126, 0.7152, 0.0722
 STRAW = 1.35, 0.95, 0.42  # what is green dries to this, times its luma
 BROWNING = 1.5, 3.1, 5.4  # how fast heat takes each colour from what is pale
 SOOT = 0.9, 1.0, 1.12
@@ -98,16 +97,6 @@ class Spot(NamedTuple):
 
 
 @inline
-def between(low: float, high: float, value: Floats) -> Floats:
-    return smooth((value - low) * (1.0 / (high - low)))
-
-
-@inline
-def mixed(before: Vec3, after: Vec3, share: Floats) -> Vec3:
-    return fma(after - before, share, before)
-
-
-@inline
 def absorbed(depth: Floats, tint: Vec3) -> Vec3:
     return vec3(exp(-depth * tint.x), exp(-depth * tint.y), exp(-depth * tint.z))
 
@@ -131,10 +120,10 @@ def scorched(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     reach = surface.scorch * clamp(fma(spot.patch, 0.1 if surface.through else 0.3, 0.7), 0.2, 1.0)
     ahead = spot.past / reach + unevenness
     greenness = saturate((color.y - maximum(color.x, color.z)) * 6.0 / (color.y + 0.01))
-    dried = between(-1.0, -0.15, ahead) * greenness * surface.begun
-    color = mixed(color, vector(STRAW) * dot(color, vector(LUMA)), dried * 0.9)
-    near = between(-0.7, 0.1, ahead) * surface.begun
-    pallor = saturate(fma(dot(color, vector(LUMA)), 2.0, 0.25))  # what is dark only darkens
+    dried = smoothstep(-1.0, -0.15, ahead) * greenness * surface.begun
+    color = mixed(color, vector(STRAW) * dot(color, vector(LUMA_WEIGHTS)), dried * 0.9)
+    near = smoothstep(-0.7, 0.1, ahead) * surface.begun
+    pallor = saturate(fma(dot(color, vector(LUMA_WEIGHTS)), 2.0, 0.25))  # what is dark only darkens
     browning = mixed(
         vec3(1.3, 1.4, 1.4), vector(BROWNING), pallor * (1.0 if surface.through else 0.15)
     )
@@ -150,7 +139,7 @@ def charred(surface: Surface, spot: Spot, ashen: Floats) -> Vec3:
         blur, step = floats(surface.blur), vec3(0.0, 0.02, 0.0)
         here = absolute(fractal(spot.place, 0.8, blur, 3, 0.42))
         slope = (absolute(fractal(spot.place + step, 0.8, blur, 3, 0.42)) - here) * surface.cockle
-        slope = clamp(slope * 13.0, -1.5, 1.3) * between(0.0, 0.5, spot.past)
+        slope = clamp(slope * 13.0, -1.5, 1.3) * smoothstep(0.0, 0.5, spot.past)
         albedo = CHAR * fma(contrast, 0.14, 0.2) * exp(fma(spot.grain, 0.15, slope))
     ash = vector(ASH_COLOR) * (saturate(ashen * surface.ash) * ASH)
     return fma(ash + albedo, vector(surface.light), vector(surface.black))
@@ -162,14 +151,16 @@ def burnt_through(surface: Surface, spot: Spot, color: Vec3) -> tuple[Vec3, Floa
     past, grain, breath = spot.past, spot.grain, spot.breath
     lag = clamp(fma(spot.patch, 0.1, grain * 0.012), -EDGE_LAG, EDGE_LAG)
     hole = past - surface.band * (1.0 + lag)
-    ashen = between(-ASHEN_RIM, -0.02, hole) * between(-0.3, 1.5, fma(grain, 0.7, -spot.patch))
-    color = mixed(color, charred(surface, spot, ashen), between(0.0, 0.1, past) * surface.char)
+    ashen = smoothstep(-ASHEN_RIM, -0.02, hole) * smoothstep(
+        -0.3, 1.5, fma(grain, 0.7, -spot.patch)
+    )
+    color = mixed(color, charred(surface, spot, ashen), smoothstep(0.0, 0.1, past) * surface.char)
     width = maximum(floats(surface.blur), RIM)
     off = fma(hole, 1.0 / width, 1.0)
     heat = exp(fma(minimum(breath, 1.0), 1.4, minimum(grain, 1.0) * 0.5) - off * off) * (
         RIM / width
     )
-    heat += between(2.0, 3.4, fma(breath, 0.5, grain)) * between(-0.3, -0.03, hole)
+    heat += smoothstep(2.0, 3.4, fma(breath, 0.5, grain)) * smoothstep(-0.3, -0.03, hole)
     return color + fire_color(heat * (1.6 * surface.embers)), hole
 
 
@@ -178,18 +169,18 @@ def burnt(surface: Surface, spot: Spot, color: Vec3) -> Vec3:
     """Char with embers, which cools to ash. Some tufts escape."""
     past, patch, grain = spot.past, spot.patch, spot.grain
     bands, standing_out = minimum(past, surface.hottest) / surface.band, spot.contrast - 1.0
-    spared = between(1.0, 2.2, fma(grain, 0.5, standing_out - patch * 0.8))
+    spared = smoothstep(1.0, 2.2, fma(grain, 0.5, standing_out - patch * 0.8))
     share = (
-        between(-0.1, surface.charring, fma(grain, 0.06, past))
+        smoothstep(-0.1, surface.charring, fma(grain, 0.06, past))
         * fma(spared, -0.6, 1.0)
         * surface.begun
     )
-    ashen = between(0.5, 2.4, fma(patch, 0.6, fma(grain, 0.6, standing_out * 2.0)))
+    ashen = smoothstep(0.5, 2.4, fma(patch, 0.6, fma(grain, 0.6, standing_out * 2.0)))
     color = mixed(
-        color, charred(surface, spot, ashen * between(0.7, 2.5, bands)), share * surface.char
+        color, charred(surface, spot, ashen * smoothstep(0.7, 2.5, bands)), share * surface.char
     )
     heat = fma(exp(-0.4 * bands), 2.0, fma(grain, 0.8, fma(patch, 0.5, spot.breath * 0.3)))
-    heat = between(3.0, 5.6, heat - clamp(standing_out, -0.5, 1.0))
+    heat = smoothstep(3.0, 5.6, heat - clamp(standing_out, -0.5, 1.0))
     heat *= share * surface.embers
     return mixed(color, fire_color(heat * 3.0), saturate(heat * 3.0))
 
@@ -199,8 +190,8 @@ def alight_within(surface: Surface, spot: Spot, color: Vec3, opening: Floats) ->
     """A room on fire. Frames and bars, which are paler than the glass, stand dark against it."""
     rising = spot.place * vec3(1.0, 0.55, 1.0) + vec3(0.0, 1.1, 0.7) * surface.seconds
     flames = fractal(rising, 0.22, floats(surface.blur), 3, 0.65)
-    bars = between(1.15, 1.9, spot.contrast)
-    share = saturate(opening * 2.5) * between(0.0, 0.3, spot.past / surface.band) * (1.0 - bars)
+    bars = smoothstep(1.15, 1.9, spot.contrast)
+    share = saturate(opening * 2.5) * smoothstep(0.0, 0.3, spot.past / surface.band) * (1.0 - bars)
     heat = exp(fma(spot.grain, 0.2, flames * 0.7)) * share * opening * opening * surface.glow
     return mixed(color, fire_color(heat), share)
 
@@ -214,7 +205,7 @@ def changed(
     mask, color = sample(maps.mask, width, x, y), light
     height = maps.mask.shape[1] // width
     beyond = maximum(maximum(-x, x - floats(width)), maximum(-y, y - floats(height))) / surface.unit
-    soot = sample(maps.stain, width, x, y) * between(0.0, 3.0, past / surface.band)
+    soot = sample(maps.stain, width, x, y) * smoothstep(0.0, 3.0, past / surface.band)
     if surface.through and not some(
         (mask < 1.0) | (past < surface.band * (1.0 + EDGE_LAG) + SHADOW)
     ):
@@ -222,7 +213,7 @@ def changed(
     if some(mask > 0.0):
         place = vec3(x / surface.unit, y * (surface.squash / surface.unit), surface.seed)
         drifting = place + vec3(0.3, 0.6, 0.5) * surface.seconds
-        contrast = (dot(light, vector(LUMA)) + 0.01) / sample(maps.mean_luma, width, x, y)
+        contrast = (dot(light, vector(LUMA_WEIGHTS)) + 0.01) / sample(maps.mean_luma, width, x, y)
         grain, breath = fractal(place, 0.11, blur, 3, 0.85), floats(0.0)
         if some(past > -CHARRING):
             breath = fractal(drifting, 0.6, blur, 1, 1.0)
@@ -233,7 +224,7 @@ def changed(
         if surface.through and some(past > 0.0):
             color, hole = burnt_through(surface, spot, color)
             left = 1.0 - mask * saturate(hole / blur + 0.5)
-            shadow = mask * between(SHADOW, -0.2, past - surface.band)
+            shadow = mask * smoothstep(SHADOW, -0.2, past - surface.band)
         elif not surface.through and some(past > -CHARRING):
             color = burnt(surface, spot, color)
             opening = sample(maps.opening, width, x, y) * surface.begun

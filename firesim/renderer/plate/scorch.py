@@ -25,7 +25,7 @@ from firesim.backend.lanes import (
     where,
 )
 from firesim.fields import texels
-from firesim.fields.color import LUMA, encode_srgb, light_of
+from firesim.fields.color import LUMA, LUMA_WEIGHTS, encode_srgb, light_of
 from firesim.fields.color import smooth as eased
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample, softened
 from firesim.maths.elementary import clamp, saturate, smooth
@@ -43,7 +43,6 @@ ASH_COLOR = 1.03, 1.0, 0.96
 NEARER = 0.13  # perspective: how much more of the ground shows in front than behind
 DIMMEST = 1e-3  # light
 FINEST, COARSE = 128, 20  # cells to a radius: of the noise at most, and of the ground's usual light
-WEIGHTS = tuple(LUMA.tolist())
 
 
 class Burn(Record):
@@ -62,7 +61,7 @@ class Maps(NamedTuple):
 
 @inline
 def burnt_light(light: Vec3, usual: Floats, distance: Floats, dust: Floats) -> Vec3:
-    luma = maximum(dot(light, vector(WEIGHTS)), DIMMEST)
+    luma = maximum(dot(light, vector(LUMA_WEIGHTS)), DIMMEST)
     detail = clamp(luma / usual, 0.3, 2.5)
     distance = fma((detail - 1.0) / (detail + 1.0), 2.0 * TUFTED, distance)  # bright tufts last
     is_green = smooth((light.y - maximum(light.x, light.z)) / luma * 4.0)

@@ -21,19 +21,17 @@ from firesim.backend.lanes import (
     vec3,
     where,
 )
-from firesim.maths.elementary import exp, saturate, sine
+from firesim.maths.elementary import exp, saturate, sine, smoothstep
 from firesim.maths.noise import cell_bits, cells, fractal, grained, resolved, segments, share_of
-from firesim.maths.vector import length, unit
+from firesim.maths.vector import length, mixed, unit
 from firesim.renderer.props.points import (
     WHOLE,
     Points,
     exp3,
     looked_up,
     material,
-    mixed,
     put_height,
     put_surface,
-    ramp,
 )
 
 STRIP, BLOCK = 16.0, 11.0  # char breaks into strips along the grain, and each strip into blocks
@@ -80,10 +78,10 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
         blur = points.blur[row]
         patchy = fractal(grained(points.pattern[row], 2.6), 22.0, blur, 4, 0.62)
         burn = fma(patchy, 0.17, points.burn[row])
-        char, depth = ramp(0.24, 0.42, burn), ramp(0.34, 0.8, burn)
+        char, depth = smoothstep(0.24, 0.42, burn), smoothstep(0.34, 0.8, burn)
         curl = vec3(1.0, 0.7, 0.0) * (patchy * 1.1)  # of the grain, round knots and tears
         sawn = saturate(-points.bark[row])
-        barked = saturate(points.bark[row]) * ramp(-1.25, -1.1, patchy)
+        barked = saturate(points.bark[row]) * smoothstep(-1.25, -1.1, patchy)
         for tap in range(taps - 1, -1, -1):
             at = looked_up(points, row, tap)
             grain = fractal(grained(at + curl, 9.0), 3.6, blur, 4, 0.8) * fma(sawn, -0.75, 1.0)
@@ -95,7 +93,7 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
             crack, dome, own = floats(0.0), floats(0.0), floats(0.5)
             if some(depth > 0.0):
                 crack, dome, own = checked(at, blur, patchy, depth)
-                flaked = ramp(0.9, 0.92, own)
+                flaked = smoothstep(0.9, 0.92, own)
                 block = (2.2 * own - 1.1 - 3.0 * flaked) * dome + 1.7 * dome * (2.0 - dome)
                 height = (
                     mixed(height, block + 0.22 * grain + 0.1 * speck, depth) - CRACK_DEPTH * crack
@@ -113,26 +111,28 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
                 shade += sawn * (
                     0.08 * speck
                     + 0.25 * rings * resolved(floats(1.2), blur)
-                    - 2.5 * ramp(0.14, 0.0, absolute(rays))
+                    - 2.5 * smoothstep(0.14, 0.0, absolute(rays))
                 )
             wood = vec3(0.36, 0.27, 0.18) * exp(shade)
             bark = vec3(0.105, 0.08, 0.06) * (exp(0.3 * speck + 0.2 * patchy) * (0.25 + furrow))
             albedo = mixed(wood, bark, barked) * points.color[row]
-            albedo *= mixed(vec3(1.0, 1.0, 1.0), vec3(0.34, 0.22, 0.15), ramp(-0.15, 0.33, burn))
+            albedo *= mixed(
+                vec3(1.0, 1.0, 1.0), vec3(0.34, 0.22, 0.15), smoothstep(-0.15, 0.33, burn)
+            )
             albedo = mixed(albedo, vec3(0.026, 0.025, 0.026), char)
             # Ash forms first at the lips of the cracks, and lies on what faces up.
             ashen = 0.9 * fractal(grained(at, 1.8) + 71.0, 22.0, blur, 4, 0.7) + 0.5 * speck
             ashen += 1.5 * own - 1.3 * dome + 0.55 * minimum(burn, 1.5) + 0.4 * points.normal[row].y
-            ash = ramp(0.7, 2.3, ashen) * depth * (1.0 - crack)
+            ash = smoothstep(0.7, 2.3, ashen) * depth * (1.0 - crack)
             albedo = mixed(albedo, vec3(0.4, 0.385, 0.37), ash * 0.85) * (1.0 - 0.9 * crack)
 
             draught = fractal(at + 150.0, 30.0, blur, 3, 0.65)
-            hot = ramp(0.1, 1.0, fma(draught, 0.11, points.heat[row]))
+            hot = smoothstep(0.1, 1.0, fma(draught, 0.11, points.heat[row]))
             heat = hot * (
                 0.5 + 0.5 * crack + 0.045 * speck + 0.16 * (own - 0.5) - 0.17 * ash - 0.1 * dome
             )
             heat = fma(hot, unseen_heat(blur), heat)
-            smoulder = ramp(0.9, 3.0, 0.8 * draught + 2.4 * points.heat[row])
+            smoulder = smoothstep(0.9, 3.0, 0.8 * draught + 2.4 * points.heat[row])
             heat = maximum(heat, smoulder * (0.26 + 0.4 * crack - 0.1 * dome)) * depth
             put_surface(points, row, albedo, char * (1.0 - ash) * (1.0 - crack) * 0.55, heat)
 
@@ -142,11 +142,11 @@ def log(points: Points, taps: int, first: int, last: int) -> None:
 def coal(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floats:
     """Shades a coal, which is hottest underneath and in its cracks, and has ash on top."""
     lumpy, speck = fractal(at, 15.0, blur, 2, 0.45), fractal(at, 2.8, blur, 3, 0.75)
-    crack = ramp(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
+    crack = smoothstep(0.3, 0.0, absolute(lumpy + 0.1 * speck)) * resolved(floats(2.5), blur)
     if shades:
         up, hot, own = points.normal[row].y, saturate(points.heat[row]), points.color[row].x
         ashen = 0.9 * up + 2.0 * (own - 1.0) + 0.5 * lumpy + 0.4 * speck - 0.55 * hot * hot
-        ash = ramp(0.5, 2.0, ashen) * (1.0 - crack)
+        ash = smoothstep(0.5, 2.0, ashen) * (1.0 - crack)
         albedo = mixed(vec3(0.014, 0.014, 0.015), vec3(0.26, 0.25, 0.24), ash)
         heat = 0.77 - 0.36 * up + 0.04 * speck + 0.05 * lumpy - 0.2 * ash + 0.11 * crack
         heat += unseen_heat(blur) + 0.25 * (1.0 - own) - 0.75 * (1.0 - hot) * (1.0 - hot)
@@ -156,7 +156,7 @@ def coal(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floa
 
 @inline
 def sooty(albedo: Vec3, burn: Floats) -> Vec3:
-    return mixed(albedo, vec3(0.013, 0.013, 0.013), ramp(-0.25, 0.6, burn) * 0.97)
+    return mixed(albedo, vec3(0.013, 0.013, 0.013), smoothstep(-0.25, 0.6, burn) * 0.97)
 
 
 @kernel
@@ -165,14 +165,14 @@ def stone(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
     """Shades stone that is chipped and pitted, with stains and a speckle of crystals."""
     broad, fine = fractal(at, 52.0, blur, 4, 0.47), fractal(at, 3.6, blur, 4, 0.85)
     # Where a flake has come away, the face is lower, flatter and paler.
-    flake = ramp(0.55, 0.8, fractal(at + 200.0, 70.0, blur, 4, 0.55))
-    pit = ramp(1.5, 2.4, 0.3 * broad - fine)
+    flake = smoothstep(0.55, 0.8, fractal(at + 200.0, 70.0, blur, 4, 0.55))
+    pit = smoothstep(1.5, 2.4, 0.3 * broad - fine)
     if shades:
         stain = fractal(at + 90.0, 60.0, blur, 6, 0.75)
         crystals = fractal(at + 30.0, 2.3, blur, 2, 0.9)
         shade = 0.17 * stain + 0.06 * fine + 0.13 * crystals + 0.15 * flake - 0.4 * pit
         albedo = points.color[row] * exp3(vec3(1.1, 1.0, 0.88) * shade)
-        dirt = ramp(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
+        dirt = smoothstep(0.1, 0.9, points.bark[row] + 0.14 * (stain + fine))
         albedo = mixed(albedo, vec3(0.05, 0.04, 0.03), dirt)
         albedo = sooty(albedo, points.burn[row] + 0.06 * (broad - stain + fine) + 0.1)
         put_surface(points, row, albedo, floats(0.2), floats(0.0))
@@ -185,16 +185,18 @@ def earth(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
     """Shades clods and crumbs of soil. Under a hearth it is ash, and under coals it glows."""
     clod, crumb = fractal(at, 34.0, blur, 3, 0.62), fractal(at, 7.0, blur, 4, 0.75)
     # Crumbs of charcoal stand out of the ash.
-    crumb_of_coal = ramp(0.5, 1.1, crumb + 0.4 * clod)
+    crumb_of_coal = smoothstep(0.5, 1.1, crumb + 0.4 * clod)
     crumb_of_coal = mixed(floats(CRUMBS), crumb_of_coal, resolved(floats(3.5), blur))
-    crumb_of_coal *= ramp(-0.2, 0.35, points.burn[row])
+    crumb_of_coal *= smoothstep(-0.2, 0.35, points.burn[row])
     height = 1.7 * clod + 0.55 * absolute(crumb) + 1.2 * crumb_of_coal - 0.5
     if shades:
         patch = fractal(at + 40.0, 210.0, blur, 4, 0.7)
         albedo = points.color[row] * exp(0.15 * patch + 0.3 * crumb + 0.22 * clod)
-        paleness = ramp(-2.4, 2.4, 0.8 * patch - 0.6 * clod - 0.4 * crumb) * (1.0 - crumb_of_coal)
+        paleness = smoothstep(-2.4, 2.4, 0.8 * patch - 0.6 * clod - 0.4 * crumb) * (
+            1.0 - crumb_of_coal
+        )
         ash = mixed(vec3(0.02, 0.02, 0.02), vec3(0.3, 0.29, 0.27), paleness * paleness)
-        albedo = mixed(albedo, ash, ramp(-0.2, 0.35, points.burn[row] + 0.1 * patch))
+        albedo = mixed(albedo, ash, smoothstep(-0.2, 0.35, points.burn[row] + 0.1 * patch))
         heat = saturate(points.heat[row]) * (0.92 - 0.13 * clod - 0.08 * crumb + 0.07 * patch)
         put_surface(points, row, albedo, floats(0.0), heat)
     return height
@@ -216,13 +218,13 @@ def brick(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
     edge += 0.3 * (broad + fine) - 4.0 * maximum(-broad - 0.3 * fine - 0.7, 0.0) - JOINT
     face = saturate(edge / (blur + 1.4) + 0.3)
     set_in = (share_of(bits << 6) - 0.5) * 1.6 + (share_of(bits << 12) - 0.5) * x * 3.0
-    height = (5.0 + 1.6 * set_in + 0.9 * broad - 1.6 * ramp(1.0, 1.9, fine)) * face - 5.0
+    height = (5.0 + 1.6 * set_in + 0.9 * broad - 1.6 * smoothstep(1.0, 1.9, fine)) * face - 5.0
     if shades:
         fired = vec3(1.0, 0.85, 0.7) * (1.0 * share_of(bits) - 0.6) + 0.2 * (broad + fine)
         fired += vec3(0.0, 0.22, 0.3) * (share_of(bits << 18) - 0.4)
         mortar = vec3(0.2, 0.19, 0.165) * exp(0.2 * fine + 0.25 * broad)
         stain = fractal(vec3(at.x, at.y * 0.4, at.z), 130.0, blur, 6, 0.75)
-        mortar *= fma(ramp(0.0, -2.0, edge), 0.6, 0.25)  # dirt gathers against the bricks
+        mortar *= fma(smoothstep(0.0, -2.0, edge), 0.6, 0.25)  # dirt gathers against the bricks
         albedo = mixed(mortar, points.color[row] * exp3(fired), face) * exp(0.16 * stain)
         albedo = sooty(albedo, points.burn[row] + 0.16 * stain + 0.07 * broad + 0.03 * fine)
         put_surface(points, row, albedo, 0.08 * face, floats(0.0))
@@ -257,7 +259,9 @@ def wood(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floa
     sweep = fractal(grained(at, 7.0), 70.0, blur, 3, 0.3)
     years = fma(sweep, 2.2, length(vec3(at.x * 0.7, at.y, 0.0)) * (1.0 / RING))
     years -= floor(years)
-    late = (years * years * years * ramp(1.0, 0.85, years) - 0.18) * resolved(floats(1.5), blur)
+    late = (years * years * years * smoothstep(1.0, 0.85, years) - 0.18) * resolved(
+        floats(1.5), blur
+    )
     pores = fractal(grained(at, 18.0), 1.7, blur, 3, 0.8)
     if shades:
         wear = fractal(grained(at, 3.0), 45.0, blur, 4, 0.7)
@@ -273,7 +277,7 @@ def metal(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
     """Shades metal that is lightly dented, and tarnished in patches."""
     dents, pits = fractal(at, 15.0, blur, 2, 0.3), fractal(at, 1.8, blur, 2, 0.7)
     if shades:
-        tarnish = ramp(-0.4, 2.0, fractal(at + 30.0, 28.0, blur, 4, 0.7) + 0.3 * pits)
+        tarnish = smoothstep(-0.4, 2.0, fractal(at + 30.0, 28.0, blur, 4, 0.7) + 0.3 * pits)
         albedo = points.color[row] * mixed(vec3(1.0, 1.0, 1.0), vec3(0.5, 0.38, 0.3), tarnish)
         put_surface(points, row, sooty(albedo, points.burn[row]), 0.9 - 0.5 * tarnish, floats(0.0))
     return 0.16 * absolute(dents) + 0.012 * pits
@@ -283,10 +287,10 @@ def metal(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
 @material
 def wax(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Floats:
     """Shades wax, which is cloudy and nicked, except for its smooth, clear pool."""
-    molten = ramp(0.93, 0.995, points.normal[row].y)
+    molten = smoothstep(0.93, 0.995, points.normal[row].y)
     ripple = fractal(vec3(at.x, at.y * 0.35, at.z), 9.0, blur, 3, 0.4)
     fine = fractal(vec3(at.x, fma(at.y, 0.6, at.x * 0.5), at.z), 1.3, blur, 3, 0.7)
-    nick = ramp(1.7, 2.6, fine + 0.4 * ripple)
+    nick = smoothstep(1.7, 2.6, fine + 0.4 * ripple)
     if shades:
         cloud = 0.028 * fractal(at + 60.0, 12.0, blur, 5, 0.65) + 0.03 * ripple - 0.1 * nick
         albedo = points.color[row] * exp3(vec3(1.0, 1.3, 1.6) * cloud)
@@ -302,7 +306,7 @@ def cloth(points: Points, row: int, at: Vec3, blur: Floats, shades: bool) -> Flo
     rumple = fractal(vec3(at.x, at.y * 2.5, at.z), 26.0, blur, 4, 0.55)
     wound = fma(at.x, 0.3, at.y) * (1.0 / BAND) + 0.12 * rumple
     lap = wound - floor(wound)
-    tuck = ramp(0.0, 0.22, lap) * (1.0 - 0.55 * lap)
+    tuck = smoothstep(0.0, 0.22, lap) * (1.0 - 0.55 * lap)
     weave = sine(wound * (BAND / THREAD)) * sine((at.x + at.z) * (1.0 / THREAD))
     weave *= resolved(floats(THREAD * 0.5), blur)
     if shades:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from firesim.backend.arguments import Buffer, FloatField, VectorField, WordField
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import LANES, Floats, Vec3, fma, vec3
-from firesim.maths.elementary import exp, smooth
+from firesim.backend.lanes import LANES, Floats, Vec3, vec3
+from firesim.maths.elementary import exp
 
 RELIEF_ONLY, WHOLE = 1, 3  # look-ups of a material: for a vertex, and for a sample with its slopes
 
@@ -73,16 +73,6 @@ def put_surface(points: Points, row: int, albedo: Vec3, gloss: Floats, heat: Flo
     points.color[row] = albedo
     points.gloss[row] = gloss
     points.heat[row] = heat
-
-
-@inline
-def ramp(start: float, end: float, value: Floats) -> Floats:
-    return smooth((value - start) * (1.0 / (end - start)))
-
-
-@inline
-def mixed(start: Vec3, end: Vec3, share: Floats) -> Vec3:
-    return fma(end - start, share, start)
 
 
 @inline

@@ -37,6 +37,7 @@ from firesim.backend.lanes import (
 )
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import clamp
+from firesim.maths.vector import mixed
 from firesim.renderer.draw.camera import (
     Camera,
     Framing,
@@ -45,7 +46,7 @@ from firesim.renderer.draw.camera import (
     on_sight_line,
     project,
 )
-from firesim.renderer.props.points import Light, mixed
+from firesim.renderer.props.points import Light
 from firesim.renderer.props.screen_space import depth_of, inverted
 from firesim.renderer.props.shadow_maps import next_tap
 from firesim.renderer.raster.depth import FAR, NEAR, NOTHING, PLANES, SHARE, DepthBuffer
