@@ -59,18 +59,15 @@ class Pipeline:
 
     def frame(self, shot: Shot) -> FrameRenderer:
         """Returns the frame for one shot, which all threads share. It holds until the next."""
+        self._has_begun = True
         return self._frame(shot, self._workers[0]._replace(particles=None))
 
-    def render(self, jobs: Iterable[tuple[Shot, Work]], pixels: int) -> None:
-        """Does each shot's work, several at once where that pays. A frame has at most `pixels`.
-
-        Nothing is left running when it returns, so the caller may fork.
-        """
+    def render(self, jobs: Iterable[tuple[Shot, Work]], count: int) -> None:
+        """Does each shot's work. With a `count` over 1, the frame is gone before that ends."""
         jobs = iter(jobs)
         for shot, work in islice(jobs, 0 if self._has_begun else 1):  # it fills shared caches
             work(self.frame(shot))()
-            self._has_begun = True
-        if (count := self._frames_at_once(pixels)) == 1:
+        if count == 1:
             for shot, work in jobs:
                 work(self.frame(shot))()
             return
@@ -98,7 +95,8 @@ class Pipeline:
         view = View(worker.workspace, snapshot, framing, self._setup.volumes(shot.time, shot.phase))
         return FrameRenderer(self._setup, view, plate)
 
-    def _frames_at_once(self, pixels: int) -> int:
+    def frames_at_once(self, pixels: int) -> int:
+        """How many frames of that size it pays to render side by side."""
         props, scene = self._setup.props, self._setup.effect.scene
         # A fluid's frame takes much memory, and its rays share out well.
         if self._pool.arrays is not np or (props and not props.is_still) or scene.fluids:

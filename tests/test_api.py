@@ -113,7 +113,7 @@ def test_threads_render_at_once_and_leave_the_hosts_warnings_alone():
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_frames_that_have_begun_go_on_in_both_sides_of_a_fork(tmp_path):
     clip = firesim.frames("classic", size=(300, 200), threads=2)
-    next(clip)
+    next(clip), next(clip)  # from the second on, threads work ahead
     child = multiprocessing.get_context("fork").Process(
         target=lambda: np.save(tmp_path / "next.npy", next(clip)), daemon=True
     )

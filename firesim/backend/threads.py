@@ -17,6 +17,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 W = TypeVar("W")
 Jobs = SimpleQueue[Callable[[], None] | None]  # None is the last
+HELPER = "firesim"  # the name of every thread that renders, but for the caller's own
+SLACK = 1  # items that may be finished early, so that a slow one holds no thread up
 MOST_BUILDERS = 4  # each compiles the shared helpers again, so more gain little
 
 
@@ -90,33 +92,39 @@ class Pool:
         """Works on several items at once, with one thread for each worker, and waits for all.
 
         Items pass through `begin` one at a time and in order, and then through `work` together.
-        The functions that `work` returns are called one at a time and in order too. A thread that
-        is waiting for its turn helps the others with their kernels.
+        The functions that `work` returns are called one at a time and in order too, by which time
+        the worker may have another item. A thread that must wait helps the others with kernels.
         """
-        waiting, lock, errors = iter(items), threading.Lock(), list[BaseException]()
-        turns: list[Jobs] = [SimpleQueue(), SimpleQueue()]  # the next item's, to begin and to end
-        for turn in turns:
-            turn.put(None)
+        waiting, lock, errors = enumerate(items), threading.Lock(), list[BaseException]()
+        # An item waits for the last to have begun, and for an earlier one to have ended.
+        beginnings, endings = deque([_open()]), deque(_open() for _ in range(len(workers) + SLACK))
+        awaited = deque[Jobs](maxlen=2 * (len(workers) + len(endings)))
+        finished, ended = dict[int, tuple[Callable[[], object], Jobs]](), 0
 
         def run(worker: W) -> None:
+            nonlocal ended
             try:
-                while not errors:
-                    begun, ended = Jobs(), Jobs()
+                while True:
                     with lock:
-                        if (item := next(waiting, None)) is None:
+                        if errors or not (taken := next(waiting, None)):
                             return
-                        (to_begin, to_end), turns[:] = turns.copy(), (begun, ended)
-                    self._wait(to_begin, errors)
-                    state = begin(item, worker)
-                    begun.put(None)
-                    end = work(state)
-                    self._wait(to_end, errors)
-                    end()
-                    ended.put(None)
+                        awaited.extend(turns := (endings.popleft(), beginnings.popleft()))
+                        beginnings.append(beginning := Jobs())
+                        endings.append(ending := Jobs())
+                    for turn in turns:
+                        self._wait(turn, errors)
+                    state = begin(taken[1], worker)
+                    beginning.put(None)
+                    finished[taken[0]] = work(state), ending
+                    while due := finished.pop(ended, None):
+                        due[0]()
+                        ended += 1
+                        due[1].put(None)
             except BaseException as error:
-                errors.append(error)
-                begun.put(None)  # whoever waits for this item then sees the error
-                ended.put(None)
+                with lock:
+                    errors.append(error)
+                    for turn in awaited:
+                        turn.put(None)
             finally:
                 self._working.pop()
 
@@ -149,7 +157,7 @@ class Pool:
         if self._process != os.getpid():  # a fork has none of the threads
             self._reset()
         for _ in range(self._started, helpers):
-            threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
+            threading.Thread(target=_serve, name=HELPER, args=(self._jobs,), daemon=True).start()
             self._started += 1
 
     def rows(self, kernel: Kernel[...], count: int, grain: int, *arguments: Any) -> None:
@@ -187,6 +195,11 @@ class Pool:
     def __del__(self) -> None:
         for _ in range(self._started):
             self._jobs.put(None)
+
+
+def _open() -> Jobs:
+    (turn := Jobs()).put(None)
+    return turn
 
 
 def _taken(offers: list[bool]) -> bool:

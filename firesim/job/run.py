@@ -17,13 +17,12 @@ from firesim.job.request import PASSES, Atlas, Product
 from firesim.job.visibility import title_notes, visibility_notes
 from firesim.notes import Notes
 from firesim.output import files
-from firesim.pipeline import Pipeline, Shot, Work, engine
+from firesim.pipeline import Pipeline, Shot, engine
 from firesim.prepare import Prepass, prepare
 from firesim.renderer.frame import FrameRenderer
 from firesim.sim.simulation import Report as Stepping
 
 T = TypeVar("T")
-MOST_AHEAD, MOST_PIXELS_AHEAD = 8, 20_000_000  # frames that a stream renders before they are taken
 RECORDERS = {
     "still": recorders.StillRecorder,
     "frames": recorders.FramesRecorder,
@@ -89,7 +88,9 @@ class Run:
             active = [_recorder(product, context) for product in self.plan.products]
             jobs = ((demands[0].shot, partial(record, demands)) for demands in _schedule(active))
             with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
-                pipeline.render(jobs, max(recorder.pixels_a_shot for recorder in active))
+                pixels = max(recorder.pixels_a_shot for recorder in active)
+                is_lazy = recorders.UNKEPT in self.plan.passes  # such pixels need the frame
+                pipeline.render(jobs, 1 if is_lazy else pipeline.frames_at_once(pixels))
             with files.together():  # so that a sheet is never left with older metadata
                 outputs = [one.finish(target) for one in active for target in one.product.targets]
         for entry, (product, target) in zip(outputs, self.plan.targets, strict=True):
@@ -103,29 +104,28 @@ class Run:
     ) -> Iterator[T]:
         """What `take` makes of each frame of the plan's one product, or of some of its frames.
 
-        Threads render a few frames side by side, and are idle whenever the caller has control.
+        Where frames are rendered side by side, the next few are made while the caller has control.
         """
-        (product,), taken = self.plan.products, list[T]()
+        (product,) = self.plan.products
         if product.kind == "still":
             shots = iter([still_shot(self._prepass, product.size)])
         else:
             clip = product.clip if frames is None else product.clip._replace(frames=frames)
             shots = clip_shots(self._prepass, product.size, clip)
 
-        def keep(renderer: FrameRenderer) -> Commit:
-            return partial(taken.append, take(renderer))
+        def render(some: Iterator[Shot], put: Callable[[T], None]) -> None:
+            pipeline.render(((shot, lambda one: partial(put, take(one))) for shot in some), count)
 
         system.expect_large_blocks()
-        pixels = product.size.width * product.size.height
-        most = min(MOST_AHEAD, MOST_PIXELS_AHEAD // pixels) if self._engine.size > 1 else 1
         with closing(Pipeline(self.setup, self._engine)) as pipeline:
-            jobs: list[tuple[Shot, Work]] = []
-            while jobs := [
-                (shot, keep) for shot in islice(shots, max(min(2 * len(jobs), most), 1))
-            ]:
-                pipeline.render(jobs, pixels)
-                while taken:
-                    yield taken.pop(0)
+            pixels = product.size.width * product.size.height
+            count = 1 if product.kind == "still" else pipeline.frames_at_once(pixels)
+            yield from map(take, map(pipeline.frame, islice(shots, 1 if count > 1 else None)))
+            if count > 1:
+                from firesim.backend.lookahead import Lookahead
+
+                with closing(Lookahead(shots, render)) as ahead:
+                    yield from ahead
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from firesim.backend.lanes import LANES
-from firesim.backend.threads import Pool
+from firesim.backend.threads import SLACK, Pool
 
 
 @pytest.mark.parametrize("size", [1, 2, 7])
@@ -77,6 +77,20 @@ def test_items_begin_and_end_in_order_and_are_worked_on_together():
 
     Pool(2).side_by_side(range(1, 41), "ab", lambda item, _: begun.append(item) or item, work)
     assert begun == ended == list(range(1, 41))
+
+
+def test_a_slow_item_lets_only_a_few_later_ones_be_worked_on():
+    pool, worked, ended = Pool(2), [], []
+
+    def work(item):
+        while item == 0 and (len(worked) < 1 + SLACK or pool.available < 2):
+            time.sleep(0.001)  # until the other thread waits
+        worked.append(item)
+        return partial(ended.append, item)
+
+    pool.side_by_side(range(9), "ab", lambda item, _: item, work)
+    assert worked.index(0) == 1 + SLACK
+    assert ended == list(range(9))
 
 
 def test_a_thread_that_waits_for_its_turn_helps():
