@@ -189,6 +189,10 @@ def evens(low: Floats, high: Floats) -> Floats:
     return np.concatenate([low, high])[::2]
 
 
+def odds(low: Floats, high: Floats) -> Floats:
+    return np.concatenate([low, high])[1::2]
+
+
 def zip_low(a: Floats, b: Floats) -> Floats:
     """a0 b0 a1 b1 ... from the first halves."""
     return np.stack([a, b], axis=1).ravel()[:LANES]

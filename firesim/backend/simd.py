@@ -17,7 +17,7 @@ from firesim.backend.lowering import F32, I32, I64, Call, Emit, Vocabulary
 from firesim.backend.numba_types import BufferType
 
 FLOATS, WORDS, MASK = (ir.VectorType(element, LANES) for element in (F32, I32, ir.IntType(1)))
-VOID = ir.VoidType()
+VOID, I8 = ir.VoidType(), ir.IntType(8)
 NEAREST_QUIETLY, CURRENT_ROUNDING = 8, 4  # immediates of AVX-512
 
 PACKETS_AHEAD = 3
@@ -71,11 +71,19 @@ def _append(builder: Any, avx512: bool, place: Any, mask: Any, value: Any) -> No
         name = f"x86.avx512.mask.compress.v{LANES}i32"
         closed = intrinsic(builder, name, WORDS, value, value, mask)
         builder.store(closed, builder.bitcast(place, WORDS.as_pointer()), align=4)
-    else:  # LLVM's own stand-in branches on every lane
-        steps = builder.zext(mask, WORDS)
-        for index in map(I32, range(LANES)):
-            builder.store(builder.extract_element(value, index), place)
-            place = builder.gep(place, [builder.extract_element(steps, index)])
+    else:  # eight at a time, in an order from a table. LLVM's own stand-in branches on every lane
+        eight, table = ir.VectorType(I32, 8), ir.ArrayType(ir.VectorType(I8, 8), 256)
+        orders = [sorted(range(8), key=lambda lane: ~bits >> lane & 1) for bits in range(256)]
+        orders = cgutils.global_constant(builder, "closed_up", table([*map(table.element, orders)]))
+        for half in (eight(list(range(8))), eight(list(range(8, LANES)))):
+            bits = builder.zext(builder.bitcast(builder.shuffle_vector(mask, mask, half), I8), I32)
+            order = builder.zext(builder.load(builder.gep(orders, [I32(0), bits])), eight)
+            own, closed = builder.shuffle_vector(value, value, half), eight(None)
+            for lane in map(I32, range(8)):
+                chosen = builder.extract_element(own, builder.extract_element(order, lane))
+                closed = builder.insert_element(closed, chosen, lane)
+            builder.store(closed, builder.bitcast(place, eight.as_pointer()), align=4)
+            place = builder.gep(place, [intrinsic(builder, "ctpop.i32", I32, bits)])
     builder.ret_void()
 
 
@@ -112,6 +120,11 @@ def all_routines(avx512: bool) -> str:
 class VectorCall(Call):
     def spread(self, value: Any) -> Any:
         return spread(self.builder, value)
+
+    def extreme(self, symbol: str, a: Any, b: Any) -> Any:
+        if b.type == FLOATS:  # if LLVM sees a 0 here, it makes two instructions of AVX2's one
+            b = intrinsic(self.builder, f"arithmetic.fence.v{LANES}f32", FLOATS, b)
+        return super().extreme(symbol, a, b)
 
     def routine(self, name: str, *values: Any) -> Any:
         function = routine(self.builder.module, name, linker.host().has_avx512)
@@ -279,6 +292,7 @@ def define_memory() -> None:
     define(lanes.read_fours, CPU.floats, read_fours)
     define(lanes.move_rows, types.void, move_rows)
     define(lanes.evens, CPU.floats, shuffled(range(0, 2 * LANES, 2)))
+    define(lanes.odds, CPU.floats, shuffled(range(1, 2 * LANES, 2)))
     define(lanes.zip_low, CPU.floats, shuffled(zipped[:LANES]))
     define(lanes.zip_high, CPU.floats, shuffled(zipped[LANES:]))
 

@@ -24,7 +24,17 @@ from firesim.renderer.draw.lighting import moments
 from firesim.renderer.draw.shadows import Casters, Grid, bounds, cell_of, optical_depths
 from firesim.renderer.film import bloom, spans
 from firesim.renderer.film.bloom import Level, enlarged, filtered, filtered_down, half_size_glow
-from firesim.renderer.film.pixel import Process, composed, encoded, put_dithered, with_own_light
+from firesim.renderer.film.pixel import (
+    Process,
+    backdrop_at,
+    compressed,
+    encoded,
+    graded,
+    laid_over,
+    put_dithered,
+    through_lens,
+    with_own_light,
+)
 from firesim.renderer.raster.film import Film, Planes, aligned_zeros
 from firesim.renderer.raster.paint import Painter
 from firesim.sim.world import World
@@ -188,7 +198,9 @@ def develop_pixels(
         if glow.shape[1]:
             light = vec3(enlarged(glow[0], y, x), enlarged(glow[1], y, x), enlarged(glow[2], y, x))
         light, coverage = with_own_light(process, planes, light, x, y)
-        shown = composed(process, light, coverage, backdrop, x, y)
+        passed, tone = through_lens(process, x, y), process.tone
+        light = compressed(graded(light * process.exposure * passed, tone), tone)
+        shown = laid_over(process, light, coverage, backdrop_at(process, backdrop, x, y) * passed)
         levels, alpha = encoded(process, shown, coverage)
         put_dithered(process, pixels, x, y, x + 1, levels, alpha)
 

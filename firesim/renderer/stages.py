@@ -102,9 +102,9 @@ def develop(view: View, film: Film, alpha: Alpha, bits: int, is_layer: bool = Fa
     behind = _backdrop(image, view, is_black=not is_finished)
     pixels = srgb_pixels(film, behind, image, alpha, bits, workspace.pool)
     if is_finished and (image.sharpen or image.grain):
-        from firesim.renderer.film.finish import finish
+        from firesim.renderer.film.finish import finished
 
-        finish(pixels, workspace.effect.preset, view.snapshot.time, workspace.pool)
+        return finished(pixels, workspace.effect.preset, view.snapshot.time, workspace.pool)
     return pixels
 
 

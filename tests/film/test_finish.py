@@ -4,15 +4,14 @@ import scenes
 
 import firesim
 from firesim.backend.threads import Pool
-from firesim.renderer.film.finish import HALO, finish
+from firesim.renderer.film import finish
+from firesim.renderer.film.finish import HALO
 
 DOT = "burst = 1; lifetime = 99; size = 6"
 
 
 def finished(pixels, seconds=0.0, threads=1, **keys):
-    pixels = pixels.copy()
-    finish(pixels, scenes.preset(DOT, **keys), seconds, Pool(threads))
-    return pixels
+    return finish.finished(pixels, scenes.preset(DOT, **keys), seconds, Pool(threads))
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])

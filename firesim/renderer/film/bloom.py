@@ -11,7 +11,7 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, layout
+from firesim.backend.arguments import ENTRY, Columns, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -21,6 +21,7 @@ from firesim.backend.lanes import (
     fma,
     lane_numbers,
     load,
+    odds,
     prefetch,
     read,
     store,
@@ -59,7 +60,7 @@ def halved(height: int, width: int) -> tuple[int, int]:
 
 def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray) -> None:
     rows, width = len(coarse) * coarse.shape[1], fine.shape[2]
-    lines = np.empty((rows // BAND + 1, (width // LANES + 5) * LANES), np.float32)
+    lines = np.empty((rows // BAND + 1, (width // (2 * LANES) + 4) * 2 * LANES), np.float32)
     pool.rows(shrink_rows, rows, max(WORTH_A_THREAD // width, BAND), fine, coarse, lines)
 
 
@@ -88,27 +89,43 @@ def filtered_down(fine: np.ndarray, y: int, x: int) -> Floats:
 
 @inline
 def filtered_across(line: np.ndarray, x: int) -> Floats:
-    a, b, c = read(line, x), read(line, x + 1), read(line, x + 2)
-    return filtered(a, b, c, read(line, x + 3), read(line, x + 4), read(line, x + 5))
+    """`line` holds the even texels and then the odd ones."""
+    odd = x + len(line) // 2
+    a, c, e = read(line, x), read(line, x + 1), read(line, x + 2)
+    return filtered(a, read(line, odd), c, read(line, odd + 1), e, read(line, odd + 2))
+
+
+@inline
+def filtered_within(fine: np.ndarray, y: int, x: int) -> Floats:
+    """`filtered_down`, where the edges are known to be far."""
+    down = fine.strides[0] // ENTRY
+    at = y * down + x
+    prefetch(fine, at + 6 * down)
+    prefetch(fine, at + 7 * down)
+    a, b, c = read(fine, at), read(fine, at + down), read(fine, at + 2 * down)
+    d, e = read(fine, at + 3 * down), read(fine, at + 4 * down)
+    return filtered(a, b, c, d, e, read(fine, at + 5 * down))
 
 
 @kernel
 def shrink_rows(fines: Level, coarses: Level, lines: Columns, first: int, last: int) -> None:
-    """Each call works in one of the `lines`, with a packet of zeros before it and more after."""
+    """Each call works in one of the `lines`. Its halves start with a packet of zeros."""
     line = lines[first // BAND]
     for x in range(0, len(line), LANES):
         write(line, x, floats(0.0))
     for row in range(first, last):
         channel, y = row // coarses.shape[1], row % coarses.shape[1]
-        fine, coarse = fines[channel], coarses[channel]
-        for x in range(0, fine.shape[1], LANES):
-            prefetch(fine[2 * y + 2], x)
-            prefetch(fine[2 * y + 3], x)
-            write(line, LANES + x, filtered_down(fine, 2 * y - 4, x))
+        fine, coarse, top = fines[channel], coarses[channel], 2 * y - 4
+        within = fine.shape[1] - 2 * LANES if 0 <= top <= fine.shape[0] - len(FILTER) else -1
+        for x in range(0, fine.shape[1], 2 * LANES):
+            if x <= within:
+                low, high = filtered_within(fine, top, x), filtered_within(fine, top, x + LANES)
+            else:
+                low, high = filtered_down(fine, top, x), filtered_down(fine, top, x + LANES)
+            write(line, LANES + x // 2, evens(low, high))
+            write(line, len(line) // 2 + LANES + x // 2, odds(low, high))
         for x in range(0, coarse.shape[1], LANES):
-            left = LANES + 2 * x - 4
-            low, high = filtered_across(line, left), filtered_across(line, left + LANES)
-            store(coarse, y, x, evens(low, high) * (1.0 / 1024.0))
+            store(coarse, y, x, filtered_across(line, LANES + x - 2) * (1.0 / 1024.0))
 
 
 @inline

@@ -53,18 +53,24 @@ ROUNDER = 1.5 * 2**23  # a float this large has no fraction, and its low bits co
 
 
 @inline
-def toned(light: Vec3, tone: int) -> Vec3:
+def graded(light: Vec3, tone: int) -> Vec3:
+    """The first half of a tone curve, in which the channels run into each other."""
     if tone == CAMERA:
-        return camera_response(light)
-    return filmic(light) if tone == FILMIC else light
+        return camera_grade(light)
+    return filmic_grade(light) if tone == FILMIC else light
 
 
 @inline
-def camera_response(light: Vec3) -> Vec3:
-    """As a photograph shows fire: thin flame is red, not brown, and the core burns out to white.
+def compressed(light: Vec3, tone: int) -> Vec3:
+    """The second half, in which each channel fills on its own."""
+    if tone == CAMERA:
+        return camera_curve(light)
+    return filmic_curve(light) if tone == FILMIC else light
 
-    Warm colours at the level of thin flame are made redder, and then each channel fills on its own.
-    """
+
+@inline
+def camera_grade(light: Vec3) -> Vec3:
+    """As a photograph shows fire: thin flame is red, not brown, and the core burns out to white."""
     light = minimum(light, 1e4)
     lead = maximum(light.x - light.y, 0.0)
     # Purity, lead / red, squared; times thinness, red b / ((red + a) (red + b)).
@@ -72,7 +78,11 @@ def camera_response(light: Vec3) -> Vec3:
     kept = fma(lead * lead / under, -REDDENING * REDDENED[1], 1.0)
     x = maximum(light * vec3(1.0, kept, kept) - vec3(0.0, lead, lead * 0.25) * VIVID, 0.0)
     middle = maximum(minimum(x.x, x.y), minimum(maximum(x.x, x.y), x.z))
-    x = fma(maximum(middle - x, 0.0), CROSSTALK * middle / (middle + 3.0), x)
+    return fma(maximum(middle - x, 0.0), CROSSTALK * middle / (middle + 3.0), x)
+
+
+@inline
+def camera_curve(x: Vec3) -> Vec3:
     over, under = x * (x + TOE * 0.15), x + TOE  # their ratio r becomes r / sqrt(r^2 + 1)
     squares = fma(over, over, under * under)
     roots = vec3(inverse_root(squares.x), inverse_root(squares.y), inverse_root(squares.z))
@@ -89,15 +99,19 @@ def inverse_root(x: Floats) -> Floats:
 
 
 @inline
-def filmic(light: Vec3) -> Vec3:
-    """Narkowicz's fit of the ACES curve, per channel, after a little of each runs into the next.
+def filmic_grade(light: Vec3) -> Vec3:
+    """As red saturates, green catches up, so brighter fire turns from red through orange to yellow.
 
-    As red saturates, green catches up, so brighter fire turns from red through orange to yellow.
     The blue that it is lent takes the core to cream; without that it would be lemon.
     """
     red, green, blue = light.x, light.y, light.z
     x = vec3(red, red * 0.005 + green * 0.995, red * 0.001 + green * 0.11 + blue * 0.889)
-    x = minimum(x * 0.6, 1e4)
+    return minimum(x * 0.6, 1e4)
+
+
+@inline
+def filmic_curve(x: Vec3) -> Vec3:
+    """Narkowicz's fit of the ACES curve."""
     under = fma(x, fma(x, 2.43, 0.59), 0.14)
     others = vec3(under.y * under.z, under.x * under.z, under.x * under.y)  # for one division
     return x * fma(x, 2.51, 0.03) * others * (1.0 / (others.x * under.x))
@@ -206,19 +220,21 @@ def off_centre(process: Process, x: int, y: int) -> Floats:
 
 
 @inline
-def composed(
-    process: Process, light: Vec3, coverage: Floats, backdrop: np.ndarray, x: int, y: int
-) -> Vec3:
-    """Exposes and tones the light, and lays it over the backdrop, from 0 to 1.
-
-    `backdrop` has a row of each channel in turn, and one that is narrower is repeated.
-    """
-    behind = load3(backdrop, 3 * y, x if backdrop.shape[1] == process.width else 0)
-    light *= process.exposure
+def through_lens(process: Process, x: int, y: int) -> Floats:
     if process.vignette > 0.0:
-        passed = vignetted(process.vignette, off_centre(process, x, y))
-        light, behind = light * passed, behind * passed
-    light = toned(light, process.tone)
+        return vignetted(process.vignette, off_centre(process, x, y))
+    return floats(1.0)
+
+
+@inline
+def backdrop_at(process: Process, backdrop: np.ndarray, x: int, y: int) -> Vec3:
+    """`backdrop` has a row of each channel in turn, and one that is narrower is repeated."""
+    return load3(backdrop, 3 * y, x if backdrop.shape[1] == process.width else 0)
+
+
+@inline
+def laid_over(process: Process, light: Vec3, coverage: Floats, behind: Vec3) -> Vec3:
+    """Lays toned light over the backdrop, from 0 to 1."""
     if process.opacity > 0.0 and some(behind.x + behind.y + behind.z > DARK):
         return saturate(fma(behind, transmittance(light, coverage, process.opacity), light))
     return saturate(fma(behind, 1.0 - coverage, light))

@@ -31,11 +31,15 @@ from firesim.renderer.film.bloom import FILTER
 from firesim.renderer.film.pixel import (
     SPILL,
     Process,
-    composed,
+    backdrop_at,
+    compressed,
     dither,
     encoded,
+    graded,
+    laid_over,
     packed,
     put_dithered,
+    through_lens,
     with_own_light,
 )
 from firesim.renderer.raster.film import (
@@ -109,17 +113,26 @@ def _taps(level: int) -> np.ndarray:
 
 
 @inline
+def color_at(span: np.ndarray, at: int) -> Vec3:
+    return vec3(read(span, at), read(span, at + TILE), read(span, at + 2 * TILE))
+
+
+@inline
+def put_color(span: np.ndarray, at: int, color: Vec3) -> None:
+    write(span, at, color.x)
+    write(span, at + TILE, color.y)
+    write(span, at + 2 * TILE, color.z)
+
+
+@inline
 def get(span: np.ndarray, at: int) -> tuple[Vec3, Floats]:
-    color = vec3(read(span, at), read(span, at + TILE), read(span, at + 2 * TILE))
-    return color, read(span, at + 3 * TILE)
+    return color_at(span, at), read(span, at + COVERAGE * TILE)
 
 
 @inline
 def put(span: np.ndarray, at: int, color: Vec3, coverage: Floats) -> None:
-    write(span, at, color.x)
-    write(span, at + TILE, color.y)
-    write(span, at + 2 * TILE, color.z)
-    write(span, at + 3 * TILE, coverage)
+    put_color(span, at, color)
+    write(span, at + COVERAGE * TILE, coverage)
 
 
 @inline
@@ -185,16 +198,23 @@ def develop_span(
         else:
             enlarge_across(twice, film, texels, span)
     for at in range(0, width, LANES):
-        light, coverage = (
-            get(span, at)[0] if film.glow.shape[1] else vec3(0.0, 0.0, 0.0),
-            floats(0.0),
-        )
+        light = color_at(span, at) if film.glow.shape[1] else vec3(0.0, 0.0, 0.0)
+        coverage, passed = floats(0.0), through_lens(process, left + at, y)
         if is_inked:
             light, coverage = with_own_light(process, film.planes, light, left + at, y)
-        put(span, at, composed(process, light, coverage, backdrop, left + at, y), coverage)
+        put(span, at, light * process.exposure * passed, coverage)
+        write(texels, at, passed)
+    for at in range(0, width, LANES):
+        put_color(span, at, graded(color_at(span, at), process.tone))
     for at in range(0, width, LANES):
         for plane in range(COVERAGE + 1 if is_inked else 0):
             prefetch(film.planes[plane, y + AHEAD], left + at)
+        put_color(span, at, compressed(color_at(span, at), process.tone))
+    for at in range(0, width, LANES):
+        behind = backdrop_at(process, backdrop, left + at, y) * read(texels, at)
+        light, coverage = get(span, at)
+        put_color(span, at, laid_over(process, light, coverage, behind))
+    for at in range(0, width, LANES):
         shown, coverage = get(span, at)
         levels, alpha = encoded(process, shown, coverage)
         put(span, at, levels, alpha)

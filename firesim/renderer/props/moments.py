@@ -8,20 +8,22 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, Record, Triple, layout
-from firesim.backend.kernel import kernel
+from firesim.backend.arguments import IntTable, Record, Triple, layout
+from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
+    Floats,
+    Vec3,
     floats,
     fma,
     lane,
-    load,
     maximum,
+    read,
     some,
-    store,
     vec3,
     where,
     words,
+    write,
 )
 from firesim.backend.threads import Pool
 from firesim.effect.solids import PlacedProp
@@ -36,7 +38,7 @@ from firesim.renderer.props.points import Light, Shares
 from firesim.renderer.props.reprojection import KeyView, key_view, keys_about, reprojected
 from firesim.renderer.props.shadow_maps import MOST_LAMPS, Lamp, Lights
 from firesim.renderer.props.view import PropView, Stage
-from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.film import COVERAGE, TILE_BITS, Film, Planes
 from firesim.scene import Scene
 from firesim.scene.firelight import warmth
 
@@ -110,39 +112,57 @@ class Firelight(Record):
     stride: int
 
 
+@inline
+def lamplight(now: Firelight, shares: Shares, row: int) -> Vec3:
+    low, high, power = shares.low[row], shares.high[row], vec3(0.0, 0.0, 0.0)
+    for lamp in range(MOST_LAMPS):
+        own = vec3(now.powers[3 * lamp], now.powers[3 * lamp + 1], now.powers[3 * lamp + 2])
+        power = fma(own, floats(low & 255), power)
+        low, high = (low >> 8) | (high << 24), high >> 8
+    return power
+
+
+@inline
+def embers(now: Firelight, phase: Floats) -> Vec3:
+    breath = floats(1.0)
+    for index in range(3):
+        turns = fma(phase, fma(floats(index), 0.31, 0.4), now.breaths[index])
+        breath = fma(sine(turns), DEEPEST_BREATH * fma(floats(index), -0.33, 1.0), breath)
+    return vector(now.embers) * vec3(breath, breath * breath, breath * breath)
+
+
 @kernel
 def relight(
-    now: Firelight, light: Light, shares: Shares, film: Columns, first: int, last: int
+    now: Firelight,
+    light: Light,
+    shares: Shares,
+    film: Planes,
+    inked: IntTable,
+    first: int,
+    last: int,
 ) -> None:
-    """`film` is its four planes end to end. The range counts lines."""
-    plane = film.shape[0] // 4
+    """Lights the props, and lays them under what the film holds. The range counts lines."""
+    plane = film.shape[1] * film.shape[2]
     for y in range(first, last):
         for x in range(0, now.stride, LANES):
-            row = y * now.stride + x
+            row, at = y * now.stride + x, y * film.shape[2] + x
             coverage = light.coverage[row]
             if not some(coverage > 0.0):
                 continue
-            low, high, power = shares.low[row], shares.high[row], vec3(0.0, 0.0, 0.0)
-            for lamp in range(MOST_LAMPS):
-                at = 3 * lamp
-                own = vec3(now.powers[at], now.powers[at + 1], now.powers[at + 2])
-                power = fma(own, floats(low & 255), power)
-                low, high = (low >> 8) | (high << 24), high >> 8
-            fire = light.fire[row] * power
-            phase, breath = shares.phase[row], floats(1.0)
-            for index in range(3):
-                turns = fma(phase, fma(floats(index), 0.31, 0.4), now.breaths[index])
-                breath = fma(sine(turns), DEEPEST_BREATH * fma(floats(index), -0.33, 1.0), breath)
-            embers = vector(now.embers) * vec3(breath, breath * breath, breath * breath)
-            color = fma(light.glow[row], embers, light.steady[row] + fire)
-            flame = vec3(load(film, y, x), load(film, plane + y, x), load(film, 2 * plane + y, x))
-            over = load(film, 3 * plane + y, x)
-            soot = maximum(maximum(flame.x, flame.z) * now.opacity - over, 0.0)
-            color = fma(color / fma(vec3(SOOT[0], SOOT[1], SOOT[2]), soot, 1.0), 1.0 - over, flame)
-            store(film, y, x, color.x)
-            store(film, plane + y, x, color.y)
-            store(film, 2 * plane + y, x, color.z)
-            store(film, 3 * plane + y, x, fma(coverage, 1.0 - over, over))
+            color = light.steady[row] + light.fire[row] * lamplight(now, shares, row)
+            glow = light.glow[row]
+            if some(glow.x + glow.y + glow.z > 0.0):
+                color = fma(glow, embers(now, shares.phase[row]), color)
+            if inked[y >> TILE_BITS, x >> TILE_BITS]:
+                flame = vec3(read(film, at), read(film, at + plane), read(film, at + 2 * plane))
+                over = read(film, at + COVERAGE * plane)
+                soot = maximum(maximum(flame.x, flame.z) * now.opacity - over, 0.0)
+                color = fma(color / fma(vector(SOOT), soot, 1.0), 1.0 - over, flame)
+                coverage = fma(coverage, 1.0 - over, over)
+            write(film, at, color.x)
+            write(film, at + plane, color.y)
+            write(film, at + 2 * plane, color.z)
+            write(film, at + COVERAGE * plane, coverage)
 
 
 class Ground(NamedTuple):
@@ -272,6 +292,5 @@ class LitProps:
             opacity=image.opacity * image.exposure,
             stride=len(light) // film.height,
         )
+        self._props.pool.rows(relight, film.height, 32, now, light, shares, film.planes, film.inked)
         film.inked.fill(1)
-        planes = film.planes.reshape(-1, film.planes.shape[2])
-        self._props.pool.rows(relight, film.height, 32, now, light, shares, planes)

@@ -13,7 +13,7 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, Index
 from firesim.backend.kernel import inline
-from firesim.backend.lanes import LANES, Floats, fma, read, read_fours, write
+from firesim.backend.lanes import LANES, Floats, fma, maximum, read, read_fours, some, write
 from firesim.backend.threads import Pool
 from firesim.maths.elementary import smooth
 from firesim.renderer.raster.film import BLOCK, BLOCK_FLOATS, BLOCKS, ROW_FLOATS, TILE, Planes, Real
@@ -84,6 +84,13 @@ def copy_in(planes: np.ndarray, left: int, top: int, blocks: np.ndarray) -> None
             for across in range(BLOCKS):
                 depths = read_fours(planes, start + across * BLOCK, planes.shape[2])
                 write(blocks, down * ROW_FLOATS + across * BLOCK_FLOATS + plane * LANES, depths)
+
+
+@inline
+def may_hide(blocks: np.ndarray, at: Index, depth: Real) -> bool:
+    """A quick test, which is false if `unhidden` would be 1 throughout the block."""
+    nearest = maximum(read(blocks, at + NEAR * LANES), read(blocks, at + FAR * LANES))
+    return some((depth + 0.5) - nearest < 1.0)
 
 
 @inline

@@ -33,7 +33,7 @@ from firesim.backend.lanes import (
 from firesim.maths.elementary import clamp
 from firesim.maths.vector import load3
 from firesim.renderer.raster.bins import Painting, key_of, tested_depth
-from firesim.renderer.raster.depth import unhidden
+from firesim.renderer.raster.depth import may_hide, unhidden
 from firesim.renderer.raster.film import (
     ALWAYS_CLEAR,
     BLOCK,
@@ -276,19 +276,22 @@ def paint_plain(
     """Paints a soft ellipse. Most touch only a few blocks, so the loops have no set-up."""
     (values, bits), x, y = strokes, floats(lane_numbers() & 3), floats(lane_numbers() >> 2)
     u_across, u_down = field(values, name + U_ACROSS), field(values, name + U_DOWN)
-    v_down, alpha = field(values, name + V_DOWN), floats(field(values, name + OPACITY))
+    v_down, alpha = field(values, name + V_DOWN), field(values, name + OPACITY)
     first_u = fma(x, u_across, fma(y, u_down, field(values, name + U)))
     v = fma(y, v_down, field(values, name + V))
-    start, size = np.int64(field(bits, name + START)), np.int64(field(bits, name + SIZE))
+    start: Index = np.int64(field(bits, name + START))
+    size = np.int64(field(bits, name + SIZE))
     width, rows = (size & 255) * BLOCK_FLOATS, size >> 8 & 255
     while True:
         u, room, at = first_u, fma(-v, v, 1.0), start
         while True:
             weight = soft(fma(-u, u, room))
-            if way == TESTED:
+            if way == TESTED and may_hide(surfaces, at, field(values, name + DEPTH)):
                 weight *= unhidden(surfaces, at, field(values, name + DEPTH))
-            if way != ADD:
-                weight = slip_under(tile, at, alpha, weight, fading)
+            if way != ADD and alpha == 0.0:
+                weight *= read(tile, at + CLEAR * LANES)
+            elif way != ADD:
+                weight = slip_under(tile, at, floats(alpha), weight, fading)
             add_light(tile, at, color, weight)
             if at == start + width:
                 break
