@@ -24,6 +24,7 @@ OLD = ROOT / "build" / RELEASE
 GOALS = {"campfire": 1.15, "fire-pit": 1.25, "fire-wall": 1.15, "title": 1.35}
 GOALS |= dict.fromkeys(("bonfire", "explosion"), 1.0)
 CLIP = {"time.duration": 2, "time.fps": 25}
+ALIGHT = {"time.warmup": 2.4, "adjust.die_out": 0}  # its own clip begins before it has caught
 RELEASED_MATCH = {"plate.sun": 0, "plate.veil": 0, "plate.scorch": 0}
 # Frames are rendered ahead, so only the time to the end of the clip counts them all.
 PLAYER = """
@@ -48,6 +49,8 @@ def main() -> None:
         folder = Path(name)
         for preset, goal in GOALS.items():
             compare(preset, folder, goal, (OLD, preset, 2, {}), (ROOT, preset, 2, {}))
+        players = ((side, "title", 2, ALIGHT) for side in (OLD, ROOT))
+        compare("title, fully alight", folder, GOALS["title"], *players)
         if shutil.which("ffmpeg"):
             plate = {"plate.file": str(video(folder / "clip.mp4", "2000x1126", 51))}
             theirs = OLD, "campfire", 2, plate

@@ -96,7 +96,8 @@ def _pictures(
 
     def pictures() -> Iterator[np.ndarray]:
         with prepared(plan, pool, notes) as run:
-            yield from run.stream(partial(developed, encoding=color_encoding(request)))
+            take = partial(developed, encoding=color_encoding(request))
+            yield from run.stream(take, is_plain=True)
 
     return pictures()
 

@@ -13,6 +13,7 @@ Each stage is a function of the one before, and none calls back. `FrameRenderer`
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ from firesim.scene.workload import live_particles
 from firesim.sim.simulation import Report
 from firesim.sim.world import Phase, phased
 
-# Each frame that is rendered beside others has its own film and its own copy of the particles.
+# Each frame that is rendered beside others has its own film, and its own splats or particles.
 MOST_AT_ONCE, MOST_PIXELS_AT_ONCE, MOST_PARTICLES_AT_ONCE = 4, 17_000_000, 4_000_000
 
 Work = Callable[[FrameRenderer], Callable[[], object]]
@@ -39,6 +40,12 @@ class Shot(NamedTuple):
     framing: Framing
     on_plate: bool = False  # then the framing gives only the size
     phase: Phase | None = None  # of a loop that is shown catching or dying
+
+
+class Job(NamedTuple):
+    shot: Shot
+    work: Work
+    is_plain: bool  # it takes only pictures: no pass and no count, which need the particles again
 
 
 class _Worker(NamedTuple):
@@ -62,27 +69,27 @@ class Pipeline:
         self._has_begun = True
         return self._frame(shot, self._workers[0]._replace(particles=None))
 
-    def render(self, jobs: Iterable[tuple[Shot, Work]], count: int) -> None:
-        """Does each shot's work. With a `count` over 1, the frame is gone before that ends."""
+    def render(self, jobs: Iterable[Job], count: int) -> None:
+        """Does each job, `count` at a time. If that is over 1, a frame holds only for `work`."""
         jobs = iter(jobs)
-        for shot, work in islice(jobs, 0 if self._has_begun else 1):  # it fills shared caches
-            work(self.frame(shot))()
-        if count == 1:
-            for shot, work in jobs:
-                work(self.frame(shot))()
-            return
+        alone = None if count == 1 else 0 if self._has_begun else 1  # the first fills shared caches
+        for job in islice(jobs, alone):
+            job.work(self.frame(job.shot))()
         while len(self._workers) < count:
             self._workers.append(_Worker(Workspace(self._setup.effect, self._pool), {}))
-        self._pool.side_by_side(
-            jobs,
-            self._workers[:count],
-            begin=lambda job, worker: (job[1], self._frame(job[0], worker)),
-            work=lambda begun: begun[0](begun[1]),
-        )
+        self._pool.side_by_side(jobs, self._workers[:count], self._begin, lambda work: work())
 
     def close(self) -> None:
         if self._plate:
             self._plate.close()
+
+    def _begin(self, job: Job, worker: _Worker) -> Callable[[], Callable[[], object]]:
+        """Takes all that the job needs of the world: its splats if they suffice, or else a copy."""
+        if job.is_plain and self._setup.draws_once:
+            (renderer := self._frame(job.shot, worker._replace(particles=None))).draw_ahead()
+        else:
+            renderer = self._frame(job.shot, worker)
+        return partial(job.work, renderer)
 
     def _frame(self, shot: Shot, worker: _Worker) -> FrameRenderer:
         self._simulation.advance(shot.time, self._stepping)

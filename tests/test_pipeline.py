@@ -171,6 +171,10 @@ def test_a_campfire_keeps_its_shape_at_every_size_and_quality(zoom, quality):
         "timeline fireworks --times 1,2,1 --panel 40x30 -o a.png",
         "render fire-pit --size 64x48 --style toon --duration 0.3 -o {frame}.png",
         "render fire-pit --plate ../plate.png --duration 0.3 --pass depth -o {frame}.png -o a.gif",
+        "render fire-pit --plate ../plate.png --duration 0.3 -o {frame}.png -o {frame}.exr",
+        "render campfire --plate ../plate.png --duration 0.3 --transparent -o a.apng",
+        "render campfire --size 64x48 --duration 0.3 --pass mask -o {frame}.png",
+        "sheet campfire --grid 3x2 --cell 32x32 --loop -o a.png",
         "sheet explosion --grid 3x2 --cell 32x32 --pass motion --pass lightmap -o a.png",
     ],
 )

@@ -9,47 +9,79 @@ from functools import lru_cache
 
 import numpy as np
 
-from firesim.backend.arguments import Columns, FloatArray, IntArray
+from firesim.backend.arguments import ENTRY, Columns, FloatArray, IntArray
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
     Floats,
+    Vec3,
+    Words,
     floats,
     floor,
     fma,
-    gather,
+    gather_pairs,
     lane,
     lane_numbers,
     load,
     maximum,
+    minimum,
+    prefetch,
+    read,
     sqrt,
     store,
+    vec3,
     where,
     words,
+    write,
 )
 from firesim.maths.elementary import clamp
 
 FAR = 1e4  # the distance where there is no edge
 REACH = 2.5  # of a blur, in standard deviations
 COMB_TAPS = 11
+STRETCH = 3 * LANES  # pixels that a blur takes at a time, as the axes of one vector
+
+
+@inline
+def read_stretch(lines: np.ndarray, at: int) -> Vec3:
+    return vec3(read(lines, at), read(lines, at + LANES), read(lines, at + 2 * LANES))
 
 
 @kernel
-def convolve(field: Columns, taps: FloatArray, line: Columns, result: Columns) -> None:
-    """Filters by `taps` down and across. `line` holds a row, and half the taps more each side."""
-    height, width = field.shape
-    half = len(taps) // 2
-    for y in range(height):
+def convolve(field: Columns, taps: FloatArray, beyond: float, lines: Columns) -> None:
+    """Filters in place by `taps`, down and across. Past an edge lies `beyond` times its value.
+
+    `lines` keeps the latest rows as they were, one for each tap. Its last line is the row between
+    the two passes, with half the taps more each side.
+    """
+    (height, width), count = field.shape, len(taps)
+    half, pitch, line = count // 2, lines.strides[0] // ENTRY, lines[count]
+    for y in range(-2 * half, height):
+        newest, oldest = lines[(y + 2 * half) % count], (y + count) % count
+        source = min(max(y + half, 0), height - 1)
+        share = 1.0 if source == y + half else beyond
         for x in range(0, width, LANES):
-            total = floats(0.0)
-            for source in range(max(y - half, 0), min(y + half + 1, height)):
-                total = fma(load(field, source, x), taps[source - y + half], total)
-            store(line, 0, x + half, total)
-        for x in range(0, width, LANES):
-            total = floats(0.0)
-            for tap in range(len(taps)):
-                total = fma(load(line, 0, x + tap), taps[tap], total)
-            store(result, y, x, total)
+            prefetch(field[source + 2], x)
+            write(newest, x, load(field, source, x) * share)
+        if y < 0:
+            continue
+        for x in range(0, width, STRETCH):
+            total, row = vec3(0.0, 0.0, 0.0), oldest
+            for tap in range(count):
+                total = fma(read_stretch(lines, row * pitch + x), taps[tap], total)
+                row = row + 1 if row + 1 < count else 0
+            write(line, half + x, total.x)
+            write(line, half + x + LANES, total.y)
+            write(line, half + x + 2 * LANES, total.z)
+        for x in range(half):
+            line[x], line[half + width + x] = line[half] * beyond, line[half + width - 1] * beyond
+        for x in range(0, width, STRETCH):
+            total = vec3(0.0, 0.0, 0.0)
+            for tap in range(count):
+                total = fma(read_stretch(line, x + tap), taps[tap], total)
+            store(field, y, x, total.x)
+            store(field, y, x + LANES, total.y)
+            store(field, y, x + 2 * LANES, total.z)
 
 
 @lru_cache(maxsize=64)
@@ -58,21 +90,33 @@ def _gaussian(count: int, reach: float) -> np.ndarray:
     return np.asarray(taps / taps.sum(), np.float32)
 
 
-def blur(field: np.ndarray, sigma: float) -> np.ndarray:
-    half, result = math.ceil(REACH * sigma), np.empty(field.shape, np.float32)
-    line = np.zeros((1, field.shape[1] + 2 * half + LANES), np.float32)
-    convolve(np.ascontiguousarray(field, "f"), _gaussian(2 * half + 1, half / sigma), line, result)
-    return result
+def blur(field: np.ndarray, sigma: float, *, extended: bool = False) -> np.ndarray:
+    """An `extended` field goes on beyond its edges as it is at them."""
+    blur_in_place(copy := np.array(field, np.float32, order="C"), sigma, extended=extended)
+    return copy
+
+
+def blur_in_place(field: np.ndarray, sigma: float, *, extended: bool) -> None:
+    half = math.ceil(REACH * sigma)
+    lines = np.zeros((2 * half + 2, field.shape[1] + 2 * half + STRETCH), np.float32)
+    convolve(field, _gaussian(2 * half + 1, half / sigma), extended, lines)
+
+
+@inline
+def between(flat: np.ndarray, at: Words, share: Floats) -> Floats:
+    """Interpolates from an entry to the next. From the last entry on, it gives that."""
+    if flat.shape[1] < 2:
+        return floats(flat[0, 0])
+    first = minimum(at, flat.shape[1] - 2)
+    own, following = gather_pairs(flat, 0, first)
+    return where(at > first, following, fma(following - own, share, own))
 
 
 @inline
 def bilinear(flat: np.ndarray, width: int, x: Floats, y: Floats) -> Floats:
     at = words(x) + words(y) * width
-    across, down = x - floor(x), y - floor(y)
-    upper, lower = gather(flat, 0, at), gather(flat, 0, at + width)
-    upper = fma(gather(flat, 0, at + 1) - upper, across, upper)
-    lower = fma(gather(flat, 0, at + (width + 1)) - lower, across, lower)
-    return fma(lower - upper, down, upper)
+    upper, lower = between(flat, at, x - floor(x)), between(flat, at + width, x - floor(x))
+    return fma(lower - upper, y - floor(y), upper)
 
 
 @kernel

@@ -44,9 +44,7 @@ def softened(plane: np.ndarray, sigma: float) -> np.ndarray:
     """Applies a Gaussian blur of any width, as if the edges went on."""
     (height, width), shrink = plane.shape, max(sigma / SHARP, 1)
     small = resized(plane, (math.ceil(width / shrink), math.ceil(height / shrink)))
-    border = math.ceil(3 * SHARP)
-    blurred = blur(np.pad(small, border, "edge"), max(sigma / shrink, 0.3))
-    return resized(blurred[border:-border, border:-border], (width, height))
+    return resized(blur(small, max(sigma / shrink, 0.3), extended=True), (width, height))
 
 
 def local_mean(plane: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarray:

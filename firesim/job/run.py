@@ -17,7 +17,7 @@ from firesim.job.request import PASSES, Atlas, Product
 from firesim.job.visibility import title_notes, visibility_notes
 from firesim.notes import Notes
 from firesim.output import files
-from firesim.pipeline import Pipeline, Shot, engine
+from firesim.pipeline import Job, Pipeline, Shot, engine
 from firesim.prepare import Prepass, prepare
 from firesim.renderer.frame import FrameRenderer
 from firesim.sim.simulation import Report as Stepping
@@ -65,12 +65,19 @@ class Run:
 
         `progress` counts their shots.
         """
-        preset, particles, done = self.plan.preset, dict[str, int](), 0
+        preset, passes, particles, done = self.plan.preset, self.plan.passes, dict[str, int](), 0
+
+        def is_counted(demand: Demand) -> bool:
+            return demand.recorder is active[0] and demand.place == active[0].counted
+
+        def job(demands: list[Demand]) -> Job:
+            is_plain = not (passes or watch or any(map(is_counted, demands)))
+            return Job(demands[0].shot, partial(record, demands), is_plain)
 
         def record(demands: list[Demand], renderer: FrameRenderer) -> Commit:
             frame, commits = Frame(renderer), list[Commit]()
             for demand in demands:
-                if demand.recorder is active[0] and demand.place == active[0].counted:
+                if is_counted(demand):
                     particles.update(renderer.view.counts())
                     commits.append(partial(self._notes.extend, visibility_notes(renderer)))
                 commits.append(demand.recorder.record(demand.place, frame))
@@ -86,10 +93,10 @@ class Run:
         with ExitStack() as unfinished:
             context = Context(preset, self._pool, self._prepass, unfinished, self._notes.add)
             active = [_recorder(product, context) for product in self.plan.products]
-            jobs = ((demands[0].shot, partial(record, demands)) for demands in _schedule(active))
+            jobs = map(job, _schedule(active))
             with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
                 pixels = max(recorder.pixels_a_shot for recorder in active)
-                is_lazy = recorders.UNKEPT in self.plan.passes  # such pixels need the frame
+                is_lazy = recorders.UNKEPT in passes  # such pixels need the frame
                 pipeline.render(jobs, 1 if is_lazy else pipeline.frames_at_once(pixels))
             with files.together():  # so that a sheet is never left with older metadata
                 outputs = [one.finish(target) for one in active for target in one.product.targets]
@@ -100,11 +107,16 @@ class Run:
         return report | {"outputs": outputs, "seconds": seconds}
 
     def stream(
-        self, take: Callable[[FrameRenderer], T], frames: range | None = None
+        self,
+        take: Callable[[FrameRenderer], T],
+        frames: range | None = None,
+        *,
+        is_plain: bool = False,
     ) -> Iterator[T]:
         """What `take` makes of each frame of the plan's one product, or of some of its frames.
 
         Where frames are rendered side by side, the next few are made while the caller has control.
+        `is_plain` is as for a `Job`.
         """
         (product,) = self.plan.products
         if product.kind == "still":
@@ -114,7 +126,8 @@ class Run:
             shots = clip_shots(self._prepass, product.size, clip)
 
         def render(some: Iterator[Shot], put: Callable[[T], None]) -> None:
-            pipeline.render(((shot, lambda one: partial(put, take(one))) for shot in some), count)
+            jobs = (Job(shot, lambda one: partial(put, take(one)), is_plain) for shot in some)
+            pipeline.render(jobs, count)
 
         system.expect_large_blocks()
         with closing(Pipeline(self.setup, self._engine)) as pipeline:

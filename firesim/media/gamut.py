@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from firesim.backend.arguments import ByteTable, Columns, Index, Record, Triple, WordColumns, layout
+from firesim.backend.arguments import ByteTable, Columns, Record, Triple, WordColumns, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, gather, lane_numbers, maximum, nearest, store, vec3, words
 from firesim.fields.color import encode_srgb, to_linear
@@ -156,54 +156,51 @@ def to_yuv420(rgb: ByteTable, y: ByteTable, u: ByteTable, v: ByteTable) -> None:
 
 
 class Weights(Record):
-    """The weights of luma and chroma in red, green and blue, with `SHIFT` bits of fraction."""
+    """What a step of Y, U or V adds to a level of red, green or blue."""
 
-    black: int
-    luma: int
-    red_v: int
-    green_u: int
-    green_v: int
-    blue_u: int
+    black: float
+    luma: float
+    red_v: float
+    green_u: float
+    green_v: float
+    blue_u: float
 
 
 def weights(red: float, blue: float, is_full_range: bool) -> Weights:
     """`red` and `blue` are their shares of luma."""
-    luma, chroma = (
-        2**SHIFT * 255 / span for span in ((255, 127.5) if is_full_range else (219, 112))
-    )
+    luma, chroma = (255 / span for span in ((255, 127.5) if is_full_range else (219, 112)))
     green = 1 - red - blue
     return Weights(
         black=0 if is_full_range else 16,
-        luma=round(luma),
-        red_v=round(chroma * (1 - red)),
-        green_u=round(-chroma * (1 - blue) * blue / green),
-        green_v=round(-chroma * (1 - red) * red / green),
-        blue_u=round(chroma * (1 - blue)),
+        luma=luma,
+        red_v=chroma * (1 - red),
+        green_u=-chroma * (1 - blue) * blue / green,
+        green_v=-chroma * (1 - red) * red / green,
+        blue_u=chroma * (1 - blue),
     )
 
 
 @inline
-def level(total: Index) -> int:
-    rounded = np.int32(np.int32(total) >> SHIFT)
-    return min(max(rounded, np.int32(0)), np.int32(255))  # type: ignore[return-value]
+def level(value: Any) -> Any:
+    return np.int32(min(max(value, 0.0), 255.0))
 
 
 @inline
-def packed(luma: Index, red: Index, green: Index, blue: Index) -> int:
+def packed(luma: Any, red: Any, green: Any, blue: Any) -> Any:
     return level(luma + red) | level(luma + green) << 8 | level(luma + blue) << 16 | 255 << 24
 
 
 @kernel
 def from_yuv420(by: Weights, y: ByteTable, u: ByteTable, v: ByteTable, rgba: WordTable) -> None:
     """`rgba` has a word for each pixel, and even sides. Four pixels share their chroma."""
-    gain, offset = by.luma, (1 << SHIFT - 1) - by.black * by.luma
+    gain, offset = by.luma, 0.5 - by.black * by.luma
     red_v, green_u, green_v, blue_u = by.red_v, by.green_u, by.green_v, by.blue_u
     for row in range(rgba.shape[0]):
         y_row, u_row, v_row, pixels = y[row], u[row // 2], v[row // 2], rgba[row]
         for x in range(rgba.shape[1] // 2):
-            blueness, redness = np.int64(u_row[x]) - 128, np.int64(v_row[x]) - 128
-            red, blue = red_v * redness, blue_u * blueness
-            green = green_u * blueness + green_v * redness
+            blueness, redness = np.float32(u_row[x]) - 128.0, np.float32(v_row[x]) - 128.0
+            red, blue = red_v * redness + offset, blue_u * blueness + offset
+            green = green_u * blueness + green_v * redness + offset
             left, right = np.uint64(2 * x), np.uint64(2 * x + 1)
-            pixels[left] = packed(gain * np.int64(y_row[left]) + offset, red, green, blue)
-            pixels[right] = packed(gain * np.int64(y_row[right]) + offset, red, green, blue)
+            pixels[left] = packed(gain * np.float32(y_row[left]), red, green, blue)
+            pixels[right] = packed(gain * np.float32(y_row[right]), red, green, blue)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -35,6 +35,12 @@ class Setup(NamedTuple):
     burner: "Burner | None" = None  # of a plate that burns
     fluids: "Sequence[Fluid]" = ()  # each keeps what it has solved
 
+    @property
+    def draws_once(self) -> bool:
+        """Whether one drawing of the particles serves all of a frame's pictures, passes aside."""
+        is_reframed = self.plate and self.effect.preset.image.transparent
+        return not (self.style or self.burner or is_reframed)
+
     def simulation(self, pool: Pool) -> Simulation:
         """Makes a new simulation, at its start."""
         riders = [(one.part.prefix + name, one) for one in self.fluids for name in one.part.riders]
@@ -54,6 +60,7 @@ class FrameRenderer:
         self._motion = plate.motion if plate else None
         self._veil = plate.match.veil if plate else None
         self._occluders: stages.Occluders | None = None
+        self._drawing: Drawing | None = None  # if it has been drawn ahead
         self._film: Film | None = None
         self._unmatted: FrameRenderer | None = None
 
@@ -68,7 +75,7 @@ class FrameRenderer:
             else:
                 # On a plate, the workspace's own film is kept for the composite.
                 room = None if self.plate else view.workspace.film(*view.framing[:2])
-                film = stages.shade(view, self.draw(), self.occluders, room)
+                film = stages.shade(view, self._drawing or self.draw(), self.occluders, room)
                 if self.setup.burner:
                     self.setup.burner.finish(film, view.framing, self.time)
                 self._film = self.glow(film, is_whole=True)
@@ -99,6 +106,13 @@ class FrameRenderer:
         if self._occluders is None:
             self._occluders = stages.occluders(self.view, self.setup.props, drawing)
         return drawing
+
+    def draw_ahead(self) -> None:
+        """Draws now for `picture` and `linear`, and lets the particles go. See `draws_once`."""
+        own = self._for_composite(self.plate) if self.plate else self
+        own._drawing = own.draw()
+        gone = self.view.snapshot._replace(runs=cast("Any", None))  # so that any later use fails
+        self.view, own.view = self.view._replace(snapshot=gone), own.view._replace(snapshot=gone)
 
     @property
     def occluders(self) -> stages.Occluders:

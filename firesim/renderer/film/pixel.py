@@ -246,12 +246,18 @@ def white_of(process: Process) -> float:
 
 
 @inline
+def levels_in(process: Process, light: Vec3) -> Vec3:
+    """Encodes light as sRGB, as exactly as the picture's depth needs."""
+    return encode_srgb_roughly(light) if process.depth == 1 else encode_srgb(light)
+
+
+@inline
 def encoded(process: Process, shown: Vec3, coverage: Floats) -> tuple[Vec3, Floats]:
     """Returns the levels of colour and alpha, not yet rounded."""
     if process.for_display and not process.display and some(coverage > 0.0):
         coverage = display_alpha(shown, coverage)
     if not process.display:
-        shown = encode_srgb_roughly(shown) if process.depth == 1 else encode_srgb(shown)
+        shown = levels_in(process, shown)
     if process.channels == 4:
         coverage = hidden(shown, coverage, process.opacity)
     return shown * white_of(process), coverage * white_of(process)

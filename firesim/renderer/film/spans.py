@@ -24,7 +24,6 @@ from firesim.backend.lanes import (
     three_bytes,
     vec3,
     write,
-    zip_low,
 )
 from firesim.backend.threads import Pool
 from firesim.renderer.film.bloom import FILTER
@@ -109,7 +108,10 @@ def _taps(level: int) -> np.ndarray:
     whole = once if level == 1 else np.convolve(once, np.kron(once, (1, 0)))[:-1]
     taps = np.zeros((TAPS, 1 << level), np.float32)
     taps[: len(whole) >> level] = whole.reshape(-1, 1 << level)[::-1]
-    return np.tile(taps, LANES >> level)
+    spread = np.zeros(((LANES >> level) + TAPS - 1, LANES), np.float32)
+    for texel in range(LANES >> level):
+        spread[texel : texel + TAPS, texel << level : texel + 1 << level] = taps
+    return spread
 
 
 @inline
@@ -139,7 +141,8 @@ def put(span: np.ndarray, at: int, color: Vec3, coverage: Floats) -> None:
 def enlarge_down(film: Negative, left: int, y: int, texels: np.ndarray) -> None:
     """Interpolates the glow's texels under a span between their rows."""
     top, bottom, taps = y >> film.glow_level, film.glow.shape[1] - 1, film.taps
-    a, b, c, d = taps[0, y & 3], taps[1, y & 3], taps[2, y & 3], taps[3, y & 3]
+    phase = y - (top << film.glow_level)
+    a, b, c, d = taps[0, phase], taps[1, phase], taps[2, phase], taps[3, phase]
     for at in range(0, (TILE >> film.glow_level) + TAPS, LANES):
         x = (left >> film.glow_level) + at
         for channel in range(3):
@@ -151,29 +154,16 @@ def enlarge_down(film: Negative, left: int, y: int, texels: np.ndarray) -> None:
 
 
 @inline
-def twice(texels: Floats) -> Floats:
-    return zip_low(texels, texels)
-
-
-@inline
-def four_times(texels: Floats) -> Floats:
-    return twice(twice(texels))
-
-
-@inline
-def spread(repeated: Repeat, taps: np.ndarray, texels: np.ndarray, at: int) -> Floats:
-    total = repeated(read(texels, at)) * read(taps, 0)
-    total = fma(repeated(read(texels, at + 1)), read(taps, LANES), total)
-    total = fma(repeated(read(texels, at + 2)), read(taps, 2 * LANES), total)
-    return fma(repeated(read(texels, at + 3)), read(taps, 3 * LANES), total)
-
-
-@inline
-def enlarge_across(repeated: Repeat, film: Negative, texels: np.ndarray, span: np.ndarray) -> None:
+def enlarge_across(film: Negative, level: int, texels: np.ndarray, span: np.ndarray) -> None:
+    """Adds up the few texels that reach each packet. That needs no shuffles, which are slow."""
     for x in range(0, TILE, LANES):
-        for channel in range(3):
-            at = channel * TILE + (x >> film.glow_level)
-            write(span, channel * TILE + x, spread(repeated, film.taps, texels, at))
+        light, at = vec3(0.0, 0.0, 0.0), x >> level
+        for tap in range((LANES >> level) + level + 1):
+            near = texels[np.uint64(at + tap) :]
+            light = fma(
+                vec3(near[0], near[TILE], near[2 * TILE]), read(film.taps, tap * LANES), light
+            )
+        put_color(span, x, light)
 
 
 @inline
@@ -193,10 +183,7 @@ def develop_span(
     width = LANES if is_flat else min(TILE, process.width - left)
     if film.glow.shape[1]:
         enlarge_down(film, left, y, texels)
-        if film.glow_level == 2:
-            enlarge_across(four_times, film, texels, span)
-        else:
-            enlarge_across(twice, film, texels, span)
+        enlarge_across(film, film.glow_level, texels, span)
     for at in range(0, width, LANES):
         light = color_at(span, at) if film.glow.shape[1] else vec3(0.0, 0.0, 0.0)
         coverage, passed = floats(0.0), through_lens(process, left + at, y)

@@ -35,7 +35,7 @@ from firesim.backend.lanes import (
     words,
 )
 from firesim.backend.threads import Pool
-from firesim.fields.color import SRGB_OFFSET, SRGB_POWER, encode_srgb
+from firesim.fields.color import SRGB_OFFSET, SRGB_POWER
 from firesim.fields.planes import Warp, on_map
 from firesim.fields.texels import (
     FLOAT,
@@ -50,7 +50,7 @@ from firesim.fields.texels import (
 from firesim.maths.elementary import clamp, saturate, smooth
 from firesim.maths.random import mix
 from firesim.maths.vector import store3, vector
-from firesim.renderer.film.pixel import Process, dither, put_pixels, transmittance
+from firesim.renderer.film.pixel import Process, dither, levels_in, put_pixels, transmittance
 
 LIGHT, SHADE, ACROSS, DOWN = range(FIELDS := 4)
 DARKEST = 0.001  # light; a black pixel still reflects as if it had this much
@@ -168,7 +168,7 @@ def composite_rows(
             drawn = effect.x + effect.y + effect.z + coverage
             is_layered = (bent + drawn + shade) * (1.0 - matte) > 0.0
             gain = vector(parameters.firelight) * cast
-            levels = lit(stored, gain, black)
+            levels = lit(stored, gain, black) if some(cast > 0.0) else stored
             if plate.depth == FLOAT or output.depth == FLOAT or some(is_layered):
                 front = behind = light_of(plate, levels)
                 if some(bent > 0.0):
@@ -184,7 +184,8 @@ def composite_rows(
                     store3(light, 3 * y, x, finished)
                     continue
                 grain = noise(lane_numbers() + (y * width + x), parameters.seed) * parameters.grain
-                new = fma(grain, (1.0 - through.y) * (1.0 - matte), encode_srgb(saturate(finished)))
+                new = levels_in(output, saturate(finished))
+                new = fma(grain, (1.0 - through.y) * (1.0 - matte), new)
                 if plate.depth != FLOAT:
                     red = where(is_layered, new.x, levels.x)
                     green = where(is_layered, new.y, levels.y)

@@ -15,7 +15,6 @@ from firesim.backend.lanes import (
     LANES,
     Floats,
     Vec3,
-    floats,
     fma,
     load,
     maximum,
@@ -82,7 +81,7 @@ def scorch_patch(
     shape = burn.patch
     for y in range(shape.height):
         for x in range(0, shape.width, LANES):
-            stored, _ = texels.texels_from(shape, patch, y * shape.width + x)
+            stored, alpha = texels.texels_from(shape, patch, y * shape.width + x)
             across, down = on_map(burn.to_map, x, y)
             distance = sample(maps.distance, burn.to_map.width, across, down) / burn.burnt
             if some(distance < REACH):
@@ -99,8 +98,8 @@ def scorch_patch(
             if shape.depth == texels.FLOAT:
                 store3(planes, 3 * y, x, stored)
             else:
-                levels = nearest(stored * white_of(burn.output))
-                put_pixels(burn.output, pixels, x, y, shape.width, levels, floats(0.0))
+                levels, alpha = stored * white_of(burn.output), alpha * white_of(burn.output)
+                put_pixels(burn.output, pixels, x, y, shape.width, nearest(levels), alpha)
 
 
 @lru_cache(maxsize=8)
@@ -145,18 +144,21 @@ def scorch(
     usual = softened(light_of(patch[::step, ::step, :3]) @ LUMA + DIMMEST, radius / step / 5)
     burn = Burn(
         patch=texels.shape_of(patch),
-        output=Process(width=width, height=height, channels=3, depth=pixels.itemsize),
+        output=Process(width=width, height=height, channels=4, depth=pixels.itemsize),
         to_map=whole._replace(shift=whole.shift + factor * complex(left, top)).warp(dust.shape[1]),
         to_usual=Registration((width, height), 1 / step, 0).warp(usual.shape[1]),
         burnt=burnt,
     )
-    new, is_float = np.empty((height, width, 3), pixels.dtype), pixels.dtype == np.float32
+    is_float = pixels.dtype == np.float32
+    new = np.empty((height, width, 3 if is_float else 4), pixels.dtype)
     held = nothing if matte is None else matte[top:bottom, left:right]
     given = burn, Maps(flat(distance), flat(dust), flat(usual)), texels.words_of(patch), held
     scorch_patch(
         *given, new.reshape(-1).view("u1"), new.reshape(-1, width) if is_float else nothing
     )
-    patch[..., :3] = new.reshape(height, 3, width).transpose(0, 2, 1) if is_float else new
+    if is_float:
+        new = new.reshape(height, 3, width).transpose(0, 2, 1)
+    patch[..., : new.shape[2]] = new
 
 
 def box_of(to_map: Registration, shape: tuple[int, ...]) -> tuple[int, int, int, int]:

@@ -4,7 +4,6 @@ It works on the film, so that passes and transparent pictures have it too. Lengt
 heights from the effect's origin.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from firesim.backend.arguments import Columns, Record, Triple
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import LANES, Vec3, floats, fma, maximum, read, some, vec3, write
 from firesim.fields.color import smooth
-from firesim.fields.filters import blur, cropped
+from firesim.fields.filters import blur_in_place, cropped
 from firesim.fields.planes import Registration, Warp, flat, noise, on_map, sample
 from firesim.maths.random import Stream
 from firesim.maths.vector import vector
@@ -22,15 +21,17 @@ from firesim.renderer.draw.camera import world_origin
 from firesim.renderer.plate.match import Conditions
 from firesim.renderer.plate.placement import Anchor, Extent, Fire
 from firesim.renderer.plate.scorch import box_of
-from firesim.renderer.raster.film import TILE, Film, Planes
+from firesim.renderer.raster.film import Film, Planes
 from firesim.renderer.view import View
 
 TOES = {"none": 0.0, "filmic": 0.045, "camera": 0.019}  # the light that each tone curve crushes
 KNEE = 0.2  # of a toe: the shown light by which it has crushed half of that
 LEAST_BLUR = 0.3  # pixels
+CONTAINED_BLUR = 1.5  # a wider one carries fine detail into rows that had none
 
 # The thin smoke is a map of opacity, drawn anew for each frame.
 CELLS = 48  # to a flame's height
+SMOOTH_CELL = 6  # pixels; from this size its cells make no fine detail
 LEFT, RIGHT, BELOW, ABOVE = 0.9, 1.9, 0.25, 2.9  # its extent, with the wind to the right
 LEAN, SPREAD = 0.17, 0.17  # how fast it bends with the wind, and widens
 RISE = 0.8  # heights a second
@@ -117,11 +118,8 @@ class Veil:
         left, top, right, bottom = box = film.inked_box()
         if (sigma := seen.softness * share * height) > LEAST_BLUR and right and pool.arrays is np:
             for plane in film.planes[:, top:bottom, left:right]:
-                margin = math.ceil(3 * sigma)
-                plane[:] = blur(np.pad(plane, margin, "edge"), sigma)[
-                    margin:-margin, margin:-margin
-                ]
-            film.inked[top // TILE : -(-bottom // TILE), left // TILE : -(-right // TILE)] = 1
+                blur_in_place(plane, sigma, extended=True)
+            film.ink(box, is_smooth=sigma < CONTAINED_BLUR)
         clear = max(1 - float(haze.max()), 0)
         lay(box, flat(np.zeros((1, 1))), clear=clear, haze=haze * is_whole)
         for index, fire in enumerate(self._fires):
@@ -133,8 +131,7 @@ class Veil:
             smoke, corner = smoke[shown], complex(LEFT if self._wind > 0 else RIGHT, ABOVE) * CELLS
             corner -= complex(columns.start, rows.start)
             to_map = Registration(framing[:2], factor, corner - factor * own.point)
-            left, top, right, bottom = box = box_of(to_map, smoke.shape)
-            film.inked[top // TILE : -(-bottom // TILE), left // TILE : -(-right // TILE)] = 1
+            film.ink(box := box_of(to_map, smoke.shape), is_smooth=own.height > SMOOTH_CELL * CELLS)
             color = SMOKE_COLOR * np.sqrt(seen.tint) * min(SMOKE_LIGHT * seen.mean, 0.7) * is_whole
             lay(box, flat(smoke), to_map=to_map.warp(smoke.shape[1]), clear=1, smoke=color)
 

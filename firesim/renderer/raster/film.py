@@ -260,6 +260,12 @@ class Film(NamedTuple):
         left, top = int(columns.min()) * TILE, int(rows.min()) * TILE
         return left, top, min(right, self.width), min(bottom, self.height)
 
+    def ink(self, box: tuple[int, int, int, int], *, is_smooth: bool = False) -> None:
+        """Marks the tiles of a box as written to. What `is_smooth` adds no fine detail."""
+        left, top, right, bottom = box
+        tiles = self.inked[top // TILE : -(-bottom // TILE), left // TILE : -(-right // TILE)]
+        tiles[:] = np.where(tiles, tiles, (2 << BLOCKS) - 1) if is_smooth else 1
+
     def smooth_rows(self) -> np.ndarray:
         """Says which rows of blocks, in each column of tiles, are known to have no fine detail."""
         bits = np.where(self.inked, self.inked, -1)[:, None] >> np.arange(1, BLOCKS + 1)[:, None]

@@ -23,7 +23,7 @@ from firesim.renderer.draw.camera import NEAR, Camera
 from firesim.renderer.draw.compose import Drawing
 from firesim.renderer.draw.lighting import Lamp, lamps_of
 from firesim.renderer.raster.depth import DepthBuffer
-from firesim.renderer.raster.film import COVERAGE, TILE, Film
+from firesim.renderer.raster.film import COVERAGE, Film
 from firesim.renderer.raster.splats import Splats
 from firesim.renderer.smoke.light import Details, Lighting, describe, illuminate, shadows
 from firesim.renderer.smoke.march import BANDS, Rays, band, fire_of, march
@@ -121,7 +121,8 @@ class Cloud:
             self._pool.rows(dim_splats, len(splats), 8 * GRAIN, *given)
 
     def lay_under(self, film: Film, light: np.ndarray | float) -> None:
-        film.inked[*(slice(one.start // TILE, -(-one.stop // TILE)) for one in self.region)] = 1
+        rows, columns = self.region
+        film.ink((columns.start, rows.start, columns.stop, rows.stop))
         planes = film.planes[:, *self.region]
         clear = 1 - planes[COVERAGE]
         planes[:COVERAGE] += clear * light
