@@ -38,11 +38,14 @@ class Pool:
         self._jobs: Jobs = SimpleQueue()
         self._guests: list[Jobs] = []  # of threads that help while they wait for their turn
         self._working: list[object] = []  # one for each thread that `side_by_side` keeps busy
+        self._awaited: int | None = None  # the thread whose turn it is, which others may soon help
         self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
         """Call `work` on every item, in any order, and wait for all. Threads may share a pool."""
         waiting = list(items)[::-1]
+        while len(waiting) > 1 and self.available == 1:  # a thread may yet come free
+            work(waiting.pop())
         helpers = min(self.available, len(waiting)) - 1
         self._share(work, waiting, helpers, [self._jobs] * min(helpers, self._idle) + self._guests)
 
@@ -113,7 +116,8 @@ class Pool:
                         endings.append(ending := Jobs())
                     for turn in turns:
                         self._wait(turn, errors)
-                    state = begin(taken[1], worker)
+                    self._awaited = threading.get_ident()
+                    state, self._awaited = begin(taken[1], worker), None
                     beginning.put(None)
                     finished[taken[0]] = work(state), ending
                     while due := finished.pop(ended, None):
@@ -166,7 +170,8 @@ class Pool:
 
     def ranges(self, run: Callable[[int, int], object], count: int, grain: int) -> None:
         share = max(grain, -(-count // (4 * self.available - 3)))
-        share = min(share, 64 * grain)  # short calls let Ctrl-C through
+        # Short calls let Ctrl-C through, and shorter ones let a thread that comes to wait join in.
+        share = min(share, (8 if self._awaited == threading.get_ident() else 64) * grain)
         share += -share % LANES if grain >= LANES else 0
         if count <= share:
             run(0, count)

@@ -12,7 +12,18 @@ import numpy as np
 
 from firesim.backend.arguments import Columns, Index, IntArray, IntTable, Record, WordArray, single
 from firesim.backend.kernel import inline, kernel
-from firesim.backend.lanes import LANES, Floats, Words, least, maximum, minimum, some, where, write
+from firesim.backend.lanes import (
+    LANES,
+    Floats,
+    Words,
+    least,
+    maximum,
+    minimum,
+    prefetch,
+    some,
+    where,
+    write,
+)
 from firesim.backend.threads import Pool
 from firesim.renderer.raster.depth import NOTHING, DepthPlanes, limits_of
 from firesim.renderer.raster.film import APRON, TILE, TILE_BITS
@@ -226,8 +237,11 @@ def regroup(
         own = home(splats, across, row)
         ranks[np.uint64(ends[own])], ends[own] = row, ends[own] + 1
     for field in range(FIELDS):
-        for row in range(first, last):
-            copy[field, np.uint64(row)] = columns[field, ranks[np.uint64(row)]]
+        source, target, coming = columns[field], copy[field], columns[field + 1]
+        for start in range(first, last, LANES):
+            prefetch(coming, start)  # it will be read in an order that no processor can guess
+            for row in range(start, min(start + LANES, last)):
+                target[np.uint64(row)] = source[ranks[np.uint64(row)]]
 
 
 class Regrouper:

@@ -94,7 +94,10 @@ def grade(splats: Splats, row: int, fineness: float) -> Words:
 
 @inline
 def raise_to(census: np.ndarray, at: int, counted: Mask, value: Words) -> None:
-    write(census, at * LANES, maximum(read(census, at * LANES), where(counted, value, 0)))
+    zero = words(
+        census.strides[0] & 1
+    )  # if LLVM saw a 0 it would use a masked store, which is slow
+    write(census, at * LANES, maximum(read(census, at * LANES), where(counted, value, zero)))
 
 
 @inline
