@@ -1,7 +1,6 @@
 """Gives the velocity of a `[flow]` table's air at any place and time, by a stateless formula."""
 
 import math
-from typing import NamedTuple
 
 from firesim.backend.arguments import Record, Triple
 from firesim.backend.kernel import inline, subroutine
@@ -11,7 +10,7 @@ from firesim.maths.elementary import exp, saturate, sine
 from firesim.maths.random import Stream
 from firesim.maths.solids import Solid, Solids, surface
 from firesim.maths.vector import dot, frame, length, vector
-from firesim.maths.waves import Three, Waves, curl, curls, octave, together
+from firesim.maths.waves import Waves, curl, octave, together
 from firesim.preset.schema import Flow
 from firesim.preset.values import periodic
 
@@ -96,34 +95,8 @@ def air(flow: Flow, stream: Stream, period: float | None) -> Air:
     )
 
 
-class Plume(NamedTuple):
-    """The air at a place, before its eddies."""
-
-    velocity: Vec3  # along the flow's own axes
-    source: Vec3  # where its eddies are looked up
-    stirred: Floats  # their strength
-
-
 @subroutine
 def flow_velocity(air: Air, solids: Solids, place: Vec3, time: Floats) -> Vec3:
-    gas = plume(air, place, time)
-    return with_eddies(air, solids, place, time, gas, curl(air.eddies, gas.source, time))
-
-
-@subroutine
-def flow_velocities(air: Air, solids: Solids, places: Three, time: Floats) -> Three:
-    """Samples the air at three places. It is faster than three calls, with the same result."""
-    a, b, c = plume(air, places[0], time), plume(air, places[1], time), plume(air, places[2], time)
-    eddies = curls(air.eddies, (a.source, b.source, c.source), time)
-    return (
-        with_eddies(air, solids, places[0], time, a, eddies[0]),
-        with_eddies(air, solids, places[1], time, b, eddies[1]),
-        with_eddies(air, solids, places[2], time, c, eddies[2]),
-    )
-
-
-@inline
-def plume(air: Air, place: Vec3, time: Floats) -> Plume:
     """The gas rises at w = sqrt(rise^2 + 2 lift y), and is drawn in by pull (dw/dy) / 2.
 
     Eddies are looked up by the gas's travel time rather than its height, so they rise with it and
@@ -145,14 +118,8 @@ def plume(air: Air, place: Vec3, time: Floats) -> Plume:
     if not air.aimed:
         velocity = blown(air, velocity, height, ramped(air.wind, time), ramped(air.breeze, time))
     level = fma(travel, air.eddy_speed, offset.y * air.eddy_squash)
-    return Plume(velocity, vec3(offset.x, level, offset.z), fma(risen, 1.0 - air.calm, air.calm))
-
-
-@inline
-def with_eddies(
-    air: Air, solids: Solids, place: Vec3, time: Floats, gas: Plume, eddies: Vec3
-) -> Vec3:
-    velocity = fma(eddies, gas.stirred, gas.velocity)
+    eddies = curl(air.eddies, vec3(offset.x, level, offset.z), time)
+    velocity = fma(eddies, fma(risen, 1.0 - air.calm, air.calm), velocity)
     if air.swirl != 0.0 or air.roll_speed != 0.0 or air.aimed or solids.parting:
         return deflected(air, solids, place, time, velocity)
     return velocity

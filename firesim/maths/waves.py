@@ -23,8 +23,6 @@ MOST_OCTAVES = 6
 CREST_RMS = math.sqrt(1 / 840)  # of the cubic in `crest`
 NOISE_GAIN = 1 / (CREST_RMS * math.sqrt(WAVES_PER_OCTAVE))
 
-Three = tuple[Vec3, Vec3, Vec3]
-
 
 class Wave(Record):
     number: Triple  # turns per unit
@@ -55,18 +53,6 @@ def curl(waves: Waves, place: Vec3, time: Floats) -> Vec3:
         wave = waves.each[index]
         total = fma(vector(wave.amplitude), crest(wave, place, time), total)
     return total
-
-
-@inline
-def curls(waves: Waves, places: Three, time: Floats) -> Three:
-    """Computes `curl` at three places at once, which is faster since each wave is read once."""
-    a = b = c = vec3(0.0, 0.0, 0.0)
-    for index in range(waves.count):
-        wave = waves.each[index]
-        a = fma(vector(wave.amplitude), crest(wave, places[0], time), a)
-        b = fma(vector(wave.amplitude), crest(wave, places[1], time), b)
-        c = fma(vector(wave.amplitude), crest(wave, places[2], time), c)
-    return a, b, c
 
 
 @inline

@@ -27,7 +27,7 @@ from firesim.maths.curves import Track, follow, mean_so_far, steady, track
 from firesim.maths.elementary import saturate
 from firesim.maths.random import Stream, slot, uniform3
 from firesim.maths.vector import cross, dot, normalised, on_sphere, rotate, unit, vector
-from firesim.maths.waves import Waves, curl, curls, lattice, octave, together
+from firesim.maths.waves import Waves, curl, lattice, octave, together
 from firesim.renderer.draw.camera import Camera, project, splat_blur, visibility
 from firesim.renderer.draw.compose import (
     DrawList,
@@ -245,8 +245,9 @@ def draw_puffs(
             if cloud.thickness < 1.0:  # two ghosts in the skin show how the swirls stretch it
                 across, gap = dots.tangent[at], dots.radius[at] * GHOSTS_APART
                 along, here = cross(normal, across), point + patch
-                ghosts = here, fma(across, gap, here), fma(along, gap, here)
-                swirl, beside, ahead = curls(cloud.swirls, ghosts, seconds)
+                swirl = curl(cloud.swirls, here, seconds)
+                beside = curl(cloud.swirls, fma(across, gap, here), seconds)
+                ahead = curl(cloud.swirls, fma(along, gap, here), seconds)
                 across = turned(frame, fma(beside - swirl, fray / gap, rolled(pose, across)))
                 along = turned(frame, fma(ahead - swirl, fray / gap, rolled(pose, along)))
                 shape = flattened(cloud.thickness, camera, across * shrink, along * shrink)

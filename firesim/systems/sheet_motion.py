@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firesim.backend.kernel import inline, kernel, subroutine
 from firesim.backend.lanes import LANES, Floats, Mask, Vec3, floats, fma, maximum, some, where
 from firesim.effect.components import Particles, age_at, lived, share_lived
-from firesim.effect.flow import flow_velocities, flow_velocity
+from firesim.effect.flow import flow_velocity
 from firesim.effect.forces import Dynamics, State, Step, acceleration, glide, in_space, integrate
 from firesim.maths.curves import follow
 from firesim.maths.elementary import exp
@@ -106,8 +106,10 @@ def carried(
     dynamics: Dynamics, at: Trio, time: Floats, shifts: Trio, grip: Floats, catching: Floats
 ) -> Trio:
     """Adds the air's motion to `shifts`. The older row ahead has caught more of it: `catching`."""
-    forces, three = dynamics.forces, (at.own, at.own + at.across, at.own + at.along)
-    wind, beside, ahead = flow_velocities(dynamics.air, dynamics.solids, three, time)
+    forces, air, solids = dynamics.forces, dynamics.air, dynamics.solids
+    wind = flow_velocity(air, solids, at.own, time)
+    beside = flow_velocity(air, solids, at.own + at.across, time)
+    ahead = flow_velocity(air, solids, at.own + at.along, time)
     return Trio(
         in_space(forces, fma(wind, grip, shifts.own)),
         in_space(forces, fma(beside - wind, grip, shifts.across)),
