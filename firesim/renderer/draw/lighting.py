@@ -125,7 +125,7 @@ def _with_shadows(
         for lamp in lamps
     ]
     starts = [0, *accumulate(grid.size for grid in grids)]
-    depths, fill = pool.arrays.zeros(starts[-1], np.float32), pool.variant(optical_depths)
+    depths, fill = pool.arrays.empty(starts[-1], np.float32), pool.variant(optical_depths)
     pool.each(
         lambda at: fill(grids[at], casters, depths[starts[at] : starts[at + 1]]),
         (at for at, grid in enumerate(grids) if grid.size),

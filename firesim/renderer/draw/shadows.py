@@ -225,7 +225,8 @@ def bounds(grid: Grid, samples: Sequence[Casters]) -> tuple[np.ndarray, np.ndarr
 
 
 def optical_depths(grid: Grid, casters: Sequence[Casters], depths: np.ndarray) -> None:
-    """Fills `depths`, which must start at 0, with each cell's optical depth to the light."""
+    """Fills `depths` with each cell's optical depth to the light."""
+    depths.view(np.uint8).fill(0)  # fresh `zeros` would fault twice: when read, and when written
     scratch = np.empty(LANES, np.uint32), np.empty(CORNERS * LANES, np.float32)
     for part in casters:
         deposit(grid, part, depths, *scratch)
