@@ -175,7 +175,7 @@ def grow_texels(coarses: Level, fines: Level, keep: float, first: int, last: int
         store(fine, y, x, fma(load(fine, y, x), keep, enlarged(coarses[channel], y, x)))
 
 
-def device_shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray) -> None:
+def device_shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray, _inked: np.ndarray) -> None:
     pool.rows(shrink_texels, coarse.size, 1, fine, coarse)
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import numpy as np
 
-from firesim.backend.arguments import ENTRY, Columns, layout
+from firesim.backend.arguments import ENTRY, Columns, IntTable, layout
 from firesim.backend.kernel import inline, kernel
 from firesim.backend.lanes import (
     LANES,
@@ -32,7 +32,7 @@ from firesim.backend.lanes import (
 from firesim.backend.threads import Pool
 from firesim.preset.schema import Image
 from firesim.renderer.draw.camera import Framing
-from firesim.renderer.raster.film import Film
+from firesim.renderer.raster.film import TILE_BITS, Film
 
 Level = Annotated[np.ndarray, layout(np.float32, 3, strided=True)]
 """(channel, row, column). A kernel's range counts the rows of each channel in turn."""
@@ -58,10 +58,11 @@ def halved(height: int, width: int) -> tuple[int, int]:
     return (height + 1) // 2 + 2, (width + 1) // 2 + 2
 
 
-def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray) -> None:
+def shrink(pool: Pool, fine: np.ndarray, coarse: np.ndarray, inked: np.ndarray) -> None:
+    """`inked` says which tiles of `fine` may hold anything. If it is empty, all may."""
     rows, width = len(coarse) * coarse.shape[1], fine.shape[2]
     lines = np.empty((rows // BAND + 1, (width // (2 * LANES) + 4) * 2 * LANES), np.float32)
-    pool.rows(shrink_rows, rows, max(WORTH_A_THREAD // width, BAND), fine, coarse, lines)
+    pool.rows(shrink_rows, rows, max(WORTH_A_THREAD // width, BAND), fine, coarse, inked, lines)
 
 
 def grow(pool: Pool, coarse: np.ndarray, fine: np.ndarray, keep: float) -> None:
@@ -107,8 +108,17 @@ def filtered_within(fine: np.ndarray, y: int, x: int) -> Floats:
     return filtered(a, b, c, d, e, read(fine, at + 5 * down))
 
 
+@inline
+def is_blank(inked: np.ndarray, top: int, x: int) -> bool:
+    """Whether the filter's rows from `top` on lie in blank tiles there."""
+    upper, lower, across = top >> TILE_BITS, (top + len(FILTER) - 1) >> TILE_BITS, x >> TILE_BITS
+    return len(inked) > 0 and not (inked[upper, across] or inked[lower, across])
+
+
 @kernel
-def shrink_rows(fines: Level, coarses: Level, lines: Columns, first: int, last: int) -> None:
+def shrink_rows(
+    fines: Level, coarses: Level, inked: IntTable, lines: Columns, first: int, last: int
+) -> None:
     """Each call works in one of the `lines`. Its halves start with a packet of zeros."""
     line = lines[first // BAND]
     for x in range(0, len(line), LANES):
@@ -118,7 +128,9 @@ def shrink_rows(fines: Level, coarses: Level, lines: Columns, first: int, last: 
         fine, coarse, top = fines[channel], coarses[channel], 2 * y - 4
         within = fine.shape[1] - 2 * LANES if 0 <= top <= fine.shape[0] - len(FILTER) else -1
         for x in range(0, fine.shape[1], 2 * LANES):
-            if x <= within:
+            if x <= within and is_blank(inked, top, x):
+                low = high = floats(0.0)
+            elif x <= within:
                 low, high = filtered_within(fine, top, x), filtered_within(fine, top, x + LANES)
             else:
                 low, high = filtered_down(fine, top, x), filtered_down(fine, top, x + LANES)
@@ -207,7 +219,7 @@ def _glow(film: Film, weights: list[float], finest: int, pool: Pool) -> np.ndarr
     """The weighted sum of the levels from `finest` up. Only the film's inked box is read."""
     x, y, right, bottom = film.inked_box()
     fine, shape = film.planes[:3, y:bottom, x:right], (film.height, film.width)
-    levels: list[np.ndarray] = []
+    inked, levels = film.inked[y >> TILE_BITS :, x >> TILE_BITS :].copy(), list[np.ndarray]()
     for number in range(1, len(weights)):
         if (x | y) & 1:  # a box must start on an even texel
             fine, x, y = levels[-1], 0, 0
@@ -217,8 +229,8 @@ def _glow(film: Film, weights: list[float], finest: int, pool: Pool) -> np.ndarr
         else:
             levels.append(pool.arrays.zeros((3, *shape), np.float32))
             coarse = levels[-1][:, y : y + height, x : x + width]
-        pool.variant(shrink)(pool, fine, coarse)
-        fine = coarse
+        pool.variant(shrink)(pool, fine, coarse, inked)
+        fine, inked = coarse, inked[:0]
     levels[-1] *= weights[-1]
     for (coarse, fine), keep in zip(pairwise(levels[::-1]), weights[-2::-1], strict=False):
         pool.variant(grow)(pool, coarse, fine, keep)
