@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PI
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WHEEL := dist/firesim-*.whl
 
-.PHONY: demo test test-quick test-wheel test-windows test-oldest test-newest wheel test-gpu lint bench bench-gpu gallery clean
+.PHONY: demo test test-quick test-wheel test-windows test-arm test-oldest test-newest wheel test-gpu lint bench bench-gpu gallery clean
 
 demo: $(VENV)/has-core
 	mkdir -p out
@@ -24,9 +24,13 @@ test: $(VENV)/has-dev
 test-quick: $(VENV)/has-dev
 	$(PYTEST) -m "not slow"
 
-# These two try an installed wheel, and take minutes. The first needs micromamba.
+# These three try an installed wheel, and take minutes. The first needs micromamba.
 test-windows: wheel
 	PYTHON=$(BIN)/python tools/windows.sh build/windows $(WHEEL) tools/acceptance.py
+
+# It needs Debian, with qemu-user-static and binutils-aarch64-linux-gnu.
+test-arm: wheel
+	PYTHON=$(BIN)/python tools/arm.sh build/arm $(WHEEL) tools/acceptance.py wheel formats plates meshes
 
 test-oldest: wheel
 	$(PYTHON) -m venv --clear build/oldest
@@ -45,7 +49,7 @@ test-wheel: wheel
 	$(BIN)/python -m pip install --quiet --no-deps --target build/site $(WHEEL)
 	PYTHONPATH="$(CURDIR)/build/site" $(BIN)/python tools/acceptance.py wheel
 
-# It needs x86-64 Linux and the ld of GNU binutils.
+# It needs x86-64 Linux and the ld of GNU binutils. With aarch64-linux-gnu-ld it serves Arm too.
 wheel: $(VENV)/has-dev
 	rm -rf dist
 	$(BIN)/python tools/wheel.py dist

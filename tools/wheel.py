@@ -1,6 +1,7 @@
 """Builds the source archive, and from it a wheel that carries every kernel compiled.
 
 Usage: python tools/wheel.py FOLDER. It runs on x86-64 Linux, and needs the `ld` of GNU binutils.
+The kernels for Linux on Arm also need `aarch64-linux-gnu-ld`, and are left out without it.
 Objects are kept in firesim's cache, so a second build compiles only the kernels that have changed.
 """
 
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache as once
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -24,7 +26,8 @@ from firesim.backend.kernel import KERNELS
 from firesim.backend.precompile import all_kernels
 from firesim.backend.threads import MOST_BUILDERS
 
-WINDOWS = "x86_64-w64-windows-gnu"
+WINDOWS, ARM = "x86_64-w64-windows-gnu", "aarch64-unknown-linux-gnu"
+ARM_LEVEL, ARM_LINKER = "armv8-a", "aarch64-linux-gnu-ld"
 WINDOWS_IMPORTS = """IMPORTS
 memcpy = msvcrt.dll.memcpy
 memmove = msvcrt.dll.memmove
@@ -39,6 +42,8 @@ def prepare_worker():
     from firesim.backend import codegen
 
     gc.disable()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
     codegen.skip_running_code()
     codegen.compile_helpers_once()
     all_kernels()
@@ -50,23 +55,27 @@ def objects_of(name):
 
     function, found = KERNELS[name].function, {}
     optimised = once(codegen.optimised_module)
+
+    def emitted(symbol, target, triple):
+        machine = llvm.Target.from_triple(triple).create_target_machine(
+            target.cpu, target.features, opt=2, reloc="pic", codemodel="small"
+        )
+        module = optimised(function, symbol, target).clone()
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        return (target.machine() if triple == linker.host().triple else machine).emit_object(module)
+
     for level in shipped.LEVELS:
-        target = linker.Target(linker.host().triple, level, shipped.UNCHECKED)
-        symbol = f"cpu_{fingerprint(function, repr(target))}"  # as the loader names it
-
-        def for_linux(given=(function, symbol, target), target=target):
-            return target.machine().emit_object(optimised(*given).clone())
-
-        def for_windows(given=(function, symbol, target), target=target):
-            machine = llvm.Target.from_triple(WINDOWS).create_target_machine(
-                target.cpu, target.features, opt=2, reloc="pic", codemodel="small"
-            )
-            module = optimised(*given).clone()
-            module.triple, module.data_layout = WINDOWS, str(machine.target_data)
-            return machine.emit_object(module)
-
-        found["linux", level] = symbol, cache.fetch(symbol, for_linux)[1]
-        found["win32", level] = symbol, cache.fetch(f"{WINDOWS}_{symbol}", for_windows)[1]
+        if level == ARM_LEVEL:
+            triples = {"linux": ARM} if shutil.which(ARM_LINKER) else {}
+        else:
+            triples = {"linux": linker.host().triple, "win32": WINDOWS}
+        for platform, triple in triples.items():
+            target = linker.Target.of_level(triples["linux"], level)
+            symbol = f"cpu_{fingerprint(function, repr(target))}"
+            # An object that this machine could load is kept where the loader will find it.
+            file = symbol if triple == linker.host().triple else f"{triple}_{symbol}"
+            code = cache.fetch(file, partial(emitted, symbol, target, triple))[1]
+            found[platform, level] = symbol, code
     return found
 
 
@@ -84,7 +93,8 @@ def link(library, objects):
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
-        command = ["ld", "-shared", "--strip-all", *options, "-o", library.absolute(), *files]
+        ld = ARM_LINKER if library.name.startswith(ARM_LEVEL) else "ld"
+        command = [ld, "-shared", "--strip-all", *options, "-o", library.absolute(), *files]
         subprocess.run(command, cwd=folder, check=True)
 
 
@@ -101,6 +111,9 @@ def add_libraries(package):
 
 
 def main(folder):
+    if not shutil.which(ARM_LINKER):
+        print(f"There is no {ARM_LINKER}, so this wheel will have no kernels for Arm.")
+
     def build(kind, source, output):
         command = [sys.executable, "-P", "-m", "build", "--no-isolation", kind, source]
         subprocess.run([*command, "--outdir", output], check=True)

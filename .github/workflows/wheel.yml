@@ -16,6 +16,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install binutils-aarch64-linux-gnu
       - run: make wheel
       - uses: actions/upload-artifact@v4
         with:

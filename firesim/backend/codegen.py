@@ -18,7 +18,8 @@ def optimised_module(function: Callable[..., None], symbol: str, target: Target)
     compiled, machine = jit.compile_kernel(function), target.machine()
     module = llvm.parse_assembly(compiled.inspect_llvm())
     chosen = llvm.parse_assembly(simd.all_routines(target.has_avx512))
-    chosen.triple, chosen.data_layout = module.triple, module.data_layout
+    for each in (module, chosen):
+        each.triple, each.data_layout = target.triple, str(machine.target_data)
     module.link_in(chosen)
     for value in (*module.functions, *module.global_variables):
         if value.name == compiled.native_name:

@@ -8,11 +8,20 @@ import llvmlite.binding as llvm
 from firesim.backend import shipped
 from firesim.backend.arguments import ENTRY_TYPE, Entry
 
+UNCHECKED = "-bmi,-bmi2,-lzcnt,-movbe"  # an older numpy does not look for these, so none is used
+
 
 class Target(NamedTuple):
     triple: str
     cpu: str
     features: str
+
+    @staticmethod
+    def of_level(triple: str, level: str) -> "Target":
+        """`level` is one of the wheel's."""
+        if level.startswith("x86"):
+            return Target(triple, level, UNCHECKED)
+        return Target(triple, "generic", "+neon")
 
     @property
     def has_avx512(self) -> bool:
@@ -39,7 +48,7 @@ def host() -> Target:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     if level := shipped.cpu_level():
-        return Target(llvm.get_process_triple(), level, shipped.UNCHECKED)
+        return Target.of_level(llvm.get_process_triple(), level)
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot ask every system

@@ -1,6 +1,6 @@
 """Finds the kernels that came compiled in the wheel, if they suit this machine and this source.
 
-`tools/wheel.py` links them into a library for each system and level of x86-64. A library's name
+`tools/wheel.py` links them into a library for each system and level of processor. A library's name
 holds a checksum of the package's source, so after any edit kernels are compiled on the spot.
 """
 
@@ -22,8 +22,8 @@ SUFFIXES = {"linux": ".so", "win32": ".dll"}
 LEVELS = {
     "x86-64-v4": ({"X86_V4"}, {"AVX512_SKX", "AVX2", "FMA3", "F16C"}),
     "x86-64-v3": ({"X86_V3"}, {"AVX2", "FMA3", "F16C"}),
+    "armv8-a": ({"ASIMD"},),
 }
-UNCHECKED = "-bmi,-bmi2,-lzcnt,-movbe"  # an older numpy does not look for these, so none is used
 
 
 @cache

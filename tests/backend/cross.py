@@ -14,16 +14,15 @@ from firesim.backend.kernel import KERNELS
 from firesim.backend.precompile import all_kernels
 
 TARGETS = (
-    linker.Target("arm64-apple-darwin23.0.0", "apple-m1", ""),
+    linker.Target.of_level("arm64-apple-darwin23.0.0", "armv8-a"),
     linker.Target("x86_64-apple-darwin23.0.0", "haswell", ""),
-    linker.Target("aarch64-unknown-linux-gnu", "neoverse-n1", ""),
+    linker.Target.of_level("aarch64-unknown-linux-gnu", "armv8-a"),
 )
 FAR = ctypes.cast(ctypes.pythonapi.Py_GetVersion, ctypes.c_void_p).value + (64 << 30)
 
 
 def link(function, target, machine):
     module = codegen.optimised_module(function, "entry", target)
-    module.triple, module.data_layout = target.triple, str(machine.target_data)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(machine.emit_object(module)))
     engine.finalize_object()

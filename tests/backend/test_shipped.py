@@ -21,7 +21,8 @@ AVX2 = ["SSE3", "AVX", "F16C", "FMA3", "AVX2"]
         ({"found": [*AVX2, "AVX512F", "AVX512CD", "AVX512_SKX"]}, "x86-64-v4"),
         ({"found": [*AVX2, "AVX512F", "AVX512CD", "AVX512_KNL"]}, "x86-64-v3"),
         ({"found": ["AVX", "AVX2"], "not found": ["F16C", "FMA3"]}, None),
-        ({"baseline": ["NEON", "ASIMD"]}, None),
+        ({"baseline": ["NEON", "ASIMD"]}, "armv8-a"),
+        ({"baseline": ["VSX", "VSX2"]}, None),
     ],
 )
 def test_the_level_is_the_best_that_numpy_found(monkeypatch, extensions, level):
