@@ -54,7 +54,7 @@ def frames(
     threads: int | None = None,
     device: Device = "cpu",
 ) -> Iterator[np.ndarray]:
-    """Each frame of the preset's clip, rendered a few at a time. Options are as for `render`.
+    """Each frame of the preset's clip, with the next few under way. Options are as for `render`.
 
     Mistakes are raised by this call, not by the first frame. Each array is the caller's to keep.
     """

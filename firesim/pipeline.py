@@ -72,9 +72,9 @@ class Pipeline:
     def render(self, jobs: Iterable[Job], count: int) -> None:
         """Does each job, `count` at a time. If that is over 1, a frame holds only for `work`."""
         jobs = iter(jobs)
-        alone = None if count == 1 else 0 if self._has_begun else 1  # the first fills shared caches
-        for job in islice(jobs, alone):
-            job.work(self.frame(job.shot))()
+        if count == 1 or not self._has_begun:  # the first frame fills shared caches
+            for job in jobs if count == 1 else islice(jobs, 1):
+                job.work(self.frame(job.shot))()
         while len(self._workers) < count:
             self._workers.append(_Worker(Workspace(self._setup.effect, self._pool), {}))
         self._pool.side_by_side(jobs, self._workers[:count], self._begin, lambda work: work())

@@ -1,3 +1,4 @@
+import itertools
 import multiprocessing
 import os
 import subprocess
@@ -111,12 +112,19 @@ def test_threads_render_at_once_and_leave_the_hosts_warnings_alone():
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
-def test_frames_that_have_begun_go_on_in_both_sides_of_a_fork(tmp_path):
-    clip = firesim.frames("classic", size=(300, 200), threads=2)
-    next(clip), next(clip)  # from the second on, threads work ahead
+@pytest.mark.parametrize("begun", [1, 2])  # from the second frame on, threads work ahead
+@pytest.mark.parametrize("on_video", [False, True])
+def test_frames_that_have_begun_go_on_in_both_sides_of_a_fork(tmp_path, on_video, begun):
+    plate = {"plate.file": str(tmp_path / "plate.mp4")} if on_video else {}
+    if on_video:
+        assert run(["render", "classic", "--size=300x200", "-qo", plate["plate.file"]]) == 0
+    preset = firesim.load("classic", {"time.duration": 1} | plate)
+    alone = list(firesim.frames(preset, size=(300, 200), threads=1))[begun:]
+    clip = firesim.frames(preset, size=(300, 200), threads=2)
+    assert len(list(itertools.islice(clip, begun))) == begun
     child = multiprocessing.get_context("fork").Process(
-        target=lambda: np.save(tmp_path / "next.npy", next(clip)), daemon=True
+        target=lambda: np.save(tmp_path / "rest.npy", list(clip)), daemon=True
     )
     child.start()
     child.join(60)
-    np.testing.assert_equal(np.load(tmp_path / "next.npy"), next(clip))
+    np.testing.assert_equal([np.load(tmp_path / "rest.npy"), list(clip)], [alone, alone])

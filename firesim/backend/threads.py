@@ -4,6 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -38,7 +39,7 @@ class Pool:
         self._jobs: Jobs = SimpleQueue()
         self._guests: list[Jobs] = []  # of threads that help while they wait for their turn
         self._working: list[object] = []  # one for each thread that `side_by_side` keeps busy
-        self._awaited: int | None = None  # the thread whose turn it is, which others may soon help
+        self._in_turn: int | None = None  # the thread in `begin`, which others may soon wait for
         self._started, self._process = 0, os.getpid()
 
     def each(self, work: Callable[[T], object], items: Iterable[T]) -> None:
@@ -99,35 +100,41 @@ class Pool:
         the worker may have another item. A thread that must wait helps the others with kernels.
         """
         waiting, lock, errors = enumerate(items), threading.Lock(), list[BaseException]()
-        # An item waits for the last to have begun, and for an earlier one to have ended.
+        # An item waits for the one before it to have begun, and for an earlier one to have ended.
         beginnings, endings = deque([_open()]), deque(_open() for _ in range(len(workers) + SLACK))
-        awaited = deque[Jobs](maxlen=2 * (len(workers) + len(endings)))
+        awaited: dict[int, tuple[Jobs, Jobs]] = {}  # by thread, which an error must wake
         finished, ended = dict[int, tuple[Callable[[], object], Jobs]](), 0
 
-        def run(worker: W) -> None:
+        def end_those_due() -> None:
+            """Only one thread can pop the next, and none is due until that has ended."""
             nonlocal ended
+            while due := finished.pop(ended, None):
+                end, ending = due
+                end()
+                ended += 1
+                ending.put(None)
+
+        def run(worker: W) -> None:
             try:
                 while True:
                     with lock:
                         if errors or not (taken := next(waiting, None)):
                             return
-                        awaited.extend(turns := (endings.popleft(), beginnings.popleft()))
+                        (number, item), thread = taken, threading.get_ident()
+                        awaited[thread] = endings.popleft(), beginnings.popleft()
                         beginnings.append(beginning := Jobs())
                         endings.append(ending := Jobs())
-                    for turn in turns:
+                    for turn in awaited[thread]:
                         self._wait(turn, errors)
-                    self._awaited = threading.get_ident()
-                    state, self._awaited = begin(taken[1], worker), None
+                    self._in_turn = thread
+                    state, self._in_turn = begin(item, worker), None
                     beginning.put(None)
-                    finished[taken[0]] = work(state), ending
-                    while due := finished.pop(ended, None):
-                        due[0]()
-                        ended += 1
-                        due[1].put(None)
+                    finished[number] = work(state), ending
+                    end_those_due()
             except BaseException as error:
                 with lock:
                     errors.append(error)
-                    for turn in awaited:
+                    for turn in chain(*awaited.values()):
                         turn.put(None)
             finally:
                 self._working.pop()
@@ -171,7 +178,7 @@ class Pool:
     def ranges(self, run: Callable[[int, int], object], count: int, grain: int) -> None:
         share = max(grain, -(-count // (4 * self.available - 3)))
         # Short calls let Ctrl-C through, and shorter ones let a thread that comes to wait join in.
-        share = min(share, (8 if self._awaited == threading.get_ident() else 64) * grain)
+        share = min(share, (8 if self._in_turn == threading.get_ident() else 64) * grain)
         share += -share % LANES if grain >= LANES else 0
         if count <= share:
             run(0, count)

@@ -48,8 +48,8 @@ def read_stretch(lines: np.ndarray, at: int) -> Vec3:
 
 
 @kernel
-def convolve(field: Columns, taps: FloatArray, beyond: float, lines: Columns) -> None:
-    """Filters in place by `taps`, down and across. Past an edge lies `beyond` times its value.
+def convolve(field: Columns, taps: FloatArray, is_extended: int, lines: Columns) -> None:
+    """Filters in place by `taps`, down and across. Past an edge lies its value, or else 0.
 
     `lines` keeps the latest rows as they were, one for each tap. Its last line is the row between
     the two passes, with half the taps more each side.
@@ -59,10 +59,10 @@ def convolve(field: Columns, taps: FloatArray, beyond: float, lines: Columns) ->
     for y in range(-2 * half, height):
         newest, oldest = lines[(y + 2 * half) % count], (y + count) % count
         source = min(max(y + half, 0), height - 1)
-        share = 1.0 if source == y + half else beyond
+        is_there = is_extended or source == y + half
         for x in range(0, width, LANES):
             prefetch(field[source + 2], x)
-            write(newest, x, load(field, source, x) * share)
+            write(newest, x, load(field, source, x) if is_there else floats(0.0))
         if y < 0:
             continue
         for x in range(0, width, STRETCH):
@@ -74,7 +74,8 @@ def convolve(field: Columns, taps: FloatArray, beyond: float, lines: Columns) ->
             write(line, half + x + LANES, total.y)
             write(line, half + x + 2 * LANES, total.z)
         for x in range(half):
-            line[x], line[half + width + x] = line[half] * beyond, line[half + width - 1] * beyond
+            line[x] = line[half] if is_extended else 0.0
+            line[half + width + x] = line[half + width - 1] if is_extended else 0.0
         for x in range(0, width, STRETCH):
             total = vec3(0.0, 0.0, 0.0)
             for tap in range(count):
@@ -99,7 +100,8 @@ def blur(field: np.ndarray, sigma: float, *, extended: bool = False) -> np.ndarr
 def blur_in_place(field: np.ndarray, sigma: float, *, extended: bool) -> None:
     half = math.ceil(REACH * sigma)
     lines = np.zeros((2 * half + 2, field.shape[1] + 2 * half + STRETCH), np.float32)
-    convolve(field, _gaussian(2 * half + 1, half / sigma), extended, lines)
+    if field.size:
+        convolve(field, _gaussian(2 * half + 1, half / sigma), extended, lines)
 
 
 @inline

@@ -118,6 +118,8 @@ class Run:
         Where frames are rendered side by side, the next few are made while the caller has control.
         `is_plain` is as for a `Job`.
         """
+        from firesim.backend.lookahead import Lookahead
+
         (product,) = self.plan.products
         if product.kind == "still":
             shots = iter([still_shot(self._prepass, product.size)])
@@ -130,15 +132,13 @@ class Run:
             pipeline.render(jobs, count)
 
         system.expect_large_blocks()
-        with closing(Pipeline(self.setup, self._engine)) as pipeline:
-            pixels = product.size.width * product.size.height
-            count = 1 if product.kind == "still" else pipeline.frames_at_once(pixels)
-            yield from map(take, map(pipeline.frame, islice(shots, 1 if count > 1 else None)))
-            if count > 1:
-                from firesim.backend.lookahead import Lookahead
-
-                with closing(Lookahead(shots, render)) as ahead:
-                    yield from ahead
+        pipeline = Pipeline(self.setup, self._engine)
+        count = pipeline.frames_at_once(product.size.width * product.size.height)
+        with closing(Lookahead(shots, render, pipeline.close)) as ahead:
+            # The first frame is rendered here too, so that Ctrl-C need not wait for the warm-up.
+            is_ahead = count > 1 and product.kind != "still"
+            yield from map(take, map(pipeline.frame, islice(shots, 1 if is_ahead else None)))
+            yield from ahead if is_ahead else ()
 
 
 @contextmanager

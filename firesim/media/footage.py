@@ -4,6 +4,7 @@ A frame is an upright (height, width, 4) array: sRGB with straight alpha as uint
 premultiplied linear light as float32.
 """
 
+import threading
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterable, Sequence
 from fractions import Fraction
@@ -108,16 +109,20 @@ class Reel:
     ) -> None:
         self._footage, self._threads, self._convert = footage, threads, convert
         self._frames: Frames | None = None
-        self._index = -1
+        self._index, self._lock = -1, threading.RLock()  # a fork may close it from any thread
         self._kept = lru_cache(1)(self._fitted)
 
     def at(self, index: int, size: Size) -> np.ndarray:
         """Returns a frame at this size. Past the end, it returns the last frame."""
-        return self._kept(min(index, self._footage.length - 1), size)
+        with self._lock:
+            return self._kept(min(index, self._footage.length - 1), size)
 
     def close(self) -> None:
-        if self._frames:
-            self._frames.close()
+        """It opens again if another frame is asked for."""
+        with self._lock:
+            frames, self._frames = self._frames, None
+            if frames:
+                frames.close()
 
     def _stored(self, index: int) -> np.ndarray:
         if self._frames is None or not 0 <= index - self._index <= MOST_SKIPPED:

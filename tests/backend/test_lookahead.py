@@ -38,6 +38,18 @@ def test_an_error_comes_after_the_results_before_it():
     assert taken == [4, 9, 36]
 
 
+def test_ctrl_c_as_its_thread_starts_stays_an_interrupt(monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    released = []
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    ahead = Lookahead(iter(range(9)), squares, lambda: released.append(True))
+    with pytest.raises(KeyboardInterrupt), closing(ahead):
+        list(ahead)
+    assert released
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_a_fork_waits_for_the_item_in_hand_and_both_sides_go_on():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
+import firesim as library
 from firesim.renderer.plate.sun import estimated
 
 GRASS = 80, 140, 60
@@ -54,6 +55,14 @@ def test_the_shadow_falls_away_from_the_sun(firesim, preset):
     (left, right), (lit_left, shaded_right) = ground("90,20"), ground("-90,20")
     assert left < lit_left - 3
     assert shaded_right < right - 3
+
+
+def test_thin_smoke_and_softness_keep_a_tall_picture_within_a_level_or_two():
+    plate = Image.effect_mandelbrot((640, 904), (-2, -1, 1, 1), 9).convert("RGB")
+    plate.point(lambda level: 90 + level // 2).filter(ImageFilter.GaussianBlur(1)).save("tall.png")
+    preset = library.load("campfire", {"plate.file": "tall.png", "plate.height": "40%"})
+    rough, exact = library.render(preset), library.render(preset, bits=16) / 257
+    assert np.abs(rough - exact).max() < 2.5
 
 
 def test_no_shadow_falls_on_the_sky_above_a_low_horizon(firesim):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from firesim.fields.filters import blur, comb, shape
+from firesim.fields.planes import Registration
 from firesim.renderer.style.shapes import Place, Shape
 from firesim.renderer.style.toon import paint
 
@@ -19,6 +20,25 @@ def test_a_blurred_point_is_a_gaussian():
     gaussian = np.exp(-((ACROSS - 40) ** 2 + (DOWN - 25) ** 2) / 32) / (32 * np.pi)
     assert spread.sum() == pytest.approx(1)
     assert np.abs(spread - gaussian).max() < 0.05 * gaussian.max()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 70), (70, 1), (9, 49), (0, 32)])
+@pytest.mark.parametrize("mode", ["constant", "edge"])
+def test_a_blur_is_a_convolution_of_the_padded_field(shape, mode):
+    field, taps = np.random.default_rng(1).random(shape), np.exp(-(np.arange(-5, 6) ** 2) / 8)
+    wanted = np.pad(field, 5, mode) if field.size else field
+    for axis in range(2 if field.size else 0):
+        wanted = np.apply_along_axis(np.convolve, axis, wanted, taps / taps.sum(), "valid")
+    np.testing.assert_allclose(blur(field, 2, extended=mode == "edge"), wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3), (3, 1), (4, 5)])
+def test_a_plane_is_sampled_bilinearly_up_to_its_last_corner_and_beyond(shape):
+    def ramp(down, across):
+        return 1 + 3 * np.minimum(down, shape[0] - 1) + np.minimum(across, shape[1] - 1)
+
+    found = Registration((21, 17), 0.25, 0).of(ramp(*np.indices(shape)))
+    np.testing.assert_array_equal(found, ramp(*np.indices((17, 21)) / 4))
 
 
 @pytest.mark.parametrize("lean", [0, 0.7, -0.7])

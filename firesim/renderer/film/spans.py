@@ -4,7 +4,6 @@ Each stage is a short loop over the span. One loop of them all is a single long 
 processor cannot overlap with the next.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Annotated, NamedTuple
 
@@ -60,8 +59,6 @@ SPAN = 4 * TILE  # floats: red, green, blue and alpha in turn
 GLOW = 2 * SPAN  # a call's scratch has two spans, and then the glow's texels for one
 AHEAD = 3  # rows, for fetching from memory
 
-Repeat = Callable[[Floats], Floats]
-
 
 class Negative(NamedTuple):
     """A film's arrays."""
@@ -70,7 +67,7 @@ class Negative(NamedTuple):
     inked: IntTable
     glow: Planes
     glow_level: int
-    taps: Annotated[np.ndarray, layout(np.float32, 2)]  # (tap, pixel of a packet)
+    taps: Annotated[np.ndarray, layout(np.float32, 2)]  # (texel, pixel of a packet)
     strides: IntTable  # for each row of blocks in each tile, how far apart its developed rows are
 
 
@@ -103,7 +100,7 @@ def _spread(marks: np.ndarray) -> np.ndarray:
 
 @cache
 def _taps(level: int) -> np.ndarray:
-    """Returns what each texel gives to a pixel: the pyramid's filter, applied once or twice."""
+    """Returns what each texel gives to a packet's pixels: the pyramid's filter, once or twice."""
     once = np.divide(FILTER, sum(FILTER) / 2)
     whole = once if level == 1 else np.convolve(once, np.kron(once, (1, 0)))[:-1]
     taps = np.zeros((TAPS, 1 << level), np.float32)
@@ -158,7 +155,7 @@ def enlarge_across(film: Negative, level: int, texels: np.ndarray, span: np.ndar
     """Adds up the few texels that reach each packet. That needs no shuffles, which are slow."""
     for x in range(0, TILE, LANES):
         light, at = vec3(0.0, 0.0, 0.0), x >> level
-        for tap in range((LANES >> level) + level + 1):
+        for tap in range((LANES >> level) + level + 1):  # a pixel has 3 at level 1, and 4 at 2
             near = texels[np.uint64(at + tap) :]
             light = fma(
                 vec3(near[0], near[TILE], near[2 * TILE]), read(film.taps, tap * LANES), light
@@ -184,13 +181,14 @@ def develop_span(
     if film.glow.shape[1]:
         enlarge_down(film, left, y, texels)
         enlarge_across(film, film.glow_level, texels, span)
+    lens = texels  # they are done with, so their room keeps what the lens lets through
     for at in range(0, width, LANES):
         light = color_at(span, at) if film.glow.shape[1] else vec3(0.0, 0.0, 0.0)
         coverage, passed = floats(0.0), through_lens(process, left + at, y)
         if is_inked:
             light, coverage = with_own_light(process, film.planes, light, left + at, y)
         put(span, at, light * process.exposure * passed, coverage)
-        write(texels, at, passed)
+        write(lens, at, passed)
     for at in range(0, width, LANES):
         put_color(span, at, graded(color_at(span, at), process.tone))
     for at in range(0, width, LANES):
@@ -198,7 +196,7 @@ def develop_span(
             prefetch(film.planes[plane, y + AHEAD], left + at)
         put_color(span, at, compressed(color_at(span, at), process.tone))
     for at in range(0, width, LANES):
-        behind = backdrop_at(process, backdrop, left + at, y) * read(texels, at)
+        behind = backdrop_at(process, backdrop, left + at, y) * read(lens, at)
         light, coverage = get(span, at)
         put_color(span, at, laid_over(process, light, coverage, behind))
     for at in range(0, width, LANES):

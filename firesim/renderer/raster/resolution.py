@@ -94,9 +94,8 @@ def grade(splats: Splats, row: int, fineness: float) -> Words:
 
 @inline
 def raise_to(census: np.ndarray, at: int, counted: Mask, value: Words) -> None:
-    zero = words(
-        census.strides[0] & 1
-    )  # if LLVM saw a 0 it would use a masked store, which is slow
+    # A stride is even, so this is 0. If LLVM knew, it would use a masked store, which is slow.
+    zero = words(census.strides[0] & 1)
     write(census, at * LANES, maximum(read(census, at * LANES), where(counted, value, zero)))
 
 
