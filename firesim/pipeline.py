@@ -42,7 +42,7 @@ class Shot(NamedTuple):
     phase: Phase | None = None  # of a loop that is shown catching or dying
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     shot: Shot
     work: Work
     is_plain: bool  # it takes only pictures: no pass and no count, which need the particles again
@@ -69,27 +69,30 @@ class Pipeline:
         self._has_begun = True
         return self._frame(shot, self._workers[0]._replace(particles=None))
 
-    def render(self, jobs: Iterable[Job], count: int) -> None:
-        """Does each job, `count` at a time. If that is over 1, a frame holds only for `work`."""
-        jobs = iter(jobs)
+    def render(self, assignments: Iterable[Assignment], count: int) -> None:
+        """Does them `count` at a time. If that is over 1, a frame holds only for `work`."""
+        assignments = iter(assignments)
         if count == 1 or not self._has_begun:  # the first frame fills shared caches
-            for job in jobs if count == 1 else islice(jobs, 1):
-                job.work(self.frame(job.shot))()
+            for assignment in assignments if count == 1 else islice(assignments, 1):
+                assignment.work(self.frame(assignment.shot))()
         while len(self._workers) < count:
             self._workers.append(_Worker(Workspace(self._setup.effect, self._pool), {}))
-        self._pool.side_by_side(jobs, self._workers[:count], self._begin, lambda work: work())
+        self._pool.side_by_side(
+            assignments, self._workers[:count], self._begin, lambda work: work()
+        )
 
     def close(self) -> None:
         if self._plate:
             self._plate.close()
 
-    def _begin(self, job: Job, worker: _Worker) -> Callable[[], Callable[[], object]]:
-        """Takes all that the job needs of the world: its splats if they suffice, or else a copy."""
-        if job.is_plain and self._setup.draws_once:
-            (renderer := self._frame(job.shot, worker._replace(particles=None))).draw_ahead()
+    def _begin(self, assignment: Assignment, worker: _Worker) -> Callable[[], Callable[[], object]]:
+        """Takes all that it needs of the world: the splats if they suffice, or else a copy."""
+        if assignment.is_plain and self._setup.draws_once:
+            renderer = self._frame(assignment.shot, worker._replace(particles=None))
+            renderer.draw_ahead()
         else:
-            renderer = self._frame(job.shot, worker)
-        return partial(job.work, renderer)
+            renderer = self._frame(assignment.shot, worker)
+        return partial(assignment.work, renderer)
 
     def _frame(self, shot: Shot, worker: _Worker) -> FrameRenderer:
         self._simulation.advance(shot.time, self._stepping)

@@ -17,7 +17,7 @@ from firesim.job.request import PASSES, Atlas, Product
 from firesim.job.visibility import title_notes, visibility_notes
 from firesim.notes import Notes
 from firesim.output import files
-from firesim.pipeline import Job, Pipeline, Shot, engine
+from firesim.pipeline import Assignment, Pipeline, Shot, engine
 from firesim.prepare import Prepass, prepare
 from firesim.renderer.frame import FrameRenderer
 from firesim.sim.simulation import Report as Stepping
@@ -70,9 +70,9 @@ class Run:
         def is_counted(demand: Demand) -> bool:
             return demand.recorder is active[0] and demand.place == active[0].counted
 
-        def job(demands: list[Demand]) -> Job:
+        def assigned(demands: list[Demand]) -> Assignment:
             is_plain = not (passes or watch or any(map(is_counted, demands)))
-            return Job(demands[0].shot, partial(record, demands), is_plain)
+            return Assignment(demands[0].shot, partial(record, demands), is_plain)
 
         def record(demands: list[Demand], renderer: FrameRenderer) -> Commit:
             frame, commits = Frame(renderer), list[Commit]()
@@ -93,11 +93,14 @@ class Run:
         with ExitStack() as unfinished:
             context = Context(preset, self._pool, self._prepass, unfinished, self._notes.add)
             active = [_recorder(product, context) for product in self.plan.products]
-            jobs = map(job, _schedule(active))
+            assignments = map(assigned, _schedule(active))
             with closing(Pipeline(self.setup, self._engine, stepping)) as pipeline:
                 pixels = max(recorder.pixels_a_shot for recorder in active)
-                is_lazy = recorders.UNKEPT in passes  # such pixels need the frame
-                pipeline.render(jobs, 1 if is_lazy else pipeline.frames_at_once(pixels))
+                # A still's masks are made only as it is written, which needs its frame.
+                is_lazy = recorders.UNKEPT in passes and any(
+                    product.kind in ("still", "frames") for product in self.plan.products
+                )
+                pipeline.render(assignments, 1 if is_lazy else pipeline.frames_at_once(pixels))
             with files.together():  # so that a sheet is never left with older metadata
                 outputs = [one.finish(target) for one in active for target in one.product.targets]
         for entry, (product, target) in zip(outputs, self.plan.targets, strict=True):
@@ -116,7 +119,7 @@ class Run:
         """What `take` makes of each frame of the plan's one product, or of some of its frames.
 
         Where frames are rendered side by side, the next few are made while the caller has control.
-        `is_plain` is as for a `Job`.
+        `is_plain` is as for an `Assignment`.
         """
         from firesim.backend.lookahead import Lookahead
 
@@ -128,8 +131,10 @@ class Run:
             shots = clip_shots(self._prepass, product.size, clip)
 
         def render(some: Iterator[Shot], put: Callable[[T], None]) -> None:
-            jobs = (Job(shot, lambda one: partial(put, take(one)), is_plain) for shot in some)
-            pipeline.render(jobs, count)
+            def work(renderer: FrameRenderer) -> Commit:
+                return partial(put, take(renderer))
+
+            pipeline.render((Assignment(shot, work, is_plain) for shot in some), count)
 
         system.expect_large_blocks()
         pipeline = Pipeline(self.setup, self._engine)
