@@ -1,6 +1,7 @@
 """Without a usable GPU there is one line, status 1 and no file. The CPU never touches CUDA."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -19,6 +20,7 @@ def complaint(tmp_path, monkeypatch, capsys):
 
     def fail():
         status, (out, err) = run(LINE.split()), capsys.readouterr()
+        err = re.sub(r"firesim: compiling .*\n", "", err)  # the encoder's, if the cache is empty
         assert (status, out, err.count("\n"), [*tmp_path.iterdir()]) == (1, "", 1, [])
         assert "--device cpu" in err
         return err
