@@ -29,8 +29,10 @@ test-windows: wheel
 	PYTHON=$(BIN)/python tools/windows.sh build/windows $(WHEEL) tools/acceptance.py
 
 # It needs Debian, with qemu-user-static and binutils-aarch64-linux-gnu.
+# Compiling is slow under the emulator, so only one preset is held to kernels compiled on the spot.
 test-arm: wheel
-	PYTHON=$(BIN)/python tools/arm.sh build/arm $(WHEEL) tools/acceptance.py wheel formats plates meshes
+	FIRESIM_TEST_PRESETS=campfire PYTHON=$(BIN)/python tools/arm.sh build/arm $(WHEEL) \
+		tools/acceptance.py wheel formats plates meshes
 
 test-oldest: wheel
 	$(PYTHON) -m venv --clear build/oldest

@@ -1,7 +1,7 @@
 """Uses the firesim installed from `make wheel` as a person would, on any system.
 
 It needs the video, exr and cluster extras, and tries svg if that is there too. Arguments name the
-checks; by default, all.
+checks; by default, all. FIRESIM_TEST_PRESETS names those that `wheel` tries; by default, all.
 """
 
 import json
@@ -34,8 +34,8 @@ IS_WINDOWS = sys.platform == "win32"
 TIMEOUT = 900  # seconds; only a hang takes this long, even under an emulator
 SMALL = "classic --size 64x48 --warmup 0.5"
 EVERY_PRESET = """
-import sys, zlib, firesim, firesim.preset
-for name in firesim.preset.bundled():
+import os, sys, zlib, firesim, firesim.preset
+for name in os.environ.get("FIRESIM_TEST_PRESETS", "").split() or firesim.preset.bundled():
     print(name, zlib.crc32(firesim.render(firesim.load(name, {"quality": "draft"}), size=(96, 72))))
 print("llvmlite" in sys.modules)
 """
