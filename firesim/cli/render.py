@@ -1,6 +1,5 @@
 """Defines the commands that render one request: `render`, `burn`, `timeline` and `sheet`."""
 
-import json
 import sys
 from pathlib import PurePath
 
@@ -100,6 +99,8 @@ def _carry_out(request: Request, given: Given) -> None:
     finally:
         console.erase()
     if given["json"]:
+        import json
+
         with files.opened(None) as stream:
             stream.write(json.dumps(report).encode() + b"\n")
 
