@@ -54,7 +54,7 @@ test-wheel: wheel
 # It needs x86-64 Linux and the ld of GNU binutils. With aarch64-linux-gnu-ld it serves Arm too.
 wheel: $(VENV)/has-dev
 	rm -rf dist
-	$(BIN)/python tools/wheel.py dist
+	$(BIN)/python tools/wheel.py dist $(WHEEL_FLAGS)
 
 # This and bench-gpu need an NVIDIA GPU, and fail without one.
 test-gpu: $(VENV)/has-dev $(VENV)/has-cuda
@@ -87,5 +87,5 @@ $(VENV)/has-core: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/has-dev $(VENV)/has-bench $(VENV)/has-cuda: $(VENV)/has-%: pyproject.toml | $(BIN)/python
-	$(INSTALL) ".[$*]"
+	$(INSTALL) ".[$*$(EXTRAS)]"
 	touch $@

@@ -1,6 +1,7 @@
 """Builds the source archive, and from it a wheel that carries every kernel compiled.
 
-Usage: python tools/wheel.py FOLDER. It runs on x86-64 Linux, and needs the `ld` of GNU binutils.
+Usage: python tools/wheel.py FOLDER [--host]. With --host it has only the kernels for this machine.
+It runs on x86-64 Linux, and needs the `ld` of GNU binutils.
 The kernels for Linux on Arm also need `aarch64-linux-gnu-ld`, and are left out without it.
 Objects are kept in firesim's cache, so a second build compiles only the kernels that have changed.
 """
@@ -49,7 +50,20 @@ def prepare_worker():
     all_kernels()
 
 
-def objects_of(name):
+def kinds_of_library(only_host):
+    """The system, level and triple of each."""
+    linux = linker.host().triple
+    if only_host:
+        return [("linux", shipped.cpu_level() or "x86-64-v3", linux)]
+    systems, levels = {"linux": linux, "win32": WINDOWS}, shipped.LEVELS.keys() - {ARM_LEVEL}
+    kinds = [(name, level, triple) for level in sorted(levels) for name, triple in systems.items()]
+    if shutil.which(ARM_LINKER):
+        return [*kinds, ("linux", ARM_LEVEL, ARM)]
+    print(f"There is no {ARM_LINKER}, so this wheel will have no kernels for Arm.")
+    return kinds
+
+
+def objects_of(kinds, name):
     """A kernel's symbol and object for each system and level."""
     from firesim.backend import codegen
 
@@ -64,18 +78,14 @@ def objects_of(name):
         module.triple, module.data_layout = triple, str(machine.target_data)
         return (target.machine() if triple == linker.host().triple else machine).emit_object(module)
 
-    for level in shipped.LEVELS:
-        if level == ARM_LEVEL:
-            triples = {"linux": ARM} if shutil.which(ARM_LINKER) else {}
-        else:
-            triples = {"linux": linker.host().triple, "win32": WINDOWS}
-        for platform, triple in triples.items():
-            target = linker.Target.of_level(triples["linux"], level)
-            symbol = f"cpu_{fingerprint(function, repr(target))}"
-            # An object that this machine could load is kept where the loader will find it.
-            file = symbol if triple == linker.host().triple else f"{triple}_{symbol}"
-            code = cache.fetch(file, partial(emitted, symbol, target, triple))[1]
-            found[platform, level] = symbol, code
+    for platform, level, triple in kinds:
+        # Windows takes the code that was optimised for Linux.
+        target = linker.Target.of_level(ARM if triple == ARM else linker.host().triple, level)
+        symbol = f"cpu_{fingerprint(function, repr(target))}"
+        # An object that this machine could load is kept where the loader will find it.
+        file = symbol if triple == linker.host().triple else f"{triple}_{symbol}"
+        code = cache.fetch(file, partial(emitted, symbol, target, triple))[1]
+        found[platform, level] = symbol, code
     return found
 
 
@@ -98,22 +108,20 @@ def link(library, objects):
         subprocess.run(command, cwd=folder, check=True)
 
 
-def add_libraries(package):
+def add_libraries(package, kinds):
     """Compiles the kernels of the firesim that is imported, of which `package` is a copy."""
     names, workers = all_kernels(), min(system.cores(), MOST_BUILDERS)
     with ProcessPoolExecutor(workers, get_context("spawn"), prepare_worker) as pool:
-        built = dict(zip(names, pool.map(objects_of, names, chunksize=NEIGHBOURS), strict=True))
+        objects = pool.map(partial(objects_of, kinds), names, chunksize=NEIGHBOURS)
+        built = dict(zip(names, objects, strict=True))
     for kind in built[names[0]]:
         library = shipped.library_file(package, *kind)
         if library.name != shipped.library_file(shipped.PACKAGE, *kind).name:
             sys.exit(f"The archive's source differs from that in {shipped.PACKAGE}.")
-        link(library, {name: objects[kind] for name, objects in built.items()})
+        link(library, {name: own[kind] for name, own in built.items()})
 
 
-def main(folder):
-    if not shutil.which(ARM_LINKER):
-        print(f"There is no {ARM_LINKER}, so this wheel will have no kernels for Arm.")
-
+def main(folder, *options):
     def build(kind, source, output):
         command = [sys.executable, "-P", "-m", "build", "--no-isolation", kind, source]
         subprocess.run([*command, "--outdir", output], check=True)
@@ -124,7 +132,7 @@ def main(folder):
         (archive,) = stage.iterdir()
         subprocess.run(["tar", "--extract", "--file", archive], cwd=stage, check=True)
         source = stage / archive.name.removesuffix(".tar.gz")
-        add_libraries(source / "firesim")
+        add_libraries(source / "firesim", kinds_of_library("--host" in options))
         build("--wheel", source, folder)
         shutil.copy(archive, folder)
 
