@@ -6,7 +6,6 @@ import pytest
 from gpu.trials import device_kernels
 
 from firesim.backend.arguments import Columns
-from firesim.backend.cuda import card
 from firesim.backend.cuda.kernel import DEVICE_KERNELS, ENTRY, OLDEST, device_kernel
 from firesim.errors import RenderError
 
@@ -19,6 +18,13 @@ def compiler():
     from firesim.backend.cuda import compiler
 
     return compiler
+
+
+@pytest.fixture
+def card():
+    from firesim.backend.cuda import card
+
+    return card
 
 
 @pytest.mark.parametrize("name", device_kernels())
@@ -41,7 +47,9 @@ def test_a_float64_would_be_seen(compiler):
     assert DOUBLE.search(compiler.ptx(widening, OLDEST))
 
 
-def test_a_cubin_is_kept_for_each_gpu_and_made_again_if_damaged(compiler, tmp_path, monkeypatch):
+def test_a_cubin_is_kept_for_each_gpu_and_made_again_if_damaged(
+    compiler, card, tmp_path, monkeypatch
+):
     monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path))
     kernel = device_kernels()[SMALL]
     code = card.machine_code(kernel, 90)
@@ -52,7 +60,7 @@ def test_a_cubin_is_kept_for_each_gpu_and_made_again_if_damaged(compiler, tmp_pa
     assert card.machine_code(kernel, 90) == code
 
 
-def test_a_gpu_that_the_compiler_does_not_know_gets_one_line(tmp_path, monkeypatch):
+def test_a_gpu_that_the_compiler_does_not_know_gets_one_line(card, tmp_path, monkeypatch):
     monkeypatch.setenv("FIRESIM_CACHE_DIR", str(tmp_path))
     with pytest.raises(RenderError, match=r"^[^\n]*--device cpu\.$"):
         card.machine_code(device_kernels()[SMALL], 990)
