@@ -151,8 +151,9 @@ def enlarge_down(film: Negative, left: int, y: int, texels: np.ndarray) -> None:
 
 
 @inline
-def enlarge_across(film: Negative, level: int, texels: np.ndarray, span: np.ndarray) -> None:
+def enlarge_across(film: Negative, texels: np.ndarray, span: np.ndarray) -> None:
     """Adds up the few texels that reach each packet. That needs no shuffles, which are slow."""
+    level = film.glow_level
     for x in range(0, TILE, LANES):
         light, at = vec3(0.0, 0.0, 0.0), x >> level
         for tap in range((LANES >> level) + level + 1):  # a pixel has 3 at level 1, and 4 at 2
@@ -180,7 +181,7 @@ def develop_span(
     width = LANES if is_flat else min(TILE, process.width - left)
     if film.glow.shape[1]:
         enlarge_down(film, left, y, texels)
-        enlarge_across(film, film.glow_level, texels, span)
+        enlarge_across(film, texels, span)
     lens = texels  # they are done with, so their room keeps what the lens lets through
     for at in range(0, width, LANES):
         light = color_at(span, at) if film.glow.shape[1] else vec3(0.0, 0.0, 0.0)
